@@ -1,0 +1,16 @@
+/* What a subcommand is. Each is defined in the file of its name and listed in main.c. */
+#pragma once
+
+#include "support/diagnostic.h"
+
+typedef struct Command Command;
+struct Command {
+  const char *name;
+  const char *usage;   /* what follows the name */
+  const char *purpose; /* one line */
+  const char *example; /* what follows the name */
+  /* `words` follow the name. main prints the error; its code is the exit status. */
+  bool (*run)(const Command *command, char **words, GError **error);
+};
+
+extern const Command opt_command;

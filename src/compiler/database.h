@@ -1,0 +1,7 @@
+/* The flags that compile_commands.json records for a file. */
+#pragma once
+
+#include "compiler/line.h"
+
+/* Appends them to `flags`, with their paths made absolute. `location` is the file or its folder. */
+bool database_add_flags(const char *location, const char *source, GPtrArray *flags, GError **error);

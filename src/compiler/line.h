@@ -1,0 +1,51 @@
+/* A gcc or clang command line, sorted by what each argument is for. */
+#pragma once
+
+#include "support/diagnostic.h"
+#include "support/words.h"
+
+typedef enum {
+  ROLE_FLAG = 1 << 0,       /* says how to compile: -I, -D, -O2, -std=, and all we do not know */
+  ROLE_SOURCE = 1 << 1,     /* a C file */
+  ROLE_INPUT = 1 << 2,      /* any other file */
+  ROLE_OUTPUT = 1 << 3,     /* -o */
+  ROLE_STAGE = 1 << 4,      /* where to stop: -c, -S, -E, -M, -fsyntax-only */
+  ROLE_DEPENDENCY = 1 << 5, /* -MD and its companions */
+  ROLE_LINK = 1 << 6,       /* -l, -L, -Wl, */
+  ROLE_LANGUAGE = 1 << 7,   /* -x */
+  ROLE_ANY = (1 << 8) - 1,
+} Role;
+
+typedef struct {
+  Role role;
+  char *word;
+  char *operand; /* the next word, where the option takes it */
+} CompilerArgument;
+
+typedef struct {
+  GArray *arguments; /* of CompilerArgument, with response files expanded */
+  bool has_response_file;
+} CompilerLine;
+
+/* `words` follow the compiler's name; NULL is an empty line. A relative response file is looked
+   for in `directory`, or NULL for the current one. */
+CompilerLine *compiler_line_parse(char *const *words, const char *directory);
+void compiler_line_free(CompilerLine *line);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(CompilerLine, compiler_line_free)
+
+static inline CompilerArgument *compiler_line_at(const CompilerLine *line, guint index) {
+  return &g_array_index(line->arguments, CompilerArgument, index);
+}
+
+/* Appends to `words` the arguments that have one of `roles`. */
+void compiler_line_select(const CompilerLine *line, unsigned roles, GPtrArray *words);
+
+/* Whether an argument is exactly `word`. */
+bool compiler_line_has(const CompilerLine *line, const char *word);
+
+/* The value of the last `option`, joined to it or not, or NULL. */
+const char *compiler_line_value(const CompilerLine *line, const char *option);
+
+/* The value of `argument` if it is `option`, or NULL. */
+const char *compiler_argument_value(const CompilerArgument *argument, const char *option);
+void compiler_argument_append(const CompilerArgument *argument, GPtrArray *words);

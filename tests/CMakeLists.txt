@@ -1,0 +1,26 @@
+# Each unit/*.c is a cmocka program, and each test_*.py a unittest file that runs the command line.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_program(PYTHON python3 REQUIRED)
+
+file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
+foreach(source ${unit_sources})
+  cmake_path(GET source STEM name)
+  add_executable(unit_${name} ${source})
+  target_link_libraries(unit_${name} PRIVATE core PkgConfig::CMOCKA)
+  add_test(NAME unit_${name} COMMAND unit_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script ${scripts})
+  cmake_path(GET script STEM name)
+  add_test(NAME ${name} COMMAND ${PYTHON} -m unittest discover -s tests -p ${name}.py
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+
+# A sanitizer's status must not pass for the 1 of bad input. GLib's slices would hide leaks.
+get_property(tests DIRECTORY PROPERTY TESTS)
+set(environment
+    LOOPWRIGHT=$<TARGET_FILE:loopwright> ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
+    G_SLICE=always-malloc G_DEBUG=fatal-criticals OMP_WAIT_POLICY=passive)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600
+                     FAIL_REGULAR_EXPRESSION "isl_ctx not freed;Ran 0 tests")

@@ -1,0 +1,48 @@
+"""What the command-line tests share: the program's path, and a fresh folder for each test."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+LOOPWRIGHT = str(Path(os.environ.get("LOOPWRIGHT", ROOT / "build/loopwright")).resolve())
+# What isl prints when its context is freed before its objects.
+ISL_LEAK = "isl_ctx not freed"
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def run_program(self, *words, status=0, env=None, **options):
+        """Run in the test's folder and require `status`. `env` adds to the environment."""
+        options = {
+            "cwd": self.folder,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            "timeout": 120,
+            **options,
+        }
+        done = subprocess.run(
+            [str(word) for word in words],
+            env={**os.environ, **(env or {})},
+            encoding="utf-8",
+            errors="surrogateescape",
+            **options,
+        )
+        self.assertEqual(done.returncode, status, f"{words}\n{done.stderr}")
+        self.assertNotIn(ISL_LEAK, done.stderr)
+        return done
+
+    def loopwright(self, *words, **options):
+        return self.run_program(LOOPWRIGHT, *words, **options)
