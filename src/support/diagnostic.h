@@ -16,5 +16,5 @@ typedef enum {
 /* Sets `error` to "loopwright: MESSAGE" and returns false. */
 bool fail(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* Two lines: the line of `text` that holds `offset`, and a caret under `length` bytes from there. */
+/* Two lines: the line of `text` that holds `offset`, and a caret under `length` bytes there. */
 char *diagnostic_excerpt(const char *text, gsize text_length, gsize offset, gsize length);

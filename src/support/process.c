@@ -21,7 +21,7 @@ static void run_stop(Run *run) {
   g_cancellable_cancel(run->reading);
 }
 
-static void on_output(GObject *stream, GAsyncResult *outcome, gpointer data);
+static void on_output(GObject *source, GAsyncResult *outcome, gpointer data);
 
 static void run_read(Run *run, GInputStream *stream) {
   run->awaited++;

@@ -1,0 +1,61 @@
+# make          build build/loopwright
+# make demo     optimize the examples, verify their results and show the speed-ups
+# make test     run every test; SANITIZE=ON under ASan and UBSan, ARGS='-R NAME' for some
+# make bench    time the benchmark kernels; ARGS go to bench/run.py
+# make fuzz     compare random programs with their optimized forms; ARGS go to tests/fuzz/run.py
+# make lint     check format, lint and types; `make format` mends the first
+# make install  copy the program to PREFIX/bin
+#
+# Each target installs the Debian packages it lacks (tools/packages.txt), unless SETUP=OFF.
+
+SANITIZE ?= OFF
+WERROR ?= OFF
+SETUP ?= ON
+PREFIX ?= /usr/local
+BUILD ?= $(if $(filter ON,$(SANITIZE)),build-sanitize,build)
+JOBS ?= $(shell nproc)
+
+export CMAKE_GENERATOR ?= Ninja
+export LOOPWRIGHT := $(abspath $(BUILD))/loopwright
+setup := $(if $(filter OFF,$(SETUP)),true,tools/setup)
+configure := cmake -S . -B $(BUILD) --log-level=WARNING \
+	-DLOOPWRIGHT_SANITIZE=$(SANITIZE) -DLOOPWRIGHT_WERROR=$(WERROR)
+
+.PHONY: all configure demo test bench fuzz lint format install clean
+.NOTPARALLEL:
+
+all: configure
+	@cmake --build $(BUILD) --parallel $(JOBS) --target loopwright
+
+# Libraries that came from elsewhere are as good as Debian's, so try before installing.
+configure:
+	@$(configure) >/dev/null 2>&1 || { $(setup) build && $(configure) --fresh; }
+
+setup-%:
+	@$(setup) build $*
+
+demo: setup-build all
+	$(BUILD)/loopwright check examples/matrix_product.c
+	$(BUILD)/loopwright check examples/heat.c
+
+test: setup-test configure
+	@cmake --build $(BUILD) --parallel $(JOBS)
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(ARGS)
+
+bench: setup-bench all
+	python3 bench/run.py $(ARGS)
+
+fuzz: setup-test all
+	python3 tests/fuzz/run.py $(ARGS)
+
+lint: setup-lint configure
+	tools/lint $(BUILD)
+
+format: setup-lint
+	tools/lint --format
+
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+clean:
+	rm -rf build build-sanitize
