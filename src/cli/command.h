@@ -14,3 +14,5 @@ struct Command {
 };
 
 extern const Command opt_command;
+extern const Command check_command;
+extern const Command cc_command;

@@ -10,6 +10,8 @@
 // clang-format off
 static const Command *const commands[] = {
     &opt_command,
+    &check_command,
+    &cc_command,
 };
 // clang-format on
 

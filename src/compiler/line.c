@@ -3,58 +3,19 @@
 
 enum { RESPONSE_FILE_LIMIT = 2000 }; /* gcc's own; it ends a file that names itself */
 
-static const char *const options_with_operand[] = {"-A",
-                                                   "-B",
-                                                   "-D",
-                                                   "-I",
-                                                   "-L",
-                                                   "-MF",
-                                                   "-MJ",
-                                                   "-MQ",
-                                                   "-MT",
-                                                   "-T",
-                                                   "-U",
-                                                   "-Xassembler",
-                                                   "-Xclang",
-                                                   "-Xlinker",
-                                                   "-Xpreprocessor",
-                                                   "-arch",
-                                                   "-aux-info",
-                                                   "-dumpbase",
-                                                   "-dumpbase-ext",
-                                                   "-dumpdir",
-                                                   "-e",
-                                                   "-idirafter",
-                                                   "-imacros",
-                                                   "-imultilib",
-                                                   "-include",
-                                                   "-include-pch",
-                                                   "-iprefix",
-                                                   "-iquote",
-                                                   "-isysroot",
-                                                   "-isystem",
-                                                   "-iwithprefix",
-                                                   "-iwithprefixbefore",
-                                                   "-l",
-                                                   "-mllvm",
-                                                   "-o",
-                                                   "-specs",
-                                                   "-target",
-                                                   "-u",
-                                                   "-wrapper",
-                                                   "-x",
-                                                   "-z",
-                                                   "--config",
-                                                   "--output",
-                                                   "--param",
-                                                   "--serialize-diagnostics",
-                                                   "--sysroot",
-                                                   NULL};
+// clang-format off
+static const char *const options_with_operand[] = {
+    "-A", "-B", "-D", "-I", "-L", "-MF", "-MJ", "-MQ", "-MT", "-T", "-U", "-Xassembler", "-Xclang",
+    "-Xlinker", "-Xpreprocessor", "-arch", "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir",
+    "-e", "-idirafter", "-imacros", "-imultilib", "-include", "-include-pch", "-iprefix", "-iquote",
+    "-isysroot", "-isystem", "-iwithprefix", "-iwithprefixbefore", "-l", "-mllvm", "-o", "-specs",
+    "-target", "-u", "-wrapper", "-x", "-z", "--config", "--output", "--param",
+    "--serialize-diagnostics", "--sysroot", NULL};
 static const char *const stages[] = {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only", "-###", NULL};
-static const char *const link_switches[] = {"-Xlinker",  "-e",      "-no-pie",   "-nostartfiles",
-                                            "-nostdlib", "-pie",    "-rdynamic", "-s",
-                                            "-shared",   "-static", "-u",        "-z",
-                                            NULL};
+static const char *const link_switches[] = {
+    "-Xlinker", "-e", "-no-pie", "-nostartfiles", "-nostdlib", "-pie", "-rdynamic", "-s", "-shared",
+    "-static", "-u", "-z", NULL};
+// clang-format on
 
 static const struct {
   const char *prefix;
@@ -102,6 +63,17 @@ static GPtrArray *response_file_split(const char *text) {
     g_ptr_array_add(words, g_string_free(word, FALSE));
   }
   return words;
+}
+
+GString *response_file_join(char *const *words) {
+  GString *text = g_string_new(NULL);
+  for (; *words; words++) {
+    g_autoptr(GString) word = g_string_new(*words);
+    g_string_replace(word, "\\", "\\\\", 0);
+    g_string_replace(word, "\"", "\\\"", 0);
+    g_string_append_printf(text, "\"%s\"\n", word->str);
+  }
+  return text;
 }
 
 /* An @FILE that cannot be read stays as it is, for the compiler to report. */
@@ -178,6 +150,17 @@ bool compiler_line_has(const CompilerLine *line, const char *word) {
     if (g_str_equal(compiler_line_at(line, i)->word, word))
       return true;
   return false;
+}
+
+bool compiler_line_has_role(const CompilerLine *line, unsigned roles) {
+  for (guint i = 0; i < line->arguments->len; i++)
+    if (compiler_line_at(line, i)->role & roles)
+      return true;
+  return false;
+}
+
+bool compiler_line_has_fast_math(const CompilerLine *line) {
+  return compiler_line_has(line, "-ffast-math") || compiler_line_has(line, "-Ofast");
 }
 
 const char *compiler_line_value(const CompilerLine *line, const char *option) {

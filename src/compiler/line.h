@@ -43,9 +43,15 @@ void compiler_line_select(const CompilerLine *line, unsigned roles, GPtrArray *w
 /* Whether an argument is exactly `word`. */
 bool compiler_line_has(const CompilerLine *line, const char *word);
 
+bool compiler_line_has_role(const CompilerLine *line, unsigned roles);
+bool compiler_line_has_fast_math(const CompilerLine *line);
+
 /* The value of the last `option`, joined to it or not, or NULL. */
 const char *compiler_line_value(const CompilerLine *line, const char *option);
 
 /* The value of `argument` if it is `option`, or NULL. */
 const char *compiler_argument_value(const CompilerArgument *argument, const char *option);
 void compiler_argument_append(const CompilerArgument *argument, GPtrArray *words);
+
+/* The text of an @FILE that holds `words`. */
+GString *response_file_join(char *const *words);

@@ -1,0 +1,34 @@
+/* loopwright cc: stands in front of a compiler in an existing build. */
+#include "cli/arguments.h"
+#include "launcher/launcher.h"
+#include "support/words.h"
+
+static bool cc_run(const Command *command, char **words, GError **error) {
+  gboolean verbose = FALSE, quiet = FALSE;
+  const GOptionEntry entries[] = {
+      {"verbose", 'v', 0, G_OPTION_ARG_NONE, &verbose, "Say what was done to each region", NULL},
+      {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Add nothing to the compiler's messages", NULL},
+      G_OPTION_ENTRY_NULL};
+  g_autoptr(Arguments) arguments =
+      arguments_parse(command, words, entries, TAKES_OPTIMIZE | TAKES_COMMAND, error);
+  if (!arguments)
+    return false;
+  g_autoptr(GPtrArray) call = words_new();
+  words_add(call, arguments->file);
+  words_add_all(call, arguments->words);
+  Verbosity verbosity = verbose ? VERBOSITY_SUMMARIES : quiet ? VERBOSITY_QUIET : VERBOSITY_NOTES;
+  int status = 0;
+  if (!launcher_run(words_view(call), &arguments->options, verbosity, &status, error))
+    return false;
+  if (status != 0) /* the compiler has said why */
+    g_set_error_literal(error, LOOPWRIGHT_ERROR, status, "");
+  return status == 0;
+}
+
+const Command cc_command = {
+    .name = "cc",
+    .usage = "[OPTION...] COMPILER ARGUMENT...",
+    .purpose = "Optimize each C file that a compiler is given, as in make CC=\"loopwright cc gcc\"",
+    .example = "gcc -O3 -fopenmp -c prog.c",
+    .run = cc_run,
+};

@@ -1,0 +1,11 @@
+/* Stands in front of a compiler, and has it compile optimized text in place of each C source. */
+#pragma once
+
+#include "driver/optimize.h"
+
+typedef enum { VERBOSITY_QUIET, VERBOSITY_NOTES, VERBOSITY_SUMMARIES } Verbosity;
+
+/* `words` are the compiler and its arguments; `options->compiler_flags` is not used. The compiler
+   shares our streams. Sets `status` to its exit status, and fails only if it cannot be run. */
+bool launcher_run(char *const *words, const OptimizeOptions *options, Verbosity verbosity,
+                  int *status, GError **error);

@@ -1,0 +1,85 @@
+/* Builds a user's program from its source as written or from a rewritten text, and runs it. */
+#include "measure/program.h"
+
+#include "compiler/stand_in.h"
+#include "support/files.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static CompilerLine *line_with_defaults(const char *source, char *const *words) {
+  g_autoptr(CompilerLine) given = compiler_line_parse(words, NULL);
+  g_autoptr(GPtrArray) all = words_new();
+  WORDS_ADD(all, "-O3", "-ffp-contract=off", "-fopenmp");
+  if (!compiler_line_value(given, "-march=") && !compiler_line_value(given, "-mcpu="))
+    words_add(all, "-march=native");
+  for (guint i = 0; i < given->arguments->len; i++) {
+    const CompilerArgument *argument = compiler_line_at(given, i);
+    /* `-- *.c` names the source a second time. */
+    if (!(argument->role & (ROLE_OUTPUT | ROLE_STAGE | ROLE_DEPENDENCY)) &&
+        !file_same(argument->word, source))
+      compiler_argument_append(argument, all);
+  }
+  return compiler_line_parse(words_view(all), NULL);
+}
+
+Program *program_new(const char *source, const char *compiler, char *const *words, GError **error) {
+  g_autoptr(Program) program = g_new0(Program, 1);
+  program->source = g_strdup(source);
+  program->line = line_with_defaults(source, words);
+  compiler = compiler ? compiler : g_getenv("CC");
+  if (!g_shell_parse_argv(compiler && *compiler ? compiler : "cc", NULL, &program->compiler,
+                          NULL)) {
+    fail(error, ERROR_USAGE, "cannot read '%s' as a compiler's command", compiler);
+    return NULL;
+  }
+  if (!compiler_probe(program->compiler, program->line, &program->traits, error))
+    return NULL;
+  program->scratch = scratch_new(error);
+  return program->scratch ? g_steal_pointer(&program) : NULL;
+}
+
+void program_free(Program *program) {
+  if (!program)
+    return;
+  g_free(program->source);
+  g_strfreev(program->compiler);
+  compiler_line_free(program->line);
+  scratch_free(program->scratch);
+  g_free(program);
+}
+
+bool program_build(const Program *program, const char *version, const GString *text,
+                   GError **error) {
+  g_autoptr(GPtrArray) maps = words_new();
+  g_autofree char *source = text ? stand_in_write(program->scratch, program->source, text,
+                                                  program->line, &program->traits, maps, error)
+                                 : g_strdup(program->source);
+  if (!source)
+    return false;
+  g_autofree char *executable = scratch_path(program->scratch, version);
+  g_autoptr(GPtrArray) words = words_new();
+  words_add_all(words, program->compiler);
+  WORDS_ADD(words, "-x", "c", source, "-x", "none");
+  compiler_line_select(program->line, ROLE_ANY, words);
+  words_add_all(words, words_view(maps));
+  WORDS_ADD(words, "-o", executable, "-lm");
+  g_autofree char *what =
+      g_strdup_printf("cannot build the %s program: %s", version, program->compiler[0]);
+  g_autoptr(ProcessResult) result = process_run_checked(what, words_view(words), NULL, error);
+  return result != NULL;
+}
+
+ProcessResult *program_run(const Program *program, const char *version, char *const *arguments,
+                           const ProcessOptions *options, GError **error) {
+  g_autofree char *path = scratch_path(program->scratch, "program");
+  unlink(path);
+  if (symlink(version, path) != 0) {
+    fail(error, ERROR_INPUT, "cannot create %s: %s", path, g_strerror(errno));
+    return NULL;
+  }
+  g_autoptr(GPtrArray) words = words_new();
+  words_add(words, path);
+  words_add_all(words, arguments);
+  return process_run(words_view(words), options, error);
+}
