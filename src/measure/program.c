@@ -64,10 +64,14 @@ bool program_build(const Program *program, const char *version, const GString *t
   compiler_line_select(program->line, ROLE_ANY, words);
   words_add_all(words, words_view(maps));
   WORDS_ADD(words, "-o", executable, "-lm");
-  g_autofree char *what =
-      g_strdup_printf("cannot build the %s program: %s", version, program->compiler[0]);
-  g_autoptr(ProcessResult) result = process_run_checked(what, words_view(words), NULL, error);
-  return result != NULL;
+  g_autoptr(ProcessResult) result = process_run(words_view(words), NULL, error);
+  if (!result || result->status == 0)
+    return result != NULL;
+  const char *hint = strstr(result->err->str, "-lomp")
+                         ? "Install this compiler's OpenMP library, or add -fno-openmp after --."
+                         : "";
+  return fail(error, ERROR_INPUT, "cannot build the %s program:\n%s%s", version, result->err->str,
+              hint);
 }
 
 ProcessResult *program_run(const Program *program, const char *version, char *const *arguments,

@@ -44,8 +44,11 @@ static gboolean on_signal(gpointer number) {
   g_mutex_lock(&pending.lock);
   for (GSList *child = pending.children; child; child = child->next)
     end_child(child->data);
-  for (GSList *folder = pending.folders; folder; folder = folder->next)
-    remove_tree(folder->data);
+  for (GSList *folder = pending.folders; folder; folder = folder->next) {
+    /* Moved away first, since other threads may still be filling it. */
+    g_autofree char *moved = g_strconcat(folder->data, "-ending", NULL);
+    remove_tree(g_rename(folder->data, moved) == 0 ? moved : folder->data);
+  }
   signal(GPOINTER_TO_INT(number), SIG_DFL);
   raise(GPOINTER_TO_INT(number));
   return G_SOURCE_REMOVE;
