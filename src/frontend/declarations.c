@@ -1,0 +1,247 @@
+/* libclang's types and variables as ours. */
+#include "frontend/reader.h"
+#include <string.h>
+
+static const char *spelling_of(CXType type) {
+  const char *spelling = intern(clang_getTypeSpelling(type));
+  return strstr(spelling, "(unnamed") || strstr(spelling, "(anonymous") ? NULL : spelling;
+}
+
+static void describe_number(Type *type, CXType clang_type) {
+  enum CXTypeKind kind = clang_type.kind;
+  if (kind == CXType_Enum)
+    kind = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(clang_type)))
+               .kind;
+  if (kind == CXType_Bool) {
+    type->kind = TYPE_BOOL;
+    type->spelling = "_Bool";
+    type->qualified = type->is_const ? "const _Bool" : "_Bool";
+  } else if (kind >= CXType_Char_U && kind <= CXType_LongLong && type->bytes <= 8) {
+    type->kind = TYPE_INTEGER;
+    type->is_signed = kind >= CXType_Char_S;
+    type->is_portable =
+        kind != CXType_Char_S && kind != CXType_Char_U && clang_type.kind != CXType_Enum;
+  } else if (kind == CXType_Float || kind == CXType_Double || kind == CXType_LongDouble) {
+    type->kind = TYPE_FLOATING;
+  } else if (kind == CXType_Complex) {
+    type->kind = TYPE_COMPLEX;
+  }
+}
+
+static bool is_array(CXType type) {
+  return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray ||
+         type.kind == CXType_VariableArray;
+}
+
+/* clang moves an element's qualifiers to its array; we keep them on the element. */
+static const Type *qualified_type(Reader *reader, CXType clang_type, bool is_const,
+                                  bool is_volatile) {
+  clang_type = clang_getCanonicalType(clang_type);
+  bool inherits = is_const || is_volatile;
+  Type *type = inherits ? NULL : g_hash_table_lookup(reader->types, clang_type.data[0]);
+  if (type)
+    return type;
+  type = arena_make(reader->arena, Type);
+  if (!inherits)
+    g_hash_table_insert(reader->types, clang_type.data[0], type);
+  type->kind = TYPE_OTHER;
+  type->is_const = is_const || clang_isConstQualifiedType(clang_type);
+  type->is_volatile =
+      is_volatile || clang_isVolatileQualifiedType(clang_type) || clang_type.kind == CXType_Atomic;
+  if (clang_type.kind == CXType_Invalid)
+    return type;
+  type->bytes = clang_Type_getSizeOf(clang_type);
+  type->spelling = spelling_of(clang_getUnqualifiedType(clang_type));
+  if (type->spelling)
+    type->qualified =
+        type->is_const ? arena_printf(reader->arena, "%s const", type->spelling) : type->spelling;
+  if (clang_type.kind == CXType_Pointer) {
+    type->kind = TYPE_POINTER;
+    type->element = type_of(reader, clang_getPointeeType(clang_type));
+  } else if (is_array(clang_type)) {
+    type->kind = TYPE_ARRAY;
+    type->length = clang_type.kind == CXType_IncompleteArray ? 0 : clang_getArraySize(clang_type);
+    type->element = qualified_type(reader, clang_getArrayElementType(clang_type), type->is_const,
+                                   type->is_volatile);
+  } else if (clang_type.kind == CXType_Record) {
+    type->kind = TYPE_RECORD;
+    type->is_union = clang_getTypeDeclaration(clang_type).kind == CXCursor_UnionDecl;
+  } else {
+    describe_number(type, clang_type);
+  }
+  /* The spelling of a variable length names variables, which may have changed since. */
+  if (type->element && (type->length < 0 || !type->element->spelling))
+    type->spelling = type->qualified = NULL;
+  return type;
+}
+
+const Type *type_of(Reader *reader, CXType type) {
+  return qualified_type(reader, type, false, false);
+}
+
+const Type *type_decayed(Reader *reader, const Type *type) {
+  if (type->kind != TYPE_ARRAY)
+    return type;
+  Type *pointer = arena_make(reader->arena, Type);
+  *pointer = (Type){.kind = TYPE_POINTER, .bytes = sizeof(void *), .element = type->element};
+  if (type->element->kind != TYPE_ARRAY && type->element->qualified)
+    pointer->spelling = pointer->qualified =
+        arena_printf(reader->arena, "%s *", type->element->qualified);
+  return pointer;
+}
+
+static const SourceFile *locate(const Reader *reader, CXCursor cursor, Range *range) {
+  CXSourceRange extent = clang_getCursorExtent(cursor);
+  CXFile handle;
+  clang_getExpansionLocation(clang_getRangeStart(extent), &handle, NULL, NULL, &range->start);
+  clang_getFileLocation(clang_getRangeEnd(extent), NULL, NULL, NULL, &range->end);
+  range->end = MAX(range->end, range->start + 1);
+  return handle ? file_of(reader, handle) : NULL;
+}
+
+typedef struct {
+  Reader *reader;
+  bool found;
+} Search;
+
+static enum CXChildVisitResult find_configurable_type(CXCursor cursor,
+                                                      CXCursor parent G_GNUC_UNUSED,
+                                                      CXClientData data) {
+  Search *search = data;
+  CXCursor named = clang_getCursorReferenced(cursor);
+  search->found = cursor.kind == CXCursor_TypeRef && named.kind == CXCursor_TypedefDecl &&
+                  declaration_is_configurable(search->reader, named);
+  return search->found ? CXChildVisit_Break : CXChildVisit_Continue;
+}
+
+static bool is_configurable(Reader *reader, CXCursor declaration) {
+  Range range;
+  const SourceFile *file = locate(reader, declaration, &range);
+  if (!file)
+    return false;
+  guint next_directive = file_directive_at(file, range.start);
+  if (file->is_conditional || file_branch_at(file, range.start) ||
+      next_directive != file_directive_at(file, range.end))
+    return true;
+  if (declaration.kind == CXCursor_VarDecl) {
+    Range value;
+    CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
+    if (!clang_Cursor_isNull(initializer) && locate(reader, initializer, &value) == file)
+      range.end = MAX(value.start, range.start + 1);
+  }
+  /* A qualifier that expands to nothing lies outside the extent. */
+  guint first = file_token_at(file, range.start);
+  while (first && file_token(file, first - 1)->kind == CXToken_Identifier)
+    range.start = file_token(file, --first)->range.start;
+  g_autoptr(GPtrArray) macros = macros_reached(reader, file, range);
+  for_each(Macro, macro, macros)
+    if (macro->is_open)
+      return true;
+  Search search = {reader, false};
+  clang_visitChildren(declaration, find_configurable_type, &search);
+  return search.found;
+}
+
+bool declaration_is_configurable(Reader *reader, CXCursor declaration) {
+  void *known;
+  if (g_hash_table_lookup_extended(reader->configurable, &declaration, NULL, &known))
+    return known;
+  CXCursor *key = reader_cursor_key(reader, declaration);
+  g_hash_table_insert(reader->configurable, key, NULL);
+  bool configurable = is_configurable(reader, declaration);
+  g_hash_table_insert(reader->configurable, key, configurable ? key : NULL);
+  return configurable;
+}
+
+static bool is_restrict_parameter(CXCursor parameter) {
+  CXCursor function = clang_getCursorSemanticParent(parameter);
+  for (int i = 0; i < clang_Cursor_getNumArguments(function); i++) {
+    if (!clang_equalCursors(clang_Cursor_getArgument(function, i), parameter))
+      continue;
+    if (clang_isRestrictQualifiedType(clang_getCanonicalType(clang_getCursorType(parameter))))
+      return true;
+    /* Only the printed form shows `a[restrict n]`. */
+    CXString printed = clang_getTypeSpelling(clang_getCursorType(parameter));
+    const char *bracket = strchr(clang_getCString(printed), '[');
+    bool found = bracket && (g_str_has_prefix(bracket, "[restrict") ||
+                             g_str_has_prefix(bracket, "[__restrict"));
+    clang_disposeString(printed);
+    return found;
+  }
+  return false;
+}
+
+/* Whether a macro that -D could change may have supplied the `restrict`. */
+static bool restrict_is_configurable(Reader *reader, CXCursor declaration) {
+  Range range;
+  const SourceFile *file = locate(reader, declaration, &range);
+  if (!file || !declaration_is_configurable(reader, declaration))
+    return false;
+  const Token *token;
+  for (guint i = file_token_at(file, range.start);
+       (token = file_token(file, i)) && token->range.start < range.end; i++)
+    if (token_is(file, i, "restrict") || token_is(file, i, "__restrict") ||
+        token_is(file, i, "__restrict__"))
+      return file_branch_at(file, token->range.start) != NULL;
+  return true;
+}
+
+static enum CXChildVisitResult find_attribute(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                              CXClientData data) {
+  *(bool *)data |= clang_isAttribute(cursor.kind) && cursor.kind != CXCursor_AlignedAttr &&
+                   cursor.kind != CXCursor_VisibilityAttr;
+  return CXChildVisit_Continue;
+}
+
+static bool is_thread_private(const Reader *reader, const char *name) {
+  if (!g_hash_table_contains(reader->names, "threadprivate"))
+    return false;
+  for_each(SourceFile, file, reader->files)
+    for_each(Directive, directive, file->directives)
+      if (token_is(file, directive->first_token + 1, "threadprivate"))
+        for (guint i = directive->first_token; i < directive->end_token; i++)
+          if (token_is(file, i, name))
+            return true;
+  return false;
+}
+
+static Storage storage_of(const Reader *reader, CXCursor declaration, const char *name) {
+  if (declaration.kind == CXCursor_ParmDecl)
+    return STORAGE_PARAMETER;
+  if (!clang_Cursor_hasVarDeclGlobalStorage(declaration))
+    return STORAGE_LOCAL;
+  return clang_getCursorTLSKind(declaration) != CXTLS_None || is_thread_private(reader, name)
+             ? STORAGE_THREAD
+             : STORAGE_STATIC;
+}
+
+Variable *variable_of(Reader *reader, CXCursor declaration, Function *current) {
+  CXCursor canonical = clang_getCanonicalCursor(declaration);
+  Variable *variable = g_hash_table_lookup(reader->declarations, &canonical);
+  if (variable)
+    return variable;
+  variable = arena_make(reader->arena, Variable);
+  g_hash_table_insert(reader->declarations, reader_cursor_key(reader, canonical), variable);
+  variable->name = intern(clang_getCursorSpelling(declaration));
+  variable->type = type_of(reader, clang_getCursorType(declaration));
+  variable->storage = storage_of(reader, declaration, variable->name);
+  variable->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;
+  variable->is_configurable = declaration_is_configurable(reader, declaration);
+  clang_getExpansionLocation(clang_getCursorLocation(declaration), NULL, NULL, NULL,
+                             &variable->offset);
+  g_hash_table_add(reader->names, (char *)variable->name);
+  if (variable->storage == STORAGE_PARAMETER) {
+    variable->type = type_decayed(reader, variable->type);
+    variable->is_restrict =
+        is_restrict_parameter(declaration) && !restrict_is_configurable(reader, declaration);
+  } else {
+    /* `alias`, `cleanup` and their like reach the variable by other ways than its name. */
+    clang_visitChildren(declaration, find_attribute, &variable->may_be_alias);
+    variable->is_address_taken = variable->may_be_alias && !variable->is_register;
+  }
+  if (clang_getCursorLinkage(declaration) == CXLinkage_NoLinkage) {
+    variable->owner = current;
+    g_ptr_array_add(current->variables, variable);
+  }
+  return variable;
+}

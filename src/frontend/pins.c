@@ -1,0 +1,198 @@
+/* Generated code is written from one configuration's tree, yet must stay right when rebuilt with
+   other -D values. A pin is a compile-time test that something it relies on has not changed. */
+#include "frontend/reader.h"
+
+typedef struct {
+  Reader *reader;
+  const SourceFile *main_file;
+  guint place;
+  const Node *root;
+  Pins *pins;
+  GHashTable *constant_calls; /* macro calls that are printed as they are */
+  GHashTable *callees;
+  const char *problem;
+} Pinner;
+
+static void add_pin(GPtrArray *pins, const char *pin) {
+  if (pin && !g_ptr_array_find_with_equal_func(pins, pin, g_str_equal, NULL))
+    g_ptr_array_add(pins, (char *)pin);
+}
+
+const char *type_pin(Arena *arena, const char *object, const Type *type) {
+  g_autoptr(GString) pin = g_string_new(NULL);
+  for (bool outermost = true; type_is_indexable(type); outermost = false) {
+    const Type *element = type->element;
+    if (!type_is_indexable(element) && (element->kind == TYPE_OTHER || element->bytes <= 0))
+      return NULL;
+    if (type->kind == TYPE_ARRAY && !type_is_indexable(element) && element->qualified)
+      return arena_printf(arena, "%sLW_HAS_TYPE(%s, %s[])", pin->str, object, element->qualified);
+    if (type->kind == TYPE_ARRAY || !outermost)
+      g_string_append_printf(pin, "%sLW_IS_ARRAY(%s) && ", type->kind == TYPE_ARRAY ? "" : "!",
+                             object);
+    object = arena_printf(arena, "%s[0]", object);
+    type = element;
+  }
+  if (type->qualified)
+    return arena_printf(arena, "%sLW_HAS_TYPE(%s, %s)", pin->str, object, type->qualified);
+  return pin->len ? arena_printf(arena, "%.*s", (int)pin->len - 4, pin->str) : NULL;
+}
+
+/* Whether the macro is defined or undefined after `offset` and before the generated code. */
+static bool changes_on_the_way(const Pinner *pinner, const SourceFile *file, guint offset,
+                               const char *name) {
+  const Macro *macro = macro_named(pinner->reader, name);
+  if (!macro || !macro->is_users)
+    return false;
+  guint place = file == pinner->main_file ? pinner->place : G_MAXUINT;
+  guint end = file_directive_at(file, MAX(offset, place));
+  for (guint i = file_directive_at(file, MIN(offset, place)); i < end; i++) {
+    const Directive *directive = file->directives->pdata[i];
+    if (directive->subject == macro->name &&
+        (directive_is(directive, "define") || directive_is(directive, "undef")))
+      return true;
+  }
+  return file != pinner->main_file && macro->is_undefined;
+}
+
+static void pin_condition(Pinner *pinner, const SourceFile *file, const Directive *branch,
+                          bool holds) {
+  if (directive_is(branch, "else"))
+    return;
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (guint i = branch->first_token; i < branch->end_token; i++) {
+    bool spaced = file_token(file, i)->range.start != file_token(file, i - 1)->range.end;
+    g_string_append_printf(text, "%s%s", text->len && spaced ? " " : "", token_text(file, i));
+    if (changes_on_the_way(pinner, file, branch->range.start, token_text(file, i)))
+      pinner->problem = "it depends on an #if whose macro is redefined nearby";
+  }
+  bool tests_definition = g_str_has_suffix(branch->name, "def");
+  bool negated = holds == g_str_has_suffix(branch->name, "ndef");
+  add_pin(pinner->pins->preprocessor,
+          arena_printf(pinner->reader->arena, "%s%s(%s)", negated ? "!" : "",
+                       tests_definition ? "defined" : "", text->str));
+}
+
+static bool is_taken(const SourceFile *file, const Directive *branch) {
+  return !range_holding(file->skipped, branch->range.end);
+}
+
+static void pin_branch(Pinner *pinner, const SourceFile *file, const Directive *branch) {
+  pin_condition(pinner, file, branch, true);
+  for (const Directive *earlier = branch->previous; earlier; earlier = earlier->previous)
+    pin_condition(pinner, file, earlier, false);
+}
+
+static bool follows_taken_branch(const SourceFile *file, const Directive *branch) {
+  for (branch = branch->previous; branch; branch = branch->previous)
+    if (is_taken(file, branch))
+      return true;
+  return false;
+}
+
+static void pin_directives(Pinner *pinner, const SourceFile *file, Range range) {
+  guint end = file_directive_at(file, range.end);
+  for (guint i = file_directive_at(file, range.start); i < end; i++) {
+    const Directive *directive = file->directives->pdata[i];
+    if (directive->branch && !is_taken(file, directive->branch))
+      continue;
+    if (directive->branch_end) {
+      if (!follows_taken_branch(file, directive))
+        pin_condition(pinner, file, directive, is_taken(file, directive));
+    } else if (!directive_is(directive, "endif") && !directive_is(directive, "pragma")) {
+      pinner->problem = arena_printf(pinner->reader->arena, "it contains #%s", directive->name);
+    }
+  }
+}
+
+static void pin_macros(Pinner *pinner, const SourceFile *file, Range range, bool is_constant) {
+  g_autoptr(GPtrArray) macros = macros_reached(pinner->reader, file, range);
+  for_each(Macro, macro, macros) {
+    if (macro->hides_pragma)
+      pinner->problem = "it uses a macro that holds a pragma";
+    if ((is_constant || macro->is_open) && changes_on_the_way(pinner, file, range.start, macro->name))
+      pinner->problem = "it uses a macro that is redefined nearby";
+    if (is_constant || !macro->is_open)
+      continue;
+    if (!macro->definitions->len) {
+      add_pin(pinner->pins->preprocessor,
+              arena_printf(pinner->reader->arena, "!defined(%s)", macro->name));
+      continue;
+    }
+    const char *pin = macro_spelling_pin(pinner->reader, macro);
+    add_pin(pinner->pins->constant, pin);
+    if (!pin)
+      pinner->problem = "it uses a macro whose expansion cannot be tested";
+  }
+}
+
+static void pin_code(Pinner *pinner, const Node *node, guint start);
+
+static void pin_callee(Pinner *pinner, const Function *callee) {
+  if (!callee->body || !g_hash_table_add(pinner->callees, (void *)callee))
+    return;
+  const SourceFile *file = callee->body->file;
+  for (const Directive *branch = file_branch_at(file, callee->start); branch;
+       branch = branch->branch)
+    if (file != pinner->main_file || branch->branch_end < pinner->place ||
+        branch->range.start > pinner->place)
+      pin_branch(pinner, file, branch);
+  if (file->is_conditional)
+    pinner->problem = "it calls a function from a header that is included under an #if";
+  pin_code(pinner, callee->body, callee->start);
+}
+
+static bool is_visible_outside(const Pinner *pinner, const Node *use) {
+  const Variable *variable = use->variable;
+  return !variable->owner ||
+         (node_is_within(use, pinner->root) && variable->offset < pinner->root->start);
+}
+
+static bool pin_node(const Node *node, const void *data) {
+  Pinner *pinner = (Pinner *)data;
+  Arena *arena = pinner->reader->arena;
+  add_pin(pinner->pins->constant, node->type_pin);
+  if (node->kind == NODE_VARIABLE && node->variable->is_configurable &&
+      is_visible_outside(pinner, node))
+    add_pin(pinner->pins->constant, type_pin(arena, node->variable->name, node->type));
+  if (node->kind == NODE_CALL)
+    pin_callee(pinner, node->function);
+  if (node->kind != NODE_CONSTANT)
+    return false;
+  if (node->variable && !is_visible_outside(pinner, node))
+    pinner->problem = "it takes sizeof of one of its own variables";
+  if (!node->is_macro)
+    return false;
+  const Range *call = range_holding(node->file->expansions, node->start);
+  g_hash_table_add(pinner->constant_calls, (void *)call);
+  g_autoptr(GPtrArray) macros = macros_reached(pinner->reader, node->file, *call);
+  for_each(Macro, macro, macros)
+    if (macro->is_open)
+      add_pin(pinner->pins->constant,
+              arena_printf(arena, "LW_IS_CONSTANT(%s, %s)", node->text, node->type->spelling));
+  return false;
+}
+
+static void pin_code(Pinner *pinner, const Node *node, guint start) {
+  const SourceFile *file = node->file;
+  node_find(node, pin_node, pinner);
+  pin_directives(pinner, file, (Range){start, node->end});
+  const Token *token;
+  guint done = 0;
+  for (guint i = file_token_at(file, start);
+       (token = file_token(file, i)) && token->range.start < node->end; i++) {
+    if (token->range.start < done)
+      continue;
+    const Range *call = range_holding(file->expansions, token->range.start);
+    Range range = call ? *call : token->range;
+    pin_macros(pinner, file, range, g_hash_table_contains(pinner->constant_calls, call));
+    done = range.end;
+  }
+}
+
+const char *source_pin(const Source *source, const Node *node, guint place, Pins *pins) {
+  g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL);
+  Pinner pinner = {source->reader, source->file, place, node, pins, calls, callees, NULL};
+  pin_code(&pinner, node, node->start);
+  return pinner.problem;
+}

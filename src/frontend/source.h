@@ -1,0 +1,90 @@
+/* A parsed C file: its text, its functions, and what the preprocessor did to it. */
+#pragma once
+
+#include "frontend/tree.h"
+#include "support/diagnostic.h"
+
+enum { MAX_SOURCE_BYTES = 32 << 20 };
+
+/* What the compiler's flags and the file itself say about the meaning of its code. */
+typedef struct {
+  bool fast_math;
+  bool signed_overflow_wraps;
+  bool strict_aliasing;
+  bool reads_errno;
+  bool uses_floating_environment;
+} Dialect;
+
+typedef struct Reader Reader;
+
+typedef struct {
+  const char *path;
+  const char *text;
+  gsize length;
+  const SourceFile *file;
+  GPtrArray *functions; /* those defined in this file, in order */
+  Dialect dialect;
+  Reader *reader;
+} Source;
+
+/* Invalid C gives the compiler's located messages. */
+Source *source_read(const char *path, char **compiler_flags, GError **error);
+void source_free(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+typedef struct {
+  unsigned line, column;
+  unsigned presumed_line; /* after #line directives */
+} Position;
+
+Position source_position(const Source *source, guint offset);
+
+/* "file:line:column: message", followed by the line and a caret under the node. */
+char *source_message(const Source *source, const Node *node, const char *message);
+
+/* Whether the file, or any macro or declaration that it sees, uses this identifier. */
+bool source_uses_name(const Source *source, const char *name);
+
+/* Where a statement ends, its semicolon included. */
+guint source_statement_end(const Source *source, const Node *statement);
+
+/* Whether the text of these consecutive statements spells them and nothing else. It does not when
+   a macro or an #if reaches across either end. */
+bool source_is_separable(const Source *source, const Node *first, const Node *last);
+
+typedef enum {
+  PRAGMA_NONE,
+  PRAGMA_HINT,     /* advice to the compiler about the next loop */
+  PRAGMA_OTHER,
+  PRAGMA_THREADS,  /* OpenMP or OpenACC */
+  PRAGMA_OFF,      /* `#pragma loopwright off` */
+} PragmaKind;
+
+/* The weightiest pragma that stands directly before a statement, even under a false #if. */
+PragmaKind source_pragma_before(const Source *source, const Node *statement);
+
+/* Whether anything but comments lies in the gap between two statements. */
+bool source_has_directive(const Source *source, guint start, guint end);
+
+typedef enum { SPAN_SCOP, SPAN_GENERATED } SpanKind;
+
+/* Whether text of this kind (between `#pragma scop` and `endscop`, or written by Loopwright)
+   overlaps the node or, if `whole`, holds all of it. */
+bool source_span_meets(const Source *source, SpanKind kind, const Node *node, bool whole);
+
+/* The comments round generated text. */
+#define GENERATED_BEGIN "/* loopwright: begin"
+#define GENERATED_END "/* loopwright: end */"
+
+/* What must still hold, in a later build, for code to mean what it meant when it was read. */
+typedef struct {
+  GPtrArray *preprocessor; /* conditions for #if */
+  GPtrArray *constant;     /* C conditions, which may use the LW_ macros of codegen/helpers.c */
+} Pins;
+
+/* Adds what `node` depends on, for code placed at the main file's offset `place`. Returns the
+   reason if that cannot be tested, else NULL. */
+const char *source_pin(const Source *source, const Node *node, guint place, Pins *pins);
+
+/* Whether a local variable may be read after `statement` before it is assigned again. */
+bool variable_is_live_after(const Variable *variable, const Node *statement);

@@ -1,0 +1,84 @@
+/* Questions about types and nodes. */
+#include "frontend/tree.h"
+
+const char *operator_spelling(Operator op) {
+  static const char *const spellings[] = {"",   "*", "/",  "%",  "+",  "-",  "<<", ">>",
+                                          "<",  ">", "<=", ">=", "==", "!=", "&",  "^",
+                                          "|",  "&&", "||", ",",  "+",  "-",  "~",  "!"};
+  return spellings[op];
+}
+
+bool operator_compares(Operator op) { return op >= OP_LESS && op <= OP_NOT_EQUAL; }
+
+bool type_is_arithmetic(const Type *type) { return type->kind <= TYPE_COMPLEX; }
+
+bool type_is_indexable(const Type *type) {
+  return type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY;
+}
+
+bool type_equal(const Type *a, const Type *b) {
+  if (a == b)
+    return true;
+  if (a->kind != b->kind)
+    return false;
+  if (type_is_indexable(a))
+    return a->length == b->length && a->length >= 0 && type_equal(a->element, b->element);
+  return a->spelling && g_strcmp0(a->spelling, b->spelling) == 0;
+}
+
+bool node_is_loop(const Node *node) { return node->kind == NODE_LOOP || node->kind == NODE_DO; }
+
+bool node_is_statement(const Node *node) { return node->kind >= NODE_BLOCK; }
+
+const Node *node_without_implicit_casts(const Node *node) {
+  while (node->kind == NODE_CAST && node->is_implicit)
+    node = node->children[0];
+  return node;
+}
+
+const Node *node_find(const Node *node, NodeTest *matches, const void *data) {
+  if (!node || matches(node, data))
+    return node;
+  for (int i = 0; i < node->child_count; i++) {
+    const Node *found = node_find(node->children[i], matches, data);
+    if (found)
+      return found;
+  }
+  return NULL;
+}
+
+static bool is_loop(const Node *node, const void *data G_GNUC_UNUSED) { return node_is_loop(node); }
+
+bool node_contains_loop(const Node *node) { return node_find(node, is_loop, NULL); }
+
+static bool is_side_effect(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT || node->kind == NODE_OPAQUE ||
+         (node->kind == NODE_CALL && !node->function->is_library);
+}
+
+bool node_has_side_effects(const Node *node) { return node_find(node, is_side_effect, NULL); }
+
+bool node_is_within(const Node *node, const Node *ancestor) {
+  while (node && node != ancestor)
+    node = node->parent;
+  return node;
+}
+
+Variable *node_defined_variable(const Node *node) {
+  if (node->kind == NODE_DECLARATION)
+    return node->variable;
+  bool assigns = node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT;
+  return assigns && node->children[0]->kind == NODE_VARIABLE ? node->children[0]->variable : NULL;
+}
+
+bool node_equal(const Node *a, const Node *b) {
+  if (a->kind != b->kind || a->op != b->op || a->child_count != b->child_count ||
+      a->variable != b->variable || a->function != b->function || a->kind == NODE_OPAQUE ||
+      g_strcmp0(a->text, b->text) != 0 || a->is_postfix != b->is_postfix ||
+      (a->kind == NODE_CAST && !type_equal(a->type, b->type)))
+    return false;
+  for (int i = 0; i < a->child_count; i++)
+    if (!node_equal(a->children[i], b->children[i]))
+      return false;
+  return true;
+}

@@ -1,0 +1,171 @@
+/* The small C tree that everything after the front end works on. Macros are expanded in it, except
+   those that spell a whole constant. */
+#pragma once
+
+#include "support/arena.h"
+#include <stdbool.h>
+
+typedef enum {
+  TYPE_INTEGER,
+  TYPE_BOOL,
+  TYPE_FLOATING,
+  TYPE_COMPLEX,
+  TYPE_POINTER,
+  TYPE_ARRAY,
+  TYPE_RECORD,
+  TYPE_OTHER,
+} TypeKind;
+
+typedef struct Type {
+  TypeKind kind;
+  const char *spelling;  /* without typedefs and qualifiers; NULL if it has none valid everywhere */
+  const char *qualified; /* with its qualifiers */
+  long bytes;            /* not positive when unknown */
+  long length;           /* of an array: -1 when variable, 0 when incomplete */
+  bool is_signed;
+  bool is_portable; /* false for plain char and enumerations, whose range varies */
+  bool is_const;
+  bool is_volatile; /* or atomic */
+  bool is_union;
+  const struct Type *element; /* of a pointer or array */
+} Type;
+
+typedef enum { STORAGE_LOCAL, STORAGE_PARAMETER, STORAGE_STATIC, STORAGE_THREAD } Storage;
+
+typedef struct Function Function;
+typedef struct SourceFile SourceFile;
+
+typedef struct {
+  const char *name;
+  const Type *type;
+  Storage storage;
+  const Function *owner; /* NULL at file scope */
+  guint offset;          /* of its declaration */
+  bool is_restrict;
+  bool is_register;
+  bool is_address_taken;
+  bool is_assigned;
+  bool has_hidden_use;  /* named in text that this configuration skips or drops */
+  bool may_be_alias;    /* an attribute may give its storage a second name */
+  bool is_configurable; /* its type may change with -D */
+} Variable;
+
+typedef enum {
+  OP_NONE,
+  OP_MULTIPLY,
+  OP_DIVIDE,
+  OP_REMAINDER,
+  OP_ADD,
+  OP_SUBTRACT,
+  OP_SHIFT_LEFT,
+  OP_SHIFT_RIGHT,
+  OP_LESS,
+  OP_GREATER,
+  OP_LESS_EQUAL,
+  OP_GREATER_EQUAL,
+  OP_EQUAL,
+  OP_NOT_EQUAL,
+  OP_BIT_AND,
+  OP_BIT_XOR,
+  OP_BIT_OR,
+  OP_AND,
+  OP_OR,
+  OP_COMMA,
+  OP_PLUS,
+  OP_MINUS,
+  OP_COMPLEMENT,
+  OP_NOT,
+} Operator;
+
+/* The comments list each kind's children. A missing optional child is NULL. */
+typedef enum {
+  NODE_LITERAL,     /* `text`, and `value` if an integer */
+  NODE_CONSTANT,    /* a literal behind a name (macro, enumerator, sizeof), which may change */
+  NODE_VARIABLE,    /* `variable` */
+  NODE_INDEX,       /* pointer or array, subscript */
+  NODE_MEMBER,      /* record; `text` is the field. p->x is (*p).x */
+  NODE_DEREFERENCE, /* pointer */
+  NODE_ADDRESS,     /* object */
+  NODE_UNARY,       /* operand */
+  NODE_BINARY,      /* left, right */
+  NODE_ASSIGN,      /* target, value; `op` is OP_NONE for plain assignment */
+  NODE_INCREMENT,   /* target; `op` is OP_ADD or OP_SUBTRACT */
+  NODE_CONDITIONAL, /* condition, then, else */
+  NODE_CALL,        /* arguments; `function` */
+  NODE_CAST,        /* operand */
+  NODE_LIST,        /* initializers, without designators */
+  NODE_OPAQUE,      /* whatever it contains; `text` says what it is */
+  NODE_BLOCK,       /* statements; an expression is its own statement */
+  NODE_DECLARATIONS, /* NODE_DECLARATION... */
+  NODE_DECLARATION, /* optional initializer; `variable` */
+  NODE_IF,          /* condition, then, optional else */
+  NODE_LOOP,        /* optional init, optional condition, optional step, body; also `while` */
+  NODE_DO,          /* body, condition */
+  NODE_SWITCH,      /* value, body */
+  NODE_CASE,        /* optional value, statement */
+  NODE_BREAK,
+  NODE_CONTINUE,
+  NODE_RETURN, /* optional value */
+  NODE_GOTO,
+  NODE_LABEL, /* statement */
+  NODE_EMPTY,
+} NodeKind;
+
+enum { LOOP_INIT, LOOP_CONDITION, LOOP_STEP, LOOP_BODY };
+
+typedef struct Node {
+  NodeKind kind;
+  Operator op;
+  const Type *type; /* of an expression */
+  struct Node *parent;
+  struct Node **children;
+  int child_count;
+  int position; /* among its parent's children */
+  const SourceFile *file;
+  guint start, end; /* byte offsets, widened to whole macro calls */
+  Variable *variable; /* of a constant: the last-declared local that its text names */
+  Function *function;
+  const char *text;
+  const char *type_pin; /* a test that a type which may change with -D has not */
+  gint64 value;
+  bool is_implicit;      /* cast */
+  bool is_postfix;       /* increment */
+  bool is_parenthesized; /* in the source */
+  bool is_macro;         /* constant */
+  bool is_bit_field;     /* member */
+} Node;
+
+struct Function {
+  const char *name;
+  bool is_library;       /* declared by the system or the compiler, and not defined by the user */
+  bool is_static;
+  GPtrArray *parameters; /* Variable */
+  GPtrArray *variables;  /* Variable: parameters and locals */
+  Node *body;            /* NULL if there is no definition to rely on */
+  guint start;
+  bool has_labels;
+};
+
+const char *operator_spelling(Operator op);
+bool operator_compares(Operator op);
+
+bool type_is_arithmetic(const Type *type);
+bool type_is_indexable(const Type *type);
+bool type_equal(const Type *a, const Type *b);
+
+bool node_is_loop(const Node *node);
+bool node_is_statement(const Node *node);
+const Node *node_without_implicit_casts(const Node *node);
+
+/* The first node at or under `node`, in source order, that `matches`. */
+typedef bool NodeTest(const Node *node, const void *data);
+const Node *node_find(const Node *node, NodeTest *matches, const void *data);
+bool node_contains_loop(const Node *node);
+bool node_has_side_effects(const Node *node);
+bool node_is_within(const Node *node, const Node *ancestor);
+
+/* The variable that `node` itself assigns, increments or declares; or NULL. */
+Variable *node_defined_variable(const Node *node);
+
+/* Whether two expressions are spelled alike. */
+bool node_equal(const Node *a, const Node *b);
