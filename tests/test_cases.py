@@ -1,0 +1,86 @@
+"""Whole programs in tests/cases, which print their results, must print the same once optimized.
+
+Each is optimized once, then built in several ways and run on several numbers of threads. No build
+may give a warning that the original does not. Comments in a case ask for more:
+
+    // expect: parallel    the output has an OpenMP parallel construct that the input lacks
+    // loop: KIND          `explain` gives this kind to the loop on that line;
+                           "not parallel" stands for sequential or unknown
+    // rebuild: FLAGS      the same output is still right when built with these flags
+
+To run one case: python3 -m unittest discover -s tests -p test_cases.py -k flat_matmul
+"""
+
+import json
+import re
+import shlex
+import unittest
+
+from harness import ROOT, CommandTest
+
+CASES = ROOT / "tests/cases"
+FLAGS = ["-std=gnu11", "-ffp-contract=off", "-Werror=implicit-function-declaration", f"-I{CASES}"]
+WARNINGS = ["-Wall", "-Wextra"]
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+# A compiler with its flags, and the numbers of threads to run on.
+BUILDS = [
+    (["gcc", "-O3", "-march=native", "-fopenmp", *WARNINGS], [1, 2, 5]),
+    (["gcc", "-O1", "-fopenmp", *SANITIZERS], [2]),
+    (["gcc", "-O1", *WARNINGS], [1]),
+    (["clang-19", "-O2", "-fopenmp", *WARNINGS], [3]),
+    (["clang-19", "-O1", *WARNINGS], [1]),
+]
+PARALLEL = re.compile(r"omp\s+parallel")
+# Makes isl speak, so that the harness sees objects still alive when their context is freed.
+ISL_REPORTS = {"LOOPWRIGHT_DEBUG_ISL": "1"}
+
+
+class Cases(CommandTest):
+    def build(self, compiler, source, flags):
+        """Returns the warnings, without their positions."""
+        words = [*compiler, *FLAGS, *flags, source, "-o", "program", "-lm"]
+        return set(re.findall(r"warning: (.*)", self.run_program(*words).stderr))
+
+    def output(self, threads):
+        environment = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"}
+        return self.run_program("./program", env=environment).stdout
+
+    def assert_same_results(self, case, optimized, builds, flags):
+        self.build(["gcc", "-O0"], case, flags)
+        expected = self.output(threads=1)
+        self.assertNotEqual(expected, "")
+        for compiler, thread_counts in builds:
+            label = shlex.join([*compiler, *flags])
+            warnings = self.build(compiler, optimized, flags)
+            for threads in thread_counts:
+                self.assertEqual(self.output(threads), expected, f"{label}, {threads} threads")
+            if warnings:
+                self.assertEqual(warnings - self.build(compiler, case, flags), set(), label)
+
+    def assert_loop_kinds(self, case):
+        report = self.loopwright("explain", "--json", case, env=ISL_REPORTS).stdout
+        kinds = {loop["line"]: loop["kind"] for loop in json.loads(report)["loops"]}
+        for number, line in enumerate(case.read_text().split("\n"), 1):
+            wanted = line.partition("// loop: ")[2].strip()
+            if wanted:
+                accepted = ["sequential", "unknown"] if wanted == "not parallel" else [wanted]
+                self.assertIn(kinds.get(number), accepted, f"{case.name}:{number}")
+
+    def assert_case(self, case):
+        text = case.read_text()
+        optimized = self.folder / "optimized.c"
+        self.loopwright("opt", case, "-o", optimized, env=ISL_REPORTS)
+        self.assert_same_results(case, optimized, BUILDS, [])
+        for flags in re.findall(r"// rebuild: (.+)", text):
+            self.assert_same_results(case, optimized, BUILDS[:1], shlex.split(flags))
+        if "// expect: parallel" in text:
+            before, after = (len(PARALLEL.findall(t)) for t in [text, optimized.read_text()])
+            self.assertGreater(after, before, "nothing was made parallel")
+        self.assert_loop_kinds(case)
+
+
+for path in CASES.glob("*.c"):
+    setattr(Cases, f"test_{path.stem}", lambda self, case=path: self.assert_case(case))
+
+if __name__ == "__main__":
+    unittest.main()
