@@ -13,6 +13,7 @@ struct Command {
   bool (*run)(const Command *command, char **words, GError **error);
 };
 
+extern const Command closure_command;
 extern const Command opt_command;
 extern const Command check_command;
 extern const Command cc_command;
