@@ -105,8 +105,8 @@ static bool stands_as_operand(const Node *node) {
 }
 
 static bool is_whole_constant(const Folder *folder, const Node *node, const Range *call) {
-  bool is_operand = node->is_parenthesized ||
-                    (node->kind != NODE_BINARY && node->kind != NODE_CONDITIONAL);
+  bool is_operand =
+      node->is_parenthesized || (node->kind != NODE_BINARY && node->kind != NODE_CONDITIONAL);
   if (node->is_implicit || !is_operand || !type_is_arithmetic(node->type) ||
       !node->type->spelling || node_find(node, varies, NULL) || !stands_as_operand(node))
     return false;
@@ -131,9 +131,7 @@ static const char *movable_text(const Folder *folder, const SourceFile *file, co
     g_string_append(text, token_text(file, i));
   }
   g_autoptr(GPtrArray) macros = macros_reached(folder->reader, file, *call);
-  for_each(Macro, macro, macros)
-    if (macro->counts_lines)
-      return NULL;
+  for_each(Macro, macro, macros) if (macro->counts_lines) return NULL;
   if (strstr(text->str, "__LINE__") || strstr(text->str, "__COUNTER__"))
     return NULL;
   return arena_printf(folder->reader->arena, "%s", text->str);

@@ -98,8 +98,8 @@ static void pin_typedefs(Converter *converter, Node *node, const GArray *childre
     if (child_at(children, i).kind != CXCursor_TypeRef || named.kind != CXCursor_TypedefDecl ||
         !declaration_is_configurable(reader, named))
       continue;
-    const char *object = arena_printf(reader->arena, "(*(%s *)0)",
-                                      intern(clang_getCursorSpelling(named)));
+    const char *object =
+        arena_printf(reader->arena, "(*(%s *)0)", intern(clang_getCursorSpelling(named)));
     node->type_pin = type_pin(reader->arena, object, type_of(reader, clang_getCursorType(named)));
   }
 }
@@ -222,17 +222,20 @@ static Node *convert_member(Converter *converter, Node *node, CXCursor cursor,
   Node *base = node->children[0];
   if (type_is_indexable(base->type)) {
     Node *object = arena_make(reader->arena, Node);
-    *object = (Node){.kind = NODE_DEREFERENCE, .type = base->type->element, .file = base->file,
-                     .start = base->start, .end = base->end};
+    *object = (Node){.kind = NODE_DEREFERENCE,
+                     .type = base->type->element,
+                     .file = base->file,
+                     .start = base->start,
+                     .end = base->end};
     make_room(converter, object, 1);
     attach(object, 0, base);
     attach(node, 0, object);
   }
   const char *record_type = node->children[0]->type->spelling;
   if (record_type && !node->is_bit_field && declaration_is_configurable(reader, field))
-    node->type_pin = type_pin(reader->arena,
-                              arena_printf(reader->arena, "((%s *)0)->%s", record_type, name),
-                              type_of(reader, clang_getCursorType(field)));
+    node->type_pin =
+        type_pin(reader->arena, arena_printf(reader->arena, "((%s *)0)->%s", record_type, name),
+                 type_of(reader, clang_getCursorType(field)));
   return node;
 }
 
@@ -272,12 +275,12 @@ static Node *convert_unary(Converter *converter, Node *node, CXCursor cursor,
 static Node *convert_binary(Converter *converter, Node *node, CXCursor cursor,
                             const GArray *children) {
   enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(cursor);
-  const char *spelling =
-      intern(clang_getBinaryOperatorKindSpelling(kind));
+  const char *spelling = intern(clang_getBinaryOperatorKindSpelling(kind));
   bool assigns = kind >= CXBinaryOperator_Assign && kind <= CXBinaryOperator_OrAssign;
   gsize length = strlen(spelling) - assigns;
   for (int op = OP_MULTIPLY; op <= OP_COMMA; op++)
-    if (strlen(operator_spelling(op)) == length && !strncmp(spelling, operator_spelling(op), length))
+    if (strlen(operator_spelling(op)) == length &&
+        !strncmp(spelling, operator_spelling(op), length))
       node->op = op;
   node->type = type_decayed(converter->reader, node->type);
   with_children(converter, node, assigns ? NODE_ASSIGN : NODE_BINARY, children);

@@ -10,8 +10,9 @@ static const char *spelling_of(CXType type) {
 static void describe_number(Type *type, CXType clang_type) {
   enum CXTypeKind kind = clang_type.kind;
   if (kind == CXType_Enum)
-    kind = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(clang_type)))
-               .kind;
+    kind =
+        clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(clang_type)))
+            .kind;
   if (kind == CXType_Bool) {
     type->kind = TYPE_BOOL;
     type->spelling = "_Bool";
@@ -104,9 +105,8 @@ typedef struct {
   bool found;
 } Search;
 
-static enum CXChildVisitResult find_configurable_type(CXCursor cursor,
-                                                      CXCursor parent G_GNUC_UNUSED,
-                                                      CXClientData data) {
+static enum CXChildVisitResult
+find_configurable_type(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, CXClientData data) {
   Search *search = data;
   CXCursor named = clang_getCursorReferenced(cursor);
   search->found = cursor.kind == CXCursor_TypeRef && named.kind == CXCursor_TypedefDecl &&
@@ -134,9 +134,7 @@ static bool is_configurable(Reader *reader, CXCursor declaration) {
   while (first && file_token(file, first - 1)->kind == CXToken_Identifier)
     range.start = file_token(file, --first)->range.start;
   g_autoptr(GPtrArray) macros = macros_reached(reader, file, range);
-  for_each(Macro, macro, macros)
-    if (macro->is_open)
-      return true;
+  for_each(Macro, macro, macros) if (macro->is_open) return true;
   Search search = {reader, false};
   clang_visitChildren(declaration, find_configurable_type, &search);
   return search.found;
@@ -196,12 +194,13 @@ static enum CXChildVisitResult find_attribute(CXCursor cursor, CXCursor parent G
 static bool is_thread_private(const Reader *reader, const char *name) {
   if (!g_hash_table_contains(reader->names, "threadprivate"))
     return false;
-  for_each(SourceFile, file, reader->files)
-    for_each(Directive, directive, file->directives)
-      if (token_is(file, directive->first_token + 1, "threadprivate"))
-        for (guint i = directive->first_token; i < directive->end_token; i++)
-          if (token_is(file, i, name))
-            return true;
+  for_each(SourceFile, file, reader->files) for_each(
+      Directive, directive,
+      file->directives) if (token_is(file, directive->first_token + 1,
+                                     "threadprivate")) for (guint i = directive->first_token;
+                                                            i < directive->end_token;
+                                                            i++) if (token_is(file, i,
+                                                                              name)) return true;
   return false;
 }
 

@@ -3,9 +3,8 @@
 #include <string.h>
 
 SourceFile *file_of(const Reader *reader, CXFile handle) {
-  for_each(SourceFile, file, reader->files)
-    if (clang_File_isEqual(file->handle, handle))
-      return file;
+  for_each(SourceFile, file,
+           reader->files) if (clang_File_isEqual(file->handle, handle)) return file;
   return NULL;
 }
 
@@ -162,8 +161,8 @@ static void scan_tokens(Reader *reader, SourceFile *file) {
     g_array_append_val(file->tokens, token);
     if (at_line_start && (token_is(file, index, "#") || token_is(file, index, "%:"))) {
       directive = arena_make(reader->arena, Directive);
-      *directive = (Directive){.range = token.range, .name = "", .subject = "",
-                               .first_token = index + 2};
+      *directive =
+          (Directive){.range = token.range, .name = "", .subject = "", .first_token = index + 2};
       g_ptr_array_add(file->directives, directive);
     }
     at_line_start = false;
@@ -208,8 +207,7 @@ static void link_directives(SourceFile *file) {
     return;
   const Directive *guard = g_ptr_array_remove_index(file->directives, 0);
   g_ptr_array_remove_index(file->directives, file->directives->len - 1);
-  for_each(Directive, directive, file->directives)
-    if (directive->branch == guard)
+  for_each(Directive, directive, file->directives) if (directive->branch == guard)
       directive->branch = NULL;
 }
 

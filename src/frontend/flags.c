@@ -1,14 +1,26 @@
 /* Picks from a compiler's flags those that change how a file is read. */
 #include "frontend/reader.h"
 
-static const char *const with_value[] = {"-I",      "-D",         "-U",        "-include",
-                                         "-imacros", "-isystem",  "-iquote",   "-idirafter",
+static const char *const with_value[] = {"-I",        "-D",        "-U",      "-include",
+                                         "-imacros",  "-isystem",  "-iquote", "-idirafter",
                                          "--sysroot", "-isysroot", NULL};
 
-static const char *const alone[] = {
-    "-ansi",          "-nostdinc",      "-m32",           "-m64",          "-pthread",
-    "-trigraphs",     "-funsigned-char", "-fsigned-char", "-fshort-enums", "-fshort-wchar",
-    "-fms-extensions", "-ffreestanding", "-ffast-math",    "-fno-fast-math", "-march=native", NULL};
+static const char *const alone[] = {"-ansi",
+                                    "-nostdinc",
+                                    "-m32",
+                                    "-m64",
+                                    "-pthread",
+                                    "-trigraphs",
+                                    "-funsigned-char",
+                                    "-fsigned-char",
+                                    "-fshort-enums",
+                                    "-fshort-wchar",
+                                    "-fms-extensions",
+                                    "-ffreestanding",
+                                    "-ffast-math",
+                                    "-fno-fast-math",
+                                    "-march=native",
+                                    NULL};
 
 static bool starts_with_any(const char *flag, const char *const *prefixes) {
   for (; *prefixes; prefixes++)
@@ -26,8 +38,7 @@ static void note_dialect(const char *flag, Dialect *dialect) {
     dialect->signed_overflow_wraps = true;
   else if (g_str_equal(flag, "-fno-strict-aliasing"))
     dialect->strict_aliasing = false;
-  else if (g_str_equal(flag, "-frounding-math") ||
-           g_str_equal(flag, "-fsingle-precision-constant"))
+  else if (g_str_equal(flag, "-frounding-math") || g_str_equal(flag, "-fsingle-precision-constant"))
     dialect->uses_floating_environment = true;
 }
 

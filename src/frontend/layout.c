@@ -49,8 +49,8 @@ bool source_is_separable(const Source *source, const Node *first, const Node *la
 }
 
 static PragmaKind pragma_kind(const SourceFile *file, const Directive *directive) {
-  static const char *const hints[] = {"ivdep", "unroll", "nounroll", "vector", "novector", "simd",
-                                      "loop_count", NULL};
+  static const char *const hints[] = {"ivdep",    "unroll", "nounroll",   "vector",
+                                      "novector", "simd",   "loop_count", NULL};
   const char *name = directive->subject;
   guint second = directive->first_token + 1;
   if (!directive_is(directive, "pragma") || g_str_equal(name, "scop") ||
@@ -60,17 +60,15 @@ static PragmaKind pragma_kind(const SourceFile *file, const Directive *directive
     return PRAGMA_THREADS;
   if (g_str_equal(name, "loopwright"))
     return token_is(file, second, "off") ? PRAGMA_OFF : PRAGMA_NONE;
-  bool is_hint = g_strv_contains(hints, name) || token_is(file, second, "loop") ||
-                 (second < directive->end_token && g_strv_contains(hints, token_text(file, second)));
+  bool is_hint =
+      g_strv_contains(hints, name) || token_is(file, second, "loop") ||
+      (second < directive->end_token && g_strv_contains(hints, token_text(file, second)));
   return is_hint ? PRAGMA_HINT : PRAGMA_OTHER;
 }
 
-static bool has_pragma_operator(const Source *source, Range range) {
-  const SourceFile *file = source->file;
+static bool has_pragma_operator(const Source *source, const SourceFile *file, Range range) {
   g_autoptr(GPtrArray) macros = macros_reached(source->reader, file, range);
-  for_each(Macro, macro, macros)
-    if (macro->hides_pragma)
-      return true;
+  for_each(Macro, macro, macros) if (macro->hides_pragma) return true;
   for (guint i = file_token_at(file, range.start); i < file_token_at(file, range.end); i++)
     if (token_is(file, i, "_Pragma"))
       return true;
@@ -78,7 +76,7 @@ static bool has_pragma_operator(const Source *source, Range range) {
 }
 
 PragmaKind source_pragma_before(const Source *source, const Node *statement) {
-  const SourceFile *file = source->file;
+  const SourceFile *file = statement->file;
   if (!statement->parent)
     return PRAGMA_NONE;
   const Node *before = neighbour(statement, -1);
@@ -90,7 +88,7 @@ PragmaKind source_pragma_before(const Source *source, const Node *statement) {
     weightiest = MAX(weightiest, kind);
   }
   const Range *call = range_holding(file->expansions, statement->start);
-  if (has_pragma_operator(source, (Range){start, call ? call->end : statement->start}))
+  if (has_pragma_operator(source, file, (Range){start, call ? call->end : statement->start}))
     return MAX(weightiest, PRAGMA_THREADS);
   return weightiest;
 }

@@ -46,8 +46,8 @@ static Fate fate_in(const Variable *variable, const Node *node) {
   if (node->kind == NODE_ASSIGN && node->op == OP_NONE && names(node->children[0], variable)) {
     if (fate_in(variable, node->children[1]) == READ)
       return READ;
-    bool is_conditional = file_branch_at(node->file, node->start) !=
-                          file_branch_at(node->file, variable->offset);
+    bool is_conditional =
+        file_branch_at(node->file, node->start) != file_branch_at(node->file, variable->offset);
     return is_conditional ? UNTOUCHED : OVERWRITTEN;
   }
   if (node->kind == NODE_SWITCH)
@@ -59,8 +59,7 @@ static Fate fate_in(const Variable *variable, const Node *node) {
   return names(node, variable) ? READ : fate_in_any(variable, node);
 }
 
-bool variable_is_live_after(const Variable *variable,
-                            const Node *statement) {
+bool variable_is_live_after(const Variable *variable, const Node *statement) {
   if (variable->storage >= STORAGE_STATIC || variable->is_address_taken ||
       variable->has_hidden_use || variable->owner->has_labels)
     return true;

@@ -85,8 +85,7 @@ static void note_directive(Reader *reader, const SourceFile *file, const Directi
 
 void macros_scan(Reader *reader) {
   clang_visitChildren(clang_getTranslationUnitCursor(reader->unit), note_cursor, reader);
-  for_each(SourceFile, file, reader->files)
-    for_each(Directive, directive, file->directives)
+  for_each(SourceFile, file, reader->files) for_each(Directive, directive, file->directives)
       note_directive(reader, file, directive);
 }
 
@@ -167,7 +166,8 @@ static enum CXChildVisitResult read_string(CXCursor cursor, CXCursor parent G_GN
   return CXChildVisit_Break;
 }
 
-/* libclang does not give expansions as text, so have it read a file that turns one into a string. */
+/* libclang does not give expansions as text, so have it read a file that turns one into a string.
+ */
 static char *expand(Reader *reader, const Macro *macro, const char *call) {
   g_autoptr(GPtrArray) needed = g_ptr_array_new();
   g_autoptr(GString) probe = g_string_new(NULL);

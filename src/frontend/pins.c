@@ -109,7 +109,8 @@ static void pin_macros(Pinner *pinner, const SourceFile *file, Range range, bool
   for_each(Macro, macro, macros) {
     if (macro->hides_pragma)
       pinner->problem = "it uses a macro that holds a pragma";
-    if ((is_constant || macro->is_open) && changes_on_the_way(pinner, file, range.start, macro->name))
+    if ((is_constant || macro->is_open) &&
+        changes_on_the_way(pinner, file, range.start, macro->name))
       pinner->problem = "it uses a macro that is redefined nearby";
     if (is_constant || !macro->is_open)
       continue;
@@ -165,8 +166,7 @@ static bool pin_node(const Node *node, const void *data) {
   const Range *call = range_holding(node->file->expansions, node->start);
   g_hash_table_add(pinner->constant_calls, (void *)call);
   g_autoptr(GPtrArray) macros = macros_reached(pinner->reader, node->file, *call);
-  for_each(Macro, macro, macros)
-    if (macro->is_open)
+  for_each(Macro, macro, macros) if (macro->is_open)
       add_pin(pinner->pins->constant,
               arena_printf(arena, "LW_IS_CONSTANT(%s, %s)", node->text, node->type->spelling));
   return false;

@@ -83,8 +83,8 @@ static void print_binary(Printer *printer, const Node *node) {
   Level right = level == LEVEL_BITS ? LEVEL_PREFIX : level + 1;
   if (level == LEVEL_LOGIC || level == LEVEL_COMPARISON)
     right = level == LEVEL_LOGIC ? LEVEL_COMPARISON : LEVEL_SUM;
-  bool chains = level >= LEVEL_SUM || (level != LEVEL_COMPARISON && first->op == node->op &&
-                                       first->kind == NODE_BINARY);
+  bool chains = level >= LEVEL_SUM ||
+                (level != LEVEL_COMPARISON && first->op == node->op && first->kind == NODE_BINARY);
   bool looks_like_a_slip = first->op == OP_NOT && level != LEVEL_LOGIC;
   print(printer, node->children[0], looks_like_a_slip ? LEVEL_POSTFIX : chains ? level : right);
   g_string_append_printf(printer->text, node->op == OP_COMMA ? "%s " : " %s ",

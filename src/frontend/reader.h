@@ -16,13 +16,13 @@ typedef struct {
 
 typedef struct Directive {
   Range range;
-  const char *name;    /* "if", "define", ... */
-  const char *subject; /* the token after the name */
+  const char *name;             /* "if", "define", ... */
+  const char *subject;          /* the token after the name */
   guint first_token, end_token; /* what follows the name */
   bool is_skipped;
-  const struct Directive *branch; /* the #if, #elif or #else that it stands under */
+  const struct Directive *branch;   /* the #if, #elif or #else that it stands under */
   const struct Directive *previous; /* for #elif, #else and #endif: the branch that it closes */
-  guint branch_end; /* for a branch: where the next one or the #endif starts */
+  guint branch_end;                 /* for a branch: where the next one or the #endif starts */
 } Directive;
 
 /* A file of the user's: the main file or a header that is not the system's. */

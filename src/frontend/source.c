@@ -78,9 +78,8 @@ static void describe_error(Reader *reader, CXDiagnostic diagnostic, GString *rep
     return;
   }
   g_autofree char *excerpt = diagnostic_excerpt(text, length, offset, 1);
-  g_string_append_printf(report, "%s:%u:%u: error: %s\n%s",
-                         intern(clang_getFileName(file)), line, column, message,
-                         excerpt);
+  g_string_append_printf(report, "%s:%u:%u: error: %s\n%s", intern(clang_getFileName(file)), line,
+                         column, message, excerpt);
 }
 
 static bool check_errors(Reader *reader, GError **error) {
@@ -105,10 +104,9 @@ static bool parse(Source *source, char **compiler_flags, GError **error) {
   const char *name =
       source->path[0] == '-' ? arena_printf(reader->arena, "./%s", source->path) : source->path;
   struct CXUnsavedFile file = {name, source->text, source->length};
-  if (clang_parseTranslationUnit2(reader->index, name, (const char *const *)flags->pdata,
-                                  (int)flags->len, &file, 1,
-                                  CXTranslationUnit_DetailedPreprocessingRecord,
-                                  &reader->unit) != CXError_Success)
+  if (clang_parseTranslationUnit2(
+          reader->index, name, (const char *const *)flags->pdata, (int)flags->len, &file, 1,
+          CXTranslationUnit_DetailedPreprocessingRecord, &reader->unit) != CXError_Success)
     return fail(error, ERROR_INPUT, "libclang cannot read %s with these compiler flags",
                 source->path);
   arena_keep(reader->arena, reader->unit, (GDestroyNotify)clang_disposeTranslationUnit);
@@ -125,8 +123,7 @@ static enum CXChildVisitResult note_declaration(CXCursor cursor, CXCursor parent
   Source *source = data;
   if (!clang_isDeclaration(cursor.kind))
     return CXChildVisit_Continue;
-  g_hash_table_add(source->reader->names,
-                   (char *)intern(clang_getCursorSpelling(cursor)));
+  g_hash_table_add(source->reader->names, (char *)intern(clang_getCursorSpelling(cursor)));
   if (cursor.kind != CXCursor_FunctionDecl || !clang_isCursorDefinition(cursor))
     return CXChildVisit_Continue;
   CXFile file;
@@ -147,11 +144,11 @@ static bool uses_any(const Reader *reader, const char *const *names) {
 static bool mentions(const Reader *reader, const char *const *names) {
   if (!uses_any(reader, names))
     return false;
-  for_each(SourceFile, file, reader->files)
-    for (guint i = 0; i < file->tokens->len; i++)
-      if (file_token(file, i)->kind == CXToken_Identifier && !token_is(file, i + 1, ".") &&
-          g_strv_contains(names, token_text(file, i)))
-        return true;
+  for_each(SourceFile, file,
+           reader->files) for (guint i = 0; i < file->tokens->len;
+                               i++) if (file_token(file, i)->kind == CXToken_Identifier &&
+                                        !token_is(file, i + 1, ".") &&
+                                        g_strv_contains(names, token_text(file, i))) return true;
   return false;
 }
 
@@ -208,9 +205,7 @@ char *source_message(const Source *source, const Node *node, const char *message
                         NULL, &line, &column, NULL);
   g_autofree char *excerpt =
       diagnostic_excerpt(file->text, file->length, node->start, node->end - node->start);
-  const char *path = file == source->file
-                         ? source->path
-                         : intern(clang_getFileName(file->handle));
+  const char *path = file == source->file ? source->path : intern(clang_getFileName(file->handle));
   return g_strdup_printf("%s:%u:%u: %s\n%s", path, line, column, message, excerpt);
 }
 

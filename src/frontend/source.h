@@ -54,10 +54,10 @@ bool source_is_separable(const Source *source, const Node *first, const Node *la
 
 typedef enum {
   PRAGMA_NONE,
-  PRAGMA_HINT,     /* advice to the compiler about the next loop */
+  PRAGMA_HINT, /* advice to the compiler about the next loop */
   PRAGMA_OTHER,
-  PRAGMA_THREADS,  /* OpenMP or OpenACC */
-  PRAGMA_OFF,      /* `#pragma loopwright off` */
+  PRAGMA_THREADS, /* OpenMP or OpenACC */
+  PRAGMA_OFF,     /* `#pragma loopwright off` */
 } PragmaKind;
 
 /* The weightiest pragma that stands directly before a statement, even under a false #if. */

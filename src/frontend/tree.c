@@ -2,9 +2,9 @@
 #include "frontend/tree.h"
 
 const char *operator_spelling(Operator op) {
-  static const char *const spellings[] = {"",   "*", "/",  "%",  "+",  "-",  "<<", ">>",
-                                          "<",  ">", "<=", ">=", "==", "!=", "&",  "^",
-                                          "|",  "&&", "||", ",",  "+",  "-",  "~",  "!"};
+  static const char *const spellings[] = {"",  "*",  "/",  "%",  "+",  "-",  "<<", ">>",
+                                          "<", ">",  "<=", ">=", "==", "!=", "&",  "^",
+                                          "|", "&&", "||", ",",  "+",  "-",  "~",  "!"};
   return spellings[op];
 }
 

@@ -79,30 +79,30 @@ typedef enum {
 
 /* The comments list each kind's children. A missing optional child is NULL. */
 typedef enum {
-  NODE_LITERAL,     /* `text`, and `value` if an integer */
-  NODE_CONSTANT,    /* a literal behind a name (macro, enumerator, sizeof), which may change */
-  NODE_VARIABLE,    /* `variable` */
-  NODE_INDEX,       /* pointer or array, subscript */
-  NODE_MEMBER,      /* record; `text` is the field. p->x is (*p).x */
-  NODE_DEREFERENCE, /* pointer */
-  NODE_ADDRESS,     /* object */
-  NODE_UNARY,       /* operand */
-  NODE_BINARY,      /* left, right */
-  NODE_ASSIGN,      /* target, value; `op` is OP_NONE for plain assignment */
-  NODE_INCREMENT,   /* target; `op` is OP_ADD or OP_SUBTRACT */
-  NODE_CONDITIONAL, /* condition, then, else */
-  NODE_CALL,        /* arguments; `function` */
-  NODE_CAST,        /* operand */
-  NODE_LIST,        /* initializers, without designators */
-  NODE_OPAQUE,      /* whatever it contains; `text` says what it is */
-  NODE_BLOCK,       /* statements; an expression is its own statement */
+  NODE_LITERAL,      /* `text`, and `value` if an integer */
+  NODE_CONSTANT,     /* a literal behind a name (macro, enumerator, sizeof), which may change */
+  NODE_VARIABLE,     /* `variable` */
+  NODE_INDEX,        /* pointer or array, subscript */
+  NODE_MEMBER,       /* record; `text` is the field. p->x is (*p).x */
+  NODE_DEREFERENCE,  /* pointer */
+  NODE_ADDRESS,      /* object */
+  NODE_UNARY,        /* operand */
+  NODE_BINARY,       /* left, right */
+  NODE_ASSIGN,       /* target, value; `op` is OP_NONE for plain assignment */
+  NODE_INCREMENT,    /* target; `op` is OP_ADD or OP_SUBTRACT */
+  NODE_CONDITIONAL,  /* condition, then, else */
+  NODE_CALL,         /* arguments; `function` */
+  NODE_CAST,         /* operand */
+  NODE_LIST,         /* initializers, without designators */
+  NODE_OPAQUE,       /* whatever it contains; `text` says what it is */
+  NODE_BLOCK,        /* statements; an expression is its own statement */
   NODE_DECLARATIONS, /* NODE_DECLARATION... */
-  NODE_DECLARATION, /* optional initializer; `variable` */
-  NODE_IF,          /* condition, then, optional else */
-  NODE_LOOP,        /* optional init, optional condition, optional step, body; also `while` */
-  NODE_DO,          /* body, condition */
-  NODE_SWITCH,      /* value, body */
-  NODE_CASE,        /* optional value, statement */
+  NODE_DECLARATION,  /* optional initializer; `variable` */
+  NODE_IF,           /* condition, then, optional else */
+  NODE_LOOP,         /* optional init, optional condition, optional step, body; also `while` */
+  NODE_DO,           /* body, condition */
+  NODE_SWITCH,       /* value, body */
+  NODE_CASE,         /* optional value, statement */
   NODE_BREAK,
   NODE_CONTINUE,
   NODE_RETURN, /* optional value */
@@ -122,7 +122,7 @@ typedef struct Node {
   int child_count;
   int position; /* among its parent's children */
   const SourceFile *file;
-  guint start, end; /* byte offsets, widened to whole macro calls */
+  guint start, end;   /* byte offsets, widened to whole macro calls */
   Variable *variable; /* of a constant: the last-declared local that its text names */
   Function *function;
   const char *text;
@@ -137,7 +137,7 @@ typedef struct Node {
 
 struct Function {
   const char *name;
-  bool is_library;       /* declared by the system or the compiler, and not defined by the user */
+  bool is_library; /* declared by the system or the compiler, and not defined by the user */
   bool is_static;
   GPtrArray *parameters; /* Variable */
   GPtrArray *variables;  /* Variable: parameters and locals */
