@@ -1,0 +1,89 @@
+"""Random programs by number, and C files that hold several of them."""
+
+from dataclasses import dataclass
+
+import algebra
+import idioms
+import nests
+import sweeps
+from builder import Block, Builder
+from choices import Choices
+from render import Renderer
+
+SHAPES = {
+    nests.random_nests: 36,
+    algebra.products: 17,
+    sweeps.stencil: 12,
+    sweeps.reduction: 8,
+    sweeps.recurrences: 6,
+    sweeps.pipeline: 4,
+    algebra.factorization: 5,
+    algebra.dynamic_programming: 4,
+    idioms.idiom: 8,
+}
+
+
+@dataclass(frozen=True)
+class Program:
+    number: int
+    choices: Choices
+    source: str
+    features: frozenset
+    rebuild_flags: tuple
+    is_substantial: tuple  # for each call: whether all its sizes are above 1
+
+
+def surround(b):
+    """Puts the first nest where a rewriter can trip over it."""
+    children = b.body.children
+    first = next((at for at, child in enumerate(children) if isinstance(child, Block)), None)
+    ways = {"nothing": 40, "if": 2, "if-else": 1, "label": 1, "#pragma scop": 2, "__LINE__": 2}
+    way = b.variant("around the nest", ways)
+    follows_pragma = any(str(child).startswith("#") for child in children)
+    has_local_array = any(array.layout == "local" for array in b.arrays)
+    if first is None or follows_pragma or has_local_array:
+        return
+    if way in ("if", "if-else") and not children[first].header.startswith("if"):
+        children[first] = Block("if ($flag)", [children[first]])
+        if way == "if-else":
+            children.insert(first + 1, Block("else", ["fuzz_keep(1);"]))
+    elif way == "label":
+        children.insert(first, "start:")
+        children.insert(first, Block("if ($flag)", ["goto start;"]))
+        children.insert(first + 1, "fuzz_keep(2);")
+    elif way == "#pragma scop":
+        children[:] = ["#pragma scop", *children, "#pragma endscop"]
+    elif way == "__LINE__":
+        b.bottom.append("fuzz_keep(__LINE__);")
+
+
+def generate(number, overruled=None):
+    choices = Choices(number, overruled)
+    b = Builder(choices)
+    shape = b.pick("shape", SHAPES)
+    b.features.add(f"shape: {shape.__name__.replace('_', ' ')}")
+    with choices.scope("main"):
+        shape(b)
+    if shape is not nests.random_nests and b.option("followed by a random nest", 0.1):
+        with choices.scope("after"):
+            nests.body(b, 2)
+    surround(b)
+    renderer = Renderer(b)
+    source = renderer.source()
+    flags = tuple(f"-D{name}={rebuilt}" for name, (_, rebuilt) in b.macros.items())
+    substantial = tuple(all(call[n] > 1 for n in renderer.sizes) for call in renderer.calls)
+    return Program(number, choices, source, frozenset(b.features), flags, substantial)
+
+
+def affects_its_file(program):
+    """Whether the program changes how its neighbours in a file would be optimized."""
+    return any(word in program.source for word in ("#pragma scop", "errno", "fesetround"))
+
+
+def c_file(programs):
+    runs = "".join(
+        f"  fuzz_run({p.number}, driver_{p.number}, calls_{p.number}, {len(p.is_substantial)});\n"
+        for p in programs
+    )
+    sources = "\n".join(program.source for program in programs)
+    return f'#include "harness.h"\n\n{sources}\nint main(void) {{\n{runs}}}\n'
