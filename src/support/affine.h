@@ -1,4 +1,4 @@
-/* Small operations on affine functions and sets, and their C text. Arguments are kept. */
+/* Small operations on affine functions and sets. Arguments are kept. */
 #pragma once
 
 #include "support/isl.h"
@@ -11,6 +11,9 @@ bool affine_is_constant(isl_pw_aff *function, long *value);
 /* The function's only piece, or NULL. */
 isl_aff *affine_single_piece(isl_pw_aff *function);
 
+/* The largest integer that divides all of `function`, signed like its first coefficient. */
+long affine_content(isl_pw_aff *function);
+
 /* Takes `value`. False for infinity, fractions and failures. */
 bool value_to_long(isl_val *value, long *result);
 
@@ -19,8 +22,17 @@ bool value_to_long(isl_val *value, long *result);
 isl_pw_aff *set_extreme(isl_set *set, int dimension, bool greatest, isl_set *context,
                         long otherwise);
 
-/* C text, with LW_MIN, LW_MAX and LW_FLOOR_DIV; identifiers are spelled by their isl names. */
-char *ast_text(isl_ast_expr *expression);
-char *ast_operand_text(isl_ast_expr *expression); /* parenthesized unless a name or number */
-char *parameter_function_text(isl_pw_aff *function, isl_set *context, bool as_operand);
-char *parameter_condition_text(isl_set *condition, isl_set *context);
+/* These two take their first argument. */
+isl_aff *affine_variable(isl_space *space, int dimension);
+isl_aff *affine_times(isl_aff *function, long factor);
+
+long affine_coefficient(isl_aff *function, int dimension);
+
+/* The differences between points of the set, for the same parameters. */
+isl_set *set_widths(isl_set *set);
+
+/* The greatest value of one dimension for any parameters; G_MAXINT64 if there is none. */
+long set_largest(isl_set *set, int dimension);
+
+/* The function's first piece, extended everywhere. */
+isl_multi_aff *affine_tuple_of(isl_pw_multi_aff *function);

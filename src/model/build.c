@@ -1,0 +1,173 @@
+/* Builds a Scop: walks the region until no lesson is left to learn, then runs the later passes. */
+#include "frontend/print.h"
+#include "model/builder.h"
+
+enum { MAX_ATTEMPTS = 40, BASE_BUDGET = 3000000, BUDGET_PER_BYTE = 2000 };
+
+void obstruct(Builder *builder, const Node *node, const char *format, ...) {
+  if (is_obstructed(builder))
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  *builder->obstacle = (Obstacle){node, g_strdup_vprintf(format, arguments), NULL};
+  va_end(arguments);
+}
+
+bool is_obstructed(const Builder *builder) {
+  return builder->obstacle->reason || builder->must_restart || budget_spent(builder->ctx);
+}
+
+void learn(Builder *builder, GHashTable *lesson, const void *subject) {
+  if (builder->obstacle->reason || builder->must_restart)
+    return;
+  if (g_hash_table_add(lesson, (void *)subject))
+    builder->must_restart = true;
+  else
+    obstruct(builder, builder->scop->first, "its variables cannot be followed");
+}
+
+void learn_box(Builder *builder, const Node *node, const char *why) {
+  if (is_obstructed(builder))
+    return;
+  if (node == builder->scop->first && node == builder->scop->last)
+    obstruct(builder, node, "%s", why);
+  learn(builder, builder->lessons->boxes, node);
+}
+
+const char *text_of(Builder *builder, const Node *node) {
+  return arena_keep(builder->arena, expression_text(node, NULL, NULL), g_free);
+}
+
+static const Node *next_in_region(const Scop *scop, const Node *node) {
+  return node == scop->last ? NULL : node->parent->children[node->position + 1];
+}
+
+static Scop *scop_new(isl_ctx *ctx, const Source *source, const Node *first, const Node *last) {
+  Arena *arena = arena_new();
+  Scop *scop = arena_make(arena, Scop);
+  isl_set *universe = arena_own(arena, isl_set, isl_set_universe(isl_space_params_alloc(ctx, 0)));
+  *scop = (Scop){.arena = arena,
+                 .ctx = ctx,
+                 .source = source,
+                 .first = first,
+                 .last = last,
+                 .loops = arena_list(arena),
+                 .statements = arena_list(arena),
+                 .arrays = arena_list(arena),
+                 .dependences = arena_list(arena),
+                 .context = universe,
+                 .known_sizes = universe,
+                 .pins = {arena_list(arena), arena_list(arena)},
+                 .prologue = arena_list(arena),
+                 .overlap_tests = arena_list(arena),
+                 .final_values = arena_list(arena),
+                 .names = arena_table(arena)};
+  return scop;
+}
+
+static Builder builder_new(Scop *scop, Lessons *lessons, Obstacle *obstacle) {
+  Arena *arena = scop->arena;
+  isl_set *universe = arena_own(arena, isl_set, isl_set_universe(isl_set_get_space(scop->context)));
+  Builder builder = {.scop = scop,
+                     .arena = arena,
+                     .ctx = scop->ctx,
+                     .lessons = lessons,
+                     .obstacle = obstacle,
+                     .universe = universe,
+                     .tested = universe,
+                     .type_ranges = universe,
+                     .domain = universe,
+                     .nothing =
+                         arena_own(arena, isl_set, isl_set_empty(isl_set_get_space(universe))),
+                     .parameters = arena_table(arena),
+                     .factors = arena_list(arena),
+                     .roots = arena_table(arena),
+                     .arrays = arena_table(arena),
+                     .read_early = arena_table(arena),
+                     .assigned = arena_table(arena),
+                     .holdings = arena_table(arena),
+                     .scopes = arena_table(arena),
+                     .declared_depths = arena_table(arena),
+                     .private = arena_table(arena),
+                     .copied = arena_table(arena),
+                     .written_so_far = arena_table(arena),
+                     .updates = arena_table(arena),
+                     .callers = arena_list(arena)};
+  for (int i = 0; i < MAX_INNER_DEPTH; i++)
+    builder.iterators[i] =
+        arena_own(arena, isl_id, isl_id_alloc(scop->ctx, arena_printf(arena, "#%d", i), NULL));
+  return builder;
+}
+
+static void note_final_value(Builder *builder, Variable *variable) {
+  if (!is_followed(builder, variable) ||
+      g_hash_table_contains(builder->declared_depths, variable) ||
+      variable->offset >= builder->scop->first->start ||
+      !variable_is_live_after(variable, builder->scop->last))
+    return;
+  Holding holding = holding_of(builder, variable);
+  if (!is_impossible(builder, holding.lost)) {
+    learn(builder, builder->lessons->in_memory, variable);
+  } else if (!is_impossible(builder, holding.known)) {
+    FinalValue *final = arena_make(builder->arena, FinalValue);
+    *final = (FinalValue){variable, value_over_loops(builder, holding.value, 0),
+                          without_iterators(builder, holding.known)};
+    g_ptr_array_add(builder->scop->final_values, final);
+  }
+}
+
+/* The prologue took these to be unchanging before it had seen all the writes. */
+static void check_early_reads(Builder *builder) {
+  for_each(Array, array,
+           builder->scop->arrays) if (array->is_written &&
+                                      g_hash_table_contains(builder->read_early, array))
+      learn(builder, builder->lessons->changing, array->key);
+}
+
+static void run_passes(Builder *builder) {
+  Scop *scop = builder->scop;
+  g_autoptr(GPtrArray) assigned = g_ptr_array_new();
+  for (const Node *node = scop->first; node; node = next_in_region(scop, node)) {
+    const char *problem = source_pin(scop->source, node, scop->first->start, &scop->pins);
+    if (problem)
+      obstruct(builder, node, "%s", problem);
+    GPtrArray *here = variables_assigned_in(builder, node);
+    for_each(Variable, variable, here) if (g_hash_table_add(builder->assigned, variable))
+        g_ptr_array_add(assigned, variable);
+  }
+  for (const Node *node = scop->first; node; node = next_in_region(scop, node))
+    walk(builder, node);
+  for_each(Variable, variable, assigned) if (!is_obstructed(builder))
+      note_final_value(builder, variable);
+  void (*const passes[])(Builder *) = {check_early_reads, find_shapes,         find_overlaps,
+                                       find_temporaries,  forward_temporaries, test_assumptions};
+  for (size_t i = 0; i < G_N_ELEMENTS(passes) && !is_obstructed(builder); i++)
+    passes[i](builder);
+  if (!is_obstructed(builder))
+    find_dependences(scop);
+}
+
+Scop *scop_build(isl_ctx *ctx, const Source *source, const Node *first, const Node *last,
+                 Obstacle *obstacle) {
+  g_autoptr(Arena) arena = arena_new();
+  Lessons lessons = {arena_table(arena), arena_table(arena), arena_table(arena),
+                     arena_table(arena)};
+  Scop *result = NULL;
+  budget_start(ctx, BASE_BUDGET + BUDGET_PER_BYTE * MIN(last->end - first->start, 4000UL));
+  for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+    g_autoptr(Scop) scop = scop_new(ctx, source, first, last);
+    Builder builder = builder_new(scop, &lessons, obstacle);
+    if (source->dialect.uses_floating_environment)
+      obstruct(&builder, first, "this file uses the floating-point environment");
+    run_passes(&builder);
+    if (!is_obstructed(&builder))
+      result = g_steal_pointer(&scop);
+    if (!builder.must_restart || budget_spent(ctx))
+      break;
+  }
+  if (!budget_end(ctx) || (!result && !obstacle->reason)) {
+    obstacle_clear(obstacle);
+    *obstacle = (Obstacle){first, g_strdup("it is too complex to analyse within the budget"), NULL};
+  }
+  return result;
+}

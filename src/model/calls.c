@@ -1,0 +1,111 @@
+/* Calls: the library's pure functions, and the user's own, which are looked into. */
+#include "model/builder.h"
+#include <string.h>
+
+enum { MAX_CALL_DEPTH = 8, MAX_CALLS_ENTERED = 2000 };
+
+/* Each also has a `f` and an `l` form. */
+static const char *const never_failing[] = {
+    "fabs",     "floor",   "ceil",      "trunc",      "round",          "rint",        "nearbyint",
+    "copysign", "fmin",    "fmax",      "creal",      "cimag",          "conj",        "abs",
+    "labs",     "llabs",   "imaxabs",   "isnan",      "isinf",          "isfinite",    "isinf_sign",
+    "isnormal", "signbit", "isgreater", "isless",     "isgreaterequal", "islessequal", "inf",
+    "huge_val", "expect",  "popcount",  "popcountll", "parity",         "clz",         "clzll",
+    "ctz",      "ctzll",   "bswap16",   "bswap32",    "bswap64",        "complex",     NULL};
+
+static const char *const setting_errno[] = {
+    "sqrt",   "cbrt",    "exp",   "exp2",      "exp10", "expm1", "log",   "log2",   "log10",
+    "log1p",  "logb",    "pow",   "sin",       "cos",   "tan",   "asin",  "acos",   "atan",
+    "atan2",  "sinh",    "cosh",  "tanh",      "asinh", "acosh", "atanh", "hypot",  "erf",
+    "erfc",   "tgamma",  "fmod",  "remainder", "fdim",  "fma",   "ldexp", "scalbn", "nextafter",
+    "lround", "llround", "lrint", "llrint",    "ilogb", "j0",    "j1",    "y0",     "y1",
+    "cabs",   "carg",    "cexp",  "clog",      "csqrt", "cpow",  "csin",  "ccos",   "ctan",
+    "csinh",  "ccosh",   "ctanh", NULL};
+
+static bool is_listed(const char *const *list, const char *name) {
+  if (g_str_has_prefix(name, "__builtin_"))
+    name += strlen("__builtin_");
+  g_autofree char *stem = g_strndup(name, strlen(name) - 1);
+  return g_strv_contains(list, name) ||
+         ((g_str_has_suffix(name, "f") || g_str_has_suffix(name, "l")) &&
+          g_strv_contains(list, stem));
+}
+
+static Value evaluate_library_call(Builder *builder, const Node *node, bool wanted) {
+  const char *name = node->function->name;
+  bool sets_errno = is_listed(setting_errno, name);
+  if (!sets_errno && !is_listed(never_failing, name))
+    obstruct(builder, node, "it calls `%s`, whose effects keep their order", name);
+  else if (sets_errno && builder->scop->source->dialect.reads_errno)
+    obstruct(builder, node, "`%s` may set errno, which this file reads", name);
+  bool is_absolute = wanted && g_str_has_suffix(name, "abs") && node->child_count == 1;
+  const Polynomial *argument = NULL;
+  for (int i = 0; i < node->child_count; i++)
+    argument = evaluate(builder, node->children[i], is_absolute).number;
+  if (builder->statement)
+    builder->statement->has_calls |= sets_errno;
+  isl_pw_aff *function = is_absolute && !builder->scop->source->dialect.signed_overflow_wraps
+                             ? polynomial_affine(builder, argument)
+                             : NULL;
+  if (!function)
+    return (Value){0};
+  isl_pw_aff *negated = isl_pw_aff_neg(isl_pw_aff_copy(function));
+  return (Value){polynomial_of(builder, isl_pw_aff_max(isl_pw_aff_copy(function), negated)), NULL};
+}
+
+static const Node *sole_result(const Function *function) {
+  const Node *body = function->body;
+  return body->child_count == 1 && body->children[0]->kind == NODE_RETURN
+             ? body->children[0]->children[0]
+             : NULL;
+}
+
+static bool may_look_into(Builder *builder, const Node *node) {
+  const Function *function = node->function;
+  if (!function->body)
+    obstruct(builder, node, "it calls `%s`, which is defined elsewhere", function->name);
+  else if (g_ptr_array_find(builder->callers, function, NULL) ||
+           node_is_within(builder->scop->first, function->body))
+    obstruct(builder, node, "`%s` is recursive", function->name);
+  else if (builder->callers->len == MAX_CALL_DEPTH || ++builder->calls_entered > MAX_CALLS_ENTERED)
+    obstruct(builder, node, "its calls are too many or too deep to follow");
+  else if ((int)function->parameters->len != node->child_count)
+    obstruct(builder, node, "`%s` takes a varying number of arguments", function->name);
+  return !is_obstructed(builder);
+}
+
+Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
+  const Function *function = node->function;
+  if (function->is_library)
+    return evaluate_library_call(builder, node, wanted);
+  if (!may_look_into(builder, node))
+    return (Value){0};
+  g_autofree Value *arguments = g_new0(Value, node->child_count + 1);
+  for (int i = 0; i < node->child_count; i++)
+    arguments[i] = evaluate(builder, node->children[i], true);
+
+  Builder outer = *builder;
+  builder->call = outer.call ? outer.call : node;
+  g_ptr_array_add(builder->callers, (void *)function);
+  for_each(Variable, variable, function->variables) if (variable->storage < STORAGE_STATIC)
+      g_hash_table_add(builder->private, variable);
+  for_each(Variable, formal, function->parameters) {
+    const Type *given = node->children[formal_index]->type;
+    bool agrees = type_is_indexable(given) ? formal->type->kind == TYPE_POINTER
+                                           : type_equal(given, formal->type);
+    variable_write(builder, formal, agrees ? arguments[formal_index] : (Value){0}, node);
+  }
+  Value result = {0};
+  if (sole_result(function)) {
+    result = evaluate(builder, sole_result(function), wanted);
+  } else {
+    Branch body = branch_enter(builder, builder->universe, true);
+    walk(builder, function->body);
+    branch_leave(builder, &body);
+  }
+  g_ptr_array_remove_index(builder->callers, builder->callers->len - 1);
+  builder->call = outer.call;
+  if (builder->statement)
+    builder->statement->has_calls = true;
+  return result.place && place_is_private(builder, result.place) ? (Value){0} : result;
+}

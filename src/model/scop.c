@@ -1,0 +1,127 @@
+/* Questions about a finished Scop. */
+#include "model/scop.h"
+
+void scop_free(Scop *scop) { arena_free(scop->arena); }
+
+void obstacle_clear(Obstacle *obstacle) {
+  g_free(obstacle->reason);
+  *obstacle = (Obstacle){0};
+}
+
+const char *fresh_name(const Source *source, GHashTable *taken, const char *base) {
+  bool is_word = g_ascii_isalpha(base[0]) || base[0] == '_';
+  for (const char *c = base; *c; c++)
+    is_word &= g_ascii_isalnum(*c) || *c == '_';
+  for (int attempt = 1;; attempt++) {
+    g_autofree char *name =
+        g_strdup_printf(attempt == 1 ? "%s_" : "%s_%d", is_word ? base : "v", attempt);
+    const char *interned = g_intern_string(name);
+    if (!source_uses_name(source, name) && g_hash_table_add(taken, (char *)interned))
+      return interned;
+  }
+}
+
+int statements_common_depth(const Statement *a, const Statement *b) {
+  int depth = 0;
+  while (depth < a->depth && depth < b->depth && a->loops[depth] == b->loops[depth])
+    depth++;
+  return depth;
+}
+
+isl_map *statements_order(const Statement *a, const Statement *b) {
+  isl_map *same = isl_map_universe(isl_space_map_from_domain_and_range(
+      isl_set_get_space(a->domain), isl_set_get_space(b->domain)));
+  isl_map *order = isl_map_empty(isl_map_get_space(same));
+  for (int d = 0; d < statements_common_depth(a, b); d++) {
+    isl_map *later = a->loops[d]->direction > 0
+                         ? isl_map_order_lt(isl_map_copy(same), isl_dim_in, d, isl_dim_out, d)
+                         : isl_map_order_gt(isl_map_copy(same), isl_dim_in, d, isl_dim_out, d);
+    order = isl_map_union_disjoint(order, later);
+    same = isl_map_equate(same, isl_dim_in, d, isl_dim_out, d);
+  }
+  if (a->index < b->index)
+    return isl_map_union_disjoint(order, same);
+  isl_map_free(same);
+  return order;
+}
+
+const Binding *statement_binding(const Statement *statement, const Node *node) {
+  return g_hash_table_lookup(statement->bindings, node);
+}
+
+const Access *statement_target(const Statement *statement) {
+  if (statement->node->kind != NODE_ASSIGN)
+    return NULL;
+  const Access *target = NULL;
+  for_each(Access, access, statement->accesses) {
+    if (access->is_write && target)
+      return NULL;
+    if (access->is_write)
+      target = access;
+  }
+  return target && target->node == statement->node->children[0] ? target : NULL;
+}
+
+int place_row_step(const Place *place) {
+  for (int i = place->step_count - 1; i >= 0; i--)
+    if (!place->steps[i].member && place->steps[i].container->kind == TYPE_POINTER &&
+        (i > 0 || !place->root->is_pointer))
+      return i;
+  return -1;
+}
+
+static isl_stat widen_slope(isl_set *domain, isl_aff *piece, void *data) {
+  long *slope = data, coefficient = 0;
+  int iterator = (int)slope[1];
+  if (proven(isl_aff_involves_dims(piece, isl_dim_in, iterator, 1)) &&
+      (!value_to_long(isl_aff_get_coefficient_val(piece, isl_dim_in, iterator), &coefficient) ||
+       coefficient != 1))
+    coefficient = MAX(2, ABS(coefficient));
+  slope[0] = MAX(slope[0], coefficient);
+  isl_set_free(domain);
+  isl_aff_free(piece);
+  return isl_stat_ok;
+}
+
+Stride access_stride(const Access *access, int iterator) {
+  enum { LONGEST_SHORT_STRIDE = 4 };
+  const Place *place = access->place;
+  Stride stride = STRIDE_NONE;
+  for (int s = 0; s < place->step_count; s++) {
+    const Polynomial *index = place->steps[s].index;
+    if (!index && !place->steps[s].member)
+      stride = MAX(stride, STRIDE_SHORT);
+    for (int t = 0; index && t < index->count; t++) {
+      isl_pw_aff *coefficient = index->terms[t].coefficient;
+      long slope[2] = {0, iterator};
+      isl_pw_aff_foreach_piece(coefficient, widen_slope, slope);
+      if (!slope[0])
+        continue;
+      bool is_last = s == place->step_count - 1;
+      bool only_fields_follow = s == place->step_count - 2 && place->steps[s + 1].member;
+      if (index->terms[t].monomial.count || slope[0] > LONGEST_SHORT_STRIDE ||
+          !(is_last || only_fields_follow))
+        return STRIDE_LONG;
+      bool is_unit = slope[0] == 1 && is_last && isl_pw_aff_n_piece(coefficient) == 1;
+      stride = MAX(stride, is_unit ? STRIDE_UNIT : STRIDE_SHORT);
+    }
+  }
+  if (stride == STRIDE_NONE && iterator < access->array->private_depth)
+    return STRIDE_UNIT; /* its storage is laid out to suit */
+  return stride;
+}
+
+bool accesses_coincide(const Access *a, const Access *b) {
+  return a->array == b->array && a->index && b->index &&
+         proven(isl_multi_pw_aff_plain_is_equal(a->index, b->index));
+}
+
+char *monomial_text(const Scop *scop, const Monomial *monomial) {
+  GString *text = g_string_new(monomial->count ? "" : "1");
+  g_autoptr(isl_set) anything = isl_set_universe(isl_set_get_space(scop->context));
+  for (int i = 0; i < monomial->count; i++) {
+    g_autofree char *factor = parameter_function_text(monomial->factors[i]->value, anything, true);
+    g_string_append_printf(text, "%s%s", i ? " * " : "", factor);
+  }
+  return g_string_free(text, FALSE);
+}

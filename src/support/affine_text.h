@@ -1,0 +1,21 @@
+/* C text for affine functions and sets, using LW_MIN, LW_MAX and LW_FLOOR_DIV. Parameters are
+   spelled by their isl names and dimensions by `names`. Arguments are kept. */
+#pragma once
+
+#include "support/affine.h"
+
+typedef const char *const *Names;
+
+char *affine_text(isl_aff *function, Names names);
+char *function_text(isl_pw_aff *function, Names names);
+char *condition_text(isl_set *set, Names names); /* may be an operand of && */
+
+/* Takes `text`, and puts it in parentheses unless it is a name, a number or a call. */
+char *as_operand(char *text);
+
+/* Takes `texts`: "LW_MIN(a, LW_MIN(b, c))". */
+char *extreme_of_texts(const char *macro, GPtrArray *texts);
+
+/* The same for functions and sets of the parameters alone, simplified by what is known. */
+char *parameter_function_text(isl_pw_aff *function, isl_set *context, bool is_operand);
+char *parameter_condition_text(isl_set *condition, isl_set *context);

@@ -1,0 +1,89 @@
+/* The Plan: an order in which to run a Scop's instances. It is a list of pieces in the order of
+   the generated text. Neighbouring pieces that name the same loop at a level share it, so the list
+   is also a tree. A finished Plan is not changed: a step changes a copy, and verifies it.
+
+   Storage follows from the order. Each temporary gets the least that keeps its values apart. */
+#pragma once
+
+#include "model/scop.h"
+
+enum { MAX_LEVELS = 2 * MAX_DEPTH + 4 };
+
+typedef struct {
+  const char *name;   /* what its counter is called */
+  const Loop *origin; /* the source loop that it mainly stands for, or NULL */
+  int tile;           /* it counts tiles of this size; else 0 */
+  int jam;            /* so many iterations run together through the loops inside; else 0 */
+  bool is_wavefront;  /* it counts diagonals of the loops inside */
+  bool is_threaded;   /* directly nested threaded loops share out their iterations together */
+  bool is_vector;
+  bool is_unrolled; /* short, and unrolled whole */
+  bool is_kernel;   /* rows of a register kernel; columns and then the sum's loops are inside */
+} PlanLoop;
+
+/* Some instances of a statement. At each level, an instance runs when the loop's counter, which
+   goes up by one, equals `values[level]`. */
+typedef struct {
+  const Statement *statement;
+  isl_set *domain;
+  int depth;
+  PlanLoop *loops[MAX_LEVELS];
+  isl_aff *values[MAX_LEVELS];
+} Piece;
+
+typedef struct {
+  Arena *arena; /* owns the pieces, the loops and their isl objects */
+  const Scop *scop;
+  GPtrArray *pieces;
+  bool reassociates;     /* floating-point updates count as associative */
+  bool reorders_updates; /* associative updates of one cell may run in any order */
+} Plan;
+
+/* One loop of a Plan: the pieces from `first` up to `end`, at a level. */
+typedef struct {
+  guint first, end;
+  int level;
+} Nest;
+
+Plan *plan_new(const Scop *scop, bool reassociates); /* with no pieces */
+Plan *plan_as_written(const Scop *scop, bool reassociates);
+Plan *plan_copy(const Plan *plan);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+PlanLoop *plan_loop_new(Plan *plan, PlanLoop model);
+Piece *plan_piece_new(Plan *plan, const Piece *model); /* not yet in the list */
+
+/* Adds an innermost level, and takes `value`. */
+void piece_enter(Plan *plan, Piece *piece, PlanLoop *loop, isl_aff *value);
+
+/* Appends the pieces, which share their first `depth` levels, in the order of the source. */
+void plan_append_as_written(Plan *plan, GPtrArray *pieces);
+
+static inline Piece *plan_piece(const Plan *plan, guint index) {
+  return plan->pieces->pdata[index];
+}
+
+/* The loop that holds this piece at this level. */
+Nest plan_nest(const Plan *plan, guint piece, int level);
+int pieces_common_depth(const Piece *a, const Piece *b);
+
+/* The statement's iterator, negated if it counts down. */
+isl_aff *statement_iterator(const Statement *statement, int iterator);
+
+/* { [counters] } of the piece's instances; and [counters] -> [instance], NULL if that is not one.
+ */
+isl_set *piece_points(const Piece *piece);
+isl_pw_multi_aff *piece_instance(const Piece *piece);
+
+/* On the wrapped space of `pairs`: the sink's value minus the source's. Arguments are kept. */
+isl_aff *pairs_distance(isl_set *pairs, isl_aff *source, isl_aff *sink);
+
+/* The wrapped pairs of a dependence that lie between two pieces. */
+isl_set *pairs_between(const Dependence *dependence, const Piece *source, const Piece *sink);
+
+/* Whether the dependence only orders updates that the Plan takes to be associative. */
+bool plan_may_reorder(const Plan *plan, const Dependence *dependence);
+
+/* The loops and pieces as an indented listing. */
+char *plan_listing(const Plan *plan);
