@@ -27,6 +27,10 @@ target_compile_options(core PUBLIC -Wall -Wextra)
 target_compile_definitions(core PUBLIC LOOPWRIGHT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(core PUBLIC PkgConfig::DEPS LibClang m)
 
+include(cmake/Embed.cmake)
+file(GLOB_RECURSE RUNTIME_FILES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} runtime/*.[ch])
+embed_files(core ${RUNTIME_FILES})
+
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(loopwright ${CLI_SOURCES})
 target_link_libraries(loopwright PRIVATE core)
