@@ -3,8 +3,9 @@
 #include <string.h>
 
 SourceFile *file_of(const Reader *reader, CXFile handle) {
-  for_each(SourceFile, file,
-           reader->files) if (clang_File_isEqual(file->handle, handle)) return file;
+  for_each(SourceFile, file, reader->files)
+    if (clang_File_isEqual(file->handle, handle))
+      return file;
   return NULL;
 }
 
@@ -207,7 +208,8 @@ static void link_directives(SourceFile *file) {
     return;
   const Directive *guard = g_ptr_array_remove_index(file->directives, 0);
   g_ptr_array_remove_index(file->directives, file->directives->len - 1);
-  for_each(Directive, directive, file->directives) if (directive->branch == guard)
+  for_each(Directive, directive, file->directives)
+    if (directive->branch == guard)
       directive->branch = NULL;
 }
 

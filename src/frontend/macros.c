@@ -85,7 +85,8 @@ static void note_directive(Reader *reader, const SourceFile *file, const Directi
 
 void macros_scan(Reader *reader) {
   clang_visitChildren(clang_getTranslationUnitCursor(reader->unit), note_cursor, reader);
-  for_each(SourceFile, file, reader->files) for_each(Directive, directive, file->directives)
+  for_each(SourceFile, file, reader->files)
+    for_each(Directive, directive, file->directives)
       note_directive(reader, file, directive);
 }
 

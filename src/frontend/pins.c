@@ -166,7 +166,8 @@ static bool pin_node(const Node *node, const void *data) {
   const Range *call = range_holding(node->file->expansions, node->start);
   g_hash_table_add(pinner->constant_calls, (void *)call);
   g_autoptr(GPtrArray) macros = macros_reached(pinner->reader, node->file, *call);
-  for_each(Macro, macro, macros) if (macro->is_open)
+  for_each(Macro, macro, macros)
+    if (macro->is_open)
       add_pin(pinner->pins->constant,
               arena_printf(arena, "LW_IS_CONSTANT(%s, %s)", node->text, node->type->spelling));
   return false;

@@ -87,7 +87,8 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
   Builder outer = *builder;
   builder->call = outer.call ? outer.call : node;
   g_ptr_array_add(builder->callers, (void *)function);
-  for_each(Variable, variable, function->variables) if (variable->storage < STORAGE_STATIC)
+  for_each(Variable, variable, function->variables)
+    if (variable->storage < STORAGE_STATIC)
       g_hash_table_add(builder->private, variable);
   for_each(Variable, formal, function->parameters) {
     const Type *given = node->children[formal_index]->type;

@@ -42,15 +42,16 @@ void find_dependences(Scop *scop) {
     if (!array->is_written)
       continue;
     g_autoptr(GPtrArray) distinct = g_ptr_array_new();
-    for_each(Access, access, array->accesses) if (access->statement &&
-                                                  !repeats_earlier(array->accesses, access_index))
+    for_each(Access, access, array->accesses)
+      if (access->statement && !repeats_earlier(array->accesses, access_index))
         g_ptr_array_add(distinct, access);
-    for_each(Access, source, distinct) for_each(Access, sink, distinct) {
-      if ((!source->is_write && !sink->is_write) || budget_spent(scop->ctx))
-        continue;
-      g_autoptr(isl_map) order = statements_order(source->statement, sink->statement);
-      if (isl_map_n_basic_map(order) > 0)
-        add_dependence(scop, source, sink, order);
-    }
+    for_each(Access, source, distinct)
+      for_each(Access, sink, distinct) {
+        if ((!source->is_write && !sink->is_write) || budget_spent(scop->ctx))
+          continue;
+        g_autoptr(isl_map) order = statements_order(source->statement, sink->statement);
+        if (isl_map_n_basic_map(order) > 0)
+          add_dependence(scop, source, sink, order);
+      }
   }
 }

@@ -20,9 +20,9 @@ static const Statement *sole_definition(const Array *temporary) {
   if (!definition || !statement_target(definition) || definition->node->op != OP_NONE ||
       definition->has_calls || definition->depth != temporary->private_depth)
     return NULL;
-  for_each(Access, access,
-           definition->accesses) if (!access->is_write &&
-                                     (access->array->is_written || !access->index)) return NULL;
+  for_each(Access, access, definition->accesses)
+    if (!access->is_write && (access->array->is_written || !access->index))
+      return NULL;
   return definition;
 }
 
@@ -85,7 +85,9 @@ static void forward(Builder *builder, Array *temporary) {
 
 void forward_temporaries(Builder *builder) {
   Scop *scop = builder->scop;
-  for_each(Array, array, scop->arrays) if (array->is_temporary && !array->dimensions->len)
+  for_each(Array, array, scop->arrays)
+    if (array->is_temporary && !array->dimensions->len)
       forward(builder, array);
-  for_each(Statement, statement, scop->statements) statement->index = (int)statement_index;
+  for_each(Statement, statement, scop->statements)
+    statement->index = (int)statement_index;
 }

@@ -348,7 +348,8 @@ static void walk_iteration(Builder *builder, const LoopRun *run) {
   if (may_skip) {
     branch_leave(builder, &skippable);
     GPtrArray *assigned = variables_assigned_in(builder, body);
-    for_each(Variable, variable, assigned) variable_forget(builder, variable, body);
+    for_each(Variable, variable, assigned)
+      variable_forget(builder, variable, body);
   }
   builder->domain = run->running;
   builder->is_uncertain = was_uncertain;
@@ -362,7 +363,7 @@ static void rehearse(Builder *builder, LoopRun *run, const GPtrArray *unsure) {
   builder->is_rehearsal = true;
   enter_iteration(builder, run);
   for_each(Mover, mover, unsure)
-      variable_hold(builder, mover->variable, holding_everywhere(builder, mover->start));
+    variable_hold(builder, mover->variable, holding_everywhere(builder, mover->start));
   read_condition(builder, run);
   if (run->is_exact) {
     assume_it_runs(builder, run);
@@ -434,7 +435,8 @@ void walk_unseen_loop(Builder *builder, const Node *node) {
   GPtrArray *assigned = variables_assigned_in(builder, node);
   enter_summary(builder);
   for (int i = node->kind == NODE_LOOP; i <= node->child_count; i++) {
-    for_each(Variable, variable, assigned) variable_forget(builder, variable, node);
+    for_each(Variable, variable, assigned)
+      variable_forget(builder, variable, node);
     if (i == node->child_count || !node->children[i])
       continue;
     Branch branch = branch_enter(builder, builder->universe, false);
@@ -458,7 +460,8 @@ static void walk_summarised(Builder *builder, LoopRun *run) {
   check_steps(builder, run);
   builder->depth--;
   branch_leave(builder, &branch);
-  for_each(Mover, mover, run->movers) variable_forget(builder, mover->variable, run->node);
+  for_each(Mover, mover, run->movers)
+    variable_forget(builder, mover->variable, run->node);
   builder->is_uncertain |= may_leave(run->node);
 }
 
@@ -473,7 +476,8 @@ static void walk_modelled(Builder *builder, LoopRun *run, const GPtrArray *unsur
   enter_iteration(builder, run);
   read_condition(builder, run);
   if (run->is_exact) {
-    for_each(Mover, mover, run->movers) mover->on_exit = holding_of(builder, mover->variable).value;
+    for_each(Mover, mover, run->movers)
+      mover->on_exit = holding_of(builder, mover->variable).value;
     if (!builder->is_rehearsal)
       g_ptr_array_add(builder->scop->loops, loop);
     assume_it_runs(builder, run);

@@ -23,9 +23,10 @@ static bool steps_agree(const Place *a, const Place *b, int count) {
 
 static Group *group_of(Builder *builder, GPtrArray *groups, const Place *shape) {
   int row_step = place_row_step(shape);
-  for_each(Group, group, groups) if (group->shape->root == shape->root &&
-                                     group->row_step == row_step &&
-                                     steps_agree(group->shape, shape, row_step)) return group;
+  for_each(Group, group, groups)
+    if (group->shape->root == shape->root && group->row_step == row_step &&
+        steps_agree(group->shape, shape, row_step))
+      return group;
   Group *group = arena_make(builder->arena, Group);
   *group = (Group){shape, row_step, arena_list(builder->arena), arena_list(builder->arena), false,
                    false, NULL};
@@ -43,16 +44,17 @@ static void refuse_whole_and_part(Builder *builder, const Node *node, const Root
 
 static void check_members(Builder *builder, const Group *group) {
   for_each(Array, whole, group->arrays)
-      for_each(Array, part,
-               group->arrays) if (whole->shape->step_count < part->shape->step_count &&
-                                  (whole->is_written || part->is_written) &&
-                                  steps_agree(whole->shape, part->shape, whole->shape->step_count))
-          refuse_whole_and_part(builder, first_use(group), whole->shape->root);
+    for_each(Array, part, group->arrays)
+      if (whole->shape->step_count < part->shape->step_count &&
+          (whole->is_written || part->is_written) &&
+          steps_agree(whole->shape, part->shape, whole->shape->step_count))
+        refuse_whole_and_part(builder, first_use(group), whole->shape->root);
 }
 
 static bool is_subscripted_at(const Group *group, int step) {
-  for_each(Array, array, group->arrays) if (array->shape->step_count <= step ||
-                                            array->shape->steps[step].member) return false;
+  for_each(Array, array, group->arrays)
+    if (array->shape->step_count <= step || array->shape->steps[step].member)
+      return false;
   return true;
 }
 
@@ -206,8 +208,9 @@ static bool types_may_alias(const Type *a, const Type *b) {
 
 static bool differ_in_type(const Builder *builder, const Group *a, const Group *b) {
   for_each(Array, one, a->arrays)
-      for_each(Array, other,
-               b->arrays) if (types_may_alias(one->shape->type, other->shape->type)) return false;
+    for_each(Array, other, b->arrays)
+      if (types_may_alias(one->shape->type, other->shape->type))
+        return false;
   return builder->scop->source->dialect.strict_aliasing;
 }
 

@@ -166,10 +166,11 @@ static void extract_multiple(Builder *builder, Layout *layout, int d) {
 
 static void find_range(Builder *builder, Layout *layout, int d) {
   g_autoptr(isl_set) values = isl_set_empty(isl_space_set_alloc(builder->ctx, 0, 1));
-  for_each(Access, access, layout->accesses) if (layout->coordinates[access_index][d]) values =
-      isl_set_union(values, isl_set_apply(isl_set_copy(access->domain),
-                                          isl_map_from_pw_aff(isl_pw_aff_copy(
-                                              layout->coordinates[access_index][d]))));
+  for_each(Access, access, layout->accesses)
+    if (layout->coordinates[access_index][d])
+      values = isl_set_union(values, isl_set_apply(isl_set_copy(access->domain),
+                                                   isl_map_from_pw_aff(isl_pw_aff_copy(
+                                                       layout->coordinates[access_index][d]))));
   isl_set *context = builder->scop->context;
   layout->dimensions[d].low = keep_function(builder, set_extreme(values, 0, false, context, 0));
   layout->dimensions[d].high = keep_function(builder, set_extreme(values, 0, true, context, -1));
@@ -308,7 +309,9 @@ static bool range_text(Builder *builder, const Layout *layout, const char **low,
 
 bool subscript_range(Builder *builder, const GPtrArray *accesses, int step, const char **low,
                      const char **high) {
-  for_each(Access, access, accesses) if (!subscript(access, step)) return false;
+  for_each(Access, access, accesses)
+    if (!subscript(access, step))
+      return false;
   Layout layout = {.accesses = accesses, .step = step};
   return layout_find(builder, &layout) && range_text(builder, &layout, low, high);
 }
@@ -338,7 +341,8 @@ static bool assume_in_row(Builder *builder, const Array *array, const Layout *la
 }
 
 static void forget_subscripts(Builder *builder, Array *array, int first, int last) {
-  for_each(Access, access, array->accesses) for (int step = first; step <= last; step++)
+  for_each(Access, access, array->accesses)
+    for (int step = first; step <= last; step++)
       replace_subscript(builder, access, step, NULL);
   array->is_addressed = true;
 }
@@ -346,8 +350,9 @@ static void forget_subscripts(Builder *builder, Array *array, int first, int las
 static void lay_out(Builder *builder, Array *array, Layout *layout) {
   if (layout_find(builder, layout) && (!array->is_written || assume_distinct(builder, layout)))
     return;
-  for_each(Access, access, array->accesses) replace_subscript(
-      builder, access, layout->step, flattened(builder, subscript(access, layout->step)));
+  for_each(Access, access, array->accesses)
+    replace_subscript(builder, access, layout->step,
+                      flattened(builder, subscript(access, layout->step)));
   array->is_addressed = true;
   layout_find(builder, layout);
 }
@@ -402,11 +407,13 @@ static void find_shape(Builder *builder, Array *array) {
       g_ptr_array_add(array->dimensions,
                       arena_keep(builder->arena,
                                  g_memdup2(&layouts[l].dimensions[d], sizeof(Dimension)), g_free));
-  for_each(Access, access, array->accesses) if (access->statement)
+  for_each(Access, access, array->accesses)
+    if (access->statement)
       relate(builder, access, access_index, layouts, count);
 }
 
 void find_shapes(Builder *builder) {
-  for_each(Array, array, builder->scop->arrays) if (!is_obstructed(builder))
+  for_each(Array, array, builder->scop->arrays)
+    if (!is_obstructed(builder))
       find_shape(builder, array);
 }

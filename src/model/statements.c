@@ -44,7 +44,8 @@ static void end_statement(Builder *builder) {
   g_hash_table_remove_all(builder->private);
   g_hash_table_remove_all(builder->copied);
   bool writes = false;
-  for_each(Access, access, statement->accesses) writes |= access->is_write;
+  for_each(Access, access, statement->accesses)
+    writes |= access->is_write;
   if (!writes || is_impossible(builder, builder->domain)) {
     for_each(Access, access, statement->accesses) {
       access->statement = NULL;
@@ -111,8 +112,9 @@ static void walk_box(Builder *builder, const Node *node) {
   builder->is_conditional = outside.is_conditional;
   Holding lost = {.known = builder->nothing,
                   .lost = builder->is_conditional ? builder->domain : builder->universe};
-  for_each(Variable, variable, assigned) variable_hold(
-      builder, variable, holding_overlay(builder, lost, *(Holding *)before->pdata[variable_index]));
+  for_each(Variable, variable, assigned)
+    variable_hold(builder, variable,
+                  holding_overlay(builder, lost, *(Holding *)before->pdata[variable_index]));
   end_statement(builder);
 }
 
@@ -258,7 +260,8 @@ static void walk_switch(Builder *builder, const Node *node) {
     branch_leave(builder, &branch);
   }
   GPtrArray *assigned = variables_assigned_in(builder, node);
-  for_each(Variable, variable, assigned) variable_forget(builder, variable, node);
+  for_each(Variable, variable, assigned)
+    variable_forget(builder, variable, node);
   builder->is_uncertain |= may_leave(node);
 }
 

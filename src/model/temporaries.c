@@ -25,8 +25,8 @@ static int declared_depth(const Builder *builder, const Array *array) {
 }
 
 static void note_named(Builder *builder, const Root *root) {
-  for_each(Array, array, builder->scop->arrays) array->is_addressed |=
-      root_base(array->shape->root) == root_base(root);
+  for_each(Array, array, builder->scop->arrays)
+    array->is_addressed |= root_base(array->shape->root) == root_base(root);
   const Node *scope =
       root->is_pointer ? NULL : g_hash_table_lookup(builder->scopes, root->variable);
   if (scope)
@@ -69,10 +69,12 @@ static bool is_live_after(const Builder *builder, const Array *array) {
 static int reuse_depth(const Array *array, const GPtrArray *uses) {
   const Use *first = uses->pdata[0];
   int depth = first->statement->depth;
-  for_each(Use, use, uses) depth = MIN(depth, use->statement->depth);
-  for_each(Access, access, array->accesses) while (
-      access->statement && depth > 0 &&
-      proven(isl_multi_pw_aff_involves_dims(access->index, isl_dim_in, 0, depth))) depth--;
+  for_each(Use, use, uses)
+    depth = MIN(depth, use->statement->depth);
+  for_each(Access, access, array->accesses)
+    while (access->statement && depth > 0 &&
+           proven(isl_multi_pw_aff_involves_dims(access->index, isl_dim_in, 0, depth)))
+      depth--;
   return depth;
 }
 
@@ -147,7 +149,9 @@ static isl_stat note_last_writes(isl_map *taken, void *arena) {
 }
 
 static Use *use_of(const GPtrArray *uses, const Statement *statement) {
-  for_each(Use, use, uses) if (use->statement == statement) return use;
+  for_each(Use, use, uses)
+    if (use->statement == statement)
+      return use;
   return NULL;
 }
 
@@ -314,8 +318,10 @@ static void privatize(Builder *builder, Array *array) {
 
 void find_temporaries(Builder *builder) {
   Scop *scop = builder->scop;
-  for_each(Statement, statement, scop->statements) find_named(builder, statement, statement->node);
+  for_each(Statement, statement, scop->statements)
+    find_named(builder, statement, statement->node);
   for (guint i = 0, count = scop->arrays->len; i < count && !is_obstructed(builder); i++)
     privatize(builder, scop->arrays->pdata[i]);
-  for_each(Statement, statement, scop->statements) statement->index = (int)statement_index;
+  for_each(Statement, statement, scop->statements)
+    statement->index = (int)statement_index;
 }
