@@ -131,7 +131,7 @@ static const char *movable_text(const Folder *folder, const SourceFile *file, co
     g_string_append(text, token_text(file, i));
   }
   g_autoptr(GPtrArray) macros = macros_reached(folder->reader, file, *call);
-  for_each(Macro, macro, macros)
+  for_each (Macro, macro, macros)
     if (macro->counts_lines)
       return NULL;
   if (strstr(text->str, "__LINE__") || strstr(text->str, "__COUNTER__"))

@@ -507,7 +507,7 @@ static void find_hidden_uses(Converter *converter) {
     if (token_is(file, i - 1, "&"))
       g_hash_table_add(exposed, (char *)token_text(file, i));
   }
-  for_each(Variable, variable, converter->function->variables) {
+  for_each (Variable, variable, converter->function->variables) {
     variable->has_hidden_use =
         g_hash_table_contains(used, variable->name) ||
         g_hash_table_contains(converter->reader->hidden_names, variable->name);
@@ -561,7 +561,7 @@ Function *function_of(Reader *reader, CXCursor declaration) {
 }
 
 void functions_convert(Reader *reader) {
-  for_each(CXCursor, definition, reader->pending) {
+  for_each (CXCursor, definition, reader->pending) {
     CXFile handle;
     clang_getExpansionLocation(clang_getCursorLocation(*definition), &handle, NULL, NULL, NULL);
     convert_definition(reader, function_of(reader, *definition), *definition,

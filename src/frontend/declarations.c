@@ -134,7 +134,7 @@ static bool is_configurable(Reader *reader, CXCursor declaration) {
   while (first && file_token(file, first - 1)->kind == CXToken_Identifier)
     range.start = file_token(file, --first)->range.start;
   g_autoptr(GPtrArray) macros = macros_reached(reader, file, range);
-  for_each(Macro, macro, macros)
+  for_each (Macro, macro, macros)
     if (macro->is_open)
       return true;
   Search search = {reader, false};
@@ -196,8 +196,8 @@ static enum CXChildVisitResult find_attribute(CXCursor cursor, CXCursor parent G
 static bool is_thread_private(const Reader *reader, const char *name) {
   if (!g_hash_table_contains(reader->names, "threadprivate"))
     return false;
-  for_each(SourceFile, file, reader->files)
-    for_each(Directive, directive, file->directives)
+  for_each (SourceFile, file, reader->files)
+    for_each (Directive, directive, file->directives)
       if (token_is(file, directive->first_token + 1, "threadprivate"))
         for (guint i = directive->first_token; i < directive->end_token; i++)
           if (token_is(file, i, name))

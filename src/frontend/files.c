@@ -3,7 +3,7 @@
 #include <string.h>
 
 SourceFile *file_of(const Reader *reader, CXFile handle) {
-  for_each(SourceFile, file, reader->files)
+  for_each (SourceFile, file, reader->files)
     if (clang_File_isEqual(file->handle, handle))
       return file;
   return NULL;
@@ -189,7 +189,7 @@ static bool has_include_guard(const SourceFile *file) {
 
 static void link_directives(SourceFile *file) {
   Directive *branch = NULL;
-  for_each(Directive, directive, file->directives) {
+  for_each (Directive, directive, file->directives) {
     directive->is_skipped = range_holding(file->skipped, directive->range.start);
     if (branch && (continues_group(directive) || directive_is(directive, "endif"))) {
       directive->previous = branch;
@@ -208,7 +208,7 @@ static void link_directives(SourceFile *file) {
     return;
   const Directive *guard = g_ptr_array_remove_index(file->directives, 0);
   g_ptr_array_remove_index(file->directives, file->directives->len - 1);
-  for_each(Directive, directive, file->directives)
+  for_each (Directive, directive, file->directives)
     if (directive->branch == guard)
       directive->branch = NULL;
 }

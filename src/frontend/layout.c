@@ -68,7 +68,7 @@ static PragmaKind pragma_kind(const SourceFile *file, const Directive *directive
 
 static bool has_pragma_operator(const Source *source, const SourceFile *file, Range range) {
   g_autoptr(GPtrArray) macros = macros_reached(source->reader, file, range);
-  for_each(Macro, macro, macros)
+  for_each (Macro, macro, macros)
     if (macro->hides_pragma)
       return true;
   for (guint i = file_token_at(file, range.start); i < file_token_at(file, range.end); i++)

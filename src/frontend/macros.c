@@ -85,8 +85,8 @@ static void note_directive(Reader *reader, const SourceFile *file, const Directi
 
 void macros_scan(Reader *reader) {
   clang_visitChildren(clang_getTranslationUnitCursor(reader->unit), note_cursor, reader);
-  for_each(SourceFile, file, reader->files)
-    for_each(Directive, directive, file->directives)
+  for_each (SourceFile, file, reader->files)
+    for_each (Directive, directive, file->directives)
       note_directive(reader, file, directive);
 }
 
@@ -173,7 +173,7 @@ static char *expand(Reader *reader, const Macro *macro, const char *call) {
   g_autoptr(GPtrArray) needed = g_ptr_array_new();
   g_autoptr(GString) probe = g_string_new(NULL);
   reach(reader, macro->name, needed);
-  for_each(Macro, used, needed) {
+  for_each (Macro, used, needed) {
     if (!used->definitions->len)
       continue;
     g_string_append(probe, "\n#define ");

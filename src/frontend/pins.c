@@ -106,7 +106,7 @@ static void pin_directives(Pinner *pinner, const SourceFile *file, Range range) 
 
 static void pin_macros(Pinner *pinner, const SourceFile *file, Range range, bool is_constant) {
   g_autoptr(GPtrArray) macros = macros_reached(pinner->reader, file, range);
-  for_each(Macro, macro, macros) {
+  for_each (Macro, macro, macros) {
     if (macro->hides_pragma)
       pinner->problem = "it uses a macro that holds a pragma";
     if ((is_constant || macro->is_open) &&
@@ -166,7 +166,7 @@ static bool pin_node(const Node *node, const void *data) {
   const Range *call = range_holding(node->file->expansions, node->start);
   g_hash_table_add(pinner->constant_calls, (void *)call);
   g_autoptr(GPtrArray) macros = macros_reached(pinner->reader, node->file, *call);
-  for_each(Macro, macro, macros)
+  for_each (Macro, macro, macros)
     if (macro->is_open)
       add_pin(pinner->pins->constant,
               arena_printf(arena, "LW_IS_CONSTANT(%s, %s)", node->text, node->type->spelling));

@@ -144,7 +144,7 @@ static bool uses_any(const Reader *reader, const char *const *names) {
 static bool mentions(const Reader *reader, const char *const *names) {
   if (!uses_any(reader, names))
     return false;
-  for_each(SourceFile, file, reader->files)
+  for_each (SourceFile, file, reader->files)
     for (guint i = 0; i < file->tokens->len; i++)
       if (file_token(file, i)->kind == CXToken_Identifier && !token_is(file, i + 1, ".") &&
           g_strv_contains(names, token_text(file, i)))

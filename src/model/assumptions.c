@@ -97,7 +97,7 @@ static void add_preliminary(Builder *builder, Preliminary preliminary) {
 }
 
 void require(Builder *builder, const char *test) {
-  for_each(Preliminary, earlier, builder->scop->prologue)
+  for_each (Preliminary, earlier, builder->scop->prologue)
     if (!earlier->name && g_str_equal(earlier->text, test))
       return;
   add_preliminary(builder, (Preliminary){.text = arena_printf(builder->arena, "%s", test)});

@@ -118,7 +118,7 @@ static void note_final_value(Builder *builder, Variable *variable) {
 
 /* The prologue took these to be unchanging before it had seen all the writes. */
 static void check_early_reads(Builder *builder) {
-  for_each(Array, array, builder->scop->arrays)
+  for_each (Array, array, builder->scop->arrays)
     if (array->is_written && g_hash_table_contains(builder->read_early, array))
       learn(builder, builder->lessons->changing, array->key);
 }
@@ -131,13 +131,13 @@ static void run_passes(Builder *builder) {
     if (problem)
       obstruct(builder, node, "%s", problem);
     GPtrArray *here = variables_assigned_in(builder, node);
-    for_each(Variable, variable, here)
+    for_each (Variable, variable, here)
       if (g_hash_table_add(builder->assigned, variable))
         g_ptr_array_add(assigned, variable);
   }
   for (const Node *node = scop->first; node; node = next_in_region(scop, node))
     walk(builder, node);
-  for_each(Variable, variable, assigned)
+  for_each (Variable, variable, assigned)
     if (!is_obstructed(builder))
       note_final_value(builder, variable);
   void (*const passes[])(Builder *) = {check_early_reads, find_shapes,         find_overlaps,

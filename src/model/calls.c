@@ -87,10 +87,10 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
   Builder outer = *builder;
   builder->call = outer.call ? outer.call : node;
   g_ptr_array_add(builder->callers, (void *)function);
-  for_each(Variable, variable, function->variables)
+  for_each (Variable, variable, function->variables)
     if (variable->storage < STORAGE_STATIC)
       g_hash_table_add(builder->private, variable);
-  for_each(Variable, formal, function->parameters) {
+  for_each (Variable, formal, function->parameters) {
     const Type *given = node->children[formal_index]->type;
     bool agrees = type_is_indexable(given) ? formal->type->kind == TYPE_POINTER
                                            : type_equal(given, formal->type);

@@ -38,15 +38,15 @@ static void add_dependence(Scop *scop, const Access *source, const Access *sink,
 }
 
 void find_dependences(Scop *scop) {
-  for_each(Array, array, scop->arrays) {
+  for_each (Array, array, scop->arrays) {
     if (!array->is_written)
       continue;
     g_autoptr(GPtrArray) distinct = g_ptr_array_new();
-    for_each(Access, access, array->accesses)
+    for_each (Access, access, array->accesses)
       if (access->statement && !repeats_earlier(array->accesses, access_index))
         g_ptr_array_add(distinct, access);
-    for_each(Access, source, distinct)
-      for_each(Access, sink, distinct) {
+    for_each (Access, source, distinct)
+      for_each (Access, sink, distinct) {
         if ((!source->is_write && !sink->is_write) || budget_spent(scop->ctx))
           continue;
         g_autoptr(isl_map) order = statements_order(source->statement, sink->statement);

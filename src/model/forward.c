@@ -11,7 +11,7 @@ static isl_pw_aff *with_more_loops(isl_pw_aff *function, void *count) {
 /* The value is the same wherever it is computed if nothing that it reads is ever written. */
 static const Statement *sole_definition(const Array *temporary) {
   const Statement *definition = NULL;
-  for_each(Access, access, temporary->accesses) {
+  for_each (Access, access, temporary->accesses) {
     if (access->is_write && definition)
       return NULL;
     if (access->is_write)
@@ -20,7 +20,7 @@ static const Statement *sole_definition(const Array *temporary) {
   if (!definition || !statement_target(definition) || definition->node->op != OP_NONE ||
       definition->has_calls || definition->depth != temporary->private_depth)
     return NULL;
-  for_each(Access, access, definition->accesses)
+  for_each (Access, access, definition->accesses)
     if (!access->is_write && (access->array->is_written || !access->index))
       return NULL;
   return definition;
@@ -28,7 +28,7 @@ static const Statement *sole_definition(const Array *temporary) {
 
 static Statement *sole_reader(const Array *temporary) {
   Statement *reader = NULL;
-  for_each(Access, access, temporary->accesses) {
+  for_each (Access, access, temporary->accesses) {
     if (!access->is_write && reader && reader != access->statement)
       return NULL;
     if (!access->is_write)
@@ -42,7 +42,7 @@ static Statement *sole_reader(const Array *temporary) {
 
 static void adopt(Builder *builder, Statement *reader, const Statement *definition) {
   int more = reader->depth - definition->depth;
-  for_each(Access, access, definition->accesses) {
+  for_each (Access, access, definition->accesses) {
     if (access->is_write)
       continue;
     access->statement = reader;
@@ -72,7 +72,7 @@ static void forward(Builder *builder, Array *temporary) {
   if (!definition || !reader || definition->index > reader->index)
     return;
   adopt(builder, reader, definition);
-  for_each(Access, access, temporary->accesses) {
+  for_each (Access, access, temporary->accesses) {
     if (access->is_write)
       continue;
     Binding *binding = g_hash_table_lookup(reader->bindings, access->node);
@@ -85,9 +85,9 @@ static void forward(Builder *builder, Array *temporary) {
 
 void forward_temporaries(Builder *builder) {
   Scop *scop = builder->scop;
-  for_each(Array, array, scop->arrays)
+  for_each (Array, array, scop->arrays)
     if (array->is_temporary && !array->dimensions->len)
       forward(builder, array);
-  for_each(Statement, statement, scop->statements)
+  for_each (Statement, statement, scop->statements)
     statement->index = (int)statement_index;
 }

@@ -104,7 +104,7 @@ static bool is_declared_in(const Node *node, const Variable *variable) {
 static GPtrArray *find_movers(Builder *builder, LoopRun *run) {
   const Node *loop = run->node;
   GPtrArray *assigned = variables_assigned_in(builder, loop), *unsure = arena_list(builder->arena);
-  for_each(Variable, variable, assigned) {
+  for_each (Variable, variable, assigned) {
     if (!is_followed(builder, variable) || !changes_in_loop(loop, variable) ||
         is_declared_in(loop->children[LOOP_BODY], variable))
       continue;
@@ -135,7 +135,7 @@ static void choose_dimension(Builder *builder, LoopRun *run) {
   run->direction = 1;
   run->first = polynomial_constant(builder, 0);
   run->name = "step";
-  for_each(Mover, mover, run->movers) {
+  for_each (Mover, mover, run->movers) {
     if (!mover->step ||
         !node_find(run->node->children[LOOP_CONDITION], names_variable, mover->variable))
       continue;
@@ -168,7 +168,7 @@ static Value value_after(Builder *builder, const Mover *mover, const Polynomial 
 }
 
 static void enter_iteration(Builder *builder, const LoopRun *run) {
-  for_each(Mover, mover, run->movers) {
+  for_each (Mover, mover, run->movers) {
     Value value = mover->step ? value_after(builder, mover, run->count) : (Value){0};
     if (value_is_known(value)) {
       variable_hold(builder, mover->variable, holding_everywhere(builder, value));
@@ -244,7 +244,7 @@ static Truth count_iterations(Builder *builder, const LoopRun *run) {
       polynomial_add(builder, zero, polynomial_add(builder, right, left, -1), sign);
   if (!gap || !type->is_signed || builder->scop->source->dialect.signed_overflow_wraps)
     return unknown;
-  for_each(Mover, mover, run->movers) {
+  for_each (Mover, mover, run->movers) {
     const Polynomial *step = polynomial_add(builder, zero, mover->step, sign);
     const Polynomial *room =
         polynomial_add(builder, gap, polynomial_multiply(builder, run->count, step), 1);
@@ -284,7 +284,7 @@ static bool passes_range_checks(Builder *builder, const LoopRun *run, const GPtr
       isl_pw_aff_param_on_domain_id(isl_set_copy(builder->universe), isl_id_copy(run->id));
   isl_set *last = keep_set(builder, isl_pw_aff_eq_set(here, isl_pw_aff_copy(run->exit_at)));
   isl_set *evaluated = either(builder, run->running, last);
-  for_each(RangeCheck, check, checks) {
+  for_each (RangeCheck, check, checks) {
     check->domain = both(builder, check->domain, evaluated);
     if (!check_range(builder, check))
       return false;
@@ -348,7 +348,7 @@ static void walk_iteration(Builder *builder, const LoopRun *run) {
   if (may_skip) {
     branch_leave(builder, &skippable);
     GPtrArray *assigned = variables_assigned_in(builder, body);
-    for_each(Variable, variable, assigned)
+    for_each (Variable, variable, assigned)
       variable_forget(builder, variable, body);
   }
   builder->domain = run->running;
@@ -362,14 +362,14 @@ static void rehearse(Builder *builder, LoopRun *run, const GPtrArray *unsure) {
   bool was_rehearsal = builder->is_rehearsal;
   builder->is_rehearsal = true;
   enter_iteration(builder, run);
-  for_each(Mover, mover, unsure)
+  for_each (Mover, mover, unsure)
     variable_hold(builder, mover->variable, holding_everywhere(builder, mover->start));
   read_condition(builder, run);
   if (run->is_exact) {
     assume_it_runs(builder, run);
     walk_iteration(builder, run);
   }
-  for_each(Mover, mover, unsure) {
+  for_each (Mover, mover, unsure) {
     Value end;
     if (!run->is_exact || !variable_peek(builder, mover->variable, &end))
       continue;
@@ -391,7 +391,7 @@ static bool is_zero_throughout(Builder *builder, const Polynomial *number) {
 }
 
 static void check_steps(Builder *builder, const LoopRun *run) {
-  for_each(Mover, mover, run->movers) {
+  for_each (Mover, mover, run->movers) {
     if (!mover->step)
       continue;
     Value end, top = value_after(builder, mover, run->count);
@@ -435,7 +435,7 @@ void walk_unseen_loop(Builder *builder, const Node *node) {
   GPtrArray *assigned = variables_assigned_in(builder, node);
   enter_summary(builder);
   for (int i = node->kind == NODE_LOOP; i <= node->child_count; i++) {
-    for_each(Variable, variable, assigned)
+    for_each (Variable, variable, assigned)
       variable_forget(builder, variable, node);
     if (i == node->child_count || !node->children[i])
       continue;
@@ -460,7 +460,7 @@ static void walk_summarised(Builder *builder, LoopRun *run) {
   check_steps(builder, run);
   builder->depth--;
   branch_leave(builder, &branch);
-  for_each(Mover, mover, run->movers)
+  for_each (Mover, mover, run->movers)
     variable_forget(builder, mover->variable, run->node);
   builder->is_uncertain |= may_leave(run->node);
 }
@@ -476,7 +476,7 @@ static void walk_modelled(Builder *builder, LoopRun *run, const GPtrArray *unsur
   enter_iteration(builder, run);
   read_condition(builder, run);
   if (run->is_exact) {
-    for_each(Mover, mover, run->movers)
+    for_each (Mover, mover, run->movers)
       mover->on_exit = holding_of(builder, mover->variable).value;
     if (!builder->is_rehearsal)
       g_ptr_array_add(builder->scop->loops, loop);
@@ -489,7 +489,7 @@ static void walk_modelled(Builder *builder, LoopRun *run, const GPtrArray *unsur
   builder->depth--;
   builder->domain = run->outer;
   builder->is_conditional = was_conditional;
-  for_each(Mover, mover, run->movers) {
+  for_each (Mover, mover, run->movers) {
     Holding after = run->is_exact ? holding_on_exit(builder, run, mover) : mover->before;
     variable_hold(builder, mover->variable, holding_overlay(builder, after, mover->before));
   }

@@ -23,7 +23,7 @@ static bool steps_agree(const Place *a, const Place *b, int count) {
 
 static Group *group_of(Builder *builder, GPtrArray *groups, const Place *shape) {
   int row_step = place_row_step(shape);
-  for_each(Group, group, groups)
+  for_each (Group, group, groups)
     if (group->shape->root == shape->root && group->row_step == row_step &&
         steps_agree(group->shape, shape, row_step))
       return group;
@@ -43,8 +43,8 @@ static void refuse_whole_and_part(Builder *builder, const Node *node, const Root
 }
 
 static void check_members(Builder *builder, const Group *group) {
-  for_each(Array, whole, group->arrays)
-    for_each(Array, part, group->arrays)
+  for_each (Array, whole, group->arrays)
+    for_each (Array, part, group->arrays)
       if (whole->shape->step_count < part->shape->step_count &&
           (whole->is_written || part->is_written) &&
           steps_agree(whole->shape, part->shape, whole->shape->step_count))
@@ -52,7 +52,7 @@ static void check_members(Builder *builder, const Group *group) {
 }
 
 static bool is_subscripted_at(const Group *group, int step) {
-  for_each(Array, array, group->arrays)
+  for_each (Array, array, group->arrays)
     if (array->shape->step_count <= step || array->shape->steps[step].member)
       return false;
   return true;
@@ -67,7 +67,7 @@ static void append_offset(GString *address, const char *count, const char *eleme
 static bool reads_whole_table(Builder *builder, const Group *group, int count) {
   isl_space *space = isl_space_set_alloc(builder->ctx, 0, count);
   g_autoptr(isl_set) sure = isl_set_empty(isl_space_copy(space)), all = isl_set_empty(space);
-  for_each(Access, access, group->accesses) {
+  for_each (Access, access, group->accesses) {
     isl_map *rows = isl_map_from_domain(isl_set_copy(access->domain));
     for (int step = 0; step < group->row_step; step++) {
       const Polynomial *index = access->place->steps[step].index;
@@ -207,8 +207,8 @@ static bool types_may_alias(const Type *a, const Type *b) {
 }
 
 static bool differ_in_type(const Builder *builder, const Group *a, const Group *b) {
-  for_each(Array, one, a->arrays)
-    for_each(Array, other, b->arrays)
+  for_each (Array, one, a->arrays)
+    for_each (Array, other, b->arrays)
       if (types_may_alias(one->shape->type, other->shape->type))
         return false;
   return builder->scop->source->dialect.strict_aliasing;
@@ -237,7 +237,7 @@ static void separate(Builder *builder, Group *a, Group *b) {
 
 void find_overlaps(Builder *builder) {
   GPtrArray *groups = arena_list(builder->arena);
-  for_each(Array, array, builder->scop->arrays) {
+  for_each (Array, array, builder->scop->arrays) {
     if (!array->accesses->len)
       continue;
     Group *group = group_of(builder, groups, array->shape);
@@ -245,7 +245,7 @@ void find_overlaps(Builder *builder) {
     g_ptr_array_extend(group->accesses, array->accesses, NULL, NULL);
     group->is_written |= array->is_written;
   }
-  for_each(Group, group, groups) {
+  for_each (Group, group, groups) {
     check_members(builder, group);
     for (guint i = group_index; i < groups->len && !is_obstructed(builder); i++)
       separate(builder, group, groups->pdata[i]);

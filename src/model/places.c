@@ -57,9 +57,9 @@ static bool shadows(const Builder *builder, const Variable *variable) {
   const Node *body = builder->scop->first;
   while (body->parent)
     body = body->parent;
-  for_each(Function, function, builder->scop->source->functions)
+  for_each (Function, function, builder->scop->source->functions)
     if (function->body == body)
-      for_each(Variable, local, function->variables)
+      for_each (Variable, local, function->variables)
         if (local->name == variable->name)
           return true;
   return false;

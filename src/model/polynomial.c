@@ -103,7 +103,7 @@ bool polynomial_is_constant(const Polynomial *a, long *value) {
 }
 
 static const Factor *factor_of(Builder *builder, isl_pw_aff *value) {
-  for_each(Factor, factor, builder->factors)
+  for_each (Factor, factor, builder->factors)
     if (proven(isl_pw_aff_is_equal(factor->value, value)))
       return factor;
   Factor *factor = arena_make(builder->arena, Factor);

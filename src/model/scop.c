@@ -53,7 +53,7 @@ const Access *statement_target(const Statement *statement) {
   if (statement->node->kind != NODE_ASSIGN)
     return NULL;
   const Access *target = NULL;
-  for_each(Access, access, statement->accesses) {
+  for_each (Access, access, statement->accesses) {
     if (access->is_write && target)
       return NULL;
     if (access->is_write)

@@ -54,7 +54,7 @@ static bool add_stride(Layout *layout, const Monomial *stride) {
 
 static bool find_strides(Builder *builder, Layout *layout) {
   add_stride(layout, &(Monomial){0});
-  for_each(Access, access, layout->accesses) {
+  for_each (Access, access, layout->accesses) {
     const Polynomial *index = subscript(access, layout->step);
     for (int t = 0; index && t < index->count; t++)
       if (!function_is_invariant(builder, index->terms[t].coefficient) &&
@@ -128,7 +128,7 @@ static void carry_rows(Builder *builder, const Access *access, isl_pw_aff **oute
 }
 
 static bool find_coordinates(Builder *builder, Layout *layout) {
-  for_each(Access, access, layout->accesses) {
+  for_each (Access, access, layout->accesses) {
     const Polynomial *index = subscript(access, layout->step);
     isl_pw_aff **coordinates = layout->coordinates[access_index];
     for (int d = 0; index && d < layout->count; d++)
@@ -166,7 +166,7 @@ static void extract_multiple(Builder *builder, Layout *layout, int d) {
 
 static void find_range(Builder *builder, Layout *layout, int d) {
   g_autoptr(isl_set) values = isl_set_empty(isl_space_set_alloc(builder->ctx, 0, 1));
-  for_each(Access, access, layout->accesses)
+  for_each (Access, access, layout->accesses)
     if (layout->coordinates[access_index][d])
       values = isl_set_union(values, isl_set_apply(isl_set_copy(access->domain),
                                                    isl_map_from_pw_aff(isl_pw_aff_copy(
@@ -309,7 +309,7 @@ static bool range_text(Builder *builder, const Layout *layout, const char **low,
 
 bool subscript_range(Builder *builder, const GPtrArray *accesses, int step, const char **low,
                      const char **high) {
-  for_each(Access, access, accesses)
+  for_each (Access, access, accesses)
     if (!subscript(access, step))
       return false;
   Layout layout = {.accesses = accesses, .step = step};
@@ -341,7 +341,7 @@ static bool assume_in_row(Builder *builder, const Array *array, const Layout *la
 }
 
 static void forget_subscripts(Builder *builder, Array *array, int first, int last) {
-  for_each(Access, access, array->accesses)
+  for_each (Access, access, array->accesses)
     for (int step = first; step <= last; step++)
       replace_subscript(builder, access, step, NULL);
   array->is_addressed = true;
@@ -350,7 +350,7 @@ static void forget_subscripts(Builder *builder, Array *array, int first, int las
 static void lay_out(Builder *builder, Array *array, Layout *layout) {
   if (layout_find(builder, layout) && (!array->is_written || assume_distinct(builder, layout)))
     return;
-  for_each(Access, access, array->accesses)
+  for_each (Access, access, array->accesses)
     replace_subscript(builder, access, layout->step,
                       flattened(builder, subscript(access, layout->step)));
   array->is_addressed = true;
@@ -407,13 +407,13 @@ static void find_shape(Builder *builder, Array *array) {
       g_ptr_array_add(array->dimensions,
                       arena_keep(builder->arena,
                                  g_memdup2(&layouts[l].dimensions[d], sizeof(Dimension)), g_free));
-  for_each(Access, access, array->accesses)
+  for_each (Access, access, array->accesses)
     if (access->statement)
       relate(builder, access, access_index, layouts, count);
 }
 
 void find_shapes(Builder *builder) {
-  for_each(Array, array, builder->scop->arrays)
+  for_each (Array, array, builder->scop->arrays)
     if (!is_obstructed(builder))
       find_shape(builder, array);
 }

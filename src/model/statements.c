@@ -44,10 +44,10 @@ static void end_statement(Builder *builder) {
   g_hash_table_remove_all(builder->private);
   g_hash_table_remove_all(builder->copied);
   bool writes = false;
-  for_each(Access, access, statement->accesses)
+  for_each (Access, access, statement->accesses)
     writes |= access->is_write;
   if (!writes || is_impossible(builder, builder->domain)) {
-    for_each(Access, access, statement->accesses) {
+    for_each (Access, access, statement->accesses) {
       access->statement = NULL;
       access->is_write = false;
     }
@@ -68,7 +68,7 @@ static bool note_private(const Node *node, const void *data) {
 static void walk_inside(Builder *builder, const Node *node);
 
 static void copy_variables(Builder *builder, Statement *statement, const GPtrArray *assigned) {
-  for_each(Variable, variable, assigned) {
+  for_each (Variable, variable, assigned) {
     if (!is_followed(builder, variable) || lives_in_statement(builder, variable))
       continue;
     if (!variable->type->spelling)
@@ -99,7 +99,7 @@ static void walk_box(Builder *builder, const Node *node) {
   node_find(node, note_private, builder);
   GPtrArray *assigned = variables_assigned_in(builder, node);
   GPtrArray *before = arena_list(builder->arena);
-  for_each(Variable, variable, assigned) {
+  for_each (Variable, variable, assigned) {
     Holding *holding = arena_make(builder->arena, Holding);
     *holding = holding_of(builder, variable);
     g_ptr_array_add(before, holding);
@@ -112,7 +112,7 @@ static void walk_box(Builder *builder, const Node *node) {
   builder->is_conditional = outside.is_conditional;
   Holding lost = {.known = builder->nothing,
                   .lost = builder->is_conditional ? builder->domain : builder->universe};
-  for_each(Variable, variable, assigned)
+  for_each (Variable, variable, assigned)
     variable_hold(builder, variable,
                   holding_overlay(builder, lost, *(Holding *)before->pdata[variable_index]));
   end_statement(builder);
@@ -260,7 +260,7 @@ static void walk_switch(Builder *builder, const Node *node) {
     branch_leave(builder, &branch);
   }
   GPtrArray *assigned = variables_assigned_in(builder, node);
-  for_each(Variable, variable, assigned)
+  for_each (Variable, variable, assigned)
     variable_forget(builder, variable, node);
   builder->is_uncertain |= may_leave(node);
 }

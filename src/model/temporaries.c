@@ -25,7 +25,7 @@ static int declared_depth(const Builder *builder, const Array *array) {
 }
 
 static void note_named(Builder *builder, const Root *root) {
-  for_each(Array, array, builder->scop->arrays)
+  for_each (Array, array, builder->scop->arrays)
     array->is_addressed |= root_base(array->shape->root) == root_base(root);
   const Node *scope =
       root->is_pointer ? NULL : g_hash_table_lookup(builder->scopes, root->variable);
@@ -69,9 +69,9 @@ static bool is_live_after(const Builder *builder, const Array *array) {
 static int reuse_depth(const Array *array, const GPtrArray *uses) {
   const Use *first = uses->pdata[0];
   int depth = first->statement->depth;
-  for_each(Use, use, uses)
+  for_each (Use, use, uses)
     depth = MIN(depth, use->statement->depth);
-  for_each(Access, access, array->accesses)
+  for_each (Access, access, array->accesses)
     while (access->statement && depth > 0 &&
            proven(isl_multi_pw_aff_involves_dims(access->index, isl_dim_in, 0, depth)))
       depth--;
@@ -149,7 +149,7 @@ static isl_stat note_last_writes(isl_map *taken, void *arena) {
 }
 
 static Use *use_of(const GPtrArray *uses, const Statement *statement) {
-  for_each(Use, use, uses)
+  for_each (Use, use, uses)
     if (use->statement == statement)
       return use;
   return NULL;
@@ -162,7 +162,7 @@ static void find_webs(Builder *builder, const Array *array, const GPtrArray *use
   isl_union_map *reads = isl_union_map_empty_ctx(builder->ctx), *writes = isl_union_map_copy(reads),
                 *maybe = isl_union_map_copy(reads), *times = isl_union_map_copy(reads);
   int length = 0;
-  for_each(Access, access, array->accesses) {
+  for_each (Access, access, array->accesses) {
     Use *use = use_of(uses, access->statement);
     if (!use)
       continue;
@@ -271,7 +271,7 @@ static void add_copy_back(Builder *builder, const Access *write, const Use *use,
 
 static GPtrArray *find_uses(Builder *builder, const Array *array) {
   GPtrArray *uses = arena_list(builder->arena);
-  for_each(Access, access, array->accesses) {
+  for_each (Access, access, array->accesses) {
     if (access->statement && !access->index)
       return NULL;
     if (!access->statement || use_of(uses, access->statement))
@@ -299,7 +299,7 @@ static void privatize(Builder *builder, Array *array) {
     return;
   find_webs(builder, array, uses);
   GPtrArray *staying = arena_list(builder->arena);
-  for_each(Access, access, array->accesses) {
+  for_each (Access, access, array->accesses) {
     Use *use = use_of(uses, access->statement), *web = use ? web_of(use) : NULL;
     int depth = web ? MAX(declared, MIN(limit, web->private_depth)) : 0;
     bool is_worthless = web && array->dimensions->len && !web->is_read;
@@ -318,10 +318,10 @@ static void privatize(Builder *builder, Array *array) {
 
 void find_temporaries(Builder *builder) {
   Scop *scop = builder->scop;
-  for_each(Statement, statement, scop->statements)
+  for_each (Statement, statement, scop->statements)
     find_named(builder, statement, statement->node);
   for (guint i = 0, count = scop->arrays->len; i < count && !is_obstructed(builder); i++)
     privatize(builder, scop->arrays->pdata[i]);
-  for_each(Statement, statement, scop->statements)
+  for_each (Statement, statement, scop->statements)
     statement->index = (int)statement_index;
 }

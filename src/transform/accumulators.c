@@ -34,16 +34,16 @@ bool nest_may_accumulate(const Plan *plan, Nest nest, const Array *array) {
     for (int level = 0; level < piece->depth; level++)
       if (piece->loops[level]->is_kernel || (level <= nest.level && piece->loops[level]->jam))
         return false;
-    for_each(Access, access, piece->statement->accesses) {
+    for_each (Access, access, piece->statement->accesses) {
       if (access->array != array)
         continue;
       isl_multi_pw_aff *cell =
           arena_own(arena, isl_multi_pw_aff, fixed_cell(piece, access, nest.level));
       if (!cell || !access->update || !access->is_bound)
         return false;
-      for_each(Access, other,
-               accesses) if (!are_same_or_apart(cell, cells->pdata[other_index],
-                                                other->update == access->update)) return false;
+      for_each (Access, other, accesses)
+        if (!are_same_or_apart(cell, cells->pdata[other_index], other->update == access->update))
+          return false;
       g_ptr_array_add(cells, cell);
       g_ptr_array_add(accesses, access);
     }

@@ -191,14 +191,11 @@ bool nest_is_kernel(const Plan *plan, Nest nest) {
   if (isl_basic_set_dim(shape, isl_dim_div) ||
       isl_basic_set_foreach_constraint(shape, check_bound, &nest.level) < 0)
     return false;
-  for_each(Dependence, dependence,
-           plan->scop->dependences) for (int level = nest.level; level < piece->depth;
-                                         level++) if ((!accesses_coincide(dependence->source,
-                                                                          contraction.target) ||
-                                                       !accesses_coincide(dependence->sink,
-                                                                          contraction.target)) &&
-                                                      nest_carries(
-                                                          plan, (Nest){nest.first, nest.end, level},
-                                                          dependence)) return false;
+  for_each (Dependence, dependence, plan->scop->dependences)
+    for (int level = nest.level; level < piece->depth; level++)
+      if ((!accesses_coincide(dependence->source, contraction.target) ||
+           !accesses_coincide(dependence->sink, contraction.target)) &&
+          nest_carries(plan, (Nest){nest.first, nest.end, level}, dependence))
+        return false;
   return true;
 }

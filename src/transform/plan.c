@@ -41,7 +41,7 @@ static int by_statement(const void *a, const void *b) {
 void plan_append_as_written(Plan *plan, GPtrArray *pieces) {
   g_ptr_array_sort(pieces, by_statement);
   const Piece *previous = NULL;
-  for_each(Piece, piece, pieces) {
+  for_each (Piece, piece, pieces) {
     const Statement *statement = piece->statement;
     int shared = previous ? statements_common_depth(previous->statement, statement) : 0;
     for (int d = 0; d < statement->depth; d++) {
@@ -59,8 +59,9 @@ void plan_append_as_written(Plan *plan, GPtrArray *pieces) {
 Plan *plan_as_written(const Scop *scop, bool reassociates) {
   Plan *plan = plan_new(scop, reassociates);
   g_autoptr(GPtrArray) pieces = g_ptr_array_new();
-  for_each(Statement, statement, scop->statements) g_ptr_array_add(
-      pieces, plan_piece_new(plan, &(Piece){.statement = statement, .domain = statement->domain}));
+  for_each (Statement, statement, scop->statements)
+    g_ptr_array_add(pieces, plan_piece_new(plan, &(Piece){.statement = statement,
+                                                          .domain = statement->domain}));
   plan_append_as_written(plan, pieces);
   return plan;
 }
@@ -75,7 +76,7 @@ int pieces_common_depth(const Piece *a, const Piece *b) {
 Plan *plan_copy(const Plan *plan) {
   Plan *copy = plan_new(plan->scop, plan->reassociates);
   copy->reorders_updates = plan->reorders_updates;
-  for_each(Piece, original, plan->pieces) {
+  for_each (Piece, original, plan->pieces) {
     Piece *piece = plan_piece_new(copy, original);
     int shared =
         original_index ? pieces_common_depth(plan_piece(plan, original_index - 1), original) : 0;
@@ -167,7 +168,7 @@ static void list_loop(GString *text, const Piece *piece, int level, Names names)
 
 char *plan_listing(const Plan *plan) {
   GString *text = g_string_new(NULL);
-  for_each(Piece, piece, plan->pieces) {
+  for_each (Piece, piece, plan->pieces) {
     const Statement *statement = piece->statement;
     const char *names[MAX_DEPTH];
     for (int d = 0; d < statement->depth; d++)

@@ -96,19 +96,19 @@ static bool verify_order(const Plan *plan, Nest nest, Fault *fault) {
     g_hash_table_steal(pieces, statement);
     g_hash_table_insert(pieces, statement, g_slist_append(list, GUINT_TO_POINTER(i)));
   }
-  for_each(Dependence, dependence, plan->scop->dependences) for (
-      GSList *from = g_hash_table_lookup(pieces, dependence->source->statement); from;
-      from = from->next) for (GSList *to = g_hash_table_lookup(pieces, dependence->sink->statement);
-                              to; to = to->next) if (!verify_pair(plan, dependence,
-                                                                  GPOINTER_TO_UINT(from->data),
-                                                                  GPOINTER_TO_UINT(to->data),
-                                                                  fault)) return false;
+  for_each (Dependence, dependence, plan->scop->dependences)
+    for (GSList *from = g_hash_table_lookup(pieces, dependence->source->statement); from;
+         from = from->next)
+      for (GSList *to = g_hash_table_lookup(pieces, dependence->sink->statement); to; to = to->next)
+        if (!verify_pair(plan, dependence, GPOINTER_TO_UINT(from->data), GPOINTER_TO_UINT(to->data),
+                         fault))
+          return false;
   return true;
 }
 
 static bool covers_once(const Plan *plan, const Statement *statement) {
   g_autoptr(isl_set) covered = isl_set_empty(isl_set_get_space(statement->domain));
-  for_each(Piece, piece, plan->pieces) {
+  for_each (Piece, piece, plan->pieces) {
     if (piece->statement != statement)
       continue;
     g_autoptr(isl_pw_multi_aff) instance = piece_instance(piece);
@@ -123,13 +123,14 @@ static bool covers_once(const Plan *plan, const Statement *statement) {
 }
 
 static bool has_sound_shape(const Plan *plan) {
-  for_each(Statement, statement,
-           plan->scop->statements) if (!covers_once(plan, statement)) return false;
-  for_each(Piece, piece,
-           plan->pieces) for (int level = 0; level < piece->depth;
-                              level++) if (piece->loops[level]->is_kernel &&
-                                           !nest_is_kernel(plan, plan_nest(plan, piece_index,
-                                                                           level))) return false;
+  for_each (Statement, statement, plan->scop->statements)
+    if (!covers_once(plan, statement))
+      return false;
+  for_each (Piece, piece, plan->pieces)
+    for (int level = 0; level < piece->depth; level++)
+      if (piece->loops[level]->is_kernel &&
+          !nest_is_kernel(plan, plan_nest(plan, piece_index, level)))
+        return false;
   return true;
 }
 
