@@ -17,3 +17,4 @@ extern const Command closure_command;
 extern const Command opt_command;
 extern const Command check_command;
 extern const Command cc_command;
+extern const Command explain_command;

@@ -12,6 +12,7 @@ static const Command *const commands[] = {
     &opt_command,
     &closure_command,
     &check_command,
+    &explain_command,
     &cc_command,
 };
 // clang-format on

@@ -198,15 +198,27 @@ Position source_position(const Source *source, guint offset) {
   return position;
 }
 
+Location source_locate(const Source *source, const Node *node) {
+  CXTranslationUnit unit = source->reader->unit;
+  CXFile handle = node->file->handle;
+  Location location = {.path = node->file == source->file ? source->path
+                                                          : intern(clang_getFileName(handle))};
+  clang_getFileLocation(clang_getLocationForOffset(unit, handle, node->start), NULL, &location.line,
+                        &location.column, NULL);
+  clang_getFileLocation(clang_getLocationForOffset(unit, handle, node->end), NULL,
+                        &location.end_line, &location.end_column, NULL);
+  return location;
+}
+
+char *source_excerpt(const Node *node) {
+  return diagnostic_excerpt(node->file->text, node->file->length, node->start,
+                            node->end - node->start);
+}
+
 char *source_message(const Source *source, const Node *node, const char *message) {
-  const SourceFile *file = node->file;
-  unsigned line, column;
-  clang_getFileLocation(clang_getLocationForOffset(source->reader->unit, file->handle, node->start),
-                        NULL, &line, &column, NULL);
-  g_autofree char *excerpt =
-      diagnostic_excerpt(file->text, file->length, node->start, node->end - node->start);
-  const char *path = file == source->file ? source->path : intern(clang_getFileName(file->handle));
-  return g_strdup_printf("%s:%u:%u: %s\n%s", path, line, column, message, excerpt);
+  Location at = source_locate(source, node);
+  g_autofree char *excerpt = source_excerpt(node);
+  return g_strdup_printf("%s:%u:%u: %s\n%s", at.path, at.line, at.column, message, excerpt);
 }
 
 bool source_uses_name(const Source *source, const char *name) {

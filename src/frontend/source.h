@@ -39,6 +39,17 @@ typedef struct {
 
 Position source_position(const Source *source, guint offset);
 
+/* Where a node lies, in the main file or a header. The end is just past its last byte. */
+typedef struct {
+  const char *path;
+  unsigned line, column, end_line, end_column;
+} Location;
+
+Location source_locate(const Source *source, const Node *node);
+
+/* The node's first line, and a caret under it. */
+char *source_excerpt(const Node *node);
+
 /* "file:line:column: message", followed by the line and a caret under the node. */
 char *source_message(const Source *source, const Node *node, const char *message);
 

@@ -28,6 +28,14 @@ bool type_equal(const Type *a, const Type *b) {
 
 bool node_is_loop(const Node *node) { return node->kind == NODE_LOOP || node->kind == NODE_DO; }
 
+bool node_repeats(const Node *node) {
+  if (node->kind != NODE_DO)
+    return node->kind == NODE_LOOP;
+  const Node *condition = node->children[1];
+  return condition->kind != NODE_LITERAL || condition->type->kind != TYPE_INTEGER ||
+         condition->value;
+}
+
 bool node_is_statement(const Node *node) { return node->kind >= NODE_BLOCK; }
 
 const Node *node_without_implicit_casts(const Node *node) {

@@ -154,6 +154,7 @@ bool type_is_indexable(const Type *type);
 bool type_equal(const Type *a, const Type *b);
 
 bool node_is_loop(const Node *node);
+bool node_repeats(const Node *node); /* a loop other than `do ... while (0)` */
 bool node_is_statement(const Node *node);
 const Node *node_without_implicit_casts(const Node *node);
 

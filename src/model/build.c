@@ -9,7 +9,7 @@ void obstruct(Builder *builder, const Node *node, const char *format, ...) {
     return;
   va_list arguments;
   va_start(arguments, format);
-  *builder->obstacle = (Obstacle){node, g_strdup_vprintf(format, arguments), NULL};
+  *builder->obstacle = (Obstacle){.node = node, .reason = g_strdup_vprintf(format, arguments)};
   va_end(arguments);
 }
 
@@ -168,7 +168,8 @@ Scop *scop_build(isl_ctx *ctx, const Source *source, const Node *first, const No
   }
   if (!budget_end(ctx) || (!result && !obstacle->reason)) {
     obstacle_clear(obstacle);
-    *obstacle = (Obstacle){first, g_strdup("it is too complex to analyse within the budget"), NULL};
+    *obstacle = (Obstacle){.node = first,
+                           .reason = g_strdup("it is too complex to analyse within the budget")};
   }
   return result;
 }

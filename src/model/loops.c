@@ -134,8 +134,8 @@ static bool names_variable(const Node *node, const void *variable) {
 static void choose_dimension(Builder *builder, LoopRun *run) {
   run->direction = 1;
   run->first = polynomial_constant(builder, 0);
-  run->name = "step";
   for_each (Mover, mover, run->movers) {
+
     if (!mover->step ||
         !node_find(run->node->children[LOOP_CONDITION], names_variable, mover->variable))
       continue;
@@ -468,7 +468,8 @@ static void walk_summarised(Builder *builder, LoopRun *run) {
 static void walk_modelled(Builder *builder, LoopRun *run, const GPtrArray *unsure) {
   bool was_conditional = builder->is_conditional;
   Loop *loop = arena_make(builder->arena, Loop);
-  *loop = (Loop){run->node, run->name, builder->depth, run->direction};
+  *loop = (Loop){run->node, run->name ? run->name : "step", builder->depth, run->direction,
+                 run->name != NULL};
   builder->loops[builder->depth++] = loop;
   builder->is_conditional = false;
   if (unsure->len)

@@ -144,10 +144,21 @@ static Span *measure(Builder *builder, const Group *group) {
   return span;
 }
 
+static const Variable *unchanged_parameter(const Group *group) {
+  const Root *base = root_base(group->shape->root);
+  return group->row_step < 0 && base->is_pointer && base->variable &&
+                 base->variable->storage == STORAGE_PARAMETER && !base->variable->is_assigned &&
+                 !base->variable->has_hidden_use
+             ? base->variable
+             : NULL;
+}
+
 static const Span *span_of(Builder *builder, Group *group) {
   if (!group->is_measured)
     group->span = measure(builder, group);
   group->is_measured = true;
+  if (group->span)
+    group->span->is_parameter = unchanged_parameter(group);
   return group->span;
 }
 
@@ -161,15 +172,6 @@ static bool is_out_of_reach(const Builder *builder, const Group *group) {
   return variable && (variable->is_register || g_hash_table_contains(builder->scopes, variable) ||
                       (variable->storage < STORAGE_STATIC && !variable->is_address_taken &&
                        variable->type->kind != TYPE_ARRAY && variable->type->kind != TYPE_RECORD));
-}
-
-static const Variable *unchanged_parameter(const Group *group) {
-  const Root *base = root_base(group->shape->root);
-  return group->row_step < 0 && base->is_pointer && base->variable &&
-                 base->variable->storage == STORAGE_PARAMETER && !base->variable->is_assigned &&
-                 !base->variable->has_hidden_use
-             ? base->variable
-             : NULL;
 }
 
 /* A parameter cannot point into the function's own variables, which are younger. */
@@ -232,6 +234,7 @@ static void separate(Builder *builder, Group *a, Group *b) {
              "`%s` may overlap `%s`, and how far it reaches depends on data",
              unknown->shape->root->label, (unknown == a ? b : a)->shape->root->label);
     builder->obstacle->advice = "if they never overlap, make them `restrict` parameters";
+    builder->obstacle->depends_on_data = true;
   }
 }
 

@@ -130,6 +130,7 @@ struct Loop {
   const char *name;
   int depth;     /* 0 for the outermost */
   int direction; /* 1, or -1 when its dimension counts down */
+  bool is_named; /* after a variable of the source */
 };
 
 struct Statement {
@@ -176,6 +177,7 @@ typedef struct {
 typedef struct {
   const char *label;
   bool is_written;
+  bool is_parameter;       /* that `restrict` would set apart */
   const char *start, *end; /* C expressions of type unsigned long */
   int table_depth;         /* how many counters select a row */
   struct {
@@ -210,7 +212,8 @@ typedef struct {
 typedef struct {
   const Node *node;
   char *reason;
-  const char *advice; /* or NULL */
+  const char *advice;   /* or NULL */
+  bool depends_on_data; /* so that a trace would tell more */
 } Obstacle;
 
 void obstacle_clear(Obstacle *obstacle);

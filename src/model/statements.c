@@ -318,9 +318,8 @@ static void walk_inside(Builder *builder, const Node *node) {
 }
 
 static bool runs_once(const Node *node) {
-  const Node *condition = node->kind == NODE_DO ? node->children[1] : NULL;
-  return condition && condition->kind == NODE_LITERAL && condition->type->kind == TYPE_INTEGER &&
-         condition->value == 0 && !jump_out_of(node->children[0], NODE_BREAK) &&
+  return node->kind == NODE_DO && !node_repeats(node) &&
+         !jump_out_of(node->children[0], NODE_BREAK) &&
          !jump_out_of(node->children[0], NODE_CONTINUE);
 }
 
@@ -338,6 +337,8 @@ void walk(Builder *builder, const Node *node) {
                                       : "it contains a pragma");
   else if (runs_once(node))
     walk(builder, node->children[0]);
+  else if (node->kind == NODE_DO && node == builder->scop->first && node == builder->scop->last)
+    obstruct(builder, node, "it is a `do` loop, whose iterations are not counted");
   else if (!is_summarising(builder) && (node->kind == NODE_DO || node->kind == NODE_SWITCH ||
                                         g_hash_table_contains(builder->lessons->boxes, node)))
     walk_box(builder, node);

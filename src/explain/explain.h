@@ -1,0 +1,25 @@
+/* What `explain` reports on a file, and its two forms. */
+#pragma once
+
+#include "model/verdict.h"
+#include <jansson.h>
+
+typedef struct {
+  const Function *function;
+  GPtrArray *verdicts;
+} FunctionReport;
+
+typedef struct {
+  Arena *arena;
+  const Source *source;
+  GPtrArray *functions; /* FunctionReport, for those that have loops */
+} Explanation;
+
+/* `functions` names those to report on; NULL for all. `source` must outlive the result. */
+Explanation *explanation_new(const Source *source, char *const *functions, GError **error);
+void explanation_free(Explanation *explanation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)
+
+GString *explanation_text(const Explanation *explanation, bool in_colour);
+json_t *explanation_json(const Explanation *explanation);
+json_t *verdict_json(const Source *source, const Verdict *verdict);

@@ -1,0 +1,83 @@
+/* The explanation for tools. docs/explain.md lists the fields. */
+#include "explain/explain.h"
+
+enum { FORMAT_VERSION = 1 };
+
+/* Paths and character constants need not be UTF-8. */
+static json_t *text_json(const char *text) {
+  g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+  return valid ? json_string(valid) : json_null();
+}
+
+static json_t *texts_json(const GPtrArray *texts) {
+  json_t *list = json_array();
+  for_each(char, text, texts)
+    json_array_append_new(list, text_json(text));
+  return list;
+}
+
+static json_t *span_json(const Source *source, const Node *node) {
+  Location location = source_locate(source, node);
+  json_t *span = json_pack("{si si si si}", "line", location.line, "column", location.column,
+                           "end_line", location.end_line, "end_column", location.end_column);
+  if (node->file != source->file)
+    json_object_set_new(span, "file", text_json(location.path));
+  return span;
+}
+
+static json_t *mention_json(const Source *source, const Mention *mention) {
+  json_t *span = span_json(source, &mention->node);
+  json_object_set_new(span, "text", text_json(mention->text));
+  return span;
+}
+
+static json_t *bound_json(long bound) {
+  return bound == G_MININT64 || bound == G_MAXINT64 ? json_null() : json_integer(bound);
+}
+
+static json_t *carried_json(const Source *source, const Carried *carried) {
+  static const char *const kinds[] = {"flow", "anti", "output"};
+  json_t *distances = json_array();
+  for (const Distance *d = carried->distances; d < carried->distances + carried->distance_count;
+       d++)
+    json_array_append_new(distances,
+                          json_pack("{so so so}", "loop", text_json(d->loop), "min",
+                                    bound_json(d->least), "max", bound_json(d->greatest)));
+  return json_pack("{ss sb sb so so so}", "kind", kinds[carried->kind], "reduction",
+                   carried->is_reduction, "depends_on_data", carried->depends_on_data, "source",
+                   mention_json(source, &carried->source), "sink",
+                   mention_json(source, &carried->sink), "distances", distances);
+}
+
+json_t *verdict_json(const Source *source, const Verdict *verdict) {
+  json_t *loop = span_json(source, verdict->loop), *carried = json_array(), *strides = json_array();
+  for_each(Carried, dependence, verdict->carried)
+    json_array_append_new(carried, carried_json(source, dependence));
+  for_each(AccessStride, stride, verdict->strides)
+    json_array_append_new(strides, json_pack("{so so}", "access", text_json(stride->access),
+                                             "stride", text_json(stride->stride)));
+  json_object_set_new(loop, "kind", json_string(loop_kind_name(verdict->kind)));
+  json_object_set_new(loop, "reason", text_json(verdict->reason));
+  json_object_set_new(loop, "iterator", text_json(verdict->iterator));
+  json_object_set_new(loop, "depth", json_integer(verdict->depth));
+  json_object_set_new(loop, "obstacle",
+                      verdict->obstacle ? mention_json(source, verdict->obstacle) : json_null());
+  json_object_set_new(loop, "dependences", carried);
+  json_object_set_new(loop, "private", texts_json(verdict->privates));
+  json_object_set_new(loop, "strides", strides);
+  json_object_set_new(loop, "assumptions", texts_json(verdict->assumptions));
+  json_object_set_new(loop, "advice", texts_json(verdict->advice));
+  return loop;
+}
+
+json_t *explanation_json(const Explanation *explanation) {
+  json_t *loops = json_array();
+  for_each(FunctionReport, report, explanation->functions)
+    for_each(Verdict, verdict, report->verdicts) {
+      json_t *loop = verdict_json(explanation->source, verdict);
+      json_object_set_new(loop, "function", text_json(report->function->name));
+      json_array_append_new(loops, loop);
+    }
+  return json_pack("{si so so}", "version", FORMAT_VERSION, "file",
+                   text_json(explanation->source->path), "loops", loops);
+}
