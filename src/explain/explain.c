@@ -4,7 +4,7 @@
 
 static bool check_function(const Source *source, const char *name, GError **error) {
   g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-  for_each(Function, function, source->functions) {
+  for_each (Function, function, source->functions) {
     if (g_str_equal(function->name, name))
       return true;
     g_ptr_array_add(names, (char *)function->name);
@@ -24,7 +24,7 @@ Explanation *explanation_new(const Source *source, char *const *functions, GErro
   Explanation *explanation = arena_make(arena, Explanation);
   *explanation = (Explanation){arena, source, arena_list(arena)};
   g_autoptr(isl_ctx) ctx = budget_context_new();
-  for_each(Function, function, source->functions) {
+  for_each (Function, function, source->functions) {
     if (!function->body ||
         (functions && !g_strv_contains((const char *const *)functions, function->name)))
       continue;

@@ -11,7 +11,7 @@ static json_t *text_json(const char *text) {
 
 static json_t *texts_json(const GPtrArray *texts) {
   json_t *list = json_array();
-  for_each(char, text, texts)
+  for_each (char, text, texts)
     json_array_append_new(list, text_json(text));
   return list;
 }
@@ -51,9 +51,9 @@ static json_t *carried_json(const Source *source, const Carried *carried) {
 
 json_t *verdict_json(const Source *source, const Verdict *verdict) {
   json_t *loop = span_json(source, verdict->loop), *carried = json_array(), *strides = json_array();
-  for_each(Carried, dependence, verdict->carried)
+  for_each (Carried, dependence, verdict->carried)
     json_array_append_new(carried, carried_json(source, dependence));
-  for_each(AccessStride, stride, verdict->strides)
+  for_each (AccessStride, stride, verdict->strides)
     json_array_append_new(strides, json_pack("{so so}", "access", text_json(stride->access),
                                              "stride", text_json(stride->stride)));
   json_object_set_new(loop, "kind", json_string(loop_kind_name(verdict->kind)));
@@ -72,8 +72,8 @@ json_t *verdict_json(const Source *source, const Verdict *verdict) {
 
 json_t *explanation_json(const Explanation *explanation) {
   json_t *loops = json_array();
-  for_each(FunctionReport, report, explanation->functions)
-    for_each(Verdict, verdict, report->verdicts) {
+  for_each (FunctionReport, report, explanation->functions)
+    for_each (Verdict, verdict, report->verdicts) {
       json_t *loop = verdict_json(explanation->source, verdict);
       json_object_set_new(loop, "function", text_json(report->function->name));
       json_array_append_new(loops, loop);

@@ -88,11 +88,11 @@ static void put_carried(Page *page, const Carried *carried) {
 /* Accesses that move alike share a line. */
 static void put_strides(Page *page, const GPtrArray *strides) {
   g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
-  for_each(AccessStride, first, strides) {
+  for_each (AccessStride, first, strides) {
     if (!g_hash_table_add(told, (char *)first->stride))
       continue;
     put(page, faint, "  stride %s: ", first->stride);
-    for_each(AccessStride, stride, strides)
+    for_each (AccessStride, stride, strides)
       if (g_str_equal(stride->stride, first->stride))
         put(page, NULL, "%s%s", stride == first ? "" : ", ", stride->access);
     put(page, NULL, "\n");
@@ -100,7 +100,7 @@ static void put_strides(Page *page, const GPtrArray *strides) {
 }
 
 static void put_sentences(Page *page, const char *label, const GPtrArray *sentences) {
-  for_each(char, sentence, sentences) {
+  for_each (char, sentence, sentences) {
     put(page, faint, "  %s: ", label);
     put(page, NULL, "%s\n", sentence);
   }
@@ -122,8 +122,8 @@ static void put_verdict(Page *page, const Verdict *verdict) {
 
 static void put_totals(Page *page, const Explanation *explanation) {
   int counts[LOOP_UNKNOWN + 1] = {0}, total = 0;
-  for_each(FunctionReport, report, explanation->functions)
-    for_each(Verdict, verdict, report->verdicts) {
+  for_each (FunctionReport, report, explanation->functions)
+    for_each (Verdict, verdict, report->verdicts) {
       counts[verdict->kind]++;
       total++;
     }
@@ -139,10 +139,10 @@ static void put_totals(Page *page, const Explanation *explanation) {
 
 GString *explanation_text(const Explanation *explanation, bool in_colour) {
   Page page = {g_string_new(NULL), explanation->source, in_colour};
-  for_each(FunctionReport, report, explanation->functions) {
+  for_each (FunctionReport, report, explanation->functions) {
     put(&page, bold, "In %s:", report->function->name);
     put(&page, NULL, "\n");
-    for_each(Verdict, verdict, report->verdicts)
+    for_each (Verdict, verdict, report->verdicts)
       put_verdict(&page, verdict);
     put(&page, NULL, "\n");
   }

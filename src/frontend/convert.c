@@ -349,6 +349,9 @@ static Node *convert_for(Converter *converter, Node *node, const GArray *childre
   for (guint i = first; children->len < 4 && found < 2 && file_token(file, i); i++)
     if (token_is(file, i, ";"))
       semicolons[found++] = file_token(file, i)->range.start;
+  guint body = node_at(converter, child_at(children, children->len - 1))->start;
+  if (children->len < 4 && (found < 2 || semicolons[1] >= body))
+    return opaque(converter, node, "a `for` with a missing part inside a macro", children);
   node->kind = NODE_LOOP;
   make_room(converter, node, 4);
   for (guint i = 0; i < children->len; i++) {

@@ -169,6 +169,8 @@ static void note_environment(Source *source) {
                                             "_MM_SET_DENORMALS_ZERO_MODE",
                                             "_MM_SET_ROUNDING_MODE",
                                             NULL};
+  source->dialect.strict_aliasing &=
+      !mentions(source->reader, (const char *[]){"may_alias", "__may_alias__", NULL});
   source->dialect.reads_errno = mentions(source->reader, errors);
   source->dialect.uses_floating_environment |= mentions(source->reader, environment);
 }

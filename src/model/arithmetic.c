@@ -59,7 +59,7 @@ static const Polynomial *hoist(Builder *builder, Operator op, const Polynomial *
   const char *text = arena_printf(builder->arena, "(%s)%s %s (%s)%s", type->spelling, left,
                                   operator_spelling(op), type->spelling, right);
   if (!g_hash_table_contains(builder->parameters, g_intern_string(text)) &&
-      !may_evaluate_early(builder))
+      !may_evaluate_early(builder, node))
     return NULL;
   isl_pw_aff *value = parameter(builder, op == OP_DIVIDE ? "quotient" : "value", text,
                                 text_of(builder, node), type);
@@ -141,7 +141,8 @@ const Polynomial *pointer_distance(Builder *builder, const Node *node, Value a, 
   bool ends_loop = node->parent->kind == NODE_LOOP && node->position == LOOP_CONDITION;
   if ((node->op != OP_SUBTRACT && !ends_loop) || !first->is_pointer || !second->is_pointer ||
       a.place->step_count != 1 || b.place->step_count != 1 ||
-      !type_equal(first->type->element, second->type->element) || !may_evaluate_early(builder))
+      !type_equal(first->type->element, second->type->element) ||
+      !may_evaluate_early(builder, node))
     return NULL;
   const char *text = arena_printf(builder->arena, "%s - %s", first->text, second->text);
   isl_pw_aff *apart = parameter(builder, "distance", text, text, NULL);

@@ -36,8 +36,12 @@ bool is_impossible(Builder *builder, isl_set *set) {
 }
 
 isl_set *without_iterators(Builder *builder, isl_set *set) {
+  return without_iterators_from(builder, set, 0);
+}
+
+isl_set *without_iterators_from(Builder *builder, isl_set *set, int depth) {
   set = isl_set_copy(set);
-  for (int i = 0; i < MAX_INNER_DEPTH; i++)
+  for (int i = depth; i < MAX_INNER_DEPTH; i++)
     if (set && isl_set_find_dim_by_id(set, isl_dim_param, builder->iterators[i]) >= 0)
       set = isl_set_project_out_param_id(set, isl_id_copy(builder->iterators[i]));
   return keep_set(builder, isl_set_coalesce(set));
@@ -165,9 +169,15 @@ isl_pw_aff *parameter(Builder *builder, const char *base, const char *text, cons
   return value;
 }
 
-/* A load or division may move to the prologue only after a test that the original reaches it. */
-bool may_evaluate_early(Builder *builder) {
-  if (builder->is_uncertain)
+static bool names_followed(const Node *node, const void *builder) {
+  return node->kind == NODE_VARIABLE && is_followed(builder, node->variable);
+}
+
+/* A load or division may move to the prologue only after a test that the original reaches it. In a
+   rehearsal some variables only seem to stand still. */
+bool may_evaluate_early(Builder *builder, const Node *node) {
+  if (builder->is_uncertain ||
+      (builder->is_rehearsal && (builder->branches || node_find(node, names_followed, builder))))
     return false;
   isl_set *reached = without_iterators(builder, builder->domain);
   bool is_reached = builder->branches ? proven(isl_set_is_subset(builder->scop->context, reached))
@@ -257,7 +267,8 @@ const Polynomial *settle(Builder *builder, const Polynomial *number, const Type 
   if (polynomial_is_constant(number, &value))
     return value >= type_minimum(type) && value <= type_maximum(type) ? number : NULL;
   RangeCheck check = {number, type, builder->domain};
-  if (!builder->deferred)
+  /* The prologue may go on to use a fixed value, so that one is checked at once. */
+  if (!builder->deferred || polynomial_is_invariant(builder, number))
     return check_range(builder, &check) ? number : NULL;
   RangeCheck *later = arena_make(builder->arena, RangeCheck);
   *later = check;

@@ -130,6 +130,8 @@ static void run_passes(Builder *builder) {
     const char *problem = source_pin(scop->source, node, scop->first->start, &scop->pins);
     if (problem)
       obstruct(builder, node, "%s", problem);
+    if (jump_out_of(node, NODE_BREAK) || jump_out_of(node, NODE_CONTINUE))
+      obstruct(builder, node, "`break` or `continue` may leave it early");
     GPtrArray *here = variables_assigned_in(builder, node);
     for_each (Variable, variable, here)
       if (g_hash_table_add(builder->assigned, variable))
@@ -141,7 +143,8 @@ static void run_passes(Builder *builder) {
     if (!is_obstructed(builder))
       note_final_value(builder, variable);
   void (*const passes[])(Builder *) = {check_early_reads, find_shapes,         find_overlaps,
-                                       find_temporaries,  forward_temporaries, test_assumptions};
+                                       find_temporaries,  forward_temporaries, test_assumptions,
+                                       align_parameters};
   for (size_t i = 0; i < G_N_ELEMENTS(passes) && !is_obstructed(builder); i++)
     passes[i](builder);
   if (!is_obstructed(builder))
@@ -151,7 +154,7 @@ static void run_passes(Builder *builder) {
 Scop *scop_build(isl_ctx *ctx, const Source *source, const Node *first, const Node *last,
                  Obstacle *obstacle) {
   g_autoptr(Arena) arena = arena_new();
-  Lessons lessons = {arena_table(arena), arena_table(arena), arena_table(arena),
+  Lessons lessons = {arena_table(arena), arena_table(arena), arena_table(arena), arena_table(arena),
                      arena_table(arena)};
   Scop *result = NULL;
   budget_start(ctx, BASE_BUDGET + BUDGET_PER_BYTE * MIN(last->end - first->start, 4000UL));

@@ -16,6 +16,7 @@ typedef struct {
   GHashTable *in_memory; /* Variable */
   GHashTable *irregular; /* Variable: it does not advance by a fixed step */
   GHashTable *boxes;     /* Node -> why */
+  GHashTable *wrapping;  /* Node: a loop in a box whose condition may wrap round */
   GHashTable *changing;  /* interned key of an array that the region writes */
 } Lessons;
 
@@ -99,6 +100,7 @@ isl_set *either(Builder *builder, isl_set *a, isl_set *b);
 isl_set *without(Builder *builder, isl_set *a, isl_set *b);
 bool is_impossible(Builder *builder, isl_set *set); /* given the assumptions */
 isl_set *without_iterators(Builder *builder, isl_set *set);
+isl_set *without_iterators_from(Builder *builder, isl_set *set, int depth);
 bool assume(Builder *builder, isl_set *condition); /* false if it would rarely hold */
 bool assume_never(Builder *builder, isl_set *iterations);
 void require(Builder *builder, const char *test); /* a test in C */
@@ -107,7 +109,7 @@ const char *define(Builder *builder, const char *base, const char *type, const c
                    const char *label);
 isl_pw_aff *parameter(Builder *builder, const char *base, const char *text, const char *label,
                       const Type *type);
-bool may_evaluate_early(Builder *builder);
+bool may_evaluate_early(Builder *builder, const Node *node);
 const Polynomial *constant_value(Builder *builder, const Node *node);
 const Polynomial *settle(Builder *builder, const Polynomial *number, const Type *type);
 bool check_range(Builder *builder, const RangeCheck *check);
@@ -214,4 +216,5 @@ void find_shapes(Builder *builder);
 void find_overlaps(Builder *builder);
 void find_temporaries(Builder *builder);
 void forward_temporaries(Builder *builder);
+void align_parameters(Builder *builder);
 void find_dependences(Scop *scop);

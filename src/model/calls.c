@@ -74,6 +74,10 @@ static bool may_look_into(Builder *builder, const Node *node) {
   return !is_obstructed(builder);
 }
 
+static bool is_opaque(const Node *node) {
+  return node_without_implicit_casts(node)->kind == NODE_OPAQUE;
+}
+
 Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
   const Function *function = node->function;
   if (function->is_library)
@@ -82,7 +86,8 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
     return (Value){0};
   g_autofree Value *arguments = g_new0(Value, node->child_count + 1);
   for (int i = 0; i < node->child_count; i++)
-    arguments[i] = evaluate(builder, node->children[i], true);
+    if (!is_opaque(node->children[i]))
+      arguments[i] = evaluate(builder, node->children[i], true);
 
   Builder outer = *builder;
   builder->call = outer.call ? outer.call : node;
@@ -106,6 +111,10 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
   }
   g_ptr_array_remove_index(builder->callers, builder->callers->len - 1);
   builder->call = outer.call;
+  /* A string is an obstacle, but what the function does with it makes the better reason. */
+  for (int i = 0; i < node->child_count; i++)
+    if (is_opaque(node->children[i]))
+      evaluate(builder, node->children[i], false);
   if (builder->statement)
     builder->statement->has_calls = true;
   return result.place && place_is_private(builder, result.place) ? (Value){0} : result;

@@ -316,6 +316,9 @@ static void read_condition(Builder *builder, LoopRun *run) {
   isl_set *endless = without(builder, run->outer, ending);
   run->is_exact = truth.is_exact && !builder->header_has_effects && assume_never(builder, endless);
   if (!passes_range_checks(builder, run, checks)) {
+    /* The accesses in the condition were recorded as if nothing wrapped. */
+    if (is_summarising(builder))
+      learn(builder, builder->lessons->wrapping, run->node);
     run->running = reached;
     run->is_exact = false;
   }
@@ -508,6 +511,10 @@ void walk_loop(Builder *builder, const Node *node) {
   }
   if (node->children[LOOP_INIT])
     walk(builder, node->children[LOOP_INIT]);
+  if (is_summary && g_hash_table_contains(builder->lessons->wrapping, node)) {
+    walk_unseen_loop(builder, node);
+    return;
+  }
   LoopRun state = {.node = node,
                    .movers = arena_list(builder->arena),
                    .id = builder->iterators[builder->depth],

@@ -107,6 +107,23 @@ static const Place *member_place(Builder *builder, const Node *node) {
   return whole_place(builder, intern_root(builder, g_intern_string(key), member));
 }
 
+static bool is_moved_pointer(const Node *node, const void *assigned) {
+  return node->kind == NODE_VARIABLE && node->type->kind == TYPE_POINTER &&
+         g_hash_table_contains((GHashTable *)assigned, node->variable);
+}
+
+static void refuse_place(Builder *builder, const Node *node) {
+  if (is_obstructed(builder))
+    return;
+  const Node *pointer = node_find(node, is_moved_pointer, builder->assigned);
+  if (pointer)
+    obstruct(builder, node, "it changes the pointer `%s` in a way that cannot be followed",
+             pointer->variable->name);
+  else
+    obstruct(builder, node, "which memory `%s` names cannot be worked out", text_of(builder, node));
+  builder->obstacle->depends_on_data = true;
+}
+
 const Place *place_of(Builder *builder, const Node *node) {
   const Place *place = NULL;
   if (node->kind == NODE_VARIABLE) {
@@ -126,7 +143,7 @@ const Place *place_of(Builder *builder, const Node *node) {
     evaluate(builder, node, false);
   }
   if (!place)
-    obstruct(builder, node, "where `%s` lies cannot be followed", text_of(builder, node));
+    refuse_place(builder, node);
   return place;
 }
 
@@ -243,7 +260,7 @@ static Value load_pointer(Builder *builder, const Node *node, const Place *place
   const Root *cell = place->root;
   const Root *root = cell->variable ? root_of(builder, cell->variable)
                                     : g_hash_table_lookup(builder->roots, &cell->type);
-  if (!root && (is_always_readable(place) || may_evaluate_early(builder))) {
+  if (!root && (is_always_readable(place) || may_evaluate_early(builder, node))) {
     const char *type = arena_printf(builder->arena, "__typeof__(%s) ", cell->text);
     const char *name = define(builder, name_for(node, place), type, cell->text, cell->label);
     root = intern_root(
@@ -256,7 +273,7 @@ static Value load_pointer(Builder *builder, const Node *node, const Place *place
 static Value load_integer(Builder *builder, const Node *node, const Place *place) {
   const char *text = place_row_step(place) < 0 ? fixed_text(builder, place) : NULL;
   if (!text || !(g_hash_table_contains(builder->parameters, text) || is_always_readable(place) ||
-                 may_evaluate_early(builder)))
+                 may_evaluate_early(builder, node)))
     return (Value){0};
   isl_pw_aff *value =
       parameter(builder, name_for(node, place), text, text_of(builder, node), place->type);

@@ -214,8 +214,12 @@ static isl_pw_aff *simplified(isl_pw_aff *function, void *reached) {
 }
 
 const Polynomial *polynomial_simplify(Builder *builder, const Polynomial *a) {
-  return polynomial_map(builder, a, simplified,
-                        both(builder, builder->domain, builder->scop->context));
+  /* A value may be printed where the iterators inside a statement have no name. */
+  int named = builder->statement ? builder->statement->depth : builder->depth;
+  isl_set *reached = named < builder->depth
+                         ? without_iterators_from(builder, builder->domain, named)
+                         : builder->domain;
+  return polynomial_map(builder, a, simplified, both(builder, reached, builder->scop->context));
 }
 
 /* Relies on the value that named constants have in this build. */

@@ -126,7 +126,7 @@ static void add_carried(Verdict *verdict, const Dependence *dependence, const Lo
 
 static void add_stride(Verdict *verdict, const Scop *scop, const Access *access, const Loop *loop) {
   const char *text = access_mention(verdict->arena, access).text;
-  for_each(AccessStride, earlier, verdict->strides)
+  for_each (AccessStride, earlier, verdict->strides)
     if (g_str_equal(earlier->access, text))
       return;
   AccessStride *stride = arena_make(verdict->arena, AccessStride);
@@ -140,10 +140,10 @@ static bool is_declared_outside(const Array *array, const Node *loop) {
 }
 
 static void describe_accesses(Verdict *verdict, const Scop *scop, const Loop *loop) {
-  for_each(Statement, statement, scop->statements) {
+  for_each (Statement, statement, scop->statements) {
     if (!is_in_loop(statement, loop) || statement->is_copy_back)
       continue;
-    for_each(Access, access, statement->accesses) {
+    for_each (Access, access, statement->accesses) {
       const Array *array = access->array;
       if (array->private_depth > loop->depth && is_declared_outside(array, loop->node))
         add_distinct(verdict->privates, array->name);
@@ -173,14 +173,14 @@ static void conclude(Verdict *verdict, const Scop *scop, const GPtrArray *depend
     advise_trace(verdict, scop->source);
   if (verdict->kind != LOOP_REDUCTION || scop->source->dialect.fast_math || first->depends_on_data)
     return;
-  for_each(Dependence, dependence, dependences)
+  for_each (Dependence, dependence, dependences)
     if (dependence->source->place->type->kind == TYPE_FLOATING)
       add_distinct(verdict->advice, "`--reassociate` lets it be reordered, which may change how "
                                     "the result is rounded");
 }
 
 static bool restrict_would_help(const Scop *scop) {
-  for_each(OverlapTest, test, scop->overlap_tests)
+  for_each (OverlapTest, test, scop->overlap_tests)
     if (test->first->is_parameter && test->second->is_parameter)
       return true;
   return false;
@@ -191,7 +191,7 @@ static Verdict *verdict_in_scop(const Scop *scop, const Loop *loop) {
   verdict->iterator = iterator_of(loop);
   budget_start(scop->ctx, JUDGING_BUDGET);
   g_autoptr(GPtrArray) dependences = g_ptr_array_new();
-  for_each(Dependence, dependence, scop->dependences)
+  for_each (Dependence, dependence, scop->dependences)
     if (is_carried(scop, dependence, loop))
       g_ptr_array_add(dependences, dependence);
   g_ptr_array_sort(dependences, compare_weights);

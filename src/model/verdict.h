@@ -32,7 +32,7 @@ typedef struct {
 /* How far an access moves from one iteration to the next. */
 typedef struct {
   const char *access;
-  const char *stride; /* "0", "1", "n", "1 row", "depends on data" */
+  const char *stride; /* "0", "1", "n", "1 row", "uneven", "unknown" */
 } AccessStride;
 
 enum { MAX_CARRIED = 8 };

@@ -9,7 +9,7 @@ void add_distinct(GPtrArray *texts, const char *text) {
 
 const char *names_text(Arena *arena, const GPtrArray *names) {
   g_autoptr(GString) text = g_string_new(NULL);
-  for_each(char, name, names) {
+  for_each (char, name, names) {
     const char *joint = name_index + 1 == names->len ? " and " : ", ";
     g_string_append_printf(text, "%s`%s`", name_index ? joint : "", name);
   }
@@ -24,11 +24,8 @@ Mention mention_of(Arena *arena, const Node *node, const char *role) {
 }
 
 Mention access_mention(Arena *arena, const Access *access) {
-  bool is_in_call = access->node->kind == NODE_CALL;
-  const char *role = arena_printf(arena, "%s%s", access->is_write ? "written" : "read",
-                                  is_in_call ? " in the call" : "");
-  Mention mention = mention_of(arena, access->node, role);
-  if (is_in_call)
+  Mention mention = mention_of(arena, access->node, access->is_write ? "written" : "read");
+  if (access->node->kind == NODE_CALL)
     mention.text = arena_printf(arena, "%s%s", access->array->name,
                                 access->array->dimensions->len ? "[...]" : "");
   return mention;
@@ -62,14 +59,15 @@ const char *carried_reason(Arena *arena, const Carried *carried, const Dependenc
   return arena_printf(arena, "`%s`, %s here, %s %s %s%s%s", source->text, source->role,
                       carried->depends_on_data ? "may be" : "is", fates[carried->kind],
                       later_text(arena, &carried->distances[0]), alias,
-                      carried->depends_on_data ? ": which element it is depends on data" : "");
+                      carried->depends_on_data ? "; which element it is cannot be known beforehand"
+                                               : "");
 }
 
 static gboolean append_label(const GMatchInfo *match, GString *result, void *data) {
   const Scop *scop = data;
   g_autofree char *word = g_match_info_fetch(match, 0);
   const char *label = word;
-  for_each(Preliminary, line, scop->prologue)
+  for_each (Preliminary, line, scop->prologue)
     if (line->name && g_str_equal(line->name, word))
       label = line->label;
   bool is_compound = strchr(label, ' ') && label != word;
@@ -120,7 +118,7 @@ const char *stride_text(Arena *arena, const Scop *scop, const Access *access, co
   for (int s = 0; s < place->step_count; s++) {
     const Polynomial *index = place->steps[s].index;
     if (!index && !place->steps[s].member)
-      return "depends on data";
+      return "unknown";
     for (int t = 0; index && t < index->count; t++) {
       const Monomial *monomial = &index->terms[t].monomial;
       Slope found = {.dimension = loop->depth};
@@ -143,18 +141,18 @@ const char *stride_text(Arena *arena, const Scop *scop, const Access *access, co
 
 static void describe_overlaps(Arena *arena, const Scop *scop, GPtrArray *sentences) {
   g_autoptr(GHashTable) told = g_hash_table_new(NULL, NULL);
-  for_each(OverlapTest, test, scop->overlap_tests) {
+  for_each (OverlapTest, test, scop->overlap_tests) {
     const Span *span = test->first->is_written ? test->first : test->second;
     if (test->first == test->second)
       add_distinct(sentences, arena_printf(arena, "the rows of `%s` do not overlap", span->label));
     if (!g_hash_table_add(told, (void *)span))
       continue;
     g_autoptr(GPtrArray) others = g_ptr_array_new();
-    for_each(OverlapTest, pair, scop->overlap_tests) {
+    for_each (OverlapTest, pair, scop->overlap_tests) {
       const Span *written = pair->first->is_written ? pair->first : pair->second;
       const Span *other = written == pair->first ? pair->second : pair->first;
-      if (written == span && other != span)
-        add_distinct(others, g_str_equal(other->label, span->label) ? "its table" : other->label);
+      if (written == span && !g_str_equal(other->label, span->label))
+        add_distinct(others, other->label);
     }
     if (others->len)
       add_distinct(sentences, arena_printf(arena, "`%s` is apart from %s", span->label,
@@ -165,7 +163,7 @@ static void describe_overlaps(Arena *arena, const Scop *scop, GPtrArray *sentenc
 void describe_assumptions(Arena *arena, const Scop *scop, GPtrArray *sentences) {
   describe_overlaps(arena, scop, sentences);
   g_autoptr(GPtrArray) rowed = g_ptr_array_new();
-  for_each(Array, array, scop->arrays)
+  for_each (Array, array, scop->arrays)
     if (array->is_written && array->dimensions->len > 1 && array->accesses->len)
       add_distinct(rowed, arena_printf(arena, "%s", array->shape->root->label));
   if (rowed->len)
