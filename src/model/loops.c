@@ -22,6 +22,7 @@ typedef struct {
   isl_set *running;    /* the iterations, or more of them in a box */
   isl_pw_aff *exit_at; /* the dimension's value when the condition fails */
   bool is_exact;
+  bool is_iterator;
 } LoopRun;
 
 static bool assigns(const Node *node, const void *variable) {
@@ -148,6 +149,7 @@ static void choose_dimension(Builder *builder, LoopRun *run) {
         polynomial_affine(builder, start)) {
       run->first = polynomial_of(builder, isl_pw_aff_copy(polynomial_affine(builder, start)));
       run->direction = (int)step;
+      run->is_iterator = true;
       mover->start.number = run->first;
     }
     break;
@@ -471,8 +473,9 @@ static void walk_summarised(Builder *builder, LoopRun *run) {
 static void walk_modelled(Builder *builder, LoopRun *run, const GPtrArray *unsure) {
   bool was_conditional = builder->is_conditional;
   Loop *loop = arena_make(builder->arena, Loop);
-  *loop = (Loop){run->node, run->name ? run->name : "step", builder->depth, run->direction,
-                 run->name != NULL};
+  *loop = (Loop){run->node,         run->name ? run->name : "step",
+                 builder->depth,    run->direction,
+                 run->name != NULL, run->is_iterator};
   builder->loops[builder->depth++] = loop;
   builder->is_conditional = false;
   if (unsure->len)

@@ -128,9 +128,10 @@ typedef struct {
 struct Loop {
   const Node *node;
   const char *name;
-  int depth;     /* 0 for the outermost */
-  int direction; /* 1, or -1 when its dimension counts down */
-  bool is_named; /* after a variable of the source */
+  int depth;        /* 0 for the outermost */
+  int direction;    /* 1, or -1 when its dimension counts down */
+  bool is_named;    /* after a variable of the source */
+  bool is_iterator; /* its dimension is that variable, and not a count of iterations */
 };
 
 struct Statement {

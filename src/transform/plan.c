@@ -1,6 +1,5 @@
 /* Making and reading Plans. */
 #include "transform/plan.h"
-#include "frontend/print.h"
 
 Plan *plan_new(const Scop *scop, bool reassociates) {
   Arena *arena = arena_new();
@@ -155,35 +154,4 @@ bool plan_may_reorder(const Plan *plan, const Dependence *dependence) {
   const Type *type = dependence->source->place->type;
   return dependence->is_reduction && dependence->source->is_bound && dependence->sink->is_bound &&
          type->spelling && (type->kind == TYPE_INTEGER ? type->is_portable : plan->reassociates);
-}
-
-static void list_loop(GString *text, const Piece *piece, int level, Names names) {
-  const PlanLoop *loop = piece->loops[level];
-  g_autofree char *value = affine_text(piece->values[level], names);
-  g_string_append_printf(text, "%*sfor %s = %s%s%s%s%s", 2 * level, "", loop->name, value,
-                         loop->is_threaded ? ", threaded" : "", loop->is_vector ? ", vector" : "",
-                         loop->is_unrolled ? ", unrolled" : "", loop->is_kernel ? ", kernel" : "");
-  g_string_append_printf(text, loop->jam ? ", jammed by %d\n" : "\n", loop->jam);
-}
-
-char *plan_listing(const Plan *plan) {
-  GString *text = g_string_new(NULL);
-  for_each (Piece, piece, plan->pieces) {
-    const Statement *statement = piece->statement;
-    const char *names[MAX_DEPTH];
-    for (int d = 0; d < statement->depth; d++)
-      names[d] = statement->loops[d]->name;
-    int level = piece_index ? pieces_common_depth(plan_piece(plan, piece_index - 1), piece) : 0;
-    for (; level < piece->depth; level++)
-      list_loop(text, piece, level, names);
-    g_autofree char *code =
-        statement->is_box ? g_strdup("{ ... }") : expression_text(statement->node, NULL, NULL);
-    g_autoptr(isl_set) part =
-        isl_set_gist(isl_set_copy(piece->domain), isl_set_copy(statement->domain));
-    g_autofree char *where =
-        piece->domain == statement->domain ? NULL : condition_text(part, names);
-    g_string_append_printf(text, "%*s%s%s%s\n", 2 * level, "", code, where ? " where " : "",
-                           where ? where : "");
-  }
-  return g_string_free(text, FALSE);
 }

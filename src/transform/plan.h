@@ -11,6 +11,7 @@ enum { MAX_LEVELS = 2 * MAX_DEPTH + 4 };
 
 typedef struct {
   const char *name;   /* what its counter is called */
+  const char *labels; /* what scripts call it, "@12 @15" once fused; NULL until plan_label */
   const Loop *origin; /* the source loop that it mainly stands for, or NULL */
   int tile;           /* it counts tiles of this size; else 0 */
   int jam;            /* so many iterations run together through the loops inside; else 0 */
