@@ -1,0 +1,78 @@
+/* Linked into a traced program: sends the events of one execution of the nest to Loopwright. */
+#include "trace_channel.h"
+
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+_Thread_local uint64_t *lw_trace_next, *lw_trace_end;
+WatchedRange lw_trace_watched[MAX_SITES];
+
+static Channel *channel;
+
+static void stop_tracing(void) { lw_trace_next = lw_trace_end = NULL; }
+
+/* Before the program's own constructors, and before it can change its environment. */
+__attribute__((constructor(101))) static void connect_channel(void) {
+  const char *path = getenv(CHANNEL_VARIABLE);
+  int file = path ? open(path, O_RDWR) : -1;
+  void *shared = mmap(NULL, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  close(file);
+  channel = shared == MAP_FAILED ? NULL : shared;
+  pthread_atfork(NULL, NULL, stop_tracing);
+}
+
+static Chunk *current_chunk(void) { return &channel->chunks[channel->chunks_sent % CHANNEL_CHUNKS]; }
+
+static void take_chunk(void) {
+  while (sem_wait(&channel->emptied) != 0)
+    continue;
+  lw_trace_next = current_chunk()->events;
+  lw_trace_end = lw_trace_next + CHUNK_EVENTS;
+}
+
+static void give_chunk(void) {
+  current_chunk()->length = (uint32_t)(lw_trace_next - current_chunk()->events);
+  stop_tracing();
+  channel->chunks_sent++;
+  sem_post(&channel->filled);
+}
+
+static void finish(void) {
+  for (int site = 0; site < MAX_SITES; site++)
+    if (lw_trace_watched[site].high)
+      channel->watched[site] = lw_trace_watched[site];
+  channel->is_finished = 1;
+  if (channel->wants_exit)
+    _exit(0);
+}
+
+void lw_trace_send(void) {
+  give_chunk();
+  if (channel->wants_no_more)
+    finish();
+  else
+    take_chunk();
+}
+
+int lw_trace_enter(void) {
+  if (!channel || ++channel->executions != channel->chosen_execution)
+    return 0;
+  take_chunk();
+  return 1;
+}
+
+/* Also runs if the nest calls exit. */
+__attribute__((destructor)) static void send_rest(void) {
+  if (!lw_trace_next)
+    return;
+  give_chunk();
+  finish();
+}
+
+void lw_trace_leave(const int *is_chosen) {
+  if (*is_chosen)
+    send_rest();
+}

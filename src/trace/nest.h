@@ -1,0 +1,45 @@
+/* The loops of a nest that is to be traced, their counters, and the roles of its variables. */
+#pragma once
+
+#include "frontend/source.h"
+#include "trace/graph.h"
+
+typedef struct {
+  const Node *node;
+  const Variable *counter; /* whose value is its coordinate; or NULL to count the iterations */
+  GPtrArray *inductions;   /* Variable: those that only count its iterations */
+  bool is_last;            /* no other loop can follow it in an iteration of its parent */
+} NestLoop;
+
+typedef struct {
+  Arena *arena;
+  const Node *root;
+  const Function *function;
+  GPtrArray *loops; /* NestLoop */
+  GArray *shape;    /* TraceLoop, for each; its line is left to the caller */
+} Nest;
+
+/* Loops deeper than `depth` are taken as part of the body. */
+Nest *nest_new(const Function *function, const Node *root, int depth);
+void nest_free(Nest *nest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Nest, nest_free)
+
+/* The index of the loop that `node` is, or -1. */
+int nest_loop_index(const Nest *nest, const Node *node);
+
+const Node *loop_body(const Node *loop);
+const Node *loop_condition(const Node *loop); /* or NULL */
+
+/* The first loop that `matches`, and the function that holds it. `do ... while (0)` is no loop. */
+const Node *source_find_loop(const Source *source, NodeTest *matches, const void *data,
+                             const Function **function);
+
+typedef enum {
+  USE_IGNORED,   /* it cannot order two iterations */
+  USE_TEMPORARY, /* a private scalar: only the flow of its values counts */
+  USE_FRAME,     /* memory, but only in the call that is being traced */
+  USE_MEMORY,
+} Use;
+
+/* How to trace a mention or declaration of a variable. `nest` is NULL outside the nest's text. */
+Use nest_use(const Nest *nest, const Node *mention);

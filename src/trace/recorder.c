@@ -1,0 +1,447 @@
+/* Turns the events of an execution into the iteration graph.
+
+   An access outside the innermost loops is "leading" if a loop may still follow it, and counts with
+   the next iteration: that one is begun early and placed when its point is known. Otherwise it
+   counts with the last. Neither may leave the current iteration of the enclosing loop, or a
+   dependence that this loop carries could vanish; so an iteration that encloses no other is placed
+   as a node itself. */
+#include "trace/recorder.h"
+
+#include "trace/incoming.h"
+#include "trace/shadow.h"
+
+enum { MAX_INHERITED = 16 };
+
+/* The current iteration of a loop that is running. */
+typedef struct {
+  int loop;
+  gint64 coordinate;
+  guint32 first_node;
+  guint64 serial;
+  guint sources_start;
+  bool is_outside; /* of the window */
+} Level;
+
+/* The value in a private temporary. If a leading statement set it, then within that iteration its
+   readers depend on what the statement depended on. */
+typedef struct {
+  Stamp writer;
+  guint64 serial; /* of that iteration, or 0 */
+  guint first_source, source_count;
+} Temporary;
+
+struct Recorder {
+  Trace *trace;
+  GArray *sites;
+  const Window *window;
+  gsize memory_limit;
+  RecorderState state;
+  Shadow *shadow;
+  Temporary *temporaries; /* by array */
+
+  Level levels[TRACE_MAX_DEPTH];
+  int depth;
+  guint64 serial;
+  gint64 ordinal;
+  gint64 straight_until; /* the last row may simply grow up to this ordinal */
+
+  Stamp stamp; /* of accesses now; 0 when that is still to be decided */
+  bool is_leading;
+  bool has_node, is_placed;
+  int unplaced_depth; /* of the unplaced node's deepest access */
+  Incoming incoming;
+
+  GArray *sources; /* TraceEdge: the flows into the leading statements of the current iterations */
+  guint segment_start;
+
+  bool is_testing;
+  GArray *held; /* a condition's events, until it is known whether an iteration follows */
+  guint64 size;
+};
+
+Recorder *recorder_new(Trace *trace, GArray *sites, const Window *window, gsize memory_limit) {
+  Recorder *recorder = g_new(Recorder, 1);
+  *recorder = (Recorder){.trace = trace,
+                         .sites = sites,
+                         .window = window,
+                         .memory_limit = memory_limit,
+                         .shadow = shadow_new(),
+                         .temporaries = g_new0(Temporary, trace->arrays->len),
+                         .is_leading = true,
+                         .sources = g_array_new(FALSE, FALSE, sizeof(TraceEdge)),
+                         .held = g_array_new(FALSE, FALSE, sizeof(guint64))};
+  return recorder;
+}
+
+void recorder_free(Recorder *recorder) {
+  if (!recorder)
+    return;
+  shadow_free(recorder->shadow);
+  g_free(recorder->temporaries);
+  g_free(recorder->incoming.edges);
+  g_array_unref(recorder->sources);
+  g_array_unref(recorder->held);
+  g_free(recorder);
+}
+
+gsize recorder_bytes(const Recorder *recorder) {
+  return trace_bytes(recorder->trace) + recorder->shadow->bytes +
+         recorder->held->len * sizeof(guint64) + recorder->incoming.count * sizeof(TraceEdge);
+}
+
+bool recorder_saw_write(const Recorder *recorder, guint64 address, guint64 end) {
+  return shadow_was_written(recorder->shadow, address, end);
+}
+
+static bool check_size(Recorder *recorder) {
+  if (recorder_bytes(recorder) > recorder->memory_limit ||
+      recorder->trace->count > TRACE_MAX_ITERATIONS)
+    recorder->state = RECORDER_TOO_LARGE;
+  return recorder->state == RECORDER_OPEN;
+}
+
+/* Nodes. */
+
+static Stamp stamp_of(guint32 node, int depth) { return (node + 1) << STAMP_SHIFT | depth; }
+
+static void end_node(Recorder *recorder) {
+  if (!recorder->has_node || !recorder->is_placed)
+    return;
+  incoming_merge(&recorder->incoming);
+  trace_add_edges(recorder->trace, recorder->incoming.edges, recorder->incoming.count);
+  recorder->incoming.count = 0;
+  recorder->has_node = false;
+}
+
+static void begin_node(Recorder *recorder) {
+  end_node(recorder);
+  recorder->has_node = true;
+  recorder->is_placed = false;
+  recorder->unplaced_depth = recorder->depth;
+  recorder->stamp = stamp_of(recorder->trace->count, recorder->depth);
+}
+
+static void place_node(Recorder *recorder) {
+  Trace *trace = recorder->trace;
+  gint64 point[TRACE_MAX_AXES] = {0};
+  for (int depth = 0; depth < recorder->depth; depth++) {
+    const TraceLoop *loop = trace_loop(trace, recorder->levels[depth].loop);
+    point[loop->axis] = recorder->levels[depth].coordinate;
+    if (loop->part)
+      point[loop->axis - 1] = loop->part;
+  }
+  const Level *level = &recorder->levels[recorder->depth - 1];
+  int below = trace_loop(trace, level->loop)->axis + 1;
+  if (trace->count > level->first_node && below < trace->axis_count)
+    point[below] = trace_origin(trace, trace->rows->len - 1)[below] + 1;
+  if (!trace_add_iteration(trace, level->loop, point))
+    recorder->state = RECORDER_DISORDERED;
+  recorder->is_placed = true;
+}
+
+/* Decides which node the accesses outside the innermost loops count with. False if with none. */
+static bool choose_stamp(Recorder *recorder) {
+  if (recorder->depth == 0)
+    return false;
+  const Level *level = &recorder->levels[recorder->depth - 1];
+  if (level->is_outside ||
+      !span_holds(recorder->window->ordinals, recorder->ordinal + recorder->is_leading))
+    return false;
+  if (!recorder->is_leading && recorder->is_placed && recorder->trace->count > level->first_node)
+    recorder->stamp = stamp_of(recorder->trace->count - 1, recorder->depth);
+  else
+    begin_node(recorder);
+  return true;
+}
+
+/* Accesses. */
+
+static void note_source(Recorder *recorder, TraceEdge edge) {
+  GArray *sources = recorder->sources;
+  if (sources->len - recorder->segment_start <= MAX_INHERITED)
+    g_array_append_val(sources, edge);
+}
+
+static inline void depend(Recorder *recorder, Stamp source, EdgeKind kind, guint16 array) {
+  Stamp sink = recorder->stamp;
+  guint32 node = (source >> STAMP_SHIFT) - 1; /* very large for no iteration */
+  if (node >= (sink >> STAMP_SHIFT) - 1)
+    return;
+  TraceEdge edge = {node, 0, array, kind, source & STAMP_DEPTH_MASK};
+  if (G_UNLIKELY(recorder->is_leading) && kind == EDGE_FLOW)
+    note_source(recorder, edge);
+  edge.depth = MIN(edge.depth, sink & STAMP_DEPTH_MASK);
+  incoming_add(&recorder->incoming, edge);
+}
+
+static inline void read_cell(Recorder *recorder, Cell *cell, guint16 array) {
+  if (cell->reader == recorder->stamp && !recorder->is_leading)
+    return;
+  depend(recorder, cell->writer, EDGE_FLOW, array);
+  if (cell->reader != recorder->stamp)
+    shadow_add_reader(recorder->shadow, cell, recorder->stamp);
+}
+
+static inline void write_cell(Recorder *recorder, Cell *cell, guint16 array) {
+  depend(recorder, cell->writer, EDGE_OUTPUT, array);
+  depend(recorder, cell->reader, EDGE_ANTI, array);
+  while (cell->older) {
+    Readers readers = shadow_pop_readers(recorder->shadow, cell);
+    for (guint32 n = 0; n < readers.count; n++)
+      depend(recorder, readers.last - n * readers.stride, EDGE_ANTI, array);
+  }
+  cell->writer = recorder->stamp;
+  cell->reader = 0;
+}
+
+G_ALWAYS_INLINE static inline void touch_cell(Recorder *recorder, Cell *cell, Site site) {
+  if (site.kind == SITE_READ) {
+    read_cell(recorder, cell, site.subject);
+  } else if (site.kind == SITE_CREATE) {
+    while (cell->older)
+      shadow_pop_readers(recorder->shadow, cell);
+    *cell = (Cell){.writer = STAMP_CREATED};
+  } else {
+    if (site.kind == SITE_UPDATE)
+      depend(recorder, cell->writer, EDGE_FLOW, site.subject);
+    write_cell(recorder, cell, site.subject);
+  }
+}
+
+static void touch_range(Recorder *recorder, Site site, guint64 address) {
+  if (site.kind != SITE_CREATE && !recorder->stamp && !choose_stamp(recorder))
+    return;
+  guint64 end = MIN(address + (site.bytes ? site.bytes : recorder->size), EVENT_VALUE_MASK);
+  while (address && address < end) {
+    guint count;
+    Cell *cells = shadow_cells(recorder->shadow, &address, end, &count);
+    for (guint i = 0; i < count; i++)
+      touch_cell(recorder, &cells[i], site);
+    if (address < end && !check_size(recorder))
+      return;
+  }
+}
+
+static void get_temporary(Recorder *recorder, guint16 array) {
+  const Temporary *value = &recorder->temporaries[array];
+  if (!value->writer || (!recorder->stamp && !choose_stamp(recorder)))
+    return;
+  int depth = (int)(value->writer & STAMP_DEPTH_MASK);
+  if (!value->serial || depth > recorder->depth ||
+      recorder->levels[depth - 1].serial != value->serial) {
+    depend(recorder, value->writer, EDGE_FLOW, array);
+    return;
+  }
+  bool is_in_same_segment = recorder->is_leading && value->first_source == recorder->segment_start;
+  for (guint i = 0; i < value->source_count && !is_in_same_segment; i++) {
+    TraceEdge edge = g_array_index(recorder->sources, TraceEdge, value->first_source + i);
+    depend(recorder, stamp_of(edge.source, edge.depth), EDGE_FLOW, edge.array);
+  }
+}
+
+static void set_temporary(Recorder *recorder, guint16 array) {
+  Temporary *value = &recorder->temporaries[array];
+  *value = (Temporary){.writer = recorder->stamp || choose_stamp(recorder) ? recorder->stamp : 0};
+  guint count = recorder->sources->len - recorder->segment_start;
+  if (value->writer && recorder->is_leading && count <= MAX_INHERITED)
+    *value = (Temporary){value->writer, recorder->levels[recorder->depth - 1].serial,
+                         recorder->segment_start, count};
+}
+
+/* Loops. */
+
+static void begin_segment(Recorder *recorder, bool is_leading) {
+  recorder->stamp = 0;
+  recorder->straight_until = 0;
+  recorder->is_leading = is_leading;
+  recorder->segment_start = recorder->sources->len;
+}
+
+/* Ends the iterations that are running inside the first `depth` loops. */
+static void end_levels(Recorder *recorder, int depth) {
+  for (; recorder->depth > depth; recorder->depth--) {
+    if (recorder->has_node && !recorder->is_placed && recorder->unplaced_depth >= recorder->depth)
+      place_node(recorder);
+    guint kept = recorder->levels[recorder->depth - 1].sources_start;
+    if (recorder->sources->len > kept)
+      g_array_set_size(recorder->sources, kept);
+  }
+}
+
+static void handle(Recorder *recorder, guint64 event);
+
+static void release_held(Recorder *recorder) {
+  if (!recorder->is_testing)
+    return;
+  recorder->is_testing = false;
+  for (guint i = 0; i < recorder->held->len; i++)
+    handle(recorder, g_array_index(recorder->held, guint64, i));
+  g_array_set_size(recorder->held, 0);
+}
+
+static void begin_innermost(Recorder *recorder, Level *level, Span kept) {
+  Span ordinals = recorder->window->ordinals;
+  level->is_outside |= !span_holds(ordinals, ++recorder->ordinal);
+  if (recorder->ordinal > ordinals.high)
+    recorder->state = RECORDER_PAST_WINDOW;
+  if (level->is_outside)
+    return;
+  begin_node(recorder);
+  place_node(recorder);
+  const TraceRow *row = trace_row(recorder->trace, recorder->trace->rows->len - 1);
+  if (row->count > 1)
+    recorder->straight_until =
+        MIN(ordinals.high, recorder->ordinal + (kept.high - level->coordinate) / row->step);
+}
+
+static void begin_iteration(Recorder *recorder, int index, gint64 coordinate) {
+  const TraceLoop *loop = trace_loop(recorder->trace, index);
+  Level *level = &recorder->levels[loop->depth];
+  if (recorder->depth < loop->depth ||
+      (loop->depth > 0 && recorder->levels[loop->depth - 1].loop != loop->parent)) {
+    recorder->state = RECORDER_DISORDERED;
+    return;
+  }
+  if (recorder->depth > loop->depth && level->loop == index)
+    coordinate = MAX(coordinate, level->coordinate + 1);
+  end_levels(recorder, loop->depth);
+  Span kept = g_array_index(recorder->window->coordinates, Span, index);
+  *level = (Level){index,
+                   coordinate,
+                   recorder->trace->count,
+                   ++recorder->serial,
+                   recorder->sources->len,
+                   !span_holds(kept, coordinate) || (loop->depth > 0 && level[-1].is_outside)};
+  recorder->depth++;
+  begin_segment(recorder, !loop->is_innermost);
+  if (loop->depth == 0 && coordinate > kept.high)
+    recorder->state = RECORDER_PAST_WINDOW;
+  else if (loop->is_innermost)
+    begin_innermost(recorder, level, kept);
+  release_held(recorder);
+}
+
+/* The usual case of begin_iteration: the next point of the same row. */
+static inline bool go_straight(Recorder *recorder, int loop, gint64 coordinate) {
+  if (recorder->ordinal >= recorder->straight_until)
+    return false;
+  Trace *trace = recorder->trace;
+  Level *level = &recorder->levels[recorder->depth - 1];
+  TraceRow *row = trace_row(trace, trace->rows->len - 1);
+  if (loop != level->loop || MAX(coordinate - level->coordinate, 1) != row->step)
+    return false;
+  TraceRun *run = trace_run(trace, trace->runs->len - 1);
+  Incoming *incoming = &recorder->incoming;
+  if (incoming->count <= INCOMING_SEARCHED &&
+      trace_run_predicts(trace, run, incoming->edges, incoming->count)) {
+    run->count++;
+  } else {
+    incoming_merge(incoming);
+    trace_add_edges(trace, incoming->edges, incoming->count);
+  }
+  incoming->count = 0;
+  level->coordinate += row->step;
+  level->first_node = trace->count++;
+  row->count++;
+  recorder->ordinal++;
+  recorder->stamp += 1 << STAMP_SHIFT;
+  return true;
+}
+
+static void exit_loop(Recorder *recorder, Site site) {
+  release_held(recorder);
+  end_levels(recorder, trace_loop(recorder->trace, site.subject)->depth);
+  begin_segment(recorder, site.kind == SITE_EXIT);
+}
+
+static gint64 signed_value(guint64 event) {
+  return (gint64)(event << (64 - EVENT_VALUE_BITS)) >> (64 - EVENT_VALUE_BITS);
+}
+
+static void handle(Recorder *recorder, guint64 event) {
+  Site *site = &g_array_index(recorder->sites, Site, event >> EVENT_VALUE_BITS);
+  if (site->kind == SITE_ITERATE)
+    begin_iteration(recorder, site->subject, signed_value(event));
+  else if (site->kind == SITE_EXIT || site->kind == SITE_EXIT_LAST)
+    exit_loop(recorder, *site);
+  else if (site->kind == SITE_TEST)
+    recorder->is_testing = true;
+  else if (recorder->is_testing)
+    g_array_append_val(recorder->held, event);
+  else if (site->kind == SITE_GET)
+    get_temporary(recorder, site->subject);
+  else if (site->kind == SITE_SET)
+    set_temporary(recorder, site->subject);
+  else if (site->kind == SITE_SIZE)
+    recorder->size = event & EVENT_VALUE_MASK;
+  else if (site->kind == SITE_UNSEEN)
+    site->was_reached |= recorder->stamp || choose_stamp(recorder);
+  else if (site->kind <= SITE_CREATE)
+    touch_range(recorder, *site, event & EVENT_VALUE_MASK);
+}
+
+/* Handles the events that need no decisions, and returns the first that does. */
+static const guint64 *handle_usual(Recorder *recorder, const guint64 *event, const guint64 *end) {
+  const Site *sites = (const Site *)recorder->sites->data;
+  const guint site_count = recorder->sites->len;
+  for (; event < end && *event >> EVENT_VALUE_BITS < site_count; event++) {
+    Site site = sites[*event >> EVENT_VALUE_BITS];
+    Cell *cell;
+    if (site.kind <= SITE_UPDATE &&
+        (cell = shadow_cell(recorder->shadow, *event & EVENT_VALUE_MASK, site.bytes)))
+      touch_cell(recorder, cell, site);
+    else if (site.kind == SITE_GET)
+      get_temporary(recorder, site.subject);
+    else if (site.kind == SITE_SET)
+      set_temporary(recorder, site.subject);
+    else if (site.kind != SITE_ITERATE || !go_straight(recorder, site.subject, signed_value(*event)))
+      break;
+  }
+  return event;
+}
+
+RecorderState recorder_feed(Recorder *recorder, const guint64 *events, gsize count) {
+  for (const guint64 *end = events + count; events < end && recorder->state == RECORDER_OPEN;
+       events++) {
+    if (recorder->stamp && !recorder->is_testing &&
+        (events = handle_usual(recorder, events, end)) == end)
+      break;
+    /* A stray pointer in the program may have scribbled on its events. */
+    if (*events >> EVENT_VALUE_BITS < recorder->sites->len)
+      handle(recorder, *events);
+  }
+  if (recorder->state == RECORDER_OPEN)
+    check_size(recorder);
+  return recorder->state;
+}
+
+static bool fail_too_large(const Recorder *recorder, GError **error) {
+  const Trace *trace = recorder->trace;
+  gint64 start = MAX(recorder->window->ordinals.low, 1), half = (recorder->ordinal - start) / 2;
+  g_autofree char *limit =
+      trace->count > TRACE_MAX_ITERATIONS
+          ? g_strdup_printf("%d iterations", TRACE_MAX_ITERATIONS)
+          : g_strdup_printf("%zu MiB (--memory) after %u iterations", recorder->memory_limit >> 20,
+                            trace->count);
+  return fail(error, ERROR_INPUT,
+              "the trace passed the limit of %s.\nNarrow it with --window %" G_GINT64_FORMAT
+              "..%" G_GINT64_FORMAT " or --window %s=FIRST..LAST, or leave out inner loops with "
+              "--depth.",
+              limit, start, start + MAX(half, 0), trace_loop(trace, 0)->name);
+}
+
+bool recorder_finish(Recorder *recorder, GError **error) {
+  if (recorder->state == RECORDER_TOO_LARGE)
+    return fail_too_large(recorder, error);
+  if (recorder->state != RECORDER_DISORDERED)
+    end_levels(recorder, 0);
+  if (recorder->state == RECORDER_DISORDERED)
+    return fail(error, ERROR_INPUT,
+                "the nest jumps back to a loop that had ended; trace that loop, or use --depth");
+  end_node(recorder);
+  if (recorder->trace->count > 0)
+    return true;
+  return recorder->ordinal || recorder->state == RECORDER_PAST_WINDOW || recorder->levels[0].is_outside
+             ? fail(error, ERROR_INPUT, "the window holds no iteration")
+             : fail(error, ERROR_INPUT, "the nest ran no iteration; --execution picks another time");
+}

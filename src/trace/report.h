@@ -1,0 +1,25 @@
+/* What is said about an iteration graph: JSON objects, which also have a text form. */
+#pragma once
+
+#include "trace/graph.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+enum { REPORT_MAX_LISTED = 1000000 };
+
+/* "version", what the trace says about itself, and every analysis that takes no argument. */
+json_t *trace_report(const Trace *trace);
+
+/* Adds "plane": the verdict on the planes whose normal is `text`. */
+bool trace_report_add_plane(json_t *report, const Trace *trace, const char *text, GError **error);
+
+/* Adds "graph": each iteration's point, step and slice, and each edge. */
+bool trace_report_add_graph(json_t *report, const Trace *trace, GError **error);
+
+json_t *trace_arrow_json(const Trace *trace, Arrow arrow); /* null for no edge */
+json_t *names_json(const GPtrArray *names);
+
+/* text.c. Free with g_free. */
+char *trace_report_text(const json_t *report);
+char *trace_sweep_text(const json_t *sweep);
+char *trace_arrow_text(const json_t *arrow);
