@@ -33,17 +33,21 @@ static void take_chunk(void) {
   lw_trace_end = lw_trace_next + CHUNK_EVENTS;
 }
 
+static void publish_watched(void) {
+  for (uint32_t site = 0; site < channel->site_count; site++)
+    channel->watched[site] = lw_trace_watched[site];
+}
+
 static void give_chunk(void) {
   current_chunk()->length = (uint32_t)(lw_trace_next - current_chunk()->events);
   stop_tracing();
-  channel->chunks_sent++;
+  if (is_checkpoint(++channel->chunks_sent))
+    publish_watched();
   sem_post(&channel->filled);
 }
 
 static void finish(void) {
-  for (int site = 0; site < MAX_SITES; site++)
-    if (lw_trace_watched[site].high)
-      channel->watched[site] = lw_trace_watched[site];
+  publish_watched();
   channel->is_finished = 1;
   if (channel->wants_exit)
     _exit(0);

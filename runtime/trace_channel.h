@@ -26,11 +26,15 @@ typedef struct {
   atomic_ulong chunks_sent;
   atomic_ulong executions; /* of the nest, so far */
   uint64_t chosen_execution;
+  uint32_t site_count;
   atomic_bool wants_no_more; /* the window has passed */
   atomic_bool wants_exit;    /* the program is to end as soon as the trace does */
   atomic_bool is_finished;
   Chunk chunks[CHANNEL_CHUNKS];
   WatchedRange watched[MAX_SITES];
 } Channel;
+
+/* The watched ranges are also published early, so that a wrong guess costs little. */
+static inline int is_checkpoint(unsigned long chunks) { return (chunks & (chunks - 1)) == 0; }
 
 #endif

@@ -18,3 +18,4 @@ extern const Command opt_command;
 extern const Command check_command;
 extern const Command cc_command;
 extern const Command explain_command;
+extern const Command trace_command;

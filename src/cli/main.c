@@ -13,6 +13,7 @@ static const Command *const commands[] = {
     &closure_command,
     &check_command,
     &explain_command,
+    &trace_command,
     &cc_command,
 };
 // clang-format on

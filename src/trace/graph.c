@@ -130,8 +130,14 @@ void trace_add_edges(Trace *trace, const TraceEdge *edges, guint count) {
   g_array_append_vals(trace->edges, edges, count);
 }
 
-void trace_privatize(Trace *trace, guint array) {
-  guint kept = 0;
+bool trace_privatize(Trace *trace, const char *name, GError **error) {
+  guint array, kept = 0;
+  if (!g_ptr_array_find(trace->arrays, g_intern_string(name), &array))
+    return fail(error, ERROR_USAGE, "--private: the nest touches nothing called '%s'", name);
+  json_t *names = json_array();
+  json_array_extend(names, json_object_get(trace->about, "private"));
+  json_array_append_new(names, json_string(name));
+  json_object_set_new(trace->about, "private", names);
   for (guint i = 0; i < trace->runs->len; i++) {
     TraceRun *run = trace_run(trace, i);
     guint first = kept;
@@ -142,6 +148,7 @@ void trace_privatize(Trace *trace, guint array) {
     run->edge_count = kept - first;
   }
   g_array_set_size(trace->edges, kept);
+  return true;
 }
 
 /* Rows and runs both begin with their first iteration. */

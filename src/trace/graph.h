@@ -82,7 +82,7 @@ bool trace_add_iteration(Trace *trace, int loop, const gint64 *point);
 void trace_add_edges(Trace *trace, const TraceEdge *edges, guint count);
 
 /* Drops the anti and output edges of an array, as if each write made a new copy. */
-void trace_privatize(Trace *trace, guint array);
+bool trace_privatize(Trace *trace, const char *name, GError **error);
 
 static inline TraceLoop *trace_loop(const Trace *trace, gint64 index) {
   return &g_array_index(trace->loops, TraceLoop, index);

@@ -9,13 +9,6 @@ const Node *loop_condition(const Node *loop) {
   return loop->children[loop->kind == NODE_DO ? 1 : LOOP_CONDITION];
 }
 
-static bool is_real_loop(const Node *node) {
-  if (!node_is_loop(node))
-    return false;
-  const Node *test = node->kind == NODE_DO ? node_without_implicit_casts(node->children[1]) : NULL;
-  return !test || (test->kind != NODE_LITERAL && test->kind != NODE_CONSTANT) || test->value != 0;
-}
-
 typedef struct {
   NodeTest *matches;
   const void *data;
@@ -23,7 +16,7 @@ typedef struct {
 
 static bool is_matching_loop(const Node *node, const void *data) {
   const LoopTest *test = data;
-  return is_real_loop(node) && test->matches(node, test->data);
+  return node_repeats(node) && test->matches(node, test->data);
 }
 
 const Node *source_find_loop(const Source *source, NodeTest *matches, const void *data,
@@ -150,7 +143,7 @@ static const Node *step_of(const Node *loop) {
 static bool is_any(const Node *node G_GNUC_UNUSED, const void *data G_GNUC_UNUSED) { return true; }
 
 static bool is_last_loop(const Node *node) {
-  for (; node->parent && !is_real_loop(node->parent); node = node->parent)
+  for (; node->parent && !node_repeats(node->parent); node = node->parent)
     for (int i = node->position + 1; node->parent->kind == NODE_BLOCK && i < node->parent->child_count; i++)
       if (node_find(node->parent->children[i], is_matching_loop, &(LoopTest){is_any, NULL}))
         return false;
@@ -160,7 +153,7 @@ static bool is_last_loop(const Node *node) {
 static void add_loops(Nest *nest, const Node *node, int parent, int depth) {
   if (!node || !node_is_statement(node) || depth == 0)
     return;
-  if (!is_real_loop(node)) {
+  if (!node_repeats(node)) {
     for (int i = 0; i < node->child_count; i++)
       add_loops(nest, node->children[i], parent, depth);
     return;
@@ -232,23 +225,20 @@ static bool lives_in_one_iteration(const Nest *nest, const Variable *variable) {
   return false;
 }
 
-Use nest_use(const Nest *nest, const Node *mention) {
-  const Variable *variable = mention->variable;
+Use variable_use(const Nest *nest, const Variable *variable, const Node *mention) {
   const Type *type = variable->type;
-  bool is_scalar = type->kind != TYPE_ARRAY && type->kind != TYPE_RECORD && type->kind != TYPE_OTHER;
+  bool is_scalar = type->kind != TYPE_ARRAY && type->kind != TYPE_RECORD;
   bool is_automatic = variable->storage < STORAGE_STATIC;
-  if (nest && is_counting(nest, mention))
+  if ((nest && is_counting(nest, mention)) || (!is_automatic && is_scalar && type->is_const) ||
+      (variable->is_register && !is_scalar))
     return USE_IGNORED;
-  if (!is_automatic && is_scalar && type->is_const)
-    return USE_IGNORED;
-  if (!is_automatic || variable->is_address_taken || (type->kind == TYPE_ARRAY && !variable->is_register))
+  if (!is_automatic || variable->is_address_taken || !is_scalar)
     return USE_MEMORY;
   if (!nest || lives_in_one_iteration(nest, variable) || !node_find(nest->root, changes, variable))
     return USE_IGNORED;
   const Mentions mentions = {nest, variable};
-  bool is_read_later = node_find(nest->function->body, names_outside, &mentions) &&
-                       variable_is_live_after(variable, nest->root);
-  if (is_scalar && (!is_read_later || variable->is_register))
-    return node_find(nest->root, reads_uncounted, &mentions) ? USE_TEMPORARY : USE_IGNORED;
-  return variable->is_register ? USE_IGNORED : USE_FRAME;
+  if (!variable->is_register && node_find(nest->function->body, names_outside, &mentions) &&
+      variable_is_live_after(variable, nest->root))
+    return USE_FRAME;
+  return node_find(nest->root, reads_uncounted, &mentions) ? USE_TEMPORARY : USE_IGNORED;
 }

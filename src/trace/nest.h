@@ -42,4 +42,4 @@ typedef enum {
 } Use;
 
 /* How to trace a mention or declaration of a variable. `nest` is NULL outside the nest's text. */
-Use nest_use(const Nest *nest, const Node *mention);
+Use variable_use(const Nest *nest, const Variable *variable, const Node *mention);

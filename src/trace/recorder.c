@@ -37,7 +37,7 @@ struct Recorder {
   gsize memory_limit;
   RecorderState state;
   Shadow *shadow;
-  Temporary *temporaries; /* by array */
+  Temporary *temporaries; /* by slot */
 
   Level levels[TRACE_MAX_DEPTH];
   int depth;
@@ -66,7 +66,7 @@ Recorder *recorder_new(Trace *trace, GArray *sites, const Window *window, gsize 
                          .window = window,
                          .memory_limit = memory_limit,
                          .shadow = shadow_new(),
-                         .temporaries = g_new0(Temporary, trace->arrays->len),
+                         .temporaries = g_new0(Temporary, sites->len),
                          .is_leading = true,
                          .sources = g_array_new(FALSE, FALSE, sizeof(TraceEdge)),
                          .held = g_array_new(FALSE, FALSE, sizeof(guint64))};
@@ -83,6 +83,8 @@ void recorder_free(Recorder *recorder) {
   g_array_unref(recorder->held);
   g_free(recorder);
 }
+
+guint32 recorder_iterations(const Recorder *recorder) { return recorder->trace->count; }
 
 gsize recorder_bytes(const Recorder *recorder) {
   return trace_bytes(recorder->trace) + recorder->shadow->bytes +
@@ -222,14 +224,14 @@ static void touch_range(Recorder *recorder, Site site, guint64 address) {
   }
 }
 
-static void get_temporary(Recorder *recorder, guint16 array) {
-  const Temporary *value = &recorder->temporaries[array];
+static void get_temporary(Recorder *recorder, Site site) {
+  const Temporary *value = &recorder->temporaries[site.bytes];
   if (!value->writer || (!recorder->stamp && !choose_stamp(recorder)))
     return;
   int depth = (int)(value->writer & STAMP_DEPTH_MASK);
   if (!value->serial || depth > recorder->depth ||
       recorder->levels[depth - 1].serial != value->serial) {
-    depend(recorder, value->writer, EDGE_FLOW, array);
+    depend(recorder, value->writer, EDGE_FLOW, site.subject);
     return;
   }
   bool is_in_same_segment = recorder->is_leading && value->first_source == recorder->segment_start;
@@ -239,8 +241,8 @@ static void get_temporary(Recorder *recorder, guint16 array) {
   }
 }
 
-static void set_temporary(Recorder *recorder, guint16 array) {
-  Temporary *value = &recorder->temporaries[array];
+static void set_temporary(Recorder *recorder, Site site) {
+  Temporary *value = &recorder->temporaries[site.bytes];
   *value = (Temporary){.writer = recorder->stamp || choose_stamp(recorder) ? recorder->stamp : 0};
   guint count = recorder->sources->len - recorder->segment_start;
   if (value->writer && recorder->is_leading && count <= MAX_INHERITED)
@@ -369,9 +371,9 @@ static void handle(Recorder *recorder, guint64 event) {
   else if (recorder->is_testing)
     g_array_append_val(recorder->held, event);
   else if (site->kind == SITE_GET)
-    get_temporary(recorder, site->subject);
+    get_temporary(recorder, *site);
   else if (site->kind == SITE_SET)
-    set_temporary(recorder, site->subject);
+    set_temporary(recorder, *site);
   else if (site->kind == SITE_SIZE)
     recorder->size = event & EVENT_VALUE_MASK;
   else if (site->kind == SITE_UNSEEN)
@@ -391,9 +393,9 @@ static const guint64 *handle_usual(Recorder *recorder, const guint64 *event, con
         (cell = shadow_cell(recorder->shadow, *event & EVENT_VALUE_MASK, site.bytes)))
       touch_cell(recorder, cell, site);
     else if (site.kind == SITE_GET)
-      get_temporary(recorder, site.subject);
+      get_temporary(recorder, site);
     else if (site.kind == SITE_SET)
-      set_temporary(recorder, site.subject);
+      set_temporary(recorder, site);
     else if (site.kind != SITE_ITERATE || !go_straight(recorder, site.subject, signed_value(*event)))
       break;
   }

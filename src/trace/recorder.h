@@ -1,4 +1,4 @@
-/* Turns the events of an execution, from a run or from the model, into the iteration graph. */
+/* Turns the events of an execution into the iteration graph. */
 #pragma once
 
 #include "trace/window.h"
@@ -10,15 +10,16 @@ typedef enum {
   SITE_UPDATE,
   SITE_CREATE, /* an object begins its life, so earlier accesses there do not count */
   SITE_WATCH,  /* sends no events */
-  /* The subject is a private temporary's array. */
+  /* The subject is a private temporary's array, and `bytes` its slot. */
   SITE_GET,
   SITE_SET,
   /* The subject is a loop. */
   SITE_ITERATE, /* the value is the coordinate; it is raised if it does not grow */
-  SITE_TEST,    /* its condition follows */
+  SITE_TEST,    /* its condition follows; `bytes` counts its sites, or is 0 if it calls */
   SITE_EXIT,
   SITE_EXIT_LAST, /* no other loop can follow in this iteration of its parent */
   /* Others. */
+  SITE_NONE,
   SITE_SIZE,   /* the value is the size for the next site that has none */
   SITE_UNSEEN, /* something ran that is not instrumented */
 } SiteKind;
@@ -57,5 +58,6 @@ RecorderState recorder_feed(Recorder *recorder, const guint64 *events, gsize cou
 /* Completes the trace; or says why there is none, and what to do about it. */
 bool recorder_finish(Recorder *recorder, GError **error);
 
+guint32 recorder_iterations(const Recorder *recorder);
 gsize recorder_bytes(const Recorder *recorder);
 bool recorder_saw_write(const Recorder *recorder, guint64 address, guint64 end);

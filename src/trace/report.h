@@ -23,3 +23,6 @@ json_t *names_json(const GPtrArray *names);
 char *trace_report_text(const json_t *report);
 char *trace_sweep_text(const json_t *sweep);
 char *trace_arrow_text(const json_t *arrow);
+
+/* Appends a term of a sum such as "3i - j + 2". */
+void term_append(GString *text, long factor, const char *name, bool is_first);

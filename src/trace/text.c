@@ -70,10 +70,11 @@ static void put_unseen(GString *text, const json_t *report) {
 
 static void put_heading(GString *text, const json_t *report) {
   g_string_append_printf(text, "%s:%ld: ", string(report, "file"), number(report, "line"));
-  if (get(report, "execution"))
-    g_string_append_printf(text, "execution %ld of the nest", number(report, "execution"));
-  else
-    g_string_append(text, "the model of the nest");
+  g_string_append_printf(text, "execution %ld", number(report, "execution"));
+  if (get(report, "executions"))
+    g_string_append_printf(text, " of %ld", number(report, "executions"));
+  if (number(report, "status"))
+    g_string_append_printf(text, ", in a run that exited with status %ld", number(report, "status"));
   if (get(report, "window"))
     g_string_append_printf(text, ", window %s", string(report, "window"));
   const json_t *matrices = get(report, "transforms");
@@ -159,11 +160,10 @@ static void put_combinations(GString *text, const json_t *report) {
                            plural(illegal));
 }
 
-/* Appends a term of a sum such as "3i - j + 2". */
-static void put_term(GString *text, long factor, const char *name, bool is_first) {
+void term_append(GString *text, long factor, const char *name, bool is_first) {
   const char *sign = is_first ? (factor < 0 ? "-" : "") : (factor < 0 ? " - " : " + ");
   g_string_append(text, sign);
-  if (ABS(factor) != 1)
+  if (ABS(factor) != 1 || !*name)
     g_string_append_printf(text, "%ld", ABS(factor));
   g_string_append_printf(text, strchr(name, '/') ? "(%s)" : "%s", name);
 }
@@ -176,7 +176,7 @@ static void put_planes(GString *text, const json_t *report, const json_t *normal
     const char *name = string_of(json_array_get(get(report, "axes"), i));
     bool is_negated = name[0] == '-' && !strchr(name, '/');
     if (factor)
-      put_term(text, is_negated ? -factor : factor, name + is_negated, text->len == start);
+      term_append(text, is_negated ? -factor : factor, name + is_negated, text->len == start);
   }
   put_wrapped(text, ", normal (", normal, ", ", ")");
 }

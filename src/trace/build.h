@@ -1,0 +1,12 @@
+/* The compiler's part in tracing: expanding a program's sources, and building them with probes. */
+#pragma once
+
+#include "measure/program.h"
+#include "trace/expansion.h"
+
+/* An Expansion for the main source, then for each other C source. Those others that libclang cannot
+   read have no `source`. */
+GPtrArray *build_expand(const Program *program, GError **error);
+
+/* Builds the version "traced". `texts` has a GString to stand for each source, or NULL. */
+bool build_traced(const Program *program, const GPtrArray *texts, GError **error);

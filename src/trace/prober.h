@@ -1,0 +1,41 @@
+/* What instrument.c and accesses.c share. */
+#pragma once
+
+#include "trace/insertions.h"
+#include "trace/instrument.h"
+
+typedef struct {
+  Instrumented *result;
+  const GPtrArray *units;
+  const Nest *nest;
+  Trace *trace;
+  GPtrArray *insertions;   /* for each unit */
+  GHashTable *reached;     /* Function */
+  GPtrArray *pending;      /* Pending */
+  GHashTable *temporaries; /* Variable -> its slot */
+  bool has_reached_all;    /* since a call through a pointer may lead anywhere */
+  guint unit;              /* the one being walked */
+  bool in_nest;
+} Prober;
+
+#define TEXT(prober, ...) arena_printf((prober)->result->arena, __VA_ARGS__)
+
+/* instrument.c */
+guint site_add(Prober *prober, SiteKind kind, guint subject, long bytes);
+void wrap(Prober *prober, guint start, guint end, const char *before, const char *after);
+void probe(Prober *prober, const Node *node);
+
+/* accesses.c */
+bool is_object(const Node *node);
+void probe_read(Prober *prober, const Node *object);
+void probe_address(Prober *prober, const Node *object); /* only what finds the object */
+void probe_change(Prober *prober, const Node *assignment_or_increment);
+void probe_declaration(Prober *prober, const Node *declaration);
+const char *parameter_probes(Prober *prober, const Function *function);
+
+/* The number of the array that an object lies in or that a pointer leads to. */
+guint array_of(Prober *prober, const Node *node);
+
+static inline bool is_opaque_kind(const Node *node, const char *what) {
+  return node->kind == NODE_OPAQUE && g_str_has_prefix(node->text, what);
+}

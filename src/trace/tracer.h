@@ -1,0 +1,31 @@
+/* Builds a program with probes in one nest, runs it, and returns the iteration graph. */
+#pragma once
+
+#include "trace/graph.h"
+
+typedef struct {
+  guint32 iterations;
+  gsize bytes;
+  double seconds;
+} TraceProgress;
+
+typedef struct {
+  const char *file;
+  const char *compiler;  /* as in $CC, or NULL */
+  char **compiler_words; /* flags, other sources and libraries */
+  char **arguments;      /* the program's, or NULL */
+  const char *input;     /* its standard input, or NULL */
+  int line;              /* of the nest; 0 for the one under a pragma */
+  int depth;             /* deeper loops are part of the body */
+  gint64 execution;      /* from 1 */
+  const char *window;    /* or NULL */
+  double timeout;        /* seconds */
+  gsize memory;          /* bytes */
+  bool stops_program;    /* when the trace is complete */
+  /* Called often while the program runs, and with NULL when it has ended. May be NULL. */
+  void (*progress)(const TraceProgress *progress, void *data);
+  void *progress_data;
+} TraceOptions;
+
+/* `code_hash`, unless NULL, is set to a hash of the program's code after preprocessing. */
+Trace *trace_program(const TraceOptions *options, guint *code_hash, GError **error);
