@@ -9,7 +9,7 @@ function(embed_files target)
   file(CONFIGURE OUTPUT ${list} CONTENT "<gresources><gresource>${entries}</gresource></gresources>")
   add_custom_command(
     OUTPUT embedded_files.c
-    COMMAND ${COMPILE_RESOURCES} --generate-source --manual-register --c-name=embedded
+    COMMAND ${COMPILE_RESOURCES} --generate-source --c-name=embedded
             --sourcedir=${PROJECT_SOURCE_DIR} --target=embedded_files.c ${list}
     DEPENDS ${list} ${ARGN}
     VERBATIM)
