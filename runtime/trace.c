@@ -3,8 +3,10 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 _Thread_local uint64_t *lw_trace_next, *lw_trace_end;
@@ -14,6 +16,19 @@ static Channel *channel;
 
 static void stop_tracing(void) { lw_trace_next = lw_trace_end = NULL; }
 
+static pid_t parent;
+
+static void note_parent(void) { parent = getpid(); }
+
+/* A child is not traced, and does not outlive the program. */
+static void start_child(void) {
+  stop_tracing();
+  channel = NULL;
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent)
+    _exit(1);
+}
+
 /* Before the program's own constructors, and before it can change its environment. */
 __attribute__((constructor(101))) static void connect_channel(void) {
   const char *path = getenv(CHANNEL_VARIABLE);
@@ -21,7 +36,7 @@ __attribute__((constructor(101))) static void connect_channel(void) {
   void *shared = mmap(NULL, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   close(file);
   channel = shared == MAP_FAILED ? NULL : shared;
-  pthread_atfork(NULL, NULL, stop_tracing);
+  pthread_atfork(note_parent, NULL, start_child);
 }
 
 static Chunk *current_chunk(void) { return &channel->chunks[channel->chunks_sent % CHANNEL_CHUNKS]; }

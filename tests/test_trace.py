@@ -140,7 +140,7 @@ class Saved(TraceTest):
         for broken in [whole[:20], whole[:-1], whole[:600] + b"\xff" + whole[601:], whole + b"\n"]:
             self.assertIn("damaged", self.refusal(self.write("broken", broken)))
         for broken in [whole[:5], b"\0" * 40 + whole[40:], b""]:
-            self.assertRegex(self.refusal(self.write("broken", broken)), "damaged|empty")
+            self.assertIn("damaged", self.refusal(self.write("broken", broken)))
         newer = self.write("newer", whole.replace(b"trace 1\n", b"trace 7\n"))
         self.assertIn("version 7", self.refusal(newer))
 

@@ -44,7 +44,7 @@ static Use use_of(const Prober *prober, const Node *object) {
   return is_object(object) ? USE_MEMORY : USE_IGNORED;
 }
 
-static const char *name_of(Prober *prober, const Node *node) {
+const char *name_of(Prober *prober, const Node *node) {
   if (node->variable && node->kind != NODE_CONSTANT)
     return node->variable->name;
   if (node->kind == NODE_CALL)

@@ -126,7 +126,7 @@ static void probe_call(Prober *prober, const Node *call) {
 
 static void probe_pointer_call(Prober *prober, const Node *call) {
   const Node *callee = call->children[0];
-  const char *pointer = prober->trace->arrays->pdata[array_of(prober, callee)];
+  const char *pointer = name_of(prober, callee);
   guint site = unseen_site(prober, call, TEXT(prober, "the function that %s points to", pointer));
   wrap(prober, callee->start, callee->end, TEXT(prober, "({ __auto_type lw_callee%u = (", site),
        TEXT(prober, "); lw_trace_call(%u, (unsigned long)lw_callee%u); lw_callee%u; })", site, site,

@@ -33,7 +33,8 @@ void probe_change(Prober *prober, const Node *assignment_or_increment);
 void probe_declaration(Prober *prober, const Node *declaration);
 const char *parameter_probes(Prober *prober, const Function *function);
 
-/* The number of the array that an object lies in or that a pointer leads to. */
+/* The name and number of the array that an object lies in or that a pointer leads to. */
+const char *name_of(Prober *prober, const Node *node);
 guint array_of(Prober *prober, const Node *node);
 
 static inline bool is_opaque_kind(const Node *node, const char *what) {

@@ -95,7 +95,9 @@ static json_t *loops_json(const Trace *trace, const GArray *all_carried) {
   return loops;
 }
 
-static json_t *combination_json(const Trace *trace, const GArray *carried, const bool *is_doall) {
+/* A statement outside the innermost loops may need a step of its own, which `fewest` includes. */
+static json_t *combination_json(const Trace *trace, const GArray *carried, const bool *is_doall,
+                                guint32 fewest) {
   json_t *kinds = json_array();
   bool is_legal = true;
   for (guint i = 0; i < carried->len; i++) {
@@ -103,12 +105,13 @@ static json_t *combination_json(const Trace *trace, const GArray *carried, const
     is_legal = is_legal && !(is_doall[i] && g_array_index(carried, Carried, i).example.label);
   }
   guint32 steps = is_legal ? trace_doall_steps(trace, is_doall) : 0;
+  steps = MAX(steps, fewest);
   return json_pack("{s:o,s:b,s:o?,s:o?}", "loops", kinds, "legal", is_legal, "steps",
                    is_legal ? json_integer(steps) : NULL, "parallelism",
                    is_legal ? json_real((double)trace->count / steps) : NULL);
 }
 
-static json_t *combinations_json(const Trace *trace, const GArray *carried) {
+static json_t *combinations_json(const Trace *trace, const GArray *carried, guint32 fewest) {
   guint loops = carried->len;
   bool lists_all = loops <= MAX_LOOPS_COMBINED;
   g_autofree bool *is_doall = g_new(bool, loops);
@@ -118,7 +121,7 @@ static json_t *combinations_json(const Trace *trace, const GArray *carried) {
       is_doall[i] = lists_all     ? !(choice >> (loops - 1 - i) & 1)
                     : choice == 0 ? !g_array_index(carried, Carried, i).example.label
                                   : choice == i + 1;
-    json_array_append_new(list, combination_json(trace, carried, is_doall));
+    json_array_append_new(list, combination_json(trace, carried, is_doall, fewest));
   }
   return list;
 }
@@ -162,9 +165,6 @@ json_t *trace_report(const Trace *trace) {
   GThread *dataflow = g_thread_new("dataflow", dataflow_json, (gpointer)trace);
   GThread *geometry = g_thread_new("geometry", geometry_json, (gpointer)trace);
   g_autoptr(GArray) carried = trace_carried(trace);
-  json_t *loops = json_pack("{s:o,s:o,s:o}", "edges", edges_json(trace), "loops",
-                            loops_json(trace, carried), "combinations",
-                            combinations_json(trace, carried));
   json_t *axes = json_array();
   for (int axis = 0; axis < trace->axis_count; axis++)
     json_array_append_new(axes, json_string(trace->axes[axis].name));
@@ -172,7 +172,10 @@ json_t *trace_report(const Trace *trace) {
   json_object_update(report, trace->about);
   json_object_set_new(report, "axes", axes);
   json_object_update_new(report, g_thread_join(dataflow));
-  json_object_update_new(report, loops);
+  guint32 steps = json_integer_value(json_object_get(report, "steps"));
+  json_object_set_new(report, "edges", edges_json(trace));
+  json_object_set_new(report, "loops", loops_json(trace, carried));
+  json_object_set_new(report, "combinations", combinations_json(trace, carried, steps));
   json_object_update_new(report, g_thread_join(geometry));
   return report;
 }

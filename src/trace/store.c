@@ -11,7 +11,7 @@
 
 #define MAGIC "loopwright trace "
 #define VERSION "1"
-enum { SUM_LENGTH = 32, ARRAY_COUNT = 4 };
+enum { SUM_LENGTH = 32, ARRAY_COUNT = 4, SAMPLE_LENGTH = 8192 };
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
@@ -46,12 +46,14 @@ bool trace_save(const Trace *trace, const char *path, GError **error) {
 }
 
 bool trace_is_saved(const char *path) {
-  char start[sizeof MAGIC] = "";
   FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "rb") : NULL;
-  bool is_saved = file && fgets(start, sizeof start, file) && g_str_equal(start, MAGIC);
-  if (file)
-    fclose(file);
-  return is_saved;
+  if (!file)
+    return false;
+  char start[SAMPLE_LENGTH] = "";
+  gsize length = fread(start, 1, sizeof start - 1, file);
+  fclose(file);
+  bool is_no_text = length < strlen(MAGIC) || strlen(start) < length;
+  return g_str_has_prefix(start, MAGIC) || (is_no_text && !g_str_has_suffix(path, ".c"));
 }
 
 static Trace *trace_from_header(json_t *header) {

@@ -5,7 +5,7 @@
 
 bool trace_save(const Trace *trace, const char *path, GError **error);
 
-/* Whether the file starts as a saved trace of any version does. */
+/* Whether the file seems to be a saved trace of any version, even a damaged one. */
 bool trace_is_saved(const char *path);
 
 Trace *trace_load(const char *path, GError **error);
