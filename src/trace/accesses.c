@@ -75,13 +75,11 @@ static const char *temporary_event(Prober *prober, SiteKind kind, const Variable
 
 /* An event about the object `*pointer`. */
 static const char *memory_event(Prober *prober, SiteKind kind, guint array, const Type *type,
-                                const char *pointer, Use use) {
+                                const char *pointer) {
   bool is_sized = type->bytes > 0 && type->bytes <= G_MAXINT32;
   guint site = site_add(prober, kind, array, is_sized ? type->bytes : 0);
   if (!is_sized)
     return TEXT(prober, "lw_trace_range(%u, %s, sizeof *%s)", site, pointer, pointer);
-  if (use == USE_FRAME)
-    return TEXT(prober, "lw_trace_if(lw_chosen, %u, (unsigned long)%s)", site, pointer);
   if (kind != SITE_READ)
     return TEXT(prober, "lw_trace_event(%u, (unsigned long)%s)", site, pointer);
   return TEXT(prober, "lw_trace_read(lw_quiet%u, %u, (unsigned long)%s)", site, site, pointer);
@@ -94,8 +92,7 @@ static bool is_unspelled(const Node *object) {
 
 /* Sends the event as soon as the object has been found. */
 static void wrap_object(Prober *prober, const Node *object, SiteKind kind) {
-  Use use = use_of(prober, object);
-  if (use == USE_IGNORED || object->type->bytes <= 0)
+  if (use_of(prober, object) == USE_IGNORED || object->type->bytes <= 0)
     return;
   guint array = array_of(prober, object);
   bool is_pointer = false;
@@ -106,7 +103,7 @@ static void wrap_object(Prober *prober, const Node *object, SiteKind kind) {
   const Type *type = is_pointer ? object->type->element : object->type;
   is_pointer |= is_unspelled(object);
   const char *pointer = TEXT(prober, "lw_at%u", prober->result->sites->len);
-  const char *event = memory_event(prober, kind, array, type, pointer, use);
+  const char *event = memory_event(prober, kind, array, type, pointer);
   wrap(prober, object->start, object->end,
        TEXT(prober, "(%s({ __auto_type %s = %s(", is_pointer ? "" : "*", pointer,
             is_pointer ? "" : "&"),
@@ -159,7 +156,7 @@ void probe_change(Prober *prober, const Node *change) {
   } else if (use != USE_IGNORED) {
     const char *pointer = TEXT(prober, "lw_at%u", number);
     const char *event = memory_event(prober, reads ? SITE_UPDATE : SITE_WRITE,
-                                     array_of(prober, target), target->type, pointer, use);
+                                     array_of(prober, target), target->type, pointer);
     wrap(prober, target->start, value->end, "({ ",
          TEXT(prober, "); %s; lw_value%u; })", event, number));
     wrap(prober, target->start, target->end, TEXT(prober, "__auto_type %s = &(", pointer),
@@ -177,10 +174,10 @@ static const char *birth_events(Prober *prober, const Variable *variable, Use us
     return NULL;
   const char *pointer = TEXT(prober, "&%s", variable->name);
   guint array = trace_array(prober->trace, variable->name);
-  const char *create = memory_event(prober, SITE_CREATE, array, variable->type, pointer, use);
+  const char *create = memory_event(prober, SITE_CREATE, array, variable->type, pointer);
   return !is_set ? create
                  : TEXT(prober, "%s, %s", create,
-                        memory_event(prober, SITE_WRITE, array, variable->type, pointer, use));
+                        memory_event(prober, SITE_WRITE, array, variable->type, pointer));
 }
 
 /* Past any attributes. */

@@ -202,11 +202,6 @@ typedef struct {
   const Variable *variable;
 } Mentions;
 
-static bool names_outside(const Node *node, const void *data) {
-  const Mentions *mentions = data;
-  return names(node, mentions->variable) && !node_is_within(node, mentions->nest->root);
-}
-
 static bool reads_uncounted(const Node *node, const void *data) {
   const Mentions *mentions = data;
   bool is_set = node->parent && node->parent->kind == NODE_ASSIGN && node->parent->op == OP_NONE &&
@@ -237,8 +232,5 @@ Use variable_use(const Nest *nest, const Variable *variable, const Node *mention
   if (!nest || lives_in_one_iteration(nest, variable) || !node_find(nest->root, changes, variable))
     return USE_IGNORED;
   const Mentions mentions = {nest, variable};
-  if (!variable->is_register && node_find(nest->function->body, names_outside, &mentions) &&
-      variable_is_live_after(variable, nest->root))
-    return USE_FRAME;
   return node_find(nest->root, reads_uncounted, &mentions) ? USE_TEMPORARY : USE_IGNORED;
 }

@@ -37,7 +37,6 @@ const Node *source_find_loop(const Source *source, NodeTest *matches, const void
 typedef enum {
   USE_IGNORED,   /* it cannot order two iterations */
   USE_TEMPORARY, /* a private scalar: only the flow of its values counts */
-  USE_FRAME,     /* memory, but only in the call that is being traced */
   USE_MEMORY,
 } Use;
 
