@@ -39,7 +39,9 @@ __attribute__((constructor(101))) static void connect_channel(void) {
   pthread_atfork(note_parent, NULL, start_child);
 }
 
-static Chunk *current_chunk(void) { return &channel->chunks[channel->chunks_sent % CHANNEL_CHUNKS]; }
+static Chunk *current_chunk(void) {
+  return &channel->chunks[channel->chunks_sent % CHANNEL_CHUNKS];
+}
 
 static void take_chunk(void) {
   while (sem_wait(&channel->emptied) != 0)

@@ -49,20 +49,23 @@ extern char lw_trace_code_start[] __asm__("__start_lw_traced") __attribute__((__
 extern char lw_trace_code_stop[] __asm__("__stop_lw_traced") __attribute__((__weak__));
 
 LW_TRACE_PROBE void lw_trace_call(unsigned site, unsigned long function) {
-  if (function < (unsigned long)lw_trace_code_start || function >= (unsigned long)lw_trace_code_stop)
+  if (function < (unsigned long)lw_trace_code_start ||
+      function >= (unsigned long)lw_trace_code_stop)
     lw_trace_event(site, 0);
 }
 
 /* Stand-ins for library functions. Each has two sites. */
 
-LW_TRACE_PROBE void *lw_trace_memmove(unsigned site, void *to, const void *from, unsigned long bytes) {
+LW_TRACE_PROBE void *lw_trace_memmove(unsigned site, void *to, const void *from,
+                                      unsigned long bytes) {
   lw_trace_range(site + 1, from, bytes);
   lw_trace_range(site, to, bytes);
   return __builtin_memmove(to, from, bytes);
 }
 #define lw_trace_memcpy lw_trace_memmove
 
-LW_TRACE_PROBE int lw_trace_memcmp(unsigned site, const void *a, const void *b, unsigned long bytes) {
+LW_TRACE_PROBE int lw_trace_memcmp(unsigned site, const void *a, const void *b,
+                                   unsigned long bytes) {
   lw_trace_range(site, a, bytes);
   lw_trace_range(site + 1, b, bytes);
   return __builtin_memcmp(a, b, bytes);

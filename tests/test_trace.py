@@ -133,7 +133,8 @@ class Saved(TraceTest):
         ]:
             self.assertIn(message, self.refusal(self.saved, "--transform", matrix, status=status))
         for normal, verdict in [("3,2,1", "wavefront"), ("1,0,0", "neither")]:
-            self.assertEqual(self.report(self.saved, "--plane", normal)["plane"]["verdict"], verdict)
+            plane = self.report(self.saved, "--plane", normal)["plane"]
+            self.assertEqual(plane["verdict"], verdict)
 
     def test_damage(self):
         whole = self.saved.read_bytes()
@@ -192,7 +193,8 @@ class Accesses(TraceTest):
     def test_unseen_calls_are_named_if_they_run(self):
         report = self.trace(
             'for (int i = 0; i < 4; i++) { a[i] = rand() + f(i) + g(i); if (i > 9) puts(""); }',
-            top="double own(double x) { return b[0]++; } double (*f)(double) = own, (*g)(double) = j0;",
+            top="double own(double x) { return b[0]++; }"
+            "double (*f)(double) = own, (*g)(double) = j0;",
         )
         self.assertFalse(report["complete"])
         names = [call["name"] for call in report["unseen"]]
@@ -273,7 +275,8 @@ class Accesses(TraceTest):
         self.assertEqual((report["iterations"], report["steps"]), (40, 1))
 
     def test_odd_files(self):
-        text = "\ufeffint a[9]; // é\r\nint main(void) {\r\n\tfor (int i = 8; i; i -= 2) a[i-2] = a[i];}"
+        text = "\ufeffint a[9]; // é\r\nint main(void) {\r\n"
+        text += "\tfor (int i = 8; i; i -= 2) a[i-2] = a[i];}"
         report = self.report(self.write('dé jà "vu"/a b.c', text), "--loop", "3")
         self.assertEqual((report["axes"], report["distances"]), (["-i"], [[2]]))
 
@@ -303,7 +306,8 @@ class Choices(TraceTest):
 
     def test_memory_does_not_grow_with_the_accesses(self):
         self.program(
-            "for (int t = 0; t < 4; t++) for (long i = 0; i < 5000000; i++) a[i * i % 61] += b[i % 9];"
+            "for (int t = 0; t < 4; t++)"
+            " for (long i = 0; i < 5000000; i++) a[i * i % 61] += b[i % 9];"
         )
         self.assertEqual(self.report("p.c", "--depth=1", "--memory=1")["iterations"], 4)
         self.assertRegex(self.refusal("p.c", "--memory=1"), r"limit of 1 MiB.*\n.*--window 1\.\.\d")

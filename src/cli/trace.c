@@ -43,7 +43,8 @@ static bool request_check(Request *request, bool is_saved, GError **error) {
                 "a saved trace is not run again: it takes --json, --graph, --plane, --private, "
                 "--transform and -o");
   if (request->sweep && (request->output || request->plane || request->lists_graph))
-    return fail(error, ERROR_USAGE, "-o, --plane and --graph need one trace, and --sweep makes many");
+    return fail(error, ERROR_USAGE,
+                "-o, --plane and --graph need one trace, and --sweep makes many");
   if (g_strcmp0(request->output, "-") == 0)
     return fail(error, ERROR_USAGE, "-o needs a file: standard output holds the report");
   g_autoptr(GError) cause = NULL;
@@ -82,7 +83,8 @@ static Trace *apply_changes(Trace *taken, const void *data, GError **error) {
       return NULL;
   for (char **text = request->matrices; trace && text && *text; text++) {
     g_autoptr(Trace) before = g_steal_pointer(&trace);
-    g_autoptr(GArray) matrix = matrix_parse(before, "--transform", *text, before->axis_count, error);
+    g_autoptr(GArray) matrix =
+        matrix_parse(before, "--transform", *text, before->axis_count, error);
     trace = matrix ? trace_transform(before, matrix, error) : NULL;
   }
   return g_steal_pointer(&trace);
@@ -131,7 +133,8 @@ static bool trace_command_run(const Command *command, char **words, GError **err
        "Trace the Nth time that the nest runs (1)", "N"},
       {"window", 0, 0, G_OPTION_ARG_FILENAME, &request.window,
        "Keep only some iterations: 1..5000, or i=1..4,j=1..4", "RANGES"},
-      {"depth", 0, 0, G_OPTION_ARG_INT, &request.depth, "Take deeper loops as part of the body", "N"},
+      {"depth", 0, 0, G_OPTION_ARG_INT, &request.depth, "Take deeper loops as part of the body",
+       "N"},
       {"args", 0, 0, G_OPTION_ARG_FILENAME, &request.argument_text,
        "The program's arguments, quoted as in a shell", "'WORDS'"},
       {"stdin", 0, 0, G_OPTION_ARG_FILENAME, &request.input, "The program's standard input (empty)",
@@ -149,8 +152,8 @@ static bool trace_command_run(const Command *command, char **words, GError **err
       {"json", 0, 0, G_OPTION_ARG_NONE, &request.as_json, "Print JSON", NULL},
       {"graph", 0, 0, G_OPTION_ARG_NONE, &request.lists_graph,
        "Print JSON with every iteration and edge", NULL},
-      {"plane", 0, 0, G_OPTION_ARG_FILENAME, &request.plane,
-       "Judge the planes with this normal", "A,B,C"},
+      {"plane", 0, 0, G_OPTION_ARG_FILENAME, &request.plane, "Judge the planes with this normal",
+       "A,B,C"},
       {"transform", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request.matrices,
        "Re-map the graph by a matrix, as in '0 1; 1 0' (repeatable)", "'ROWS'"},
       {"private", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request.private_arrays,

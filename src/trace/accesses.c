@@ -113,7 +113,7 @@ static void wrap_object(Prober *prober, const Node *object, SiteKind kind) {
 void probe_address(Prober *prober, const Node *object) {
   for (int i = 0; i < object->child_count; i++) {
     const Node *child = object->children[i];
-    if (child == whole_of(object) && is_object(child))
+    if (i == 0 && whole_of(object) && is_object(child))
       probe_address(prober, child);
     else
       probe(prober, child);
@@ -123,7 +123,8 @@ void probe_address(Prober *prober, const Node *object) {
 void probe_read(Prober *prober, const Node *object) {
   if (use_of(prober, object) == USE_TEMPORARY)
     wrap(prober, object->start, object->end,
-         TEXT(prober, "(%s, ", temporary_event(prober, SITE_GET, outermost(object)->variable)), ")");
+         TEXT(prober, "(%s, ", temporary_event(prober, SITE_GET, outermost(object)->variable)),
+         ")");
   else if (object->type->kind != TYPE_ARRAY)
     wrap_object(prober, object, SITE_READ);
   probe_address(prober, object);
@@ -145,7 +146,8 @@ void probe_change(Prober *prober, const Node *change) {
   guint number = prober->result->sites->len;
   if (use == USE_TEMPORARY) {
     const Variable *variable = outermost(target)->variable;
-    const char *get = reads || !target->variable ? temporary_event(prober, SITE_GET, variable) : "(void)0";
+    const char *get =
+        reads || !target->variable ? temporary_event(prober, SITE_GET, variable) : "(void)0";
     const char *set = temporary_event(prober, SITE_SET, variable);
     wrap(prober, change->start, change->end,
          is_early ? TEXT(prober, "(%s, %s, ", get, set)
@@ -194,7 +196,8 @@ void probe_declaration(Prober *prober, const Node *declaration) {
   const Node *list = declaration->parent;
   Use use = variable_use(prober->in_nest ? prober->nest : NULL, variable, declaration);
   const char *events = birth_events(prober, variable, use, declaration->children[0]);
-  if (events && list->parent->kind == NODE_BLOCK && declaration->position + 1 == list->child_count) {
+  if (events && list->parent->kind == NODE_BLOCK &&
+      declaration->position + 1 == list->child_count) {
     wrap(prober, list->start, list->end, "", TEXT(prober, " %s;", events));
   } else if (events) {
     const Expansion *unit = prober->units->pdata[prober->unit];
@@ -207,10 +210,9 @@ void probe_declaration(Prober *prober, const Node *declaration) {
 const char *parameter_probes(Prober *prober, const Function *function) {
   const char *text = "";
   for_each (Variable, parameter, function->parameters) {
-    const char *events =
-        *parameter->name
-            ? birth_events(prober, parameter, variable_use(NULL, parameter, NULL), false)
-            : NULL;
+    const char *events = *parameter->name ? birth_events(prober, parameter,
+                                                         variable_use(NULL, parameter, NULL), false)
+                                          : NULL;
     text = events ? TEXT(prober, "%s %s;", text, events) : text;
   }
   return text;

@@ -16,7 +16,8 @@ static void add_flags_for_expanded(const Program *program, GPtrArray *words) {
   for (guint i = 0; i < program->line->arguments->len; i++) {
     const CompilerArgument *argument = compiler_line_at(program->line, i);
     if (argument->role == ROLE_FLAG &&
-        !g_regex_match_simple("^-(D|U|W|include|imacros|pedantic|flto)", argument->word, G_REGEX_RAW, 0))
+        !g_regex_match_simple("^-(D|U|W|include|imacros|pedantic|flto)", argument->word,
+                              G_REGEX_RAW, 0))
       compiler_argument_append(argument, words);
   }
 }
@@ -100,7 +101,8 @@ static bool add_object(const Program *program, GPtrArray *words, const char *tex
 static bool compile_and_link(const Program *program, const GPtrArray *texts, GError **error) {
   g_autoptr(GPtrArray) sources = sources_of(program);
   g_autoptr(GPtrArray) link = command_new(program), runtime = command_new(program);
-  if (!put_file(program, "trace_channel.h", embedded_text("runtime/trace_channel.h"), NULL, error) ||
+  if (!put_file(program, "trace_channel.h", embedded_text("runtime/trace_channel.h"), NULL,
+                error) ||
       !add_object(program, runtime, embedded_text("runtime/trace.c"), link, error))
     return false;
   for_each (GString, text, texts) {

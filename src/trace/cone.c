@@ -22,9 +22,9 @@ isl_basic_set *cone_dual(isl_ctx *ctx, const GArray *rays, int width, int least)
   isl_mat *bounds = isl_mat_add_zero_cols(matrix_to_isl(ctx, rays, width), 1);
   for (guint row = 0; row < rays->len; row++)
     bounds = isl_mat_set_element_si(bounds, (int)row, width, -least);
-  return isl_basic_set_from_constraint_matrices(isl_space_set_alloc(ctx, 0, width),
-                                                isl_mat_alloc(ctx, 0, width + 1), bounds,
-                                                isl_dim_set, isl_dim_div, isl_dim_param, isl_dim_cst);
+  return isl_basic_set_from_constraint_matrices(
+      isl_space_set_alloc(ctx, 0, width), isl_mat_alloc(ctx, 0, width + 1), bounds, isl_dim_set,
+      isl_dim_div, isl_dim_param, isl_dim_cst);
 }
 
 /* The linear parts of a set's constraints, with an equality as two inequalities. */
@@ -68,12 +68,14 @@ static void cone_update(Cone *cone) {
   for (guint ray = cone->rays->len; ray-- > 0;) {
     bool is_needed = false;
     for (guint i = 0; i < needed->len && !is_needed; i++)
-      is_needed = compare_along_ray(matrix_row(cone->rays, ray), matrix_row(needed, i), cone->width);
+      is_needed =
+          compare_along_ray(matrix_row(cone->rays, ray), matrix_row(needed, i), cone->width);
     if (!is_needed)
       g_array_remove_index(cone->rays, ray);
   }
   isl_basic_set *valid = isl_basic_set_flatten(isl_basic_set_coefficients(g_steal_pointer(&dual)));
-  valid = isl_basic_set_remove_dims(isl_basic_set_fix_si(valid, isl_dim_set, 0, 0), isl_dim_set, 0, 1);
+  valid =
+      isl_basic_set_remove_dims(isl_basic_set_fix_si(valid, isl_dim_set, 0, 0), isl_dim_set, 0, 1);
   g_autoptr(isl_basic_set) primal = isl_basic_set_remove_redundancies(valid);
   cone->faces = normals_of(primal, cone->width);
 }

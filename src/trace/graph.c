@@ -24,8 +24,8 @@ static void name_axis(TraceAxis *axis, const TraceLoop *loop) {
   if (g_strv_contains((const char *const *)names, name))
     return;
   g_autofree char *joined = axis->name ? g_strjoin("/", axis->name, name, NULL) : NULL;
-  *axis = (TraceAxis){g_intern_string(joined ? joined : name), joined ? axis->line : loop->line,
-                      false};
+  *axis =
+      (TraceAxis){g_intern_string(joined ? joined : name), joined ? axis->line : loop->line, false};
 }
 
 static void make_axes(Trace *trace) {

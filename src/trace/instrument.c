@@ -66,11 +66,24 @@ static const char *without_builtin(const char *name) {
 
 /* A library function that makes a number from numbers, like all of <math.h>, touches no data. */
 static bool touches_nothing(const Node *call) {
-  static const char *const harmless[] = {
-      "abs",           "labs",          "llabs",          "imaxabs",         "toupper",
-      "tolower",       "free",          "prefetch",       "assume_aligned",  "constant_p",
-      "va_start",      "va_end",        "va_copy",        "__errno_location", "__ctype_b_loc",
-      "__ctype_tolower_loc", "__ctype_toupper_loc", NULL};
+  static const char *const harmless[] = {"abs",
+                                         "labs",
+                                         "llabs",
+                                         "imaxabs",
+                                         "toupper",
+                                         "tolower",
+                                         "free",
+                                         "prefetch",
+                                         "assume_aligned",
+                                         "constant_p",
+                                         "va_start",
+                                         "va_end",
+                                         "va_copy",
+                                         "__errno_location",
+                                         "__ctype_b_loc",
+                                         "__ctype_tolower_loc",
+                                         "__ctype_toupper_loc",
+                                         NULL};
   const char *name = call->function->name;
   bool is_mathematical = name != without_builtin(name) || g_str_has_prefix(name, "_mm");
   bool has_pointer = type_is_indexable(call->type);
@@ -90,9 +103,9 @@ static const struct {
   int argument_count;
   SiteKind first, second;
 } stand_ins[] = {
-    {"memcpy", 3, SITE_WRITE, SITE_READ},     {"memmove", 3, SITE_WRITE, SITE_READ},
-    {"memcmp", 3, SITE_READ, SITE_READ},      {"memset", 3, SITE_WRITE, SITE_NONE},
-    {"malloc", 1, SITE_CREATE, SITE_NONE},    {"calloc", 2, SITE_CREATE, SITE_WRITE},
+    {"memcpy", 3, SITE_WRITE, SITE_READ},  {"memmove", 3, SITE_WRITE, SITE_READ},
+    {"memcmp", 3, SITE_READ, SITE_READ},   {"memset", 3, SITE_WRITE, SITE_NONE},
+    {"malloc", 1, SITE_CREATE, SITE_NONE}, {"calloc", 2, SITE_CREATE, SITE_WRITE},
 };
 
 static bool use_stand_in(Prober *prober, const Node *call) {
@@ -149,12 +162,13 @@ static void probe_loop(Prober *prober, const Node *node, int index) {
                  TEXT(prober,
                       "const unsigned lw_exit%d __attribute__((__cleanup__(lw_trace_exit))) = "
                       "lw_chosen ? %u : 0;",
-                      index, site_add(prober, loop->is_last ? SITE_EXIT_LAST : SITE_EXIT, index, 0)));
-  const char *coordinate = !loop->counter
-                               ? "0"
-                               : TEXT(prober, "%s(unsigned long long)%s",
-                                      trace_loop(prober->trace, index)->direction < 0 ? "-" : "",
-                                      loop->counter->name);
+                      index,
+                      site_add(prober, loop->is_last ? SITE_EXIT_LAST : SITE_EXIT, index, 0)));
+  const char *coordinate =
+      !loop->counter
+          ? "0"
+          : TEXT(prober, "%s(unsigned long long)%s",
+                 trace_loop(prober->trace, index)->direction < 0 ? "-" : "", loop->counter->name);
   wrap_statement(prober, loop_body(node),
                  TEXT(prober, "lw_trace_if(lw_chosen, %u, %s);",
                       site_add(prober, SITE_ITERATE, index, 0), coordinate));
@@ -251,8 +265,8 @@ static char *quiet_sites_text(const Prober *prober, GHashTable *distrusted) {
     if (sites[i].kind == SITE_READ && sites[i].bytes && !is_written[sites[i].subject] &&
         distrusted && !g_hash_table_contains(distrusted, GUINT_TO_POINTER(i)))
       sites[i].kind = SITE_WATCH;
-    bool is_quiet = sites[i].kind == SITE_WATCH ||
-                    (sites[i].kind == SITE_TEST && sites[i].bytes && next_loud >= i + sites[i].bytes);
+    bool is_quiet = sites[i].kind == SITE_WATCH || (sites[i].kind == SITE_TEST && sites[i].bytes &&
+                                                    next_loud >= i + sites[i].bytes);
     if (is_quiet || sites[i].kind == SITE_READ || sites[i].kind == SITE_TEST)
       g_string_append_printf(text, "  lw_quiet%u = %d,\n", i, is_quiet);
     next_loud = is_quiet ? next_loud : i;

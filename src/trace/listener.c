@@ -24,8 +24,9 @@ typedef struct {
 static Channel *channel_new(const char *path, GError **error) {
   int file = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
   int problem = file < 0 ? errno : posix_fallocate(file, 0, sizeof(Channel));
-  Channel *channel =
-      problem ? MAP_FAILED : mmap(NULL, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  Channel *channel = problem
+                         ? MAP_FAILED
+                         : mmap(NULL, sizeof(Channel), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (channel == MAP_FAILED)
     fail(error, ERROR_INPUT, "cannot create %s: %s", path, g_strerror(problem ? problem : errno));
   if (file >= 0)
@@ -53,7 +54,8 @@ static void consume(const Listener *listener, guint64 number) {
   Channel *channel = listener->channel;
   Hearing *hearing = listener->hearing;
   const Chunk *chunk = &channel->chunks[number % CHANNEL_CHUNKS];
-  hearing->state = recorder_feed(listener->recorder, chunk->events, MIN(chunk->length, CHUNK_EVENTS));
+  hearing->state =
+      recorder_feed(listener->recorder, chunk->events, MIN(chunk->length, CHUNK_EVENTS));
   if (is_checkpoint(number + 1))
     check_watched(listener);
   if (hearing->misguessed || hearing->state > RECORDER_PAST_WINDOW)

@@ -21,7 +21,7 @@ static bool is_matching_loop(const Node *node, const void *data) {
 
 const Node *source_find_loop(const Source *source, NodeTest *matches, const void *data,
                              const Function **function) {
-  for_each(Function, candidate, source->functions) {
+  for_each (Function, candidate, source->functions) {
     const Node *loop = node_find(candidate->body, is_matching_loop, &(LoopTest){matches, data});
     *function = candidate;
     if (loop)
@@ -137,14 +137,16 @@ static const Node *step_of(const Node *loop) {
   const Node *body = loop_body(loop);
   if (loop->kind == NODE_LOOP && loop->children[LOOP_STEP])
     return loop->children[LOOP_STEP];
-  return body->kind == NODE_BLOCK && body->child_count ? body->children[body->child_count - 1] : NULL;
+  return body->kind == NODE_BLOCK && body->child_count ? body->children[body->child_count - 1]
+                                                       : NULL;
 }
 
 static bool is_any(const Node *node G_GNUC_UNUSED, const void *data G_GNUC_UNUSED) { return true; }
 
 static bool is_last_loop(const Node *node) {
   for (; node->parent && !node_repeats(node->parent); node = node->parent)
-    for (int i = node->position + 1; node->parent->kind == NODE_BLOCK && i < node->parent->child_count; i++)
+    for (int i = node->position + 1;
+         node->parent->kind == NODE_BLOCK && i < node->parent->child_count; i++)
       if (node_find(node->parent->children[i], is_matching_loop, &(LoopTest){is_any, NULL}))
         return false;
   return true;
@@ -183,14 +185,14 @@ Nest *nest_new(const Function *function, const Node *root, int depth) {
 void nest_free(Nest *nest) { arena_free(nest->arena); }
 
 int nest_loop_index(const Nest *nest, const Node *node) {
-  for_each(NestLoop, loop, nest->loops)
+  for_each (NestLoop, loop, nest->loops)
     if (loop->node == node)
       return (int)loop_index;
   return -1;
 }
 
 static bool is_counting(const Nest *nest, const Node *mention) {
-  for_each(NestLoop, loop, nest->loops)
+  for_each (NestLoop, loop, nest->loops)
     if (g_ptr_array_find(loop->inductions, mention->variable, NULL) &&
         node_is_within(mention, loop->node))
       return true;
@@ -210,10 +212,11 @@ static bool reads_uncounted(const Node *node, const void *data) {
 }
 
 static bool lives_in_one_iteration(const Nest *nest, const Variable *variable) {
-  for_each(NestLoop, loop, nest->loops) {
+  for_each (NestLoop, loop, nest->loops) {
     const Node *body = loop_body(loop->node);
-    bool is_innermost = loop_index + 1 == nest->loops->len ||
-                        g_array_index(nest->shape, TraceLoop, loop_index + 1).parent != (int)loop_index;
+    bool is_innermost =
+        loop_index + 1 == nest->loops->len ||
+        g_array_index(nest->shape, TraceLoop, loop_index + 1).parent != (int)loop_index;
     if (is_innermost && variable->offset >= body->start && variable->offset < body->end)
       return true;
   }

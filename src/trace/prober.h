@@ -29,7 +29,7 @@ void probe(Prober *prober, const Node *node);
 bool is_object(const Node *node);
 void probe_read(Prober *prober, const Node *object);
 void probe_address(Prober *prober, const Node *object); /* only what finds the object */
-void probe_change(Prober *prober, const Node *assignment_or_increment);
+void probe_change(Prober *prober, const Node *change);  /* an assignment or increment */
 void probe_declaration(Prober *prober, const Node *declaration);
 const char *parameter_probes(Prober *prober, const Function *function);
 

@@ -396,7 +396,8 @@ static const guint64 *handle_usual(Recorder *recorder, const guint64 *event, con
       get_temporary(recorder, site);
     else if (site.kind == SITE_SET)
       set_temporary(recorder, site);
-    else if (site.kind != SITE_ITERATE || !go_straight(recorder, site.subject, signed_value(*event)))
+    else if (site.kind != SITE_ITERATE ||
+             !go_straight(recorder, site.subject, signed_value(*event)))
       break;
   }
   return event;
@@ -420,11 +421,10 @@ RecorderState recorder_feed(Recorder *recorder, const guint64 *events, gsize cou
 static bool fail_too_large(const Recorder *recorder, GError **error) {
   const Trace *trace = recorder->trace;
   gint64 start = MAX(recorder->window->ordinals.low, 1), half = (recorder->ordinal - start) / 2;
-  g_autofree char *limit =
-      trace->count > TRACE_MAX_ITERATIONS
-          ? g_strdup_printf("%d iterations", TRACE_MAX_ITERATIONS)
-          : g_strdup_printf("%zu MiB (--memory) after %u iterations", recorder->memory_limit >> 20,
-                            trace->count);
+  g_autofree char *limit = trace->count > TRACE_MAX_ITERATIONS
+                               ? g_strdup_printf("%d iterations", TRACE_MAX_ITERATIONS)
+                               : g_strdup_printf("%zu MiB (--memory) after %u iterations",
+                                                 recorder->memory_limit >> 20, trace->count);
   return fail(error, ERROR_INPUT,
               "the trace passed the limit of %s.\nNarrow it with --window %" G_GINT64_FORMAT
               "..%" G_GINT64_FORMAT " or --window %s=FIRST..LAST, or leave out inner loops with "
@@ -443,7 +443,9 @@ bool recorder_finish(Recorder *recorder, GError **error) {
   end_node(recorder);
   if (recorder->trace->count > 0)
     return true;
-  return recorder->ordinal || recorder->state == RECORDER_PAST_WINDOW || recorder->levels[0].is_outside
+  return recorder->ordinal || recorder->state == RECORDER_PAST_WINDOW ||
+                 recorder->levels[0].is_outside
              ? fail(error, ERROR_INPUT, "the window holds no iteration")
-             : fail(error, ERROR_INPUT, "the nest ran no iteration; --execution picks another time");
+             : fail(error, ERROR_INPUT,
+                    "the nest ran no iteration; --execution picks another time");
 }

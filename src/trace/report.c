@@ -189,16 +189,17 @@ bool trace_report_add_plane(json_t *report, const Trace *trace, const char *text
     return fail(error, ERROR_USAGE, "--plane needs a number that is not 0");
   Crossings crossings = trace_crossings(trace, normal);
   const char *verdict = crossings_verdict(&crossings);
-  json_t *plane = json_pack("{s:o,s:s,s:I,s:o,s:o,s:o}", "normal",
-                            vector_json(normal, trace->axis_count), "verdict", verdict, "planes",
-                            (json_int_t)trace_plane_count(trace, normal), "within",
-                            trace_arrow_json(trace, crossings.within), "forward",
-                            trace_arrow_json(trace, crossings.forward), "backward",
-                            trace_arrow_json(trace, crossings.backward));
+  json_t *plane =
+      json_pack("{s:o,s:s,s:I,s:o,s:o,s:o}", "normal", vector_json(normal, trace->axis_count),
+                "verdict", verdict, "planes", (json_int_t)trace_plane_count(trace, normal),
+                "within", trace_arrow_json(trace, crossings.within), "forward",
+                trace_arrow_json(trace, crossings.forward), "backward",
+                trace_arrow_json(trace, crossings.backward));
   for (int axis = 0; crossings.backward.label && axis < trace->axis_count; axis++)
     normal[axis] = -normal[axis];
   json_object_set_new(plane, "matrix",
-                      g_str_equal(verdict, "neither") ? json_null() : completion_json(trace, normal));
+                      g_str_equal(verdict, "neither") ? json_null()
+                                                      : completion_json(trace, normal));
   json_object_set_new(report, "plane", plane);
   return true;
 }
@@ -238,9 +239,9 @@ bool trace_report_add_graph(json_t *report, const Trace *trace, GError **error) 
     json_array_append_new(points, point_json(trace, i));
     slices[i] = slices[i] == i ? found++ : slices[slices[i]];
   }
-  json_object_set_new(report, "graph",
-                      json_pack("{s:o,s:o,s:o,s:o}", "points", points, "steps",
-                                numbers_json(steps, trace->count), "slices",
-                                numbers_json(slices, trace->count), "edges", edge_list_json(trace)));
+  json_object_set_new(
+      report, "graph",
+      json_pack("{s:o,s:o,s:o,s:o}", "points", points, "steps", numbers_json(steps, trace->count),
+                "slices", numbers_json(slices, trace->count), "edges", edge_list_json(trace)));
   return true;
 }

@@ -41,7 +41,8 @@ bool trace_save(const Trace *trace, const char *path, GError **error) {
     GArray *array = array_at(trace, i);
     g_string_append_len(text, array->data, (gssize)array->len * g_array_get_element_size(array));
   }
-  g_autofree char *sum = g_compute_checksum_for_string(G_CHECKSUM_MD5, text->str, (gssize)text->len);
+  g_autofree char *sum =
+      g_compute_checksum_for_string(G_CHECKSUM_MD5, text->str, (gssize)text->len);
   return file_write(path, g_string_append(text, sum), error);
 }
 
@@ -103,7 +104,8 @@ static bool row_is_sound(const Trace *trace, guint index) {
   const TraceRow *row = trace_row(trace, index);
   if (row->first != trace->count || row->count == 0 ||
       row->count > TRACE_MAX_ITERATIONS - row->first || row->loop < 0 ||
-      row->loop >= trace->loops->len || !is_coordinate(row->step / 2) || row->step < (row->count > 1))
+      row->loop >= trace->loops->len || !is_coordinate(row->step / 2) ||
+      row->step < (row->count > 1))
     return false;
   const gint64 *origin = trace_origin(trace, index);
   gint64 last[TRACE_MAX_AXES], order = index == 0;
@@ -163,7 +165,8 @@ static Trace *decode(const GString *text) {
     return NULL;
   g_autoptr(json_t) header = json_loadb(line, line_end - line, 0, NULL);
   g_autoptr(Trace) trace = header ? trace_from_header(header) : NULL;
-  bool is_whole = trace && read_arrays(trace, json_object_get(header, "lengths"), line_end + 1, end);
+  bool is_whole =
+      trace && read_arrays(trace, json_object_get(header, "lengths"), line_end + 1, end);
   return is_whole && is_sound(trace) ? g_steal_pointer(&trace) : NULL;
 }
 
@@ -171,8 +174,9 @@ Trace *trace_load(const char *path, GError **error) {
   g_autoptr(GString) text = file_read(path, error);
   if (!text)
     return NULL;
-  guint64 version =
-      g_str_has_prefix(text->str, MAGIC) ? g_ascii_strtoull(text->str + strlen(MAGIC), NULL, 10) : 0;
+  guint64 version = g_str_has_prefix(text->str, MAGIC)
+                        ? g_ascii_strtoull(text->str + strlen(MAGIC), NULL, 10)
+                        : 0;
   Trace *trace = g_str_has_prefix(text->str, MAGIC VERSION "\n") ? decode(text) : NULL;
   if (!trace && version > 1)
     fail(error, ERROR_INPUT,

@@ -52,8 +52,8 @@ static Trace *trace_at_size(TraceOptions options, const char *name, gint64 size,
   g_autoptr(Trace) trace = trace_program(&options, &hash, error);
   if (trace && !replaced && hash == *last_hash) {
     fail(error, ERROR_INPUT,
-         "-D%s does not change the program; put #ifndef %s round its #define, or %s in --args", name,
-         name, slot);
+         "-D%s does not change the program; put #ifndef %s round its #define, or %s in --args",
+         name, name, slot);
     return NULL;
   }
   *last_hash = hash;
@@ -64,7 +64,9 @@ static gint64 entry(const json_t *rows, size_t row, const char *key) {
   return json_integer_value(json_object_get(json_array_get(rows, row), key));
 }
 
-static gint64 greatest_divisor(gint64 a, gint64 b) { return b ? greatest_divisor(b, a % b) : ABS(a); }
+static gint64 greatest_divisor(gint64 a, gint64 b) {
+  return b ? greatest_divisor(b, a % b) : ABS(a);
+}
 
 /* "6N - 5" or "(N + 2)/2", if three points or more lie on one line. */
 static json_t *formula_json(const json_t *rows, const char *name) {

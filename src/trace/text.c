@@ -48,7 +48,8 @@ static GString *label(GString *text, const char *name) {
 }
 
 static void put_arrow(GString *text, const json_t *arrow) {
-  g_string_append_printf(text, "%s dependence on %s", string(arrow, "kind"), string(arrow, "array"));
+  g_string_append_printf(text, "%s dependence on %s", string(arrow, "kind"),
+                         string(arrow, "array"));
   put_wrapped(text, " from (", get(arrow, "source"), ", ", ")");
   put_wrapped(text, " to (", get(arrow, "sink"), ", ", ")");
 }
@@ -74,7 +75,8 @@ static void put_heading(GString *text, const json_t *report) {
   if (get(report, "executions"))
     g_string_append_printf(text, " of %ld", number(report, "executions"));
   if (number(report, "status"))
-    g_string_append_printf(text, ", in a run that exited with status %ld", number(report, "status"));
+    g_string_append_printf(text, ", in a run that exited with status %ld",
+                           number(report, "status"));
   if (get(report, "window"))
     g_string_append_printf(text, ", window %s", string(report, "window"));
   const json_t *matrices = get(report, "transforms");
@@ -116,7 +118,8 @@ static void put_verdict(GString *text, const json_t *loop, bool is_complete) {
   }
   put_arrow(g_string_append(text, "sequential: "), example);
   if (!g_str_equal(string(example, "kind"), "flow")) {
-    g_string_append_printf(text, "\n%*sno value flows between its iterations: see", LABEL_WIDTH + 2, "");
+    g_string_append_printf(text, "\n%*sno value flows between its iterations: see", LABEL_WIDTH + 2,
+                           "");
     const char *name;
     json_t *kinds;
     json_object_foreach((json_t *)get(loop, "carries"), name, kinds) {
@@ -149,10 +152,12 @@ static void put_combinations(GString *text, const json_t *report) {
     if (!get(combination, "steps"))
       continue;
     for (size_t l = 0; l < json_array_size(loops); l++)
-      g_string_append_printf(text, "%-*s ", (int)MAX(6, strlen(string(json_array_get(loops, l), "name"))),
+      g_string_append_printf(text, "%-*s ",
+                             (int)MAX(6, strlen(string(json_array_get(loops, l), "name"))),
                              string_of(json_array_get(get(combination, "loops"), l)));
     double parallelism = json_number_value(get(combination, "parallelism"));
-    g_string_append_printf(text, "%10ld %12.2f %12.0f%%\n", number(combination, "steps"), parallelism,
+    g_string_append_printf(text, "%10ld %12.2f %12.0f%%\n", number(combination, "steps"),
+                           parallelism,
                            100 * parallelism / json_number_value(get(report, "parallelism")));
   }
   if (illegal)
@@ -242,7 +247,8 @@ char *trace_report_text(const json_t *report) {
 char *trace_sweep_text(const json_t *sweep) {
   GString *text = g_string_new(NULL);
   put_unseen(text, sweep);
-  g_string_append_printf(text, "%8s  iterations       steps  parallelism\n", string(sweep, "parameter"));
+  g_string_append_printf(text, "%8s  iterations       steps  parallelism\n",
+                         string(sweep, "parameter"));
   const json_t *rows = get(sweep, "sweep");
   for (size_t i = 0; i < json_array_size(rows); i++) {
     const json_t *row = json_array_get(rows, i);

@@ -42,7 +42,8 @@ static Nest *find_nest(const Expansion *unit, const TraceOptions *options, GErro
   if (root) {
     Nest *nest = nest_new(function, root, options->depth);
     for_each (NestLoop, loop, nest->loops)
-      g_array_index(nest->shape, TraceLoop, loop_index).line = expansion_origin(unit, loop->node).line;
+      g_array_index(nest->shape, TraceLoop, loop_index).line =
+          expansion_origin(unit, loop->node).line;
     return nest;
   }
   g_autoptr(GString) others = g_string_new(NULL);
@@ -73,8 +74,9 @@ static void describe(const Tracer *tracer, const Instrumented *probes, const Hea
   for (guint i = 0; i < probes->sites->len; i++) {
     const Unseen *call = g_hash_table_lookup(probes->unseen, GUINT_TO_POINTER(i));
     if (g_array_index(probes->sites, Site, i).was_reached)
-      json_array_append_new(unseen, json_pack("{s:s,s:o,s:i}", "name", call->name, "file",
-                                              name_json(call->origin.file), "line", call->origin.line));
+      json_array_append_new(unseen,
+                            json_pack("{s:s,s:o,s:i}", "name", call->name, "file",
+                                      name_json(call->origin.file), "line", call->origin.line));
   }
   const TraceOptions *options = tracer->options;
   Origin origin = expansion_origin(tracer->units->pdata[0], tracer->nest->root);
@@ -99,17 +101,23 @@ static bool check_ending(const Tracer *tracer, const Hearing *hearing, GError **
   g_autofree char *ending = process_result_describe(process);
   if (process->timed_out)
     return fail(error, ERROR_INPUT, "the program timed out after %g s, %s the nest on line %d; %s",
-                options->timeout, hearing->is_finished ? "past" : has_begun ? "in" : "before", line,
+                options->timeout,
+                hearing->is_finished ? "past"
+                : has_begun          ? "in"
+                                     : "before",
+                line,
                 hearing->is_finished ? "--stop ends it there"
-                : has_begun ? "raise --timeout SECONDS, or give --window and --stop"
-                            : "raise --timeout SECONDS");
+                : has_begun          ? "raise --timeout SECONDS, or give --window and --stop"
+                                     : "raise --timeout SECONDS");
   if (process->signal || has_begun)
     return fail(error, ERROR_INPUT, "the program %s %s the nest on line %d%s\n%s", ending,
-                hearing->is_finished ? "after" : has_begun ? "in" : "before", line,
-                hearing->is_finished ? "; --stop ends it before that" : "", last_words);
+                hearing->is_finished ? "after"
+                : has_begun          ? "in"
+                                     : "before",
+                line, hearing->is_finished ? "; --stop ends it before that" : "", last_words);
   if (hearing->executions == 0)
-    return fail(error, ERROR_INPUT, "the program never reached the loop on line %d; it %s\n%s", line,
-                ending, last_words);
+    return fail(error, ERROR_INPUT, "the program never reached the loop on line %d; it %s\n%s",
+                line, ending, last_words);
   return fail(error, ERROR_INPUT,
               "there is no execution %" G_GINT64_FORMAT ": the program reached the loop on line %d "
               "only %" G_GUINT64_FORMAT " time%s",

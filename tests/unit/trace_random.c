@@ -43,8 +43,9 @@ static void add_access(Writer *writer, int depth, const char *domain, bool reads
   g_autofree char *column = affine(writer, depth, pick(writer, 1, 2), EXTENT / 2);
   g_string_append_printf(writer->code, "%c%d[%s][%s]", 'a' + array, writer->nest, row, column);
   for (int i = !reads; i <= writes; i++)
-    g_string_append_printf(i ? writer->writes : writer->reads, "[%d, i, j, k, %d] -> %c[%s, %s] : %s; ",
-                           writer->nest, 2 * writer->position + i, 'a' + array, row, column, domain);
+    g_string_append_printf(i ? writer->writes : writer->reads,
+                           "[%d, i, j, k, %d] -> %c[%s, %s] : %s; ", writer->nest,
+                           2 * writer->position + i, 'a' + array, row, column, domain);
 }
 
 static void add_statement(Writer *writer, int depth, const char *loops) {
@@ -72,8 +73,8 @@ static void add_loop(Writer *writer, int d, int depth, const char *outer) {
   g_autofree char *high = is_imperfect ? g_strdup_printf("%s + %d", low, pick(writer, 0, 3))
                                        : affine(writer, d, pick(writer, 0, 1), 3);
   const char *unused = depth == 1 ? " and j = k = 0" : depth == 2 ? " and k = 0" : "";
-  g_autofree char *inner = g_strdup_printf("%s and %s <= %c <= %s and (%c - (%s)) mod %d = 0", outer,
-                                           low, counter, high, counter, low, stride);
+  g_autofree char *inner = g_strdup_printf("%s and %s <= %c <= %s and (%c - (%s)) mod %d = 0",
+                                           outer, low, counter, high, counter, low, stride);
   g_autofree char *body = g_strconcat(inner, unused, NULL);
   g_autofree char *first = g_strdup_printf("%s and %c = %s", body, counter, low);
   g_autofree char *last = g_strdup_printf("%s and %c = %s", body, counter, high);
@@ -101,9 +102,9 @@ static isl_union_map *read_accesses(isl_ctx *ctx, const GString *accesses, char 
 static isl_union_map *direct(isl_union_map *sinks, isl_union_map *sources, isl_union_map *kills) {
   isl_union_access_info *info = isl_union_access_info_from_sink(isl_union_map_copy(sinks));
   info = sources == kills ? isl_union_access_info_set_must_source(info, isl_union_map_copy(sources))
-                          : isl_union_access_info_set_kill(
-                                isl_union_access_info_set_may_source(info, isl_union_map_copy(sources)),
-                                isl_union_map_copy(kills));
+                          : isl_union_access_info_set_kill(isl_union_access_info_set_may_source(
+                                                               info, isl_union_map_copy(sources)),
+                                                           isl_union_map_copy(kills));
   info = isl_union_access_info_set_schedule_map(
       info, isl_union_map_read_from_str(isl_union_map_get_ctx(sinks),
                                         "{ [n, i, j, k, s] -> [n, i, j, k, s] }"));
@@ -156,7 +157,8 @@ static void add_expected(isl_ctx *ctx, const Writer *writer, GHashTable *edges) 
 
 /* The axes are once, part, i, j and k. */
 static void read_point(const json_t *graph, const json_t *iteration, long *point) {
-  const json_t *at = json_array_get(json_object_get(graph, "points"), json_integer_value(iteration));
+  const json_t *at =
+      json_array_get(json_object_get(graph, "points"), json_integer_value(iteration));
   for (int d = 0; d < MAX_DEPTH; d++)
     point[d] = (long)json_integer_value(json_array_get(at, 2 + d));
 }
@@ -192,8 +194,8 @@ static guint check_program(isl_ctx *ctx, int seed) {
   for (int nest = 0; nest < NESTS; nest++) {
     g_autoptr(GString) reads = g_string_new(NULL), writes = g_string_new(NULL);
     Writer writer = {random, nest, 0, code, reads, writes};
-    g_string_append_printf(code, "static unsigned a%d[%d][%d], b%d[%d][%d];\n", nest, EXTENT, EXTENT,
-                           nest, EXTENT, EXTENT);
+    g_string_append_printf(code, "static unsigned a%d[%d][%d], b%d[%d][%d];\n", nest, EXTENT,
+                           EXTENT, nest, EXTENT, EXTENT);
     add_loop(&writer, 0, pick(&writer, 1, MAX_DEPTH), "true");
     add_expected(ctx, &writer, expected);
   }
