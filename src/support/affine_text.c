@@ -37,13 +37,15 @@ static void append_terms(GString *text, isl_aff *function, Names names, int sign
     for (int i = 0; i < isl_aff_dim(function, types[t]); i++) {
       long coefficient = 0;
       value_to_long(isl_aff_get_coefficient_val(function, types[t], i), &coefficient);
+      bool is_negated = coefficient && types[t] == isl_dim_in && names[i][0] == '-';
+      coefficient = is_negated ? -coefficient : coefficient;
       if (coefficient * sign <= 0)
         continue;
       g_autoptr(isl_aff) fraction = types[t] == isl_dim_div ? isl_aff_get_div(function, i) : NULL;
       g_autofree char *quotient = fraction ? quotient_text(fraction, names) : NULL;
       append_term(text, coefficient * factor,
                   types[t] == isl_dim_div  ? quotient
-                  : types[t] == isl_dim_in ? names[i]
+                  : types[t] == isl_dim_in ? names[i] + is_negated
                                            : isl_aff_get_dim_name(function, isl_dim_param, i));
     }
 }

@@ -1,5 +1,6 @@
 /* C text for affine functions and sets, using LW_MIN, LW_MAX and LW_FLOOR_DIV. Parameters are
-   spelled by their isl names and dimensions by `names`. Arguments are kept. */
+   spelled by their isl names and dimensions by `names`, where "-i" is a dimension that holds
+   minus i. Arguments are kept. */
 #pragma once
 
 #include "support/affine.h"

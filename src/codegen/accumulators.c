@@ -1,0 +1,111 @@
+/* Gives each thread or lane of a loop its own share of the associative updates that it carries. */
+#include "transform/accumulators.h"
+#include "codegen/generator.h"
+#include "transform/verify.h"
+
+static const char *const OPERATORS[] = {
+    [UPDATE_SUM] = "+", [UPDATE_PRODUCT] = "*", [UPDATE_AND] = "&",  [UPDATE_OR] = "|",
+    [UPDATE_XOR] = "^", [UPDATE_MIN] = "min",   [UPDATE_MAX] = "max"};
+
+static bool is_extremum(const Access *access) { return access->update >= UPDATE_MIN; }
+
+/* Partial results may overflow where the whole does not, so integers wrap. */
+static const char *accumulator_type(const Access *access) {
+  const Type *type = access->place->type;
+  return type->kind == TYPE_INTEGER && !is_extremum(access) ? unsigned_spelling(type)
+                                                            : type->spelling;
+}
+
+static const char *identity_text(Generator *generator, const Access *access) {
+  const Type *type = access->place->type;
+  if (!is_extremum(access))
+    return access->update == UPDATE_AND ? format(generator, "(%s)-1", accumulator_type(access))
+           : access->update == UPDATE_PRODUCT ? "1"
+                                              : "0";
+  if (type->kind == TYPE_FLOATING)
+    return access->update == UPDATE_MIN ? "__builtin_inff()" : "-__builtin_inff()";
+  guint64 largest = G_MAXUINT64 >> (64 - 8 * type->bytes + type->is_signed);
+  if (access->update == UPDATE_MIN)
+    return format(generator, "%" G_GUINT64_FORMAT "%s", largest, type->is_signed ? "" : "u");
+  return type->is_signed ? format(generator, "-%" G_GUINT64_FORMAT " - 1", largest) : "0";
+}
+
+static GPtrArray *carried_arrays(Generator *generator, Nest nest) {
+  const Plan *plan = generator->plan;
+  GPtrArray *arrays = arena_list(generator->arena);
+  for_each (Dependence, dependence, generator->scop->dependences) {
+    Array *array = dependence->source->array;
+    if (plan_may_reorder(plan, dependence) && !g_ptr_array_find(arrays, array, NULL) &&
+        nest_carries(plan, nest, dependence) && nest_may_accumulate(plan, nest, array))
+      g_ptr_array_add(arrays, array);
+  }
+  return arrays;
+}
+
+bool nest_has_accumulators(Generator *generator, const GPtrArray *items, int level) {
+  return carried_arrays(generator, plan_nest(generator->plan, item_at(items, 0)->index, level))->len;
+}
+
+static const char *accumulator_for(Generator *generator, Accumulators *accumulators,
+                                   const Item *item, const Access *access) {
+  isl_multi_pw_aff *cell = item_cell(generator, item, access);
+  for_each (Register, held, accumulators->opened)
+    if (held->access->array == access->array &&
+        proven(
+            isl_multi_pw_aff_plain_is_equal(item_cell(generator, held->item, held->access), cell)))
+      return held->name;
+  if (!accumulators->opened->len)
+    open_block(generator);
+  Register *held = arena_make(generator->arena, Register);
+  *held = (Register){.name = declare(generator, access->array->name),
+                     .item = item_copy(generator, item),
+                     .access = access};
+  put_line(generator, "%s %s = %s;", accumulator_type(access), held->name,
+           identity_text(generator, access));
+  g_ptr_array_add(accumulators->opened, held);
+  return held->name;
+}
+
+Accumulators accumulators_open(Generator *generator, const GPtrArray *items, int level) {
+  Accumulators accumulators = {arena_list(generator->arena), arena_list(generator->arena), ""};
+  GPtrArray *arrays =
+      carried_arrays(generator, plan_nest(generator->plan, item_at(items, 0)->index, level));
+  for_each (Item, original, items) {
+    Item *item = item_copy(generator, original);
+    g_ptr_array_add(accumulators.items, item);
+    for_each (Access, access, item->piece->statement->accesses) {
+      if (!g_ptr_array_find(arrays, access->array, NULL))
+        continue;
+      const char *name = item_alias(item, access->node);
+      if (!name) {
+        name = accumulator_for(generator, &accumulators, item, access);
+        item_add_alias(generator, item, access->node, name);
+      }
+      if (!text_has_word(accumulators.clause, name))
+        accumulators.clause = format(generator, "%s reduction(%s : %s)", accumulators.clause,
+                                     OPERATORS[access->update], name);
+    }
+  }
+  return accumulators;
+}
+
+/* A cell whose updates never ran may not exist, so it is touched only if it changes. */
+void accumulators_close(Generator *generator, const Accumulators *accumulators) {
+  for_each (Register, held, accumulators->opened) {
+    const Access *access = held->access;
+    const char *cell = access_text(generator, held->item, access);
+    const char *identity = identity_text(generator, access);
+    if (is_extremum(access)) {
+      char beats = access->update == UPDATE_MIN ? '<' : '>';
+      put_line(generator, "if (%s %c %s && %s %c %s)", held->name, beats, identity, held->name,
+               beats, cell);
+      put_line(generator, "  %s = %s;", cell, held->name);
+    } else {
+      put_line(generator, "if (%s != %s)", held->name, identity);
+      put_line(generator, "  %s = (%s)(%s %s %s);", cell, access->place->type->spelling, cell,
+               OPERATORS[access->update], held->name);
+    }
+  }
+  if (accumulators->opened->len)
+    close_brace(generator);
+}

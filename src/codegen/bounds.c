@@ -1,0 +1,179 @@
+/* Loop bounds. They may take in points that no statement has: each statement is guarded by
+   whatever its loops have not established. */
+#include "codegen/generator.h"
+
+isl_set *both_sets(Generator *generator, isl_set *a, isl_set *b) {
+  return own(generator, isl_set, isl_set_intersect(isl_set_copy(a), isl_set_copy(b)));
+}
+
+/* The shadow on the other levels, by Fourier-Motzkin elimination. */
+isl_set *set_without_levels(Generator *generator, isl_set *set, int first, int end) {
+  set = isl_set_remove_divs(isl_set_copy(set));
+  set = isl_set_remove_dims(set, isl_dim_set, first, end - first);
+  return own(generator, isl_set, isl_set_insert_dims(set, isl_dim_set, first, end - first));
+}
+
+const char *guard_text(Generator *generator, isl_set *points, isl_set *known) {
+  if (proven(isl_set_is_subset(known, points)))
+    return NULL;
+  g_autoptr(isl_set) test =
+      isl_set_gist(isl_set_compute_divs(isl_set_copy(points)), isl_set_copy(known));
+  return keep_text(generator, condition_text(test, generator->names));
+}
+
+long level_width(isl_set *points, int fixed_levels, int level) {
+  isl_map *pairs = isl_map_from_domain_and_range(isl_set_copy(points), isl_set_copy(points));
+  for (int outer = 0; outer < fixed_levels; outer++)
+    pairs = isl_map_equate(pairs, isl_dim_in, outer, isl_dim_out, outer);
+  g_autoptr(isl_set) wrapped = isl_map_wrap(pairs);
+  isl_space *space = isl_set_get_space(wrapped);
+  g_autoptr(isl_aff) difference = affine_variable(isl_space_copy(space), level);
+  difference =
+      isl_aff_sub(difference, affine_variable(space, isl_set_dim(points, isl_dim_set) + level));
+  long width;
+  return value_to_long(isl_set_max_val(wrapped, difference), &width) ? width + 1 : G_MAXINT64;
+}
+
+/* The constraints that bound a level from below (sign 1) or from above (sign -1). */
+isl_basic_set *side_of(Generator *generator, isl_basic_set *set, int level, int sign) {
+  isl_basic_set *side = isl_basic_set_universe(isl_basic_set_get_space(set));
+  g_autoptr(isl_constraint_list) list = isl_basic_set_get_constraint_list(set);
+  for (int i = 0; i < isl_constraint_list_size(list); i++) {
+    g_autoptr(isl_constraint) constraint = isl_constraint_list_get_at(list, i);
+    g_autoptr(isl_aff) function = isl_constraint_get_aff(constraint);
+    long slope = affine_coefficient(function, level) * sign;
+    if (slope > 0 || (slope < 0 && proven(isl_constraint_is_equality(constraint))))
+      side = isl_basic_set_add_constraint(
+          side, isl_inequality_from_aff(affine_times(isl_aff_copy(function), slope > 0 ? 1 : -1)));
+  }
+  return own(generator, isl_basic_set, side);
+}
+
+/* A side that holds for the points of both; NULL unless it is as tight as the two together. */
+static isl_basic_set *merged(Generator *generator, isl_basic_set *a, isl_basic_set *b,
+                             isl_set *known) {
+  g_autoptr(isl_set) first = isl_set_from_basic_set(isl_basic_set_copy(a));
+  g_autoptr(isl_set) second = isl_set_from_basic_set(isl_basic_set_copy(b));
+  if (proven(isl_set_is_subset(both_sets(generator, second, known), first)))
+    return a;
+  if (proven(isl_set_is_subset(both_sets(generator, first, known), second)))
+    return b;
+  isl_basic_set *hull =
+      own(generator, isl_basic_set,
+          isl_set_simple_hull(isl_set_union(isl_set_copy(first), isl_set_copy(second))));
+  int count = isl_basic_set_n_constraint(hull);
+  return count == isl_basic_set_n_constraint(a) && count == isl_basic_set_n_constraint(b) ? hull
+                                                                                          : NULL;
+}
+
+static void add_side(Generator *generator, GPtrArray *sides, isl_basic_set *side, isl_set *known) {
+  generator->has_failed |= isl_basic_set_n_constraint(side) < 1;
+  for (guint i = sides->len; i-- > 0;) {
+    isl_basic_set *both = merged(generator, sides->pdata[i], side, known);
+    if (both) {
+      side = both;
+      g_ptr_array_remove_index(sides, i);
+    }
+  }
+  g_ptr_array_add(sides, side);
+}
+
+static isl_set *hull_of(Generator *generator, const GPtrArray *sides) {
+  isl_set *all = isl_set_empty(isl_space_copy(generator->space));
+  for_each (isl_basic_set, side, sides)
+    all = isl_set_union(all, isl_set_from_basic_set(isl_basic_set_copy(side)));
+  return isl_set_from_basic_set(isl_set_unshifted_simple_hull(all));
+}
+
+Range range_of(Generator *generator, isl_set *points, isl_set *known, int level) {
+  Range range = {level, arena_list(generator->arena), arena_list(generator->arena), NULL};
+  g_autoptr(isl_basic_set_list) parts = isl_set_get_basic_set_list(
+      set_without_levels(generator, points, level + 1, generator->depth));
+  g_autoptr(isl_basic_set) context = isl_set_simple_hull(isl_set_remove_divs(isl_set_copy(known)));
+  for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
+    g_autoptr(isl_basic_set) part = isl_basic_set_remove_divs(
+        isl_basic_set_gist(isl_basic_set_list_get_at(parts, i), isl_basic_set_copy(context)));
+    if (isl_basic_set_is_disjoint(part, context) != isl_bool_false)
+      continue;
+    add_side(generator, range.lower, side_of(generator, part, level, 1), known);
+    add_side(generator, range.upper, side_of(generator, part, level, -1), known);
+  }
+  generator->has_failed |= !range.lower->len;
+  range.inside =
+      own(generator, isl_set,
+          isl_set_intersect(hull_of(generator, range.lower), hull_of(generator, range.upper)));
+  return range;
+}
+
+static isl_aff *limit_of(isl_constraint_list *constraints, int index, int level, bool is_upper) {
+  g_autoptr(isl_constraint) constraint = isl_constraint_list_get_at(constraints, index);
+  isl_aff *limit = isl_constraint_get_bound(constraint, isl_dim_set, level);
+  if (is_upper)
+    return isl_aff_floor(limit);
+  /* ceil(a / d) = floor((a + d - 1) / d) reads better than isl's -floor(-a / d). */
+  isl_val *denominator = isl_aff_get_denominator_val(limit);
+  isl_val *almost_one = isl_val_div(isl_val_sub_ui(isl_val_copy(denominator), 1), denominator);
+  return isl_aff_floor(isl_aff_add_constant_val(limit, almost_one));
+}
+
+static bool counts_down(const Generator *generator, int level) {
+  return generator->names[level] && generator->names[level][0] == '-';
+}
+
+static const char *signed_bound_text(Generator *generator, const Range *range, bool is_upper,
+                                     long offset, int sign) {
+  bool is_least = is_upper == (sign > 0);
+  GPtrArray *alternatives = g_ptr_array_new_with_free_func(g_free);
+  for_each (isl_basic_set, side, is_upper ? range->upper : range->lower) {
+    GPtrArray *limits = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(isl_constraint_list) constraints = isl_basic_set_get_constraint_list(side);
+    for (int i = 0; i < isl_constraint_list_size(constraints); i++) {
+      g_autoptr(isl_aff) limit = affine_times(
+          isl_aff_add_constant_si(limit_of(constraints, i, range->level, is_upper), (int)offset),
+          sign);
+      g_ptr_array_add(limits, affine_text(limit, generator->names));
+    }
+    g_ptr_array_add(alternatives, extreme_of_texts(is_least ? "LW_MIN" : "LW_MAX", limits));
+  }
+  return keep_text(generator, extreme_of_texts(is_least ? "LW_MAX" : "LW_MIN", alternatives));
+}
+
+/* The bound plus `offset`, as a value of the printed variable. */
+const char *bound_text(Generator *generator, const Range *range, bool is_upper, long offset) {
+  return signed_bound_text(generator, range, is_upper, offset,
+                           counts_down(generator, range->level) ? -1 : 1);
+}
+
+static isl_aff *sole_limit(const Range *range, bool is_upper) {
+  const GPtrArray *sides = is_upper ? range->upper : range->lower;
+  if (sides->len != 1 || isl_basic_set_n_constraint(sides->pdata[0]) != 1)
+    return NULL;
+  g_autoptr(isl_constraint_list) constraints = isl_basic_set_get_constraint_list(sides->pdata[0]);
+  return limit_of(constraints, 0, range->level, is_upper);
+}
+
+/* An operand. It is not positive when the range is empty. */
+const char *range_length_text(Generator *generator, const Range *range) {
+  g_autoptr(isl_aff) length =
+      isl_aff_add_constant_si(isl_aff_sub(sole_limit(range, true), sole_limit(range, false)), 1);
+  if (length)
+    return keep_text(generator, as_operand(affine_text(length, generator->names)));
+  g_autofree char *first = as_operand(g_strdup(signed_bound_text(generator, range, false, 0, 1)));
+  const char *end = signed_bound_text(generator, range, true, 1, 1);
+  return g_str_equal(first, "0") ? keep_text(generator, as_operand(g_strdup(end)))
+                                 : format(generator, "(%s - %s)", end, first);
+}
+
+/* "for (...)", from `start` or, if that is NULL, the range's first value. */
+const char *range_header(Generator *generator, const Range *range, const char *start, int step) {
+  bool is_down = counts_down(generator, range->level);
+  const char *name = generator->names[range->level] + is_down;
+  const char *last = bound_text(generator, range, true, 0);
+  const char *end = bound_text(generator, range, true, 1);
+  bool is_strict = !is_down && strlen(end) <= strlen(last) + 1;
+  const char *advance = step == 1 ? (is_down ? "--" : "++")
+                                  : format(generator, " %c= %d", is_down ? '-' : '+', step);
+  return format(generator, "for (long %s = %s; %s %c%s %s; %s%s)", name,
+                start ? start : bound_text(generator, range, false, 0), name, is_down ? '>' : '<',
+                is_strict ? "" : "=", is_strict ? end : last, name, advance);
+}

@@ -1,0 +1,178 @@
+/* What the files of the code generator share. All pieces are placed in one space of counters, as
+   deep as the deepest of them. Whatever a function here returns belongs to the generator. */
+#pragma once
+
+#include "transform/plan.h"
+
+/* A variable that stands in for the memory that a node names. */
+typedef struct Alias {
+  const Node *node;
+  const char *name;
+  const struct Alias *next;
+} Alias;
+
+/* A piece as it is emitted: one of its jammed or unrolled copies, or a part of its range. */
+typedef struct {
+  const Piece *piece;
+  guint index; /* of the piece */
+  int depth;   /* of the loops that are not unrolled */
+  isl_set *points;
+  isl_multi_aff *counters; /* [emitted counters] -> [the Plan's counters] */
+  isl_multi_aff *instance; /* [emitted counters] -> [instance] */
+  int copies[MAX_LEVELS];  /* which jammed copy it is, at each level */
+  const Alias *aliases;
+} Item;
+
+/* A position in the generated code. */
+typedef struct {
+  isl_set *known; /* what the loops and tests round it have established; convex */
+  int level;
+  bool is_threaded;
+} Scope;
+
+/* A stretch of the region's one block of scratch memory. */
+typedef struct {
+  const char *bytes;  /* C, of type double */
+  const char *offset; /* the name of its position in the block, or in a thread's share */
+  bool is_per_thread;
+} Slot;
+
+typedef struct {
+  Arena *arena;
+  const Plan *plan;
+  const Scop *scop;
+  GString *text;
+  int indent;
+  GHashTable *taken;
+  GPtrArray *declared; /* names, with NULL for each open brace */
+  int depth;
+  isl_space *space;
+  const char *names[MAX_LEVELS]; /* of the counters; "-i" for one that is printed counting down */
+  GHashTable *buffers;           /* Array -> Buffer */
+  GPtrArray *slots;
+  const char *block, *scratch, *thread_share;
+  GHashTable *renamed; /* Variable -> name, within one statement */
+  bool has_failed;
+} Generator;
+
+#define own(generator, type, object) arena_own((generator)->arena, type, object)
+#define format(generator, ...) arena_printf((generator)->arena, __VA_ARGS__)
+
+/* writer.c */
+const char *keep_text(Generator *generator, char *text);
+void put_line(Generator *generator, const char *pattern, ...) G_GNUC_PRINTF(2, 3);
+void open_brace(Generator *generator, const char *pattern, ...) G_GNUC_PRINTF(2, 3);
+void open_block(Generator *generator);
+void open_else(Generator *generator);
+void close_brace(Generator *generator);
+void close_to(Generator *generator, int indent);
+const char *declare(Generator *generator, const char *base); /* until its brace closes */
+void undeclare(Generator *generator, const char *name);
+const char *joined(Generator *generator, const GPtrArray *texts, const char *separator);
+bool text_has_word(const char *text, const char *word);
+
+/* items.c */
+GPtrArray *items_of_plan(Generator *generator);
+Item *item_copy(Generator *generator, const Item *item);
+isl_aff *counter_plus(Generator *generator, int level, long constant);
+isl_multi_aff *counter_replaced(Generator *generator, int level, isl_aff *value);
+Item *item_substituted(Generator *generator, const Item *item, isl_multi_aff *substitution);
+GPtrArray *items_substituted(Generator *generator, const GPtrArray *items, int level,
+                             isl_aff *value);
+GPtrArray *items_within(Generator *generator, const GPtrArray *items, isl_set *part);
+GPtrArray *items_unrolled(Generator *generator, const GPtrArray *items, int level);
+GPtrArray *items_group(Generator *generator, const GPtrArray *items, guint first, int level);
+isl_set *items_points(Generator *generator, const GPtrArray *items);
+isl_multi_pw_aff *item_cell(Generator *generator, const Item *item, const Access *access);
+const char *item_alias(const Item *item, const Node *node);
+void item_add_alias(Generator *generator, Item *item, const Node *node, const char *name);
+
+static inline Item *item_at(const GPtrArray *items, guint index) { return items->pdata[index]; }
+
+/* bounds.c: a loop's range. Each side is a union of convex sets. */
+typedef struct {
+  int level;
+  GPtrArray *lower, *upper; /* isl_basic_set */
+  isl_set *inside;          /* convex; holds for each value in the range */
+} Range;
+
+Range range_of(Generator *generator, isl_set *points, isl_set *known, int level);
+isl_basic_set *side_of(Generator *generator, isl_basic_set *set, int level, int sign);
+const char *bound_text(Generator *generator, const Range *range, bool is_upper, long offset);
+const char *range_length_text(Generator *generator, const Range *range);
+const char *range_header(Generator *generator, const Range *range, const char *start, int step);
+isl_set *set_without_levels(Generator *generator, isl_set *set, int first, int end);
+isl_set *both_sets(Generator *generator, isl_set *a, isl_set *b);
+const char *guard_text(Generator *generator, isl_set *points, isl_set *known); /* NULL if none */
+long level_width(isl_set *points, int fixed_levels, int level); /* G_MAXINT64 if unbounded */
+
+/* loops.c */
+void emit_body(Generator *generator, const GPtrArray *items, Scope scope);
+const char *name_counter(Generator *generator, const Item *item, int level);
+Scope scope_inside(Generator *generator, Scope scope, const Range *range);
+bool open_condition(Generator *generator, const GPtrArray *items, Scope *scope);
+void emit_serial_loop(Generator *generator, const GPtrArray *items, Scope scope);
+void emit_iterations(Generator *generator, const GPtrArray *items, Scope scope, const Range *range);
+
+/* innermost.c */
+void emit_innermost_loop(Generator *generator, const GPtrArray *items, Scope scope);
+void emit_run(Generator *generator, const GPtrArray *items, Scope scope);
+
+/* statements.c. `item` is NULL for values of the parameters alone. */
+void emit_statement(Generator *generator, const Item *item);
+const char *node_text(Generator *generator, const Item *item, const Node *node);
+const char *access_text(Generator *generator, const Item *item, const Access *access);
+const char *value_text(Generator *generator, const Item *item, Value value, const Type *type);
+const char *unsigned_spelling(const Type *type);
+
+/* storage.c */
+void plan_storage(Generator *generator, const GPtrArray *items);
+void declare_buffers(Generator *generator, const GPtrArray *items, Scope scope);
+bool has_buffer_at(Generator *generator, const GPtrArray *items, int level);
+const char *buffer_text(Generator *generator, const Item *item, const Access *access);
+bool is_plain_variable(Generator *generator, const Array *array);
+int storage_level(Generator *generator, const Array *array);
+
+/* scratch.c */
+const Slot *slot_new(Generator *generator, const char *bytes, bool is_per_thread);
+const char *slot_address(Generator *generator, const Slot *slot);
+void emit_allocation(Generator *generator);
+
+/* registers.c: variables for cells that are used again. */
+typedef struct {
+  const char *name;
+  const Item *item; /* as it was before the alias */
+  const Access *access;
+  guint first, last; /* the items that use it */
+  bool is_written;
+  bool needs_load;
+} Register;
+
+GPtrArray *registers_find(Generator *generator, GPtrArray *items, Scope scope, bool across_loop);
+void register_load(Generator *generator, const Register *held);
+void register_store(Generator *generator, const Register *held);
+
+/* accumulators.c: each thread or lane's share of an associative update. */
+typedef struct {
+  GPtrArray *items;   /* with their updates redirected */
+  GPtrArray *opened;  /* Register */
+  const char *clause; /* for OpenMP; empty, or starts with a space */
+} Accumulators;
+
+Accumulators accumulators_open(Generator *generator, const GPtrArray *items, int level);
+void accumulators_close(Generator *generator, const Accumulators *accumulators);
+bool nest_has_accumulators(Generator *generator, const GPtrArray *items, int level);
+
+/* threads.c */
+void emit_threaded_loop(Generator *generator, const GPtrArray *items, Scope scope);
+
+/* work.c */
+enum { WORK_FOR_THREADS = 200000, WORK_FOR_BLOCKING = 30000, WORK_FOR_TESTS = 2000 };
+const char *work_text(Generator *generator, const GPtrArray *items, Scope scope);
+
+/* kernel.c */
+void emit_kernel(Generator *generator, const Item *item, Scope scope);
+
+/* guards.c */
+void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *later);
+void emit_final_values(Generator *generator);

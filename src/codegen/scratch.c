@@ -1,0 +1,64 @@
+/* The region's one allocation: a shared part, then a share for each thread. If it cannot be had,
+   the original loops run. */
+#include "codegen/generator.h"
+
+/* Beyond this, scratch memory could push the program's own data out of memory. */
+#define LARGEST_SCRATCH "1e9"
+
+/* A name that stays taken for the whole region. */
+static const char *lasting_name(Generator *generator, const char *base) {
+  return fresh_name(generator->scop->source, generator->taken, base);
+}
+
+const Slot *slot_new(Generator *generator, const char *bytes, bool is_per_thread) {
+  if (!generator->scratch)
+    generator->scratch = lasting_name(generator, "scratch");
+  if (is_per_thread && !generator->thread_share)
+    generator->thread_share = lasting_name(generator, "thread_share");
+  Slot *slot = arena_make(generator->arena, Slot);
+  *slot = (Slot){bytes, lasting_name(generator, "slot"), is_per_thread};
+  g_ptr_array_add(generator->slots, slot);
+  return slot;
+}
+
+const char *slot_address(Generator *generator, const Slot *slot) {
+  return format(generator, "(void *)(%s + %s%s)", generator->scratch, slot->offset,
+                slot->is_per_thread
+                    ? format(generator, " + LW_THREAD * %s", generator->thread_share)
+                    : "");
+}
+
+/* Returns the offset just past the last slot of this kind. */
+static const char *emit_offsets(Generator *generator, bool is_per_thread, const char *next) {
+  for_each (Slot, slot, generator->slots)
+    if (slot->is_per_thread == is_per_thread) {
+      put_line(generator, "const long %s = %s;", slot->offset, next);
+      next = format(generator, "%s + LW_WHOLE_LINES(%s)", slot->offset, slot->bytes);
+    }
+  return next;
+}
+
+void emit_allocation(Generator *generator) {
+  GPtrArray *sizes = arena_list(generator->arena);
+  for_each (Slot, slot, generator->slots)
+    g_ptr_array_add(sizes, (char *)format(generator, "%s%s",
+                                          slot->is_per_thread ? "LW_THREADS * " : "", slot->bytes));
+  if (generator->thread_share)
+    put_line(generator, "LW_DECLARE_THREADS");
+  put_line(generator, "if (%s > " LARGEST_SCRATCH ")", joined(generator, sizes, " + "));
+  put_line(generator, "  break;");
+  const char *shared = lasting_name(generator, "shared"), *block = lasting_name(generator, "block");
+  put_line(generator, "const long %s = %s;", shared, emit_offsets(generator, false, "0"));
+  const char *total = shared;
+  if (generator->thread_share) {
+    put_line(generator, "const long %s = %s - %s;", generator->thread_share,
+             emit_offsets(generator, true, shared), shared);
+    total = format(generator, "%s + LW_THREADS * %s", shared, generator->thread_share);
+  }
+  put_line(generator, "char *const %s = __builtin_malloc((unsigned long)(%s + 64));", block, total);
+  put_line(generator, "if (!%s)", block);
+  put_line(generator, "  break;");
+  put_line(generator, "char *const %s = %s + (-(unsigned long)%s & 63);", generator->scratch, block,
+           block);
+  generator->block = block;
+}

@@ -1,0 +1,103 @@
+/* Loops whose iterations are shared among threads. */
+#include "codegen/generator.h"
+
+static const PlanLoop *common_loop(const GPtrArray *items, int level) {
+  const Item *first = item_at(items, 0), *last = item_at(items, items->len - 1);
+  return level < first->depth && level < last->depth &&
+                 first->piece->loops[level] == last->piece->loops[level]
+             ? first->piece->loops[level]
+             : NULL;
+}
+
+/* How many directly nested loops are shared out together. */
+static int collapsed_count(Generator *generator, const GPtrArray *items, int level) {
+  int count = 1;
+  for (const PlanLoop *next; (next = common_loop(items, level + count)); count++)
+    if (!next->is_threaded || common_loop(items, level + count - 1)->jam ||
+        has_buffer_at(generator, items, level + count))
+      break;
+  return count;
+}
+
+/* Whether the loops inside get longer or shorter from one iteration to the next. */
+static bool is_ragged(Generator *generator, const GPtrArray *items, Scope scope) {
+  for_each (Item, item, items) {
+    isl_set *points = both_sets(generator, item->points, scope.known);
+    isl_set *box =
+        both_sets(generator, set_without_levels(generator, points, scope.level, scope.level + 1),
+                  set_without_levels(generator, points, scope.level + 1, generator->depth));
+    if (!proven(isl_set_is_subset(box, set_without_levels(generator, points, 0, 0))))
+      return true;
+  }
+  return false;
+}
+
+static bool has_heavy_iterations(const GPtrArray *items, int level) {
+  for_each (Item, item, items)
+    for (int inner = level; inner < item->depth; inner++)
+      if (item->piece->loops[inner]->is_kernel)
+        return true;
+  for_each (Item, item, items)
+    if (item->depth > level + 2 && item->piece->loops[level]->tile)
+      return true;
+  return false;
+}
+
+static const char *schedule_text(Generator *generator, const GPtrArray *items, Scope scope) {
+  if (has_heavy_iterations(items, scope.level))
+    return "dynamic";
+  for_each (Item, item, items)
+    if (item->piece->statement->inner_depth && item->piece->statement->is_box)
+      return "guided";
+  if (common_loop(items, scope.level)->tile)
+    return "static";
+  return is_ragged(generator, items, scope) ? "static, 8" : "static";
+}
+
+static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope, const char *test) {
+  int level = scope.level;
+  Accumulators accumulators = accumulators_open(generator, all, level);
+  const GPtrArray *items = accumulators.items;
+  int count = collapsed_count(generator, items, level), indent = generator->indent;
+  for (int inner = 1; inner < count; inner++)
+    if (accumulators.clause[0] || nest_has_accumulators(generator, items, level + inner))
+      count = inner;
+  put_line(generator, "LW_OMP(omp parallel for%s schedule(%s)%s%s)",
+           count > 1 ? format(generator, " collapse(%d)", count) : "",
+           schedule_text(generator, items, scope), accumulators.clause,
+           test ? format(generator, " if (%s)", test) : "");
+  Scope inside = scope;
+  inside.is_threaded = true;
+  const char *outermost = NULL;
+  for (int inner = level; inner < level + count; inner++) {
+    const char *name = name_counter(generator, item_at(items, 0), inner);
+    outermost = outermost ? outermost : name;
+    isl_set *box = set_without_levels(generator, items_points(generator, items), level, inner);
+    Range range = range_of(generator, box, scope.known, inner);
+    open_brace(generator, "%s",
+               range_header(generator, &range, NULL, MAX(common_loop(items, inner)->jam, 1)));
+    if (inner < level + count - 1)
+      inside = scope_inside(generator, inside, &range);
+    else
+      emit_iterations(generator, items, inside, &range);
+  }
+  close_to(generator, indent);
+  undeclare(generator, outermost);
+  accumulators_close(generator, &accumulators);
+}
+
+/* A team of one still costs a call into OpenMP, too much for a short loop that is entered often. */
+void emit_threaded_loop(Generator *generator, const GPtrArray *items, Scope scope) {
+  const char *test =
+      format(generator, "LW_IS_WORTH(%s, %d)", work_text(generator, items, scope), WORK_FOR_THREADS);
+  if (scope.level == 0 || has_heavy_iterations(items, scope.level)) {
+    emit_shared(generator, items, scope, test);
+    return;
+  }
+  open_brace(generator, "if (%s)", test);
+  emit_shared(generator, items, scope, NULL);
+  open_else(generator);
+  scope.is_threaded = true;
+  emit_serial_loop(generator, items, scope);
+  close_brace(generator);
+}

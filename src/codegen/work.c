@@ -1,0 +1,42 @@
+/* Estimates, as C text, how many operations a nest will perform. */
+#include "codegen/generator.h"
+
+enum { NARROW = 2048 };
+
+/* The product of the lengths of an item's loops, apart from those known to be short. */
+static const char *instances_text(Generator *generator, const Item *item, Scope scope,
+                                  double *constant) {
+  GPtrArray *lengths = arena_list(generator->arena);
+  for (int level = scope.level; level < item->depth; level++) {
+    if (item->piece->loops[level]->tile || item->piece->loops[level]->is_wavefront)
+      continue;
+    isl_set *line = set_without_levels(generator, item->points, level + 1, generator->depth);
+    line = set_without_levels(generator, line, scope.level, level);
+    long width = level_width(both_sets(generator, line, scope.known), scope.level, level);
+    if (width <= NARROW) {
+      *constant *= (double)width;
+      continue;
+    }
+    Range range = range_of(generator, line, scope.known, level);
+    g_ptr_array_add(lengths, (char *)range_length_text(generator, &range));
+  }
+  return joined(generator, lengths, " * ");
+}
+
+const char *work_text(Generator *generator, const GPtrArray *items, Scope scope) {
+  GPtrArray *products = arena_list(generator->arena), *terms = arena_list(generator->arena);
+  g_autofree double *weights = g_new0(double, items->len);
+  GPtrArray *running = items_within(generator, items, scope.known);
+  for_each (Item, item, running) {
+    double weight = statement_cost(item->piece->statement);
+    const char *product = instances_text(generator, item, scope, &weight);
+    guint at = products->len;
+    if (!g_ptr_array_find_with_equal_func(products, product, g_str_equal, &at))
+      g_ptr_array_add(products, (char *)product);
+    weights[at] += weight;
+  }
+  for_each (const char, product, products)
+    g_ptr_array_add(terms, (char *)format(generator, "%.0f.0%s%s", weights[product_index],
+                                          product[0] ? " * " : "", product));
+  return terms->len ? joined(generator, terms, " + ") : "0";
+}
