@@ -130,6 +130,7 @@ void plan_storage(Generator *generator, const GPtrArray *items);
 void declare_buffers(Generator *generator, const GPtrArray *items, Scope scope);
 bool has_buffer_at(Generator *generator, const GPtrArray *items, int level);
 const char *buffer_text(Generator *generator, const Item *item, const Access *access);
+bool buffer_is_contiguous(Generator *generator, const Item *item, const Access *access, int level);
 bool is_plain_variable(Generator *generator, const Array *array);
 int storage_level(Generator *generator, const Array *array);
 
@@ -167,7 +168,7 @@ bool nest_has_accumulators(Generator *generator, const GPtrArray *items, int lev
 void emit_threaded_loop(Generator *generator, const GPtrArray *items, Scope scope);
 
 /* work.c */
-enum { WORK_FOR_THREADS = 200000, WORK_FOR_BLOCKING = 30000, WORK_FOR_TESTS = 2000 };
+const char *kernel_size_test(Generator *generator, const GPtrArray *items, Scope scope);
 const char *work_text(Generator *generator, const GPtrArray *items, Scope scope);
 
 /* kernel.c */

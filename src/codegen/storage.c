@@ -231,17 +231,35 @@ void declare_buffers(Generator *generator, const GPtrArray *items, Scope scope) 
     }
 }
 
+static isl_pw_aff *offset_along(Generator *generator, const Side *side, const Item *item,
+                                const Access *access) {
+  isl_pw_aff *offset =
+      isl_pw_aff_sub(isl_multi_pw_aff_get_at(item_cell(generator, item, access), side->dimension),
+                     isl_pw_aff_pullback_multi_aff(isl_pw_aff_copy(side->start),
+                                                   isl_multi_aff_copy(item->counters)));
+  return isl_pw_aff_n_piece(offset) > 1 ? isl_pw_aff_gist(offset, isl_set_copy(item->points))
+                                        : offset;
+}
+
+/* Whether the access moves to the next cell in storage when this counter grows by one. */
+bool buffer_is_contiguous(Generator *generator, const Item *item, const Access *access, int level) {
+  const Buffer *buffer = buffer_of(generator, access->array);
+  for (int s = 0; s < buffer->side_count; s++) {
+    g_autoptr(isl_pw_aff) offset = offset_along(generator, &buffer->sides[s], item, access);
+    g_autoptr(isl_aff) piece = affine_single_piece(offset);
+    if (!piece || isl_aff_dim(piece, isl_dim_div) ||
+        affine_coefficient(piece, level) != (s == buffer->side_count - 1))
+      return false;
+  }
+  return buffer->side_count > 0;
+}
+
 const char *buffer_text(Generator *generator, const Item *item, const Access *access) {
   const Buffer *buffer = buffer_of(generator, access->array);
   const char *name = buffer->names->pdata[copy_number(generator, buffer, item)], *index = NULL;
   for (int s = 0; s < buffer->side_count; s++) {
     const Side *side = &buffer->sides[s];
-    g_autoptr(isl_pw_aff) offset = isl_pw_aff_sub(
-        isl_multi_pw_aff_get_at(item_cell(generator, item, access), side->dimension),
-        isl_pw_aff_pullback_multi_aff(isl_pw_aff_copy(side->start),
-                                      isl_multi_aff_copy(item->counters)));
-    if (isl_pw_aff_n_piece(offset) > 1)
-      offset = isl_pw_aff_gist(offset, isl_set_copy(item->points));
+    g_autoptr(isl_pw_aff) offset = offset_along(generator, side, item, access);
     g_autofree char *text = function_text(offset, generator->names);
     g_autofree char *outer = index ? as_operand(g_strdup(index)) : NULL;
     index = outer ? format(generator, "%s * %s + %s", outer, side->length, text)

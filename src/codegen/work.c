@@ -40,3 +40,28 @@ const char *work_text(Generator *generator, const GPtrArray *items, Scope scope)
                                           product[0] ? " * " : "", product));
   return terms->len ? joined(generator, terms, " + ") : "0";
 }
+
+/* A kernel with few rows or columns would mostly pack and pad. NULL if there is no kernel. */
+const char *kernel_size_test(Generator *generator, const GPtrArray *items, Scope scope) {
+  enum { FEWEST_LINES = 3 };
+  GPtrArray *tests = arena_list(generator->arena);
+  GPtrArray *running = items_within(generator, items, scope.known);
+  for_each (Item, item, running)
+    for (int level = 1; level < item->depth; level++) {
+      if (!item->piece->loops[level - 1]->is_kernel)
+        continue;
+      const char *lengths[2];
+      for (int side = 0; side < 2; side++) {
+        int at = level - 1 + side;
+        isl_set *line = set_without_levels(generator, item->points, at + 1, generator->depth);
+        Range range =
+            range_of(generator, set_without_levels(generator, line, 0, at), scope.known, at);
+        lengths[side] = range_length_text(generator, &range);
+      }
+      const char *test = format(generator, "LW_IS_WORTH(LW_MIN(%s, %s), %d)", lengths[0],
+                                lengths[1], FEWEST_LINES);
+      if (!g_ptr_array_find_with_equal_func(tests, test, g_str_equal, NULL))
+        g_ptr_array_add(tests, (char *)test);
+    }
+  return tests->len ? joined(generator, tests, " || ") : NULL;
+}

@@ -1,16 +1,27 @@
 /* A C file in, its optimized text out. */
 #include "driver/optimize.h"
 
-#include "support/files.h"
+#include "driver/regions.h"
 
-Optimized *optimize_file(const char *path, const OptimizeOptions *options G_GNUC_UNUSED,
-                         GError **error) {
-  GString *text = file_read(path, error);
-  if (!text)
+Optimized *optimize_file(const char *path, const OptimizeOptions *options, GError **error) {
+  g_autoptr(Source) source = source_read(path, options->compiler_flags, error);
+  if (!source || !source_check_functions(source, options->functions, error))
     return NULL;
+  g_autoptr(isl_ctx) ctx = budget_context_new();
+  Tactics tactics = {TACTICS_ALL, options->reassociate || source->dialect.fast_math, 0};
+  g_autoptr(GPtrArray) regions = regions_optimize(ctx, source, options->functions, tactics);
+  g_autoptr(GPtrArray) patches = g_ptr_array_new();
   Optimized *optimized = g_new0(Optimized, 1);
-  optimized->text = text;
   optimized->summary = g_string_new(NULL);
+  for_each (Region, region, regions) {
+    g_autofree char *line = region_summary(source, region);
+    g_string_append_printf(optimized->summary, "%s\n", line);
+    if (region->patch)
+      g_ptr_array_add(patches, region->patch);
+    optimized->regions_threaded += region->is_threaded;
+  }
+  optimized->regions_changed = (int)patches->len;
+  optimized->text = source_patched(source, patches);
   return optimized;
 }
 

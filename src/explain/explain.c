@@ -1,25 +1,9 @@
 /* Gathers what there is to say about a file. */
 #include "explain/explain.h"
-#include "support/spelling.h"
-
-static bool check_function(const Source *source, const char *name, GError **error) {
-  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-  for_each (Function, function, source->functions) {
-    if (g_str_equal(function->name, name))
-      return true;
-    g_ptr_array_add(names, (char *)function->name);
-  }
-  const char *nearest = spelling_nearest(name, (const char *const *)names->pdata);
-  if (nearest)
-    return fail(error, ERROR_INPUT, "%s defines no function '%s'; did you mean '%s'?", source->path,
-                name, nearest);
-  return fail(error, ERROR_INPUT, "%s defines no function '%s'", source->path, name);
-}
 
 Explanation *explanation_new(const Source *source, char *const *functions, GError **error) {
-  for (char *const *name = functions; name && *name; name++)
-    if (!check_function(source, *name, error))
-      return NULL;
+  if (!source_check_functions(source, functions, error))
+    return NULL;
   Arena *arena = arena_new();
   Explanation *explanation = arena_make(arena, Explanation);
   *explanation = (Explanation){arena, source, arena_list(arena)};

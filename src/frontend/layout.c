@@ -34,7 +34,7 @@ static const Node *neighbour(const Node *node, int direction) {
 }
 
 bool source_is_separable(const Source *source, const Node *first, const Node *last) {
-  guint start = first->start, end = source_statement_end(source, last);
+  guint start = source_statement_start(source, first), end = source_statement_end(source, last);
   if (file_branch_at(source->file, start) != file_branch_at(source->file, end) || start >= end)
     return false;
   for (; first->parent; first = last = first->parent) {
@@ -64,6 +64,19 @@ static PragmaKind pragma_kind(const SourceFile *file, const Directive *directive
       g_strv_contains(hints, name) || token_is(file, second, "loop") ||
       (second < directive->end_token && g_strv_contains(hints, token_text(file, second)));
   return is_hint ? PRAGMA_HINT : PRAGMA_OTHER;
+}
+
+guint source_statement_start(const Source *source, const Node *statement) {
+  const SourceFile *file = source->file;
+  const Node *before = neighbour(statement, -1);
+  guint end = file_directive_at(file, statement->start);
+  for (guint i = file_directive_at(file, before ? before->end : statement->parent->start); i < end;
+       i++) {
+    const Directive *directive = file->directives->pdata[i];
+    if (pragma_kind(file, directive) == PRAGMA_HINT)
+      return directive->range.start;
+  }
+  return statement->start;
 }
 
 static bool has_pragma_operator(const Source *source, const SourceFile *file, Range range) {

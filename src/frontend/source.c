@@ -1,5 +1,6 @@
 /* Reads a file through libclang. */
 #include "frontend/reader.h"
+#include "support/spelling.h"
 #include <errno.h>
 #include <glib/gstdio.h>
 
@@ -225,4 +226,25 @@ char *source_message(const Source *source, const Node *node, const char *message
 
 bool source_uses_name(const Source *source, const char *name) {
   return g_hash_table_contains(source->reader->names, name);
+}
+
+static bool check_function(const Source *source, const char *name, GError **error) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+  for_each (Function, function, source->functions) {
+    if (g_str_equal(function->name, name))
+      return true;
+    g_ptr_array_add(names, (char *)function->name);
+  }
+  const char *nearest = spelling_nearest(name, (const char *const *)names->pdata);
+  if (nearest)
+    return fail(error, ERROR_INPUT, "%s defines no function '%s'; did you mean '%s'?", source->path,
+                name, nearest);
+  return fail(error, ERROR_INPUT, "%s defines no function '%s'", source->path, name);
+}
+
+bool source_check_functions(const Source *source, char *const *names, GError **error) {
+  for (; names && *names; names++)
+    if (!check_function(source, *names, error))
+      return false;
+  return true;
 }

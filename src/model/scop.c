@@ -62,6 +62,23 @@ const Access *statement_target(const Statement *statement) {
   return target && target->node == statement->node->children[0] ? target : NULL;
 }
 
+static bool add_cost(const Node *node, const void *cost) {
+  enum { CALL = 20, DIVISION = 6 };
+  bool divides = node->op == OP_DIVIDE || node->op == OP_REMAINDER;
+  bool is_real_work = node->type && node->type->kind == TYPE_FLOATING && node->op != OP_NONE;
+  *(int *)cost += node->kind == NODE_CALL ? CALL : divides ? DIVISION : is_real_work;
+  return false;
+}
+
+int statement_cost(const Statement *statement) {
+  enum { UNSEEN_ITERATIONS = 16 };
+  int cost = (int)statement->accesses->len;
+  node_find(statement->node, add_cost, &cost);
+  for (int d = 0; d < MIN(statement->inner_depth, 3); d++)
+    cost *= UNSEEN_ITERATIONS;
+  return cost;
+}
+
 int place_row_step(const Place *place) {
   for (int i = place->step_count - 1; i >= 0; i--)
     if (!place->steps[i].member && place->steps[i].container->kind == TYPE_POINTER &&

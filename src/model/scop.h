@@ -238,6 +238,9 @@ isl_map *statements_order(const Statement *a, const Statement *b);
 const Access *statement_target(const Statement *statement);
 const Binding *statement_binding(const Statement *statement, const Node *node);
 
+/* Roughly how many operations one instance performs. */
+int statement_cost(const Statement *statement);
+
 /* The step, if any, that subscripts a pointer loaded from a table: the last of them. */
 int place_row_step(const Place *place);
 

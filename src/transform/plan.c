@@ -155,3 +155,26 @@ bool plan_may_reorder(const Plan *plan, const Dependence *dependence) {
   return dependence->is_reduction && dependence->source->is_bound && dependence->sink->is_bound &&
          type->spelling && (type->kind == TYPE_INTEGER ? type->is_portable : plan->reassociates);
 }
+
+long plan_least_work(const Plan *plan) {
+  long least = WORK_FOR_TESTS;
+  for_each (Piece, piece, plan->pieces)
+    for (int level = 0; level < piece->depth; level++)
+      if (piece->loops[level]->is_kernel || piece->loops[level]->is_wavefront)
+        least = WORK_FOR_PACKING;
+  return least;
+}
+
+bool plan_is_ever_worthwhile(const Plan *plan) {
+  double work = 0;
+  for_each (Statement, statement, plan->scop->statements) {
+    g_autoptr(isl_set) widths = set_widths(statement->domain);
+    double instances = 1;
+    for (int d = 0; d < statement->depth; d++)
+      instances *= (double)set_largest(widths, d) + 1;
+    work += instances * statement_cost(statement);
+  }
+  return work >= WORK_FOR_TESTS;
+}
+
+static void list_loop(GString *text, const Piece *piece, int level, Names names) {

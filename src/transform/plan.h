@@ -86,5 +86,15 @@ isl_set *pairs_between(const Dependence *dependence, const Piece *source, const 
 /* Whether the dependence only orders updates that the Plan takes to be associative. */
 bool plan_may_reorder(const Plan *plan, const Dependence *dependence);
 
+/* How many operations a job must have before it pays to start threads, to pack operands, or just
+   to test the assumptions. */
+enum { WORK_FOR_THREADS = 200000, WORK_FOR_PACKING = 30000, WORK_FOR_TESTS = 2000 };
+
+/* The smallest job for which the Plan is taken to beat the loops as written. */
+long plan_least_work(const Plan *plan);
+
+/* False if the loops have constant bounds, and less work than that. */
+bool plan_is_ever_worthwhile(const Plan *plan);
+
 /* The loops and pieces as an indented listing. */
 char *plan_listing(const Plan *plan);

@@ -1,0 +1,121 @@
+/* The macros of generated regions, one to a paragraph. A region defines those that it uses. */
+
+#define LW_MIN(a, b) ((a) < (b) ? (a) : (b))
+
+#define LW_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+#define LW_FLOOR_DIV(a, d) ((a) < 0 ? ((a) - (d) + 1) / (d) : (a) / (d))
+
+#define LW_UNUSED __attribute__((__unused__))
+
+#define LW_QUOTE(...) #__VA_ARGS__
+
+#define LW_TEXT(...) LW_QUOTE(__VA_ARGS__)
+
+#define LW_SPELLS(text, ...) (__builtin_strcmp(text, LW_TEXT(__VA_ARGS__)) == 0)
+
+#define LW_HAS_TYPE(object, type) __builtin_types_compatible_p(__typeof__(object) *, __typeof__(type) *)
+
+#define LW_IS_CONSTANT(value, type)                                                                \
+  (__builtin_constant_p(value) && __builtin_types_compatible_p(__typeof__(value), type))
+
+#define LW_IS_ARRAY(object)                                                                        \
+  (!__builtin_types_compatible_p(__typeof__(object), __typeof__(&(object)[0])))
+
+#define LW_IS_MODEST(value) ((value) >= -(1L << 40) && (value) <= 1L << 40)
+
+#define LW_IS_SIZE(value) ((value) >= 0 && (value) <= 1L << 40)
+
+#define LW_FITS(index, row) ((long)(index) < (long)(sizeof(row) / sizeof(row)[0]))
+
+#define LW_BYTES(count, element) ((unsigned long)(count) * sizeof(element))
+
+#define LW_OVERLAP(a, b) ((a)[0] < (b)[1] && (b)[0] < (a)[1])
+
+/* Sorts {start, end, is_written} by start, then looks for a written span that meets another. */
+#define LW_FIND_CLASH(spans, count, clash)                                                         \
+  for (long lw_gap = count; lw_gap > 1;) {                                                         \
+    lw_gap = lw_gap < 5 ? 1 : lw_gap * 5 / 11;                                                     \
+    for (long lw_i = lw_gap; lw_i < count; lw_i++)                                                 \
+      for (long lw_j = lw_i - lw_gap; lw_j >= 0 && spans[lw_j][0] > spans[lw_j + lw_gap][0];       \
+           lw_j -= lw_gap)                                                                         \
+        for (int lw_k = 0; lw_k < 3; lw_k++) {                                                     \
+          const unsigned long lw_kept = spans[lw_j][lw_k];                                         \
+          spans[lw_j][lw_k] = spans[lw_j + lw_gap][lw_k];                                          \
+          spans[lw_j + lw_gap][lw_k] = lw_kept;                                                    \
+        }                                                                                          \
+  }                                                                                                \
+  for (unsigned long lw_i = 0, lw_any = 0, lw_written = 0; (long)lw_i < count; lw_i++) {           \
+    clash |= spans[lw_i][0] < (spans[lw_i][2] ? lw_any : lw_written);                              \
+    lw_any = LW_MAX(lw_any, spans[lw_i][1]);                                                       \
+    lw_written = LW_MAX(lw_written, spans[lw_i][2] ? spans[lw_i][1] : 0);                          \
+  }
+
+#ifdef LOOPWRIGHT_MIN_WORK
+#define LW_IS_WORTH(work, least) ((work) >= LOOPWRIGHT_MIN_WORK || (work) >= (least))
+#else
+#define LW_IS_WORTH(work, least) ((work) >= (least))
+#endif
+
+#define LW_PRAGMA(...) _Pragma(LW_QUOTE(__VA_ARGS__))
+
+#ifdef _OPENMP
+#define LW_OMP(...) LW_PRAGMA(__VA_ARGS__)
+#else
+#define LW_OMP(...)
+#endif
+
+#if defined __clang__
+#define LW_SIMD(...)
+#elif defined _OPENMP
+#define LW_SIMD(...) LW_PRAGMA(omp simd __VA_ARGS__)
+#else
+#define LW_SIMD(...) _Pragma("GCC ivdep")
+#endif
+
+#ifdef _OPENMP
+#define LW_DECLARE_THREADS extern int omp_get_thread_num(void), omp_get_max_threads(void);
+#else
+#define LW_DECLARE_THREADS
+#endif
+
+#ifdef _OPENMP
+#define LW_THREAD omp_get_thread_num()
+#else
+#define LW_THREAD 0
+#endif
+
+#ifdef _OPENMP
+#define LW_THREADS omp_get_max_threads()
+#else
+#define LW_THREADS 1
+#endif
+
+#define LW_WHOLE_LINES(bytes) (((long)LW_MAX(bytes, 0) + 63) / 64 * 64)
+
+#if defined __clang__
+#define LW_UNROLL _Pragma("unroll")
+#elif __GNUC__ >= 8
+#define LW_UNROLL _Pragma("GCC unroll 8")
+#else
+#define LW_UNROLL
+#endif
+
+#if defined __AVX512F__
+#define LW_VECTOR_BYTES 64
+#elif defined __AVX__
+#define LW_VECTOR_BYTES 32
+#else
+#define LW_VECTOR_BYTES 16
+#endif
+
+#if defined __AVX512F__ || defined __aarch64__
+#define LW_VECTORS 4
+#else
+#define LW_VECTORS 2
+#endif
+
+#define LW_VECTOR_OF(bytes)                                                                        \
+  __attribute__((__vector_size__(LW_VECTOR_BYTES), __aligned__(bytes), __may_alias__))
+
+#define LW_CHOOSE(vector, mask, test, a, b) (vector)(((mask)(test) & (mask)a) | (~(mask)(test) & (mask)b))

@@ -1,0 +1,381 @@
+/* Emits a register kernel. The loops of the sum are numbered by one step. For each block of columns
+   and of steps, the column operands are packed into panels one tile wide; then each band of rows
+   packs its own operands and sweeps the panels. Every cell still takes its steps in order. */
+#include "codegen/kernel.h"
+
+enum { BLOCK_COLUMNS = 256, BLOCK_BYTES_PER_COLUMN = 2048 };
+
+typedef struct {
+  Kernel kernel;
+  Scope scope;
+  int row, column, sums; /* levels; the sum's first */
+  Range ranges[MAX_LEVELS];
+  long block_steps;
+  const char *width;                        /* of a tile, in cells */
+  const char *first_step, *steps;           /* of the block */
+  const char *first_column, *last_column;   /* of the block */
+  const char *first_row, *last_row, *panel; /* the band's first row; the tile's first column */
+  const char *step_counters[MAX_LEVELS];    /* tables, if the sum has several loops */
+} Emitter;
+
+static const char *define_long(Generator *generator, const char *base, const char *value) {
+  const char *name = declare(generator, base);
+  put_line(generator, "const long %s LW_UNUSED = %s;", name, value);
+  return name;
+}
+
+static void define_counter(Emitter *emitter, int level, const char *value) {
+  Generator *generator = emitter->kernel.generator;
+  generator->names[level] =
+      define_long(generator, emitter->kernel.item->piece->loops[level]->name, value);
+}
+
+static const char *open_count(Generator *generator, const char *base, const char *end) {
+  const char *name = declare(generator, base);
+  open_brace(generator, "for (long %s = 0; %s < %s; %s++)", name, name, end, name);
+  return name;
+}
+
+static const char *open_unrolled(Generator *generator, const char *base, const char *end) {
+  put_line(generator, "LW_UNROLL");
+  return open_count(generator, base, end);
+}
+
+static void close_count(Generator *generator, const char *name) {
+  close_brace(generator);
+  undeclare(generator, name);
+}
+
+static const char *plus(Generator *generator, const char *a, const char *b) {
+  return g_str_equal(a, "0") ? b : format(generator, "%s + %s", a, b);
+}
+
+static const char *open_steps(Emitter *emitter) {
+  Generator *generator = emitter->kernel.generator;
+  const char *step = open_count(generator, "step", emitter->steps);
+  for (int level = emitter->sums; level < emitter->kernel.item->depth; level++)
+    define_counter(emitter, level,
+                   emitter->step_counters[level]
+                       ? format(generator, "%s[%s]", emitter->step_counters[level], step)
+                       : plus(generator, bound_text(generator, &emitter->ranges[level], false, 0),
+                              plus(generator, emitter->first_step, step)));
+  return step;
+}
+
+static void tabulate_steps(Emitter *emitter) {
+  Generator *generator = emitter->kernel.generator;
+  const Item *item = emitter->kernel.item;
+  for (int level = emitter->sums; level < item->depth; level++) {
+    emitter->step_counters[level] =
+        declare(generator, format(generator, "%s_at", item->piece->loops[level]->name));
+    put_line(generator, "long %s[%ld];", emitter->step_counters[level], emitter->block_steps);
+  }
+  const char *step = open_count(generator, "step", emitter->steps);
+  const char *rest = declare(generator, "rest");
+  put_line(generator, "long %s = %s + %s;", rest, emitter->first_step, step);
+  for (int level = item->depth - 1; level >= emitter->sums; level--) {
+    const char *length = range_length_text(generator, &emitter->ranges[level]);
+    bool is_outermost = level == emitter->sums;
+    put_line(generator, "%s[%s] = %s;", emitter->step_counters[level], step,
+             plus(generator, bound_text(generator, &emitter->ranges[level], false, 0),
+                  is_outermost ? rest : format(generator, "%s %% %s", rest, length)));
+    if (!is_outermost)
+      put_line(generator, "%s /= %s;", rest, length);
+  }
+  close_count(generator, step);
+}
+
+static void emit_packing(Emitter *emitter, bool columns, const char *position) {
+  Kernel *kernel = &emitter->kernel;
+  for_each (Operand, operand, kernel->operands)
+    if (operand->is_column == columns)
+      put_line(kernel->generator, "%s%s = %s;", operand->packed, position,
+               node_text(kernel->generator, kernel->item, operand->node));
+}
+
+static void open_panels(Emitter *emitter) {
+  Generator *generator = emitter->kernel.generator;
+  const char *panel = emitter->panel = declare(generator, "panel");
+  open_brace(generator, "for (long %s = %s; %s <= %s; %s += %s)", panel, emitter->first_column,
+             panel, emitter->last_column, panel, emitter->width);
+}
+
+static const char *panel_start(Emitter *emitter, const char *step) {
+  return format(emitter->kernel.generator, "(%s - %s) * %ld + %s * %s", emitter->panel,
+                emitter->first_column, emitter->block_steps, step, emitter->width);
+}
+
+/* A short last panel repeats its last column, so that every lane holds a harmless value. */
+static void pack_columns(Emitter *emitter) {
+  Generator *generator = emitter->kernel.generator;
+  const char *step = open_steps(emitter);
+  open_panels(emitter);
+  open_brace(generator, "if (%s + %s - 1 <= %s)", emitter->panel, emitter->width,
+             emitter->last_column);
+  for (int is_short = 0; is_short <= 1; is_short++) {
+    if (!is_short)
+      put_line(generator, "LW_SIMD()");
+    const char *lane = open_count(generator, "lane", emitter->width);
+    const char *column = plus(generator, emitter->panel, lane);
+    define_counter(emitter, emitter->column,
+                   is_short ? format(generator, "LW_MIN(%s, %s)", column, emitter->last_column)
+                            : column);
+    emit_packing(emitter, true, format(generator, "[%s + %s]", panel_start(emitter, step), lane));
+    close_count(generator, lane);
+    (is_short ? close_brace : open_else)(generator);
+  }
+  close_count(generator, emitter->panel);
+  close_count(generator, step);
+}
+
+static void pack_rows(Emitter *emitter) {
+  Kernel *kernel = &emitter->kernel;
+  Generator *generator = kernel->generator;
+  for_each (Operand, operand, kernel->operands)
+    if (!operand->is_column) {
+      operand->packed = declare(generator, "rows");
+      put_line(generator, "%s %s[%d][%ld];", kernel->type->spelling, operand->packed, ROWS,
+               emitter->block_steps + 8);
+    }
+  const char *row = open_count(generator, "row", G_STRINGIFY(ROWS));
+  define_counter(emitter, emitter->row,
+                 format(generator, "LW_MIN(%s + %s, %s)", emitter->first_row, row, emitter->last_row));
+  put_line(generator, "LW_SIMD()");
+  const char *step = open_steps(emitter);
+  emit_packing(emitter, false, format(generator, "[%s][%s]", row, step));
+  close_count(generator, step);
+  close_count(generator, row);
+}
+
+/* The cells that have a sum, for the names that the row and column now have. */
+static isl_set *cells_of(Emitter *emitter) {
+  Generator *generator = emitter->kernel.generator;
+  return own(generator, isl_set,
+             isl_set_drop_constraints_involving_dims(isl_set_copy(emitter->kernel.item->points),
+                                                     isl_dim_set, emitter->sums,
+                                                     generator->depth - emitter->sums));
+}
+
+/* Whether each constraint holds at the tile's best corner for it, or at its worst. */
+static const char *tile_test(Emitter *emitter, bool at_worst) {
+  Generator *generator = emitter->kernel.generator;
+  g_autoptr(isl_basic_set) shape = isl_set_simple_hull(
+      isl_set_gist(isl_set_copy(cells_of(emitter)), isl_set_copy(emitter->scope.known)));
+  g_autoptr(isl_constraint_list) list = isl_basic_set_get_constraint_list(shape);
+  GPtrArray *tests = arena_list(generator->arena);
+  for (int i = 0; i < isl_constraint_list_size(list); i++) {
+    g_autoptr(isl_constraint) constraint = isl_constraint_list_get_at(list, i);
+    g_autoptr(isl_aff) function = isl_constraint_get_aff(constraint);
+    long row = affine_coefficient(function, emitter->row);
+    long column = affine_coefficient(function, emitter->column);
+    if (!row || !column)
+      continue;
+    if (proven(isl_constraint_is_equality(constraint)))
+      return at_worst ? "0" : "";
+    generator->names[emitter->row] = (row < 0) == at_worst
+                                         ? format(generator, "(%s + %d)", emitter->first_row, ROWS - 1)
+                                         : emitter->first_row;
+    generator->names[emitter->column] =
+        (column < 0) == at_worst ? format(generator, "(%s + %s - 1)", emitter->panel, emitter->width)
+                                 : emitter->panel;
+    g_autoptr(isl_set) half =
+        isl_set_from_basic_set(isl_basic_set_from_constraint(isl_constraint_copy(constraint)));
+    g_ptr_array_add(tests, (char *)keep_text(generator, condition_text(half, generator->names)));
+  }
+  return joined(generator, tests, " && ");
+}
+
+/* Moves the cells of a tile that is cut short, or not contiguous, to or from `edge`. */
+static void copy_edge(Emitter *emitter, const char *edge, bool is_loading) {
+  Kernel *kernel = &emitter->kernel;
+  Generator *generator = kernel->generator;
+  int indent = generator->indent;
+  const char *row = open_count(generator, "row",
+                               format(generator, "LW_MIN(%d, %s - %s + 1)", ROWS, emitter->last_row,
+                                      emitter->first_row));
+  const char *lane = open_count(generator, "lane",
+                                format(generator, "LW_MIN(%s, %s - %s + 1)", emitter->width,
+                                       emitter->last_column, emitter->panel));
+  define_counter(emitter, emitter->row, plus(generator, emitter->first_row, row));
+  define_counter(emitter, emitter->column, plus(generator, emitter->panel, lane));
+  isl_set *box = both_sets(generator, emitter->ranges[emitter->row].inside,
+                           emitter->ranges[emitter->column].inside);
+  const char *guard =
+      guard_text(generator, cells_of(emitter), both_sets(generator, emitter->scope.known, box));
+  if (guard)
+    open_brace(generator, "if (%s)", guard);
+  const char *cell = access_text(generator, kernel->item, kernel->contraction.target);
+  const char *copy = format(generator, "%s[%s][%s]", edge, row, lane);
+  put_line(generator, "%s = %s;", is_loading ? copy : cell, is_loading ? cell : copy);
+  close_to(generator, indent);
+  undeclare(generator, row);
+}
+
+static void move_sums(Emitter *emitter, const char *sums, const char *cells, bool is_loading) {
+  Generator *generator = emitter->kernel.generator;
+  const char *row = open_unrolled(generator, "row", G_STRINGIFY(ROWS));
+  const char *part = open_unrolled(generator, "part", "LW_VECTORS");
+  const char *sum = format(generator, "%s[%s][%s]", sums, row, part);
+  const char *memory = format(generator, "((%s *)%s[%s])[%s]", emitter->kernel.vector, cells, row, part);
+  put_line(generator, "%s = %s;", is_loading ? sum : memory, is_loading ? memory : sum);
+  close_count(generator, part);
+  close_count(generator, row);
+}
+
+static void emit_steps(Emitter *emitter, const char *sums) {
+  Kernel *kernel = &emitter->kernel;
+  Generator *generator = kernel->generator;
+  const char *step = open_count(generator, "step", emitter->steps);
+  const char *row = open_unrolled(generator, "row", G_STRINGIFY(ROWS));
+  const char *part = open_unrolled(generator, "part", "LW_VECTORS");
+  for_each (Operand, operand, kernel->operands) {
+    operand->lanes = declare(generator, operand->is_column ? "b" : "a");
+    if (operand->is_column)
+      put_line(generator, "const %s %s = ((%s *)&%s[%s])[%s];", kernel->vector, operand->lanes,
+               kernel->vector, operand->packed, panel_start(emitter, step), part);
+    else
+      put_line(generator, "const %s %s = (%s)%s[%s][%s] - (%s){0};", kernel->vector, operand->lanes,
+               kernel->element, operand->packed, row, step, kernel->vector);
+  }
+  kernel_emit_update(kernel, format(generator, "%s[%s][%s]", sums, row, part));
+  close_count(generator, part);
+  close_count(generator, row);
+  close_count(generator, step);
+}
+
+static bool has_contiguous_rows(const Emitter *emitter) {
+  const Kernel *kernel = &emitter->kernel;
+  const Access *target = kernel->contraction.target;
+  g_autoptr(isl_aff) column = isl_multi_aff_get_at(kernel->item->instance, kernel->contraction.column);
+  if (target->array->is_temporary)
+    return buffer_is_contiguous(kernel->generator, kernel->item, target, emitter->column);
+  return affine_coefficient(column, emitter->column) == 1 &&
+         access_stride(target, kernel->contraction.column) == STRIDE_UNIT;
+}
+
+static void emit_tile(Emitter *emitter) {
+  Kernel *kernel = &emitter->kernel;
+  Generator *generator = kernel->generator;
+  const char *touches = tile_test(emitter, false), *fills = tile_test(emitter, true);
+  if (touches[0]) {
+    put_line(generator, "if (!(%s))", touches);
+    put_line(generator, "  continue;");
+  }
+  const char *edge = declare(generator, "edge"), *cells = declare(generator, "cells");
+  const char *sums = declare(generator, "sums"), *is_whole = declare(generator, "is_whole");
+  put_line(generator, "%s %s[%d][%s], *%s[%d];", kernel->type->spelling, edge, ROWS, emitter->width,
+           cells, ROWS);
+  put_line(generator, "%s %s[%d][LW_VECTORS];", kernel->vector, sums, ROWS);
+  put_line(generator, "const int %s = %s;", is_whole,
+           has_contiguous_rows(emitter)
+               ? format(generator, "%s + %d <= %s && %s + %s - 1 <= %s%s%s", emitter->first_row,
+                        ROWS - 1, emitter->last_row, emitter->panel, emitter->width,
+                        emitter->last_column, fills[0] ? " && " : "", fills)
+               : "0");
+  const char *row = open_unrolled(generator, "row", G_STRINGIFY(ROWS));
+  define_counter(emitter, emitter->row, plus(generator, emitter->first_row, row));
+  generator->names[emitter->column] = emitter->panel;
+  put_line(generator, "%s[%s] = %s ? &%s : %s[%s];", cells, row, is_whole,
+           access_text(generator, kernel->item, kernel->contraction.target), edge, row);
+  close_count(generator, row);
+  open_brace(generator, "if (!%s)", is_whole);
+  put_line(generator, "__builtin_memset(%s, 0, sizeof %s);", edge, edge);
+  copy_edge(emitter, edge, true);
+  close_brace(generator);
+  move_sums(emitter, sums, cells, true);
+  emit_steps(emitter, sums);
+  move_sums(emitter, sums, cells, false);
+  open_brace(generator, "if (!%s)", is_whole);
+  copy_edge(emitter, edge, false);
+  close_brace(generator);
+}
+
+static void reserve_panels(Emitter *emitter) {
+  Kernel *kernel = &emitter->kernel;
+  Generator *generator = kernel->generator;
+  long columns = 0;
+  for_each (Operand, operand, kernel->operands)
+    columns += operand->is_column;
+  emitter->block_steps = BLOCK_BYTES_PER_COLUMN / kernel->type->bytes / MAX(columns, 1) / 8 * 8;
+  for_each (Operand, operand, kernel->operands) {
+    if (!operand->is_column)
+      continue;
+    const Slot *slot = slot_new(
+        generator,
+        format(generator, "%ld.0", BLOCK_COLUMNS * emitter->block_steps * kernel->type->bytes),
+        emitter->scope.is_threaded);
+    operand->packed = declare(generator, "columns");
+    put_line(generator, "%s *const %s = %s;", kernel->type->spelling, operand->packed,
+             slot_address(generator, slot));
+  }
+}
+
+/* Opens a test that every loop of the sum runs, and returns the number of steps. */
+static const char *find_ranges(Emitter *emitter) {
+  Generator *generator = emitter->kernel.generator;
+  const Item *item = emitter->kernel.item;
+  GPtrArray *lengths = arena_list(generator->arena), *tests = arena_list(generator->arena);
+  for (int level = emitter->row; level < item->depth; level++) {
+    isl_set *line = set_without_levels(generator, item->points, level + 1, generator->depth);
+    line = set_without_levels(generator, line, emitter->row, level);
+    generator->names[level] = NULL;
+    emitter->ranges[level] = range_of(generator, line, emitter->scope.known, level);
+    const char *length = range_length_text(generator, &emitter->ranges[level]);
+    g_ptr_array_add(tests, (char *)format(generator, "%s > 0", length));
+    if (level >= emitter->sums)
+      g_ptr_array_add(lengths, (char *)length);
+  }
+  open_brace(generator, "if (%s)", joined(generator, tests, " && "));
+  return joined(generator, lengths, " * ");
+}
+
+static const char *open_blocks(Generator *generator, const char *base, const char *first,
+                               const char *last, long size) {
+  const char *name = declare(generator, base);
+  open_brace(generator, "for (long %s = %s; %s <= %s; %s += %ld)", name, first, name, last, name,
+             size);
+  return name;
+}
+
+void emit_kernel(Generator *generator, const Item *item, Scope scope) {
+  int level = scope.level, indent = generator->indent;
+  Emitter state = {.kernel = {.generator = generator, .item = item},
+                   .scope = scope,
+                   .row = level,
+                   .column = level + 1,
+                   .sums = level + 2};
+  Emitter *emitter = &state;
+  Kernel *kernel = &emitter->kernel;
+  nest_contraction(generator->plan, plan_nest(generator->plan, item->index, level),
+                   &kernel->contraction);
+  kernel->type = kernel->contraction.target->place->type;
+  const char *all_steps = find_ranges(emitter);
+  kernel_declare_types(kernel);
+  kernel_find_operands(kernel);
+  emitter->width = declare(generator, "width");
+  put_line(generator, "enum { %s = LW_VECTORS * LW_VECTOR_BYTES / %ld };", emitter->width,
+           kernel->type->bytes);
+  reserve_panels(emitter);
+  const Range *rows = &emitter->ranges[level], *columns = rows + 1;
+  emitter->last_row = define_long(generator, "last_row", bound_text(generator, rows, true, 0));
+  const char *end = define_long(generator, "end", bound_text(generator, columns, true, 0));
+  emitter->first_column = open_blocks(generator, "first_column",
+                                      bound_text(generator, columns, false, 0), end, BLOCK_COLUMNS);
+  emitter->last_column = define_long(
+      generator, "last_column",
+      format(generator, "LW_MIN(%s + %d, %s)", emitter->first_column, BLOCK_COLUMNS - 1, end));
+  emitter->first_step = open_blocks(generator, "first_step", "0",
+                                    format(generator, "%s - 1", all_steps), emitter->block_steps);
+  emitter->steps = define_long(generator, "steps",
+                               format(generator, "LW_MIN(%ld, %s - %s)", emitter->block_steps,
+                                      all_steps, emitter->first_step));
+  if (item->depth > emitter->sums + 1)
+    tabulate_steps(emitter);
+  pack_columns(emitter);
+  emitter->first_row = open_blocks(generator, "first_row", bound_text(generator, rows, false, 0),
+                                   emitter->last_row, ROWS);
+  pack_rows(emitter);
+  open_panels(emitter);
+  emit_tile(emitter);
+  close_to(generator, indent);
+}

@@ -1,0 +1,181 @@
+/* A region is a run of neighbouring loop nests. One that cannot be handled is split, and a single
+   nest that cannot is searched for smaller ones. */
+#include "driver/regions.h"
+
+enum { MAX_NESTS = 8, MAX_REGION_BYTES = 6000 };
+
+typedef struct {
+  isl_ctx *ctx;
+  const Source *source;
+  Tactics tactics;
+  GPtrArray *regions;
+  bool only_marked; /* the function has `#pragma scop` */
+} Search;
+
+static void region_free(Region *region) {
+  g_clear_pointer(&region->patch, patch_free);
+  g_free(region->outcome);
+  g_free(region);
+}
+
+char *region_summary(const Source *source, const Region *region) {
+  Position start = source_position(source, region->first->start);
+  return g_strdup_printf("%s:%u:%u: %s", source->path, start.line, start.column, region->outcome);
+}
+
+static Region *add_region(Search *search, const Node *first, const Node *last, char *outcome) {
+  Region *region = g_new(Region, 1);
+  *region = (Region){first, last, NULL, outcome, false};
+  g_ptr_array_add(search->regions, region);
+  return region;
+}
+
+static void leave_alone(Search *search, const Node *first, const Node *last, const char *reason) {
+  add_region(search, first, last, g_strconcat("left as written: ", reason, NULL));
+}
+
+static void search_in(Search *search, const Node *node);
+
+static void search_inside(Search *search, const Node *node) {
+  for (int i = 0; i < node->child_count; i++)
+    search_in(search, node->children[i]);
+}
+
+static const Node *sibling(const Node *node, int step) {
+  return node->parent->children[node->position + step];
+}
+
+static bool has_threads(const Plan *plan) {
+  for_each (Piece, piece, plan->pieces)
+    for (int level = 0; level < piece->depth; level++)
+      if (piece->loops[level]->is_threaded)
+        return true;
+  return false;
+}
+
+static bool hides_loops(const Scop *scop) {
+  for_each (Statement, statement, scop->statements)
+    if (statement->is_box && node_contains_loop(statement->node))
+      return true;
+  return false;
+}
+
+/* Returns why smaller regions should be tried instead; NULL if this one is settled. */
+static char *attempt(Search *search, const Node *first, const Node *last) {
+  if (!source_is_separable(search->source, first, last))
+    return g_strdup("a macro or an #if reaches across its start or end");
+  g_auto(Obstacle) obstacle = {0};
+  g_autoptr(Scop) scop = scop_build(search->ctx, search->source, first, last, &obstacle);
+  if (!scop)
+    return obstacle.node == first || obstacle.node->file != first->file
+               ? g_strdup(obstacle.reason)
+               : g_strdup_printf("%s (line %u)", obstacle.reason,
+                                 source_position(search->source, obstacle.node->start).line);
+  g_autoptr(Plan) plan = plan_automatic(scop, search->tactics);
+  const char *reason = !plan_is_ever_worthwhile(plan) ? "it is too small to gain"
+                       : !plan_has_gain(plan)         ? "no legal change would make it faster"
+                                                      : NULL;
+  if (reason && hides_loops(scop))
+    return g_strdup(reason);
+  if (reason) {
+    leave_alone(search, first, last, reason);
+    return NULL;
+  }
+  g_autofree char *description = plan_description(plan);
+  Patch *patch = region_patch(plan, description, &reason);
+  if (!patch)
+    return g_strdup(reason);
+  Region *region = add_region(search, first, last, g_steal_pointer(&description));
+  region->patch = patch;
+  region->is_threaded = has_threads(plan);
+  return NULL;
+}
+
+static void optimize_run(Search *search, const Node *first, const Node *last) {
+  while (first != last && !node_contains_loop(first))
+    first = sibling(first, 1);
+  while (first != last && !node_contains_loop(last))
+    last = sibling(last, -1);
+  g_autofree char *failure = node_contains_loop(first) ? attempt(search, first, last) : NULL;
+  if (failure && first == last) {
+    leave_alone(search, first, last, failure);
+    search_inside(search, first);
+  } else if (failure) {
+    const Node *middle = sibling(first, (last->position - first->position) / 2);
+    optimize_run(search, first, middle);
+    optimize_run(search, sibling(middle, 1), last);
+  }
+}
+
+/* Why a statement, and all that is in it, must not be touched; else NULL. */
+static const char *exclusion(const Search *search, const Node *node) {
+  if (source_span_meets(search->source, SPAN_GENERATED, node, true))
+    return "Loopwright wrote it";
+  switch (source_pragma_before(search->source, node)) {
+  case PRAGMA_OFF:
+    return "`#pragma loopwright off` stands before it";
+  case PRAGMA_THREADS:
+    return "it has OpenMP directives of its own";
+  case PRAGMA_OTHER:
+    return node_is_loop(node) ? "a pragma stands before it" : NULL;
+  default:
+    return NULL;
+  }
+}
+
+static bool may_be_in_region(const Search *search, const Node *node) {
+  const Source *source = search->source;
+  bool is_plain = node_repeats(node) || (!node_contains_loop(node) && node->kind != NODE_CASE &&
+                                         node->kind != NODE_DECLARATIONS);
+  return is_plain && node->file == source->file && !exclusion(search, node) &&
+         !source_span_meets(source, SPAN_GENERATED, node, false) &&
+         (!search->only_marked || source_span_meets(source, SPAN_SCOP, node, true));
+}
+
+static bool extends_run(const Search *search, const Node *first, const Node *next) {
+  guint gap = source_statement_end(search->source, sibling(next, -1));
+  return may_be_in_region(search, next) && next->end - first->start <= MAX_REGION_BYTES &&
+         !source_has_directive(search->source, gap, next->start);
+}
+
+static void search_block(Search *search, const Node *block) {
+  for (int i = 0; i < block->child_count; i++) {
+    const Node *first = block->children[i];
+    if (!node_repeats(first) || !may_be_in_region(search, first)) {
+      search_in(search, first);
+      continue;
+    }
+    for (int nests = 1; nests < MAX_NESTS && i + 1 < block->child_count &&
+                        extends_run(search, first, block->children[i + 1]);)
+      nests += node_repeats(block->children[++i]);
+    optimize_run(search, first, block->children[i]);
+  }
+}
+
+static void search_in(Search *search, const Node *node) {
+  if (!node || !node_is_statement(node) || !node_contains_loop(node))
+    return;
+  const char *reason = exclusion(search, node);
+  if (reason)
+    leave_alone(search, node, node, reason);
+  else if (node->kind == NODE_BLOCK)
+    search_block(search, node);
+  else if (node_repeats(node) && may_be_in_region(search, node))
+    optimize_run(search, node, node);
+  else
+    search_inside(search, node);
+}
+
+GPtrArray *regions_optimize(isl_ctx *ctx, const Source *source, char *const *functions,
+                            Tactics tactics) {
+  Search search = {ctx, source, tactics, g_ptr_array_new_with_free_func((GDestroyNotify)region_free),
+                   false};
+  for_each (Function, function, source->functions) {
+    if (!function->body ||
+        (functions && !g_strv_contains((const char *const *)functions, function->name)))
+      continue;
+    search.only_marked = source_span_meets(source, SPAN_SCOP, function->body, false);
+    search_in(&search, function->body);
+  }
+  return search.regions;
+}

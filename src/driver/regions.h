@@ -1,0 +1,20 @@
+/* Finds the regions of a file, each as large as can be modelled, and optimizes them. */
+#pragma once
+
+#include "codegen/region.h"
+#include "tactics/pipeline.h"
+
+typedef struct {
+  const Node *first, *last; /* consecutive statements */
+  Patch *patch;             /* NULL if it stays as written */
+  char *outcome;            /* what was done, or why nothing */
+  bool is_threaded;
+} Region;
+
+/* Regions in the order of the text; the array owns them. One that stays as written may hold others.
+   `functions` names those to look in; NULL for all. */
+GPtrArray *regions_optimize(isl_ctx *ctx, const Source *source, char *const *functions,
+                            Tactics tactics);
+
+/* "file:line:column: outcome" */
+char *region_summary(const Source *source, const Region *region);

@@ -1,0 +1,250 @@
+/* Contractions. Their rows and columns are tiled. In each tile the core, the part of the sum that
+   all its cells have, goes to a register kernel, and the ragged rest is scheduled as usual. */
+#include "tactics/scheduler.h"
+#include "transform/accumulators.h"
+#include "transform/contraction.h"
+#include "transform/verify.h"
+
+enum {
+  FEWEST_ROWS = 6,
+  FEWEST_COLUMNS = 16,
+  FEWEST_STEPS = 8,
+  ROW_TILE = 240,
+  COLUMN_TILE = 256,
+  RAGGED_TILE = 96,
+};
+
+static bool moves_target(const Contraction *contraction, int iterator) {
+  return proven(isl_multi_pw_aff_involves_dims(contraction->target->index, isl_dim_in, iterator, 1));
+}
+
+static bool is_sum(const Part *part, const Contraction *contraction, int iterator) {
+  return part_is_free(part, iterator) && !moves_target(contraction, iterator);
+}
+
+static bool fits_kernel(const Part *part, int row, int column, Contraction *contraction) {
+  const Statement *statement = part->piece.statement;
+  if (!part_is_free(part, row) || !part_is_free(part, column) ||
+      !contraction_find(statement, row, column, contraction))
+    return false;
+  long steps = 1;
+  for (int d = 0; d < statement->depth; d++)
+    if (is_sum(part, contraction, d))
+      steps = MIN(steps * part_extent(part, d), UNBOUNDED);
+  return steps >= FEWEST_STEPS && part_extent(part, row) >= FEWEST_ROWS &&
+         part_extent(part, column) >= FEWEST_COLUMNS && isl_set_n_basic_set(part->piece.domain) == 1;
+}
+
+/* Columns are best contiguous in the target, and both sides long. */
+static bool find_contraction(const Part *part, Contraction *best) {
+  int depth = part->piece.statement->depth;
+  long highest = 0;
+  for (int column = depth - 1; column >= 0 && part_free_count(part) >= 3; column--)
+    for (int row = depth - 1; row >= 0; row--) {
+      Contraction contraction;
+      if (subspace_has_iterator(&part->bounded, row) ||
+          subspace_has_iterator(&part->bounded, column) ||
+          !fits_kernel(part, row, column, &contraction))
+        continue;
+      long score = MIN(part_extent(part, row), ROW_TILE) * MIN(part_extent(part, column), 64) *
+                   (access_stride(contraction.target, column) == STRIDE_UNIT ? 4 : 1);
+      if (score > highest)
+        *best = contraction;
+      highest = MAX(highest, score);
+    }
+  return highest;
+}
+
+bool has_contraction(const Scheduler *scheduler, const Group *group) {
+  Contraction contraction;
+  return scheduler->tactics.enabled & TACTIC_KERNEL &&
+         find_contraction(part_at(group, group_lead(group)), &contraction);
+}
+
+/* How a part lies in the tile: for its row and its column, the level that cuts it. */
+typedef struct {
+  Contraction contraction;
+  int iterators[2];
+  isl_aff *cut[2], *tile[2];
+  int sizes[2];
+} Placement;
+
+/* The constraint as it stands at the tile's worst corner. */
+static isl_aff *at_worst_corner(const Placement *placement, isl_aff *constraint) {
+  isl_aff *worst = isl_aff_copy(constraint);
+  for (int side = 0; side < 2; side++) {
+    long slope = affine_coefficient(constraint, placement->iterators[side]) *
+                 affine_coefficient(placement->cut[side], placement->iterators[side]);
+    isl_aff *corner = isl_aff_add_constant_si(
+        affine_times(isl_aff_copy(placement->tile[side]), placement->sizes[side]),
+        slope < 0 ? placement->sizes[side] - 1 : 0);
+    worst = isl_aff_add(worst,
+                        affine_times(isl_aff_sub(corner, isl_aff_copy(placement->cut[side])), slope));
+  }
+  return worst;
+}
+
+/* The constraints that tie a loop of the sum to the row or column, as functions that are >= 0. */
+static GPtrArray *ragged_bounds(Scheduler *scheduler, const Part *part,
+                                const Contraction *contraction) {
+  GPtrArray *bounds = arena_list(scheduler->arena);
+  g_autoptr(isl_basic_set) shape =
+      isl_basic_set_remove_divs(isl_set_simple_hull(isl_set_copy(part->piece.domain)));
+  g_autoptr(isl_constraint_list) list = isl_basic_set_get_constraint_list(shape);
+  for (int i = 0; i < isl_constraint_list_size(list); i++) {
+    g_autoptr(isl_constraint) constraint = isl_constraint_list_get_at(list, i);
+    isl_aff *function = own(scheduler, isl_aff, isl_constraint_get_aff(constraint));
+    bool bounds_sum = false;
+    for (int d = 0; d < part->piece.statement->depth; d++)
+      bounds_sum |= is_sum(part, contraction, d) && affine_coefficient(function, d);
+    if (bounds_sum && (affine_coefficient(function, contraction->row) ||
+                       affine_coefficient(function, contraction->column)))
+      g_ptr_array_add(bounds, function);
+  }
+  return bounds;
+}
+
+static bool starts_sum(const Part *part, const Contraction *contraction, isl_aff *bound) {
+  const Statement *statement = part->piece.statement;
+  for (int d = 0; d < statement->depth; d++)
+    if (is_sum(part, contraction, d) && affine_coefficient(bound, d))
+      return affine_coefficient(bound, d) * statement->loops[d]->direction > 0;
+  return false;
+}
+
+/* The head of the sum, its core and its tail. */
+static GPtrArray *carve(Scheduler *scheduler, const Part *part, const Placement *placement) {
+  GPtrArray *parts = arena_list(scheduler->arena);
+  GPtrArray *bounds = ragged_bounds(scheduler, part, &placement->contraction);
+  isl_set *domain = part->piece.domain;
+  g_autoptr(isl_set) started = isl_set_copy(domain), core = isl_set_copy(domain);
+  for_each (isl_aff, bound, bounds) {
+    g_autoptr(isl_set) holds =
+        isl_pw_aff_nonneg_set(isl_pw_aff_from_aff(at_worst_corner(placement, bound)));
+    core = isl_set_intersect(core, isl_set_copy(holds));
+    if (starts_sum(part, &placement->contraction, bound))
+      started = isl_set_intersect(started, isl_set_copy(holds));
+  }
+  isl_set *stretches[] = {isl_set_subtract(isl_set_copy(domain), isl_set_copy(started)),
+                          isl_set_copy(core),
+                          isl_set_subtract(isl_set_copy(started), isl_set_copy(core))};
+  for (int i = 0; i < 3; i++) {
+    if (isl_set_is_empty(own(scheduler, isl_set, stretches[i])) != isl_bool_false)
+      continue;
+    Part *stretch = part_new(scheduler, part, bounds->len ? stretches[i] : NULL);
+    stretch->is_core = i == 1;
+    stretch->row = placement->contraction.row;
+    stretch->column = placement->contraction.column;
+    g_ptr_array_add(parts, stretch);
+  }
+  return parts;
+}
+
+static int sole_iterator(isl_aff *value) {
+  int found = -1;
+  for (int d = 0; d < isl_aff_dim(value, isl_dim_in); d++)
+    if (affine_coefficient(value, d))
+      found = found == -1 && ABS(affine_coefficient(value, d)) == 1 ? d : -2;
+  return found;
+}
+
+static bool find_placement(const Part *part, guint index, const Choice *choice,
+                           const Axis *sides[2], Placement *placement) {
+  for (int side = 0; side < 2; side++)
+    for (const struct Level *level = choice->levels; level < choice->levels + choice->count; level++)
+      if (level->confined == sides[side]->values) {
+        placement->cut[side] = level->confined[index];
+        placement->tile[side] = level->values[index];
+        placement->sizes[side] = level->loop.tile;
+        placement->iterators[side] = sole_iterator(placement->cut[side]);
+      }
+  return placement->iterators[0] >= 0 && placement->iterators[1] >= 0 &&
+         fits_kernel(part, placement->iterators[0], placement->iterators[1], &placement->contraction);
+}
+
+static void choose_blocks(Scheduler *scheduler, const Group *group, const Contraction *contraction,
+                          const Axis *sides[2], Choice *choice) {
+  int sizes[] = {ROW_TILE, COLUMN_TILE};
+  GPtrArray *bounds = ragged_bounds(scheduler, part_at(group, group_lead(group)), contraction);
+  bool is_wavefront = !sides[0]->is_parallel && !sides[1]->is_parallel;
+  for (int side = 0; side < 2; side++) {
+    for_each (isl_aff, bound, bounds)
+      if (affine_coefficient(bound, sides[side]->iterator))
+        sizes[side] = RAGGED_TILE;
+    sizes[side] = is_wavefront ? RAGGED_TILE : sizes[side];
+  }
+  Group now = *group;
+  now.is_threaded |= choice->count && choice->levels[0].loop.is_threaded;
+  if (is_wavefront) {
+    choose_wavefront(scheduler, &now, choice, sides, sizes);
+    return;
+  }
+  int first = !sides[0]->is_parallel;
+  for (int i = 0; i < 2; i++)
+    choose_tiles(scheduler, group, choice, sides[first ^ i], sizes[first ^ i])->is_threaded =
+        !group->is_threaded && sides[first ^ i]->is_parallel;
+}
+
+static const Group *with_free_updates(Scheduler *scheduler, const Group *group) {
+  Group *freed = arena_make(scheduler->arena, Group);
+  *freed = (Group){group->parts, arena_list(scheduler->arena), group->is_threaded};
+  for_each (Edge, edge, group->edges)
+    if (!edge->update || !update_may_wrap_in_place(edge->update))
+      g_ptr_array_add(freed->edges, edge);
+  return freed;
+}
+
+bool schedule_blocked(Scheduler *scheduler, const Group *group) {
+  Contraction contraction;
+  if (!has_contraction(scheduler, group))
+    return false;
+  Axes *axes = axes_find(scheduler, group);
+  find_contraction(part_at(group, axes->lead), &contraction);
+  const Axis *sides[] = {axis_of_iterator(axes, contraction.row),
+                         axis_of_iterator(axes, contraction.column)};
+  Choice choice = {0};
+  for (const Axis *axis = axes->axes; axis < axes->axes + axes->count; axis++) {
+    if (moves_target(&contraction, axis->iterator) && !axis->is_forward)
+      return false;
+    if (moves_target(&contraction, axis->iterator) && axis != sides[0] && axis != sides[1])
+      choose_points(&choice, axis)->is_threaded = !group->is_threaded && axis->is_parallel;
+  }
+  if (!sides[0] || !sides[1])
+    return false;
+  choose_blocks(scheduler, group, &contraction, sides, &choice);
+  const Group *entered = group_enter(scheduler, group, &choice), *tile = entered;
+  for (guint i = entered->parts->len; i-- > 0;) {
+    Placement placement = {0};
+    if (find_placement(part_at(entered, i), i, &choice, sides, &placement))
+      tile = group_split(scheduler, tile, i, carve(scheduler, part_at(entered, i), &placement));
+  }
+  if (schedule_group(scheduler, tile))
+    return true;
+  const Group *freed = with_free_updates(scheduler, tile);
+  if (freed->edges->len == tile->edges->len || !schedule_group(scheduler, freed))
+    return false;
+  scheduler->plan->reorders_updates = true;
+  return true;
+}
+
+bool schedule_kernel(Scheduler *scheduler, const Group *group) {
+  const Part *part = part_at(group, 0);
+  const Statement *statement = part->piece.statement;
+  if (group->parts->len > 1)
+    return false;
+  Plan *plan = scheduler->plan;
+  Piece *piece = plan_piece_new(plan, &part->piece);
+  for (int i = -2; i < statement->depth; i++) {
+    int d = i == -2 ? part->row : i == -1 ? part->column : i;
+    if (i >= 0 && (d == part->row || d == part->column || !part_is_free(part, d)))
+      continue;
+    const Loop *origin = statement->loops[d];
+    PlanLoop loop = {.name = origin->name, .origin = origin, .is_kernel = i == -2};
+    piece_enter(plan, piece, plan_loop_new(plan, loop),
+                i < 0 ? affine_variable(isl_set_get_space(statement->domain), d)
+                      : statement_iterator(statement, d));
+  }
+  g_ptr_array_add(plan->pieces, piece);
+  Nest nest = {plan->pieces->len - 1, plan->pieces->len, part->piece.depth};
+  return nest_is_kernel(plan, nest) && plan_verify_nest(plan, nest, NULL);
+}

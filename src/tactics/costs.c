@@ -1,0 +1,110 @@
+/* What it costs to make an axis the innermost loop, in rough cycles for each instance. */
+#include "tactics/scheduler.h"
+
+/* The one iterator that changes when the axis does and the others stand still; else -1. */
+static int moving_iterator(const Part *part, isl_aff *value) {
+  for (int d = part->piece.statement->depth - 1; d >= 0; d--)
+    if (affine_coefficient(value, d) && part_is_free(part, d))
+      return d;
+  return -1;
+}
+
+/* A temporary's storage is laid out to suit its loops. */
+static Stride stride_along(const Access *access, int iterator) {
+  Stride stride = iterator < 0 ? STRIDE_NONE : access_stride(access, iterator);
+  return access->array->is_temporary ? MIN(stride, STRIDE_UNIT) : stride;
+}
+
+Stride longest_stride(const Group *group, const Axis *axis) {
+  Stride longest = STRIDE_NONE;
+  int deepest = part_free_count(part_at(group, group_lead(group)));
+  for_each (Part, part, group->parts)
+    for_each (Access, access, part->piece.statement->accesses)
+      if (part_free_count(part) == deepest && !part->piece.statement->is_copy_back)
+        longest = MAX(longest, stride_along(access, moving_iterator(part, axis->values[part_index])));
+  return longest;
+}
+
+bool has_temporaries(const Group *group) {
+  for_each (Part, part, group->parts)
+    for_each (Access, access, part->piece.statement->accesses)
+      if (access->array->is_temporary &&
+          (access->array->dimensions->len ||
+           access->array->private_depth < part->piece.statement->depth))
+        return true;
+  return false;
+}
+
+static bool is_out_of_line(const Node *node, const void *data G_GNUC_UNUSED) {
+  static const char *const inlined[] = {"fabs", "fabsf", "abs", "labs", NULL};
+  return node->kind == NODE_CALL && node->function->is_library &&
+         !g_strv_contains(inlined, node->function->name);
+}
+
+static bool has_vector_code(const Statement *statement) {
+  return !statement->inner_depth && !node_find(statement->node, is_out_of_line, NULL);
+}
+
+bool suits_vectors(const Group *group, const Axis *axis) {
+  int near = 0, far = 0;
+  for_each (Part, part, group->parts) {
+    if (!has_vector_code(part->piece.statement))
+      return false;
+    for_each (Access, access, part->piece.statement->accesses) {
+      Stride stride = stride_along(access, moving_iterator(part, axis->values[part_index]));
+      near += stride == STRIDE_UNIT || (stride == STRIDE_SHORT && access->index);
+      far += stride == STRIDE_LONG || (stride == STRIDE_SHORT && !access->index);
+    }
+  }
+  return near > far;
+}
+
+/* Whether, with every other axis fixed, some cycle of dependences still runs along this one. */
+bool is_recurrence(const Group *group, const Axes *axes, const Axis *axis) {
+  if (axis->is_parallel)
+    return false;
+  g_autoptr(Arena) arena = arena_new();
+  Group rest = {group->parts, arena_list(arena), false};
+  for_each (Edge, edge, group->edges) {
+    isl_set *pairs = isl_set_copy(edge->pairs);
+    for (const Axis *other = axes->axes; other < axes->axes + axes->count; other++)
+      if (other != axis)
+        pairs = isl_set_intersect(
+            pairs, isl_set_from_basic_set(isl_aff_zero_basic_set(pairs_distance(
+                       edge->pairs, other->values[edge->from], other->values[edge->to]))));
+    Edge *open = arena_make(arena, Edge);
+    *open = (Edge){edge->from, edge->to, arena_own(arena, isl_set, pairs), edge->update};
+    if (!edge->update && isl_set_is_empty(pairs) == isl_bool_false)
+      g_ptr_array_add(rest.edges, open);
+  }
+  g_autofree int *component = g_new(int, group->parts->len);
+  group_components(&rest, false, component);
+  for_each (Edge, edge, rest.edges)
+    if (component[edge->from] == component[edge->to])
+      return true;
+  return false;
+}
+
+double inner_cost(const Group *group, const Axes *axes, const Axis *axis) {
+  static const double MEMORY[] = {
+      [STRIDE_NONE] = 0, [STRIDE_UNIT] = 0.25, [STRIDE_SHORT] = 0.6, [STRIDE_LONG] = 4};
+  static const double LATENCY = 1.5, SHORT_LOOP = 8, SCALAR_SHARE = 0.25;
+  const Part *lead = part_at(group, axes->lead);
+  bool is_chain = is_recurrence(group, axes, axis);
+  double cost = is_chain * LATENCY + SHORT_LOOP / (double)part_extent(lead, axis->iterator);
+  for_each (Part, part, group->parts) {
+    const Statement *statement = part->piece.statement;
+    if (part_free_count(part) < part_free_count(lead) || statement->is_copy_back)
+      continue;
+    int iterator = moving_iterator(part, axis->values[part_index]);
+    for_each (Access, access, statement->accesses) {
+      bool is_repeat = false;
+      for (guint i = 0; i < access_index; i++)
+        is_repeat |= accesses_coincide(access, statement->accesses->pdata[i]);
+      cost += is_repeat ? 0 : MEMORY[stride_along(access, iterator)];
+    }
+    if (is_chain && has_vector_code(statement))
+      cost += SCALAR_SHARE * statement_cost(statement);
+  }
+  return cost;
+}

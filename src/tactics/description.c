@@ -1,0 +1,68 @@
+/* Says in a few words what a Plan does. */
+#include "tactics/pipeline.h"
+
+typedef bool LoopTest(const Piece *piece, int level);
+
+static bool is_tiled(const Piece *piece, int level) { return piece->loops[level]->tile; }
+static bool is_jammed(const Piece *piece, int level) { return piece->loops[level]->jam; }
+static bool is_threaded(const Piece *piece, int level) { return piece->loops[level]->is_threaded; }
+static bool is_vector(const Piece *piece, int level) { return piece->loops[level]->is_vector; }
+
+static bool is_in_wavefront(const Piece *piece, int level) {
+  return (level > 0 && piece->loops[level - 1]->is_wavefront) ||
+         (level > 1 && piece->loops[level - 2]->is_wavefront);
+}
+
+static bool is_in_kernel(const Piece *piece, int level) {
+  return piece->loops[level]->is_kernel || (level > 0 && piece->loops[level - 1]->is_kernel);
+}
+
+static bool is_moved_innermost(const Piece *piece, int level) {
+  int last = piece->statement->depth - 1;
+  if (level != piece->depth - 1 || last < 1 || affine_coefficient(piece->values[level], last))
+    return false;
+  for (int d = 0; d < last; d++)
+    if (affine_coefficient(piece->values[level], d))
+      return piece->domain == piece->statement->domain;
+  return false;
+}
+
+static const struct {
+  const char *words;
+  LoopTest *test;
+} FEATURES[] = {{"tiled", is_tiled},
+                {"wavefront over", is_in_wavefront},
+                {"threads on", is_threaded},
+                {"register kernel on", is_in_kernel},
+                {"moved innermost", is_moved_innermost},
+                {"jammed", is_jammed},
+                {"vectorized", is_vector}};
+
+static char *features_text(const Plan *plan) {
+  GString *text = g_string_new(NULL);
+  for (size_t f = 0; f < G_N_ELEMENTS(FEATURES); f++) {
+    g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
+    for_each (Piece, piece, plan->pieces)
+      for (int level = 0; level < piece->depth; level++) {
+        const PlanLoop *loop = piece->loops[level];
+        const char *name = loop->origin ? loop->origin->name : loop->name;
+        if (!FEATURES[f].test(piece, level) || !g_hash_table_add(named, (char *)name))
+          continue;
+        if (g_hash_table_size(named) == 1)
+          g_string_append_printf(text, "%s%s %s", text->len ? "; " : "", FEATURES[f].words, name);
+        else
+          g_string_append_printf(text, ", %s", name);
+      }
+  }
+  return g_string_free(text, FALSE);
+}
+
+char *plan_description(const Plan *plan) {
+  g_autofree char *features = features_text(plan);
+  return g_strdup(features[0] ? features : "loops rewritten");
+}
+
+bool plan_has_gain(const Plan *plan) {
+  g_autofree char *features = features_text(plan);
+  return features[0];
+}

@@ -1,0 +1,63 @@
+/* Tries the scheduler with all its tactics, then with fewer, and at last keeps the loops as they
+   are written. Each attempt has a budget, and counts only if the verifier accepts it. */
+#include "tactics/scheduler.h"
+#include "transform/verify.h"
+
+enum { ATTEMPT_BUDGET = 3000000 };
+
+static Plan *scheduled(const Scop *scop, Tactics tactics) {
+  g_autoptr(Arena) arena = arena_new();
+  g_autoptr(Plan) plan = plan_new(scop, tactics.reassociates);
+  Scheduler scheduler = {arena, plan, scop, machine_here(), tactics};
+  if (!schedule_group(&scheduler, group_of_scop(&scheduler)))
+    return NULL;
+  if (tactics.enabled & TACTIC_JAM)
+    jam_loops(plan);
+  return g_steal_pointer(&plan);
+}
+
+static bool is_innermost(const Plan *plan, Nest nest) {
+  for (guint i = nest.first; i < nest.end; i++)
+    if (plan_piece(plan, i)->depth > nest.level + 1 || plan_piece(plan, i)->statement->inner_depth)
+      return false;
+  return true;
+}
+
+static Plan *threaded_as_written(const Scop *scop, Tactics tactics) {
+  Plan *plan = plan_as_written(scop, tactics.reassociates);
+  for (guint i = 0; i < plan->pieces->len && tactics.enabled & TACTIC_THREAD; i++)
+    for (int level = 0; level < plan_piece(plan, i)->depth; level++) {
+      Nest nest = plan_nest(plan, i, level);
+      PlanLoop *loop = plan_piece(plan, i)->loops[level];
+      if (nest.first == i && !(level && is_innermost(plan, nest))) {
+        loop->is_threaded = true;
+        loop->is_threaded = plan_verify_nest(plan, nest, NULL);
+      }
+      if (loop->is_threaded)
+        break;
+    }
+  return plan;
+}
+
+Plan *plan_automatic(const Scop *scop, Tactics tactics) {
+  static const struct {
+    Plan *(*make)(const Scop *, Tactics);
+    unsigned left_out;
+  } attempts[] = {
+      {scheduled, 0},
+      {scheduled, TACTIC_FUSE | TACTIC_ACCUMULATE | TACTIC_WAVEFRONT | TACTIC_SPLIT},
+      {threaded_as_written, 0},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(attempts); i++) {
+    tactics.enabled &= ~attempts[i].left_out;
+    budget_start(scop->ctx, ATTEMPT_BUDGET);
+    g_autoptr(Plan) plan = attempts[i].make(scop, tactics);
+    bool is_legal = plan && plan_verify(plan, NULL);
+    g_autofree char *listing = plan && g_getenv("LOOPWRIGHT_DEBUG_PLAN") ? plan_listing(plan) : NULL;
+    if (g_getenv("LOOPWRIGHT_DEBUG_PLAN"))
+      g_printerr("attempt %zu: %s\n%s", i, is_legal ? "legal" : budget_spent(scop->ctx) ? "over budget" : "illegal", listing ? listing : "");
+    if (budget_end(scop->ctx) && is_legal)
+      return g_steal_pointer(&plan);
+  }
+  return plan_as_written(scop, tactics.reassociates);
+}

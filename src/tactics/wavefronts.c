@@ -1,0 +1,92 @@
+/* Nests in which every loop carries a dependence: stencils in time, sweeps, dynamic programs. */
+#include "tactics/scheduler.h"
+
+enum { SHORTEST_TILED = 24, SWEEP_JAM = 8 };
+
+static bool make_band(Scheduler *scheduler, const Group *group, Axes *axes, int count) {
+  for (int i = 0; i < count; i++)
+    if (!axis_skew(scheduler, group, axes, i) || axes->axes[i].is_parallel)
+      return false;
+  return true;
+}
+
+/* Whether the first loop goes over the same cells again, as time does in a stencil. */
+static bool revisits_cells(const Part *lead, int iterator) {
+  for_each (Access, access, lead->piece.statement->accesses)
+    if (access->is_write && !access->array->is_temporary &&
+        access_stride(access, iterator) != STRIDE_NONE)
+      return false;
+  return true;
+}
+
+/* Whether every access moves with both axes, so that a tile has little but its own cells. */
+static bool is_sweep(const Part *lead, const Axes *axes) {
+  const Access *target = NULL;
+  for_each (Access, access, lead->piece.statement->accesses)
+    if (access->is_write)
+      target = access;
+  return access_stride(target, axes->axes[1].iterator) != STRIDE_NONE;
+}
+
+bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Choice *choice) {
+  /* By the number of axes, for a second cache of 1 MB. The last loop stays long, for vectors. */
+  static const int SIZES[][4] = {[2] = {64, 4096}, [3] = {16, 16, 2048}, [4] = {8, 8, 16, 512}};
+  static const int SWEEP_SIZES[] = {64, 512};
+  Axes copy = *given, *axes = &copy;
+  const Part *lead = part_at(group, axes->lead);
+  int count = MIN(axes->count, 4);
+  for (int i = 0; i < count; i++)
+    if (subspace_has_iterator(&lead->bounded, axes->axes[i].iterator) ||
+        (i > 0 && part_extent(lead, axes->axes[i].iterator) < SHORTEST_TILED))
+      return false;
+  bool is_time = revisits_cells(lead, axes->axes[0].iterator);
+  if (count < 2 || (!is_time && (count > 2 || group->is_threaded)) || !is_sweep(lead, axes) ||
+      !make_band(scheduler, group, axes, count))
+    return false;
+  int sizes[4];
+  for (int i = 0; i < count; i++)
+    sizes[i] = is_time ? SIZES[count][i] : SWEEP_SIZES[i];
+  if (is_time && scheduler->machine->second_cache_bytes < 1 << 20)
+    sizes[count - 1] /= 2;
+  choose_wavefront(scheduler, group, choice, (const Axis *[]){&axes->axes[0], &axes->axes[1]}, sizes);
+  for (int i = 2; i < count; i++)
+    choose_tiles(scheduler, group, choice, &axes->axes[i], sizes[i]);
+  return true;
+}
+
+/* Whether a row needs the cell that the row before it makes in the same step. */
+static bool has_neighbours_in_step(const Group *group, const Axes *axes) {
+  for_each (Edge, edge, group->edges) {
+    if (part_free_count(part_at(group, edge->from)) < 2 ||
+        part_free_count(part_at(group, edge->to)) < 2)
+      continue;
+    g_autoptr(isl_set) pairs = isl_set_copy(edge->pairs);
+    for (int i = 0; i < 2; i++) {
+      isl_aff **values = axes->axes[i].values;
+      isl_aff *distance = pairs_distance(edge->pairs, values[edge->from], values[edge->to]);
+      pairs = isl_set_intersect(pairs, isl_set_from_basic_set(isl_aff_zero_basic_set(
+                                           isl_aff_add_constant_si(distance, i - 1))));
+    }
+    if (isl_set_is_empty(pairs) == isl_bool_false)
+      return true;
+  }
+  return false;
+}
+
+/* Runs several rows of a recurrence together, each a step behind the one before. */
+bool choose_skewed_rows(Scheduler *scheduler, const Group *group, Axes *given, Choice *choice) {
+  enum { HEAVIEST_BODY = 60 };
+  Axes copy = *given, *axes = &copy;
+  int cost = 0;
+  for_each (Part, part, group->parts)
+    cost += statement_cost(part->piece.statement);
+  if (axes->count != 2 || cost > HEAVIEST_BODY || !(scheduler->tactics.enabled & TACTIC_JAM) ||
+      !is_recurrence(group, axes, &axes->axes[1]) || !make_band(scheduler, group, axes, 2))
+    return false;
+  Axis *rows = &axes->axes[0], *steps = &axes->axes[1];
+  if (has_neighbours_in_step(group, axes))
+    steps->values = values_sum(scheduler, group, steps->values, rows->values, 1);
+  choose_points(choice, rows)->jam = SWEEP_JAM;
+  choose_points(choice, steps);
+  return true;
+}
