@@ -176,5 +176,3 @@ bool plan_is_ever_worthwhile(const Plan *plan) {
   }
   return work >= WORK_FOR_TESTS;
 }
-
-static void list_loop(GString *text, const Piece *piece, int level, Names names) {
