@@ -82,6 +82,7 @@ typedef struct {
      needs. */
   bool is_temporary;
   int private_depth;
+  bool is_scratch; /* not a temporary, but no value in it enters or leaves the region */
 } Array;
 
 typedef enum {

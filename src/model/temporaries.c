@@ -284,6 +284,16 @@ static GPtrArray *find_uses(Builder *builder, const Array *array) {
   return uses;
 }
 
+static bool is_scratch(Builder *builder, const Array *array, const GPtrArray *uses) {
+  if (!array->is_written || !array->dimensions->len || is_live_after(builder, array))
+    return false;
+  find_webs(builder, array, uses);
+  for_each (Use, use, uses)
+    if (web_of(use)->reads_old_value)
+      return false;
+  return true;
+}
+
 static void privatize(Builder *builder, Array *array) {
   const Type *type = array->shape->type;
   int declared = declared_depth(builder, array);
@@ -295,6 +305,8 @@ static void privatize(Builder *builder, Array *array) {
   int limit = !uses || !uses->len      ? 0
               : array->dimensions->len ? reuse_depth(array, uses)
                                        : MAX_DEPTH;
+  if (uses && declared < 0 && !limit)
+    array->is_scratch = is_scratch(builder, array, uses);
   if (!uses || (declared < 0 && (!limit || !array->is_written)))
     return;
   find_webs(builder, array, uses);

@@ -44,7 +44,7 @@ static char *respelled(char *text) {
   return g_string_free(result, FALSE);
 }
 
-char *formula_text(const Scop *scop, const Piece *piece, int level) {
+static char *formula_text(const Scop *scop, const Piece *piece, int level) {
   g_autoptr(GPtrArray) names = term_names(scop, piece->statement);
   g_autoptr(isl_aff) value =
       isl_aff_align_params(isl_aff_copy(piece->values[level]), isl_set_get_space(scop->context));
@@ -52,6 +52,27 @@ char *formula_text(const Scop *scop, const Piece *piece, int level) {
   for (int p = 0; p < count; p++)
     value = isl_aff_set_dim_name(value, isl_dim_param, p, names->pdata[p]);
   return respelled(affine_text(value, (Names)names->pdata + count));
+}
+
+char *formula_of_loop(const Plan *plan, Nest nest) {
+  const Piece *deepest = plan_piece(plan, nest.first);
+  for (guint p = nest.first; p < nest.end; p++)
+    if (plan_piece(plan, p)->statement->depth > deepest->statement->depth)
+      deepest = plan_piece(plan, p);
+  return formula_text(plan->scop, deepest, nest.level);
+}
+
+char *formula_of_exceptions(const Plan *plan, guint index) {
+  const Piece *piece = plan_piece(plan, index);
+  GString *text = g_string_new(NULL);
+  for (int level = 0; level < piece->depth; level++) {
+    g_autofree char *shared = formula_of_loop(plan, plan_nest(plan, index, level));
+    g_autofree char *own = formula_text(plan->scop, piece, level);
+    if (!g_str_equal(shared, own))
+      g_string_append_printf(text, "%s%s = %s", text->len ? ", " : "",
+                             loop_label(piece->loops[level]), own);
+  }
+  return g_string_free(text, FALSE);
 }
 
 char *formula_of_domain(const Scop *scop, const Piece *piece) {

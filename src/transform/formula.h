@@ -7,7 +7,11 @@
 /* A parameter as the user spells it. */
 const char *parameter_label(const Scop *scop, int position);
 
-char *formula_text(const Scop *scop, const Piece *piece, int level);
+/* A loop's value in its deepest piece. */
+char *formula_of_loop(const Plan *plan, Nest nest);
+
+/* "@12 = k + 1, @13 = 0": the values in which a piece differs from that. */
+char *formula_of_exceptions(const Plan *plan, guint index);
 
 /* What sets the piece apart from the rest of its statement; NULL if it is all of it. */
 char *formula_of_domain(const Scop *scop, const Piece *piece);

@@ -17,12 +17,28 @@ const char *loop_label(const PlanLoop *loop) {
 
 const char *nest_label(const Plan *plan, Nest nest) { return loop_label(nest_loop(plan, nest)); }
 
+/* The second on a line is "@12b"; after z, letters repeat. */
+static const char *line_label(char sigil, unsigned line, int earlier) {
+  enum { LETTERS = 26 };
+  g_autofree char *many = g_strnfill(earlier / LETTERS, 'z');
+  const char letter[] = {(char)(earlier ? 'a' + earlier % LETTERS : 0), 0};
+  return interned(g_strdup_printf("%c%u%s%s", sigil, line, many, letter));
+}
+
+const char *source_loop_label(const Scop *scop, const Loop *loop) {
+  unsigned line = line_of(scop, loop->node);
+  int earlier = 0;
+  for (guint i = 0; i < scop->loops->len && scop->loops->pdata[i] != loop; i++)
+    earlier += line_of(scop, ((Loop *)scop->loops->pdata[i])->node) == line;
+  return line_label('@', line, earlier);
+}
+
 const char *statement_label(const Scop *scop, const Statement *statement) {
   unsigned line = line_of(scop, statement->node);
-  int rank = 1;
+  int earlier = 0;
   for (int i = 0; i < statement->index; i++)
-    rank += line_of(scop, ((Statement *)scop->statements->pdata[i])->node) == line;
-  return interned(g_strdup_printf(rank > 1 ? "S%u.%d" : "S%u", line, rank));
+    earlier += line_of(scop, ((Statement *)scop->statements->pdata[i])->node) == line;
+  return line_label('S', line, earlier);
 }
 
 GArray *plan_nests(const Plan *plan) {
@@ -72,14 +88,10 @@ void plan_label(Plan *plan) {
       PlanLoop *loop = piece->loops[level];
       if (loop->labels)
         continue;
-      const Statement *statement = piece->statement;
-      const Loop *origin = loop->origin ? loop->origin : statement->loops[0];
-      g_autofree char *stem =
-          g_strdup_printf("@%u", line_of(plan->scop, origin ? origin->node : statement->node));
-      loop->labels = label_derive(plan, stem,
-                                  loop->is_wavefront ? "wave"
-                                  : loop->tile       ? "tile"
-                                                     : "");
+      const Loop *origin = loop->origin ? loop->origin : piece->statement->loops[0];
+      const char *role = loop->is_wavefront ? "wave" : loop->tile ? "tile" : "";
+      loop->labels =
+          label_derive(plan, origin ? source_loop_label(plan->scop, origin) : "@loop", role);
     }
 }
 

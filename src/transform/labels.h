@@ -1,6 +1,6 @@
 /* What scripts call the parts of a Plan. A loop is `@12` after its line, and keeps that label
    wherever steps take it; one that a step creates is `@12.tile` or `@12.2`. A statement is `S14`.
-   All labels are interned. */
+   The second of either on a line is `@12b` or `S14b`. All labels are interned. */
 #pragma once
 
 #include "transform/plan.h"
@@ -13,6 +13,7 @@ Plan *plan_labelled_copy(const Plan *plan);
 const char *label_derive(const Plan *plan, const char *label, const char *role);
 
 const char *loop_label(const PlanLoop *loop);
+const char *source_loop_label(const Scop *scop, const Loop *loop);
 const char *statement_label(const Scop *scop, const Statement *statement);
 
 static inline PlanLoop *nest_loop(const Plan *plan, Nest nest) {

@@ -10,22 +10,27 @@ static void append_marks(GString *text, const PlanLoop *loop) {
     g_string_append_printf(text, ", jammed by %d", loop->jam);
 }
 
-/* A loop shows its first piece's value; a later piece shows those in which it differs. */
 static void append_placement(GString *text, const Plan *plan, guint index) {
-  const Piece *piece = plan_piece(plan, index);
-  const char *joint = "  at";
-  for (int level = 0; level < piece->depth; level++) {
-    const Piece *first = plan_piece(plan, plan_nest(plan, index, level).first);
-    g_autofree char *shown = formula_text(plan->scop, first, level);
-    g_autofree char *own = formula_text(plan->scop, piece, level);
-    if (g_str_equal(shown, own))
-      continue;
-    g_string_append_printf(text, "%s %s = %s", joint, loop_label(piece->loops[level]), own);
-    joint = ",";
-  }
-  g_autofree char *condition = formula_of_domain(plan->scop, piece);
+  g_autofree char *condition = formula_of_domain(plan->scop, plan_piece(plan, index));
+  g_autofree char *exceptions = formula_of_exceptions(plan, index);
   if (condition)
     g_string_append_printf(text, "  where %s", condition);
+  if (*exceptions)
+    g_string_append_printf(text, "  at %s", exceptions);
+}
+
+static void append_housings(GString *text, const Plan *plan) {
+  for_each (Array, array, plan->scop->arrays) {
+    const Housing *last = NULL;
+    for (guint i = 0; i < plan->housings->len; i++)
+      if (g_array_index(plan->housings, Housing, i).array == array)
+        last = &g_array_index(plan->housings, Housing, i);
+    if (last && last->loop)
+      g_string_append_printf(text, "%s is private to %s\n", array->name, last->loop);
+    else if (last)
+      g_string_append_printf(text, "%s is %s\n", array->name,
+                             last->is_expanded ? "expanded" : "contracted");
+  }
 }
 
 char *plan_listing(const Plan *unlabelled) {
@@ -40,7 +45,7 @@ char *plan_listing(const Plan *unlabelled) {
     const Statement *statement = piece->statement;
     int level = piece_index ? pieces_common_depth(plan_piece(plan, piece_index - 1), piece) : 0;
     for (; level < piece->depth; level++) {
-      g_autofree char *value = formula_text(plan->scop, piece, level);
+      g_autofree char *value = formula_of_loop(plan, plan_nest(plan, piece_index, level));
       g_string_append_printf(text, "%-*sfor %s", width + 2 * level, loop_label(piece->loops[level]),
                              value);
       append_marks(text, piece->loops[level]);
@@ -55,5 +60,6 @@ char *plan_listing(const Plan *unlabelled) {
     append_placement(text, plan, piece_index);
     g_string_append_c(text, '\n');
   }
+  append_housings(text, plan);
   return g_string_free(text, FALSE);
 }

@@ -4,11 +4,20 @@
 Plan *plan_new(const Scop *scop, bool reassociates) {
   Arena *arena = arena_new();
   Plan *plan = arena_make(arena, Plan);
-  *plan = (Plan){arena, scop, arena_list(arena), reassociates, false};
+  *plan = (Plan){.arena = arena,
+                 .scop = scop,
+                 .pieces = arena_list(arena),
+                 .reassociates = reassociates,
+                 .housings = g_array_new(FALSE, FALSE, sizeof(Housing)),
+                 .weights = g_array_new(FALSE, FALSE, sizeof(Weight))};
   return plan;
 }
 
-void plan_free(Plan *plan) { arena_free(plan->arena); }
+void plan_free(Plan *plan) {
+  g_array_unref(plan->housings);
+  g_array_unref(plan->weights);
+  arena_free(plan->arena);
+}
 
 PlanLoop *plan_loop_new(Plan *plan, PlanLoop model) {
   return arena_keep(plan->arena, g_memdup2(&model, sizeof model), g_free);
@@ -75,6 +84,8 @@ int pieces_common_depth(const Piece *a, const Piece *b) {
 Plan *plan_copy(const Plan *plan) {
   Plan *copy = plan_new(plan->scop, plan->reassociates);
   copy->reorders_updates = plan->reorders_updates;
+  g_array_append_vals(copy->housings, plan->housings->data, plan->housings->len);
+  g_array_append_vals(copy->weights, plan->weights->data, plan->weights->len);
   for_each (Piece, original, plan->pieces) {
     Piece *piece = plan_piece_new(copy, original);
     int shared =

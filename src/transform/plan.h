@@ -32,12 +32,30 @@ typedef struct {
   isl_aff *values[MAX_LEVELS];
 } Piece;
 
+/* Where a script wants an array that carries no value into or out of the region. */
+typedef struct {
+  const Array *array;
+  const char *loop; /* the label of the loop in whose body it is declared; NULL for the deepest */
+  bool is_expanded; /* or else outside all loops */
+} Housing;
+
+typedef enum { WEIGHT_FUSION, WEIGHT_EXECUTION, WEIGHT_SIMD } WeightKind;
+
+/* Advice to the tactics. A fusion score has two statements. */
+typedef struct {
+  WeightKind kind;
+  const Statement *statement, *other;
+  int value;
+} Weight;
+
 typedef struct {
   Arena *arena; /* owns the pieces, the loops and their isl objects */
   const Scop *scop;
   GPtrArray *pieces;
   bool reassociates;     /* floating-point updates count as associative */
   bool reorders_updates; /* associative updates of one cell may run in any order */
+  GArray *housings;      /* Housing; a later one overrides an earlier one */
+  GArray *weights;       /* Weight; likewise */
 } Plan;
 
 /* One loop of a Plan: the pieces from `first` up to `end`, at a level. */
@@ -95,6 +113,12 @@ long plan_least_work(const Plan *plan);
 
 /* False if the loops have constant bounds, and less work than that. */
 bool plan_is_ever_worthwhile(const Plan *plan);
+/* The weight that was set last, or else 0 for a fusion score and 1 for the others. */
+int plan_weight(const Plan *plan, WeightKind kind, const Statement *statement,
+                const Statement *other);
+
+/* Inside how many loops, at most, the array's storage is declared; -1 if it stays where it is. */
+int plan_storage_depth(const Plan *plan, const Array *array);
 
 /* The loops and pieces as an indented listing. */
 char *plan_listing(const Plan *plan);

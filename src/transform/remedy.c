@@ -1,19 +1,9 @@
 /* Finds shifts and skews after which a refused step is legal. Distances suggest them, and each
    suggestion is then tried. */
 #include "transform/steps/edit.h"
+#include "transform/trail.h"
 
 enum { REMEDY_BUDGET = 5000000, MAX_SKEWS = 12 };
-
-static bool cures(const Plan *plan, const char *remedy, const char *step) {
-  g_autofree char *script = g_strconcat(remedy, ";", step, NULL);
-  g_auto(GStrv) steps = g_strsplit(script, ";", 0);
-  g_autoptr(Plan) result = plan_copy(plan);
-  for (char **next = steps; *next && result; next++) {
-    g_autoptr(Plan) before = result;
-    result = step_apply(before, *next, NULL);
-  }
-  return result;
-}
 
 static void suggest_shift(const Plan *plan, Nest first, Nest second, GPtrArray *remedies) {
   g_autoptr(isl_set) lags = isl_set_neg(parts_distances(plan, first, second, 1));
@@ -120,8 +110,9 @@ char *step_remedy(const Plan *unlabelled, const char *step) {
     suggest(plan, &edit, remedies);
   plan_free(edit.plan);
   budget_end(plan->scop->ctx);
+  g_auto(Trail) trail = trail_start(g_steal_pointer(&plan));
   for_each (char, remedy, remedies)
-    if (cures(plan, remedy, step))
+    if (trail_try(&trail, "%s; %s", remedy, step))
       return g_strdup(remedy);
   return NULL;
 }

@@ -60,10 +60,12 @@ static bool cut_into_steps(Script *script, GError **error) {
   g_autofree char *plain = plain_text(script->text);
   for (gsize start = 0, end = 0;; start = ++end) {
     while (plain[end += strcspn(plain + end, ";\r\n{")] == '{') {
-      const char *close = strchr(plain + end, '}');
-      if (!close)
-        return script_fail(script, end, 1, "this `{` is never closed", "", error);
-      end = close - plain;
+      gsize open = end++;
+      for (int depth = 1; depth; end++) {
+        if (!plain[end])
+          return script_fail(script, open, 1, "this `{` is never closed", "", error);
+        depth += (plain[end] == '{') - (plain[end] == '}');
+      }
     }
     if (!add_step(script, plain, start, end, error))
       return false;

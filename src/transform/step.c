@@ -28,6 +28,17 @@ const StepKind step_kinds[] = {
     {"vectorize", "LOOP", "Run an innermost loop in vector lanes", step_vectorize},
     {"pack", "LOOP", "Run a product as a register kernel on packed operands", step_pack},
     {"serial", "LOOP", "Undo parallel, vectorize, unrolling and pack", step_serial},
+    {"privatize", "ARRAY LOOP", "Give each iteration a copy of a temporary", step_privatize},
+    {"expand", "ARRAY", "Keep every value of a temporary in a cell of its own", step_expand},
+    {"contract", "ARRAY", "Shrink a temporary to the values that are alive at once", step_contract},
+    {"schedule", "{ LOOP = VALUE { STATEMENT... }... }", "State a region's loops outright",
+     step_schedule},
+    {"fusion-score", "STATEMENT STATEMENT SCORE",
+     "Ask the tactics for fusion or, if negative, fission", step_fusion_score},
+    {"execution-cost", "STATEMENT COST", "Say how much a statement's parallel loop is worth",
+     step_execution_cost},
+    {"simd-weight", "STATEMENT WEIGHT", "Say how much a statement's vector loop is worth",
+     step_simd_weight},
     {"name", "LOOP @NAME", "Give a loop another name", step_name},
     {0},
 };
@@ -68,13 +79,22 @@ static bool verify(Plan *plan, Fault *fault) {
   return plan_verify(plan, fault);
 }
 
-static bool require_legal(Edit *edit, bool wants_conflict) {
+/* The generator passes over marks that make no sense, so a step only may not bring in the first. */
+static bool keeps_marks_sound(Edit *edit, const Plan *before) {
+  if (edit->kind->edit == step_schedule || require_sound_marks(edit))
+    return true;
+  g_auto(Refusal) earlier = {0};
+  g_autoptr(Plan) labelled = plan_labelled_copy(before);
+  return !require_sound_marks(&(Edit){.plan = labelled, .refusal = &earlier});
+}
+
+static bool require_legal(Edit *edit, const Plan *before, bool wants_conflict) {
   edit->refusal->offset = 0;
   edit->refusal->length = strlen(edit->text);
   g_auto(Fault) fault = {0};
   if (edit->plan->pieces->len > MAX_PIECES)
     return refuse(edit, REFUSAL_SHAPE, "a region may be cut into at most %d pieces", MAX_PIECES);
-  if (!require_sound_marks(edit))
+  if (!keeps_marks_sound(edit, before))
     return false;
   if (verify(edit->plan, &fault))
     return true;
@@ -88,12 +108,14 @@ Plan *step_apply(const Plan *plan, const char *step, Refusal *refusal) {
   g_auto(Refusal) unwanted = {0};
   Edit edit;
   budget_start(plan->scop->ctx, STEP_BUDGET);
-  bool is_legal =
-      edit_run(&edit, plan, step, refusal ? refusal : &unwanted) && require_legal(&edit, refusal);
+  bool is_legal = edit_run(&edit, plan, step, refusal ? refusal : &unwanted) &&
+                  require_legal(&edit, plan, refusal);
   if (!budget_end(plan->scop->ctx) && edit.refusal->kind != REFUSAL_SYNTAX)
     is_legal = refuse(&edit, REFUSAL_BUDGET, "it is too complex to check within the budget");
-  if (is_legal)
+  if (is_legal) {
+    refusal_clear(edit.refusal);
     return edit.plan;
+  }
   if (edit.refusal->kind == REFUSAL_DEPENDENCE)
     edit.refusal->attempt = edit.plan;
   else

@@ -164,18 +164,3 @@ bool step_matrix(Edit *edit) {
   }
   return true;
 }
-
-bool step_wavefront(Edit *edit) {
-  Nest nest;
-  int count = 2;
-  if (!read_loop(edit, &nest) || (peek(edit) && !read_number(edit, 2, MAX_DEPTH, &count)) ||
-      !require_band(edit, nest, count))
-    return false;
-  for (int inner = 1; inner < count; inner++)
-    add_counter(edit->plan, nest, nest.level + inner, 1);
-  PlanLoop **loops = plan_piece(edit->plan, nest.first)->loops + nest.level;
-  loops[0]->name = "wave";
-  loops[0]->is_wavefront = loops[1]->is_threaded = true;
-  loops[0]->is_threaded = false;
-  return true;
-}

@@ -2,29 +2,60 @@
 #include "transform/contraction.h"
 #include "transform/steps/edit.h"
 
-/* Puts a loop over tiles of `nest` at `level`, further out in the same band. */
-static bool add_tile_loop(Edit *edit, Nest nest, int level, int size) {
-  Plan *plan = edit->plan;
-  PlanLoop *points = nest_loop(plan, nest);
-  PlanLoop *tiles =
-      plan_loop_new(plan, (PlanLoop){.name = points->name,
-                                     .labels = label_derive(plan, points->labels, "tile"),
-                                     .origin = points->origin,
-                                     .tile = size * MAX(points->tile, 1),
-                                     .is_threaded = points->is_threaded});
-  points->is_threaded = false;
+/* Puts a new loop at `level`, with the same counter as `nest` for now. */
+static bool insert_loop(Edit *edit, Nest nest, int level, PlanLoop model) {
+  PlanLoop *loop = plan_loop_new(edit->plan, model);
   for (guint p = nest.first; p < nest.end; p++) {
-    Piece *piece = plan_piece(plan, p);
+    Piece *piece = plan_piece(edit->plan, p);
     if (piece->depth == MAX_LEVELS)
       return refuse(edit, REFUSAL_SHAPE, "loops may be nested at most %d deep", MAX_LEVELS);
-    isl_aff *value =
-        isl_aff_floor(isl_aff_scale_down_ui(isl_aff_copy(piece->values[nest.level]), size));
+    isl_aff *value = piece->values[nest.level];
     for (int inner = piece->depth++; inner > level; inner--) {
       piece->loops[inner] = piece->loops[inner - 1];
       piece->values[inner] = piece->values[inner - 1];
     }
-    piece->loops[level] = tiles;
-    piece_set_value(plan, piece, level, value);
+    piece->loops[level] = loop;
+    piece->values[level] = value;
+  }
+  return true;
+}
+
+/* Puts a loop over tiles of `nest` at `level`, further out in the same band. */
+static bool add_tile_loop(Edit *edit, Nest nest, int level, int size) {
+  Plan *plan = edit->plan;
+  PlanLoop *points = nest_loop(plan, nest);
+  PlanLoop tiles = labelled_loop(plan, label_derive(plan, points->labels, "tile"), points->origin);
+  tiles.tile = size * MAX(points->tile, 1);
+  tiles.is_threaded = points->is_threaded;
+  points->is_threaded = false;
+  if (!insert_loop(edit, nest, level, tiles))
+    return false;
+  for (guint p = nest.first; p < nest.end; p++) {
+    Piece *piece = plan_piece(plan, p);
+    piece_set_value(plan, piece, level,
+                    isl_aff_floor(isl_aff_scale_down_ui(isl_aff_copy(piece->values[level]), size)));
+  }
+  return true;
+}
+
+bool step_wavefront(Edit *edit) {
+  Plan *plan = edit->plan;
+  Nest nest;
+  int count = 2;
+  if (!read_loop(edit, &nest) || (peek(edit) && !read_number(edit, 2, MAX_DEPTH, &count)) ||
+      !require_band(edit, nest, count))
+    return false;
+  PlanLoop *first = nest_loop(plan, nest);
+  first->is_threaded = true;
+  if (!insert_loop(edit, nest, nest.level,
+                   labelled_loop(plan, label_derive(plan, first->labels, "wave"), NULL)))
+    return false;
+  for (guint p = nest.first; p < nest.end; p++) {
+    Piece *piece = plan_piece(plan, p);
+    for (int inner = 2; inner <= count; inner++)
+      piece_set_value(plan, piece, nest.level,
+                      isl_aff_add(isl_aff_copy(piece->values[nest.level]),
+                                  isl_aff_copy(piece->values[nest.level + inner])));
   }
   return true;
 }

@@ -44,6 +44,10 @@ const char *part_label(const Plan *plan, Nest part);
 bool nest_holds(Nest outer, Nest inner);
 bool nest_is_innermost(const Plan *plan, Nest nest);
 
+/* A new loop, named and described as its label says: "@12.tile" is over tiles of the loop @12.
+   `origin` serves for a label that is not after a line. */
+PlanLoop labelled_loop(const Plan *plan, const char *label, const Loop *origin);
+
 /* Takes `value`. */
 void piece_set_value(Plan *plan, Piece *piece, int level, isl_aff *value);
 
@@ -69,3 +73,5 @@ StepEdit step_interchange, step_permute, step_reverse, step_skew, step_shift, st
 StepEdit step_fuse, step_fission, step_move, step_split, step_peel;
 StepEdit step_strip_mine, step_tile, step_unroll, step_unroll_and_jam, step_parallel,
     step_vectorize, step_pack, step_serial, step_name;
+StepEdit step_privatize, step_expand, step_contract;
+StepEdit step_schedule, step_fusion_score, step_execution_cost, step_simd_weight;

@@ -28,6 +28,19 @@ bool nest_is_innermost(const Plan *plan, Nest nest) {
   return true;
 }
 
+PlanLoop labelled_loop(const Plan *plan, const char *label, const Loop *origin) {
+  g_autofree char *stem = g_strndup(label, strcspn(label, "."));
+  for_each (Loop, loop, plan->scop->loops)
+    if (g_str_equal(source_loop_label(plan->scop, loop), stem))
+      origin = loop;
+  label = g_intern_string(label);
+  if (strstr(label, ".wave"))
+    return (PlanLoop){.name = "wave", .labels = label, .is_wavefront = true};
+  g_autofree char *name =
+      g_strconcat(origin ? origin->name : "step", strstr(label, ".tile") ? "_tile" : "", NULL);
+  return (PlanLoop){.name = g_intern_string(name), .labels = label, .origin = origin};
+}
+
 void piece_set_value(Plan *plan, Piece *piece, int level, isl_aff *value) {
   piece->values[level] = arena_own(plan->arena, isl_aff, value);
 }

@@ -1,0 +1,23 @@
+/* A Plan, together with the steps that lead to it from the loops as written. */
+#pragma once
+
+#include "transform/step.h"
+
+typedef struct {
+  Plan *plan;     /* labelled */
+  GString *steps; /* a script's lines */
+} Trail;
+
+/* Takes `plan`. */
+Trail trail_start(Plan *plan);
+void trail_clear(Trail *trail);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trail, trail_clear)
+
+/* These leave the trail as it was if they return false. `refusal` may be NULL. */
+bool trail_step(Trail *trail, const char *step, Refusal *refusal);
+
+/* All of "STEP; STEP" or none. */
+bool trail_try(Trail *trail, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Goes on to `target`, another Plan of the same Scop, by steps that say what it does. */
+bool trail_reach(Trail *trail, const Plan *target);
