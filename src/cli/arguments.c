@@ -4,6 +4,7 @@
 #include "compiler/database.h"
 #include "support/files.h"
 #include "support/spelling.h"
+#include "transform/script.h"
 
 #include <stdio.h>
 
@@ -122,6 +123,30 @@ static bool collect_compiler_words(Arguments *arguments, const char *database, c
   return true;
 }
 
+static bool add_script(Arguments *arguments, const char *name, const GString *text,
+                       GError **error) {
+  Script *script = text ? script_parse(name, text, error) : NULL;
+  if (!arguments->options.scripts)
+    arguments->options.scripts = g_ptr_array_new_with_free_func((GDestroyNotify)script_free);
+  if (script)
+    g_ptr_array_add(arguments->options.scripts, script);
+  return script;
+}
+
+static bool read_scripts(Arguments *arguments, char **paths, char **steps, GError **error) {
+  for (; paths && *paths; paths++) {
+    g_autoptr(GString) text = file_read(*paths, error);
+    if (!add_script(arguments, *paths, text, error))
+      return false;
+  }
+  for (; steps && *steps; steps++) {
+    g_autoptr(GString) text = g_string_new(*steps);
+    if (!add_script(arguments, "--apply", text, error))
+      return false;
+  }
+  return true;
+}
+
 Arguments *arguments_parse(const Command *command, char **words, const GOptionEntry *entries,
                            unsigned takes, GError **error) {
   g_autoptr(Arguments) arguments = g_new0(Arguments, 1);
@@ -133,6 +158,13 @@ Arguments *arguments_parse(const Command *command, char **words, const GOptionEn
       {"function", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (gpointer)&arguments->options.functions,
        "Touch only this function (repeatable)", "NAME"},
       G_OPTION_ENTRY_NULL};
+  g_auto(GStrv) script_paths = NULL, steps = NULL;
+  const GOptionEntry script_entries[] = {
+      {"script", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (gpointer)&script_paths,
+       "Apply just the steps in this file", "FILE"},
+      {"apply", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (gpointer)&steps,
+       "Apply just these steps, after any --script", "'STEP; STEP'"},
+      G_OPTION_ENTRY_NULL};
   const GOptionEntry source_entries[] = {
       {"build-dir", 'p', 0, G_OPTION_ARG_FILENAME, (gpointer)&database,
        "Take the file's flags from DIR/compile_commands.json", "DIR"},
@@ -141,6 +173,7 @@ Arguments *arguments_parse(const Command *command, char **words, const GOptionEn
       {"help", 'h', 0, G_OPTION_ARG_NONE, &help, "Show this help", NULL}, G_OPTION_ENTRY_NULL};
   g_autoptr(GArray) all = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
   add_entries(all, entries);
+  add_entries(all, takes & TAKES_SCRIPT ? script_entries : NULL);
   add_entries(all, takes & TAKES_OPTIMIZE ? optimize_entries : NULL);
   add_entries(all, takes & TAKES_SOURCE ? source_entries : NULL);
   add_entries(all, help_entries);
@@ -161,7 +194,8 @@ Arguments *arguments_parse(const Command *command, char **words, const GOptionEn
   arguments->file = g_strdup(words_view(operands)[0]);
   arguments->words = g_strdupv(words_view(operands) + 1);
   arguments->options.reassociate = reassociate;
-  if (!collect_compiler_words(arguments, database, after_dashes, error))
+  if (!collect_compiler_words(arguments, database, after_dashes, error) ||
+      !read_scripts(arguments, script_paths, steps, error))
     return NULL;
   return g_steal_pointer(&arguments);
 }
@@ -184,5 +218,6 @@ void arguments_free(Arguments *arguments) {
   g_strfreev(arguments->compiler_words);
   g_strfreev(arguments->options.functions);
   g_strfreev(arguments->options.compiler_flags);
+  g_clear_pointer(&arguments->options.scripts, g_ptr_array_unref);
   g_free(arguments);
 }

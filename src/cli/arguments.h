@@ -9,6 +9,7 @@ typedef enum {
   TAKES_OPTIMIZE = 1 << 1, /* the options that fill OptimizeOptions */
   TAKES_WORDS = 1 << 2,    /* more operands may follow the first */
   TAKES_COMMAND = 1 << 3,  /* options end at the first operand; the rest are its `words` */
+  TAKES_SCRIPT = 1 << 4,   /* --script and --apply */
 } Takes;
 
 typedef struct {

@@ -139,7 +139,7 @@ static bool check_run(const Command *command, char **words, GError **error) {
                                    "Stop a run that takes longer (600)", "SECONDS"},
                                   G_OPTION_ENTRY_NULL};
   g_autoptr(Arguments) arguments =
-      arguments_parse(command, words, entries, TAKES_SOURCE | TAKES_OPTIMIZE, error);
+      arguments_parse(command, words, entries, TAKES_SOURCE | TAKES_OPTIMIZE | TAKES_SCRIPT, error);
   if (!arguments || !check_read_options(&check, error))
     return false;
   check.program = program_new(arguments->file, check.compiler, arguments->compiler_words, error);

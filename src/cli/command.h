@@ -16,6 +16,8 @@ struct Command {
 extern const Command closure_command;
 extern const Command opt_command;
 extern const Command check_command;
+extern const Command steps_command;
+extern const Command tactics_command;
 extern const Command cc_command;
 extern const Command explain_command;
 extern const Command trace_command;

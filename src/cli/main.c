@@ -12,6 +12,8 @@ static const Command *const commands[] = {
     &opt_command,
     &closure_command,
     &check_command,
+    &steps_command,
+    &tactics_command,
     &explain_command,
     &trace_command,
     &cc_command,

@@ -2,28 +2,51 @@
 #include "cli/arguments.h"
 #include "support/files.h"
 
+#include "transform/script.h"
+
 #include <stdio.h>
 
+static bool check_scripts(const Arguments *arguments, const char *emitted, const char *output,
+                          GError **error) {
+  const GPtrArray *scripts = arguments->options.scripts;
+  for (guint i = 0; scripts && output && i < scripts->len; i++)
+    if (file_same(output, ((Script *)scripts->pdata[i])->name))
+      return fail(error, ERROR_INPUT, "%s is the script, and would be overwritten", output);
+  if (emitted && output && (g_str_equal(emitted, output) || file_same(emitted, output)))
+    return fail(error, ERROR_USAGE, "-o and --emit-script name the same file");
+  return arguments_check_output(arguments, emitted, error);
+}
+
 static bool opt_run(const Command *command, char **words, GError **error) {
-  g_autofree char *output = NULL;
+  g_autofree char *output = NULL, *script = NULL, *tactic = NULL;
   gboolean in_place = FALSE;
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, (gpointer)&output,
        "Write to OUT instead of standard output", "OUT"},
       {"in-place", 0, 0, G_OPTION_ARG_NONE, &in_place, "Overwrite FILE", NULL},
+      {"emit-script", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&script,
+       "Write what was done to FILE, as steps", "FILE"},
+      {"dump-after", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&tactic,
+       "List the loops after this tactic, on standard error", "TACTIC"},
       G_OPTION_ENTRY_NULL};
   g_autoptr(Arguments) arguments =
-      arguments_parse(command, words, entries, TAKES_SOURCE | TAKES_OPTIMIZE, error);
+      arguments_parse(command, words, entries, TAKES_SOURCE | TAKES_OPTIMIZE | TAKES_SCRIPT, error);
   if (!arguments)
     return false;
   if (in_place && output && !file_same(output, arguments->file))
     return fail(error, ERROR_USAGE, "-o and --in-place name different outputs; give one of them");
   if (!in_place && !arguments_check_output(arguments, output, error))
     return false;
+  if (!check_scripts(arguments, script, output, error))
+    return false;
+  arguments->options.records_script = script != NULL;
+  arguments->options.dump_after = tactic;
 
   g_autoptr(Optimized) optimized = optimize_file(arguments->file, &arguments->options, error);
-  if (!optimized || !file_write(in_place ? arguments->file : output, optimized->text, error))
+  if (!optimized || (script && !file_write(script, optimized->script, error)) ||
+      !file_write(in_place ? arguments->file : output, optimized->text, error))
     return false;
+  fputs(optimized->listing->str, stderr);
   fputs(optimized->summary->str, stderr);
   return true;
 }

@@ -15,8 +15,7 @@ static const char *operand(Generator *generator, const char *text) {
 
 static const char *coefficient_text(Generator *generator, const Item *item, isl_pw_aff *function) {
   if (!item)
-    return keep_text(generator,
-                     parameter_function_text(function, generator->scop->context, false));
+    return keep_text(generator, parameter_function_text(function, generator->scop->context, false));
   g_autoptr(isl_pw_aff) here =
       isl_pw_aff_pullback_multi_aff(isl_pw_aff_copy(function), isl_multi_aff_copy(item->instance));
   if (isl_pw_aff_n_piece(here) > 1)
@@ -69,7 +68,7 @@ const char *value_text(Generator *generator, const Item *item, Value value, cons
 }
 
 const char *access_text(Generator *generator, const Item *item, const Access *access) {
-  if (access->array->is_temporary)
+  if (plan_storage_depth(generator->plan, access->array) >= 0)
     return buffer_text(generator, item, access);
   return place_text(generator, item,
                     statement_binding(item->piece->statement, access->node)->value.place);

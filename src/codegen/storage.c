@@ -75,8 +75,9 @@ static void find_varying_side(Generator *generator, isl_map *line, Side *side) {
       isl_pw_aff_add_constant_val(isl_pw_aff_sub(isl_pw_aff_copy(high), isl_pw_aff_copy(low)),
                                   isl_val_one(generator->scop->ctx)));
   generator->has_failed |= !length;
-  side->start = own(generator, isl_pw_aff,
-                    isl_pw_aff_insert_domain(isl_pw_aff_copy(low), isl_space_copy(generator->space)));
+  side->start =
+      own(generator, isl_pw_aff,
+          isl_pw_aff_insert_domain(isl_pw_aff_copy(low), isl_space_copy(generator->space)));
   side->length = keep_text(generator, parameter_function_text(length, context, true));
 }
 
@@ -129,6 +130,7 @@ static long lay_out(Generator *generator, const GPtrArray *items, Buffer *buffer
 static void place_buffer(Generator *generator, const GPtrArray *items, Buffer *buffer, guint last) {
   const Piece *piece = plan_piece(generator->plan, buffer->first);
   int level = pieces_common_depth(piece, plan_piece(generator->plan, last));
+  level = MIN(level, plan_storage_depth(generator->plan, buffer->array));
   for (int outer = level - 1; outer >= 0; outer--)
     level = piece->loops[outer]->is_kernel ? outer : level;
   while (level > 0 &&
@@ -168,7 +170,7 @@ void plan_storage(Generator *generator, const GPtrArray *items) {
           first = MIN(first, item->index);
           last = item->index;
         }
-    if (!array->is_temporary || first > last)
+    if (plan_storage_depth(generator->plan, array) < 0 || first > last)
       continue;
     Buffer *buffer = arena_make(generator->arena, Buffer);
     *buffer = (Buffer){.array = array, .first = first, .names = arena_list(generator->arena)};

@@ -8,11 +8,20 @@ Optimized *optimize_file(const char *path, const OptimizeOptions *options, GErro
   if (!source || !source_check_functions(source, options->functions, error))
     return NULL;
   g_autoptr(isl_ctx) ctx = budget_context_new();
-  Tactics tactics = {TACTICS_ALL, options->reassociate || source->dialect.fast_math, 0};
-  g_autoptr(GPtrArray) regions = regions_optimize(ctx, source, options->functions, tactics);
+  Tactics tactics = {.enabled = TACTICS_ALL,
+                     .reassociates = options->reassociate || source->dialect.fast_math};
+  g_autoptr(Steering) steering = steering_new(source, options, tactics, error);
+  if (!steering)
+    return NULL;
+  g_autoptr(GPtrArray) regions =
+      regions_optimize(ctx, source, options->functions, tactics, steering);
+  if (!steering_succeeded(steering, error))
+    return NULL;
   g_autoptr(GPtrArray) patches = g_ptr_array_new();
   Optimized *optimized = g_new0(Optimized, 1);
   optimized->summary = g_string_new(NULL);
+  optimized->script = g_string_new(steering_script(steering));
+  optimized->listing = g_string_new(steering_listing(steering));
   for_each (Region, region, regions) {
     g_autofree char *line = region_summary(source, region);
     g_string_append_printf(optimized->summary, "%s\n", line);
@@ -30,5 +39,7 @@ void optimized_free(Optimized *optimized) {
     return;
   g_string_free(optimized->text, TRUE);
   g_string_free(optimized->summary, TRUE);
+  g_string_free(optimized->script, TRUE);
+  g_string_free(optimized->listing, TRUE);
   g_free(optimized);
 }

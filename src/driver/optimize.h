@@ -7,11 +7,18 @@ typedef struct {
   bool reassociate;      /* floating-point reductions may be reordered */
   char **functions;      /* touch only these; NULL for all */
   char **compiler_flags; /* NULL-terminated; what does not affect parsing is ignored */
+  GPtrArray *scripts;    /* Script: they alone say what is done; NULL for the default pipeline */
+  bool records_script;
+  const char *dump_after;  /* a tactic, after which the loops are listed; or NULL */
+  bool only_lists;         /* lists the loops after the scripts, and generates nothing */
+  const char *choices_for; /* with only_lists: the loop whose legal steps are listed instead */
 } OptimizeOptions;
 
 typedef struct {
   GString *text;    /* the whole output file */
   GString *summary; /* one line a region */
+  GString *script;  /* with records_script: the steps that give the same text again */
+  GString *listing; /* with dump_after or only_lists */
   int regions_changed;
   int regions_threaded;
 } Optimized;

@@ -8,6 +8,7 @@ typedef struct {
   isl_ctx *ctx;
   const Source *source;
   Tactics tactics;
+  Steering *steering;
   GPtrArray *regions;
   bool only_marked; /* the function has `#pragma scop` */
 } Search;
@@ -31,6 +32,7 @@ static Region *add_region(Search *search, const Node *first, const Node *last, c
 }
 
 static void leave_alone(Search *search, const Node *first, const Node *last, const char *reason) {
+  steering_note_left(search->steering, first, last, reason);
   add_region(search, first, last, g_strconcat("left as written: ", reason, NULL));
 }
 
@@ -62,6 +64,9 @@ static bool hides_loops(const Scop *scop) {
 
 /* Returns why smaller regions should be tried instead; NULL if this one is settled. */
 static char *attempt(Search *search, const Node *first, const Node *last) {
+  Course course = steering_course(search->steering, first, last);
+  if (course == COURSE_UNTOUCHED || course == COURSE_SMALLER)
+    return course == COURSE_SMALLER ? g_strdup("the script names a region inside it") : NULL;
   if (!source_is_separable(search->source, first, last))
     return g_strdup("a macro or an #if reaches across its start or end");
   g_auto(Obstacle) obstacle = {0};
@@ -71,10 +76,16 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
                ? g_strdup(obstacle.reason)
                : g_strdup_printf("%s (line %u)", obstacle.reason,
                                  source_position(search->source, obstacle.node->start).line);
-  g_autoptr(Plan) plan = plan_automatic(scop, search->tactics);
-  const char *reason = !plan_is_ever_worthwhile(plan) ? "it is too small to gain"
-                       : !plan_has_gain(plan)         ? "no legal change would make it faster"
-                                                      : NULL;
+  if (course == COURSE_SCRIPTED && steering_names_hidden_loop(search->steering, scop))
+    return g_strdup("the script names a loop inside it that is not modelled with it");
+  g_autoptr(Plan) plan = course == COURSE_SCRIPTED ? steering_plan(search->steering, scop)
+                                                   : plan_automatic(scop, search->tactics);
+  if (!plan)
+    return NULL;
+  const char *reason = course == COURSE_SCRIPTED        ? NULL
+                       : !plan_is_ever_worthwhile(plan) ? "it is too small to gain"
+                       : !plan_has_gain(plan)           ? "no legal change would make it faster"
+                                                        : NULL;
   if (reason && hides_loops(scop))
     return g_strdup(reason);
   if (reason) {
@@ -83,6 +94,7 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
   }
   g_autofree char *description = plan_description(plan);
   Patch *patch = region_patch(plan, description, &reason);
+  steering_note_generated(search->steering, plan, course, patch ? NULL : reason);
   if (!patch)
     return g_strdup(reason);
   Region *region = add_region(search, first, last, g_steal_pointer(&description));
@@ -125,8 +137,9 @@ static const char *exclusion(const Search *search, const Node *node) {
 
 static bool may_be_in_region(const Search *search, const Node *node) {
   const Source *source = search->source;
-  bool is_plain = node_repeats(node) || (!node_contains_loop(node) && node->kind != NODE_CASE &&
-                                         node->kind != NODE_DECLARATIONS);
+  bool is_plain = node_repeats(node) ||
+                  ((!node_contains_loop(node) || steering_reaches_across(search->steering, node)) &&
+                   node->kind != NODE_CASE && node->kind != NODE_DECLARATIONS);
   return is_plain && node->file == source->file && !exclusion(search, node) &&
          !source_span_meets(source, SPAN_GENERATED, node, false) &&
          (!search->only_marked || source_span_meets(source, SPAN_SCOP, node, true));
@@ -141,7 +154,7 @@ static bool extends_run(const Search *search, const Node *first, const Node *nex
 static void search_block(Search *search, const Node *block) {
   for (int i = 0; i < block->child_count; i++) {
     const Node *first = block->children[i];
-    if (!node_repeats(first) || !may_be_in_region(search, first)) {
+    if (!node_contains_loop(first) || !may_be_in_region(search, first)) {
       search_in(search, first);
       continue;
     }
@@ -167,9 +180,10 @@ static void search_in(Search *search, const Node *node) {
 }
 
 GPtrArray *regions_optimize(isl_ctx *ctx, const Source *source, char *const *functions,
-                            Tactics tactics) {
-  Search search = {ctx, source, tactics, g_ptr_array_new_with_free_func((GDestroyNotify)region_free),
-                   false};
+                            Tactics tactics, Steering *steering) {
+  Search search = {
+      ctx,  source, tactics, steering, g_ptr_array_new_with_free_func((GDestroyNotify)region_free),
+      false};
   for_each (Function, function, source->functions) {
     if (!function->body ||
         (functions && !g_strv_contains((const char *const *)functions, function->name)))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codegen/region.h"
-#include "tactics/pipeline.h"
+#include "driver/script.h"
 
 typedef struct {
   const Node *first, *last; /* consecutive statements */
@@ -14,7 +14,7 @@ typedef struct {
 /* Regions in the order of the text; the array owns them. One that stays as written may hold others.
    `functions` names those to look in; NULL for all. */
 GPtrArray *regions_optimize(isl_ctx *ctx, const Source *source, char *const *functions,
-                            Tactics tactics);
+                            Tactics tactics, Steering *steering);
 
 /* "file:line:column: outcome" */
 char *region_summary(const Source *source, const Region *region);

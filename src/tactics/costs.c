@@ -21,7 +21,8 @@ Stride longest_stride(const Group *group, const Axis *axis) {
   for_each (Part, part, group->parts)
     for_each (Access, access, part->piece.statement->accesses)
       if (part_free_count(part) == deepest && !part->piece.statement->is_copy_back)
-        longest = MAX(longest, stride_along(access, moving_iterator(part, axis->values[part_index])));
+        longest =
+            MAX(longest, stride_along(access, moving_iterator(part, axis->values[part_index])));
   return longest;
 }
 
@@ -52,7 +53,8 @@ bool suits_vectors(const Group *group, const Axis *axis) {
       return false;
     for_each (Access, access, part->piece.statement->accesses) {
       Stride stride = stride_along(access, moving_iterator(part, axis->values[part_index]));
-      near += stride == STRIDE_UNIT || (stride == STRIDE_SHORT && access->index);
+      near += stride == STRIDE_UNIT || (stride == STRIDE_SHORT && access->index) ? part->simd_weight
+                                                                                 : 0;
       far += stride == STRIDE_LONG || (stride == STRIDE_SHORT && !access->index);
     }
   }
@@ -104,7 +106,7 @@ double inner_cost(const Group *group, const Axes *axes, const Axis *axis) {
       cost += is_repeat ? 0 : MEMORY[stride_along(access, iterator)];
     }
     if (is_chain && has_vector_code(statement))
-      cost += SCALAR_SHARE * statement_cost(statement);
+      cost += SCALAR_SHARE * part->simd_weight * statement_cost(statement);
   }
   return cost;
 }

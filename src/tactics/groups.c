@@ -8,7 +8,8 @@ static Group *group_new(Scheduler *scheduler, bool is_threaded) {
 }
 
 static void add_edge(Scheduler *scheduler, Group *group, Edge edge) {
-  g_ptr_array_add(group->edges, arena_keep(scheduler->arena, g_memdup2(&edge, sizeof edge), g_free));
+  g_ptr_array_add(group->edges,
+                  arena_keep(scheduler->arena, g_memdup2(&edge, sizeof edge), g_free));
 }
 
 /* Takes `pairs`. */
@@ -20,9 +21,11 @@ static void add_open_pairs(Scheduler *scheduler, Group *group, Edge edge, isl_se
 
 Group *group_of_scop(Scheduler *scheduler) {
   Group *group = group_new(scheduler, !(scheduler->tactics.enabled & TACTIC_THREAD));
-  for_each (Statement, statement, scheduler->scop->statements)
-    g_ptr_array_add(group->parts,
-                    part_new(scheduler, &(Part){.piece.statement = statement}, statement->domain));
+  for_each (Statement, statement, scheduler->scop->statements) {
+    Part model = {.piece.statement = statement,
+                  .simd_weight = plan_weight(scheduler->plan, WEIGHT_SIMD, statement, NULL)};
+    g_ptr_array_add(group->parts, part_new(scheduler, &model, statement->domain));
+  }
   g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for_each (Dependence, dependence, scheduler->scop->dependences) {
     bool is_update = scheduler->tactics.enabled & TACTIC_ACCUMULATE &&
@@ -88,7 +91,8 @@ Group *group_enter(Scheduler *scheduler, const Group *group, const Choice *choic
   Group *inside = group_new(scheduler, group->is_threaded);
   for_each (Part, part, group->parts)
     g_ptr_array_add(inside->parts, part_new(scheduler, part, NULL));
-  for (const struct Level *level = choice->levels; level < choice->levels + choice->count; level++) {
+  for (const struct Level *level = choice->levels; level < choice->levels + choice->count;
+       level++) {
     PlanLoop *loop = plan_loop_new(scheduler->plan, level->loop);
     inside->is_threaded |= loop->is_threaded || loop->is_vector;
     for_each (Part, part, inside->parts) {
@@ -101,7 +105,8 @@ Group *group_enter(Scheduler *scheduler, const Group *group, const Choice *choic
   }
   for_each (Edge, edge, group->edges) {
     isl_set *pairs = isl_set_copy(edge->pairs);
-    for (const struct Level *level = choice->levels; level < choice->levels + choice->count; level++)
+    for (const struct Level *level = choice->levels; level < choice->levels + choice->count;
+         level++)
       if (!level->loop.is_wavefront)
         pairs = isl_set_intersect(
             pairs, isl_set_from_basic_set(isl_aff_zero_basic_set(pairs_distance(

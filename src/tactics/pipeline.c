@@ -7,12 +7,15 @@ enum { ATTEMPT_BUDGET = 3000000 };
 
 static Plan *scheduled(const Scop *scop, Tactics tactics) {
   g_autoptr(Arena) arena = arena_new();
-  g_autoptr(Plan) plan = plan_new(scop, tactics.reassociates);
+  g_autoptr(Plan) plan =
+      tactics.start ? plan_copy(tactics.start) : plan_new(scop, tactics.reassociates);
   Scheduler scheduler = {arena, plan, scop, machine_here(), tactics};
-  if (!schedule_group(&scheduler, group_of_scop(&scheduler)))
+  if (!(tactics.start ? schedule_unshaped : schedule_group)(&scheduler, group_of_scop(&scheduler)))
     return NULL;
-  if (tactics.enabled & TACTIC_JAM)
+  if (tactics.enabled & TACTIC_JAM && !tactics.only_schedules)
     jam_loops(plan);
+  if (!tactics.only_schedules)
+    plan_contract_scratch(plan);
   return g_steal_pointer(&plan);
 }
 
@@ -24,6 +27,8 @@ static bool is_innermost(const Plan *plan, Nest nest) {
 }
 
 static Plan *threaded_as_written(const Scop *scop, Tactics tactics) {
+  if (tactics.start && plan_is_shaped(tactics.start))
+    return NULL;
   Plan *plan = plan_as_written(scop, tactics.reassociates);
   for (guint i = 0; i < plan->pieces->len && tactics.enabled & TACTIC_THREAD; i++)
     for (int level = 0; level < plan_piece(plan, i)->depth; level++) {
@@ -53,11 +58,16 @@ Plan *plan_automatic(const Scop *scop, Tactics tactics) {
     budget_start(scop->ctx, ATTEMPT_BUDGET);
     g_autoptr(Plan) plan = attempts[i].make(scop, tactics);
     bool is_legal = plan && plan_verify(plan, NULL);
-    g_autofree char *listing = plan && g_getenv("LOOPWRIGHT_DEBUG_PLAN") ? plan_listing(plan) : NULL;
+    g_autofree char *listing =
+        plan && g_getenv("LOOPWRIGHT_DEBUG_PLAN") ? plan_listing(plan) : NULL;
     if (g_getenv("LOOPWRIGHT_DEBUG_PLAN"))
-      g_printerr("attempt %zu: %s\n%s", i, is_legal ? "legal" : budget_spent(scop->ctx) ? "over budget" : "illegal", listing ? listing : "");
+      g_printerr("attempt %zu: %s\n%s", i,
+                 is_legal                  ? "legal"
+                 : budget_spent(scop->ctx) ? "over budget"
+                                           : "illegal",
+                 listing ? listing : "");
     if (budget_end(scop->ctx) && is_legal)
       return g_steal_pointer(&plan);
   }
-  return plan_as_written(scop, tactics.reassociates);
+  return tactics.start ? plan_copy(tactics.start) : plan_as_written(scop, tactics.reassociates);
 }

@@ -20,10 +20,12 @@ typedef enum {
 typedef struct {
   unsigned enabled; /* Tactic */
   bool reassociates;
-  int tile_percent; /* scales every tile; 0 means 100 */
+  int tile_percent;    /* scales every tile; 0 means 100 */
+  const Plan *start;   /* its weights count, and the nests that steps have shaped stay; or NULL */
+  bool only_schedules; /* leaves out the passes that follow the scheduler */
 } Tactics;
 
-/* Never NULL: at worst it is the loops as written. */
+/* Never NULL: at worst it is the start, or the loops as written. */
 Plan *plan_automatic(const Scop *scop, Tactics tactics);
 
 /* Whether the Plan does anything that the C compiler would not do with the loops as written. */

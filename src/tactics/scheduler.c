@@ -22,7 +22,9 @@ static bool has_core(const Group *group) {
   return false;
 }
 
-static int free_count(const Group *group) { return part_free_count(part_at(group, group_lead(group))); }
+static int free_count(const Group *group) {
+  return part_free_count(part_at(group, group_lead(group)));
+}
 
 static bool share_array(const Group *a, const Group *b) {
   g_autoptr(GHashTable) arrays = g_hash_table_new(NULL, NULL);
@@ -66,6 +68,18 @@ static bool is_content(Scheduler *scheduler, Cluster *cluster, Cluster *fused) {
          wanted->jam == given->jam;
 }
 
+/* Reuse counts for one, and a cluster that loses its loop for its execution cost. */
+static bool is_worth_fusing(Scheduler *scheduler, Cluster *a, Cluster *b, Cluster *fused) {
+  const Plan *plan = scheduler->plan;
+  int gain = share_array(a->group, b->group) + fusion_score(plan, a->group->parts, b->group->parts);
+  if (gain <= 0 || !may_fuse(scheduler, a->group) || !may_fuse(scheduler, b->group))
+    return false;
+  for (Cluster **side = (Cluster *[]){a, b, NULL}; *side && gain > 0; side++)
+    if (!is_content(scheduler, *side, fused))
+      gain -= heaviest_weight(plan, WEIGHT_EXECUTION, (*side)->group->parts);
+  return gain > 0 && choice_of(scheduler, fused)->count;
+}
+
 static Cluster cluster_of(Scheduler *scheduler, const Group *group, const int *component, int first,
                           int last) {
   g_autofree bool *is_member = g_new(bool, group->parts->len);
@@ -98,7 +112,8 @@ static bool schedule_cluster(Scheduler *scheduler, Cluster *cluster) {
   if (split && group_components(split, true, component) > 1 && schedule_group(scheduler, split))
     return true;
   const Choice *choice = choice_of(scheduler, cluster);
-  return choice->count && part_at(group, 0)->piece.depth + choice->count + MAX_DEPTH <= MAX_LEVELS &&
+  return choice->count &&
+         part_at(group, 0)->piece.depth + choice->count + MAX_DEPTH <= MAX_LEVELS &&
          schedule_group(scheduler, group_enter(scheduler, group, choice));
 }
 
@@ -111,9 +126,8 @@ bool schedule_group(Scheduler *scheduler, const Group *group) {
     Cluster following = cluster_of(scheduler, group, component, next, next);
     Cluster fused = cluster_of(scheduler, group, component, first, next);
     if (next < count && scheduler->tactics.enabled & TACTIC_FUSE &&
-        fused.group->parts->len <= MAX_FUSED_PARTS && share_array(cluster.group, following.group) &&
-        may_fuse(scheduler, cluster.group) && may_fuse(scheduler, following.group) &&
-        is_content(scheduler, &cluster, &fused) && is_content(scheduler, &following, &fused)) {
+        fused.group->parts->len <= MAX_FUSED_PARTS &&
+        is_worth_fusing(scheduler, &cluster, &following, &fused)) {
       cluster = fused;
       continue;
     }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "tactics/pipeline.h"
+#include "tactics/weights.h"
 
 /* A subspace of the linear functions of a statement's iterators. Row d, if used, starts at d. */
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
   Subspace bounded; /* and what they confine to a tile */
   bool is_core;     /* set aside for a register kernel */
   int row, column;
+  int simd_weight;
 } Part;
 
 /* The pairs of instances of two parts that depend on each other and are not yet ordered. */
@@ -97,7 +99,8 @@ void edge_distances(const Edge *edge, isl_aff *from, isl_aff *to, long *least, l
 Axes *axes_find(Scheduler *scheduler, const Group *group);
 bool axis_skew(Scheduler *scheduler, const Group *group, Axes *axes, int index);
 Axis *axis_of_iterator(Axes *axes, int iterator);
-isl_aff **values_sum(Scheduler *scheduler, const Group *group, isl_aff **a, isl_aff **b, long times);
+isl_aff **values_sum(Scheduler *scheduler, const Group *group, isl_aff **a, isl_aff **b,
+                     long times);
 
 /* choice.c */
 PlanLoop *choose_points(Choice *choice, const Axis *axis);
@@ -130,6 +133,11 @@ Group *split_at_pivot(Scheduler *scheduler, const Group *group);
 
 /* scheduler.c. Appends the group's pieces to the Plan; on failure, nothing. */
 bool schedule_group(Scheduler *scheduler, const Group *group);
+
+/* unshaped.c. Replaces those of the Plan's nests that are as written, and keeps the others. */
+bool schedule_unshaped(Scheduler *scheduler, const Group *all);
+bool nest_is_shaped(const Plan *plan, Nest nest);
+bool plan_is_shaped(const Plan *plan);
 
 /* jamming.c */
 void jam_loops(Plan *plan);

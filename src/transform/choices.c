@@ -40,7 +40,7 @@ static void try_with_siblings(const Search *search, Nest nest, const char *label
   Nest parent =
       nest.level ? plan_nest(plan, nest.first, nest.level - 1) : (Nest){0, plan->pieces->len, -1};
   for (guint next = parent.first; next < parent.end;) {
-    Nest sibling = part_at(plan, next, nest.level);
+    Nest sibling = plan_part(plan, next, nest.level);
     next = sibling.end;
     if (sibling.first == nest.first)
       continue;
@@ -54,9 +54,9 @@ static void try_cuts(const Search *search, Nest nest, const char *label) {
   const Plan *plan = search->plan;
   int level = nest.level + band_depth(plan, nest);
   try_step(search, "fission %s", label);
-  for (Nest part = part_at(plan, nest.first, level); part.end < nest.end;) {
-    bool is_only_cut = part.first == nest.first && part_at(plan, part.end, level).end == nest.end;
-    part = part_at(plan, part.end, level);
+  for (Nest part = plan_part(plan, nest.first, level); part.end < nest.end;) {
+    bool is_only_cut = part.first == nest.first && plan_part(plan, part.end, level).end == nest.end;
+    part = plan_part(plan, part.end, level);
     if (!is_only_cut)
       try_step(search, "fission %s before %s", label, part_label(plan, part));
   }

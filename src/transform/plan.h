@@ -113,12 +113,16 @@ long plan_least_work(const Plan *plan);
 
 /* False if the loops have constant bounds, and less work than that. */
 bool plan_is_ever_worthwhile(const Plan *plan);
+
 /* The weight that was set last, or else 0 for a fusion score and 1 for the others. */
 int plan_weight(const Plan *plan, WeightKind kind, const Statement *statement,
                 const Statement *other);
 
 /* Inside how many loops, at most, the array's storage is declared; -1 if it stays where it is. */
 int plan_storage_depth(const Plan *plan, const Array *array);
+
+/* Contracts each scratch array whose values all die within one iteration. */
+void plan_contract_scratch(Plan *plan);
 
 /* The loops and pieces as an indented listing. */
 char *plan_listing(const Plan *plan);

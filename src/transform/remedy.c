@@ -14,8 +14,8 @@ static void suggest_shift(const Plan *plan, Nest first, Nest second, GPtrArray *
 
 /* Lines up a later part of the body with the earlier ones, so that the loop carries nothing. */
 static void suggest_alignment(const Plan *plan, Nest nest, GPtrArray *remedies) {
-  for (Nest part = part_at(plan, nest.first, nest.level + 1); part.end < nest.end;) {
-    part = part_at(plan, part.end, nest.level + 1);
+  for (Nest part = plan_part(plan, nest.first, nest.level + 1); part.end < nest.end;) {
+    part = plan_part(plan, part.end, nest.level + 1);
     g_autoptr(isl_set) distances = parts_distances(plan, (Nest){nest.first, part.first, nest.level},
                                                    (Nest){part.first, part.end, nest.level}, 1);
     long distance = set_largest(distances, 0);

@@ -1,7 +1,7 @@
 /* Records steps, and writes any Plan as steps. */
 #include "transform/trail.h"
 #include "transform/formula.h"
-#include "transform/steps/edit.h"
+#include "transform/parts.h"
 
 Trail trail_start(Plan *plan) {
   plan_label(plan);
@@ -24,7 +24,7 @@ bool trail_step(Trail *trail, const char *step, Refusal *refusal) {
   return true;
 }
 
-static void follow(Trail *trail, Trail *branch) {
+void trail_follow(Trail *trail, Trail *branch) {
   plan_free(trail->plan);
   trail->plan = g_steal_pointer(&branch->plan);
   g_string_append(trail->steps, branch->steps->str);
@@ -40,7 +40,7 @@ bool trail_try(Trail *trail, const char *format, ...) {
   for (char **step = steps; *step; step++)
     if (*g_strstrip(*step) && !trail_step(&branch, *step, NULL))
       return false;
-  follow(trail, &branch);
+  trail_follow(trail, &branch);
   return true;
 }
 
@@ -92,7 +92,7 @@ static void append_block(GString *text, const Plan *plan, Nest body, int indent,
   enum { LONG_LINE = 60 };
   g_string_append(text, " {\n");
   for (Nest part = {.end = body.first}; part.end < body.end;) {
-    part = part_at(plan, part.end, body.level);
+    part = plan_part(plan, part.end, body.level);
     gsize line = text->len;
     g_string_append_printf(text, "%*s", indent + 2, "");
     if (plan_piece(plan, part.first)->depth == part.level) {
@@ -139,8 +139,7 @@ static void add_marks(Trail *trail, const Plan *target, Nest nest) {
 
 /* Marks are steps of their own, innermost first, unless the order is legal only together with
    them, as when threads have accumulators. */
-bool trail_reach(Trail *trail, const Plan *unlabelled) {
-  g_autoptr(Plan) target = plan_labelled_copy(unlabelled);
+static bool reach_loops(Trail *trail, const Plan *target) {
   g_auto(Trail) branch = trail_start(plan_copy(trail->plan));
   g_autoptr(GArray) nests = plan_nests(target);
   if (have_same_loops(branch.plan, target, false) ||
@@ -150,6 +149,16 @@ bool trail_reach(Trail *trail, const Plan *unlabelled) {
   if (!have_same_loops(branch.plan, target, true) ||
       branch.plan->reorders_updates > target->reorders_updates)
     return state_schedule(trail, target, true);
-  follow(trail, &branch);
+  trail_follow(trail, &branch);
+  return true;
+}
+
+bool trail_reach(Trail *trail, const Plan *unlabelled) {
+  g_autoptr(Plan) target = plan_labelled_copy(unlabelled);
+  if (!reach_loops(trail, target))
+    return false;
+  for_each (Array, array, target->scop->arrays)
+    if (plan_storage_depth(trail->plan, array) < 0 && plan_storage_depth(target, array) >= 0)
+      trail_try(trail, "contract %s", array->name);
   return true;
 }

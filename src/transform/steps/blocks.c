@@ -9,13 +9,7 @@ static bool insert_loop(Edit *edit, Nest nest, int level, PlanLoop model) {
     Piece *piece = plan_piece(edit->plan, p);
     if (piece->depth == MAX_LEVELS)
       return refuse(edit, REFUSAL_SHAPE, "loops may be nested at most %d deep", MAX_LEVELS);
-    isl_aff *value = piece->values[nest.level];
-    for (int inner = piece->depth++; inner > level; inner--) {
-      piece->loops[inner] = piece->loops[inner - 1];
-      piece->values[inner] = piece->values[inner - 1];
-    }
-    piece->loops[level] = loop;
-    piece->values[level] = value;
+    piece_insert_level(edit->plan, piece, level, loop, isl_aff_copy(piece->values[nest.level]));
   }
   return true;
 }

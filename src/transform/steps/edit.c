@@ -114,9 +114,9 @@ bool require_band(Edit *edit, Nest nest, int count) {
                   "it needs %d perfectly nested loops, but %s holds both %s and %s; "
                   "use `fission` or `fuse` first",
                   count, nest_label(plan, last),
-                  part_label(plan, part_at(plan, nest.first, last.level + 1)),
-                  part_label(plan, part_at(plan, part_at(plan, nest.first, last.level + 1).end,
-                                           last.level + 1)));
+                  part_label(plan, plan_part(plan, nest.first, last.level + 1)),
+                  part_label(plan, plan_part(plan, plan_part(plan, nest.first, last.level + 1).end,
+                                             last.level + 1)));
   for (edit->subject_count = 0; edit->subject_count < count; nest.level++)
     edit->subjects[edit->subject_count++] = nest_label(plan, nest);
   return true;

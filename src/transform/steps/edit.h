@@ -2,6 +2,7 @@
    them judges legality; that is left to the verifier. Each returns false once it has refused. */
 #pragma once
 
+#include "transform/parts.h"
 #include "transform/step.h"
 
 enum { MAX_COEFFICIENT = 1000, MAX_TILE = 1 << 20, MAX_COPIES = 64, MAX_PIECES = 400 };
@@ -34,30 +35,6 @@ bool read_part(Edit *edit, Nest *part);
 
 /* Refuses unless `count` loops, from this one inwards, hold nothing but each other. */
 bool require_band(Edit *edit, Nest nest, int count);
-
-/* How many loops, from this one inwards, hold nothing but each other. */
-int band_depth(const Plan *plan, Nest nest);
-
-/* The loop or the piece that starts at `first`, inside `level` loops. */
-Nest part_at(const Plan *plan, guint first, int level);
-const char *part_label(const Plan *plan, Nest part);
-bool nest_holds(Nest outer, Nest inner);
-bool nest_is_innermost(const Plan *plan, Nest nest);
-
-/* A new loop, named and described as its label says: "@12.tile" is over tiles of the loop @12.
-   `origin` serves for a label that is not after a line. */
-PlanLoop labelled_loop(const Plan *plan, const char *label, const Loop *origin);
-
-/* Takes `value`. */
-void piece_set_value(Plan *plan, Piece *piece, int level, isl_aff *value);
-
-/* { [counters of the loops outside, counter] } */
-isl_set *nest_points(const Plan *plan, Nest nest);
-isl_multi_aff *piece_counters(const Piece *piece, int first, int count);
-
-/* The distances, at `count` levels from `from.level` on, of the dependences between two parts
-   within one iteration of the loops outside. */
-isl_set *parts_distances(const Plan *plan, Nest from, Nest to, int count);
 
 /* Runs the step on a copy, unverified. The caller frees `edit->plan`. */
 bool edit_run(Edit *edit, const Plan *plan, const char *step, Refusal *refusal);

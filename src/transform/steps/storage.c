@@ -55,7 +55,7 @@ static bool is_private(const Plan *plan, const Array *array, int depth) {
 
 /* One variable is several temporaries if it is used for unrelated values. */
 static GPtrArray *read_temporaries(Edit *edit) {
-  const char *name = read_word(edit);
+  const char *name = read_until(edit, " \t");
   GPtrArray *found = arena_list(edit->plan->arena);
   g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, TRUE);
   for_each (Array, array, edit->plan->scop->arrays) {
@@ -83,6 +83,16 @@ static GPtrArray *read_temporaries(Edit *edit) {
 }
 
 static void house(Plan *plan, Housing housing) { g_array_append_val(plan->housings, housing); }
+
+void plan_contract_scratch(Plan *plan) {
+  for_each (Array, array, plan->scop->arrays) {
+    bool is_housed = false;
+    for (guint i = 0; i < plan->housings->len; i++)
+      is_housed |= g_array_index(plan->housings, Housing, i).array == array;
+    if (array->is_scratch && !is_housed && is_private(plan, array, 1))
+      house(plan, (Housing){array, NULL, false});
+  }
+}
 
 bool step_privatize(Edit *edit) {
   Plan *plan = edit->plan;

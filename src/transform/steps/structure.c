@@ -40,7 +40,7 @@ static bool depends_on(const Plan *plan, Nest later, Nest earlier) {
 static Nest bring_together(Plan *plan, Nest first, Nest second) {
   guint length = first.end - first.first;
   for (guint next = first.end; next < second.first;) {
-    Nest part = part_at(plan, next, first.level);
+    Nest part = plan_part(plan, next, first.level);
     if (!depends_on(plan, part, (Nest){first.first, next, first.level})) {
       move_pieces(plan, part, first.first);
       first.first += part.end - part.first;
@@ -122,8 +122,8 @@ bool step_fission(Edit *edit) {
     return true;
   }
   int level = nest.level + band_depth(plan, nest), cuts = 0;
-  for (part = part_at(plan, nest.first, level); part.end < nest.end;) {
-    part = part_at(plan, part.end, level);
+  for (part = plan_part(plan, nest.first, level); part.end < nest.end;) {
+    part = plan_part(plan, part.end, level);
     bool is_appendage =
         plan_piece(plan, part.first)->statement->is_copy_back && part.end == part.first + 1;
     if (!is_appendage && ++cuts)

@@ -1,12 +1,12 @@
-/* Questions about the loops and statements that steps work on. */
-#include "transform/steps/edit.h"
+/* Questions about the parts of a Plan. */
+#include "transform/parts.h"
 
 int band_depth(const Plan *plan, Nest nest) {
   return pieces_common_depth(plan_piece(plan, nest.first), plan_piece(plan, nest.end - 1)) -
          nest.level;
 }
 
-Nest part_at(const Plan *plan, guint first, int level) {
+Nest plan_part(const Plan *plan, guint first, int level) {
   return plan_piece(plan, first)->depth > level ? plan_nest(plan, first, level)
                                                 : (Nest){first, first + 1, level};
 }
@@ -43,6 +43,15 @@ PlanLoop labelled_loop(const Plan *plan, const char *label, const Loop *origin) 
 
 void piece_set_value(Plan *plan, Piece *piece, int level, isl_aff *value) {
   piece->values[level] = arena_own(plan->arena, isl_aff, value);
+}
+
+void piece_insert_level(Plan *plan, Piece *piece, int level, PlanLoop *loop, isl_aff *value) {
+  for (int inner = piece->depth++; inner > level; inner--) {
+    piece->loops[inner] = piece->loops[inner - 1];
+    piece->values[inner] = piece->values[inner - 1];
+  }
+  piece->loops[level] = loop;
+  piece_set_value(plan, piece, level, value);
 }
 
 isl_multi_aff *piece_counters(const Piece *piece, int first, int count) {

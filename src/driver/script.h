@@ -1,0 +1,44 @@
+/* Steers the search for regions by the user's scripts, and records what is done as a script. A step
+   belongs to the region that holds the first line it names; a tactic that names none, to all. */
+#pragma once
+
+#include "driver/optimize.h"
+#include "tactics/pipeline.h"
+
+typedef struct Steering Steering;
+
+/* Fails on an unknown step. */
+Steering *steering_new(const Source *source, const OptimizeOptions *options, Tactics tactics,
+                       GError **error);
+void steering_free(Steering *steering);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Steering, steering_free)
+
+typedef enum {
+  COURSE_AUTOMATIC,
+  COURSE_SCRIPTED,
+  COURSE_UNTOUCHED,
+  COURSE_SMALLER, /* the script asks for a part of these statements as a region */
+} Course;
+
+Course steering_course(const Steering *steering, const Node *first, const Node *last);
+
+/* Whether one step names a line in this statement and another in its block. */
+bool steering_reaches_across(const Steering *steering, const Node *statement);
+
+/* Whether a step is for a loop that this Scop holds only as part of a box. */
+bool steering_names_hidden_loop(const Steering *steering, const Scop *scop);
+
+/* Runs the region's steps. NULL if there is nothing to generate. */
+Plan *steering_plan(Steering *steering, const Scop *scop);
+
+/* `failure` is why no code could be made from the Plan, or NULL. */
+void steering_note_generated(Steering *steering, const Plan *plan, Course course,
+                             const char *failure);
+void steering_note_left(Steering *steering, const Node *first, const Node *last,
+                        const char *reason);
+
+/* After the search: fails if a step was refused, or found no region. */
+bool steering_succeeded(Steering *steering, GError **error);
+
+const char *steering_script(const Steering *steering);
+const char *steering_listing(const Steering *steering);
