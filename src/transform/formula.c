@@ -170,7 +170,7 @@ isl_aff *formula_read_value(const Scop *scop, const Piece *piece, int levels, co
   g_autoptr(isl_aff) value = isl_aff_read_from_str(isl_set_get_ctx(piece->domain), plain);
   g_autoptr(isl_val) denominator = isl_aff_get_denominator_val(value);
   if (proven(isl_val_is_one(denominator)))
-    return isl_aff_pullback_multi_aff(g_steal_pointer(&value), terms_of(piece, levels));
+    return isl_aff_pullback_multi_aff(isl_aff_align_params(g_steal_pointer(&value), isl_set_get_space(scop->context)), terms_of(piece, levels));
   *problem = g_strdup("this is not an affine integer, such as `2 * i + n - 1` or `floord(i, 4)`");
   return NULL;
 }

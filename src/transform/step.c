@@ -79,6 +79,23 @@ static bool verify(Plan *plan, Fault *fault) {
   return plan_verify(plan, fault);
 }
 
+/* A value that arrives too late says more than the storage that it passes through. */
+static void prefer_flow(const Plan *plan, Fault *fault) {
+  g_autoptr(GPtrArray) flows = g_ptr_array_new();
+  for_each (Dependence, dependence, plan->scop->dependences)
+    if (dependence->kind == DEPENDENCE_FLOW)
+      g_ptr_array_add(flows, dependence);
+  Scop only_flows = *plan->scop;
+  Plan view = *plan;
+  only_flows.dependences = flows;
+  view.scop = &only_flows;
+  Fault found = {0};
+  if (!plan_verify_nest(&view, (Nest){0, plan->pieces->len, 0}, &found)) {
+    fault_clear(fault);
+    *fault = found;
+  }
+}
+
 /* The generator passes over marks that make no sense, so a step only may not bring in the first. */
 static bool keeps_marks_sound(Edit *edit, const Plan *before) {
   if (edit->kind->edit == step_schedule || require_sound_marks(edit))
@@ -98,6 +115,8 @@ static bool require_legal(Edit *edit, const Plan *before, bool wants_conflict) {
     return false;
   if (verify(edit->plan, &fault))
     return true;
+  if (wants_conflict && fault.dependence && fault.dependence->kind != DEPENDENCE_FLOW)
+    prefer_flow(edit->plan, &fault);
   if (wants_conflict && (fault.kind == FAULT_REVERSED || fault.kind == FAULT_CARRIED))
     return refuse_for_fault(edit, &fault);
   return refuse(edit, REFUSAL_SHAPE,
