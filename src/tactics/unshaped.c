@@ -10,7 +10,7 @@ static bool is_as_written(const Piece *piece, const Piece *written) {
     const PlanLoop *loop = piece->loops[level];
     if (loop->jam || loop->is_threaded || loop->is_vector || loop->is_unrolled || loop->is_kernel ||
         !g_str_has_suffix(loop->labels, written->loops[level]->labels) ||
-        !proven(isl_aff_plain_is_equal(piece->values[level], written->values[level])))
+        !values_are_equal(piece->values[level], written->values[level]))
       return false;
   }
   return true;

@@ -1,6 +1,7 @@
 /* isl does the parsing. Each name is first replaced by a plain one, since C's names may be isl's
    keywords. */
 #include "transform/formula.h"
+#include "transform/parts.h"
 
 enum { MAX_FORMULA_BYTES = 4000 };
 
@@ -44,7 +45,18 @@ static char *respelled(char *text) {
   return g_string_free(result, FALSE);
 }
 
+static bool is_sum_of_next_two(const Piece *piece, int level) {
+  if (!piece->loops[level]->is_wavefront || level + 2 >= piece->depth)
+    return false;
+  g_autoptr(isl_aff) sum =
+      isl_aff_add(isl_aff_copy(piece->values[level + 1]), isl_aff_copy(piece->values[level + 2]));
+  return values_are_equal(sum, piece->values[level]);
+}
+
 static char *formula_text(const Scop *scop, const Piece *piece, int level) {
+  if (is_sum_of_next_two(piece, level))
+    return g_strdup_printf("%s + %s", loop_label(piece->loops[level + 1]),
+                           loop_label(piece->loops[level + 2]));
   g_autoptr(GPtrArray) names = term_names(scop, piece->statement);
   g_autoptr(isl_aff) value =
       isl_aff_align_params(isl_aff_copy(piece->values[level]), isl_set_get_space(scop->context));
@@ -121,7 +133,7 @@ static void append_tuple(GString *text, guint first, guint end) {
 }
 
 /* isl's text for the formula, on [parameters, iterators, counters]. */
-static char *isl_text(const Scop *scop, const Piece *piece, int levels, const char *text,
+static char *isl_text(const Scop *scop, const Piece *piece, int first, const char *text,
                       bool is_condition, char **problem) {
   if (strlen(text) > MAX_FORMULA_BYTES || strpbrk(text, "{}[]:;#\\\"")) {
     *problem = g_strdup_printf("a formula has names, numbers, operators and parentheses, "
@@ -131,7 +143,7 @@ static char *isl_text(const Scop *scop, const Piece *piece, int levels, const ch
   }
   g_autoptr(GPtrArray) names = term_names(scop, piece->statement);
   Terms terms = {names, NULL};
-  for (int level = 0; level < levels; level++)
+  for (int level = first; level < piece->depth; level++)
     g_ptr_array_add(names, (char *)loop_label(piece->loops[level]));
   g_autoptr(GRegex) word = g_regex_new("==|\\b(floord?|ceild?|min|max) *\\(|@[\\w.]+|" NAME_PATTERN,
                                        G_REGEX_RAW, 0, NULL);
@@ -145,7 +157,7 @@ static char *isl_text(const Scop *scop, const Piece *piece, int levels, const ch
 }
 
 /* [instance] -> [parameters, iterators, counters] */
-static isl_multi_aff *terms_of(const Piece *piece, int levels) {
+static isl_multi_aff *terms_of(const Piece *piece, int first) {
   g_autoptr(isl_local_space) space =
       isl_local_space_from_space(isl_set_get_space(piece->statement->domain));
   isl_multi_aff *terms =
@@ -156,33 +168,35 @@ static isl_multi_aff *terms_of(const Piece *piece, int levels) {
       terms = isl_multi_aff_flat_range_product(
           terms,
           isl_multi_aff_from_aff(isl_aff_var_on_domain(isl_local_space_copy(space), types[t], i)));
-  for (int level = 0; level < levels; level++)
+  for (int level = first; level < piece->depth; level++)
     terms = isl_multi_aff_flat_range_product(
         terms, isl_multi_aff_from_aff(isl_aff_copy(piece->values[level])));
   return terms;
 }
 
-isl_aff *formula_read_value(const Scop *scop, const Piece *piece, int levels, const char *text,
+isl_aff *formula_read_value(const Scop *scop, const Piece *piece, int first, const char *text,
                             char **problem) {
-  g_autofree char *plain = isl_text(scop, piece, levels, text, false, problem);
+  g_autofree char *plain = isl_text(scop, piece, first, text, false, problem);
   if (!plain)
     return NULL;
   g_autoptr(isl_aff) value = isl_aff_read_from_str(isl_set_get_ctx(piece->domain), plain);
   g_autoptr(isl_val) denominator = isl_aff_get_denominator_val(value);
   if (proven(isl_val_is_one(denominator)))
-    return isl_aff_pullback_multi_aff(isl_aff_align_params(g_steal_pointer(&value), isl_set_get_space(scop->context)), terms_of(piece, levels));
+    return isl_aff_pullback_multi_aff(
+        isl_aff_align_params(g_steal_pointer(&value), isl_set_get_space(scop->context)),
+        terms_of(piece, first));
   *problem = g_strdup("this is not an affine integer, such as `2 * i + n - 1` or `floord(i, 4)`");
   return NULL;
 }
 
-isl_set *formula_read_condition(const Scop *scop, const Piece *piece, int levels, const char *text,
+isl_set *formula_read_condition(const Scop *scop, const Piece *piece, int first, const char *text,
                                 char **problem) {
-  g_autofree char *plain = isl_text(scop, piece, levels, text, true, problem);
+  g_autofree char *plain = isl_text(scop, piece, first, text, true, problem);
   if (!plain)
     return NULL;
   isl_set *condition = isl_set_read_from_str(isl_set_get_ctx(piece->domain), plain);
   if (condition)
-    return isl_set_preimage_multi_aff(condition, terms_of(piece, levels));
+    return isl_set_preimage_multi_aff(condition, terms_of(piece, first));
   *problem = g_strdup("this is not an affine condition, such as `2 * i < n && j % 2 == 0`");
   return NULL;
 }

@@ -16,9 +16,9 @@ char *formula_of_exceptions(const Plan *plan, guint index);
 /* What sets the piece apart from the rest of its statement; NULL if it is all of it. */
 char *formula_of_domain(const Scop *scop, const Piece *piece);
 
-/* These return NULL and set `problem` if the text is not one. `levels` is the number of loops whose
-   counters it may use. */
-isl_aff *formula_read_value(const Scop *scop, const Piece *piece, int levels, const char *text,
+/* These return NULL and set `problem` if the text is not one. It may use the counters from level
+ * `first` inwards. */
+isl_aff *formula_read_value(const Scop *scop, const Piece *piece, int first, const char *text,
                             char **problem);
-isl_set *formula_read_condition(const Scop *scop, const Piece *piece, int levels, const char *text,
+isl_set *formula_read_condition(const Scop *scop, const Piece *piece, int first, const char *text,
                                 char **problem);

@@ -41,6 +41,11 @@ PlanLoop labelled_loop(const Plan *plan, const char *label, const Loop *origin) 
   return (PlanLoop){.name = g_intern_string(name), .labels = label, .origin = origin};
 }
 
+bool values_are_equal(isl_aff *a, isl_aff *b) {
+  g_autoptr(isl_aff) difference = isl_aff_sub(isl_aff_copy(a), isl_aff_copy(b));
+  return proven(isl_aff_plain_is_zero(difference));
+}
+
 void piece_set_value(Plan *plan, Piece *piece, int level, isl_aff *value) {
   piece->values[level] = arena_own(plan->arena, isl_aff, value);
 }

@@ -17,6 +17,8 @@ bool nest_is_innermost(const Plan *plan, Nest nest);
    `origin` serves for a label that is not after a line. */
 PlanLoop labelled_loop(const Plan *plan, const char *label, const Loop *origin);
 
+bool values_are_equal(isl_aff *a, isl_aff *b);
+
 /* These take `value`. */
 void piece_insert_level(Plan *plan, Piece *piece, int level, PlanLoop *loop, isl_aff *value);
 void piece_set_value(Plan *plan, Piece *piece, int level, isl_aff *value);

@@ -60,7 +60,7 @@ static bool have_same_loops(const Plan *a, const Plan *b, bool with_marks) {
     for (int level = 0; level < ours->depth; level++)
       if (loop_label(ours->loops[level]) != loop_label(theirs->loops[level]) ||
           (with_marks && !have_same_marks(ours->loops[level], theirs->loops[level])) ||
-          !proven(isl_aff_plain_is_equal(ours->values[level], theirs->values[level])))
+          !values_are_equal(ours->values[level], theirs->values[level]))
         return false;
   }
   return true;

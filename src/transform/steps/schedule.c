@@ -2,7 +2,8 @@
 
      schedule { @3 = i, @4 = j { S5; S6 where j > 0: @4 = j + 1 } }
 
-   A loop's value holds for every statement inside that does not give its own. */
+   A loop's value holds for every statement inside that does not give its own. It may use the
+   counters of the loops further in. */
 #include "transform/formula.h"
 #include "transform/steps/edit.h"
 
@@ -80,15 +81,17 @@ static bool read_piece(Edit *edit, Frame frame) {
   }
   if (read_keyword(edit, ":") && !read_exceptions(edit, &frame))
     return false;
-  for (int level = 0; level < frame.depth; level++) {
+  piece.depth = frame.depth;
+  for (int level = frame.depth - 1; level >= 0; level--) {
     PlanLoop *loop = frame.loops[level];
     isl_aff *value =
-        formula_read_value(plan->scop, &piece, level, frame.values[level].text, &problem);
+        formula_read_value(plan->scop, &piece, level + 1, frame.values[level].text, &problem);
     if (problem)
       return refuse_formula(edit, frame.values[level], &piece, problem);
     if (strstr(loop->labels, ".tile"))
       loop->tile = MAX(loop->tile, tile_size(value));
-    piece_enter(plan, &piece, loop, value);
+    piece.loops[level] = loop;
+    piece_set_value(plan, &piece, level, value);
   }
   g_ptr_array_add(plan->pieces, plan_piece_new(plan, &piece));
   return plan->pieces->len <= MAX_PIECES ||

@@ -192,8 +192,7 @@ bool step_split(Edit *edit) {
   for (guint p = nest.first; p < nest.end; p++) {
     g_autofree char *problem = NULL;
     const Piece *piece = plan_piece(edit->plan, p);
-    g_ptr_array_add(earlier,
-                    formula_read_condition(edit->plan->scop, piece, piece->depth, text, &problem));
+    g_ptr_array_add(earlier, formula_read_condition(edit->plan->scop, piece, 0, text, &problem));
     if (problem)
       return refuse(edit, REFUSAL_SYNTAX, "%s", problem);
   }
