@@ -18,7 +18,7 @@ static bool tactics_run(const Command *command, char **words, GError **error) {
   if (words[0] && !g_strv_contains((const char *[]){"--help", "-h", NULL}, words[0]))
     return fail(error, ERROR_USAGE, "'tactics' takes no arguments");
   if (words[0]) {
-    printf("Usage: loopwright tactics\n\n%s.\n\nExample:\n  loopwright tactics\n",
+    printf("Usage: loopwright tactics [--help]\n\n%s.\n\nExample:\n  loopwright tactics\n",
            command->purpose);
     return true;
   }
@@ -37,7 +37,7 @@ static bool tactics_run(const Command *command, char **words, GError **error) {
 
 const Command tactics_command = {
     .name = "tactics",
-    .usage = "",
+    .usage = "[--help]",
     .purpose = "List the default pipeline, and the tactics and steps that scripts can use",
     .example = "",
     .run = tactics_run,
