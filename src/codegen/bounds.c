@@ -78,11 +78,24 @@ static void add_side(Generator *generator, GPtrArray *sides, isl_basic_set *side
   g_ptr_array_add(sides, side);
 }
 
-static isl_set *hull_of(Generator *generator, const GPtrArray *sides) {
+static isl_set *union_of(Generator *generator, const GPtrArray *sides) {
   isl_set *all = isl_set_empty(isl_space_copy(generator->space));
   for_each (isl_basic_set, side, sides)
     all = isl_set_union(all, isl_set_from_basic_set(isl_basic_set_copy(side)));
-  return isl_set_from_basic_set(isl_set_unshifted_simple_hull(all));
+  return all;
+}
+
+static isl_set *hull_of(Generator *generator, const GPtrArray *sides) {
+  return isl_set_from_basic_set(isl_set_unshifted_simple_hull(union_of(generator, sides)));
+}
+
+/* NULL if the range is known to have a value. */
+const char *range_test(Generator *generator, const Range *range, isl_set *known) {
+  g_autoptr(isl_set) values =
+      isl_set_intersect(union_of(generator, range->lower), union_of(generator, range->upper));
+  values = isl_set_project_out(values, isl_dim_set, range->level, 1);
+  values = isl_set_insert_dims(values, isl_dim_set, range->level, 1);
+  return guard_text(generator, values, known);
 }
 
 Range range_of(Generator *generator, isl_set *points, isl_set *known, int level) {

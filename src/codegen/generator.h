@@ -100,6 +100,7 @@ Range range_of(Generator *generator, isl_set *points, isl_set *known, int level)
 isl_basic_set *side_of(Generator *generator, isl_basic_set *set, int level, int sign);
 const char *bound_text(Generator *generator, const Range *range, bool is_upper, long offset);
 const char *range_length_text(Generator *generator, const Range *range);
+const char *range_test(Generator *generator, const Range *range, isl_set *known); /* not empty */
 const char *range_header(Generator *generator, const Range *range, const char *start, int step);
 isl_set *set_without_levels(Generator *generator, isl_set *set, int first, int end);
 isl_set *both_sets(Generator *generator, isl_set *a, isl_set *b);
@@ -111,6 +112,7 @@ void emit_body(Generator *generator, const GPtrArray *items, Scope scope);
 const char *name_counter(Generator *generator, const Item *item, int level);
 Scope scope_inside(Generator *generator, Scope scope, const Range *range);
 bool open_condition(Generator *generator, const GPtrArray *items, Scope *scope);
+bool emit_single_iteration(Generator *generator, const GPtrArray *items, Scope scope);
 void emit_serial_loop(Generator *generator, const GPtrArray *items, Scope scope);
 void emit_iterations(Generator *generator, const GPtrArray *items, Scope scope, const Range *range);
 

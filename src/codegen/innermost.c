@@ -52,7 +52,7 @@ void emit_run(Generator *generator, const GPtrArray *run, Scope scope) {
 /* `simd` is the loop's OpenMP clauses; NULL if it is not a vector loop. */
 static void emit_stretch(Generator *generator, const GPtrArray *stretch, Scope scope,
                          const char *simd) {
-  if (!stretch->len)
+  if (!stretch->len || emit_single_iteration(generator, stretch, scope))
     return;
   int indent = generator->indent;
   open_condition(generator, stretch, &scope);
@@ -61,12 +61,9 @@ static void emit_stretch(Generator *generator, const GPtrArray *stretch, Scope s
   Scope inside = scope_inside(generator, scope, &range);
   GPtrArray *items = items_within(generator, stretch, inside.known);
   GPtrArray *registers = registers_find(generator, items, inside, true);
-  if (registers->len) {
-    const char *first = bound_text(generator, &range, false, 0);
-    const char *last = bound_text(generator, &range, true, 0);
-    open_brace(generator, "if (%s %c= %s)", last,
-               generator->names[scope.level][0] == '-' ? '<' : '>', first);
-  }
+  const char *runs = registers->len ? range_test(generator, &range, scope.known) : NULL;
+  if (runs)
+    open_brace(generator, "if (%s)", runs);
   for_each (Register, held, registers) {
     register_load(generator, held);
     simd = held->is_written ? NULL : simd;

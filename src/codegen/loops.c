@@ -122,6 +122,16 @@ static isl_aff *only_value(Generator *generator, isl_set *points, Scope scope) {
   return NULL;
 }
 
+/* False, having emitted nothing, unless the loop has one iteration at most. */
+bool emit_single_iteration(Generator *generator, const GPtrArray *items, Scope scope) {
+  isl_aff *value = only_value(generator, items_points(generator, items), scope);
+  if (value) {
+    items = items_substituted(generator, items, scope.level++, value);
+    emit_body(generator, items, scope);
+  }
+  return value;
+}
+
 /* Where only every so many values have statements, the counter numbers those. */
 static const GPtrArray *without_gaps(Generator *generator, const GPtrArray *items, int level) {
   isl_set *points = items_points(generator, items);
@@ -144,14 +154,8 @@ static const GPtrArray *without_gaps(Generator *generator, const GPtrArray *item
 
 static void emit_loop(Generator *generator, const GPtrArray *items, Scope scope) {
   const PlanLoop *loop = item_at(items, 0)->piece->loops[scope.level];
-  isl_aff *value =
-      loop->is_kernel ? NULL : only_value(generator, items_points(generator, items), scope);
-  if (value) {
-    items = items_substituted(generator, items, scope.level, value);
-    scope.level++;
-    emit_body(generator, items, scope);
+  if (!loop->is_kernel && emit_single_iteration(generator, items, scope))
     return;
-  }
   if (!loop->is_kernel && loop->jam < 2)
     items = without_gaps(generator, items, scope.level);
   bool is_conditional = open_condition(generator, items, &scope);

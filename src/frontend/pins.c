@@ -106,6 +106,11 @@ static void pin_directives(Pinner *pinner, const SourceFile *file, Range range) 
 
 static void pin_macros(Pinner *pinner, const SourceFile *file, Range range, bool is_constant) {
   g_autoptr(GPtrArray) macros = macros_reached(pinner->reader, file, range);
+  /* A lone name is tested by what it comes to, since it may drop some of the macros it reaches. */
+  const Macro *whole = macros->len ? macros->pdata[0] : NULL;
+  if (file_token_at(file, range.end) != file_token_at(file, range.start) + 1 ||
+      (whole && (whole->definitions->len != 1 || whole->is_undefined)))
+    whole = NULL;
   for_each (Macro, macro, macros) {
     if (macro->hides_pragma)
       pinner->problem = "it uses a macro that holds a pragma";
@@ -119,7 +124,7 @@ static void pin_macros(Pinner *pinner, const SourceFile *file, Range range, bool
               arena_printf(pinner->reader->arena, "!defined(%s)", macro->name));
       continue;
     }
-    const char *pin = macro_spelling_pin(pinner->reader, macro);
+    const char *pin = macro_spelling_pin(pinner->reader, whole ? whole : macro);
     add_pin(pinner->pins->constant, pin);
     if (!pin)
       pinner->problem = "it uses a macro whose expansion cannot be tested";

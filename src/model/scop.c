@@ -72,7 +72,9 @@ static bool add_cost(const Node *node, const void *cost) {
 
 int statement_cost(const Statement *statement) {
   enum { UNSEEN_ITERATIONS = 16 };
-  int cost = (int)statement->accesses->len;
+  int cost = 1;
+  for_each (Access, access, statement->accesses)
+    cost += access->place->step_count > 0;
   node_find(statement->node, add_cost, &cost);
   for (int d = 0; d < MIN(statement->inner_depth, 3); d++)
     cost *= UNSEEN_ITERATIONS;

@@ -90,7 +90,7 @@ bool is_recurrence(const Group *group, const Axes *axes, const Axis *axis) {
 double inner_cost(const Group *group, const Axes *axes, const Axis *axis) {
   static const double MEMORY[] = {
       [STRIDE_NONE] = 0, [STRIDE_UNIT] = 0.25, [STRIDE_SHORT] = 0.6, [STRIDE_LONG] = 4};
-  static const double LATENCY = 1.5, SHORT_LOOP = 8, SCALAR_SHARE = 0.25;
+  static const double LATENCY = 1, SHORT_LOOP = 8, SCALAR_SHARE = 0.25;
   const Part *lead = part_at(group, axes->lead);
   bool is_chain = is_recurrence(group, axes, axis);
   double cost = is_chain * LATENCY + SHORT_LOOP / (double)part_extent(lead, axis->iterator);

@@ -19,6 +19,9 @@ static bool is_in_kernel(const Piece *piece, int level) {
 
 static bool is_moved_innermost(const Piece *piece, int level) {
   int last = piece->statement->depth - 1;
+  for (int outer = 0; outer < level; outer++)
+    if (piece->loops[outer]->is_kernel)
+      return false;
   if (level != piece->depth - 1 || last < 1 || affine_coefficient(piece->values[level], last))
     return false;
   for (int d = 0; d < last; d++)
