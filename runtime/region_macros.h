@@ -4,7 +4,7 @@
 
 #define LW_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-#define LW_FLOOR_DIV(a, d) ((a) < 0 ? ((a) - (d) + 1) / (d) : (a) / (d))
+#define LW_FLOOR_DIV(a, d) ((a) / (d) - ((a) % (d) < 0))
 
 #define LW_UNUSED __attribute__((__unused__))
 
@@ -89,6 +89,15 @@
 #define LW_THREADS omp_get_max_threads()
 #else
 #define LW_THREADS 1
+#endif
+
+/* gcc warns of whole tiles that a small array cannot hold, and that therefore never run. */
+#ifdef __clang__
+#define LW_TRUST_TILES _Pragma("GCC diagnostic push")
+#else
+#define LW_TRUST_TILES                                                                             \
+  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Warray-bounds\"")              \
+      _Pragma("GCC diagnostic ignored \"-Waggressive-loop-optimizations\"")
 #endif
 
 #define LW_WHOLE_LINES(bytes) (((long)LW_MAX(bytes, 0) + 63) / 64 * 64)

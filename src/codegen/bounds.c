@@ -99,7 +99,7 @@ const char *range_test(Generator *generator, const Range *range, isl_set *known)
 }
 
 Range range_of(Generator *generator, isl_set *points, isl_set *known, int level) {
-  Range range = {level, arena_list(generator->arena), arena_list(generator->arena), NULL};
+  Range range = {.level = level, .lower = arena_list(generator->arena), .upper = arena_list(generator->arena)};
   g_autoptr(isl_basic_set_list) parts = isl_set_get_basic_set_list(
       set_without_levels(generator, points, level + 1, generator->depth));
   g_autoptr(isl_basic_set) context = isl_set_simple_hull(isl_set_remove_divs(isl_set_copy(known)));
@@ -177,13 +177,25 @@ const char *range_length_text(Generator *generator, const Range *range) {
                                  : format(generator, "(%s - %s)", end, first);
 }
 
+/* gcc drops its annotation from a loop whose condition has branches. */
+void open_vector_loop(Generator *generator, const Range *range, const char *clauses) {
+  Range simple = *range;
+  const char *last = bound_text(generator, range, true, 0);
+  if (strstr(last, "LW_M")) {
+    simple.last = declare(generator, "last");
+    put_line(generator, "const long %s = %s;", simple.last, last);
+  }
+  put_line(generator, "LW_SIMD(%s)", clauses + (clauses[0] == ' '));
+  open_brace(generator, "%s", range_header(generator, &simple, NULL, 1));
+}
+
 /* "for (...)", from `start` or, if that is NULL, the range's first value. */
 const char *range_header(Generator *generator, const Range *range, const char *start, int step) {
   bool is_down = counts_down(generator, range->level);
   const char *name = generator->names[range->level] + is_down;
-  const char *last = bound_text(generator, range, true, 0);
+  const char *last = range->last ? range->last : bound_text(generator, range, true, 0);
   const char *end = bound_text(generator, range, true, 1);
-  bool is_strict = !is_down && strlen(end) <= strlen(last) + 1;
+  bool is_strict = !is_down && !range->last && strlen(end) <= strlen(last) + 1;
   const char *advance = step == 1 ? (is_down ? "--" : "++")
                                   : format(generator, " %c= %d", is_down ? '-' : '+', step);
   return format(generator, "for (long %s = %s; %s %c%s %s; %s%s)", name,

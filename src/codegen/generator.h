@@ -94,6 +94,7 @@ typedef struct {
   int level;
   GPtrArray *lower, *upper; /* isl_basic_set */
   isl_set *inside;          /* convex; holds for each value in the range */
+  const char *last; /* a variable that holds the upper bound, or NULL */
 } Range;
 
 Range range_of(Generator *generator, isl_set *points, isl_set *known, int level);
@@ -102,6 +103,7 @@ const char *bound_text(Generator *generator, const Range *range, bool is_upper, 
 const char *range_length_text(Generator *generator, const Range *range);
 const char *range_test(Generator *generator, const Range *range, isl_set *known); /* not empty */
 const char *range_header(Generator *generator, const Range *range, const char *start, int step);
+void open_vector_loop(Generator *generator, const Range *range, const char *clauses);
 isl_set *set_without_levels(Generator *generator, isl_set *set, int first, int end);
 isl_set *both_sets(Generator *generator, isl_set *a, isl_set *b);
 const char *guard_text(Generator *generator, isl_set *points, isl_set *known); /* NULL if none */

@@ -69,7 +69,8 @@ static void emit_stretch(Generator *generator, const GPtrArray *stretch, Scope s
     simd = held->is_written ? NULL : simd;
   }
   if (simd)
-    put_line(generator, "LW_SIMD(%s)", simd + (simd[0] == ' '));
+    open_vector_loop(generator, &range, simd);
+  else
   open_brace(generator, "%s", range_header(generator, &range, NULL, 1));
   emit_body(generator, items, inside);
   close_brace(generator);
@@ -77,8 +78,6 @@ static void emit_stretch(Generator *generator, const GPtrArray *stretch, Scope s
     if (held->is_written)
       register_store(generator, held);
   close_to(generator, indent);
-  for_each (Register, held, registers)
-    undeclare(generator, held->name);
   undeclare(generator, name);
 }
 

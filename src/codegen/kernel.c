@@ -275,7 +275,7 @@ static void emit_tile(Emitter *emitter) {
   const char *row = open_unrolled(generator, "row", G_STRINGIFY(ROWS));
   define_counter(emitter, emitter->row, plus(generator, emitter->first_row, row));
   generator->names[emitter->column] = emitter->panel;
-  put_line(generator, "%s[%s] = %s ? &%s : %s[%s];", cells, row, is_whole,
+  put_line(generator, "%s[%s] = %s ? (void *)&%s : %s[%s];", cells, row, is_whole,
            access_text(generator, kernel->item, kernel->contraction.target), edge, row);
   close_count(generator, row);
   open_brace(generator, "if (!%s)", is_whole);

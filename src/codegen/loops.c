@@ -93,8 +93,7 @@ void emit_serial_loop(Generator *generator, const GPtrArray *items, Scope scope)
   Range range = range_of(generator, items_points(generator, items), scope.known, scope.level);
   if (loop->is_vector && loop->jam < 2) {
     Accumulators accumulators = accumulators_open(generator, items, scope.level);
-    put_line(generator, "LW_SIMD(%s)", accumulators.clause + (accumulators.clause[0] == ' '));
-    open_brace(generator, "%s", range_header(generator, &range, NULL, 1));
+    open_vector_loop(generator, &range, accumulators.clause);
     emit_iterations(generator, accumulators.items, scope, &range);
     close_brace(generator);
     accumulators_close(generator, &accumulators);

@@ -23,12 +23,20 @@ static bool is_made_by_every_instance(const Access *access) {
            proven(isl_set_is_subset(domain, access->domain))));
 }
 
+/* What lies within a bound node, as the load in `a[s->n]` does, is replaced along with it. */
+static bool is_printed(const Access *access) {
+  const Binding *binding = statement_binding(access->statement, access->node);
+  for (const Node *above = access->node->parent; above; above = above->parent)
+    if (statement_binding(access->statement, above))
+      return false;
+  return access->is_bound && access->index && binding && binding->access;
+}
+
 static GPtrArray *find_uses(Generator *generator, GPtrArray *items, Scope scope) {
   GPtrArray *uses = arena_list(generator->arena);
   for_each (Item, item, items) {
     bool always_runs = proven(isl_set_is_subset(scope.known, item->points));
     for_each (Access, access, item->piece->statement->accesses) {
-      const Binding *binding = statement_binding(item->piece->statement, access->node);
       if (item_alias(item, access->node) || is_plain_variable(generator, access->array))
         continue;
       Use *use = arena_make(generator->arena, Use);
@@ -36,7 +44,7 @@ static GPtrArray *find_uses(Generator *generator, GPtrArray *items, Scope scope)
                    .position = item_index,
                    .access = access,
                    .cell = item_cell(generator, item, access),
-                   .is_printed = access->is_bound && access->index && binding && binding->access,
+                   .is_printed = is_printed(access),
                    .is_certain = always_runs && is_made_by_every_instance(access)};
       g_ptr_array_add(uses, use);
     }
