@@ -60,7 +60,7 @@ Steering *steering_new(const Source *source, const OptimizeOptions *options, Tac
                          .source = source,
                          .options = options,
                          .call = {.defaults = tactics, .observe = observe, .observer = steering},
-                         .orders = orders_read(arena, options, error),
+                         .orders = orders_read(arena, source, options, error),
                          .script = g_string_new(NULL),
                          .listing = g_string_new(NULL)};
   g_string_printf(steering->script, "%s %d\n%s", SCRIPT_FORMAT, SCRIPT_VERSION,

@@ -47,6 +47,37 @@ static bool read_region(Order *order, GError **error) {
   return true;
 }
 
+static bool names_only_a_variable(const Order *order) {
+  return g_regex_match_simple("^(expand|contract)\\s", order->step->text, G_REGEX_RAW, 0);
+}
+
+static bool is_use_in_loop(const Node *node, const void *name) {
+  if (node->kind != NODE_VARIABLE || !g_str_equal(node->variable->name, name))
+    return false;
+  while (node && !node_repeats(node))
+    node = node->parent;
+  return node;
+}
+
+/* It goes with the step before it, or else with the variable's first use. */
+static bool place_by_variable(Order *order, const Order *previous, const Source *source,
+                              GError **error) {
+  const char *text = order->step->text, *name = text + strcspn(text, " \t");
+  name += strspn(name, " \t");
+  order->name_offset = name - text;
+  order->name_length = strlen(name);
+  if (previous && previous->lines->len)
+    g_array_append_vals(order->lines, previous->lines->data, 1);
+  for_each (Function, function, source->functions) {
+    const Node *use = order->lines->len ? NULL : node_find(function->body, is_use_in_loop, name);
+    unsigned line = use ? source_position(source, use->start).line : 0;
+    if (use)
+      g_array_append_val(order->lines, line);
+  }
+  return order->lines->len ||
+         order_fail(order, order->name_offset, order->name_length, "no loop uses this variable", "", error);
+}
+
 /* `lines_by_name` remembers the line beside which each of the user's own names first stood. */
 static bool read_labels(Order *order, GHashTable *lines_by_name, GError **error) {
   g_autoptr(GRegex) form = g_regex_new("(?:@|\\bS(?=\\d))(\\d*)[\\w.]*", G_REGEX_RAW, 0, NULL);
@@ -77,7 +108,7 @@ static bool read_labels(Order *order, GHashTable *lines_by_name, GError **error)
     return true;
   }
   if (!new_names->len)
-    return tactic_find(order->step->text) ||
+    return tactic_find(order->step->text) || names_only_a_variable(order) ||
            order_fail(order, 0, strlen(order->step->text),
                       "the step names no loop or statement, such as @12 for the loop on line 12 or "
                       "S14; `loopwright steps FILE` lists them",
@@ -109,7 +140,7 @@ static Order *order_for_choices(Arena *arena, const char *label) {
   return order;
 }
 
-GPtrArray *orders_read(Arena *arena, const OptimizeOptions *options, GError **error) {
+GPtrArray *orders_read(Arena *arena, const Source *source, const OptimizeOptions *options, GError **error) {
   GPtrArray *orders = arena_list(arena);
   g_autoptr(GHashTable) lines_by_name =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -122,6 +153,9 @@ GPtrArray *orders_read(Arena *arena, const OptimizeOptions *options, GError **er
       if (!check_name(order, name, error) ||
           !(g_str_equal(name, "region") ? read_region(order, error)
                                         : read_labels(order, lines_by_name, error)))
+        return NULL;
+      if (!order->lines->len && names_only_a_variable(order) &&
+          !place_by_variable(order, orders->len ? orders->pdata[orders->len - 1] : NULL, source, error))
         return NULL;
       order->scope = scope = order->kind == ORDER_REGION ? order->ends[0] : scope;
       g_ptr_array_add(orders, order);
@@ -154,7 +188,7 @@ static char *untaken_reason(const Order *order, const Source *source) {
   unsigned line = g_array_index(order->lines, unsigned, 0);
   g_autofree char *label = g_strdup_printf("@%u", line);
   bool is_loop = g_ptr_array_find_with_equal_func(labels, label, g_str_equal, NULL);
-  bool names_statement = order->step->text[order->name_offset] == 'S';
+  bool names_statement = order->kind == ORDER_STEP && order->step->text[order->name_offset] != '@';
   if (order->obstacle && (is_loop || names_statement))
     return g_strdup_printf("line %u of %s cannot be transformed: %s", line, source->path,
                            order->obstacle);

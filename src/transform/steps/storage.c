@@ -114,15 +114,22 @@ bool step_privatize(Edit *edit) {
          refuse(edit, REFUSAL_SHAPE, "`%s` is not a temporary of %s", name, label);
 }
 
-bool step_expand(Edit *edit) {
+/* A loop after the name only says which region is meant. */
+static GPtrArray *read_temporaries_of_region(Edit *edit) {
   GPtrArray *arrays = read_temporaries(edit);
+  Nest nest;
+  return arrays && (!peek(edit) || read_loop(edit, &nest)) ? arrays : NULL;
+}
+
+bool step_expand(Edit *edit) {
+  GPtrArray *arrays = read_temporaries_of_region(edit);
   for (guint i = 0; arrays && i < arrays->len; i++)
     house(edit->plan, (Housing){arrays->pdata[i], NULL, true});
   return arrays;
 }
 
 bool step_contract(Edit *edit) {
-  GPtrArray *arrays = read_temporaries(edit);
+  GPtrArray *arrays = read_temporaries_of_region(edit);
   if (!arrays)
     return false;
   for_each (Array, array, arrays) {
