@@ -74,8 +74,8 @@ static bool place_by_variable(Order *order, const Order *previous, const Source 
     if (use)
       g_array_append_val(order->lines, line);
   }
-  return order->lines->len ||
-         order_fail(order, order->name_offset, order->name_length, "no loop uses this variable", "", error);
+  return order->lines->len || order_fail(order, order->name_offset, order->name_length,
+                                         "no loop uses this variable", "", error);
 }
 
 /* `lines_by_name` remembers the line beside which each of the user's own names first stood. */
@@ -140,7 +140,8 @@ static Order *order_for_choices(Arena *arena, const char *label) {
   return order;
 }
 
-GPtrArray *orders_read(Arena *arena, const Source *source, const OptimizeOptions *options, GError **error) {
+GPtrArray *orders_read(Arena *arena, const Source *source, const OptimizeOptions *options,
+                       GError **error) {
   GPtrArray *orders = arena_list(arena);
   g_autoptr(GHashTable) lines_by_name =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -155,7 +156,8 @@ GPtrArray *orders_read(Arena *arena, const Source *source, const OptimizeOptions
                                         : read_labels(order, lines_by_name, error)))
         return NULL;
       if (!order->lines->len && names_only_a_variable(order) &&
-          !place_by_variable(order, orders->len ? orders->pdata[orders->len - 1] : NULL, source, error))
+          !place_by_variable(order, orders->len ? orders->pdata[orders->len - 1] : NULL, source,
+                             error))
         return NULL;
       order->scope = scope = order->kind == ORDER_REGION ? order->ends[0] : scope;
       g_ptr_array_add(orders, order);

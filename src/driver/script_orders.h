@@ -24,7 +24,8 @@ typedef struct {
 } Order;
 
 /* Order. NULL on an unknown step or name. */
-GPtrArray *orders_read(Arena *arena, const Source *source, const OptimizeOptions *options, GError **error);
+GPtrArray *orders_read(Arena *arena, const Source *source, const OptimizeOptions *options,
+                       GError **error);
 
 /* Reports on these bytes of the step. */
 bool order_fail(const Order *order, gsize offset, gsize length, const char *message,

@@ -1,5 +1,5 @@
 /* The regions on which random steps are tried. Each function's body is one region. */
-enum { SIDE = 48 };
+enum { SIDE = 16 };
 double a[SIDE][SIDE], b[SIDE][SIDE], c[SIDE][SIDE], x[SIDE], y[SIDE], z[SIDE], last;
 long total;
 int counts[SIDE][SIDE];

@@ -1,6 +1,10 @@
 /* Random sequences of steps. Enumeration at a small size confirms that an accepted sequence keeps
-   every pair of instances that touch one cell in order, and that a refusal's pair is a real one. */
+   every pair of instances that touch one cell in order, and that a refusal's pair is a real one.
+   The code of each sequence is also built, and must compute what the original does. SEED=N in the
+   environment tries other sequences. */
+#include "codegen/region.h"
 #include "steps_oracle.h"
+#include "support/process.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -204,6 +208,38 @@ static Plan *random_sequence(GRand *random, const Region *region, GString *scrip
   return plan;
 }
 
+static void append_variant(GString *functions, GString *calls, const Region *region,
+                           const Plan *plan, const char *script, int number) {
+  const char *reason = NULL, *name = region->function->name;
+  g_autoptr(Patch) patch = region_patch(plan, script, &reason);
+  if (!patch) {
+    fail_msg("%s: `%s`: %s", name, script, reason);
+    return;
+  }
+  g_string_append_printf(functions, "static void variant%d(int n) {\n%s\n}\n", number,
+                         patch->text->str);
+  g_string_append_printf(calls, "  compare(%s, variant%d, \"%s: %s\");\n", name, number, name,
+                         script);
+}
+
+static void assert_variants_agree(const char *functions, const char *calls) {
+  g_autoptr(Scratch) scratch = scratch_new(NULL);
+  g_autofree char *source = scratch_path(scratch, "variants.c");
+  g_autofree char *program = scratch_path(scratch, "variants");
+  g_autofree char *text =
+      g_strdup_printf("#include \"compare.h\"\n%sint main(void) {\n%s}\n", functions, calls);
+  assert_true(g_file_set_contents(source, text, -1, NULL));
+  char *build[] = {"gcc",   "-fopenmp", "-ffp-contract=off", "-Itests/scripts", source, "-o",
+                   program, NULL};
+  g_autoptr(ProcessResult) built = process_run(build, NULL, NULL);
+  assert_string_equal(built->err->str, "");
+  const ProcessOptions options = {
+      .environment = (char *[]){"OMP_NUM_THREADS=3", "OMP_WAIT_POLICY=passive", NULL}};
+  g_autoptr(ProcessResult) run = process_run((char *[]){program, NULL}, &options, NULL);
+  assert_string_equal(run->out->str, "");
+  assert_int_equal(run->status, 0);
+}
+
 static void accepted_steps_keep_results_and_refusals_are_real(void **state G_GNUC_UNUSED) {
   g_autoptr(isl_ctx) ctx = budget_context_new();
   g_autoptr(Source) source = source_read("tests/scripts/nests.c", (char *[]){NULL}, NULL);
@@ -211,14 +247,18 @@ static void accepted_steps_keep_results_and_refusals_are_real(void **state G_GNU
   GPtrArray *regions = arena_list(arena);
   for_each (Function, function, source->functions)
     g_ptr_array_add(regions, region_new(arena, ctx, source, function));
-  g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+  g_autoptr(GRand) random =
+      g_rand_new_with_seed(g_getenv("SEED") ? g_str_hash(g_getenv("SEED")) : SEED);
+  g_autoptr(GString) functions = g_string_new(NULL), calls = g_string_new(NULL);
   Tally tally = {0};
   for (int i = 0; i < SEQUENCES; i++) {
     const Region *region = regions->pdata[i % regions->len];
     g_autoptr(GString) script = g_string_new(NULL);
     g_autoptr(Plan) plan = random_sequence(random, region, script, &tally);
     assert_order_is_kept(region, plan, script->str);
+    append_variant(functions, calls, region, plan, script->str, i);
   }
+  assert_variants_agree(functions->str, calls->str);
   for (size_t i = 0; i < G_N_ELEMENTS(templates); i++)
     if (tally.accepted[kind_of(templates[i])] < 5)
       fail_msg("`%s` was hardly ever accepted", templates[i]);

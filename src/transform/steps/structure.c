@@ -84,6 +84,27 @@ bool step_fuse(Edit *edit) {
   return true;
 }
 
+/* A loop that was fused into `shared` gets its name back when its statements leave again. */
+static bool reclaim_label(Plan *plan, PlanLoop *shared, PlanLoop *copy, const Statement *first) {
+  g_auto(GStrv) labels = g_strsplit(shared->labels, " ", 0);
+  for (char **label = labels + 1; *label; label++) {
+    PlanLoop former = labelled_loop(plan, *label, NULL);
+    const Loop *origin = former.origin;
+    if (!origin || origin == shared->origin || origin->depth >= first->depth ||
+        first->loops[origin->depth] != origin)
+      continue;
+    copy->name = former.name;
+    copy->labels = former.labels;
+    copy->origin = origin;
+    g_free(*label);
+    memmove((void *)label, (void *)(label + 1), (g_strv_length(label + 1) + 1) * sizeof *label);
+    g_autofree char *rest = g_strjoinv(" ", labels);
+    shared->labels = g_intern_string(rest);
+    return true;
+  }
+  return false;
+}
+
 /* Gives these pieces loops of their own, in place of those that they share with others. */
 static void detach(Plan *plan, Nest part, const char *role) {
   g_autoptr(GHashTable) shared = g_hash_table_new(NULL, NULL);
@@ -99,7 +120,8 @@ static void detach(Plan *plan, Nest part, const char *role) {
         continue;
       if (!copy) {
         copy = plan_loop_new(plan, *loop);
-        copy->labels = label_derive(plan, loop->labels, *role || !loop->tile ? role : "tile");
+        if (*role || !reclaim_label(plan, loop, copy, piece->statement))
+          copy->labels = label_derive(plan, loop->labels, *role || !loop->tile ? role : "tile");
         g_hash_table_insert(shared, loop, copy);
       }
       piece->loops[level] = copy;
