@@ -112,7 +112,7 @@ static bool require_legal(Edit *edit, const Plan *before, bool wants_conflict) {
   g_auto(Fault) fault = {0};
   if (edit->plan->pieces->len > MAX_PIECES)
     return refuse(edit, REFUSAL_SHAPE, "a region may be cut into at most %d pieces", MAX_PIECES);
-  if (!keeps_marks_sound(edit, before))
+  if (!require_small_numbers(edit) || !keeps_marks_sound(edit, before))
     return false;
   if (verify(edit->plan, &fault))
     return true;

@@ -40,6 +40,7 @@ bool require_band(Edit *edit, Nest nest, int count);
 bool edit_run(Edit *edit, const Plan *plan, const char *step, Refusal *refusal);
 
 bool require_sound_marks(Edit *edit);
+bool require_small_numbers(Edit *edit);
 
 /* Fills in the conflict and the message. */
 bool refuse_for_fault(Edit *edit, const Fault *fault);

@@ -93,6 +93,10 @@ static bool read_piece(Edit *edit, Frame frame) {
     piece.loops[level] = loop;
     piece_set_value(plan, &piece, level, value);
   }
+  g_autoptr(isl_pw_multi_aff) instance = piece_instance(&piece);
+  if (!instance)
+    return refuse(edit, REFUSAL_SHAPE, "the loops round %s do not tell its iterations apart",
+                  statement_label(plan->scop, piece.statement));
   g_ptr_array_add(plan->pieces, plan_piece_new(plan, &piece));
   return plan->pieces->len <= MAX_PIECES ||
          refuse(edit, REFUSAL_SHAPE, "a region may be cut into at most %d pieces", MAX_PIECES);
