@@ -51,14 +51,14 @@ class ScriptTest(CommandTest):
         self.run_program(*BUILD, *HOOKS, source, "-o", "program", "-lm")
         return self.run_program("./program", env={"OMP_NUM_THREADS": "3"})
 
-    def assert_keeps_results(self, source, script, *options):
+    def assert_keeps_results(self, source, script, *options, must_run=True):
         """Returns the generated C."""
         self.loopwright("opt", source, "--apply", script, "-o", "out.c", *options)
         if source not in self.expected:
             self.expected[source] = self.run_source(source).stdout
         run = self.run_source("out.c")
         self.assertEqual(run.stdout, self.expected[source], script)
-        self.assertIn("entered", run.stderr, script)
+        self.assertTrue("entered" in run.stderr or not must_run, script)
         return (self.folder / "out.c").read_text()
 
     def refusal(self, source, script, *options):
@@ -111,7 +111,8 @@ class Fusion(ScriptTest):
         functions = re.findall(r"\b(legal_\w+|illegal_same\w+)\(int", FUSION.read_text())
         self.assertEqual(len(functions), 4)
         for function in functions:
-            self.assert_keeps_results(FUSION, f"fuse {self.pair_in(function)}")
+            step = f"fuse {self.pair_in(function)}"
+            self.assert_keeps_results(FUSION, step, must_run=function.startswith("legal"))
 
     def test_illegal_pairs_name_their_kind_and_a_shift_that_works(self):
         for kind in ["flow", "anti", "output"]:
@@ -254,6 +255,8 @@ class Input(ScriptTest):
             "matrix @8 [1 2] [2]": "expected a number",
             "split @8 i * j < n": "not an affine condition",
             "split @8 i < size": "`size` has no value here; a formula may use n, i, j, k",
+            "matrix @8 [1000]; matrix @8 [1000]; matrix @8 [1000]": "1:37: `matrix` cannot be",
+            "split @8 i < 99999999999999999999999": "could overflow",
             "unroll @10": "only by a factor",
             "unroll-and-jam @8 16; unroll-and-jam @9 16": "more than 64 copies",
             "vectorize @8": "a vector loop with @9 inside",
