@@ -218,6 +218,10 @@ class Replay(ScriptTest):
         made = self.assert_replays(self.program(f"{nest} int k = n; (void)k; {nest}"))
         self.assertEqual(made.count("loopwright: begin"), 2)
 
+    def test_a_stated_region(self):
+        source = self.program("for (int i = 0; i < n; i++) b[i] += a[i];\n" * 4)
+        self.assertRegex(self.loops(source, "region 6 7; fusion @6"), r"@6 .*\nS6 .*\nS7 .*\n\n")
+
     def test_auto_is_the_default_and_so_is_its_list(self):
         default = self.loopwright("opt", ROOT / EXAMPLE, "--function", "product").stdout
         pipeline = re.search("pipeline: (.*)", self.loopwright("tactics").stdout)[1]

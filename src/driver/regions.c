@@ -114,6 +114,7 @@ static void optimize_run(Search *search, const Node *first, const Node *last) {
     search_inside(search, first);
   } else if (failure) {
     const Node *middle = sibling(first, (last->position - first->position) / 2);
+    middle = steering_cut(search->steering, first, last, middle);
     optimize_run(search, first, middle);
     optimize_run(search, sibling(middle, 1), last);
   }

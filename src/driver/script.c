@@ -128,6 +128,17 @@ Course steering_course(const Steering *steering, const Node *first, const Node *
                                             : COURSE_UNTOUCHED;
 }
 
+const Node *steering_cut(const Steering *steering, const Node *first, const Node *last,
+                         const Node *usual) {
+  Node **siblings = first->parent->children;
+  for_each (Order, order, steering->orders)
+    for (int i = first->position; order->kind == ORDER_REGION && i < last->position; i++)
+      if (!compare_place(steering, siblings[i]->start, order->ends[1]) ||
+          !compare_place(steering, siblings[i + 1]->start, order->ends[0]))
+        return siblings[i];
+  return usual;
+}
+
 bool steering_reaches_across(const Steering *steering, const Node *statement) {
   for_each (Order, order, steering->orders) {
     bool is_inside = false, is_before = false, is_after = false;

@@ -22,6 +22,11 @@ typedef enum {
 
 Course steering_course(const Steering *steering, const Node *first, const Node *last);
 
+/* Where to cut a run of statements in two: after the one returned, which is `usual` unless the
+   script states a region that starts or ends in the run. */
+const Node *steering_cut(const Steering *steering, const Node *first, const Node *last,
+                         const Node *usual);
+
 /* Whether one step names a line in this statement and another in its block. */
 bool steering_reaches_across(const Steering *steering, const Node *statement);
 

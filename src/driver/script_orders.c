@@ -191,11 +191,11 @@ static char *untaken_reason(const Order *order, const Source *source) {
   g_autofree char *label = g_strdup_printf("@%u", line);
   bool is_loop = g_ptr_array_find_with_equal_func(labels, label, g_str_equal, NULL);
   bool names_statement = order->kind == ORDER_STEP && order->step->text[order->name_offset] != '@';
+  if (order->kind == ORDER_REGION)
+    return g_strdup_printf("%s has no region of these lines; has it changed?", source->path);
   if (order->obstacle && (is_loop || names_statement))
     return g_strdup_printf("line %u of %s cannot be transformed: %s", line, source->path,
                            order->obstacle);
-  if (order->kind == ORDER_REGION)
-    return g_strdup_printf("%s has no region of these lines; has it changed?", source->path);
   if (is_loop || names_statement)
     return g_strdup_printf("line %u of %s is in no region; `loopwright steps` lists them", line,
                            source->path);
