@@ -1,7 +1,7 @@
 /* loopwright opt: writes the optimized C. */
 #include "cli/arguments.h"
 #include "support/files.h"
-
+#include "trace/inspect/inspect.h"
 #include "transform/script.h"
 
 #include <stdio.h>
@@ -18,7 +18,7 @@ static bool check_scripts(const Arguments *arguments, const char *emitted, const
 }
 
 static bool opt_run(const Command *command, char **words, GError **error) {
-  g_autofree char *output = NULL, *script = NULL, *tactic = NULL;
+  g_autofree char *output = NULL, *script = NULL, *tactic = NULL, *strategy = NULL;
   gboolean in_place = FALSE;
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, (gpointer)&output,
@@ -28,6 +28,8 @@ static bool opt_run(const Command *command, char **words, GError **error) {
        "Write what was done to FILE, as steps", "FILE"},
       {"dump-after", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&tactic,
        "List the loops after this tactic, on standard error", "TACTIC"},
+      {"strategy", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&strategy,
+       "auto, or inspect to find dependences at run time", "NAME"},
       G_OPTION_ENTRY_NULL};
   g_autoptr(Arguments) arguments =
       arguments_parse(command, words, entries, TAKES_SOURCE | TAKES_OPTIMIZE | TAKES_SCRIPT, error);
@@ -41,8 +43,12 @@ static bool opt_run(const Command *command, char **words, GError **error) {
     return false;
   arguments->options.records_script = script != NULL;
   arguments->options.dump_after = tactic;
+  bool inspects = g_strcmp0(strategy, "inspect") == 0;
+  if (strategy && !inspects && !g_str_equal(strategy, "auto"))
+    return fail(error, ERROR_USAGE, "--strategy is auto or inspect, not '%s'", strategy);
 
-  g_autoptr(Optimized) optimized = optimize_file(arguments->file, &arguments->options, error);
+  g_autoptr(Optimized) optimized =
+      (inspects ? inspect_file : optimize_file)(arguments->file, &arguments->options, error);
   if (!optimized || (script && !file_write(script, optimized->script, error)) ||
       !file_write(in_place ? arguments->file : output, optimized->text, error))
     return false;

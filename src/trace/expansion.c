@@ -37,7 +37,9 @@ static void read_marker(Scan *scan, const char *line) {
   }
   if (opens && (is_system || scan->system_depth > 0))
     scan->system_depth++;
-  else if (strchr(close, '2') && scan->system_depth > 0 && --scan->system_depth == 0)
+  else if (strchr(close, '2') && scan->system_depth > 0)
+    scan->system_depth--;
+  if (scan->system_depth == 0)
     flush_undefined(scan);
   if (opens)
     scan->include = NULL;

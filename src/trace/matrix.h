@@ -34,8 +34,8 @@ static inline Wide dot(const gint64 *a, const gint64 *b, int width) {
 void matrix_add_row(GArray *matrix, const gint64 *row, int width);
 isl_mat *matrix_to_isl(isl_ctx *ctx, const GArray *matrix, int width);
 
-/* Takes `mat`. NULL if that is NULL or has an entry past the limit. */
-GArray *matrix_from_isl(isl_mat *mat);
+/* NULL if `taken` is NULL or has an entry past the limit. */
+GArray *matrix_from_isl(isl_mat *taken);
 
 /* Reads "3 0 1; 2 1 0" or "3,2,1", given to `option`, as `height` rows over the trace's axes. */
 GArray *matrix_parse(const Trace *trace, const char *option, const char *text, guint height,
