@@ -44,7 +44,7 @@ static Use use_of(const Prober *prober, const Node *object) {
   return is_object(object) ? USE_MEMORY : USE_IGNORED;
 }
 
-const char *name_of(Prober *prober, const Node *node) {
+const char *probe_name(Prober *prober, const Node *node) {
   if (node->variable && node->kind != NODE_CONSTANT)
     return node->variable->name;
   if (node->kind == NODE_CALL)
@@ -53,15 +53,15 @@ const char *name_of(Prober *prober, const Node *node) {
     return "memory";
   const Node *base = node->children[0];
   if (node->kind == NODE_MEMBER)
-    return TEXT(prober, "%s%s%s", name_of(prober, base),
+    return TEXT(prober, "%s%s%s", probe_name(prober, base),
                 base->kind == NODE_DEREFERENCE ? "->" : ".", node->text);
   bool is_second = node->kind == NODE_CONDITIONAL ||
                    (node->kind == NODE_BINARY && !type_is_indexable(base->type));
-  return name_of(prober, node->children[is_second]);
+  return probe_name(prober, node->children[is_second]);
 }
 
-guint array_of(Prober *prober, const Node *node) {
-  return trace_array(prober->trace, name_of(prober, node));
+guint probe_array(Prober *prober, const Node *node) {
+  return trace_array(prober->trace, probe_name(prober, node));
 }
 
 static const char *temporary_event(Prober *prober, SiteKind kind, const Variable *variable) {
@@ -94,7 +94,7 @@ static bool is_unspelled(const Node *object) {
 static void wrap_object(Prober *prober, const Node *object, SiteKind kind) {
   if (use_of(prober, object) == USE_IGNORED || object->type->bytes <= 0)
     return;
-  guint array = array_of(prober, object);
+  guint array = probe_array(prober, object);
   bool is_pointer = false;
   for (; !is_pointer && lacks_address(object); object = object->children[0]) {
     kind = kind == SITE_WRITE ? SITE_UPDATE : kind;
@@ -104,10 +104,10 @@ static void wrap_object(Prober *prober, const Node *object, SiteKind kind) {
   is_pointer |= is_unspelled(object);
   const char *pointer = TEXT(prober, "lw_at%u", prober->result->sites->len);
   const char *event = memory_event(prober, kind, array, type, pointer);
-  wrap(prober, object->start, object->end,
-       TEXT(prober, "(%s({ __auto_type %s = %s(", is_pointer ? "" : "*", pointer,
-            is_pointer ? "" : "&"),
-       TEXT(prober, "); %s; %s; }))", event, pointer));
+  probe_wrap(prober, object->start, object->end,
+             TEXT(prober, "(%s({ __auto_type %s = %s(", is_pointer ? "" : "*", pointer,
+                  is_pointer ? "" : "&"),
+             TEXT(prober, "); %s; %s; }))", event, pointer));
 }
 
 void probe_address(Prober *prober, const Node *object) {
@@ -116,15 +116,15 @@ void probe_address(Prober *prober, const Node *object) {
     if (i == 0 && whole_of(object) && is_object(child))
       probe_address(prober, child);
     else
-      probe(prober, child);
+      probe_node(prober, child);
   }
 }
 
 void probe_read(Prober *prober, const Node *object) {
   if (use_of(prober, object) == USE_TEMPORARY)
-    wrap(prober, object->start, object->end,
-         TEXT(prober, "(%s, ", temporary_event(prober, SITE_GET, outermost(object)->variable)),
-         ")");
+    probe_wrap(
+        prober, object->start, object->end,
+        TEXT(prober, "(%s, ", temporary_event(prober, SITE_GET, outermost(object)->variable)), ")");
   else if (object->type->kind != TYPE_ARRAY)
     wrap_object(prober, object, SITE_READ);
   probe_address(prober, object);
@@ -149,23 +149,23 @@ void probe_change(Prober *prober, const Node *change) {
     const char *get =
         reads || !target->variable ? temporary_event(prober, SITE_GET, variable) : "(void)0";
     const char *set = temporary_event(prober, SITE_SET, variable);
-    wrap(prober, change->start, change->end,
-         is_early ? TEXT(prober, "(%s, %s, ", get, set)
-                  : TEXT(prober, "({ __auto_type lw_value%u = (", number),
-         is_early ? ")" : TEXT(prober, "); %s; %s; lw_value%u; })", get, set, number));
+    probe_wrap(prober, change->start, change->end,
+               is_early ? TEXT(prober, "(%s, %s, ", get, set)
+                        : TEXT(prober, "({ __auto_type lw_value%u = (", number),
+               is_early ? ")" : TEXT(prober, "); %s; %s; lw_value%u; })", get, set, number));
   } else if (use != USE_IGNORED && (is_early || lacks_address(target))) {
     wrap_object(prober, target, reads ? SITE_UPDATE : SITE_WRITE);
   } else if (use != USE_IGNORED) {
     const char *pointer = TEXT(prober, "lw_at%u", number);
     const char *event = memory_event(prober, reads ? SITE_UPDATE : SITE_WRITE,
-                                     array_of(prober, target), target->type, pointer);
-    wrap(prober, target->start, value->end, "({ ",
-         TEXT(prober, "); %s; lw_value%u; })", event, number));
-    wrap(prober, target->start, target->end, TEXT(prober, "__auto_type %s = &(", pointer),
-         TEXT(prober, "); __auto_type lw_value%u = (*%s", number, pointer));
+                                     probe_array(prober, target), target->type, pointer);
+    probe_wrap(prober, target->start, value->end, "({ ",
+               TEXT(prober, "); %s; lw_value%u; })", event, number));
+    probe_wrap(prober, target->start, target->end, TEXT(prober, "__auto_type %s = &(", pointer),
+               TEXT(prober, "); __auto_type lw_value%u = (*%s", number, pointer));
   }
   probe_address(prober, target);
-  probe(prober, value);
+  probe_node(prober, value);
 }
 
 /* The events with which a variable begins its life, as one expression; or NULL. */
@@ -198,13 +198,13 @@ void probe_declaration(Prober *prober, const Node *declaration) {
   const char *events = birth_events(prober, variable, use, declaration->children[0]);
   if (events && list->parent->kind == NODE_BLOCK &&
       declaration->position + 1 == list->child_count) {
-    wrap(prober, list->start, list->end, "", TEXT(prober, " %s;", events));
+    probe_wrap(prober, list->start, list->end, "", TEXT(prober, " %s;", events));
   } else if (events) {
     const Expansion *unit = prober->units->pdata[prober->unit];
-    wrap(prober, declaration->start, declarator_end(unit->text->str, declaration->end), "",
-         TEXT(prober, ", *lw_born%u = (%s, (void *)0)", prober->result->sites->len, events));
+    probe_wrap(prober, declaration->start, declarator_end(unit->text->str, declaration->end), "",
+               TEXT(prober, ", *lw_born%u = (%s, (void *)0)", prober->result->sites->len, events));
   }
-  probe(prober, declaration->children[0]);
+  probe_node(prober, declaration->children[0]);
 }
 
 const char *parameter_probes(Prober *prober, const Function *function) {

@@ -19,7 +19,7 @@ guint site_add(Prober *prober, SiteKind kind, guint subject, long bytes) {
   return sites->len - 1;
 }
 
-void wrap(Prober *prober, guint start, guint end, const char *before, const char *after) {
+void probe_wrap(Prober *prober, guint start, guint end, const char *before, const char *after) {
   insert_round(prober->insertions->pdata[prober->unit], start, end, before, after);
 }
 
@@ -115,12 +115,13 @@ static bool use_stand_in(Prober *prober, const Node *call) {
       continue;
     bool creates = stand_ins[i].first == SITE_CREATE;
     guint first = site_add(prober, stand_ins[i].first,
-                           array_of(prober, creates ? call : call->children[0]), 0);
-    site_add(prober, stand_ins[i].second, array_of(prober, creates ? call : call->children[1]), 0);
+                           probe_array(prober, creates ? call : call->children[0]), 0);
+    site_add(prober, stand_ins[i].second, probe_array(prober, creates ? call : call->children[1]),
+             0);
     const char *text = current_unit(prober)->text->str, *spelled = call->function->name;
     guint start = strstr(text + call->start, spelled) - text;
-    wrap(prober, start, start + strlen(spelled), TEXT(prober, "lw_trace_%s/*", name), "*/");
-    wrap(prober, call->children[0]->start, call->end, TEXT(prober, "%u, ", first), "");
+    probe_wrap(prober, start, start + strlen(spelled), TEXT(prober, "lw_trace_%s/*", name), "*/");
+    probe_wrap(prober, call->children[0]->start, call->end, TEXT(prober, "%u, ", first), "");
     return true;
   }
   return false;
@@ -131,19 +132,21 @@ static void probe_call(Prober *prober, const Node *call) {
   bool is_known = reach_definitions(prober, callee) ||
                   (callee->is_library && (touches_nothing(call) || use_stand_in(prober, call)));
   if (!is_known)
-    wrap(prober, call->start, call->end,
-         TEXT(prober, "(lw_trace_event(%u, 0), ", unseen_site(prober, call, callee->name)), ")");
+    probe_wrap(prober, call->start, call->end,
+               TEXT(prober, "(lw_trace_event(%u, 0), ", unseen_site(prober, call, callee->name)),
+               ")");
   for (int i = 0; i < call->child_count && !g_str_has_suffix(callee->name, "_va_start"); i++)
-    probe(prober, call->children[i]);
+    probe_node(prober, call->children[i]);
 }
 
 static void probe_pointer_call(Prober *prober, const Node *call) {
   const Node *callee = call->children[0];
-  const char *pointer = name_of(prober, callee);
+  const char *pointer = probe_name(prober, callee);
   guint site = unseen_site(prober, call, TEXT(prober, "the function that %s points to", pointer));
-  wrap(prober, callee->start, callee->end, TEXT(prober, "({ __auto_type lw_callee%u = (", site),
-       TEXT(prober, "); lw_trace_call(%u, (unsigned long)lw_callee%u); lw_callee%u; })", site, site,
-            site));
+  probe_wrap(prober, callee->start, callee->end,
+             TEXT(prober, "({ __auto_type lw_callee%u = (", site),
+             TEXT(prober, "); lw_trace_call(%u, (unsigned long)lw_callee%u); lw_callee%u; })", site,
+                  site, site));
   if (!prober->has_reached_all)
     reach_definitions(prober, NULL);
   prober->has_reached_all = true;
@@ -152,8 +155,9 @@ static void probe_pointer_call(Prober *prober, const Node *call) {
 /* Loops. */
 
 static void wrap_statement(Prober *prober, const Node *statement, const char *opening) {
-  wrap(prober, statement->start, source_statement_end(current_unit(prober)->source, statement),
-       TEXT(prober, "{ %s ", opening), " }");
+  probe_wrap(prober, statement->start,
+             source_statement_end(current_unit(prober)->source, statement),
+             TEXT(prober, "{ %s ", opening), " }");
 }
 
 static void probe_loop(Prober *prober, const Node *node, int index) {
@@ -175,13 +179,13 @@ static void probe_loop(Prober *prober, const Node *node, int index) {
   for (int i = 0; i < node->child_count; i++) {
     const Node *part = node->children[i];
     if (!part || part != loop_condition(node)) {
-      probe(prober, part);
+      probe_node(prober, part);
       continue;
     }
     guint test = site_add(prober, SITE_TEST, index, 0);
-    wrap(prober, part->start, part->end,
-         TEXT(prober, "(lw_trace_if(lw_chosen && !lw_quiet%u, %u, 0), ", test, test), ")");
-    probe(prober, part);
+    probe_wrap(prober, part->start, part->end,
+               TEXT(prober, "(lw_trace_if(lw_chosen && !lw_quiet%u, %u, 0), ", test, test), ")");
+    probe_node(prober, part);
     GArray *sites = prober->result->sites;
     g_array_index(sites, Site, test).bytes = node_has_side_effects(part) ? 0 : sites->len - test;
   }
@@ -189,7 +193,7 @@ static void probe_loop(Prober *prober, const Node *node, int index) {
 
 static void probe_children(Prober *prober, const Node *node) {
   for (int i = node->kind == NODE_CASE; i < node->child_count; i++)
-    probe(prober, node->children[i]);
+    probe_node(prober, node->children[i]);
 }
 
 static void probe_opaque(Prober *prober, const Node *node) {
@@ -205,7 +209,7 @@ static void probe_opaque(Prober *prober, const Node *node) {
     probe_children(prober, node);
 }
 
-void probe(Prober *prober, const Node *node) {
+void probe_node(Prober *prober, const Node *node) {
   if (!node)
     return;
   if (node == prober->nest->root && !prober->in_nest)
@@ -234,20 +238,20 @@ static void probe_all(Prober *prober) {
   wrap_statement(prober, prober->nest->root,
                  "const int lw_chosen __attribute__((__cleanup__(lw_trace_leave))) = "
                  "lw_trace_enter();");
-  probe(prober, prober->nest->root);
+  probe_node(prober, prober->nest->root);
   prober->in_nest = false;
   for_each (Pending, pending, prober->pending) {
     const Node *body = pending->function->body;
     prober->unit = pending->unit;
-    wrap(prober, body->start, body->end,
-         TEXT(prober, "{%s ", parameter_probes(prober, pending->function)), "}");
-    probe(prober, body);
+    probe_wrap(prober, body->start, body->end,
+               TEXT(prober, "{%s ", parameter_probes(prober, pending->function)), "}");
+    probe_node(prober, body);
   }
   for (guint i = 0; prober->has_reached_all && i < prober->pending->len; i++) {
     const Pending *pending = prober->pending->pdata[i];
     prober->unit = pending->unit;
-    wrap(prober, pending->function->start, pending->function->body->end,
-         "__attribute__((__section__(\"lw_traced\"))) ", "");
+    probe_wrap(prober, pending->function->start, pending->function->body->end,
+               "__attribute__((__section__(\"lw_traced\"))) ", "");
   }
 }
 

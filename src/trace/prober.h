@@ -22,8 +22,8 @@ typedef struct {
 
 /* instrument.c */
 guint site_add(Prober *prober, SiteKind kind, guint subject, long bytes);
-void wrap(Prober *prober, guint start, guint end, const char *before, const char *after);
-void probe(Prober *prober, const Node *node);
+void probe_wrap(Prober *prober, guint start, guint end, const char *before, const char *after);
+void probe_node(Prober *prober, const Node *node);
 
 /* accesses.c */
 bool is_object(const Node *node);
@@ -34,8 +34,8 @@ void probe_declaration(Prober *prober, const Node *declaration);
 const char *parameter_probes(Prober *prober, const Function *function);
 
 /* The name and number of the array that an object lies in or that a pointer leads to. */
-const char *name_of(Prober *prober, const Node *node);
-guint array_of(Prober *prober, const Node *node);
+const char *probe_name(Prober *prober, const Node *node);
+guint probe_array(Prober *prober, const Node *node);
 
 static inline bool is_opaque_kind(const Node *node, const char *what) {
   return node->kind == NODE_OPAQUE && g_str_has_prefix(node->text, what);

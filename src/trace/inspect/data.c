@@ -25,7 +25,7 @@ static bool is_declared_in(const Variable *variable, const Node *node) {
   return variable->owner && variable->offset >= node->start && variable->offset < node->end;
 }
 
-bool is_private(const Sweep *sweep, const Variable *variable) {
+bool sweep_owns(const Sweep *sweep, const Variable *variable) {
   if (variable == sweep->headers[0].counter || variable == sweep->headers[1].counter ||
       (variable->storage < STORAGE_STATIC && is_declared_in(variable, sweep->loop)))
     return true;
@@ -42,7 +42,7 @@ bool is_shared_memory(const Sweep *sweep, const Node *place) {
   bool is_aggregate = variable->type->kind == TYPE_ARRAY || variable->type->kind == TYPE_RECORD;
   return (variable->storage >= STORAGE_STATIC || variable->is_address_taken ||
           (is_aggregate && !variable->is_register)) &&
-         !is_private(sweep, variable);
+         !sweep_owns(sweep, variable);
 }
 
 /* A private pointer goes by the name of what it is set from. */
@@ -122,7 +122,7 @@ static bool may_round_otherwise(const Sweep *sweep, const Node *node) {
 
 bool address_is_unknown(Sweep *sweep, const Node *place) {
   if (place->kind == NODE_VARIABLE)
-    return is_private(sweep, place->variable);
+    return sweep_owns(sweep, place->variable);
   if (place->kind == NODE_MEMBER)
     return !is_place(place->children[0]) || address_is_unknown(sweep, place->children[0]);
   return value_is_unknown(sweep, place->children[0]) ||
@@ -132,7 +132,7 @@ bool address_is_unknown(Sweep *sweep, const Node *place) {
 bool value_is_unknown(Sweep *sweep, const Node *node) {
   if (node->kind == NODE_ADDRESS)
     return !is_place(node->children[0]) || address_is_unknown(sweep, node->children[0]);
-  if (node->kind == NODE_VARIABLE && is_private(sweep, node->variable))
+  if (node->kind == NODE_VARIABLE && sweep_owns(sweep, node->variable))
     return g_hash_table_contains(sweep->unknown, node->variable) ||
            node->type->kind > TYPE_POINTER || node->variable->is_address_taken ||
            !node->type->spelling;
@@ -168,7 +168,7 @@ static void spread(Sweep *sweep, const Node *node, bool is_guarded) {
       loop = loop->parent;
     g_hash_table_add(sweep->unknown, (void *)loop);
     if (!node_is_within(loop, sweep->body))
-      refuse(sweep, node, "computed data decides on a `continue`");
+      sweep_refuse(sweep, node, "computed data decides on a `continue`");
   }
   for (int i = 0; i < node->child_count; i++)
     spread(sweep, node->children[i], is_guarded || g_hash_table_contains(sweep->unknown, node));
@@ -221,7 +221,7 @@ static bool comes_from_table(const Node *node, const void *data) {
     node = node->children[0];
   return node->kind == NODE_INDEX || (node->kind == NODE_DEREFERENCE &&
                                       (node->children[0]->kind != NODE_VARIABLE ||
-                                       is_private(search->sweep, node->children[0]->variable)));
+                                       sweep_owns(search->sweep, node->children[0]->variable)));
 }
 
 static bool is_indirect_access(const Node *node, const void *data) {
@@ -247,7 +247,7 @@ typedef struct {
 static bool steers(const Node *node, const void *data) {
   const Part *part = data;
   GHashTable *unknown = part->sweep->unknown;
-  if (node->kind != NODE_VARIABLE || !is_private(part->sweep, node->variable) ||
+  if (node->kind != NODE_VARIABLE || !sweep_owns(part->sweep, node->variable) ||
       g_hash_table_contains(unknown, node->variable) ||
       node_find(part->part, defines, node->variable))
     return false;

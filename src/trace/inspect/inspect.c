@@ -109,7 +109,7 @@ static bool note_outsider(const Node *node, const void *data) {
   Variable *variable = node_defined_variable(node);
   const Node *body = outsiders->sweep->body;
   if (variable && (variable->offset < body->start || variable->offset >= body->end) &&
-      is_private(outsiders->sweep, variable) &&
+      sweep_owns(outsiders->sweep, variable) &&
       !g_ptr_array_find(outsiders->variables, variable, NULL))
     g_ptr_array_add(outsiders->variables, variable);
   return false;
@@ -339,8 +339,9 @@ static bool try_loop(Rewriter *rewriter, const Node *loop) {
   sweep.levels = fresh_name(source, rewriter->taken, "levels");
   sweep.abandon = fresh_name(source, rewriter->taken, "inspected");
   if (rewriter->taken_name)
-    refuse(&sweep, loop,
-           TEXT(&sweep, "the file uses the name %s, as the inspector does", rewriter->taken_name));
+    sweep_refuse(
+        &sweep, loop,
+        TEXT(&sweep, "the file uses the name %s, as the inspector does", rewriter->taken_name));
   if (!sweep.refusal)
     sweep_slice(&sweep);
   int changed = rewriter->result->regions_changed;

@@ -49,7 +49,8 @@ bool header_read(const Node *loop, Header *header);
 bool call_matches(const Node *call, const char *pattern); /* its function's whole name does */
 bool call_is_pure(const Node *call, bool reads_errno);    /* it only makes a number from numbers */
 bool can_be_repeated(const Node *expression);
-void refuse(Sweep *sweep, const Node *node, const char *reason); /* its %s is the node's text */
+void sweep_refuse(Sweep *sweep, const Node *node,
+                  const char *reason); /* its %s is the node's text */
 const char *sweep_text(const Sweep *sweep, const Node *expression);
 /* False if it does not even look like one. Otherwise it may still have a refusal. */
 bool sweep_read(Sweep *sweep, const Node *loop);
@@ -57,7 +58,7 @@ bool sweep_read(Sweep *sweep, const Node *loop);
 /* data.c */
 bool is_place(const Node *node);
 const Node *place_whole(const Node *place); /* what it is a part of, as far as any pointer */
-bool is_private(const Sweep *sweep, const Variable *variable);
+bool sweep_owns(const Sweep *sweep, const Variable *variable);
 bool is_shared_memory(const Sweep *sweep, const Node *place);
 guint sweep_array(Sweep *sweep, const Node *place);
 bool value_is_unknown(Sweep *sweep, const Node *node);

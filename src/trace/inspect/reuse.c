@@ -44,7 +44,7 @@ static bool may_change_input(const Reuse *reuse, const Node *target) {
   if (variable && variable->storage < STORAGE_STATIC && reuse->is_in_callee)
     return false;
   if (variable && g_hash_table_contains(sweep->needed, variable))
-    return !is_private(sweep, variable);
+    return !sweep_owns(sweep, variable);
   if (variable && variable->storage < STORAGE_STATIC && !variable->is_address_taken &&
       variable->type->kind <= TYPE_POINTER)
     return false;
@@ -104,7 +104,7 @@ static bool disturbs(const Node *node, const void *data) {
     return may_change_input(reuse, node->children[0]);
   case NODE_DECLARATION:
     return g_hash_table_contains(sweep->named, node->variable) &&
-           !is_private(sweep, node->variable);
+           !sweep_owns(sweep, node->variable);
   case NODE_CALL:
     return call_disturbs(reuse, node);
   case NODE_OPAQUE:

@@ -10,7 +10,7 @@ const char *sweep_text(const Sweep *sweep, const Node *expression) {
   return arena_keep(sweep->arena, expression_text(expression, NULL, NULL), g_free);
 }
 
-void refuse(Sweep *sweep, const Node *node, const char *reason) {
+void sweep_refuse(Sweep *sweep, const Node *node, const char *reason) {
   g_autoptr(GString) text = g_string_new(reason);
   g_string_replace(text, "%s", node_is_statement(node) ? "" : sweep_text(sweep, node), 1);
   if (!sweep->refusal)
@@ -126,7 +126,7 @@ static const char *objection_to_change(const Sweep *sweep, const Node *node) {
   const Node *whole = place_whole(node->children[0]);
   if (!stands_alone(node))
     return "`%s` is inside another expression";
-  if (whole->kind == NODE_VARIABLE && !is_private(sweep, whole->variable) &&
+  if (whole->kind == NODE_VARIABLE && !sweep_owns(sweep, whole->variable) &&
       !is_shared_memory(sweep, node->children[0]))
     return "`%s` leaves a value for later iterations, or for after the loop";
   return NULL;
@@ -181,7 +181,7 @@ static bool check_node(const Node *node, const void *data) {
       : is_place(node) && node->type->is_volatile ? "`%s` is volatile"
                                                   : objection(sweep, node);
   if (reason)
-    refuse(sweep, node, reason);
+    sweep_refuse(sweep, node, reason);
   return reason;
 }
 
@@ -197,13 +197,14 @@ static void check_text(Sweep *sweep) {
     is_plain = is_plain && loop->children[i]->start >= reached + (i != LOOP_CONDITION);
   g_autofree char *text = g_strndup(source->text + loop->start, end - loop->start);
   if (g_regex_match_simple("[\\r\\n]\\s*#|_Pragma", text, G_REGEX_RAW, 0))
-    refuse(sweep, loop, "it holds a directive");
+    sweep_refuse(sweep, loop, "it holds a directive");
   if (!is_plain)
-    refuse(sweep, loop, "a macro spells its header");
+    sweep_refuse(sweep, loop, "a macro spells its header");
   if (source_pragma_before(source, loop) != PRAGMA_NONE)
-    refuse(sweep, loop, "a pragma stands before it");
+    sweep_refuse(sweep, loop, "a pragma stands before it");
   if (source->dialect.uses_floating_environment)
-    refuse(sweep, loop, "the file uses the floating-point environment, which threads do not share");
+    sweep_refuse(sweep, loop,
+                 "the file uses the floating-point environment, which threads do not share");
 }
 
 static bool varies_in_loop(const Node *node, const void *loop) {
@@ -226,7 +227,7 @@ static void read_inner_header(Sweep *sweep) {
   Header header;
   if (!header_read(inner, &header) || !header.compared->is_signed ||
       !header.counter->type->is_signed || !node_contains_loop(inner->children[LOOP_BODY]) ||
-      !is_private(sweep, header.counter) || node_find(inner, is_break_of, inner) ||
+      !sweep_owns(sweep, header.counter) || node_find(inner, is_break_of, inner) ||
       node_find(header.start, varies_in_loop, sweep->loop) ||
       node_find(header.bound, varies_in_loop, sweep->loop))
     return;
@@ -249,7 +250,7 @@ bool sweep_read(Sweep *sweep, const Node *loop) {
     return false;
   const Node *changed = node_find(sweep->headers[0].bound, varies_in_loop, loop);
   if (changed || (changed = node_find(sweep->headers[0].start, varies_in_loop, loop)))
-    refuse(sweep, changed, "it changes `%s`, which is in its bounds");
+    sweep_refuse(sweep, changed, "it changes `%s`, which is in its bounds");
   node_find(loop, check_node, sweep);
   check_text(sweep);
   return true;

@@ -59,7 +59,7 @@ static void touch_place(Slicer *slicer, const Node *place, Role role) {
     /* Any element of a declared table may be read. */
     const Node *whole = place_whole(place);
     if (array->is_written || whole->kind != NODE_VARIABLE || whole->type->bytes <= 0)
-      refuse(sweep, place, "the address of `%s` depends on what the loop computes");
+      sweep_refuse(sweep, place, "the address of `%s` depends on what the loop computes");
     else
       touch_address(slicer, place = whole, true);
   }
@@ -72,7 +72,7 @@ static void touch_place(Slicer *slicer, const Node *place, Role role) {
         arguments);
   } else {
     if (slicer->is_guarded && !is_safe_load(slicer, place))
-      refuse(sweep, place, "computed data decides whether `%s` is read");
+      sweep_refuse(sweep, place, "computed data decides whether `%s` is read");
     array->is_index = true;
     g_ptr_array_add(sweep->loads, (void *)place);
     put(slicer, "if (!LW_INDEX(%s))", arguments);
@@ -108,7 +108,7 @@ static void slice_choice(Slicer *slicer, const Node *test, const Node *then, con
   Sweep *sweep = slicer->sweep;
   bool is_statement = test->parent->kind == NODE_IF;
   if (slicer->is_guarded && is_evaluated) {
-    refuse(sweep, test->parent, "computed data decides whether `%s` is evaluated");
+    sweep_refuse(sweep, test->parent, "computed data decides whether `%s` is evaluated");
   } else if (slicer->is_guarded || value_is_unknown(sweep, test)) {
     touch_value(slicer, test, false);
     slice_guarded(slicer, then, is_statement);
@@ -133,7 +133,7 @@ static void touch_value(Slicer *slicer, const Node *node, bool is_evaluated) {
   Node *const *child = node->children;
   if (is_evaluated && slicer->is_guarded &&
       (node->kind == NODE_CALL || node->op == OP_DIVIDE || node->op == OP_REMAINDER))
-    refuse(slicer->sweep, node, "computed data decides whether `%s` is evaluated");
+    sweep_refuse(slicer->sweep, node, "computed data decides whether `%s` is evaluated");
   if (is_place(node))
     touch_place(slicer, node, is_evaluated ? EVALUATED : ONLY_READ);
   else if (node->kind == NODE_ADDRESS && is_place(child[0]))
@@ -170,7 +170,7 @@ static const char *slice_step(Slicer *slicer, const Node *step) {
   g_autoptr(GString) text =
       g_string_new(slice_apart(&(Slicer){sweep, NULL, -1, false, slicer->safe}, step, false));
   if (strchr(text->str, '{') || strstr(text->str, "goto "))
-    refuse(sweep, step, "the step `%s` reads an index");
+    sweep_refuse(sweep, step, "the step `%s` reads an index");
   g_string_truncate(text, MAX(text->len, 2) - 2);
   g_string_replace(text, ";\n", ", ", 0);
   return TEXT(sweep, "%s", text->str);
@@ -265,12 +265,12 @@ void sweep_slice(Sweep *sweep) {
                             sweep->headers[1].start, sweep->headers[1].bound};
     for (gsize i = 0; i < G_N_ELEMENTS(bounds) && bounds[i]; i++)
       if (value_is_unknown(sweep, bounds[i]))
-        refuse(sweep, bounds[i], "its bound `%s` depends on what the loop computes");
+        sweep_refuse(sweep, bounds[i], "its bound `%s` depends on what the loop computes");
       else
         touch_value(&slicer, bounds[i], true);
     slice_statement(&slicer, sweep->body);
   }
   if (sweep->arrays->len > MAX_SWEPT_ARRAYS)
-    refuse(sweep, sweep->loop, "it touches more than 32 arrays");
+    sweep_refuse(sweep, sweep->loop, "it touches more than 32 arrays");
   sweep->slice = TEXT(sweep, "%s", text->str);
 }
