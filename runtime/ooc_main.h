@@ -1,0 +1,145 @@
+/* An out-of-core program's command line, and its run from the checks to the report. */
+#pragma once
+
+#include "ooc_measure.h"
+#include <malloc.h>
+#include <signal.h>
+
+typedef struct {
+  bool restarts, measures, shows_progress;
+} Switches;
+
+__attribute__((noreturn)) static void exit_with_usage(const Job *job, const char *program,
+                                                      const char *word) {
+  bool is_help = strcmp(word, "--help") == 0;
+  FILE *stream = is_help ? stdout : stderr;
+  if (!is_help)
+    fprintf(stream, "unknown or incomplete argument '%s'\n", word);
+  fprintf(stream,
+          "Usage: %s [--out DIR] [--checkpoint SECONDS] [--restart] [--progress] [--measure] "
+          "[NAME=FILE...]\nThe sizes are fixed. Without arguments:\n  --out %s\n",
+          program, job->folder);
+  for (int a = 0; a < job->array_count; a++)
+    if (job->arrays[a].path)
+      fprintf(stream, "  %s=%s\n", job->arrays[a].name, job->arrays[a].path);
+  ranks_end();
+  exit(is_help ? 0 : 2);
+}
+
+static bool set_input(Job *job, const char *word) {
+  for (JobArray *array = job->arrays; array < job->arrays + job->array_count; array++) {
+    size_t length = strlen(array->name);
+    if (strncmp(word, array->name, length) == 0 && word[length] == '=') {
+      array->path = word + length + 1;
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool set_seconds(double *seconds, const char *word) {
+  char *end;
+  *seconds = strtod(word, &end);
+  return end > word && !*end && *seconds >= 0;
+}
+
+static Switches read_arguments(Job *job, char **words) {
+  Switches switches = {.shows_progress = isatty(STDERR_FILENO)};
+  for (char **word = words + 1; *word; word++) {
+    if (strcmp(*word, "--restart") == 0)
+      switches.restarts = true;
+    else if (strcmp(*word, "--measure") == 0)
+      switches.measures = true;
+    else if (strcmp(*word, "--progress") == 0)
+      switches.shows_progress = true;
+    else if (strcmp(*word, "--out") == 0 && word[1] && *word[1])
+      job->folder = *++word;
+    else if (strcmp(*word, "--checkpoint") == 0 && word[1] &&
+             set_seconds(&job->checkpoint_seconds, word[1]))
+      word++;
+    else if (!set_input(job, *word))
+      exit_with_usage(job, words[0], *word);
+  }
+  return switches;
+}
+
+static void check_files(const Job *job) {
+  for (int a = 0; a < job->array_count; a++) {
+    const JobArray *array = &job->arrays[a];
+    struct stat status;
+    if (array->is_result && stat(result_path(job, a).text, &status) == 0 && S_ISDIR(status.st_mode))
+      die("%s is a folder", result_path(job, a).text);
+    if (!array->path)
+      continue;
+    input_examine(array);
+    folder_protect_input(job, array->path);
+  }
+}
+
+/* Rank 0 alone. */
+static void session_prepare(Session *session, const Switches *switches) {
+  const Job *job = session->job;
+  session->signature = inputs_signature(job);
+  check_files(job);
+  folder_create(job);
+  folder_lock(job);
+  if (!switches->measures &&
+      (switches->restarts || !checkpoint_read(job, session->signature, &session->saved)))
+    folder_start_afresh(job);
+}
+
+static void print_report(const Session *session) {
+  const Job *job = session->job;
+  const Traffic *predicted = &job->predicted;
+  const char *row = "%-14s %16.0f %16.0f\n";
+  printf("%-14s %16s %16s\n", "", "predicted",
+         session->tiles_skipped ? "since resuming" : "actual");
+  printf(row, "read calls", predicted->read_calls, traffic.read_calls);
+  printf(row, "bytes read", predicted->bytes_read, traffic.bytes_read);
+  printf(row, "write calls", predicted->write_calls, traffic.write_calls);
+  printf(row, "bytes written", predicted->bytes_written, traffic.bytes_written);
+  printf(row, "messages", predicted->messages, traffic.messages);
+  printf(row, "message bytes", predicted->message_bytes, traffic.message_bytes);
+  for (int a = 0; a < job->array_count; a++)
+    if (job->arrays[a].is_result)
+      printf("wrote %s\n", result_path(job, a).text);
+  printf("in %.2f s\n", seconds_now() - session->start_time);
+}
+
+static void session_complete(Session *session) {
+  advice_on_failure = "\nThe same command resumes from the last checkpoint.";
+  session_run(session);
+  double counts[sizeof(Traffic) / sizeof(double)];
+  memcpy(counts, &traffic, sizeof traffic);
+  ranks_add(counts, sizeof counts / sizeof *counts);
+  memcpy(&traffic, counts, sizeof traffic);
+  if (my_rank > 0)
+    return;
+  folder_publish(session->job);
+  print_report(session);
+}
+
+static int job_main(Job *job, char **words) {
+  signal(SIGXFSZ, SIG_IGN); /* a write past `ulimit -f` then fails with a message */
+#ifdef M_MMAP_THRESHOLD
+  mallopt(M_MMAP_THRESHOLD, CHUNK); /* or freed parcels would pile up in the heap */
+#endif
+  ranks_start();
+  Switches switches = read_arguments(job, words);
+  long versions[job->array_count];
+  memset(versions, 0, sizeof versions);
+  Session session = {
+      .job = job, .versions = versions, .shows_progress = switches.shows_progress && my_rank == 0};
+  if (my_rank == 0)
+    session_prepare(&session, &switches);
+  ranks_broadcast(&session.saved, sizeof session.saved);
+  if (my_rank > 0)
+    folder_lock(job);
+  worker_create();
+  if (switches.measures)
+    measure(job);
+  else
+    session_complete(&session);
+  ranks_end();
+  return 0;
+}

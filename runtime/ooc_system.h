@@ -1,0 +1,60 @@
+/* Failure, memory, time, and the counts of what was moved. */
+#pragma once
+
+#include "ooc_job.h"
+#include <stdarg.h>
+#include <time.h>
+#ifdef OOC_MPI
+#include <mpi.h>
+#endif
+
+static Traffic traffic;
+static const char *advice_on_failure = "";
+
+__attribute__((noreturn, format(printf, 1, 2))) static void die(const char *format, ...) {
+  char message[2 * PATH_MAX];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  fprintf(stderr, "%sloopwright: %s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", message,
+          advice_on_failure);
+#ifdef OOC_MPI
+  MPI_Abort(MPI_COMM_WORLD, 1);
+#endif
+  _exit(1);
+}
+
+/* Dies of errno unless `worked`. */
+static void check_call(bool worked, const char *verb, const char *path) {
+  if (!worked)
+    die("cannot %s %s: %s", verb, path, strerror(errno));
+}
+
+static void *allocate(long bytes) {
+  void *memory;
+  if (posix_memalign(&memory, BLOCK, bytes + 1) != 0)
+    die("out of memory: %ld bytes were refused", bytes);
+  return memory;
+}
+
+typedef struct {
+  char text[PATH_MAX];
+} Path;
+
+__attribute__((format(printf, 1, 2))) static Path path_of(const char *format, ...) {
+  Path path;
+  va_list arguments;
+  va_start(arguments, format);
+  int length = vsnprintf(path.text, sizeof path.text, format, arguments);
+  va_end(arguments);
+  if (length >= PATH_MAX)
+    die("a path is longer than %d bytes", PATH_MAX - 1);
+  return path;
+}
+
+static double seconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
