@@ -1,6 +1,6 @@
 # Each unit/*.c is a cmocka program, and each test_*.py a unittest file that runs the command line.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-find_program(PYTHON python3 REQUIRED)
+find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED) # the one that sees Debian's NumPy
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
 foreach(source ${unit_sources})
@@ -13,7 +13,7 @@ endforeach()
 file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
 foreach(script ${scripts})
   cmake_path(GET script STEM name)
-  add_test(NAME ${name} COMMAND ${PYTHON} -m unittest discover -s tests -p ${name}.py
+  add_test(NAME ${name} COMMAND ${SYSTEM_PYTHON} -m unittest discover -s tests -p ${name}.py
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 

@@ -21,3 +21,4 @@ extern const Command tactics_command;
 extern const Command cc_command;
 extern const Command explain_command;
 extern const Command trace_command;
+extern const Command ooc_command;

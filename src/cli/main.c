@@ -17,6 +17,7 @@ static const Command *const commands[] = {
     &explain_command,
     &trace_command,
     &cc_command,
+    &ooc_command,
 };
 // clang-format on
 

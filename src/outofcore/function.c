@@ -1,0 +1,302 @@
+/* Finds the function and its loops, and decides where each variable lives: on disk, as a constant
+   of the generated program, or inside one tile. */
+#include "outofcore/problem.h"
+
+static bool choose_function(Problem *problem, GError **error) {
+  char *wanted = (char *)problem->request->function;
+  int candidates = 0;
+  if (!source_check_functions(problem->source, (char *[]){wanted, NULL}, error))
+    return false;
+  for_each (Function, function, problem->source->functions)
+    if (function->body && !g_str_equal(function->name, "main") &&
+        (wanted ? g_str_equal(function->name, wanted) : node_contains_loop(function->body))) {
+      problem->function = function;
+      candidates++;
+    }
+  if (wanted && !candidates)
+    return fail(error, ERROR_INPUT, "move the loops of `%s` into a function that takes the arrays",
+                wanted);
+  return candidates == 1 ||
+         fail(error, ERROR_USAGE, "name one of the functions of %s with --function",
+              problem->source->path);
+}
+
+static const Type *element_of(const Type *type) {
+  return type_is_indexable(type) ? element_of(type->element) : type;
+}
+
+/* An array that the caller sees, unless it is a table of constants. */
+static bool is_callers_array(const Variable *variable) {
+  const Type *type = variable->type;
+  return type_is_indexable(type) &&
+         (variable->storage == STORAGE_PARAMETER ||
+          (!variable->owner && (type->kind == TYPE_POINTER || !element_of(type)->is_const)));
+}
+
+static bool starts_the_work(const Node *node, const void *data G_GNUC_UNUSED) {
+  bool is_null_test = node->parent && (node->parent->op == OP_NOT || node->parent->op == OP_EQUAL ||
+                                       node->parent->op == OP_NOT_EQUAL);
+  return node_repeats(node) || (node->kind == NODE_CALL && !node->function->is_library) ||
+         (node->kind == NODE_VARIABLE && is_callers_array(node->variable) && !is_null_test &&
+          element_of(node->type)->kind != TYPE_RECORD);
+}
+
+static bool is_call_to(const Node *node, const void *name) {
+  return node->kind == NODE_CALL && node->function->is_library &&
+         g_str_has_suffix(node->function->name, name);
+}
+
+static bool is_tidying_up(const Node *node) {
+  return is_call_to(node, "free") || node->kind == NODE_EMPTY ||
+         (node->kind == NODE_RETURN &&
+          !(node->children[0] && node_has_side_effects(node->children[0])));
+}
+
+/* The statements before the region only compute scalars, and the probe runs them. */
+static bool build_scop(Problem *problem, GError **error) {
+  const Node *body = problem->function->body;
+  int first = 0, last = body->child_count - 1;
+  while (first <= last && !node_find(body->children[first], starts_the_work, NULL))
+    first++;
+  while (last > first && is_tidying_up(body->children[last]))
+    last--;
+  if (first > last)
+    return problem_refuse(problem, body, error, "`%s` has no loops", problem->function->name);
+  for_each (Variable, parameter, problem->function->parameters)
+    parameter->is_restrict = parameter->type->kind == TYPE_POINTER; /* each has its own file */
+  g_auto(Obstacle) obstacle = {0};
+  problem->scop = scop_build(problem->ctx, problem->source, body->children[first],
+                             body->children[last], &obstacle);
+  return problem->scop || problem_refuse(problem, obstacle.node, error, "`%s` cannot be tiled: %s",
+                                         problem->function->name, obstacle.reason);
+}
+
+static bool sets(const Node *node, const void *variable) {
+  if (node->kind == NODE_DECLARATION)
+    return node->variable == variable && node->children[0];
+  if (node->kind != NODE_ASSIGN && node->kind != NODE_INCREMENT && node->kind != NODE_ADDRESS)
+    return false;
+  do
+    node = node_without_implicit_casts(node->children[0]);
+  while (node->kind == NODE_INDEX || node->kind == NODE_DEREFERENCE);
+  return node->kind == NODE_VARIABLE && node->variable == variable;
+}
+
+static const Node *setting_before_loops(const Problem *problem, const Variable *variable) {
+  const Node *found = NULL;
+  for (int i = 0; i < problem->scop->first->position; i++) {
+    const Node *setting = node_find(problem->function->body->children[i], sets, variable);
+    found = setting ? setting : found;
+  }
+  return found;
+}
+
+bool is_set_before_loops(const Problem *problem, const Variable *variable) {
+  return variable->storage != STORAGE_LOCAL || setting_before_loops(problem, variable);
+}
+
+static bool names(const Node *node, const void *variable) {
+  return node->kind == NODE_VARIABLE && node->variable == variable;
+}
+
+static bool is_returned(const Problem *problem, const Variable *variable) {
+  const Node *body = problem->function->body, *last = body->children[body->child_count - 1];
+  return last->kind == NODE_RETURN && node_find(last, names, variable);
+}
+
+bool has_own_subscripts(const Access *access) {
+  const Node *node = access->node;
+  guint count = 0;
+  for (; node->kind == NODE_INDEX; node = node_without_implicit_casts(node->children[0]), count++)
+    if (node_has_side_effects(node->children[1]))
+      return false;
+  return count == access->array->dimensions->len && (int)count == access->place->step_count &&
+         names(node, access->place->root->variable) && (!count || !node->variable->is_assigned);
+}
+
+/* The Scop takes a whole array for a temporary if each time step overwrites it. */
+static bool is_local(const Problem *problem, const Array *array) {
+  const Root *root = array->shape->root;
+  const Access *first = array->accesses->pdata[0];
+  return array->is_temporary && !root->is_pointer && root->variable->storage <= STORAGE_PARAMETER &&
+         root->type->spelling && array->private_depth > 0 &&
+         (array->private_depth > 1 || !loop_is_time(problem, first->statement->loops[0]));
+}
+
+static bool is_written_anywhere(const Problem *problem, const Variable *variable) {
+  for_each (Array, array, problem->scop->arrays)
+    if (array->shape->root->variable == variable && array->is_written)
+      return true;
+  return false;
+}
+
+static void add_constant(Problem *problem, const Variable *variable) {
+  for_each (Constant, constant, problem->constants)
+    if (constant->variable == variable)
+      return;
+  Constant *constant = arena_make(problem->arena, Constant);
+  constant->variable = variable;
+  g_ptr_array_add(problem->constants, constant);
+}
+
+/* Scratch memory of the function's own starts as zeros, so nothing may have filled it. */
+static bool check_scratch(const Problem *problem, const Variable *variable, const Node *use,
+                          GError **error) {
+  const Node *setting = setting_before_loops(problem, variable);
+  if (variable->type->kind == TYPE_POINTER ? setting && node_find(setting, is_call_to, "alloc")
+                                           : !setting && variable->storage == STORAGE_LOCAL)
+    return true;
+  return problem_refuse(problem, setting ? setting : use, error,
+                        "the first contents of `%s` cannot be put on disk; make it a parameter",
+                        variable->name);
+}
+
+static bool add_array(Problem *problem, const Array *model, const Node *use, GError **error) {
+  const Variable *variable = model->shape->root->variable;
+  bool is_scalar = !model->dimensions->len;
+  if (model->dimensions->len > MAX_RANK)
+    return problem_refuse(problem, use, error, "`%s` has more than %d dimensions", model->name,
+                          MAX_RANK);
+  if (!is_scalar && !is_callers_array(variable) && !check_scratch(problem, variable, use, error))
+    return false;
+  DiskArray *array = arena_make(problem->arena, DiskArray);
+  bool is_written = is_written_anywhere(problem, variable);
+  *array = (DiskArray){.variable = variable,
+                       .model = model,
+                       .index = (int)problem->arrays->len,
+                       .is_written = is_written,
+                       .is_result = is_written && (is_callers_array(variable) || !variable->owner ||
+                                                   is_returned(problem, variable)),
+                       .references = arena_list(problem->arena)};
+  g_ptr_array_add(problem->arrays, array);
+  return true;
+}
+
+static bool place_variable(Problem *problem, const Array *array, GError **error) {
+  const Place *shape = array->shape;
+  const Variable *variable = shape->root->variable;
+  const Node *use = ((Access *)array->accesses->pdata[0])->node;
+  bool has_members = false;
+  for (int i = 0; i < shape->step_count; i++)
+    has_members |= shape->steps[i].member != NULL;
+  if (shape->type->kind == TYPE_POINTER && !array->is_written && variable && !has_members)
+    return true;
+  if (!variable || has_members || shape->type->kind > TYPE_FLOATING)
+    return problem_refuse(problem, use, error,
+                          "`%s` is not a real number or an array of them, as files hold",
+                          array->name);
+  if (is_local(problem, array)) {
+    g_ptr_array_add(problem->locals, (void *)array);
+    return true;
+  }
+  if (!is_written_anywhere(problem, variable) && !shape->root->is_pointer &&
+      !is_callers_array(variable) && is_set_before_loops(problem, variable)) {
+    add_constant(problem, variable);
+    return true;
+  }
+  return problem_array(problem, variable) || add_array(problem, array, use, error);
+}
+
+static bool note_callee(const Node *node, const void *data) {
+  Problem *problem = (Problem *)data;
+  if (node->kind == NODE_CALL && !node->function->is_library &&
+      !g_ptr_array_find(problem->callees, node->function, NULL)) {
+    node_find(node->function->body, note_callee, problem);
+    g_ptr_array_add(problem->callees, node->function);
+  }
+  return false;
+}
+
+static bool names_disk_array(const Node *node, const void *problem) {
+  return node->kind == NODE_VARIABLE && problem_array(problem, node->variable);
+}
+
+static bool find_callees(Problem *problem, GError **error) {
+  for (int i = problem->scop->first->position; i <= problem->scop->last->position; i++)
+    node_find(problem->function->body->children[i], note_callee, problem);
+  for_each (Function, callee, problem->callees) {
+    const Node *use = node_find(callee->body, names_disk_array, problem);
+    if (use)
+      return problem_refuse(problem, use, error, "`%s` is on disk, so `%s` cannot name it",
+                            use->variable->name, callee->name);
+  }
+  return true;
+}
+
+/* Sizes are needed before any file is read. */
+static bool check_prologue(const Problem *problem, GError **error) {
+  for_each (Preliminary, line, problem->scop->prologue)
+    for_each (DiskArray, array, problem->arrays) {
+      g_autofree char *name = g_regex_escape_string(array->variable->name, -1);
+      g_autofree char *pattern = g_strdup_printf("\\b%s\\[", name);
+      if (line->name && g_regex_match_simple(pattern, line->text, 0, 0))
+        return problem_refuse(problem, problem->scop->first, error,
+                              "a size or subscript is read from `%s`, which is on disk; pass it as "
+                              "an argument",
+                              line->label);
+    }
+  return true;
+}
+
+static bool accept_binding(Problem *problem, const char *word, const GPtrArray *known,
+                           GError **error) {
+  const char *equals = strchr(word, '=');
+  if (!equals || equals == word || !equals[1])
+    return fail(error, ERROR_USAGE, "'%s' is not of the form NAME=VALUE", word);
+  g_autofree char *name = g_strndup(word, equals - word);
+  const char *const *choices = (const char *const *)known->pdata;
+  if (!g_strv_contains(choices, name)) {
+    g_autofree char *list = g_strjoinv(", ", (char **)choices);
+    return fail(error, ERROR_INPUT, "`%s` has no argument `%s`; it takes %s",
+                problem->function->name, name, known->len ? list : "none");
+  }
+  return g_hash_table_insert(problem->given, (char *)g_intern_string(name), (char *)equals + 1) ||
+         fail(error, ERROR_USAGE, "`%s` is given twice", name);
+}
+
+/* A global scalar that may change is an argument too: the program's `main` does not run. */
+static bool read_bindings(Problem *problem, GError **error) {
+  g_autoptr(GPtrArray) variables = g_ptr_array_copy(problem->function->parameters, NULL, NULL);
+  g_ptr_array_set_free_func(variables, NULL);
+  for_each (Array, array, problem->scop->arrays) {
+    Variable *variable = array->shape->root->variable;
+    if (variable && !variable->owner && !g_ptr_array_find(variables, variable, NULL) &&
+        (is_callers_array(variable) || !element_of(variable->type)->is_const))
+      g_ptr_array_add(variables, variable);
+  }
+  g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+  for_each (Variable, variable, variables)
+    g_ptr_array_add(known, (char *)variable->name);
+  for (char **word = problem->request->bindings; *word; word++)
+    if (!accept_binding(problem, *word, known, error))
+      return false;
+  for_each (Variable, variable, variables) {
+    const char *value = g_hash_table_lookup(problem->given, variable->name);
+    DiskArray *array = problem_array(problem, variable);
+    if (!value && type_is_arithmetic(variable->type))
+      return fail(error, ERROR_INPUT, "the argument `%s` is missing: add %s=VALUE", variable->name,
+                  variable->name);
+    if (array && is_callers_array(variable) && value && !g_str_equal(value, "zeros")) {
+      array->path = value;
+      array->has_input = true;
+    }
+  }
+  return true;
+}
+
+bool function_model(Problem *problem, GError **error) {
+  if (!choose_function(problem, error) || !build_scop(problem, error))
+    return false;
+  bool has_result = false;
+  for_each (Array, array, problem->scop->arrays)
+    if (array->accesses->len && !place_variable(problem, array, error))
+      return false;
+  for_each (DiskArray, array, problem->arrays)
+    has_result |= array->is_result;
+  if (!has_result)
+    return problem_refuse(problem, problem->scop->first, error,
+                          "`%s` writes no array and returns no variable that its loops set",
+                          problem->function->name);
+  return find_callees(problem, error) && check_prologue(problem, error) &&
+         read_bindings(problem, error);
+}

@@ -1,0 +1,79 @@
+/* Builds the generated program, and says how to start it. */
+#include "measure/program.h"
+#include "outofcore/code.h"
+#include "support/files.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+static const char *command_from(const char *variable, const char *otherwise) {
+  const char *command = g_getenv(variable);
+  return command && *command ? command : otherwise;
+}
+
+static bool add_mpirun(GPtrArray *words, int ranks, GError **error) {
+  const char *command = command_from("MPIRUN", "mpirun");
+  g_auto(GStrv) parts = NULL;
+  if (!g_shell_parse_argv(command, NULL, &parts, NULL))
+    return fail(error, ERROR_USAGE, "cannot read $MPIRUN, '%s', as a command", command);
+  g_autofree char *found = g_find_program_in_path(parts[0]);
+  if (!found)
+    return fail(error, ERROR_INPUT,
+                "--ranks needs MPI, and there is no %s; on Debian, install libopenmpi-dev",
+                parts[0]);
+  words_add_all(words, parts);
+  words_add(words, "-n");
+  g_ptr_array_add(words, g_strdup_printf("%d", ranks));
+  return true;
+}
+
+static GString *build(const Itinerary *itinerary, const GString *text, GError **error) {
+  const Request *request = itinerary->problem->request;
+  bool uses_mpi = itinerary->platform.uses_mpi;
+  g_autoptr(GPtrArray) flags = flags_for_program(request->compiler_words);
+  WORDS_ADD(flags, "-pthread", uses_mpi ? "-DOOC_MPI" : "-DOOC_SERIAL");
+  const char *compiler = uses_mpi ? command_from("MPICC", "mpicc") : request->compiler;
+  g_autoptr(Program) program = program_new(request->path, compiler, words_view(flags), error);
+  if (!program || !program_build(program, "out-of-core", text, error))
+    return NULL;
+  g_autofree char *path = scratch_path(program->scratch, "out-of-core");
+  return file_read(path, error);
+}
+
+static bool check_inputs_survive(const Problem *problem, const char *folder, const char *program,
+                                 GError **error) {
+  for_each (DiskArray, input, problem->arrays)
+    for_each (DiskArray, array, problem->arrays) {
+      g_autofree char *result = g_strdup_printf("%s/%s.npy", folder, array->variable->name);
+      if (input->path &&
+          (file_same(input->path, program) || (array->is_result && file_same(input->path, result))))
+        return fail(error, ERROR_INPUT,
+                    "%s is an input, and would be replaced; choose another --out", input->path);
+    }
+  return true;
+}
+
+GPtrArray *program_install(const Itinerary *itinerary, const GString *text, const char *folder,
+                           GError **error) {
+  g_autoptr(GPtrArray) words = words_new();
+  if (itinerary->platform.uses_mpi && !add_mpirun(words, itinerary->platform.ranks, error))
+    return NULL;
+  g_autofree char *current = g_get_current_dir();
+  g_autofree char *work =
+      g_build_filename(g_path_is_absolute(folder) ? "/" : current, folder, WORK_FOLDER, NULL);
+  g_autofree char *path = g_build_filename(work, PROGRAM_NAME, NULL);
+  if (!check_inputs_survive(itinerary->problem, folder, path, error))
+    return NULL;
+  g_autoptr(GString) executable = build(itinerary, text, error);
+  if (!executable)
+    return NULL;
+  if (g_mkdir_with_parents(work, 0777) != 0) {
+    fail(error, ERROR_INPUT, "cannot create %s: %s", folder, g_strerror(errno));
+    return NULL;
+  }
+  if (!g_file_set_contents_full(path, executable->str, (gssize)executable->len,
+                                G_FILE_SET_CONTENTS_CONSISTENT, 0777, error))
+    return NULL;
+  words_add(words, path);
+  return g_steal_pointer(&words);
+}

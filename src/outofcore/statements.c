@@ -1,0 +1,278 @@
+/* Prints the user's statements, with each cell of an array on disk replaced by its place in the
+   tile's buffer. */
+#include "frontend/print.h"
+#include "outofcore/code.h"
+
+#define format(coder, ...) arena_printf((coder)->arena, __VA_ARGS__)
+
+static char *substitute(const Node *node, void *data);
+
+static const char *kept(Coder *coder, char *text) { return arena_keep(coder->arena, text, g_free); }
+
+static const char *text_of(Coder *coder, const Node *node) {
+  return node ? kept(coder, expression_text(node, substitute, coder)) : "";
+}
+
+const char *coder_name(Coder *coder, const void *subject, const char *base) {
+  if (!g_hash_table_contains(coder->names, subject))
+    g_hash_table_insert(coder->names, (void *)subject,
+                        (char *)fresh_name(coder->problem->source, coder->taken, base));
+  return g_hash_table_lookup(coder->names, subject);
+}
+
+static bool is_plain(const Type *type) {
+  return type->spelling && !strstr(type->spelling, "enum ") &&
+         (type_is_indexable(type) ? is_plain(type->element) : type_is_arithmetic(type));
+}
+
+const char *coder_declarator(Coder *coder, const Type *type, const char *name, const Node *where) {
+  if (is_plain(type))
+    return kept(coder, declarator_text(type, name));
+  coder->unprintable = where;
+  return name;
+}
+
+static const char *polynomial_text(Coder *coder, const Polynomial *number) {
+  g_autoptr(isl_pw_aff) sum = NULL;
+  for (int t = 0; t < number->count; t++) {
+    long times = monomial_value(coder->problem, &number->terms[t].monomial);
+    isl_pw_aff *term =
+        isl_pw_aff_copy(fixed_function(coder->problem, number->terms[t].coefficient));
+    term = isl_pw_aff_scale_val(term, isl_val_int_from_si(coder->problem->ctx, times));
+    sum = sum ? isl_pw_aff_add(sum, term) : term;
+  }
+  return sum ? kept(coder, function_text(sum, coder->iterators)) : "0";
+}
+
+/* An array that a pointer may reach is in memory whole, and has the user's own type. */
+static const char *variable_text(Coder *coder, const Variable *variable) {
+  const DiskArray *array = problem_array(coder->problem, variable);
+  for (guint i = 0; array && i < coder->sweep->group->frames->len; i++) {
+    const Frame *frame = coder->sweep->group->frames->pdata[i];
+    if (frame->array == array)
+      return format(coder, array->model->dimensions->len ? "%s" : "%s[0]",
+                    coder_name(coder, frame, variable->name));
+  }
+  const char *name = g_hash_table_lookup(coder->names, variable);
+  return name ? name : variable->name;
+}
+
+static const char *place_text(Coder *coder, const char *root, const Place *place) {
+  for (int i = 0; i < place->step_count; i++)
+    root = place->steps[i].member
+               ? format(coder, "%s.%s", root, place->steps[i].member)
+               : format(coder, "%s[%s]", root, polynomial_text(coder, place->steps[i].index));
+  return root;
+}
+
+/* Minus the y at which the buffer starts, as a function of the tile's bounds. */
+static isl_pw_aff *origin_negated(const Coder *coder, const Frame *frame, const Extent *extent,
+                                  int d) {
+  isl_ctx *ctx = coder->problem->ctx;
+  isl_set *anywhere = isl_set_universe(isl_set_get_space(coder->work->domain));
+  if (!extent->step)
+    return isl_pw_aff_val_on_domain(anywhere, isl_val_int_from_si(ctx, -extent->start));
+  const Side *side = &frame->sides[d];
+  long lowest = coder->sweep->group->cuts[side->coordinate].heights.low;
+  isl_pw_aff *first =
+      isl_pw_aff_param_on_domain_id(anywhere, isl_id_alloc(ctx, coder->firsts[extent->axis], NULL));
+  first = isl_pw_aff_scale_val(first, isl_val_int_from_si(ctx, -side->multiple));
+  return isl_pw_aff_add_constant_val(
+      first, isl_val_int_from_si(ctx, side->multiple * lowest - extent->start));
+}
+
+static const Node *subscript_node(const Node *node, int from_the_end) {
+  for (; from_the_end > 0; from_the_end--)
+    node = node_without_implicit_casts(node->children[0]);
+  return node->children[1];
+}
+
+static const char *cell_text(Coder *coder, const Reference *reference) {
+  const Group *group = coder->sweep->group;
+  const Frame *frame = group_frame_of(group, reference);
+  guint w;
+  g_ptr_array_find(group->frames, frame, &w);
+  const char *text = coder_name(coder, frame, frame->array->variable->name);
+  int rank = frame->array->layout.rank;
+  bool is_known = reference->access->is_bound && reference->subscripts[0];
+  for (int d = 0; d < rank; d++) {
+    const Extent *extent = &coder->sweep->stage.windows[w].extents[d];
+    g_autoptr(isl_pw_aff) known = origin_negated(coder, frame, extent, d);
+    const char *spelled = "";
+    for (int e = 0; e < rank; e++) {
+      long times = extent->skew[e] + (e == d);
+      if (times && is_known)
+        known = isl_pw_aff_add(
+            known, isl_pw_aff_scale_val(isl_pw_aff_copy(reference->subscripts[e]),
+                                        isl_val_int_from_si(group->problem->ctx, times)));
+      else if (times)
+        spelled = format(coder, "%s%ldL * (long)(%s) + ", spelled, times,
+                         text_of(coder, subscript_node(reference->access->node, rank - 1 - e)));
+    }
+    text = format(coder, "%s[%s%s]", text, spelled,
+                  kept(coder, function_text(known, coder->iterators)));
+  }
+  return text;
+}
+
+static const char *reference_text(Coder *coder, const Node *node) {
+  for_each (Reference, reference, coder->work->references)
+    if (reference->access->node == node && !reference->array->addressed_at &&
+        reference->array->model->dimensions->len)
+      return cell_text(coder, reference);
+  return NULL;
+}
+
+static const char *binding_text(Coder *coder, const Node *node, const Binding *binding) {
+  const Place *place = binding->value.place;
+  if (binding->replacement)
+    return format(coder, "((%s)(%s))", node->type->spelling, text_of(coder, binding->replacement));
+  if (!place)
+    return format(coder, "((%s)%s)", node->type->spelling,
+                  kept(coder, as_operand(g_strdup(polynomial_text(coder, binding->value.number)))));
+  const char *local =
+      binding->access ? g_hash_table_lookup(coder->names, binding->access->array) : NULL;
+  const char *text =
+      place_text(coder, local ? local : variable_text(coder, place->root->variable), place);
+  return binding->access ? text : format(coder, "(&%s)", text);
+}
+
+static const char *call_text(Coder *coder, const Node *node) {
+  const char *arguments = "";
+  for (int i = 0; i < node->child_count; i++)
+    arguments = format(coder, node->children[i]->op == OP_COMMA ? "%s%s(%s)" : "%s%s%s", arguments,
+                       i ? ", " : "", text_of(coder, node->children[i]));
+  return format(coder, "%s(%s)", coder_name(coder, node->function, node->function->name),
+                arguments);
+}
+
+static const char *constant_text(Coder *coder, const Node *node) {
+  const char *literal = g_hash_table_lookup(coder->problem->literals, node);
+  if (literal)
+    return *literal == '-' ? format(coder, "(%s)", literal) : literal;
+  if (node->type->kind != TYPE_INTEGER)
+    coder->unprintable = node;
+  if (node->type->bytes == sizeof(int) && node->type->is_signed && node->value >= 0)
+    return format(coder, "%ld", node->value);
+  return format(coder, "((%s)%#lxul)", coder_declarator(coder, node->type, "", node), node->value);
+}
+
+static char *substitute(const Node *node, void *data) {
+  Coder *coder = data;
+  const Binding *binding = coder->work ? statement_binding(coder->work->statement, node) : NULL;
+  const char *text = coder->work && node->kind != NODE_CALL ? reference_text(coder, node) : NULL;
+  if (text)
+    return g_strdup(text);
+  if (binding)
+    text = binding_text(coder, node, binding);
+  else if (node->kind == NODE_VARIABLE)
+    text = variable_text(coder, node->variable);
+  else if (node->kind == NODE_CONSTANT)
+    text = constant_text(coder, node);
+  else if (node->kind == NODE_CALL && !node->function->is_library)
+    text = call_text(coder, node);
+  else if (node->kind == NODE_OPAQUE || node->kind == NODE_MEMBER ||
+           (node->kind == NODE_CAST && !node->is_implicit && !is_plain(node->type) &&
+            g_strcmp0(node->type->spelling, "void") != 0))
+    coder->unprintable = node;
+  return g_strdup(text);
+}
+
+static void put_line(Coder *coder, int indent, const char *line) {
+  g_string_append_printf(coder->text, "%*s%s\n", indent, "", line);
+}
+
+static void put_node(Coder *coder, const Node *node, int indent);
+
+static void put_braced(Coder *coder, const char *head, const Node *body, const char *tail,
+                       int indent) {
+  put_line(coder, indent, format(coder, "%s%s{", head, *head ? " " : ""));
+  for (int i = 0; i < (body->kind == NODE_BLOCK ? body->child_count : 1); i++)
+    put_node(coder, body->kind == NODE_BLOCK ? body->children[i] : body, indent + 2);
+  put_line(coder, indent, format(coder, "}%s", tail));
+}
+
+static void put_loop(Coder *coder, const Node *node, int indent) {
+  Node *const *part = node->children;
+  put_line(coder, indent, "{");
+  if (part[LOOP_INIT])
+    put_node(coder, part[LOOP_INIT], indent + 2);
+  put_braced(coder,
+             format(coder, "for (; %s; %s)", text_of(coder, part[LOOP_CONDITION]),
+                    text_of(coder, part[LOOP_STEP])),
+             part[LOOP_BODY], "", indent + 2);
+  put_line(coder, indent, "}");
+}
+
+static void put_node(Coder *coder, const Node *node, int indent) {
+  Node *const *child = node->children;
+  switch (node->kind) {
+  case NODE_BLOCK:
+    put_braced(coder, "", node, "", indent);
+    break;
+  case NODE_DECLARATIONS:
+    for (int i = 0; i < node->child_count; i++)
+      put_node(coder, child[i], indent);
+    break;
+  case NODE_DECLARATION:
+    put_line(coder, indent,
+             format(coder, "%s%s%s;",
+                    coder_declarator(coder, node->variable->type, node->variable->name, node),
+                    child[0] ? " = " : "",
+                    child[0] ? kept(coder, operand_text(child[0], substitute, coder)) : ""));
+    break;
+  case NODE_IF:
+    put_braced(coder, format(coder, "if (%s)", text_of(coder, child[0])), child[1], "", indent);
+    if (child[2])
+      put_braced(coder, "else", child[2], "", indent);
+    break;
+  case NODE_LOOP:
+    put_loop(coder, node, indent);
+    break;
+  case NODE_DO:
+    put_braced(coder, "do", child[0], format(coder, " while (%s);", text_of(coder, child[1])),
+               indent);
+    break;
+  case NODE_SWITCH:
+    put_braced(coder, format(coder, "switch (%s)", text_of(coder, child[0])), child[1], "", indent);
+    break;
+  case NODE_CASE:
+    put_line(coder, indent,
+             child[0] ? format(coder, "case %s:;", text_of(coder, child[0])) : "default:;");
+    put_node(coder, child[1], indent);
+    break;
+  case NODE_BREAK:
+  case NODE_CONTINUE:
+    put_line(coder, indent, node->kind == NODE_BREAK ? "break;" : "continue;");
+    break;
+  case NODE_RETURN:
+    put_line(coder, indent, format(coder, "return %s;", text_of(coder, child[0])));
+    break;
+  default:
+    put_line(coder, indent,
+             format(coder, "%s;", node->kind == NODE_EMPTY ? "" : text_of(coder, node)));
+  }
+}
+
+/* A box is a block of its own, which its `continue` leaves. */
+void coder_put_statement(Coder *coder, const Node *node, int indent) {
+  const Statement *statement = coder->work ? coder->work->statement : NULL;
+  if (!statement || !statement->is_box) {
+    put_node(coder, node, indent);
+    return;
+  }
+  bool is_loop_body = node->parent->kind == NODE_LOOP;
+  put_line(coder, indent, is_loop_body ? "do {" : "{");
+  for_each (LocalCopy, copy, statement->local_copies) {
+    const Variable *variable = copy->variable;
+    const Node stand_in = {.type = variable->type};
+    bool is_set = copy->initial.number || copy->initial.place;
+    put_line(
+        coder, indent + 2,
+        format(coder, "%s%s%s;", coder_declarator(coder, variable->type, variable->name, node),
+               is_set ? " = " : "",
+               is_set ? binding_text(coder, &stand_in, &(Binding){.value = copy->initial}) : ""));
+  }
+  put_node(coder, node, indent + 2);
+  put_line(coder, indent, is_loop_body ? "} while (0);" : "}");
+}

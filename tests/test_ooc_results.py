@@ -1,0 +1,104 @@
+"""`loopwright ooc` gives the bits that the function gives in memory."""
+
+import shutil
+
+import numpy as np
+
+from ooc_harness import LOCAL_MPI, Call, OutOfCoreTest, random_array, traffic
+
+
+def classics(order, n=131, m=157, memory="64K"):
+    def grid(*shape, **options):
+        return random_array(*shape, order=order, **options)
+
+    p = m // 2 + 3
+    x, y, z = n // 5 + 3, m // 5 + 3, p // 2 + 3
+    return [
+        Call("seidel", memory, steps=7, n=n, m=m, a=grid(n, m)),
+        Call("jacobi", memory, steps=5, n=n, m=m, a=grid(n, m), b=1 - grid(n, m)),
+        Call("cube", memory, steps=3, n=x, m=y, p=z, a=grid(x, y, z, dtype=np.float32)),
+        Call("transpose", memory, ["b"], n=n, m=m, a=grid(n, m, dtype=np.int32),
+             b=np.zeros((m, n), np.int32)),
+        Call("product", memory, ["c"], n=n, m=m, p=p, alpha=0.1, a=grid(n, p), b=grid(p, m),
+             c=np.zeros((n, m))),
+    ]
+
+
+class Classics(OutOfCoreTest):
+    def check_all(self, calls, **options):
+        for call in calls:
+            with self.subTest(call.function):
+                shutil.rmtree(self.folder / "out", ignore_errors=True)
+                self.check(call, **options)
+
+    def test_c_order_optimized(self):
+        self.check_all(classics("C"), flags=())
+
+    def test_fortran_order(self):
+        self.check_all(classics("F"))
+
+    def test_sizes_that_fill_no_tile(self):
+        self.check_all(classics("C", n=3, m=5, memory="1M"))
+
+    def test_one_to_four_ranks(self):
+        for call in classics("C")[::2] + classics("F")[1::2]:
+            program = self.build(call, "--ranks", "3", compiler="mpicc")
+            for ranks in 1, 2, 3, 4:
+                with self.subTest(call.function, ranks=ranks):
+                    shutil.rmtree(self.folder / "out", ignore_errors=True)
+                    done = self.run_program("mpirun", "-n", ranks, program, env=LOCAL_MPI)
+                    self.assert_results(call)
+                    if call.function == "seidel":
+                        self.assertEqual(traffic(done.stdout)["messages"][1] > 0, ranks > 1)
+
+    def test_ranks_start_through_mpirun(self):
+        predicted, actual = self.check(classics("C")[1], "--ranks", "2")["message bytes"]
+        self.assertGreater(min(predicted, actual), 0)
+
+
+class OtherNests(OutOfCoreTest):
+    def test_product_with_own_transpose_through_flat_pointers(self):
+        a = random_array(150, 41, dtype=np.float32)
+        self.check(Call("gram", "48K", ["g"], n=150, m=41, a=a, g=np.zeros((150, 150), a.dtype)))
+
+    def test_four_statements_and_a_source_term(self):
+        a = random_array(90, 110)
+        self.check(Call("waves", "96K", steps=9, n=90, m=110, ex=a, ey=a * a, hz=1 - a,
+                        pulse=random_array(9)))
+
+    def test_stages_that_take_turns_in_each_step(self):
+        self.check(Call("alternate", "48K", steps=3, n=100, m=120, a=random_array(100, 120)))
+
+    def test_scalar_that_passes_from_tile_to_tile_and_is_returned(self):
+        call = Call("normalize", "48K", n=100, m=120, a=random_array(100, 120))
+        self.check(call)
+        norm = np.load(self.folder / "out/norm.npy")
+        self.assertEqual((norm.shape, norm), ((), call.returned))
+
+    def test_table_macro_helper_and_branch(self):
+        image = random_array(300, 310, dtype=np.uint8)
+        arrays = {"in": image, "out": np.zeros_like(image)}
+        self.check(Call("blur", "32K", ["out"], n=300, m=310, **arrays))
+
+    def test_subscript_that_depends_on_data(self):
+        a = random_array(300, 310, dtype=np.uint8)
+        self.check(Call("histogram", "32K", n=300, m=310, a=a, counts=np.arange(256)))
+
+    def test_strides_and_reversal(self):
+        a, b = random_array(200, 180, dtype=np.int16), random_array(100, 270, dtype=np.int16)
+        self.check(Call("shrink_and_flip", "24K", n=100, m=90, a=a, b=b))
+
+    def test_allocated_scratch_array(self):
+        self.check(Call("smooth_line", "40K", steps=11, n=20011, a=random_array(20011)))
+        self.assertEqual([path.name for path in (self.folder / "out").iterdir()], ["a.npy"])
+
+    def test_planes_that_swap_roles(self):
+        u = random_array(2, 120, 130, dtype=np.float32)
+        self.check(Call("ping_pong", "48K", steps=7, n=120, m=130, u=u))
+
+    def test_matrix_times_vector_and_back(self):
+        self.check(Call("both_ways", "64K", ["y"], n=140, m=150, a=random_array(140, 150),
+                        x=random_array(150), y=np.zeros(140), z=1 - random_array(150)))
+
+    def test_nest_that_cannot_be_cut_runs_if_it_fits(self):
+        self.check(Call("mirror", "1M", n=100, a=random_array(100, 100)))
