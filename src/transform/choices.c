@@ -64,13 +64,13 @@ static void try_cuts(const Search *search, Nest nest, const char *label) {
   try_step(search, "peel %s last", label);
 }
 
-GPtrArray *steps_legal(const Plan *unlabelled, const char *label) {
-  g_autoptr(Plan) plan = plan_labelled_copy(unlabelled);
-  Search search = {plan, g_ptr_array_new_with_free_func(g_free)};
+GPtrArray *steps_legal(const Plan *plan, const char *label) {
+  g_autoptr(Plan) labelled = plan_labelled_copy(plan);
+  Search search = {labelled, g_ptr_array_new_with_free_func(g_free)};
   Nest nest;
-  if (!plan_find_loop(plan, label, &nest))
+  if (!plan_find_loop(labelled, label, &nest))
     return search.legal;
-  const PlanLoop *loop = nest_loop(plan, nest);
+  const PlanLoop *loop = nest_loop(labelled, nest);
   if (!loop->is_threaded)
     try_step(&search, "parallel %s", label);
   if (!loop->is_vector)
@@ -86,7 +86,7 @@ GPtrArray *steps_legal(const Plan *unlabelled, const char *label) {
   try_cuts(&search, nest, label);
   try_step(&search, "unroll %s", label);
   try_step(&search, "unroll %s %d", label, TYPICAL_COPIES);
-  if (!nest_is_innermost(plan, nest))
+  if (!nest_is_innermost(labelled, nest))
     try_step(&search, "unroll-and-jam %s %d", label, TYPICAL_COPIES);
   return search.legal;
 }

@@ -33,19 +33,19 @@ static void append_housings(GString *text, const Plan *plan) {
   }
 }
 
-char *plan_listing(const Plan *unlabelled) {
-  g_autoptr(Plan) plan = plan_labelled_copy(unlabelled);
+char *plan_listing(const Plan *plan) {
+  g_autoptr(Plan) labelled = plan_labelled_copy(plan);
   g_autoptr(GPtrArray) labels = g_ptr_array_new();
-  plan_list_labels(plan, labels);
+  plan_list_labels(labelled, labels);
   int width = 0;
   for_each (char, label, labels)
     width = MAX(width, (int)strlen(label) + 2);
   GString *text = g_string_new(NULL);
-  for_each (Piece, piece, plan->pieces) {
+  for_each (Piece, piece, labelled->pieces) {
     const Statement *statement = piece->statement;
-    int level = piece_index ? pieces_common_depth(plan_piece(plan, piece_index - 1), piece) : 0;
+    int level = piece_index ? pieces_common_depth(plan_piece(labelled, piece_index - 1), piece) : 0;
     for (; level < piece->depth; level++) {
-      g_autofree char *value = formula_of_loop(plan, plan_nest(plan, piece_index, level));
+      g_autofree char *value = formula_of_loop(labelled, plan_nest(labelled, piece_index, level));
       g_string_append_printf(text, "%-*sfor %s", width + 2 * level, loop_label(piece->loops[level]),
                              value);
       append_marks(text, piece->loops[level]);
@@ -55,11 +55,11 @@ char *plan_listing(const Plan *unlabelled) {
                                 ? g_strdup("{ ... }")
                                 : expression_text(statement->node, NULL, NULL);
     g_string_append_printf(text, "%-*s%s%s", width + 2 * level,
-                           statement_label(plan->scop, statement), code,
+                           statement_label(labelled->scop, statement), code,
                            statement->is_copy_back ? "  (stores the last value)" : "");
-    append_placement(text, plan, piece_index);
+    append_placement(text, labelled, piece_index);
     g_string_append_c(text, '\n');
   }
-  append_housings(text, plan);
+  append_housings(text, labelled);
   return g_string_free(text, FALSE);
 }

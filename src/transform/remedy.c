@@ -100,17 +100,17 @@ static void suggest(const Plan *plan, const Edit *edit, GPtrArray *remedies) {
   }
 }
 
-char *step_remedy(const Plan *unlabelled, const char *step) {
-  g_autoptr(Plan) plan = plan_labelled_copy(unlabelled);
+char *step_remedy(const Plan *plan, const char *step) {
+  g_autoptr(Plan) labelled = plan_labelled_copy(plan);
   g_autoptr(GPtrArray) remedies = g_ptr_array_new_with_free_func(g_free);
   g_auto(Refusal) refusal = {0};
   Edit edit;
-  budget_start(plan->scop->ctx, REMEDY_BUDGET);
-  if (edit_run(&edit, plan, step, &refusal))
-    suggest(plan, &edit, remedies);
+  budget_start(labelled->scop->ctx, REMEDY_BUDGET);
+  if (edit_run(&edit, labelled, step, &refusal))
+    suggest(labelled, &edit, remedies);
   plan_free(edit.plan);
-  budget_end(plan->scop->ctx);
-  g_auto(Trail) trail = trail_start(g_steal_pointer(&plan));
+  budget_end(labelled->scop->ctx);
+  g_auto(Trail) trail = trail_start(g_steal_pointer(&labelled));
   for_each (char, remedy, remedies)
     if (trail_try(&trail, "%s; %s", remedy, step))
       return g_strdup(remedy);

@@ -153,12 +153,12 @@ static bool reach_loops(Trail *trail, const Plan *target) {
   return true;
 }
 
-bool trail_reach(Trail *trail, const Plan *unlabelled) {
-  g_autoptr(Plan) target = plan_labelled_copy(unlabelled);
-  if (!reach_loops(trail, target))
+bool trail_reach(Trail *trail, const Plan *target) {
+  g_autoptr(Plan) labelled = plan_labelled_copy(target);
+  if (!reach_loops(trail, labelled))
     return false;
-  for_each (Array, array, target->scop->arrays)
-    if (plan_storage_depth(trail->plan, array) < 0 && plan_storage_depth(target, array) >= 0)
+  for_each (Array, array, labelled->scop->arrays)
+    if (plan_storage_depth(trail->plan, array) < 0 && plan_storage_depth(labelled, array) >= 0)
       trail_try(trail, "contract %s", array->name);
   return true;
 }

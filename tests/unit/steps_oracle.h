@@ -104,6 +104,7 @@ static Moment moment_of(const Plan *plan, const Instance *instance) {
 /* Jammed iterations are in one group or in two, depending on where the loop starts. With
    `in_one_group`, those that are near enough are taken to be in one. */
 static Order order_of(const Moment *a, const Moment *b, bool in_one_group) {
+  g_assert(a->piece && b->piece);
   int depth = pieces_common_depth(a->piece, b->piece);
   for (int level = 0; level < depth; level++) {
     const PlanLoop *loop = a->piece->loops[level];

@@ -94,8 +94,10 @@ bool step_shift(Edit *edit) {
       return refuse(edit, REFUSAL_SHAPE, "%s is not inside %s", part_label(plan, part),
                     nest_label(plan, nest));
     part.level = nest.level;
-  } else if (plan_piece(plan, part.first)->depth == part.level && part.level-- == 0) {
-    return refuse(edit, REFUSAL_SHAPE, "this statement is in no loop");
+  } else if (plan_piece(plan, part.first)->depth == part.level) {
+    if (!part.level)
+      return refuse(edit, REFUSAL_SHAPE, "this statement is in no loop");
+    part.level--;
   }
   int amount;
   if (!read_number(edit, -MAX_TILE, MAX_TILE, &amount))

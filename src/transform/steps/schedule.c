@@ -9,7 +9,7 @@
 
 typedef struct {
   const char *text;
-  gsize offset;
+  gsize offset, length;
 } Formula;
 
 /* The loops that are open. */
@@ -21,7 +21,7 @@ typedef struct {
 
 static Formula read_formula(Edit *edit) {
   const char *text = read_until(edit, ",:;{}\r\n");
-  return (Formula){text, edit->refusal->offset};
+  return (Formula){text, edit->refusal->offset, edit->refusal->length};
 }
 
 static bool read_equation(Edit *edit, Formula *value) {
@@ -35,7 +35,7 @@ static bool read_equation(Edit *edit, Formula *value) {
 static bool refuse_formula(Edit *edit, Formula formula, const Piece *piece, char *problem) {
   g_autofree char *owned = problem;
   edit->refusal->offset = formula.offset;
-  edit->refusal->length = strlen(formula.text);
+  edit->refusal->length = formula.length;
   return refuse(edit, REFUSAL_SYNTAX, "for %s, %s",
                 statement_label(edit->plan->scop, piece->statement), owned);
 }
