@@ -46,8 +46,6 @@ static bool opt_run(const Command *command, char **words, GError **error) {
   bool inspects = g_strcmp0(strategy, "inspect") == 0;
   if (strategy && !inspects && !g_str_equal(strategy, "auto"))
     return fail(error, ERROR_USAGE, "--strategy is auto or inspect, not '%s'", strategy);
-  if (inspects && (arguments->options.scripts || script || tactic))
-    return fail(error, ERROR_USAGE, "scripts and tactics do not go with --strategy %s", strategy);
 
   g_autoptr(Optimized) optimized =
       (inspects ? inspect_file : optimize_file)(arguments->file, &arguments->options, error);
