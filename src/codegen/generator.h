@@ -172,6 +172,7 @@ bool nest_has_accumulators(Generator *generator, const GPtrArray *items, int lev
 void emit_threaded_loop(Generator *generator, const GPtrArray *items, Scope scope);
 
 /* work.c */
+const char *whole_work_text(Generator *generator, const GPtrArray *items);
 const char *kernel_size_test(Generator *generator, const GPtrArray *items, Scope scope);
 const char *work_text(Generator *generator, const GPtrArray *items, Scope scope);
 

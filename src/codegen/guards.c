@@ -94,7 +94,7 @@ static void test_tables(Generator *generator) {
 /* The overlap tests, or the new loops, may cost more than a small job gains. */
 static void test_size(Generator *generator, const GPtrArray *items, Scope scope) {
   enum { WORK_PER_ROW = 200 };
-  const char *work = work_text(generator, items, scope);
+  const char *work = whole_work_text(generator, items);
   GPtrArray *tables = spans_tested(generator, true);
   const char *least = format(generator, "%ld", plan_least_work(generator->plan));
   if (tables->len)

@@ -38,7 +38,7 @@ static bool has_heavy_iterations(const GPtrArray *items, int level) {
       if (item->piece->loops[inner]->is_kernel)
         return true;
   for_each (Item, item, items)
-    if (item->depth > level + 2 && item->piece->loops[level]->tile)
+    if (item->depth > level + 2 + (level > 0 && item->piece->loops[level - 1]->is_wavefront) && item->piece->loops[level]->tile)
       return true;
   return false;
 }
@@ -86,10 +86,22 @@ static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope,
   accumulators_close(generator, &accumulators);
 }
 
+/* The work of one diagonal of tiles is hard to state, so there it is the whole nest's that counts. */
+static const char *worth_text(Generator *generator, const GPtrArray *items, Scope scope) {
+  enum { DIAGONALS = 10 };
+  int level = scope.level;
+  if (level == 0 || !item_at(items, 0)->piece->loops[level - 1]->is_wavefront)
+    return format(generator, "LW_IS_WORTH(%s, %d)", work_text(generator, items, scope),
+                  WORK_FOR_THREADS);
+  generator->names[level] = NULL;
+  Range range = range_of(generator, items_points(generator, items), scope.known, level);
+  return format(generator, "LW_IS_WORTH(%s, %d) && %s > 1", whole_work_text(generator, items),
+                DIAGONALS * WORK_FOR_THREADS, range_length_text(generator, &range));
+}
+
 /* A team of one still costs a call into OpenMP, too much for a short loop that is entered often. */
 void emit_threaded_loop(Generator *generator, const GPtrArray *items, Scope scope) {
-  const char *test =
-      format(generator, "LW_IS_WORTH(%s, %d)", work_text(generator, items, scope), WORK_FOR_THREADS);
+  const char *test = worth_text(generator, items, scope);
   if (scope.level == 0 || has_heavy_iterations(items, scope.level)) {
     emit_shared(generator, items, scope, test);
     return;

@@ -23,13 +23,38 @@ static const char *instances_text(Generator *generator, const Item *item, Scope 
   return joined(generator, lengths, " * ");
 }
 
-const char *work_text(Generator *generator, const GPtrArray *items, Scope scope) {
+/* The same for all the instances of its statement. */
+static const char *all_instances_text(Generator *generator, const Statement *statement,
+                                      double *constant) {
+  isl_set *context = generator->scop->context;
+  GPtrArray *lengths = arena_list(generator->arena);
+  for (int d = 0; d < statement->depth; d++) {
+    g_autoptr(isl_pw_aff) length = isl_pw_aff_add_constant_val(
+        isl_pw_aff_sub(set_extreme(statement->domain, d, true, context, -1),
+                       set_extreme(statement->domain, d, false, context, 0)),
+        isl_val_one(generator->scop->ctx));
+    long width = level_width(statement->domain, d, d);
+    if (width <= NARROW)
+      *constant *= (double)width;
+    else
+      g_ptr_array_add(lengths,
+                      (char *)keep_text(generator, parameter_function_text(length, context, true)));
+  }
+  return joined(generator, lengths, " * ");
+}
+
+/* Without a scope, each statement counts whole, and once. */
+static const char *sum_text(Generator *generator, const GPtrArray *items, const Scope *scope) {
   GPtrArray *products = arena_list(generator->arena), *terms = arena_list(generator->arena);
+  GHashTable *counted = arena_table(generator->arena);
   g_autofree double *weights = g_new0(double, items->len);
-  GPtrArray *running = items_within(generator, items, scope.known);
-  for_each (Item, item, running) {
-    double weight = statement_cost(item->piece->statement);
-    const char *product = instances_text(generator, item, scope, &weight);
+  for_each (Item, item, items) {
+    const Statement *statement = item->piece->statement;
+    if (!scope && (statement->is_copy_back || !g_hash_table_add(counted, (void *)statement)))
+      continue;
+    double weight = statement_cost(statement);
+    const char *product = scope ? instances_text(generator, item, *scope, &weight)
+                                : all_instances_text(generator, statement, &weight);
     guint at = products->len;
     if (!g_ptr_array_find_with_equal_func(products, product, g_str_equal, &at))
       g_ptr_array_add(products, (char *)product);
@@ -39,6 +64,14 @@ const char *work_text(Generator *generator, const GPtrArray *items, Scope scope)
     g_ptr_array_add(terms, (char *)format(generator, "%.0f.0%s%s", weights[product_index],
                                           product[0] ? " * " : "", product));
   return terms->len ? joined(generator, terms, " + ") : "0";
+}
+
+const char *work_text(Generator *generator, const GPtrArray *items, Scope scope) {
+  return sum_text(generator, items_within(generator, items, scope.known), &scope);
+}
+
+const char *whole_work_text(Generator *generator, const GPtrArray *items) {
+  return sum_text(generator, items, NULL);
 }
 
 /* A kernel with few rows or columns would mostly pack and pad. NULL if there is no kernel. */

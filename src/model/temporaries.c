@@ -294,7 +294,13 @@ static bool is_scratch(Builder *builder, const Array *array, const GPtrArray *us
   return true;
 }
 
-static void privatize(Builder *builder, Array *array) {
+typedef struct {
+  Array *array;
+  GPtrArray *uses;
+  int limit; /* on its private depth */
+} Candidate;
+
+static Candidate *candidate_of(Builder *builder, Array *array) {
   const Type *type = array->shape->type;
   int declared = declared_depth(builder, array);
   bool may_move = !array->is_addressed && type->kind <= TYPE_POINTER && type->spelling &&
@@ -308,14 +314,39 @@ static void privatize(Builder *builder, Array *array) {
   if (uses && declared < 0 && !limit)
     array->is_scratch = is_scratch(builder, array, uses);
   if (!uses || (declared < 0 && (!limit || !array->is_written)))
-    return;
+    return NULL;
   find_webs(builder, array, uses);
+  Candidate *candidate = arena_make(builder->arena, Candidate);
+  *candidate = (Candidate){array, uses, limit};
+  return candidate;
+}
+
+/* The loops over time: each iteration starts from a whole array that the last one left. */
+static void find_time_loops(const Candidate *candidate, GHashTable *loops) {
+  for_each (Access, access, candidate->array->accesses) {
+    Use *use = use_of(candidate->uses, access->statement), *web = use ? web_of(use) : NULL;
+    if (web && candidate->array->dimensions->len && !access->update &&
+        web->private_depth < MIN(candidate->limit, use->statement->depth))
+      g_hash_table_add(loops, (void *)use->statement->loops[web->private_depth]);
+  }
+}
+
+/* A copy of a whole array for each time step would free no loop. */
+static bool is_worthless(const Array *array, const Use *web, int depth, GHashTable *time_loops) {
+  return array->dimensions->len &&
+         (!web->is_read || (web->private_depth <= depth &&
+                            g_hash_table_contains(time_loops, web->statement->loops[depth - 1])));
+}
+
+static void privatize(Builder *builder, const Candidate *candidate, GHashTable *time_loops) {
+  Array *array = candidate->array;
+  int declared = declared_depth(builder, array);
   GPtrArray *staying = arena_list(builder->arena);
   for_each (Access, access, array->accesses) {
-    Use *use = use_of(uses, access->statement), *web = use ? web_of(use) : NULL;
-    int depth = web ? MAX(declared, MIN(limit, web->private_depth)) : 0;
-    bool is_worthless = web && array->dimensions->len && !web->is_read;
-    if (!web || (declared < 0 && (!depth || web->reads_old_value || is_worthless))) {
+    Use *use = use_of(candidate->uses, access->statement), *web = use ? web_of(use) : NULL;
+    int depth = web ? MAX(declared, MIN(candidate->limit, web->private_depth)) : 0;
+    if (!web || (declared < 0 &&
+                 (!depth || web->reads_old_value || is_worthless(array, web, depth, time_loops)))) {
       g_ptr_array_add(staying, access);
       continue;
     }
@@ -332,8 +363,18 @@ void find_temporaries(Builder *builder) {
   Scop *scop = builder->scop;
   for_each (Statement, statement, scop->statements)
     find_named(builder, statement, statement->node);
-  for (guint i = 0, count = scop->arrays->len; i < count && !is_obstructed(builder); i++)
-    privatize(builder, scop->arrays->pdata[i]);
+  GPtrArray *candidates = arena_list(builder->arena);
+  GHashTable *time_loops = arena_table(builder->arena);
+  for_each (Array, array, scop->arrays) {
+    Candidate *candidate = is_obstructed(builder) ? NULL : candidate_of(builder, array);
+    if (candidate) {
+      find_time_loops(candidate, time_loops);
+      g_ptr_array_add(candidates, candidate);
+    }
+  }
+  for_each (Candidate, candidate, candidates)
+    if (!is_obstructed(builder))
+      privatize(builder, candidate, time_loops);
   for_each (Statement, statement, scop->statements)
     statement->index = (int)statement_index;
 }

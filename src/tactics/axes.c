@@ -3,7 +3,7 @@
    at least none negative. Any forward axes may be permuted and tiled together. */
 #include "tactics/scheduler.h"
 
-enum { LONGEST_SHIFT = 16, LARGEST_SKEW = 4, BACKWARD_PENALTY = 10000, FORWARD_PENALTY = 50 };
+enum { LONGEST_SHIFT = 16, LARGEST_SKEW = 8, BACKWARD_PENALTY = 100000, REPEAT_PENALTY = 5000, FORWARD_PENALTY = 50 };
 
 void edge_distances(const Edge *edge, isl_aff *from, isl_aff *to, long *least, long *greatest) {
   g_autoptr(isl_aff) distance = pairs_distance(edge->pairs, from, to);
@@ -54,6 +54,20 @@ static void match_subscripts(Scheduler *scheduler, GPtrArray *candidates, const 
       }
 }
 
+/* Statements that fill arrays of one rank, as the two halves of a factorization do, tile alike. */
+static void match_targets(Scheduler *scheduler, GPtrArray *candidates, const Part *part,
+                          const Part *lead, isl_aff *value) {
+  const Access *ours = statement_target(part->piece.statement);
+  const Access *theirs = statement_target(lead->piece.statement);
+  int rank = ours && theirs ? isl_map_dim(ours->relation, isl_dim_out) : 0;
+  for (int d = 0; d < rank && rank == isl_map_dim(theirs->relation, isl_dim_out); d++) {
+    g_autoptr(isl_aff) model = access_subscript(theirs, d), subscript = access_subscript(ours, d);
+    int sign = subscript && is_simple(subscript) ? orientation(lead, model, value) : 0;
+    if (sign)
+      add_candidate(scheduler, candidates, affine_times(isl_aff_copy(subscript), sign));
+  }
+}
+
 static long misfit(const Group *group, isl_aff **values, guint index, long limit) {
   long penalty = 0;
   for_each (Edge, edge, group->edges) {
@@ -69,13 +83,24 @@ static long misfit(const Group *group, isl_aff **values, guint index, long limit
   return penalty;
 }
 
-static void place(Scheduler *scheduler, const Group *group, Axis *axis, guint index, guint beside) {
+/* A part with iterators to spare should give each axis a new one. */
+static bool wastes_axis(const Part *part, guint index, const Axes *axes, isl_aff *candidate) {
+  Subspace taken = part->fixed;
+  for (int i = 0; i < axes->count - 1; i++)
+    subspace_add(&taken, axes->axes[i].values[index]);
+  return part_free_count(part) >= axes->count && subspace_has(&taken, candidate);
+}
+
+static void place(Scheduler *scheduler, const Group *group, Axes *axes, guint index, guint beside) {
+  Axis *axis = &axes->axes[axes->count - 1];
   const Part *part = part_at(group, index);
   const Statement *statement = part->piece.statement;
   GPtrArray *candidates = arena_list(scheduler->arena);
   bool shares_loop = axis->iterator < statement->depth && statement->loops[axis->iterator] == axis->origin;
   if (shares_loop)
     add_candidate(scheduler, candidates, statement_iterator(statement, axis->iterator));
+  match_targets(scheduler, candidates, part, part_at(group, axes->lead), axis->values[axes->lead]);
+  guint favourites = candidates->len;
   match_subscripts(scheduler, candidates, part, part_at(group, beside), axis->values[beside]);
   for (int d = 0; d < statement->depth; d++)
     if (part_is_free(part, d))
@@ -87,6 +112,9 @@ static void place(Scheduler *scheduler, const Group *group, Axis *axis, guint in
   for_each (isl_aff, candidate, candidates) {
     axis->values[index] = candidate;
     long penalty = least ? misfit(group, axis->values, index, least) : 0;
+    if (penalty >= FORWARD_PENALTY)
+      penalty += REPEAT_PENALTY * (2L * wastes_axis(part, index, axes, candidate) +
+                                   (candidate_index >= favourites));
     if (penalty < least)
       best = candidate;
     least = MIN(least, penalty);
@@ -95,9 +123,10 @@ static void place(Scheduler *scheduler, const Group *group, Axis *axis, guint in
 }
 
 /* Parts that are tied to those already placed come first. */
-static void align(Scheduler *scheduler, const Group *group, Axis *axis, guint lead) {
+static void align(Scheduler *scheduler, const Group *group, Axes *axes) {
+  const Axis *axis = &axes->axes[axes->count - 1];
   for (guint placed = 1; placed < group->parts->len; placed++) {
-    guint next = G_MAXUINT, beside = lead;
+    guint next = G_MAXUINT, beside = axes->lead;
     for_each (Edge, edge, group->edges)
       if (!axis->values[edge->from] != !axis->values[edge->to]) {
         guint new = axis->values[edge->from] ? edge->to : edge->from;
@@ -109,7 +138,7 @@ static void align(Scheduler *scheduler, const Group *group, Axis *axis, guint le
       }
     for (guint i = 0; next == G_MAXUINT; i++)
       next = axis->values[i] ? next : i;
-    place(scheduler, group, axis, next, beside);
+    place(scheduler, group, axes, next, beside);
   }
 }
 
@@ -205,7 +234,7 @@ Axes *axes_find(Scheduler *scheduler, const Group *group) {
     if (!written.is_parallel && (group->parts->len > 1 || !written.values)) {
       *axis = (Axis){d, statement->loops[d], values_new(scheduler, group), false, false, false};
       axis->values[axes->lead] = own(scheduler, isl_aff, statement_iterator(statement, d));
-      align(scheduler, group, axis, axes->lead);
+      align(scheduler, group, axes);
       settle(scheduler, group, axis, axes->lead);
     }
     if (written.is_forward && !axis->is_forward)
@@ -221,11 +250,11 @@ bool axis_skew(Scheduler *scheduler, const Group *group, Axes *axes, int index) 
   for (Axis *earlier = axes->axes; earlier < axis; earlier++)
     if (earlier->is_forward && !earlier->is_parallel)
       bases[bases[0] != NULL] = earlier;
-  for (int total = 1; bases[0] && total <= 2 * LARGEST_SKEW && !axis->is_forward; total++)
-    for (int second = 0; second <= (bases[1] ? MIN(total, 2) : 0) && !axis->is_forward; second++) {
+  for (int second = 0; bases[0] && second <= (bases[1] ? 2 : 0); second++)
+    for (int first = !second; first <= LARGEST_SKEW && !axis->is_forward; first++) {
       Axis skewed = *axis;
       skewed.is_skewed = true;
-      skewed.values = values_sum(scheduler, group, axis->values, bases[0]->values, total - second);
+      skewed.values = values_sum(scheduler, group, axis->values, bases[0]->values, first);
       if (second)
         skewed.values = values_sum(scheduler, group, skewed.values, bases[1]->values, second);
       settle(scheduler, group, &skewed, axes->lead);

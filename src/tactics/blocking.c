@@ -42,8 +42,7 @@ static bool find_contraction(const Part *part, Contraction *best) {
   for (int column = depth - 1; column >= 0 && part_free_count(part) >= 3; column--)
     for (int row = depth - 1; row >= 0; row--) {
       Contraction contraction;
-      if (subspace_has_iterator(&part->bounded, row) ||
-          subspace_has_iterator(&part->bounded, column) ||
+      if (part->is_carved || subspace_has_iterator(&part->bounded, column) ||
           !fits_kernel(part, row, column, &contraction))
         continue;
       long score = MIN(part_extent(part, row), ROW_TILE) * MIN(part_extent(part, column), 64) *
@@ -132,6 +131,7 @@ static GPtrArray *carve(Scheduler *scheduler, const Part *part, const Placement 
     if (isl_set_is_empty(own(scheduler, isl_set, stretches[i])) != isl_bool_false)
       continue;
     Part *stretch = part_new(scheduler, part, bounds->len ? stretches[i] : NULL);
+    stretch->is_carved = true;
     stretch->is_core = i == 1;
     stretch->row = placement->contraction.row;
     stretch->column = placement->contraction.column;
@@ -150,14 +150,16 @@ static int sole_iterator(isl_aff *value) {
 
 static bool find_placement(const Part *part, guint index, const Choice *choice,
                            const Axis *sides[2], Placement *placement) {
-  for (int side = 0; side < 2; side++)
+  for (int side = 0; side < 2; side++) {
+    placement->tile[side] = placement->cut[side] = sides[side]->values[index];
+    placement->sizes[side] = 1;
+    placement->iterators[side] = sole_iterator(placement->cut[side]);
     for (const struct Level *level = choice->levels; level < choice->levels + choice->count; level++)
       if (level->confined == sides[side]->values) {
-        placement->cut[side] = level->confined[index];
         placement->tile[side] = level->values[index];
         placement->sizes[side] = level->loop.tile;
-        placement->iterators[side] = sole_iterator(placement->cut[side]);
       }
+  }
   return placement->iterators[0] >= 0 && placement->iterators[1] >= 0 &&
          fits_kernel(part, placement->iterators[0], placement->iterators[1], &placement->contraction);
 }
@@ -165,8 +167,10 @@ static bool find_placement(const Part *part, guint index, const Choice *choice,
 static void choose_blocks(Scheduler *scheduler, const Group *group, const Contraction *contraction,
                           const Axis *sides[2], Choice *choice) {
   int sizes[] = {ROW_TILE, COLUMN_TILE};
-  GPtrArray *bounds = ragged_bounds(scheduler, part_at(group, group_lead(group)), contraction);
-  bool is_wavefront = !sides[0]->is_parallel && !sides[1]->is_parallel;
+  const Part *lead = part_at(group, group_lead(group));
+  GPtrArray *bounds = ragged_bounds(scheduler, lead, contraction);
+  bool cuts[] = {!subspace_has_iterator(&lead->bounded, contraction->row), sides[1]->is_forward};
+  bool is_wavefront = cuts[0] && cuts[1] && !sides[0]->is_parallel && !sides[1]->is_parallel;
   for (int side = 0; side < 2; side++) {
     for_each (isl_aff, bound, bounds)
       if (affine_coefficient(bound, sides[side]->iterator))
@@ -181,8 +185,9 @@ static void choose_blocks(Scheduler *scheduler, const Group *group, const Contra
   }
   int first = !sides[0]->is_parallel;
   for (int i = 0; i < 2; i++)
-    choose_tiles(scheduler, group, choice, sides[first ^ i], sizes[first ^ i])->is_threaded =
-        !group->is_threaded && sides[first ^ i]->is_parallel;
+    if (cuts[first ^ i])
+      choose_tiles(scheduler, group, choice, sides[first ^ i], sizes[first ^ i])->is_threaded =
+          !group->is_threaded && sides[first ^ i]->is_parallel;
 }
 
 static const Group *with_free_updates(Scheduler *scheduler, const Group *group) {
@@ -204,15 +209,19 @@ bool schedule_blocked(Scheduler *scheduler, const Group *group) {
                          axis_of_iterator(axes, contraction.column)};
   Choice choice = {0};
   for (const Axis *axis = axes->axes; axis < axes->axes + axes->count; axis++) {
-    if (moves_target(&contraction, axis->iterator) && !axis->is_forward)
+    if (moves_target(&contraction, axis->iterator) && !axis->is_forward && axis != sides[1])
       return false;
     if (moves_target(&contraction, axis->iterator) && axis != sides[0] && axis != sides[1])
       choose_points(&choice, axis)->is_threaded = !group->is_threaded && axis->is_parallel;
   }
   if (!sides[0] || !sides[1])
     return false;
+  /* Columns may come free once the rows are tiled and the statements drawn apart. */
+  bool waits = !sides[1]->is_forward;
   choose_blocks(scheduler, group, &contraction, sides, &choice);
   const Group *entered = group_enter(scheduler, group, &choice), *tile = entered;
+  if (waits)
+    return choice.count && sides[0]->is_parallel && schedule_group(scheduler, entered);
   for (guint i = entered->parts->len; i-- > 0;) {
     Placement placement = {0};
     if (find_placement(part_at(entered, i), i, &choice, sides, &placement))

@@ -3,7 +3,7 @@
 
 PlanLoop *choose_points(Choice *choice, const Axis *axis) {
   struct Level *level = &choice->levels[choice->count++];
-  *level = (struct Level){{.name = axis->origin->name, .origin = axis->origin}, axis->values, NULL};
+  *level = (struct Level){{.name = axis->origin->name, .origin = axis->origin}, axis->values, axis, NULL};
   return &level->loop;
 }
 
@@ -18,7 +18,7 @@ PlanLoop *choose_tiles(Scheduler *scheduler, const Group *group, Choice *choice,
   g_autofree char *name = g_strconcat(axis->origin->name, "_tile", NULL);
   struct Level *level = &choice->levels[choice->count++];
   *level = (struct Level){
-      {.name = g_intern_string(name), .origin = axis->origin, .tile = size}, values, axis->values};
+      {.name = g_intern_string(name), .origin = axis->origin, .tile = size}, values, axis, axis->values};
   return &level->loop;
 }
 
@@ -32,5 +32,5 @@ void choose_wavefront(Scheduler *scheduler, const Group *group, Choice *choice, 
   if (!group->is_threaded)
     *wave = (struct Level){{.name = "wave", .is_wavefront = true},
                            values_sum(scheduler, group, wave[1].values, wave[2].values, 1),
-                           NULL};
+                           NULL, NULL};
 }

@@ -36,6 +36,14 @@ bool has_temporaries(const Group *group) {
   return false;
 }
 
+bool has_temporary_arrays(const Group *group) {
+  for_each (Part, part, group->parts)
+    for_each (Access, access, part->piece.statement->accesses)
+      if (access->array->is_temporary && access->array->dimensions->len)
+        return true;
+  return false;
+}
+
 static bool is_out_of_line(const Node *node, const void *data G_GNUC_UNUSED) {
   static const char *const inlined[] = {"fabs", "fabsf", "abs", "labs", NULL};
   return node->kind == NODE_CALL && node->function->is_library &&

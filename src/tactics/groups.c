@@ -132,6 +132,15 @@ guint group_lead(const Group *group) {
   return lead;
 }
 
+int group_free_count(const Group *group) { return part_free_count(part_at(group, group_lead(group))); }
+
+bool group_has_core(const Group *group) {
+  for_each (Part, part, group->parts)
+    if (part->is_core)
+      return true;
+  return false;
+}
+
 /* Apart, two users of a temporary would need a copy of it for every iteration still to come. */
 static bool must_stay_with(const Part *part, const Array *temporary, const Part *other) {
   bool is_within_body = temporary->private_depth == part->piece.statement->depth &&

@@ -84,11 +84,7 @@ static int strip_size(const Situation *at) {
   enum { ELEMENT = 8, STREAMS = 8, WHOLE_LOOP_STRIP = 4096 };
   if (at->long_count == 1)
     return WHOLE_LOOP_STRIP;
-  bool has_rows = false;
-  for_each (Part, part, at->group->parts)
-    for_each (Access, access, part->piece.statement->accesses)
-      has_rows |= access->array->is_temporary && access->array->dimensions->len;
-  if (has_rows || longest_stride(at->group, at->inner) == STRIDE_LONG)
+  if (has_temporary_arrays(at->group) || longest_stride(at->group, at->inner) == STRIDE_LONG)
     return NARROW_STRIP;
   int size = 1 << (g_bit_storage(at->scheduler->machine->first_cache_bytes / ELEMENT / STREAMS) - 1);
   return has_temporaries(at->group) ? size / 4 : size;

@@ -16,6 +16,7 @@ typedef struct {
   Piece piece;
   Subspace fixed;   /* what those loops determine */
   Subspace bounded; /* and what they confine to a tile */
+  bool is_carved;   /* the head, core or tail of a contraction */
   bool is_core;     /* set aside for a register kernel */
   int row, column;
   int simd_weight;
@@ -63,6 +64,7 @@ typedef struct {
   struct Level {
     PlanLoop loop;
     isl_aff **values;
+    const Axis *axis;
     isl_aff **confined; /* for a loop over tiles: what it cuts up */
   } levels[MAX_LEVELS];
 } Choice;
@@ -91,6 +93,8 @@ Group *group_subset(Scheduler *scheduler, const Group *group, const bool *is_mem
 Group *group_split(Scheduler *scheduler, const Group *group, guint index, const GPtrArray *parts);
 Group *group_enter(Scheduler *scheduler, const Group *group, const Choice *choice);
 guint group_lead(const Group *group);
+int group_free_count(const Group *group);
+bool group_has_core(const Group *group);
 /* Numbers the strongly connected components in an order in which they can run. */
 int group_components(const Group *group, bool keeps_temporaries, int *component);
 
@@ -118,6 +122,7 @@ bool is_recurrence(const Group *group, const Axes *axes, const Axis *axis);
 bool suits_vectors(const Group *group, const Axis *axis);
 Stride longest_stride(const Group *group, const Axis *axis);
 bool has_temporaries(const Group *group);
+bool has_temporary_arrays(const Group *group);
 
 /* wavefronts.c */
 bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *axes, Choice *choice);
@@ -130,6 +135,15 @@ bool schedule_kernel(Scheduler *scheduler, const Group *group);
 
 /* splitting.c */
 Group *split_at_pivot(Scheduler *scheduler, const Group *group);
+
+/* clusters.c */
+typedef struct {
+  const Group *group;
+  Choice *choice; /* NULL until it is needed */
+} Cluster;
+
+GPtrArray *clusters_of(Scheduler *scheduler, const Group *group);
+Choice *cluster_choice(Scheduler *scheduler, Cluster *cluster);
 
 /* scheduler.c. Appends the group's pieces to the Plan; on failure, nothing. */
 bool schedule_group(Scheduler *scheduler, const Group *group);

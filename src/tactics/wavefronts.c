@@ -40,7 +40,7 @@ bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Ch
         (i > 0 && part_extent(lead, axes->axes[i].iterator) < SHORTEST_TILED))
       return false;
   bool is_time = revisits_cells(lead, axes->axes[0].iterator);
-  if (count < 2 || (!is_time && (count > 2 || group->is_threaded)) || !is_sweep(lead, axes) ||
+  if (count < 2 || has_temporary_arrays(group) || (!is_time && (count > 2 || group->is_threaded)) || !is_sweep(lead, axes) ||
       !make_band(scheduler, group, axes, count))
     return false;
   int sizes[4];
