@@ -124,6 +124,16 @@
 #define LW_VECTORS 2
 #endif
 
+#if defined _OPENMP && !defined __clang__
+#define LW_CHUNKS 1
+#else
+#define LW_CHUNKS 0
+#endif
+
+#define LW_LANES(bytes) (LW_VECTOR_BYTES / (bytes))
+
+#define LW_LANE_OF(cell) (long)((unsigned long)&(cell) % LW_VECTOR_BYTES / sizeof(cell))
+
 #define LW_VECTOR_OF(bytes)                                                                        \
   __attribute__((__vector_size__(LW_VECTOR_BYTES), __aligned__(bytes), __may_alias__))
 

@@ -122,6 +122,9 @@ void emit_iterations(Generator *generator, const GPtrArray *items, Scope scope, 
 void emit_innermost_loop(Generator *generator, const GPtrArray *items, Scope scope);
 void emit_run(Generator *generator, const GPtrArray *items, Scope scope);
 
+/* chunks.c */
+void emit_chunks(Generator *generator, const GPtrArray *items, Scope inside, const Range *range);
+
 /* statements.c. `item` is NULL for values of the parameters alone. */
 void emit_statement(Generator *generator, const Item *item);
 const char *node_text(Generator *generator, const Item *item, const Node *node);

@@ -77,9 +77,14 @@ static bool is_content(Scheduler *scheduler, Cluster *member, Cluster *fused) {
           !wanted->tile == !given->tile && wanted->jam == given->jam);
 }
 
-static int outer_equalities(const Part *part) {
-  g_autoptr(isl_basic_set) hull = isl_set_affine_hull(piece_points(&part->piece));
-  return isl_basic_set_n_constraint(hull);
+/* Innermost loops must be reached together, or the fused one would need several versions. */
+static bool are_reached_alike(const Part *a, const Part *b, bool is_innermost) {
+  g_autoptr(isl_set) first = piece_points(&a->piece), second = piece_points(&b->piece);
+  if (is_innermost)
+    return proven(isl_set_is_equal(first, second));
+  g_autoptr(isl_basic_set) ours = isl_set_affine_hull(isl_set_copy(first));
+  g_autoptr(isl_basic_set) theirs = isl_set_affine_hull(isl_set_copy(second));
+  return isl_basic_set_n_constraint(ours) == isl_basic_set_n_constraint(theirs);
 }
 
 static isl_pw_aff *start_of(const Scheduler *scheduler, const Cluster *member, const Cluster *fused) {
@@ -98,7 +103,7 @@ static bool run_alongside(const Scheduler *scheduler, const Cluster *a, const Cl
   return value_to_long(isl_pw_aff_min_val(isl_pw_aff_copy(offset)), &least) &&
          value_to_long(isl_pw_aff_max_val(isl_pw_aff_copy(offset)), &greatest) &&
          MAX(-least, greatest) <= LARGEST_OFFSET &&
-         outer_equalities(lead_of(a)) == outer_equalities(lead_of(b));
+         are_reached_alike(lead_of(a), lead_of(b), group_free_count(fused->group) == 1);
 }
 
 static const Loop *outermost_free_loop(const Part *part) {

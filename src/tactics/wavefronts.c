@@ -30,7 +30,7 @@ static bool is_sweep(const Part *lead, const Axes *axes) {
 
 bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Choice *choice) {
   /* By the number of axes, for a second cache of 1 MB. The last loop stays long, for vectors. */
-  static const int SIZES[][4] = {[2] = {64, 4096}, [3] = {16, 16, 2048}, [4] = {8, 8, 16, 512}};
+  static const int SIZES[][4] = {[2] = {64, 4096}, [3] = {16, 16, 2048}, [4] = {8, 16, 16, 512}};
   static const int SWEEP_SIZES[] = {64, 512};
   Axes copy = *given, *axes = &copy;
   const Part *lead = part_at(group, axes->lead);

@@ -1,0 +1,76 @@
+/* A vector loop that only overwrites cells may run an iteration twice. It then goes by whole
+   vectors that are aligned with its target, the first and last moved inwards to fit. That spares a
+   stencil its scalar ends, and most of the loads that would straddle two cache lines. */
+#include "codegen/generator.h"
+
+enum { FEWEST_STREAMS = 4 };
+
+static bool is_read_by(const GPtrArray *items, const Array *array) {
+  for_each (Item, item, items)
+    for_each (Access, access, item->piece->statement->accesses)
+      if (access->array == array && !access->is_write)
+        return true;
+  return false;
+}
+
+/* The iterator that goes up by one with the counter, if no other moves; else -1. */
+static int stepping_iterator(const Item *item, int level) {
+  int found = -1;
+  for (int d = 0; d < item->piece->statement->depth; d++) {
+    g_autoptr(isl_aff) iterator = isl_multi_aff_get_at(item->instance, d);
+    if (isl_aff_involves_dims(iterator, isl_dim_in, level, 1))
+      found = found == -1 && affine_coefficient(iterator, level) == 1 ? d : -2;
+  }
+  return found;
+}
+
+static bool may_repeat(const GPtrArray *items, Scope inside) {
+  int streams = 0;
+  for_each (Item, item, items) {
+    const Statement *statement = item->piece->statement;
+    const Access *target = statement_target(statement);
+    int iterator = stepping_iterator(item, inside.level - 1);
+    if (!target || !target->is_bound || !target->is_certain || iterator < 0 ||
+        item->depth > inside.level || statement->has_calls || is_read_by(items, target->array) ||
+        !proven(isl_set_is_subset(inside.known, item->points)) ||
+        access_stride(target, iterator) != STRIDE_UNIT || target->array->is_temporary || !type_is_arithmetic(target->place->type) || target->place->type->bytes > 8)
+      return false;
+    for_each (Access, access, statement->accesses) {
+      if (access_stride(access, iterator) > STRIDE_UNIT)
+        return false;
+      streams += access_stride(access, iterator) == STRIDE_UNIT;
+    }
+  }
+  return streams >= FEWEST_STREAMS;
+}
+
+/* Opens an `if` for loops long enough, and leaves its `else` open for the plain loop. */
+void emit_chunks(Generator *generator, const GPtrArray *items, Scope inside, const Range *range) {
+  const char *counter = generator->names[range->level];
+  if (counter[0] == '-' || items->len != 1 || !may_repeat(items, inside))
+    return;
+  const Item *item = item_at(items, 0);
+  const Access *target = statement_target(item->piece->statement);
+  const char *lanes = format(generator, "LW_LANES(%ld)", target->place->type->bytes);
+  open_block(generator);
+  const char *first = declare(generator, "first"), *end = declare(generator, "end");
+  put_line(generator, "const long %s = %s;", first, bound_text(generator, range, false, 0));
+  put_line(generator, "const long %s = %s;", end, bound_text(generator, range, true, 1));
+  open_brace(generator, "if (LW_CHUNKS && %s - %s >= %s)", end, first, lanes);
+  const char *chunk = declare(generator, "chunk"), *start = declare(generator, "start");
+  generator->names[range->level] = first;
+  const char *cell = access_text(generator, item, target);
+  generator->names[range->level] = counter;
+  open_brace(generator, "for (long %s = %s - LW_LANE_OF(%s); %s < %s; %s += %s)", chunk, first, cell,
+             chunk, end, chunk, lanes);
+  put_line(generator, "const long %s = LW_MAX(%s, LW_MIN(%s, %s - %s));", start, first, chunk, end,
+           lanes);
+  const char *lane = declare(generator, "lane");
+  put_line(generator, "LW_SIMD()");
+  open_brace(generator, "for (long %s = 0; %s < %s; %s++)", lane, lane, lanes, lane);
+  put_line(generator, "const long %s = %s + %s;", counter, start, lane);
+  emit_body(generator, items, inside);
+  close_brace(generator);
+  close_brace(generator);
+  open_else(generator);
+}
