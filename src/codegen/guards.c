@@ -107,27 +107,48 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope)
     require(generator, fills_tiles);
 }
 
-/* `later` is the text that follows, which decides what definitions are needed. */
+/* How many lines of the prologue must come before this text: its definitions, and the tests that
+   keep them from overflowing. */
+static guint lines_needed(const Scop *scop, const char *text) {
+  guint needed = 0;
+  for_each (Preliminary, line, scop->prologue)
+    if (line->name ? text_has_word(text, line->name)
+                   : needed && needed == line_index && g_str_has_prefix(line->text, "LW_IS_"))
+      needed = line_index + 1;
+  return needed;
+}
+
+static const char *preliminary_text(Generator *generator, const Preliminary *line) {
+  int indent = 2 * generator->indent;
+  if (line->name)
+    return format(generator, "%*s%s%s = %s;\n", indent, "", line->type, line->name, line->text);
+  return format(generator, "%*sif (!(%s))\n%*s  break;\n", indent, "", line->text, indent, "");
+}
+
+/* `later` is the text that follows, which decides what definitions are needed. The size is tested
+   as early as can be, since small jobs notice every test. */
 void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *later) {
   const Scop *scop = generator->scop;
-  for_each (const char, pin, scop->pins.constant)
-    require(generator, pin);
-  gsize start = generator->text->len;
+  GString *text = generator->text;
+  if (scop->pins.constant->len)
+    require(generator, joined(generator, scop->pins.constant,
+                              format(generator, " &&\n%*s", 2 * generator->indent + 6, "")));
+  gssize start = (gssize)text->len;
   test_size(generator, items, scope);
+  const char *size = format(generator, "%s", text->str + start);
+  guint size_position = lines_needed(scop, size);
+  g_string_truncate(text, start);
   test_pairs(generator);
   test_tables(generator);
-  for (guint i = scop->prologue->len; i-- > 0;) {
-    const Preliminary *line = scop->prologue->pdata[i];
-    int indent = 2 * generator->indent;
-    if (!line->name)
-      g_string_insert(
-          generator->text, (gssize)start,
-          format(generator, "%*sif (!(%s))\n%*s  break;\n", indent, "", line->text, indent, ""));
-    else if (text_has_word(generator->text->str + start, line->name) ||
-             text_has_word(later, line->name))
-      g_string_insert(
-          generator->text, (gssize)start,
-          format(generator, "%*s%s%s = %s;\n", indent, "", line->type, line->name, line->text));
+  for (guint i = scop->prologue->len;; i--) {
+    if (i == size_position)
+      g_string_insert(text, start, size);
+    if (i == 0)
+      return;
+    const Preliminary *line = scop->prologue->pdata[i - 1];
+    if (!line->name || text_has_word(text->str + start, line->name) ||
+        text_has_word(later, line->name))
+      g_string_insert(text, start, preliminary_text(generator, line));
   }
 }
 

@@ -104,3 +104,6 @@ void constants_fold_macros(Reader *reader, Node *body);
 
 /* pins.c: a test that `object` still has this type. */
 const char *type_pin(Arena *arena, const char *object, const Type *type);
+
+/* errno.c */
+bool may_see_math_errno(const Reader *reader);

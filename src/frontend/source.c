@@ -154,7 +154,6 @@ static bool mentions(const Reader *reader, const char *const *names) {
 }
 
 static void note_environment(Source *source) {
-  static const char *const errors[] = {"errno", "perror", NULL};
   static const char *const environment[] = {"fetestexcept",
                                             "fegetexceptflag",
                                             "feenableexcept",
@@ -172,7 +171,7 @@ static void note_environment(Source *source) {
                                             NULL};
   source->dialect.strict_aliasing &=
       !mentions(source->reader, (const char *[]){"may_alias", "__may_alias__", NULL});
-  source->dialect.reads_errno = mentions(source->reader, errors);
+  source->dialect.reads_errno = may_see_math_errno(source->reader);
   source->dialect.uses_floating_environment |= mentions(source->reader, environment);
 }
 

@@ -103,7 +103,7 @@ static isl_stat widen_slope(isl_set *domain, isl_aff *piece, void *data) {
 }
 
 Stride access_stride(const Access *access, int iterator) {
-  enum { LONGEST_SHORT_STRIDE = 4 };
+  enum { LONGEST_SHORT_STRIDE = 4, LARGEST_PIXEL = 32 };
   const Place *place = access->place;
   Stride stride = STRIDE_NONE;
   for (int s = 0; s < place->step_count; s++) {
@@ -118,6 +118,8 @@ Stride access_stride(const Access *access, int iterator) {
         continue;
       bool is_last = s == place->step_count - 1;
       bool only_fields_follow = s == place->step_count - 2 && place->steps[s + 1].member;
+      long bytes = place->steps[s].container->element->bytes;
+      only_fields_follow |= s >= place_row_step(place) && bytes > 0 && bytes <= LARGEST_PIXEL;
       if (index->terms[t].monomial.count || slope[0] > LONGEST_SHORT_STRIDE ||
           !(is_last || only_fields_follow))
         return STRIDE_LONG;

@@ -142,7 +142,7 @@ static void align(Scheduler *scheduler, const Group *group, Axes *axes) {
   }
 }
 
-static bool has_accumulator(const Group *group, const Edge *edge) {
+bool edge_has_accumulator(const Group *group, const Edge *edge) {
   if (!edge->update)
     return false;
   for_each (Part, part, group->parts)
@@ -161,7 +161,7 @@ static bool find_shifts(const Group *group, long (*distances)[2], bool exactly, 
     for_each (Edge, edge, group->edges) {
       long *from = &shifts[edge->from], *to = &shifts[edge->to];
       long least = distances[edge_index][0], greatest = distances[edge_index][1];
-      bool is_tight = exactly && !has_accumulator(group, edge);
+      bool is_tight = exactly && !edge_has_accumulator(group, edge);
       if (least == -UNBOUNDED || (is_tight && least != greatest))
         return false;
       has_moved |= *to + least < *from || (is_tight && *to + least > *from);

@@ -1,7 +1,6 @@
 /* Contractions. Their rows and columns are tiled. In each tile the core, the part of the sum that
    all its cells have, goes to a register kernel, and the ragged rest is scheduled as usual. */
 #include "tactics/scheduler.h"
-#include "transform/accumulators.h"
 #include "transform/contraction.h"
 #include "transform/verify.h"
 
@@ -128,14 +127,20 @@ static GPtrArray *carve(Scheduler *scheduler, const Part *part, const Placement 
                           isl_set_copy(core),
                           isl_set_subtract(isl_set_copy(started), isl_set_copy(core))};
   for (int i = 0; i < 3; i++) {
-    if (isl_set_is_empty(own(scheduler, isl_set, stretches[i])) != isl_bool_false)
-      continue;
-    Part *stretch = part_new(scheduler, part, bounds->len ? stretches[i] : NULL);
-    stretch->is_carved = true;
-    stretch->is_core = i == 1;
-    stretch->row = placement->contraction.row;
-    stretch->column = placement->contraction.column;
-    g_ptr_array_add(parts, stretch);
+    g_autoptr(isl_set) disjoint = isl_set_make_disjoint(stretches[i]);
+    g_autoptr(isl_basic_set_list) list = isl_set_get_basic_set_list(disjoint);
+    for (int b = 0; b < isl_basic_set_list_size(list); b++) {
+      isl_set *convex =
+          own(scheduler, isl_set, isl_set_from_basic_set(isl_basic_set_list_get_at(list, b)));
+      if (isl_set_is_empty(convex) != isl_bool_false)
+        continue;
+      Part *stretch = part_new(scheduler, part, bounds->len ? convex : NULL);
+      stretch->is_carved = true;
+      stretch->is_core = i == 1;
+      stretch->row = placement->contraction.row;
+      stretch->column = placement->contraction.column;
+      g_ptr_array_add(parts, stretch);
+    }
   }
   return parts;
 }
@@ -190,15 +195,6 @@ static void choose_blocks(Scheduler *scheduler, const Group *group, const Contra
           !group->is_threaded && sides[first ^ i]->is_parallel;
 }
 
-static const Group *with_free_updates(Scheduler *scheduler, const Group *group) {
-  Group *freed = arena_make(scheduler->arena, Group);
-  *freed = (Group){group->parts, arena_list(scheduler->arena), group->is_threaded};
-  for_each (Edge, edge, group->edges)
-    if (!edge->update || !update_may_wrap_in_place(edge->update))
-      g_ptr_array_add(freed->edges, edge);
-  return freed;
-}
-
 bool schedule_blocked(Scheduler *scheduler, const Group *group) {
   Contraction contraction;
   if (!has_contraction(scheduler, group))
@@ -229,7 +225,7 @@ bool schedule_blocked(Scheduler *scheduler, const Group *group) {
   }
   if (schedule_group(scheduler, tile))
     return true;
-  const Group *freed = with_free_updates(scheduler, tile);
+  const Group *freed = group_without_updates(scheduler, tile, false);
   if (freed->edges->len == tile->edges->len || !schedule_group(scheduler, freed))
     return false;
   scheduler->plan->reorders_updates = true;

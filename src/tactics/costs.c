@@ -2,7 +2,7 @@
 #include "tactics/scheduler.h"
 
 /* The one iterator that changes when the axis does and the others stand still; else -1. */
-static int moving_iterator(const Part *part, isl_aff *value) {
+int moving_iterator(const Part *part, isl_aff *value) {
   for (int d = part->piece.statement->depth - 1; d >= 0; d--)
     if (affine_coefficient(value, d) && part_is_free(part, d))
       return d;
@@ -83,7 +83,7 @@ bool is_recurrence(const Group *group, const Axes *axes, const Axis *axis) {
             pairs, isl_set_from_basic_set(isl_aff_zero_basic_set(pairs_distance(
                        edge->pairs, other->values[edge->from], other->values[edge->to]))));
     Edge *open = arena_make(arena, Edge);
-    *open = (Edge){edge->from, edge->to, arena_own(arena, isl_set, pairs), edge->update};
+    *open = (Edge){edge->from, edge->to, arena_own(arena, isl_set, pairs), NULL, false};
     if (!edge->update && isl_set_is_empty(pairs) == isl_bool_false)
       g_ptr_array_add(rest.edges, open);
   }
@@ -95,13 +95,21 @@ bool is_recurrence(const Group *group, const Axes *axes, const Axis *axis) {
   return false;
 }
 
+static bool sums_along(const Part *part, int iterator) {
+  for_each (Access, access, part->piece.statement->accesses)
+    if (access->update && stride_along(access, iterator) == STRIDE_NONE)
+      return true;
+  return false;
+}
+
 double inner_cost(const Group *group, const Axes *axes, const Axis *axis) {
   static const double MEMORY[] = {
       [STRIDE_NONE] = 0, [STRIDE_UNIT] = 0.25, [STRIDE_SHORT] = 0.6, [STRIDE_LONG] = 4};
-  static const double LATENCY = 1, SHORT_LOOP = 8, SCALAR_SHARE = 0.25;
+  static const double LATENCY = 1, SHORT_LOOP = 8, SCALAR_SHARE = 0.25, LANE_SUM = 0.5;
   const Part *lead = part_at(group, axes->lead);
   bool is_chain = is_recurrence(group, axes, axis);
   double cost = is_chain * LATENCY + SHORT_LOOP / (double)part_extent(lead, axis->iterator);
+  cost += !is_chain && sums_along(lead, axis->iterator) ? LANE_SUM : 0;
   for_each (Part, part, group->parts) {
     const Statement *statement = part->piece.statement;
     if (part_free_count(part) < part_free_count(lead) || statement->is_copy_back)

@@ -1,5 +1,6 @@
 /* Groups of parts, and the graph of the dependences that are still open among them. */
 #include "tactics/scheduler.h"
+#include "transform/accumulators.h"
 
 static Group *group_new(Scheduler *scheduler, bool is_threaded) {
   Group *group = arena_make(scheduler->arena, Group);
@@ -32,8 +33,8 @@ Group *group_of_scop(Scheduler *scheduler) {
                      plan_may_reorder(scheduler->plan, dependence);
     Edge model = {dependence->source->statement->index, dependence->sink->statement->index,
                   own(scheduler, isl_set, isl_map_wrap(isl_map_copy(dependence->pairs))),
-                  is_update ? dependence->source : NULL};
-    char *key = g_strdup_printf("%u %u %p", model.from, model.to,
+                  is_update ? dependence->source : NULL, dependence->source->array->is_temporary};
+    char *key = g_strdup_printf("%u %u %d %p", model.from, model.to, model.passes_temporary,
                                 is_update ? (void *)dependence->source->array : NULL);
     Edge *edge = g_hash_table_lookup(known, key);
     if (!edge)
@@ -59,8 +60,19 @@ Group *group_subset(Scheduler *scheduler, const Group *group, const bool *is_mem
   for_each (Edge, edge, group->edges)
     if (is_member[edge->from] && is_member[edge->to])
       add_edge(scheduler, subset,
-               (Edge){position[edge->from], position[edge->to], edge->pairs, edge->update});
+               (Edge){position[edge->from], position[edge->to], edge->pairs, edge->update, edge->passes_temporary});
   return subset;
+}
+
+/* The group with no order among the updates that may be made in any, if need be at fixed cells. */
+Group *group_without_updates(Scheduler *scheduler, const Group *group, bool only_fixed) {
+  Group *freed = group_new(scheduler, group->is_threaded);
+  freed->parts = group->parts;
+  for_each (Edge, edge, group->edges)
+    if (!edge->update || !update_may_wrap_in_place(edge->update) ||
+        (only_fixed && !edge_has_accumulator(group, edge)))
+      g_ptr_array_add(freed->edges, edge);
+  return freed;
 }
 
 /* The group with `parts` in the place of the one at `index`. */
@@ -82,7 +94,7 @@ Group *group_split(Scheduler *scheduler, const Group *group, guint index, const 
           pairs = isl_map_intersect_domain(pairs, isl_set_copy(part_at(split, from)->piece.domain));
         if (edge->to == index)
           pairs = isl_map_intersect_range(pairs, isl_set_copy(part_at(split, to)->piece.domain));
-        add_open_pairs(scheduler, split, (Edge){from, to, NULL, edge->update}, isl_map_wrap(pairs));
+        add_open_pairs(scheduler, split, (Edge){from, to, NULL, edge->update, edge->passes_temporary}, isl_map_wrap(pairs));
       }
   return split;
 }
@@ -152,20 +164,13 @@ static bool must_stay_with(const Part *part, const Array *temporary, const Part 
   return false;
 }
 
-static void join_by_temporaries(const Group *group, bool *reaches) {
-  guint count = group->parts->len;
-  g_autoptr(GHashTable) users = g_hash_table_new(NULL, NULL);
-  for_each (Part, part, group->parts)
-    for_each (Access, access, part->piece.statement->accesses) {
-      if (!access->array->is_temporary)
-        continue;
-      guint other = GPOINTER_TO_UINT(g_hash_table_lookup(users, access->array));
-      if (other-- && other != part_index && !reaches[part_index * count + other] &&
-          (must_stay_with(part, access->array, part_at(group, other)) ||
-           must_stay_with(part_at(group, other), access->array, part)))
-        reaches[other * count + part_index] = reaches[part_index * count + other] = true;
-      g_hash_table_insert(users, access->array, GUINT_TO_POINTER(part_index + 1));
-    }
+static bool are_tied_by_temporary(const Part *a, const Part *b) {
+  for_each (Access, write, a->piece.statement->accesses)
+    for_each (Access, use, b->piece.statement->accesses)
+      if (write->is_write && write->array->is_temporary && use->array == write->array &&
+          (must_stay_with(a, use->array, b) || must_stay_with(b, use->array, a)))
+        return true;
+  return false;
 }
 
 static bool is_ready(const bool *reaches, const int *component, guint count, guint part) {
@@ -178,10 +183,12 @@ static bool is_ready(const bool *reaches, const int *component, guint count, gui
 int group_components(const Group *group, bool keeps_temporaries, int *component) {
   guint count = group->parts->len;
   g_autofree bool *reaches = g_new0(bool, (gsize)count *count);
-  if (keeps_temporaries)
-    join_by_temporaries(group, reaches);
-  for_each (Edge, edge, group->edges)
+  for_each (Edge, edge, group->edges) {
     reaches[edge->from * count + edge->to] = true;
+    reaches[edge->to * count + edge->from] |=
+        keeps_temporaries && edge->passes_temporary &&
+        are_tied_by_temporary(part_at(group, edge->from), part_at(group, edge->to));
+  }
   for (guint via = 0; via < count; via++) {
     component[via] = -1;
     reaches[via * count + via] = true;

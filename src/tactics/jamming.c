@@ -48,11 +48,11 @@ static bool has_reuse(const Plan *plan, Nest inner) {
   return has_shared_access;
 }
 
-/* Integer sums are too quick to be worth hiding. */
+/* Integer chains are too quick to be worth hiding. */
 static bool has_slow_chain(const Plan *plan, Nest inner) {
   for_each (Dependence, dependence, plan->scop->dependences)
     if (dependence->kind == DEPENDENCE_FLOW &&
-        !(dependence->is_reduction && dependence->source->place->type->kind == TYPE_INTEGER) &&
+        dependence->source->place->type->kind != TYPE_INTEGER &&
         nest_carries(plan, inner, dependence))
       return true;
   return false;

@@ -108,14 +108,14 @@ static void choose(const Situation *at, Choice *choice) {
   const Axis *threaded = first_outer(at, true);
   if (inner && choose_transposition(at, threaded ? threaded : outer, choice))
     return;
-  bool needs_strips = outer && inner->is_parallel && is_uncut(at, inner) &&
+  bool needs_strips = at->long_count > 1 && inner->is_parallel && is_uncut(at, inner) &&
                       part_extent(at->lead, inner->iterator) > strip_size(at);
   if (threaded) {
     choose_points(choice, threaded)->is_threaded = true;
   } else if (needs_strips && (may_thread(at, inner) || has_temporaries(at->group))) {
     choose_tiles(at->scheduler, at->group, choice, inner, strip_size(at))->is_threaded =
         may_thread(at, inner);
-  } else if (outer && uses(at, TACTIC_WAVEFRONT) && at->long_count == at->axes->count &&
+  } else if (at->long_count > 1 && uses(at, TACTIC_WAVEFRONT) && at->long_count == at->axes->count &&
              (choose_time_tiles(at->scheduler, at->group, at->axes, choice) ||
               (inner == &at->axes->axes[1] &&
                choose_skewed_rows(at->scheduler, at->group, at->axes, choice)))) {

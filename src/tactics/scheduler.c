@@ -12,6 +12,19 @@ static bool append_instances(Scheduler *scheduler, const Group *group) {
   return true;
 }
 
+/* A running maximum or count beside a sweep need not keep its tiles in order. */
+static bool schedule_wavefront(Scheduler *scheduler, const Group *group) {
+  const Group *freed = group_without_updates(scheduler, group, true);
+  if (group->is_threaded || freed->edges->len == group->edges->len)
+    return false;
+  const Choice *choice = choose_loops(scheduler, freed);
+  if (!choice->count || !choice->levels->loop.is_wavefront ||
+      !schedule_group(scheduler, group_enter(scheduler, group, choice)))
+    return false;
+  scheduler->plan->reorders_updates = true;
+  return true;
+}
+
 static bool schedule_cluster(Scheduler *scheduler, Cluster *cluster) {
   const Group *group = cluster->group;
   if (!group_free_count(group))
@@ -25,6 +38,8 @@ static bool schedule_cluster(Scheduler *scheduler, Cluster *cluster) {
   if (split && group_components(split, true, component) > 1 && schedule_group(scheduler, split))
     return true;
   const Choice *choice = cluster_choice(scheduler, cluster);
+  if (choice->count && !choice->levels->loop.is_threaded && schedule_wavefront(scheduler, group))
+    return true;
   return choice->count &&
          part_at(group, 0)->piece.depth + choice->count + MAX_DEPTH <= MAX_LEVELS &&
          schedule_group(scheduler, group_enter(scheduler, group, choice));

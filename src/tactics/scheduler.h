@@ -27,6 +27,7 @@ typedef struct {
   guint from, to;
   isl_set *pairs;
   const Access *update; /* if they are all associative updates, of this access's array */
+  bool passes_temporary;
 } Edge;
 
 typedef struct {
@@ -90,6 +91,7 @@ bool part_fixes_cell(const Part *part, const Access *access);
 /* groups.c */
 Group *group_of_scop(Scheduler *scheduler);
 Group *group_subset(Scheduler *scheduler, const Group *group, const bool *is_member);
+Group *group_without_updates(Scheduler *scheduler, const Group *group, bool only_fixed);
 Group *group_split(Scheduler *scheduler, const Group *group, guint index, const GPtrArray *parts);
 Group *group_enter(Scheduler *scheduler, const Group *group, const Choice *choice);
 guint group_lead(const Group *group);
@@ -100,6 +102,7 @@ int group_components(const Group *group, bool keeps_temporaries, int *component)
 
 /* axes.c */
 void edge_distances(const Edge *edge, isl_aff *from, isl_aff *to, long *least, long *greatest);
+bool edge_has_accumulator(const Group *group, const Edge *edge);
 Axes *axes_find(Scheduler *scheduler, const Group *group);
 bool axis_skew(Scheduler *scheduler, const Group *group, Axes *axes, int index);
 Axis *axis_of_iterator(Axes *axes, int iterator);
@@ -117,6 +120,7 @@ void choose_wavefront(Scheduler *scheduler, const Group *group, Choice *choice, 
 Choice *choose_loops(Scheduler *scheduler, const Group *group);
 
 /* costs.c */
+int moving_iterator(const Part *part, isl_aff *value);
 double inner_cost(const Group *group, const Axes *axes, const Axis *axis);
 bool is_recurrence(const Group *group, const Axes *axes, const Axis *axis);
 bool suits_vectors(const Group *group, const Axis *axis);

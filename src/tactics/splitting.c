@@ -22,36 +22,54 @@ static GPtrArray *split_part(Scheduler *scheduler, const Part *part, isl_aff *mo
   return parts->len > 1 ? parts : NULL;
 }
 
-static GPtrArray *split_along(Scheduler *scheduler, const Part *part, const Access *write,
-                              int dimension) {
-  g_autoptr(isl_aff) moving = access_subscript(write, dimension);
-  if (!moving || subspace_has(&part->fixed, moving) || isl_aff_dim(moving, isl_dim_div))
-    return NULL;
-  for_each (Access, read, part->piece.statement->accesses) {
-    g_autoptr(isl_aff) pivot = read->array == write->array ? access_subscript(read, dimension) : NULL;
-    GPtrArray *parts = pivot && subspace_has(&part->fixed, pivot)
-                           ? split_part(scheduler, part, moving, pivot)
-                           : NULL;
+static bool share_body(const Part *a, const Part *b) {
+  const Statement *first = a->piece.statement, *second = b->piece.statement;
+  return first->depth == second->depth && statements_common_depth(first, second) == first->depth;
+}
+
+/* Every statement of the writer's body is split alike. */
+static Group *split_body(Scheduler *scheduler, const Group *group, const Part *writer,
+                         isl_aff *moving, isl_aff *pivot) {
+  Group *split = NULL;
+  for (guint i = group->parts->len; i-- > 0;) {
+    const Part *part = part_at(group, i);
+    GPtrArray *parts = share_body(part, writer) ? split_part(scheduler, part, moving, pivot) : NULL;
     if (parts)
-      return parts;
+      split = group_split(scheduler, split ? split : group, i, parts);
   }
+  return split;
+}
+
+static Group *split_along(Scheduler *scheduler, const Group *group, const Part *writer,
+                          const Access *write, int dimension) {
+  g_autoptr(isl_aff) moving = access_subscript(write, dimension);
+  if (!moving || subspace_has(&writer->fixed, moving) || isl_aff_dim(moving, isl_dim_div))
+    return NULL;
+  for_each (Part, reader, group->parts)
+    for_each (Access, read, reader->piece.statement->accesses) {
+      g_autoptr(isl_aff) pivot = read->array == write->array && share_body(reader, writer)
+                                     ? access_subscript(read, dimension)
+                                     : NULL;
+      Group *split = pivot && subspace_has(&reader->fixed, pivot)
+                         ? split_body(scheduler, group, writer, moving, pivot)
+                         : NULL;
+      if (split)
+        return split;
+    }
   return NULL;
 }
 
 /* NULL if there is nothing to split. */
 Group *split_at_pivot(Scheduler *scheduler, const Group *group) {
-  if (!(scheduler->tactics.enabled & TACTIC_SPLIT) || group->parts->len > MAX_SPLIT_PARTS)
+  if (!(scheduler->tactics.enabled & TACTIC_SPLIT) || group->parts->len > MAX_SPLIT_PARTS ||
+      !group->edges->len)
     return NULL;
-  for_each (Edge, edge, group->edges) {
-    const Part *part = part_at(group, edge->from);
+  for_each (Part, part, group->parts)
     for_each (Access, write, part->piece.statement->accesses)
-      for (int d = 0; edge->from == edge->to && write->is_write &&
-                      d < isl_map_dim(write->relation, isl_dim_out);
-           d++) {
-        GPtrArray *parts = split_along(scheduler, part, write, d);
-        if (parts)
-          return group_split(scheduler, group, edge->from, parts);
+      for (int d = 0; write->is_write && d < isl_map_dim(write->relation, isl_dim_out); d++) {
+        Group *split = split_along(scheduler, group, part, write, d);
+        if (split)
+          return split;
       }
-  }
   return NULL;
 }

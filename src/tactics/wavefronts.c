@@ -10,22 +10,17 @@ static bool make_band(Scheduler *scheduler, const Group *group, Axes *axes, int 
   return true;
 }
 
-/* Whether the first loop goes over the same cells again, as time does in a stencil. */
-static bool revisits_cells(const Part *lead, int iterator) {
-  for_each (Access, access, lead->piece.statement->accesses)
-    if (access->is_write && !access->array->is_temporary &&
-        access_stride(access, iterator) != STRIDE_NONE)
-      return false;
-  return true;
-}
-
-/* Whether every access moves with both axes, so that a tile has little but its own cells. */
-static bool is_sweep(const Part *lead, const Axes *axes) {
-  const Access *target = NULL;
-  for_each (Access, access, lead->piece.statement->accesses)
-    if (access->is_write)
-      target = access;
-  return access_stride(target, axes->axes[1].iterator) != STRIDE_NONE;
+/* Whether some cell that the group writes moves with the axis. Along time, none does. */
+static bool spreads_writes(const Group *group, const Axis *axis) {
+  int depth = group_free_count(group);
+  for_each (Part, part, group->parts)
+    for_each (Access, access, part->piece.statement->accesses) {
+      int iterator = moving_iterator(part, axis->values[part_index]);
+      if (access->is_write && !access->array->is_temporary && part_free_count(part) == depth &&
+          iterator >= 0 && access_stride(access, iterator) != STRIDE_NONE)
+        return true;
+    }
+  return false;
 }
 
 bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Choice *choice) {
@@ -39,8 +34,8 @@ bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Ch
     if (subspace_has_iterator(&lead->bounded, axes->axes[i].iterator) ||
         (i > 0 && part_extent(lead, axes->axes[i].iterator) < SHORTEST_TILED))
       return false;
-  bool is_time = revisits_cells(lead, axes->axes[0].iterator);
-  if (count < 2 || has_temporary_arrays(group) || (!is_time && (count > 2 || group->is_threaded)) || !is_sweep(lead, axes) ||
+  bool is_time = !spreads_writes(group, &axes->axes[0]);
+  if (count < 2 || has_temporary_arrays(group) || (!is_time && (count > 2 || group->is_threaded)) || !spreads_writes(group, &axes->axes[1]) ||
       !make_band(scheduler, group, axes, count))
     return false;
   int sizes[4];
@@ -73,6 +68,14 @@ static bool has_neighbours_in_step(const Group *group, const Axes *axes) {
   return false;
 }
 
+/* A chain of integer operations is too short to be worth hiding. */
+static bool has_floating_target(const Part *part) {
+  for_each (Access, access, part->piece.statement->accesses)
+    if (access->is_write && access->place->type->kind != TYPE_INTEGER)
+      return true;
+  return false;
+}
+
 /* Runs several rows of a recurrence together, each a step behind the one before. */
 bool choose_skewed_rows(Scheduler *scheduler, const Group *group, Axes *given, Choice *choice) {
   enum { HEAVIEST_BODY = 60 };
@@ -80,7 +83,7 @@ bool choose_skewed_rows(Scheduler *scheduler, const Group *group, Axes *given, C
   int cost = 0;
   for_each (Part, part, group->parts)
     cost += statement_cost(part->piece.statement);
-  if (axes->count != 2 || cost > HEAVIEST_BODY || !(scheduler->tactics.enabled & TACTIC_JAM) ||
+  if (axes->count != 2 || !has_floating_target(part_at(group, axes->lead)) || cost > HEAVIEST_BODY || !(scheduler->tactics.enabled & TACTIC_JAM) ||
       !is_recurrence(group, axes, &axes->axes[1]) || !make_band(scheduler, group, axes, 2))
     return false;
   Axis *rows = &axes->axes[0], *steps = &axes->axes[1];
