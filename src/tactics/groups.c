@@ -154,9 +154,10 @@ bool group_has_core(const Group *group) {
 }
 
 /* Apart, two users of a temporary would need a copy of it for every iteration still to come. */
-static bool must_stay_with(const Part *part, const Array *temporary, const Part *other) {
-  bool is_within_body = temporary->private_depth == part->piece.statement->depth &&
-                        temporary->private_depth == other->piece.statement->depth;
+static bool must_stay_with(const Part *part, const Array *temporary) {
+  bool is_within_body = true;
+  for_each (Access, access, temporary->accesses)
+    is_within_body &= access->statement->depth == temporary->private_depth;
   for (int d = 0; d < temporary->private_depth; d++)
     if (!subspace_has_iterator(is_within_body ? &part->fixed : &part->bounded, d) &&
         !part_is_tiny(part, d))
@@ -168,7 +169,7 @@ static bool are_tied_by_temporary(const Part *a, const Part *b) {
   for_each (Access, write, a->piece.statement->accesses)
     for_each (Access, use, b->piece.statement->accesses)
       if (write->is_write && write->array->is_temporary && use->array == write->array &&
-          (must_stay_with(a, use->array, b) || must_stay_with(b, use->array, a)))
+          (must_stay_with(a, use->array) || must_stay_with(b, use->array)))
         return true;
   return false;
 }
