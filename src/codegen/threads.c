@@ -101,8 +101,9 @@ static const char *worth_text(Generator *generator, const GPtrArray *items, Scop
 
 /* A team of one still costs a call into OpenMP, too much for a short loop that is entered often. */
 void emit_threaded_loop(Generator *generator, const GPtrArray *items, Scope scope) {
+  enum { LARGEST_REPEATED = 8 };
   const char *test = worth_text(generator, items, scope);
-  if (scope.level == 0 || has_heavy_iterations(items, scope.level)) {
+  if (items->len > LARGEST_REPEATED || has_heavy_iterations(items, scope.level)) {
     emit_shared(generator, items, scope, test);
     return;
   }

@@ -1,13 +1,14 @@
 /* Estimates, as C text, how many operations a nest will perform. */
 #include "codegen/generator.h"
 
-enum { NARROW = 2048 };
+enum { NARROW = 2048, VECTOR_GAIN = 4 };
 
 /* The product of the lengths of an item's loops, apart from those known to be short. */
 static const char *instances_text(Generator *generator, const Item *item, Scope scope,
                                   double *constant) {
   GPtrArray *lengths = arena_list(generator->arena);
   for (int level = scope.level; level < item->depth; level++) {
+    *constant /= item->piece->loops[level]->is_vector ? VECTOR_GAIN : 1;
     if (item->piece->loops[level]->tile || item->piece->loops[level]->is_wavefront)
       continue;
     isl_set *line = set_without_levels(generator, item->points, level + 1, generator->depth);
@@ -61,7 +62,7 @@ static const char *sum_text(Generator *generator, const GPtrArray *items, const 
     weights[at] += weight;
   }
   for_each (const char, product, products)
-    g_ptr_array_add(terms, (char *)format(generator, "%.0f.0%s%s", weights[product_index],
+    g_ptr_array_add(terms, (char *)format(generator, "%.0f.0%s%s", MAX(weights[product_index], 1),
                                           product[0] ? " * " : "", product));
   return terms->len ? joined(generator, terms, " + ") : "0";
 }

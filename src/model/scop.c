@@ -62,11 +62,22 @@ const Access *statement_target(const Statement *statement) {
   return target && target->node == statement->node->children[0] ? target : NULL;
 }
 
+static bool add_cost(const Node *node, const void *cost);
+
+/* A function of the user's is not recursive, or it would not have been modelled. */
+static int call_cost(const Function *function) {
+  enum { LIBRARY_CALL = 20 };
+  int cost = function->body || strstr(function->name, "abs") ? 1 : LIBRARY_CALL;
+  if (function->body)
+    node_find(function->body, add_cost, &cost);
+  return MIN(cost, G_MAXINT16);
+}
+
 static bool add_cost(const Node *node, const void *cost) {
-  enum { CALL = 20, DIVISION = 6 };
+  enum { DIVISION = 6 };
   bool divides = node->op == OP_DIVIDE || node->op == OP_REMAINDER;
   bool is_real_work = node->type && node->type->kind == TYPE_FLOATING && node->op != OP_NONE;
-  *(int *)cost += node->kind == NODE_CALL ? CALL : divides ? DIVISION : is_real_work;
+  *(int *)cost += node->kind == NODE_CALL ? call_cost(node->function) : divides ? DIVISION : is_real_work;
   return false;
 }
 
@@ -77,7 +88,7 @@ int statement_cost(const Statement *statement) {
     cost += access->place->step_count > 0;
   node_find(statement->node, add_cost, &cost);
   for (int d = 0; d < MIN(statement->inner_depth, 3); d++)
-    cost *= UNSEEN_ITERATIONS;
+    cost = MIN(cost, G_MAXINT16) * UNSEEN_ITERATIONS;
   return cost;
 }
 
