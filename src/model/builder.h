@@ -191,6 +191,7 @@ bool place_is_private(const Builder *builder, const Place *place);
 const Root *root_base(const Root *root);
 
 /* calls.c */
+void merge_call_accesses(Builder *builder);
 Value evaluate_call(Builder *builder, const Node *node, bool wanted);
 
 /* statements.c, loops.c */

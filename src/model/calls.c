@@ -119,3 +119,40 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
     builder->statement->has_calls = true;
   return result.place && place_is_private(builder, result.place) ? (Value){0} : result;
 }
+
+static bool are_of_one_call(const Access *a, const Access *b) {
+  return a->node->kind == NODE_CALL && a->statement && a->node == b->node &&
+         a->statement == b->statement && a->is_write == b->is_write &&
+         a->is_certain == b->is_certain && a->is_internal == b->is_internal &&
+         a->update == b->update;
+}
+
+/* Takes the accesses that go with the one at `first` out of the array's list and the statement's. */
+static void absorb_later(Builder *builder, GPtrArray *accesses, guint first) {
+  Access *kept = accesses->pdata[first];
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  isl_map *all = isl_map_copy(kept->relation);
+  g_hash_table_insert(seen, GUINT_TO_POINTER(isl_map_get_hash(all)), kept->relation);
+  for (guint i = accesses->len; --i > first;) {
+    Access *access = accesses->pdata[i];
+    if (!are_of_one_call(kept, access))
+      continue;
+    g_ptr_array_remove(access->statement->accesses, g_ptr_array_remove_index(accesses, i));
+    void *hash = GUINT_TO_POINTER(isl_map_get_hash(access->relation));
+    isl_map *alike = g_hash_table_lookup(seen, hash);
+    if (alike && proven(isl_map_plain_is_equal(alike, access->relation)))
+      continue;
+    g_hash_table_insert(seen, hash, access->relation);
+    all = isl_map_union(all, isl_map_copy(access->relation));
+    kept->index = NULL;
+  }
+  kept->relation = arena_own(builder->arena, isl_map, isl_map_coalesce(all));
+}
+
+/* What one call reads of an array counts as one access, and so does what it writes. */
+void merge_call_accesses(Builder *builder) {
+  for_each (Array, array, builder->scop->arrays)
+    for_each (Access, access, array->accesses)
+      if (are_of_one_call(access, access))
+        absorb_later(builder, array->accesses, access_index);
+}
