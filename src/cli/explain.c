@@ -22,8 +22,11 @@ static bool explain_run(const Command *command, char **words, GError **error) {
   g_autoptr(Source) source = source_read(arguments->file, arguments->options.compiler_flags, error);
   g_autoptr(Explanation) explanation =
       source ? explanation_new(source, arguments->options.functions, error) : NULL;
-  if (!explanation)
+  g_autoptr(Optimized) optimized =
+      explanation ? optimize_source(source, &arguments->options, error) : NULL;
+  if (!optimized)
     return false;
+  explanation->regions = optimized->regions;
   if (as_json) {
     json_auto_t *report = explanation_json(explanation);
     json_dumpf(report, stdout, JSON_INDENT(2));

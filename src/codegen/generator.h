@@ -52,6 +52,7 @@ typedef struct {
   GPtrArray *slots;
   const char *block, *scratch, *thread_share;
   GHashTable *renamed; /* Variable -> name, within one statement */
+  bool is_in_team;
   bool has_failed;
 } Generator;
 

@@ -21,9 +21,10 @@ const Slot *slot_new(Generator *generator, const char *bytes, bool is_per_thread
   return slot;
 }
 
+/* Outside a team of the region's own, the thread's number would be that in its caller's team. */
 const char *slot_address(Generator *generator, const Slot *slot) {
   return format(generator, "(void *)(%s + %s%s)", generator->scratch, slot->offset,
-                slot->is_per_thread
+                slot->is_per_thread && generator->is_in_team
                     ? format(generator, " + LW_THREAD * %s", generator->thread_share)
                     : "");
 }

@@ -67,7 +67,7 @@ static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope,
            schedule_text(generator, items, scope), accumulators.clause,
            test ? format(generator, " if (%s)", test) : "");
   Scope inside = scope;
-  inside.is_threaded = true;
+  inside.is_threaded = generator->is_in_team = true;
   const char *outermost = NULL;
   for (int inner = level; inner < level + count; inner++) {
     const char *name = name_counter(generator, item_at(items, 0), inner);
@@ -81,6 +81,7 @@ static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope,
     else
       emit_iterations(generator, items, inside, &range);
   }
+  generator->is_in_team = false;
   close_to(generator, indent);
   undeclare(generator, outermost);
   accumulators_close(generator, &accumulators);

@@ -5,7 +5,11 @@
 
 Optimized *optimize_file(const char *path, const OptimizeOptions *options, GError **error) {
   g_autoptr(Source) source = source_read(path, options->compiler_flags, error);
-  if (!source || !source_check_functions(source, options->functions, error))
+  return source ? optimize_source(source, options, error) : NULL;
+}
+
+Optimized *optimize_source(const Source *source, const OptimizeOptions *options, GError **error) {
+  if (!source_check_functions(source, options->functions, error))
     return NULL;
   g_autoptr(isl_ctx) ctx = budget_context_new();
   Tactics tactics = {.enabled = TACTICS_ALL,
@@ -29,6 +33,7 @@ Optimized *optimize_file(const char *path, const OptimizeOptions *options, GErro
       g_ptr_array_add(patches, region->patch);
     optimized->regions_threaded += region->is_threaded;
   }
+  optimized->regions = g_ptr_array_ref(regions);
   optimized->regions_changed = (int)patches->len;
   optimized->text = source_patched(source, patches);
   return optimized;
@@ -41,5 +46,6 @@ void optimized_free(Optimized *optimized) {
   g_string_free(optimized->summary, TRUE);
   g_string_free(optimized->script, TRUE);
   g_string_free(optimized->listing, TRUE);
+  g_clear_pointer(&optimized->regions, g_ptr_array_unref);
   g_free(optimized);
 }

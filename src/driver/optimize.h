@@ -1,7 +1,7 @@
 /* A C file in, its optimized text out. */
 #pragma once
 
-#include "support/diagnostic.h"
+#include "frontend/source.h"
 
 typedef struct {
   bool reassociate;      /* floating-point reductions may be reordered */
@@ -19,10 +19,12 @@ typedef struct {
   GString *summary; /* one line a region */
   GString *script;  /* with records_script: the steps that give the same text again */
   GString *listing; /* with dump_after or only_lists */
+  GPtrArray *regions; /* Region, whose nodes last as long as the Source; may be NULL */
   int regions_changed;
   int regions_threaded;
 } Optimized;
 
 Optimized *optimize_file(const char *path, const OptimizeOptions *options, GError **error);
+Optimized *optimize_source(const Source *source, const OptimizeOptions *options, GError **error);
 void optimized_free(Optimized *optimized);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Optimized, optimized_free)

@@ -1,6 +1,7 @@
 /* What `explain` reports on a file, and its two forms. */
 #pragma once
 
+#include "driver/regions.h"
 #include "model/verdict.h"
 #include <jansson.h>
 
@@ -13,6 +14,7 @@ typedef struct {
   Arena *arena;
   const Source *source;
   GPtrArray *functions; /* FunctionReport, for those that have loops */
+  const GPtrArray *regions; /* Region: what the optimizer did; empty until the caller sets it */
 } Explanation;
 
 /* `functions` names those to report on; NULL for all. `source` must outlive the result. */

@@ -144,6 +144,12 @@ GString *explanation_text(const Explanation *explanation, bool in_colour) {
     put(&page, NULL, "\n");
     for_each (Verdict, verdict, report->verdicts)
       put_verdict(&page, verdict);
+    for_each (Region, region, explanation->regions)
+      if (node_is_within(region->first, report->function->body)) {
+        put_heading(&page, region->first);
+        put(&page, bold, "region");
+        put(&page, NULL, ": %s\n", region->outcome);
+      }
     put(&page, NULL, "\n");
   }
   put_totals(&page, explanation);

@@ -58,14 +58,6 @@ Plan *plan_automatic(const Scop *scop, Tactics tactics) {
     budget_start(scop->ctx, ATTEMPT_BUDGET);
     g_autoptr(Plan) plan = attempts[i].make(scop, tactics);
     bool is_legal = plan && plan_verify(plan, NULL);
-    g_autofree char *listing =
-        plan && g_getenv("LOOPWRIGHT_DEBUG_PLAN") ? plan_listing(plan) : NULL;
-    if (g_getenv("LOOPWRIGHT_DEBUG_PLAN"))
-      g_printerr("attempt %zu: %s\n%s", i,
-                 is_legal                  ? "legal"
-                 : budget_spent(scop->ctx) ? "over budget"
-                                           : "illegal",
-                 listing ? listing : "");
     if (budget_end(scop->ctx) && is_legal)
       return g_steal_pointer(&plan);
   }

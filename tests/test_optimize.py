@@ -1,0 +1,225 @@
+"""What `opt` does to typical nests, and the promises about the text that it writes."""
+
+import json
+import re
+import unittest
+
+from harness import ROOT, CommandTest
+
+FLAGS = ["-O2", "-march=native", "-fopenmp", "-ffp-contract=off"]
+COUNT_ENTRIES = '-DLOOPWRIGHT_ON_ENTRY(line)=fprintf(stderr, "entered %d\\n", line)'
+PRODUCT = """\
+#include <stdio.h>
+#include <stdlib.h>
+void product(int n, const double *a, const double *b, double *c) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) { /* caf\u00e9 */
+      double sum = 0;
+      for (int k = 0; k < n; k++)
+        sum += a[i * n + k] * b[k * n + j];
+      c[i * n + j] = sum;
+    }
+}
+static double a[40000], c[40000];
+int main(int count, char **words) {
+  int n = atoi(words[1]);
+  for (int i = 0; i < 40000; i++)
+    a[i] = rand() / 7.0;
+  product(n, a, a, count > 2 ? a + 1 : c);
+  printf("%a %a %d\\n", c[n * n - 1], a[n * n - 1], __LINE__);
+}
+"""
+SCALE = "void scale(int n, double *a) {\n%s\n  for (int i = 0; i < n; i++)\n    a[i] *= 2;\n%s\n}\n"
+ROOTS = """\
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+void roots(int n, double *a) {
+  for (int i = 0; i < n; i++)
+    a[i] = sqrt(a[i]);
+}
+"""
+# A benchmark, and what the summary must say of its first region.
+TACTICS = {
+    "classic/gemm": "register kernel on i, j",
+    "classic/syrk": "register kernel",
+    "classic/trmm": "register kernel",
+    "classic/lu": "wavefront over i, j.*register kernel",
+    "classic/cholesky": "wavefront.*register kernel",
+    "classic/jacobi_2d": "wavefront over round, y.*vectorized x",
+    "classic/gauss_seidel": "wavefront.*jammed y",
+    "classic/shortest_paths": "threads on from.*vectorized to",
+    "classic/power_iteration": "jammed i",
+    "classic/implicit_diffusion": "moved innermost x",
+    "classic/fir_filter": "jammed tap; vectorized i",
+    "applied/alignment": "wavefront over i, j",
+    "applied/convolution": "register kernel on f, x",
+    "applied/pairwise_distances": "register kernel",
+    "applied/quantized_layer": "register kernel",
+    "applied/integer_convolution": "vectorized x",
+}
+
+
+class Optimize(CommandTest):
+    def optimize(self, text, name="input.c"):
+        """Returns the summary; the output is in output.c."""
+        return self.loopwright("opt", self.write(name, text), "-o", "output.c").stderr
+
+    def run_built(self, source, *arguments, flags=(), threads=3):
+        self.run_program("gcc", *FLAGS, *flags, source, "-o", "program", "-lm")
+        environment = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"}
+        return self.run_program("./program", *arguments, env=environment)
+
+    def assert_path(self, is_new, *arguments, flags=()):
+        expected = self.run_built("input.c", *arguments).stdout
+        done = self.run_built("output.c", *arguments, flags=[COUNT_ENTRIES, *flags])
+        self.assertEqual(done.stdout, expected)
+        self.assertEqual("entered 4" in done.stderr, is_new)
+
+
+class Tactics(Optimize):
+    def assert_tactic(self, name, pattern):
+        source = ROOT / f"bench/{name}.c"
+        summary = self.loopwright("opt", source, "-o", "output.c").stderr.split("\n")[0]
+        self.assertRegex(summary, pattern)
+        flags = ["-DBENCH_SHRINK=5", "-DLOOPWRIGHT_MIN_WORK=0", f"-I{source.parent}", COUNT_ENTRIES]
+        before, after = (self.run_built(path, flags=flags) for path in [source, "output.c"])
+        self.assertIn(f"entered {summary.split(':')[1]}\n", after.stderr)
+        without_time = [re.sub(r"(?m)^[\d.]+$", "", done.stdout) for done in [before, after]]
+        self.assertRegex(without_time[0], "[0-9a-f]{8}")
+        self.assertEqual(*without_time)
+
+
+for benchmark, wanted in TACTICS.items():
+    setattr(
+        Tactics,
+        f"test_{benchmark.split('/')[1]}",
+        lambda self, name=benchmark, pattern=wanted: self.assert_tactic(name, pattern),
+    )
+
+
+class Fallback(Optimize):
+    def test_large_small_and_overlapping(self):
+        self.optimize(PRODUCT)
+        self.assert_path(True, "131")
+        self.assert_path(False, "5")
+        self.assert_path(False, "131", "overlap")
+
+    def test_no_scratch_memory(self):
+        self.optimize(PRODUCT)
+        self.write("none.c", "void *__wrap_malloc(unsigned long size) { return 0; }\n")
+        self.assert_path(False, "131", flags=["none.c", "-Wl,--wrap=malloc"])
+
+    def test_called_from_a_larger_team(self):
+        self.optimize("""\
+#include <stdio.h>
+#include <stdlib.h>
+void smooth(int n, int m, double *a) {
+  for (int i = 0; i < n; i++) {
+    double row[500];
+    for (int j = 0; j < m; j++)
+      row[j] = a[i * m + j] + j;
+    for (int j = 0; j < m; j++)
+      a[i * m + j] = row[m - 1 - j];
+  }
+}
+static double a[9][4000];
+int main(void) {
+#pragma omp parallel for num_threads(9)
+  for (int t = 0; t < 9; t++)
+    smooth(8, 500, a[t]);
+  printf("%a\\n", a[8][7]);
+}
+""")
+        self.assert_path(True, flags=["-fsanitize=address"])
+
+
+class Text(Optimize):
+    def output(self):
+        return (self.folder / "output.c").read_bytes()
+
+    def test_files_as_people_save_them(self):
+        summary = self.optimize(PRODUCT).split(": ", 1)[1].split("\n")[0]
+        clean = self.output()
+        variants = {
+            "crlf": lambda data: data.replace(b"\n", b"\r\n"),
+            "bom": lambda data: b"\xef\xbb\xbf" + data,
+            "latin": lambda data: data.decode().encode("latin-1"),
+        }
+        for name, change in variants.items():
+            with self.subTest(name):
+                self.optimize(change(PRODUCT.encode()), f"a folder/{name} \u00e9.c")
+                self.assertEqual(self.output(), change(clean))
+        self.assertIn(summary, self.optimize(PRODUCT.replace("  ", "\t")))
+        self.assertEqual(self.output().split(), clean.split())
+
+    def test_text_outside_is_kept(self):
+        self.optimize(PRODUCT)
+        before, rest = self.output().decode().split("/* loopwright: begin")
+        after = rest.split("/* loopwright: end */")[1]
+        self.assertEqual(before, PRODUCT[: PRODUCT.index("for (")])
+        self.assertEqual(after, PRODUCT[PRODUCT.index("\n}\nstatic") :])
+
+    def test_own_output_is_left_alone(self):
+        self.optimize(PRODUCT)
+        once = self.output()
+        self.optimize(once)
+        self.assertEqual(self.output(), once)
+
+    def test_hint_stays_with_the_original_loop(self):
+        self.assertIn("vectorized", self.optimize(SCALE % ("#pragma GCC unroll 4", "")))
+        self.run_program("gcc", "-Wall", "-Werror", "-c", "output.c")
+        self.assertRegex(self.output().decode(), r"#pragma GCC unroll 4\n  for \(int i")
+
+    def test_macro_of_the_same_name_survives(self):
+        text = "#define LW_MIN 7\n" + SCALE % ("", "") + "int main(void) { return LW_MIN - 7; }\n"
+        self.assertIn("vectorized", self.optimize(text))
+        self.run_built("output.c", flags=["-Werror"])
+
+
+class Selection(Optimize):
+    def test_off(self):
+        text = SCALE % ("#pragma loopwright off", "")
+        self.assertIn("`#pragma loopwright off`", self.optimize(text))
+        self.assertEqual((self.folder / "output.c").read_text(), text)
+
+    def test_scop_selects(self):
+        other = "#pragma endscop\n  for (int i = 0; i < n; i++)\n    a[i] += 1;"
+        summary = self.optimize(SCALE % ("#pragma scop", other))
+        self.assertEqual(re.findall(r"c:(\d+):", summary), ["3"])
+
+    def test_errno(self):
+        users = {
+            "void *get(void) { void *p = malloc(8); if (!p) perror(\"get\"); return p; }": True,
+            "void die(const char *why) { perror(why); exit(1); }": True,
+            "int f(double *a) { errno = 0; roots(9, a); return errno == EDOM; }": False,
+            "void f(double *a) { roots(9, a); perror(\"roots\"); }": False,
+            "int failed(void) { return errno != 0; }": False,
+        }
+        for user, is_threaded in users.items():
+            with self.subTest(user):
+                self.assertEqual("threads on i" in self.optimize(ROOTS + user), is_threaded)
+
+    def test_explain_tells_of_regions(self):
+        self.write("input.c", PRODUCT)
+        first, second = json.loads(self.loopwright("explain", "--json", "input.c").stdout)["regions"]
+        self.assertEqual([first["line"], first["end_line"], first["changed"]], [4, 10, True])
+        self.assertRegex(second["outcome"], "left as written: it calls `rand`")
+        self.assertIn("input.c:4:3: region: tiled", self.loopwright("explain", "input.c").stdout)
+
+
+class Limits(Optimize):
+    def test_deep_nest_is_optimized_further_in(self):
+        headers = "".join(f"for (int i{d} = 0; i{d} < n; i{d}++)\n" for d in range(16))
+        summary = self.optimize(f"void f(int n, int *a) {{\n{headers} a[i15] += i0;\n}}\n")
+        self.assertRegex(summary, "(?s)left as written: [^\n]*12.*vectorized i15")
+
+    def test_long_body(self):
+        body = "".join(f"a[i] += b[i + {k}];\n" for k in range(201))
+        text = f"void f(int n, int *a, int *b) {{\nfor (int i = 0; i < n; i++) {{\n{body}}}}}\n"
+        self.assertIn("more than 200 statements", self.optimize(text))
+
+
+if __name__ == "__main__":
+    unittest.main()
