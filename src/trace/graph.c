@@ -114,6 +114,24 @@ bool trace_add_iteration(Trace *trace, int loop, const gint64 *point) {
   return true;
 }
 
+static bool edge_same_label(const TraceEdge *a, const TraceEdge *b) {
+  return a->array == b->array && a->kind == b->kind && a->depth == b->depth;
+}
+
+/* Whether these are the edges that a run's pattern gives the iteration after it. */
+static bool trace_run_predicts(const Trace *trace, const TraceRun *run,
+                                      const TraceEdge *edges, guint count) {
+  if (count != run->edge_count)
+    return false;
+  for (guint i = 0; i < count; i++) {
+    const TraceEdge *pattern = trace_edge(trace, run->first_edge + i);
+    if (edges[i].source != pattern->source + run->count * pattern->stride ||
+        !edge_same_label(&edges[i], pattern))
+      return false;
+  }
+  return true;
+}
+
 void trace_add_edges(Trace *trace, const TraceEdge *edges, guint count) {
   TraceRun *run = trace->runs->len ? trace_run(trace, trace->runs->len - 1) : NULL;
   if (run && run->count == 1 && run->edge_count == count)
@@ -222,6 +240,18 @@ static void walk_edge(const Walk *walk, const TraceRun *run, const TraceEdge *ed
   }
 }
 
+/* An irregular edge costs three cache misses, which are started in two stages. */
+static void walk_prefetch(const Walk *walk, guint edge) {
+  enum { NEAR = 12, FAR = 24 };
+  const Trace *trace = walk->trace;
+  if (edge + FAR >= trace->edges->len)
+    return;
+  __builtin_prefetch(&walk->hints[trace_edge(trace, edge + FAR)->source >> walk->shift]);
+  guint row = walk->hints[trace_edge(trace, edge + NEAR)->source >> walk->shift];
+  __builtin_prefetch(trace_row(trace, row));
+  __builtin_prefetch(trace_origin(trace, row));
+}
+
 void trace_each_extreme(const Trace *trace, ArrowVisitor *visit, void *data) {
   int shift = (int)g_bit_storage(trace->count / MAX(trace->rows->len, 1)) - 1;
   g_autofree guint32 *hints = g_new(guint32, (trace->count >> shift) + 1);
@@ -233,7 +263,9 @@ void trace_each_extreme(const Trace *trace, ArrowVisitor *visit, void *data) {
   const Walk walk = {trace, hints, shift, visit, data};
   for (guint i = 0; i < trace->runs->len; i++) {
     const TraceRun *run = trace_run(trace, i);
-    for (guint e = 0; e < run->edge_count; e++)
+    for (guint e = 0; e < run->edge_count; e++) {
+      walk_prefetch(&walk, run->first_edge + e);
       walk_edge(&walk, run, trace_edge(trace, run->first_edge + e));
+    }
   }
 }

@@ -104,24 +104,6 @@ static inline TraceEdge *trace_edge(const Trace *trace, guint index) {
   return &g_array_index(trace->edges, TraceEdge, index);
 }
 
-static inline bool edge_same_label(const TraceEdge *a, const TraceEdge *b) {
-  return a->array == b->array && a->kind == b->kind && a->depth == b->depth;
-}
-
-/* Whether these are the edges that a run's pattern gives the iteration after it. */
-static inline bool trace_run_predicts(const Trace *trace, const TraceRun *run,
-                                      const TraceEdge *edges, guint count) {
-  if (count != run->edge_count)
-    return false;
-  for (guint i = 0; i < count; i++) {
-    const TraceEdge *pattern = trace_edge(trace, run->first_edge + i);
-    if (edges[i].source != pattern->source + run->count * pattern->stride ||
-        !edge_same_label(&edges[i], pattern))
-      return false;
-  }
-  return true;
-}
-
 void trace_point(const Trace *trace, guint32 iteration, gint64 *point);
 const TraceRun *trace_run_of(const Trace *trace, guint32 iteration);
 

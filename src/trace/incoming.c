@@ -3,32 +3,112 @@
 
 enum { FIRST_ROOM = 256 };
 
-static guint64 key_of(const TraceEdge *edge) {
-  return (guint64)edge->array << 40 | (guint64)edge->kind << 32 | edge->source;
+/* All but the two depths. */
+static const Found identity = ~((Found)STAMP_DEPTH_MASK << 32 | STAMP_DEPTH_MASK);
+
+void incoming_init(Incoming *incoming) {
+  Found *found = g_new(Found, FIRST_ROOM);
+  *incoming = (Incoming){.found = found, .next = found, .end = found + FIRST_ROOM};
+  incoming->merged = g_array_sized_new(FALSE, FALSE, sizeof(TraceEdge), INCOMING_FORESEEN);
 }
 
-static int compare_edges(const void *a, const void *b) {
-  return (key_of(a) > key_of(b)) - (key_of(a) < key_of(b));
+void incoming_clear(Incoming *incoming) {
+  g_free(incoming->found);
+  g_array_unref(incoming->merged);
 }
 
-void incoming_merge(Incoming *incoming) {
-  if (incoming->count <= INCOMING_SEARCHED)
-    return;
-  TraceEdge *edges = incoming->edges;
-  qsort(edges, incoming->count, sizeof *edges, compare_edges);
-  guint last = 0;
-  for (guint i = 1; i < incoming->count; i++)
-    if (key_of(&edges[i]) == key_of(&edges[last]))
-      edges[last].depth = MAX(edges[last].depth, edges[i].depth);
+TraceEdge found_edge(Found found) {
+  return (TraceEdge){((Stamp)found >> STAMP_SHIFT) - 1, 0, found >> 40, found >> 36 & 3,
+                     MIN(found & STAMP_DEPTH_MASK, found >> 32 & STAMP_DEPTH_MASK)};
+}
+
+static int compare_found(const void *a, const void *b) {
+  Found left = *(const Found *)a & identity, right = *(const Found *)b & identity;
+  return (left > right) - (left < right);
+}
+
+static Found deeper(Found a, Found b) { return found_edge(a).depth >= found_edge(b).depth ? a : b; }
+
+static void sort_and_merge(Incoming *incoming) {
+  Found *last = incoming->found;
+  qsort(last, incoming->next - last, sizeof *last, compare_found);
+  for (const Found *found = last + 1; found < incoming->next; found++)
+    if ((*found ^ *last) & identity)
+      *++last = *found;
     else
-      edges[++last] = edges[i];
-  incoming->count = last + 1;
+      *last = deeper(*last, *found);
+  incoming->next = last + 1;
 }
 
 void incoming_make_room(Incoming *incoming) {
-  incoming_merge(incoming);
-  if (incoming->count < incoming->room / 2)
+  sort_and_merge(incoming);
+  gsize count = incoming->next - incoming->found, room = incoming->end - incoming->found;
+  if (count < room / 2)
     return;
-  incoming->room = MAX(2 * incoming->room, FIRST_ROOM);
-  incoming->edges = g_renew(TraceEdge, incoming->edges, incoming->room);
+  incoming->found = g_renew(Found, incoming->found, 2 * room);
+  incoming->next = incoming->found + count;
+  incoming->end = incoming->found + 2 * room;
+}
+
+/* The iterations that may follow a run's last before two of its edges become one. */
+static guint32 run_horizon(const Trace *trace, const TraceRun *run) {
+  guint32 horizon = G_MAXUINT32;
+  const TraceEdge *edges = trace_edge(trace, run->first_edge);
+  for (const TraceEdge *a = edges; a < edges + run->edge_count; a++)
+    for (const TraceEdge *b = edges; b < a; b++) {
+      gint32 closing = (gint32)(b->stride - a->stride);
+      gint32 gap = (gint32)(a->source - b->source - (run->count - 1) * (guint32)closing);
+      if (closing && a->array == b->array && a->kind == b->kind && gap / closing > 0)
+        horizon = MIN(horizon, (guint32)(gap / closing) - 1);
+    }
+  return horizon;
+}
+
+/* `places` has the position of each found edge among the merged ones. */
+static void make_forecast(Incoming *incoming, const Trace *trace, const guint8 *places) {
+  const TraceRun *run = trace_run(trace, trace->runs->len - 1);
+  if (run->count < 2)
+    return;
+  incoming->foreseen = incoming->next - incoming->found;
+  for (guint i = 0; i < incoming->foreseen; i++) {
+    gint64 stride = (gint32)trace_edge(trace, run->first_edge + places[i])->stride;
+    incoming->forecast[i] = incoming->found[i];
+    incoming->strides[i] = (Found)stride << STAMP_SHIFT;
+  }
+  incoming->horizon = run->edge_count ? run_horizon(trace, run) : G_MAXUINT32;
+}
+
+static void store_few(Incoming *incoming, Trace *trace) {
+  Found kept[INCOMING_FORESEEN];
+  TraceEdge edges[INCOMING_FORESEEN];
+  guint8 places[INCOMING_FORESEEN] = {0};
+  guint count = 0;
+  for (const Found *found = incoming->found; found < incoming->next; found++) {
+    guint place = 0;
+    while (place < count && (kept[place] ^ *found) & identity)
+      place++;
+    kept[place] = place < count ? deeper(kept[place], *found) : *found;
+    edges[place] = found_edge(kept[place]);
+    places[found - incoming->found] = place;
+    count += place == count;
+  }
+  trace_add_edges(trace, edges, count);
+  make_forecast(incoming, trace, places);
+}
+
+static void store_many(Incoming *incoming, Trace *trace) {
+  sort_and_merge(incoming);
+  GArray *merged = g_array_set_size(incoming->merged, incoming->next - incoming->found);
+  for (guint i = 0; i < merged->len; i++)
+    g_array_index(merged, TraceEdge, i) = found_edge(incoming->found[i]);
+  trace_add_edges(trace, (const TraceEdge *)merged->data, merged->len);
+}
+
+void incoming_store(Incoming *incoming, Trace *trace) {
+  incoming->horizon = 0;
+  if (incoming->next - incoming->found <= INCOMING_FORESEEN)
+    store_few(incoming, trace);
+  else
+    store_many(incoming, trace);
+  incoming->next = incoming->found;
 }

@@ -10,7 +10,7 @@
 #include "trace/incoming.h"
 #include "trace/shadow.h"
 
-enum { MAX_INHERITED = 16 };
+enum { MAX_INHERITED = 16, PREFETCH_DISTANCE = 32 };
 
 /* The current iteration of a loop that is running. */
 typedef struct {
@@ -57,6 +57,7 @@ struct Recorder {
   bool is_testing;
   GArray *held; /* a condition's events, until it is known whether an iteration follows */
   guint64 size;
+  const guint64 *prefetched; /* among the events being fed */
 };
 
 Recorder *recorder_new(Trace *trace, GArray *sites, const Window *window, gsize memory_limit) {
@@ -70,6 +71,7 @@ Recorder *recorder_new(Trace *trace, GArray *sites, const Window *window, gsize 
                          .is_leading = true,
                          .sources = g_array_new(FALSE, FALSE, sizeof(TraceEdge)),
                          .held = g_array_new(FALSE, FALSE, sizeof(guint64))};
+  incoming_init(&recorder->incoming);
   return recorder;
 }
 
@@ -78,7 +80,7 @@ void recorder_free(Recorder *recorder) {
     return;
   shadow_free(recorder->shadow);
   g_free(recorder->temporaries);
-  g_free(recorder->incoming.edges);
+  incoming_clear(&recorder->incoming);
   g_array_unref(recorder->sources);
   g_array_unref(recorder->held);
   g_free(recorder);
@@ -88,7 +90,7 @@ guint32 recorder_iterations(const Recorder *recorder) { return recorder->trace->
 
 gsize recorder_bytes(const Recorder *recorder) {
   return trace_bytes(recorder->trace) + recorder->shadow->bytes +
-         recorder->held->len * sizeof(guint64) + recorder->incoming.count * sizeof(TraceEdge);
+         recorder->held->len * sizeof(guint64) + (recorder->incoming.end - recorder->incoming.found) * sizeof(Found);
 }
 
 bool recorder_saw_write(const Recorder *recorder, guint64 address, guint64 end) {
@@ -109,9 +111,7 @@ static Stamp stamp_of(guint32 node, int depth) { return (node + 1) << STAMP_SHIF
 static void end_node(Recorder *recorder) {
   if (!recorder->has_node || !recorder->is_placed)
     return;
-  incoming_merge(&recorder->incoming);
-  trace_add_edges(recorder->trace, recorder->incoming.edges, recorder->incoming.count);
-  recorder->incoming.count = 0;
+  incoming_flush(&recorder->incoming, recorder->trace);
   recorder->has_node = false;
 }
 
@@ -158,56 +158,81 @@ static bool choose_stamp(Recorder *recorder) {
 
 /* Accesses. */
 
-static void note_source(Recorder *recorder, TraceEdge edge) {
-  GArray *sources = recorder->sources;
-  if (sources->len - recorder->segment_start <= MAX_INHERITED)
-    g_array_append_val(sources, edge);
+/* The iteration that makes the accesses. The loop over events keeps it in registers. */
+typedef struct {
+  Stamp stamp;
+  Found *next;
+  Incoming *incoming;
+  Shadow *shadow;
+} Sink;
+
+static inline Sink sink_open(Recorder *recorder) {
+  return (Sink){recorder->stamp, recorder->incoming.next, &recorder->incoming, recorder->shadow};
 }
 
-static inline void depend(Recorder *recorder, Stamp source, EdgeKind kind, guint16 array) {
-  Stamp sink = recorder->stamp;
-  guint32 node = (source >> STAMP_SHIFT) - 1; /* very large for no iteration */
-  if (node >= (sink >> STAMP_SHIFT) - 1)
-    return;
-  TraceEdge edge = {node, 0, array, kind, source & STAMP_DEPTH_MASK};
-  if (G_UNLIKELY(recorder->is_leading) && kind == EDGE_FLOW)
-    note_source(recorder, edge);
-  edge.depth = MIN(edge.depth, sink & STAMP_DEPTH_MASK);
-  incoming_add(&recorder->incoming, edge);
+static inline void sink_close(const Sink *sink) { sink->incoming->next = sink->next; }
+
+/* Stamps below the first iteration's wrap round, and so are not earlier. */
+static inline bool is_earlier(Stamp source, Stamp sink) {
+  return source - stamp_of(0, 0) < (sink & ~STAMP_DEPTH_MASK) - stamp_of(0, 0);
 }
 
-static inline void read_cell(Recorder *recorder, Cell *cell, guint16 array) {
-  if (cell->reader == recorder->stamp && !recorder->is_leading)
-    return;
-  depend(recorder, cell->writer, EDGE_FLOW, array);
-  if (cell->reader != recorder->stamp)
-    shadow_add_reader(recorder->shadow, cell, recorder->stamp);
-}
-
-static inline void write_cell(Recorder *recorder, Cell *cell, guint16 array) {
-  depend(recorder, cell->writer, EDGE_OUTPUT, array);
-  depend(recorder, cell->reader, EDGE_ANTI, array);
-  while (cell->older) {
-    Readers readers = shadow_pop_readers(recorder->shadow, cell);
-    for (guint32 n = 0; n < readers.count; n++)
-      depend(recorder, readers.last - n * readers.stride, EDGE_ANTI, array);
+G_ALWAYS_INLINE static inline void add_edge(Sink *sink, Stamp source, EdgeKind kind, guint array) {
+  *sink->next = found_label(array, kind, sink->stamp) | source;
+  sink->next += is_earlier(source, sink->stamp);
+  if (G_UNLIKELY(sink->next == sink->incoming->end)) {
+    sink_close(sink);
+    incoming_make_room(sink->incoming);
+    sink->next = sink->incoming->next;
   }
-  cell->writer = recorder->stamp;
+}
+
+G_ALWAYS_INLINE static inline void touch_cell(Sink *sink, Cell *cell, Site site) {
+  if (site.kind != SITE_WRITE && cell->reader != sink->stamp)
+    add_edge(sink, cell->writer, EDGE_FLOW, site.subject);
+  if (site.kind == SITE_READ) {
+    if (cell->reader != sink->stamp)
+      shadow_add_reader(sink->shadow, cell, sink->stamp);
+    return;
+  }
+  add_edge(sink, cell->writer, EDGE_OUTPUT, site.subject);
+  add_edge(sink, cell->reader, EDGE_ANTI, site.subject);
+  while (cell->older) {
+    Readers readers = shadow_pop_readers(sink->shadow, cell);
+    for (guint32 n = 0; n < readers.count; n++)
+      add_edge(sink, readers.last - n * readers.stride, EDGE_ANTI, site.subject);
+  }
+  cell->writer = sink->stamp;
   cell->reader = 0;
 }
 
-G_ALWAYS_INLINE static inline void touch_cell(Recorder *recorder, Cell *cell, Site site) {
-  if (site.kind == SITE_READ) {
-    read_cell(recorder, cell, site.subject);
-  } else if (site.kind == SITE_CREATE) {
+static void note_source(Recorder *recorder, Stamp source, guint array) {
+  TraceEdge edge = found_edge(found_label(array, EDGE_FLOW, source) | source);
+  if (recorder->is_leading && is_earlier(source, recorder->stamp) &&
+      recorder->sources->len - recorder->segment_start <= MAX_INHERITED)
+    g_array_append_val(recorder->sources, edge);
+}
+
+static void add_flow(Recorder *recorder, Stamp source, guint array) {
+  Sink sink = sink_open(recorder);
+  add_edge(&sink, source, EDGE_FLOW, array);
+  sink_close(&sink);
+  if (recorder->is_leading)
+    note_source(recorder, source, array);
+}
+
+static void touch_any_cell(Recorder *recorder, Cell *cell, Site site) {
+  if (site.kind == SITE_CREATE) {
     while (cell->older)
       shadow_pop_readers(recorder->shadow, cell);
     *cell = (Cell){.writer = STAMP_CREATED};
-  } else {
-    if (site.kind == SITE_UPDATE)
-      depend(recorder, cell->writer, EDGE_FLOW, site.subject);
-    write_cell(recorder, cell, site.subject);
+    return;
   }
+  if (site.kind != SITE_WRITE)
+    note_source(recorder, cell->writer, site.subject);
+  Sink sink = sink_open(recorder);
+  touch_cell(&sink, cell, site);
+  sink_close(&sink);
 }
 
 static void touch_range(Recorder *recorder, Site site, guint64 address) {
@@ -218,7 +243,7 @@ static void touch_range(Recorder *recorder, Site site, guint64 address) {
     guint count;
     Cell *cells = shadow_cells(recorder->shadow, &address, end, &count);
     for (guint i = 0; i < count; i++)
-      touch_cell(recorder, &cells[i], site);
+      touch_any_cell(recorder, &cells[i], site);
     if (address < end && !check_size(recorder))
       return;
   }
@@ -231,13 +256,13 @@ static void get_temporary(Recorder *recorder, Site site) {
   int depth = (int)(value->writer & STAMP_DEPTH_MASK);
   if (!value->serial || depth > recorder->depth ||
       recorder->levels[depth - 1].serial != value->serial) {
-    depend(recorder, value->writer, EDGE_FLOW, site.subject);
+    add_flow(recorder, value->writer, site.subject);
     return;
   }
   bool is_in_same_segment = recorder->is_leading && value->first_source == recorder->segment_start;
   for (guint i = 0; i < value->source_count && !is_in_same_segment; i++) {
     TraceEdge edge = g_array_index(recorder->sources, TraceEdge, value->first_source + i);
-    depend(recorder, stamp_of(edge.source, edge.depth), EDGE_FLOW, edge.array);
+    add_flow(recorder, stamp_of(edge.source, edge.depth), edge.array);
   }
 }
 
@@ -332,16 +357,7 @@ static inline bool go_straight(Recorder *recorder, int loop, gint64 coordinate) 
   TraceRow *row = trace_row(trace, trace->rows->len - 1);
   if (loop != level->loop || MAX(coordinate - level->coordinate, 1) != row->step)
     return false;
-  TraceRun *run = trace_run(trace, trace->runs->len - 1);
-  Incoming *incoming = &recorder->incoming;
-  if (incoming->count <= INCOMING_SEARCHED &&
-      trace_run_predicts(trace, run, incoming->edges, incoming->count)) {
-    run->count++;
-  } else {
-    incoming_merge(incoming);
-    trace_add_edges(trace, incoming->edges, incoming->count);
-  }
-  incoming->count = 0;
+  incoming_flush(&recorder->incoming, trace);
   level->coordinate += row->step;
   level->first_node = trace->count++;
   row->count++;
@@ -382,31 +398,48 @@ static void handle(Recorder *recorder, guint64 event) {
     touch_range(recorder, *site, event & EVENT_VALUE_MASK);
 }
 
+/* Irregular accesses would each wait for memory, unless their cells are asked for early. */
+static void prefetch_cells(Recorder *recorder, const guint64 *event, const guint64 *end) {
+  const guint64 *ahead = MAX(recorder->prefetched, event);
+  for (; ahead < end && ahead - event < PREFETCH_DISTANCE; ahead++)
+    shadow_prefetch(recorder->shadow, *ahead & EVENT_VALUE_MASK);
+  recorder->prefetched = ahead;
+}
+
 /* Handles the events that need no decisions, and returns the first that does. */
 static const guint64 *handle_usual(Recorder *recorder, const guint64 *event, const guint64 *end) {
   const Site *sites = (const Site *)recorder->sites->data;
   const guint site_count = recorder->sites->len;
+  Sink sink = sink_open(recorder);
   for (; event < end && *event >> EVENT_VALUE_BITS < site_count; event++) {
     Site site = sites[*event >> EVENT_VALUE_BITS];
-    Cell *cell;
-    if (site.kind <= SITE_UPDATE &&
-        (cell = shadow_cell(recorder->shadow, *event & EVENT_VALUE_MASK, site.bytes)))
-      touch_cell(recorder, cell, site);
-    else if (site.kind == SITE_GET)
+    if (site.kind <= SITE_UPDATE) {
+      Cell *cell = shadow_cell(sink.shadow, *event & EVENT_VALUE_MASK, site.bytes);
+      if (!cell)
+        break;
+      touch_cell(&sink, cell, site);
+      continue;
+    }
+    sink_close(&sink);
+    if (site.kind == SITE_GET)
       get_temporary(recorder, site);
     else if (site.kind == SITE_SET)
       set_temporary(recorder, site);
-    else if (site.kind != SITE_ITERATE ||
-             !go_straight(recorder, site.subject, signed_value(*event)))
-      break;
+    else if (site.kind != SITE_ITERATE || !go_straight(recorder, site.subject, signed_value(*event)))
+      return event;
+    sink = sink_open(recorder);
+    if (!recorder->incoming.horizon)
+      prefetch_cells(recorder, event, end);
   }
+  sink_close(&sink);
   return event;
 }
 
 RecorderState recorder_feed(Recorder *recorder, const guint64 *events, gsize count) {
+  recorder->prefetched = events;
   for (const guint64 *end = events + count; events < end && recorder->state == RECORDER_OPEN;
        events++) {
-    if (recorder->stamp && !recorder->is_testing &&
+    if (recorder->stamp && !recorder->is_testing && !recorder->is_leading &&
         (events = handle_usual(recorder, events, end)) == end)
       break;
     /* A stray pointer in the program may have scribbled on its events. */

@@ -153,12 +153,19 @@ static gpointer geometry_json(gpointer data) {
   return part;
 }
 
-static gpointer dataflow_json(gpointer data) {
+static gpointer slices_json(gpointer data) {
   const Trace *trace = data;
   g_autofree guint32 *room = g_new(guint32, trace->count);
-  json_int_t steps = trace_steps(trace, room), slices = trace_slices(trace, room);
-  return json_pack("{s:I,s:I,s:f,s:I}", "iterations", (json_int_t)trace->count, "steps", steps,
-                   "parallelism", (double)trace->count / (double)steps, "slices", slices);
+  return json_integer(trace_slices(trace, room));
+}
+
+static gpointer dataflow_json(gpointer data) {
+  const Trace *trace = data;
+  GThread *slices = g_thread_new("slices", slices_json, data);
+  g_autofree guint32 *room = g_new(guint32, trace->count);
+  json_int_t steps = trace_steps(trace, room);
+  return json_pack("{s:I,s:I,s:f,s:o}", "iterations", (json_int_t)trace->count, "steps", steps,
+                   "parallelism", (double)trace->count / (double)steps, "slices", g_thread_join(slices));
 }
 
 json_t *trace_report(const Trace *trace) {

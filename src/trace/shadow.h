@@ -56,6 +56,12 @@ static inline Cell *shadow_cell(const Shadow *shadow, guint64 address, guint64 b
   return &page->cells[(address & ((1 << PAGE_SHIFT) - 1)) >> page->shift];
 }
 
+static inline void shadow_prefetch(const Shadow *shadow, guint64 address) {
+  const Page *page = shadow_page(shadow, address);
+  if (page && page->cells)
+    __builtin_prefetch(&page->cells[(address & ((1 << PAGE_SHIFT) - 1)) >> page->shift], 1);
+}
+
 /* The cells of the bytes from `*address` to `end` or the end of its page, where it is moved to. */
 Cell *shadow_cells(Shadow *shadow, guint64 *address, guint64 end, guint *count);
 
