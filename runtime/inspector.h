@@ -29,9 +29,9 @@ struct lw_levels {
   /* Bit w of clashes[a] is set if array a must not overlap array w, which is written. */
   const unsigned *clashes;
   double repeats; /* how often the loop is expected to run */
-  enum { LW_IDLE, LW_SAMPLE, LW_INSPECT, LW_REUSE, LW_COMPARE } stage;
+  enum { LW_IDLE, LW_SAMPLE, LW_INSPECT, LW_REUSE, LW_FINISH, LW_COMPARE } stage;
   int array_count, threads, has_failed, has_levels;
-  long executions, next_attempt, pause, count, columns, sample, next, done, level_count;
+  long executions, next_attempt, pause, count, columns, sample, next, done, level_count, stop;
   double clock, sample_seconds, serial_seconds, lost_seconds;
   struct lw_array arrays[32];
   struct lw_touch *touches; /* of the iteration being inspected */
@@ -40,11 +40,11 @@ struct lw_levels {
   unsigned long touch_count, touch_room, run_count, run_room, work;
 };
 
-/* -DLOOPWRIGHT_MIN_WORK=0 uses the levels whether or not they pay, for testing. */
+/* -DLOOPWRIGHT_MIN_WORK=0 uses the levels whether or not they pay, to test every stage. */
 #if defined LOOPWRIGHT_MIN_WORK && LOOPWRIGHT_MIN_WORK == 0
 enum { LW_ALWAYS = 1, LW_RUN_WORK = 16 };
 #else
-enum { LW_ALWAYS = 0, LW_RUN_WORK = 2000 };
+enum { LW_ALWAYS = 0, LW_RUN_WORK = 1000 };
 #endif
 
 LW_LEVELS void lw_levels_free_cells(struct lw_levels *s) {
@@ -224,6 +224,15 @@ LW_LEVELS void lw_levels_place(struct lw_levels *s, unsigned iteration) {
   }
 }
 
+/* Besides the longest share of the work, each level costs a barrier and each run a cache miss. */
+LW_LEVELS int lw_levels_pay(const struct lw_levels *s, double share, long levels,
+                            unsigned long runs) {
+  const double barrier_seconds = 500e-9, miss_seconds = 40e-9;
+  return share * (s->serial_seconds + miss_seconds * (double)runs) +
+             barrier_seconds * (double)levels <
+         0.85 * s->serial_seconds;
+}
+
 /* The next iteration to inspect, or -1. */
 LW_LEVELS long lw_levels_next(struct lw_levels *s) {
   if (s->stage != LW_INSPECT)
@@ -237,8 +246,10 @@ LW_LEVELS long lw_levels_next(struct lw_levels *s) {
   else /* run 0 stands for none */
     s->runs[s->run_count++] = (struct lw_run){0, 0, 0, 0};
   s->touch_count = s->work = 0;
-  /* A chain shows early. */
-  if (!LW_ALWAYS && s->next == s->count / 4 && s->level_count > 0.9 * (double)s->run_count)
+  /* A chain shows early, and so do runs that are too short. */
+  if (!LW_ALWAYS && s->next == s->count / 8 &&
+      ((double)s->level_count > 0.9 * (double)s->run_count ||
+       !lw_levels_pay(s, 1.0 / s->threads, 0, 8 * s->run_count)))
     s->has_failed = 1;
   return s->next < s->count && !s->has_failed ? s->next++ : -1;
 }
@@ -275,14 +286,14 @@ LW_LEVELS int lw_levels_share(struct lw_levels *s) {
     total += work;
     longest += most;
   }
-  const double barrier_seconds = 0.5e-6;
-  return LW_ALWAYS ||
-         longest / total * s->serial_seconds + barrier_seconds * (double)s->level_count <
-             0.85 * s->serial_seconds;
+  return LW_ALWAYS || lw_levels_pay(s, longest / total, s->level_count, s->run_count);
 }
 
 /* After inspecting: whether there is something to execute. */
 LW_LEVELS int lw_levels_are_ready(struct lw_levels *s) {
+  if (s->stage == LW_FINISH)
+    return 1;
+  s->stop = s->level_count;
   if (s->stage == LW_REUSE)
     return 1;
   for (int a = 0; a < s->array_count; a++)
@@ -297,23 +308,38 @@ LW_LEVELS int lw_levels_are_ready(struct lw_levels *s) {
   return 1;
 }
 
-/* Executing. The sample is one run on one thread. */
+/* Executing. One thread runs the sample, and finishes the levels if the threads are held up. */
 
 LW_LEVELS int lw_levels_are_pending(const struct lw_levels *s) {
   return s->stage != LW_IDLE && s->stage != LW_COMPARE;
 }
 
+LW_LEVELS int lw_levels_are_serial(const struct lw_levels *s) {
+  return s->stage == LW_SAMPLE || s->stage == LW_FINISH;
+}
+
 LW_LEVELS int lw_levels_threads(const struct lw_levels *s) {
-  return s->stage == LW_SAMPLE ? 1 : s->threads;
+  return lw_levels_are_serial(s) ? 1 : s->threads;
 }
 
 LW_LEVELS long lw_levels_count(const struct lw_levels *s) {
-  return s->stage == LW_SAMPLE ? 1 : s->level_count;
+  return lw_levels_are_serial(s) ? 1 : __atomic_load_n(&s->stop, __ATOMIC_RELAXED);
 }
 
 /* Where a thread's runs in a level start, and so where those of the thread before end. */
 LW_LEVELS unsigned lw_levels_start(const struct lw_levels *s, long level, int thread) {
+  if (s->stage == LW_FINISH)
+    return s->starts[(thread ? s->level_count : s->stop) * s->threads];
   return s->stage == LW_SAMPLE ? (unsigned)thread : s->starts[level * s->threads + thread];
+}
+
+/* The same; and if the time is up, this level is made the last before its barrier. */
+LW_LEVELS unsigned lw_levels_enter(struct lw_levels *s, long level, int thread) {
+  if (thread == 0 && !lw_levels_are_serial(s) &&
+      (LW_ALWAYS ? level > 8 && level == s->level_count - 3
+                 : omp_get_wtime() - s->clock > 3 * s->serial_seconds))
+    __atomic_store_n(&s->stop, level + 1, __ATOMIC_RELAXED);
+  return lw_levels_start(s, level, thread);
 }
 
 /* The iterations of a run that are still to be done. */
@@ -326,7 +352,7 @@ LW_LEVELS long lw_levels_limit(const struct lw_levels *s, unsigned run) {
 }
 
 #define LW_EACH_ITERATION(s, level, thread, index)                                                 \
-  for (unsigned lw_run = lw_levels_start(&(s), level, thread),                                     \
+  for (unsigned lw_run = lw_levels_enter(&(s), level, thread),                                     \
                 lw_runs_end = lw_levels_start(&(s), level, (thread) + 1);                          \
        lw_run < lw_runs_end; lw_run++)                                                             \
     for (long index = lw_levels_first(&(s), lw_run), lw_limit = lw_levels_limit(&(s), lw_run);     \
@@ -355,12 +381,16 @@ LW_LEVELS void lw_levels_advance(struct lw_levels *s) {
     s->run_count = s->touch_count = 0;
     return;
   }
+  if (s->stage != LW_FINISH && s->stop < s->level_count) {
+    s->stage = LW_FINISH;
+    return;
+  }
 #ifdef LOOPWRIGHT_ON_LEVELS
-  LOOPWRIGHT_ON_LEVELS(s->level_count, s->stage == LW_REUSE);
+  LOOPWRIGHT_ON_LEVELS(s->level_count, s->has_levels);
 #endif
   /* The original loop is timed once, and takes over for a while whenever the levels fall behind. */
   const double lost = s->lost_seconds + seconds - s->serial_seconds;
-  s->pause = s->stage == LW_INSPECT     ? 1
+  s->pause = !s->has_levels             ? 1
              : lost > s->serial_seconds ? (long)(16 * lost / s->serial_seconds)
                                         : 0;
   s->lost_seconds = s->pause || lost < 0 ? 0 : lost;

@@ -1,4 +1,4 @@
-/* Solves L x = b many times, where L is the lower half of a 27-point stencil, stored by rows. */
+/* Solves L x = b many times, where L is the lower half of a grid's 5-point stencil, stored by rows. */
 #include "../bench.h"
 
 KERNEL void solve(int steps, int n, const int *start, const int *column, const double *value,
@@ -13,23 +13,22 @@ KERNEL void solve(int steps, int n, const int *start, const int *column, const d
 }
 
 int main(void) {
-  enum { NEIGHBOURS = 14 };
-  int side = size(64), n = side * side * side, count = 0;
+  enum { NEIGHBOURS = 3 };
+  int side = size(700), n = side * side, count = 0;
   int *start = ints(n + 1, 1, 1), *column = ints((size_t)n * NEIGHBOURS, 1, 1);
   double *value = doubles((size_t)n * NEIGHBOURS, 2), *b = doubles(n, 3), *x = doubles(n, 4);
   for (int i = 0; i < n; i++) {
     start[i] = count;
-    for (int d = 0; d < NEIGHBOURS; d++) {
-      int u = i / side / side + d / 9 - 1, v = i / side % side + d / 3 % 3 - 1;
-      int w = i % side + d % 3 - 1;
-      if (u >= 0 && v >= 0 && v < side && w >= 0 && w < side)
-        column[count++] = (u * side + v) * side + w;
-    }
+    if (i >= side)
+      column[count++] = i - side;
+    if (i % side > 0)
+      column[count++] = i - 1;
+    column[count++] = i;
     value[count - 1] += NEIGHBOURS;
   }
   start[n] = count;
   double began = now();
-  solve(size(400), n, start, column, value, b, x);
+  solve(size(200), n, start, column, value, b, x);
   print_seconds_since(began);
   digest("x", x, n * sizeof *x);
 }

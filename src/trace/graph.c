@@ -119,8 +119,8 @@ static bool edge_same_label(const TraceEdge *a, const TraceEdge *b) {
 }
 
 /* Whether these are the edges that a run's pattern gives the iteration after it. */
-static bool trace_run_predicts(const Trace *trace, const TraceRun *run,
-                                      const TraceEdge *edges, guint count) {
+static bool trace_run_predicts(const Trace *trace, const TraceRun *run, const TraceEdge *edges,
+                               guint count) {
   if (count != run->edge_count)
     return false;
   for (guint i = 0; i < count; i++) {

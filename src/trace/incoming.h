@@ -7,7 +7,8 @@
 
 enum { INCOMING_FORESEEN = 48 };
 
-/* An edge as it is found: from the top, its array, kind and sink's depth, and its source's Stamp. */
+/* An edge as it is found: from the top, its array, kind and sink's depth, and its source's Stamp.
+ */
 typedef guint64 Found;
 
 static inline Found found_label(guint array, EdgeKind kind, Stamp sink) {

@@ -90,7 +90,8 @@ guint32 recorder_iterations(const Recorder *recorder) { return recorder->trace->
 
 gsize recorder_bytes(const Recorder *recorder) {
   return trace_bytes(recorder->trace) + recorder->shadow->bytes +
-         recorder->held->len * sizeof(guint64) + (recorder->incoming.end - recorder->incoming.found) * sizeof(Found);
+         recorder->held->len * sizeof(guint64) +
+         (recorder->incoming.end - recorder->incoming.found) * sizeof(Found);
 }
 
 bool recorder_saw_write(const Recorder *recorder, guint64 address, guint64 end) {
@@ -401,8 +402,13 @@ static void handle(Recorder *recorder, guint64 event) {
 /* Irregular accesses would each wait for memory, unless their cells are asked for early. */
 static void prefetch_cells(Recorder *recorder, const guint64 *event, const guint64 *end) {
   const guint64 *ahead = MAX(recorder->prefetched, event);
-  for (; ahead < end && ahead - event < PREFETCH_DISTANCE; ahead++)
-    shadow_prefetch(recorder->shadow, *ahead & EVENT_VALUE_MASK);
+  for (; ahead < end && ahead - event < PREFETCH_DISTANCE; ahead++) {
+    const Cell *far = shadow_peek(recorder->shadow, *ahead & EVENT_VALUE_MASK);
+    const Cell *near = shadow_peek(
+        recorder->shadow, *(ahead - MIN(ahead - event, PREFETCH_DISTANCE / 2)) & EVENT_VALUE_MASK);
+    __builtin_prefetch(far);
+    __builtin_prefetch(&recorder->shadow->pool[near ? near->older : 0]);
+  }
   recorder->prefetched = ahead;
 }
 
@@ -425,7 +431,8 @@ static const guint64 *handle_usual(Recorder *recorder, const guint64 *event, con
       get_temporary(recorder, site);
     else if (site.kind == SITE_SET)
       set_temporary(recorder, site);
-    else if (site.kind != SITE_ITERATE || !go_straight(recorder, site.subject, signed_value(*event)))
+    else if (site.kind != SITE_ITERATE ||
+             !go_straight(recorder, site.subject, signed_value(*event)))
       return event;
     sink = sink_open(recorder);
     if (!recorder->incoming.horizon)

@@ -165,7 +165,8 @@ static gpointer dataflow_json(gpointer data) {
   g_autofree guint32 *room = g_new(guint32, trace->count);
   json_int_t steps = trace_steps(trace, room);
   return json_pack("{s:I,s:I,s:f,s:o}", "iterations", (json_int_t)trace->count, "steps", steps,
-                   "parallelism", (double)trace->count / (double)steps, "slices", g_thread_join(slices));
+                   "parallelism", (double)trace->count / (double)steps, "slices",
+                   g_thread_join(slices));
 }
 
 json_t *trace_report(const Trace *trace) {

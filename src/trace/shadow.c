@@ -45,6 +45,7 @@ static guint32 new_readers(Shadow *shadow, Readers readers) {
   guint32 index = shadow->first_free;
   if (index) {
     shadow->first_free = shadow->pool[index].next;
+    __builtin_prefetch(&shadow->pool[shadow->first_free]);
   } else {
     if (shadow->pool_length == shadow->pool_room)
       shadow->pool = g_renew(Readers, shadow->pool, shadow->pool_room *= 2);

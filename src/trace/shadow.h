@@ -56,10 +56,11 @@ static inline Cell *shadow_cell(const Shadow *shadow, guint64 address, guint64 b
   return &page->cells[(address & ((1 << PAGE_SHIFT) - 1)) >> page->shift];
 }
 
-static inline void shadow_prefetch(const Shadow *shadow, guint64 address) {
+/* The cell that holds this byte, if there is one. */
+static inline const Cell *shadow_peek(const Shadow *shadow, guint64 address) {
   const Page *page = shadow_page(shadow, address);
-  if (page && page->cells)
-    __builtin_prefetch(&page->cells[(address & ((1 << PAGE_SHIFT) - 1)) >> page->shift], 1);
+  return page && page->cells ? &page->cells[(address & ((1 << PAGE_SHIFT) - 1)) >> page->shift]
+                             : NULL;
 }
 
 /* The cells of the bytes from `*address` to `end` or the end of its page, where it is moved to. */
