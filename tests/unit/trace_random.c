@@ -12,13 +12,19 @@
 
 #include <cmocka.h>
 
-enum { PROGRAMS = 20, NESTS = 25, MAX_DEPTH = 3, ARRAYS = 2, EXTENT = 256 };
+#ifdef __SANITIZE_ADDRESS__
+enum { PROGRAMS = 2 }; /* the sanitizer makes isl six times slower */
+#else
+enum { PROGRAMS = 20 };
+#endif
+enum { NESTS = 25, MAX_DEPTH = 3, ARRAYS = 2, EXTENT = 256 };
 
-/* A statement is known to isl as [nest, i, j, k, its position]. Unused counters are 0. */
+/* A statement is known to isl as [i, j, k, its position]. Unused counters are 0. */
 typedef struct {
   GRand *random;
   int nest, position;
-  GString *code, *reads, *writes;
+  GString *code;
+  GString *accesses[ARRAYS][2]; /* the reads and the writes */
 } Writer;
 
 static int pick(const Writer *writer, int low, int high) {
@@ -43,8 +49,7 @@ static void add_access(Writer *writer, int depth, const char *domain, bool reads
   g_autofree char *column = affine(writer, depth, pick(writer, 1, 2), EXTENT / 2);
   g_string_append_printf(writer->code, "%c%d[%s][%s]", 'a' + array, writer->nest, row, column);
   for (int i = !reads; i <= writes; i++)
-    g_string_append_printf(i ? writer->writes : writer->reads,
-                           "[%d, i, j, k, %d] -> %c[%s, %s] : %s; ", writer->nest,
+    g_string_append_printf(writer->accesses[array][i], "[i, j, k, %d] -> %c[%s, %s] : %s; ",
                            2 * writer->position + i, 'a' + array, row, column, domain);
 }
 
@@ -91,11 +96,9 @@ static void add_loop(Writer *writer, int d, int depth, const char *outer) {
     add_statement(writer, d, last);
 }
 
-static isl_union_map *read_accesses(isl_ctx *ctx, const GString *accesses, char array) {
+static isl_union_map *read_accesses(isl_ctx *ctx, const GString *accesses) {
   g_autofree char *text = g_strdup_printf("{ %s }", accesses->str);
-  g_autofree char *cells = g_strdup_printf("{ %c[x, y] }", array);
-  return isl_union_map_intersect_range(isl_union_map_read_from_str(ctx, text),
-                                       isl_union_set_read_from_str(ctx, cells));
+  return isl_union_map_read_from_str(ctx, text);
 }
 
 /* To each of `sinks` from the `sources` since the last of `kills`. */
@@ -107,7 +110,7 @@ static isl_union_map *direct(isl_union_map *sinks, isl_union_map *sources, isl_u
                                                            isl_union_map_copy(kills));
   info = isl_union_access_info_set_schedule_map(
       info, isl_union_map_read_from_str(isl_union_map_get_ctx(sinks),
-                                        "{ [n, i, j, k, s] -> [n, i, j, k, s] }"));
+                                        "{ [i, j, k, s] -> [i, j, k, s] }"));
   isl_union_flow *flow = isl_union_access_info_compute_flow(info);
   isl_union_map *dependences = isl_union_flow_get_may_dependence(flow);
   isl_union_flow_free(flow);
@@ -131,7 +134,7 @@ static isl_stat list_edge(isl_point *taken, void *data) {
   for (int end = 0; end < 2; end++)
     for (int d = 0; d < MAX_DEPTH; d++) {
       g_autoptr(isl_val) value =
-          isl_point_get_coordinate_val(pair, isl_dim_set, end * (MAX_DEPTH + 2) + 1 + d);
+          isl_point_get_coordinate_val(pair, isl_dim_set, end * (MAX_DEPTH + 1) + d);
       ends[end][d] = isl_val_get_num_si(value);
     }
   if (memcmp(ends[0], ends[1], sizeof ends[0]) != 0)
@@ -141,8 +144,8 @@ static isl_stat list_edge(isl_point *taken, void *data) {
 
 static void add_expected(isl_ctx *ctx, const Writer *writer, GHashTable *edges) {
   for (int array = 0; array < ARRAYS; array++) {
-    g_autoptr(isl_union_map) reads = read_accesses(ctx, writer->reads, (char)('a' + array));
-    g_autoptr(isl_union_map) writes = read_accesses(ctx, writer->writes, (char)('a' + array));
+    g_autoptr(isl_union_map) reads = read_accesses(ctx, writer->accesses[array][0]);
+    g_autoptr(isl_union_map) writes = read_accesses(ctx, writer->accesses[array][1]);
     g_autofree char *name = g_strdup_printf("%c%d", 'a' + array, writer->nest);
     const char *kinds[] = {"flow", "anti", "output"};
     for (int kind = 0; kind < EDGE_KINDS; kind++) {
@@ -192,8 +195,9 @@ static guint check_program(isl_ctx *ctx, int seed) {
       g_string_new("int main(void) {\nfor (int once = 0; once < 1; once++) {\n");
   g_autoptr(GHashTable) expected = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (int nest = 0; nest < NESTS; nest++) {
-    g_autoptr(GString) reads = g_string_new(NULL), writes = g_string_new(NULL);
-    Writer writer = {random, nest, 0, code, reads, writes};
+    g_autoptr(GString) a_reads = g_string_new(NULL), a_writes = g_string_new(NULL);
+    g_autoptr(GString) b_reads = g_string_new(NULL), b_writes = g_string_new(NULL);
+    Writer writer = {random, nest, 0, code, {{a_reads, a_writes}, {b_reads, b_writes}}};
     g_string_append_printf(code, "static unsigned a%d[%d][%d], b%d[%d][%d];\n", nest, EXTENT,
                            EXTENT, nest, EXTENT, EXTENT);
     add_loop(&writer, 0, pick(&writer, 1, MAX_DEPTH), "true");
