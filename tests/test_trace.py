@@ -168,6 +168,12 @@ class Accesses(TraceTest):
             + [[i, 4, "anti"] for i in (1, 2, 3)],
         )
 
+    def test_two_regular_edges_count_once_where_they_cross(self):
+        report = self.trace(
+            "for (int i = 0; i < 59; i++) a[i] = i < 30 ? 0 : a[i - 30] + a[58 - i];"
+        )
+        self.assert_edges(report, 2 * 29 - 1)
+
     def test_members_and_bytes(self):
         report = self.trace(
             "for (int i = 1; i < 6; i++) { (s + i)->x = s[i - 1].y; t[i] = t[i - 1];"
