@@ -2,6 +2,7 @@
    neighbouring runs make one call, and several threads keep the disk's queue full. */
 #pragma once
 
+#include "ooc_copy.h"
 #include "ooc_files.h"
 #include <pthread.h>
 
@@ -96,24 +97,6 @@ static long cursor_take_call(const Transfer *transfer, Cursor *cursor) {
     end = run.offset + run.count * transfer->layout.element_bytes;
   }
   return end;
-}
-
-static inline void copy_each(char *to, long to_stride, const char *from, long from_stride,
-                             long count, long bytes) {
-  for (long i = 0; i < count; i++)
-    memcpy(to + i * to_stride, from + i * from_stride, bytes);
-}
-
-static void copy_elements(char *to, long to_stride, const char *from, long from_stride, long count,
-                          long bytes) {
-  if (to_stride == from_stride)
-    memcpy(to, from, count * bytes);
-  else if (bytes == 8) /* a constant size makes each copy one instruction */
-    copy_each(to, to_stride, from, from_stride, count, 8);
-  else if (bytes == 4)
-    copy_each(to, to_stride, from, from_stride, count, 4);
-  else
-    copy_each(to, to_stride, from, from_stride, count, bytes);
 }
 
 static void transfer_call(const Transfer *transfer, Cursor cursor, long end, char *staging,

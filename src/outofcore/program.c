@@ -24,6 +24,12 @@ static const char no_contraction[] = "#ifdef __clang__\n"
                                      "#pragma GCC optimize(\"fp-contract=off\")\n"
                                      "#endif\n";
 
+static const char quick_to_build[] =
+    "/* The rest waits for the disk, and would take seconds to optimize. */\n"
+    "#ifndef __clang__\n"
+    "#pragma GCC optimize(\"Og\")\n"
+    "#endif\n\n";
+
 static const char loop_helpers[] =
     "#include <inttypes.h>\n"
     "#include <math.h>\n"
@@ -222,7 +228,10 @@ GString *itinerary_program(const Itinerary *itinerary, const RunOptions *options
   if (!append_optimized(text, kernels, words_view(flags), options, error))
     return NULL;
   g_string_append(text, "\n#undef min\n#undef max\n#undef floord\n\n");
-  append_runtime(text, "ooc_main.h", arena_table(arena));
+  GHashTable *included = arena_table(arena);
+  append_runtime(text, "ooc_copy.h", included);
+  g_string_append(text, quick_to_build);
+  append_runtime(text, "ooc_main.h", included);
   g_string_append(text, tables->str);
   append_main(text, itinerary, options, fingerprint);
   return g_steal_pointer(&text);

@@ -261,7 +261,8 @@ static const char *kernel_name(Coder *coder, const Sweep *sweep) {
 static void put_kernel(Coder *coder, const Sweep *sweep) {
   const Statement *leader = sweep->group->leader->statement;
   coder->sweep = sweep;
-  g_string_append_printf(coder->text, "\nstatic void %s(", kernel_name(coder, sweep));
+  g_string_append_printf(coder->text, "\n__attribute__((noinline)) static void %s(",
+                         kernel_name(coder, sweep));
   for (int axis = 0; axis < sweep->tiling.axis_count; axis++) {
     int coordinate = sweep->tiling.coordinates[axis];
     const char *base = coordinate < 0 ? "none" : leader->loops[coordinate]->name;
