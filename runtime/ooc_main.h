@@ -119,7 +119,17 @@ static void session_complete(Session *session) {
   print_report(session);
 }
 
+/* OpenMP's threads spin at a barrier, and would keep the threads that move data off the cores. It
+   reads its settings before `main`, so the program starts again. */
+static void make_threads_sleep(char **words) {
+  char self[PATH_MAX];
+  if (!getenv("OMP_WAIT_POLICY") && realpath("/proc/self/exe", self) &&
+      setenv("OMP_WAIT_POLICY", "passive", 1) == 0)
+    execv(self, words);
+}
+
 static int job_main(Job *job, char **words) {
+  make_threads_sleep(words);
   signal(SIGXFSZ, SIG_IGN); /* a write past `ulimit -f` then fails with a message */
 #ifdef M_MMAP_THRESHOLD
   mallopt(M_MMAP_THRESHOLD, CHUNK); /* or freed parcels would pile up in the heap */
