@@ -274,6 +274,25 @@ static double add_boundaries(Estimate *estimate, Traffic *traffic, const Sweep *
   return lag;
 }
 
+/* The part of a strip's time for which the next rank waits. Skewed strips cross the array's edge
+   at different tiles, which adds a triangle; and fewer of their tiles have any work. */
+static double waiting_share(const Sweep *sweep, double lag) {
+  const Tiling *tiling = &sweep->tiling;
+  double share = lag / tiles_from(&sweep->stage, 2), width = (double)tiling->sizes[1], triangles = 0;
+  for (int axis = 2; lag > 0 && axis < tiling->axis_count; axis++) {
+    const Cut *strips = &sweep->group->cuts[tiling->coordinates[1]];
+    const Cut *tiles = &sweep->group->cuts[tiling->coordinates[axis]];
+    double lean = (double)tiles->normal[tiling->coordinates[1]];
+    double length = (double)interval_length(tiles->heights);
+    double filled = fmax(1, length - lean * (double)interval_length(strips->heights));
+    share *= length / filled;
+    triangles += lean * width / filled / 2;
+    if (strips->normal[tiling->coordinates[axis]])
+      triangles += width / ((double)strips->normal[tiling->coordinates[axis]] * length) / 2;
+  }
+  return fmin(1, share + triangles);
+}
+
 static double disk_seconds(const Traffic *traffic, const Costs *costs) {
   return (traffic->read_calls + traffic->write_calls) * costs->call_seconds +
          (traffic->bytes_read + traffic->bytes_written) / costs->disk_bytes_per_second;
@@ -320,7 +339,7 @@ void sweep_estimate(Sweep *sweep, const Platform *platform) {
   /* The busiest rank has a strip in each round, and waits for the pipeline to fill. */
   double strips = (double)stage->counts[1], rounds = ceil(strips / platform->ranks);
   double in_strip = tiles_from(stage, 2);
-  double share = (rounds + (strips - rounds) * lag / in_strip) / strips;
+  double share = (rounds + (strips - rounds) * waiting_share(sweep, lag)) / strips;
   const Traffic *traffic = &estimate.traffic;
   double storage = (traffic->bytes_read + traffic->bytes_written) / costs->storage_bytes_per_second;
   estimate.io_seconds =
