@@ -16,7 +16,8 @@ if(LOOPWRIGHT_SANITIZE)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET isl>=0.25 gio-unix-2.0>=2.74 jansson hwloc)
+pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET isl>=0.25 gio-unix-2.0>=2.74 jansson hwloc
+                  libmicrohttpd>=0.9.74)
 include(cmake/FindLibClang.cmake)
 
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS src/*.c)
@@ -30,6 +31,7 @@ target_link_libraries(core PUBLIC PkgConfig::DEPS LibClang m)
 include(cmake/Embed.cmake)
 file(GLOB_RECURSE RUNTIME_FILES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} runtime/*.[ch])
 embed_files(core ${RUNTIME_FILES})
+include(cmake/Workbench.cmake)
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(loopwright ${CLI_SOURCES})

@@ -28,8 +28,9 @@ all: configure
 	@cmake --build $(BUILD) --parallel $(JOBS) --target loopwright
 
 # Libraries that came from elsewhere are as good as Debian's, so try before installing.
+# Only the page of `view` needs the group `web`, so the build goes on without it.
 configure:
-	@$(configure) >/dev/null 2>&1 || { $(setup) build && $(configure) --fresh; }
+	@$(configure) >/dev/null 2>&1 || { $(setup) build && { $(setup) web; $(configure) --fresh; }; }
 
 setup-%:
 	@$(setup) build $*
@@ -38,7 +39,7 @@ demo: setup-build all
 	$(BUILD)/loopwright check examples/matrix_product.c
 	$(BUILD)/loopwright check examples/heat.c
 
-test: setup-test configure
+test: setup-test setup-web configure
 	@cmake --build $(BUILD) --parallel $(JOBS)
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error $(ARGS)
 
@@ -48,10 +49,10 @@ bench: setup-bench all
 fuzz: setup-test all
 	python3 tests/fuzz/run.py $(ARGS)
 
-lint: setup-lint configure
+lint: setup-lint setup-web configure
 	tools/lint $(BUILD)
 
-format: setup-lint
+format: setup-lint setup-web configure
 	tools/lint --format
 
 install: all

@@ -21,4 +21,5 @@ extern const Command tactics_command;
 extern const Command cc_command;
 extern const Command explain_command;
 extern const Command trace_command;
+extern const Command view_command;
 extern const Command ooc_command;

@@ -16,6 +16,7 @@ static const Command *const commands[] = {
     &tactics_command,
     &explain_command,
     &trace_command,
+    &view_command,
     &cc_command,
     &ooc_command,
 };

@@ -1,0 +1,32 @@
+/* Reading requests and writing answers. */
+#include "workbench/json.h"
+
+json_t *json_from_text(const char *text) {
+  return text ? json_from_owned_text(g_strdup(text)) : json_null();
+}
+
+json_t *json_from_owned_text(char *text) {
+  g_autofree char *owned = text, *valid = text ? g_utf8_make_valid(text, -1) : NULL;
+  return valid ? json_string(valid) : json_null();
+}
+
+const char *field_text(const json_t *object, const char *name, const char *otherwise) {
+  const char *text = json_string_value(json_object_get(object, name));
+  return text ? text : otherwise;
+}
+
+long field_number(const json_t *object, const char *name, long otherwise) {
+  const json_t *field = json_object_get(object, name);
+  return json_is_integer(field) ? json_integer_value(field) : otherwise;
+}
+
+bool field_in_range(const json_t *object, const char *name, int least, int greatest, int *value,
+                    GError **error) {
+  if (!json_object_get(object, name))
+    return true;
+  long number = field_number(object, name, G_MINLONG);
+  if (number < least || number > greatest)
+    return fail(error, ERROR_USAGE, "`%s` must be an integer from %d to %d", name, least, greatest);
+  *value = (int)number;
+  return true;
+}

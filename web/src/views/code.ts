@@ -1,0 +1,166 @@
+// The code in three forms: a listing of the loops, the source with verdicts, and the generated C.
+import { fetchFile } from "../api";
+import { el, fill, prose } from "../dom";
+import { textPicture } from "../export";
+import { chip, KINDS, key, lookKeys } from "../palette";
+import { NO_REGION, View } from "../panel";
+import { loopsRound, type Part, partsOf } from "../parts";
+import { on, store } from "../store";
+import type { Verdict } from "../types";
+import { Editor } from "./editor";
+
+type Run = [className: string, text: string];
+
+const KEYWORDS = { parallel: "doall", reduction: "reduction", sequential: "for", unknown: "for" };
+
+function runsOf({ node }: Part): Run[] {
+  if (node.type === "statement")
+    return [
+      ...node.code,
+      ["remark", node.where ? `  where ${node.where}` : ""],
+      ["remark", node.at ? `  at ${node.at}` : ""],
+    ];
+  const kind = node.kind ?? "unknown";
+  return [
+    [`keyword ${kind}`, KEYWORDS[kind]],
+    ["plain", ` ${node.formula}`],
+    ["remark", node.marks.length ? `  ${node.marks.join(", ")}` : ""],
+  ];
+}
+
+/** Equal for a part that a step has left alone: the same text, in the same place. */
+function signatures(parts: Part[]): string[] {
+  const previous = new Map<Part | undefined, string>();
+  return parts.map((part) => {
+    const { node, parent } = part;
+    const after = previous.get(parent);
+    previous.set(parent, part.key);
+    const own = node.type === "loop" ? [node.formula, node.marks] : [node.where, node.at];
+    return JSON.stringify([part.key, parent?.key, loopsRound(part).length, after, own]);
+  });
+}
+
+function changedParts(): Set<Part> {
+  const previous = store.state.scene?.previous;
+  if (!previous) return new Set();
+  const [before, now] = [new Set(signatures(partsOf(previous))), signatures(store.parts)];
+  return new Set(store.parts.filter((_, index) => !before.has(now[index] ?? "")));
+}
+
+export function listingView(): View {
+  const view = new View("listing", "Loops");
+  const list = el("div", { className: "listing" });
+  let lines: Run[][] = [];
+  const mark = () => {
+    for (const row of list.querySelectorAll<HTMLElement>("button")) {
+      const isSelected = row.dataset.label === store.selected?.key;
+      row.classList.toggle("selected", isSelected);
+      if (isSelected) row.scrollIntoView({ block: "nearest", inline: "start" });
+    }
+  };
+  fill(
+    view.legend,
+    key(el("span", { className: "write" }, "written")),
+    key(el("span", { className: "read" }, "read")),
+    key(el("span", { className: "keyword parallel" }, "doall"), "is parallel"),
+    key(chip({ colour: "var(--changed)", ink: "var(--ink)", sign: "+" }), "changed by this step"),
+  );
+  view.snapshot = () => textPicture(lines);
+  view.drawWith(() => {
+    if (!store.state.scene) return view.say(NO_REGION);
+    const [changed, parts] = [changedParts(), store.shown];
+    const width = Math.max(...parts.map((part) => part.node.label.length));
+    lines = parts.map((part) => [
+      [
+        "remark",
+        `${changed.has(part) ? "+" : " "}${part.node.label.padEnd(width + 1 + part.level)}`,
+      ],
+      ...runsOf(part),
+    ]);
+    const rows = parts.map((part, index) => {
+      const runs = lines[index]?.map(([className, text]) => el("span", { className }, text)) ?? [];
+      const className = changed.has(part) ? "changed" : "";
+      const [margin, ...code] = runs;
+      const row = el(
+        "button",
+        { className, onclick: () => store.select(part.key) },
+        margin,
+        el("span", {}, ...code),
+      );
+      row.dataset.label = part.key;
+      return row;
+    });
+    const { description } = store.state.scene;
+    fill(list, ...rows, store.station.parent >= 0 && el("p", { className: "remark" }, description));
+    view.show(list);
+    mark();
+  });
+  on("selection", mark);
+  return view;
+}
+
+async function selectLine(line: number): Promise<void> {
+  const regions = store.session.document?.regions ?? [];
+  const region = regions.findIndex((extent) => extent.line <= line && line <= extent.end_line);
+  if (region < 0) return;
+  if (region !== store.region) await store.focus(region);
+  store.select(store.parts.findLast((part) => part.node.line === line)?.key);
+}
+
+function verdictNote({ kind, reason }: Verdict): HTMLElement {
+  return el(
+    "div",
+    { className: "verdict" },
+    chip(KINDS[kind]),
+    el("span", {}, el("b", {}, `${kind}: `), ...prose(reason)),
+  );
+}
+
+export function sourceView(): View {
+  const view = new View("source", "Source");
+  const editor = new Editor(selectLine);
+  let shown: Verdict[] | undefined;
+  let region = -1;
+  fill(view.legend, ...lookKeys(Object.values(KINDS)));
+  view.snapshot = () => editor.snapshot();
+  view.drawWith(() => {
+    view.show(editor.dom);
+    const { text = "", regions = [] } = store.session.document ?? {};
+    if (shown !== store.verdicts) {
+      const notes = store.verdicts.map((v): [number, () => HTMLElement] => [
+        v.line,
+        () => verdictNote(v),
+      ]);
+      editor.setText(text.replace(/^\uFEFF/, ""), notes);
+      region = -1;
+    }
+    const line = store.selected?.node.line || regions[store.region]?.line;
+    if (line) editor.pick(line, region === store.region ? "nearest" : "start");
+    [shown, region] = [store.verdicts, store.region];
+  });
+  on("source", view.redraw);
+  on("selection", view.redraw);
+  return view;
+}
+
+export function generatedView(): View {
+  const view = new View("generated", "Generated C");
+  const editor = new Editor();
+  let shown = "";
+  fill(view.legend, key("Run-time tests, the new loops, and the original as a fallback."));
+  view.snapshot = () => editor.snapshot();
+  view.drawWith(async () => {
+    const wanted = `${store.state.revision} ${store.station.id} ${store.region}`;
+    if (wanted === shown && editor.dom.isConnected) return;
+    const text = new TextDecoder().decode(await fetchFile("code"));
+    const start = store.session.document?.regions[store.region]?.line ?? 1;
+    const loops = text
+      .split("\n")
+      .findIndex((line) => line.includes(`LOOPWRIGHT_ON_ENTRY(${start})`));
+    view.show(editor.dom);
+    editor.setText(text);
+    editor.pick(loops < 0 ? start : loops + 3, "start");
+    shown = wanted;
+  });
+  return view;
+}

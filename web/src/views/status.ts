@@ -1,0 +1,36 @@
+// The selection in plain words.
+import { codeText, isLoop, type Part } from "../parts";
+import { store } from "../store";
+import type { LoopKind, Stride } from "../types";
+
+const KIND_SENTENCES: Record<LoopKind, string> = {
+  parallel: "Its iterations are independent, so threads or vectors can share them.",
+  reduction: "Its iterations only add to the same total.",
+  sequential: "An iteration needs what an earlier one did.",
+  unknown: "",
+};
+
+const STRIDE_SENTENCES: Record<Stride, string> = {
+  0: "stays on the same cells, which is best for an innermost loop.",
+  1: "moves to the next cell, which suits the cache.",
+  2: "skips a few cells.",
+  3: "jumps far in memory, which is slow in an innermost loop.",
+};
+
+export function describe(part: Part): string {
+  const stride = STRIDE_SENTENCES[part.node.stride ?? 0];
+  if (isLoop(part)) {
+    const { label, formula, kind = "unknown" } = part.node;
+    return `\`${label} for ${formula}\` is ${kind}. ${KIND_SENTENCES[kind]} Each iteration ${stride}`;
+  }
+  const code = part.node.type === "statement" ? codeText(part.node) : "";
+  return `\`${part.node.label} ${code}\`${part.parent ? `: each run of it ${stride}` : ""}`;
+}
+
+export function describeSelection(): string {
+  if (store.state.scene?.is_complete === false)
+    return "This region is too complex to analyse in full: some loops are called sequential that may not be.";
+  return store.selected
+    ? describe(store.selected)
+    : "Drag a loop onto another to swap them. Right-click it, or press Enter, for more steps. A step that would change the results is refused.";
+}

@@ -1,0 +1,307 @@
+// The loop tree, where most steps are taken.
+import { type D3DragEvent, drag, select } from "d3";
+import { button, choice, el, fill, nodeOf, picture } from "../dom";
+import { type MenuItem, openMenu } from "../menu";
+import { heat, KINDS, key, lineKey, lookKeys, STRIDES } from "../palette";
+import { NO_REGION, View } from "../panel";
+import { isLoop, type Part } from "../parts";
+import { on, store } from "../store";
+import {
+  askLegality,
+  dropCommand,
+  fuseCommand,
+  nestedLoops,
+  offersFor,
+  siblingsOf,
+} from "./gestures";
+import { describe } from "./status";
+import {
+  drawNode,
+  edgeLook,
+  edgePath,
+  type Halves,
+  layOut,
+  type Metric,
+  type Place,
+  RADIUS,
+  WORST,
+} from "./tree-drawing";
+
+type Drag = D3DragEvent<SVGGElement, Place, Place>;
+const SHORTEST_DRAG = 5;
+
+class Tree {
+  readonly view = new View("tree", "Loop tree");
+  readonly svg = picture("The loops, as a tree");
+  readonly edges = this.svg.append("g");
+  readonly layer = this.svg.append("g");
+  readonly halves = choice(
+    "What a node shows",
+    { both: "Kind and stride", kind: "Kind only", stride: "Stride only" },
+    () => this.view.redraw(),
+  );
+  readonly metric = choice("Colour of the edges", { misses: "Misses", cycles: "CPI" }, () =>
+    this.view.redraw(),
+  );
+  readonly steps = button(
+    "Steps",
+    () => this.offerSteps(store.selected, this.steps),
+    "For the selected loop",
+  );
+  places: Place[] = [];
+  /** The part whose targets are lit. */
+  lit: Part | undefined;
+  /** The part that waits for a partner to fuse with. */
+  fusing: Part | undefined;
+  isDragging = false;
+
+  constructor() {
+    fill(this.view.tools, this.halves, this.metric, this.steps);
+    this.view.drawWith(() => this.draw());
+    on("selection", () => this.mark());
+    on("moment", () => this.mark());
+    addEventListener("keydown", ({ key }) => key === "Escape" && this.stopFusing());
+  }
+
+  get nodes() {
+    return this.layer.selectAll<SVGGElement, Place>(".node");
+  }
+
+  draw(): void {
+    this.drawLegend();
+    if (!store.parts.length) {
+      this.view.say(NO_REGION);
+      return;
+    }
+    const { clientWidth, clientHeight } = this.view.body;
+    const { places, width, height } = layOut(store.shown, {
+      width: clientWidth,
+      height: clientHeight,
+    });
+    this.places = places;
+    this.view.show(nodeOf(this.svg.attr("width", width).attr("height", height)));
+    this.drawEdges();
+    const halves = this.halves.value as Halves;
+    this.nodes
+      .data(places, (place) => place.part.key)
+      .join((enter) => this.listen(enter.append("g")))
+      .attr("class", ({ part }) => `node ${part.node.type}`)
+      .attr("data-label", ({ part }) => part.key)
+      .attr("aria-label", ({ part }) => describe(part).replaceAll("`", ""))
+      .attr("transform", ({ x, y }) => `translate(${x},${y})`)
+      .each(({ part }, index, all) => {
+        const group = select(all[index] as SVGGElement);
+        drawNode(group, part, halves);
+        group.append("title").text(describe(part).replaceAll("`", ""));
+      });
+    this.stopFusing();
+    this.mark();
+  }
+
+  drawEdges(): void {
+    const edges = this.places.map((place) => ({
+      place,
+      ...edgeLook(place.part, this.metric.value as Metric),
+    }));
+    this.edges
+      .selectAll("path")
+      .data(edges)
+      .join("path")
+      .attr("class", "branch")
+      .attr("data-label", ({ place }) => place.part.key)
+      .attr("d", ({ place }) => edgePath(place))
+      .style("stroke", (edge) => edge.colour)
+      .style("stroke-width", (edge) => edge.width)
+      .selectAll("title")
+      .data((edge) => [edge.texts.join(", ") || "not measured"])
+      .join("title")
+      .text(String);
+    // The figures stand once for each chain of loops, at its top.
+    const tops = edges.filter(
+      ({ place: { part } }) => isLoop(part) && part.parent?.children.length !== 1,
+    );
+    this.edges
+      .selectAll("text")
+      .data(
+        tops.flatMap(({ place, texts }) =>
+          texts.length ? [{ place, text: texts.join(", ") }] : [],
+        ),
+      )
+      .join("text")
+      .attr("class", "figures")
+      .attr("x", ({ place }) => place.x)
+      .attr("y", ({ place }) => place.y - RADIUS - 12)
+      .text(({ text }) => text.replace(" of time", ""));
+  }
+
+  drawLegend(): void {
+    const { parallel, reduction, sequential } = KINDS;
+    const measured = store.station.measured;
+    const isMisses = this.metric.value === "misses";
+    const source = !isMisses ? "" : measured?.counters === "simulated" ? ", simulated" : "";
+    const row = (name: string, ...keys: HTMLElement[]) =>
+      el("div", { className: "row" }, el("b", {}, name), ...keys);
+    this.metric.hidden = !measured;
+    fill(
+      this.view.legend,
+      this.halves.value !== "stride" && row("Kind", ...lookKeys([parallel, reduction, sequential])),
+      this.halves.value !== "kind" && row("Stride", ...lookKeys(Object.values(STRIDES))),
+      measured !== null &&
+        row(
+          "Edge",
+          key("width: share of time"),
+          key(isMisses ? `L1 misses${source}:` : "cycles per instruction:"),
+          lineKey(heat(0), "0"),
+          lineKey(heat(1), isMisses ? `${WORST.misses * 100}%+` : `${WORST.cycles}+`),
+          lineKey("var(--rule-strong)", "not measured"),
+        ),
+    );
+  }
+
+  mark(): void {
+    const { moment, selected, culprits } = store;
+    const isRunning = (part: Part) =>
+      moment && part.first <= moment.piece && moment.piece < part.end;
+    this.steps.disabled = !selected;
+    this.nodes
+      .classed("selected", ({ part }) => part === selected)
+      .classed("culprit", ({ part }) => culprits.includes(part.node.label))
+      .classed("idle", ({ part }) => Boolean(moment) && !isRunning(part))
+      .select(".counter")
+      .text(({ part }) =>
+        isLoop(part) && isRunning(part) ? (moment?.counters[part.level] ?? "") : "",
+      );
+    if (!this.isDragging)
+      this.layer
+        .select<SVGGElement>(".selected")
+        .node()
+        ?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }
+
+  /** Lights each target for which the core accepts the command. */
+  light(
+    part: Part | undefined,
+    targets: Part[] = [],
+    command: typeof dropCommand = dropCommand,
+  ): void {
+    this.lit = part;
+    this.nodes.classed("legal", false);
+    if (!part) return;
+    askLegality(
+      targets.map((target) => command(part, target) ?? ""),
+      () => this.lit === part && (command === fuseCommand) === (this.fusing === part),
+      (index, isLegal) =>
+        this.nodes.filter((place) => place.part === targets[index]).classed("legal", isLegal),
+    );
+  }
+
+  hover(part: Part | undefined): void {
+    if (!this.fusing && !this.isDragging && part !== this.lit)
+      this.light(part, part && [...nestedLoops(part), ...siblingsOf(part)]);
+  }
+
+  startFusing(part: Part): void {
+    this.fusing = part;
+    fill(
+      this.view.below,
+      el(
+        "p",
+        { className: "prompt" },
+        `Click a lit loop to fuse it with ${part.key}. Esc cancels.`,
+      ),
+    );
+    this.light(part, siblingsOf(part).filter(isLoop), fuseCommand);
+  }
+
+  stopFusing(): void {
+    this.fusing = undefined;
+    fill(this.view.below);
+    this.light(undefined);
+  }
+
+  press(part: Part): void {
+    const first = this.fusing;
+    if (first) this.stopFusing();
+    if (first && first !== part) store.step(fuseCommand(first, part));
+    else store.select(part.key);
+  }
+
+  offerSteps(part: Part | undefined, anchor: Element): void {
+    if (!part) return;
+    store.select(part.key);
+    const offers = offersFor(part);
+    const items = offers.map(
+      ({ text, command }): MenuItem => ({ text, detail: command, act: () => store.step(command) }),
+    );
+    const mayFuse = isLoop(part) && siblingsOf(part).some(isLoop);
+    if (mayFuse) items.unshift({ text: "Fuse with…", act: () => this.startFusing(part) });
+    const buttons = openMenu(
+      anchor,
+      `${part.key}: a struck-out step says why it is refused`,
+      items,
+    );
+    askLegality(
+      offers.map((offer) => offer.command),
+      () => Boolean(buttons[0]?.offsetParent),
+      (index, isLegal) => buttons[index + Number(mayFuse)]?.classList.toggle("refused", !isLegal),
+    );
+  }
+
+  targetAt({ x, y, subject }: Drag): Place | undefined {
+    return this.places.find(
+      (place) =>
+        Math.hypot(place.x - x, place.y - y) < 2 * RADIUS && dropCommand(subject.part, place.part),
+    );
+  }
+
+  drag(node: SVGGElement, event: Drag): void {
+    const { x, y, subject } = event;
+    this.isDragging ||= Math.hypot(x - subject.x, y - subject.y) > SHORTEST_DRAG;
+    if (!this.isDragging) return;
+    const target = this.targetAt(event);
+    select(node).classed("dragged", true).attr("transform", `translate(${x},${y})`);
+    this.nodes.classed("aimed", (place) => place === target);
+  }
+
+  drop(node: SVGGElement, event: Drag): void {
+    if (!this.isDragging) return;
+    this.isDragging = false;
+    const { x, y, part } = event.subject;
+    const target = this.targetAt(event);
+    select(node).classed("dragged", false).attr("transform", `translate(${x},${y})`);
+    this.nodes.classed("aimed", false);
+    this.light(undefined);
+    if (target) store.step(dropCommand(part, target.part) ?? "");
+  }
+
+  listen(nodes: Tree["nodes"]): Tree["nodes"] {
+    const elementOf = (place: Place) =>
+      this.nodes.filter((other) => other.part.key === place.part.key).node() as SVGGElement;
+    const dragging = drag<SVGGElement, Place, Place>()
+      .clickDistance(SHORTEST_DRAG)
+      .on("drag", (event: Drag) => this.drag(elementOf(event.subject), event))
+      .on("end", (event: Drag) => this.drop(elementOf(event.subject), event));
+    return nodes
+      .attr("role", "button")
+      .attr("tabindex", 0)
+      .call(dragging)
+      .on("pointerenter focus", (_, { part }) => this.hover(part))
+      .on("pointerleave blur", () => this.hover(undefined))
+      .on("click", (_, { part }) => this.press(part))
+      .on("contextmenu", (event: MouseEvent, place) => {
+        event.preventDefault();
+        // Letting go of the button would dismiss a menu that is open already.
+        const open = () => this.offerSteps(place.part, elementOf(place));
+        if (event.buttons) addEventListener("pointerup", () => setTimeout(open), { once: true });
+        else open();
+      })
+      .on("keydown", (event: KeyboardEvent, place) => {
+        if (event.key !== "Enter" && event.key !== " ") return;
+        event.preventDefault();
+        if (event.key === " " || this.fusing) this.press(place.part);
+        else this.offerSteps(place.part, elementOf(place));
+      });
+  }
+}
+
+export const treeView = (): View => new Tree().view;

@@ -1,0 +1,168 @@
+// What the browser tests share: one Chromium, and a server and a page for each test.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const LOOPWRIGHT = resolve(process.env.LOOPWRIGHT ?? join(ROOT, "build/loopwright"));
+const PATIENCE_MILLISECONDS = 120_000;
+
+export function launch() {
+  const executablePath =
+    process.env.CHROMIUM ??
+    process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+export class Bench {
+  folder = mkdtempSync(join(tmpdir(), "workbench-"));
+  problems = [];
+
+  write(name, text) {
+    writeFileSync(join(this.folder, name), text);
+    return join(this.folder, name);
+  }
+
+  async serve(words) {
+    const env = { ...process.env, XDG_STATE_HOME: this.folder };
+    this.server = spawn(LOOPWRIGHT, ["view", "--no-browser", ...words], { cwd: ROOT, env });
+    this.messages = "";
+    this.server.stderr.on("data", (text) => {
+      this.messages += text;
+    });
+    this.ending = once(this.server, "close");
+    [this.url] = await Promise.race([once(createInterface(this.server.stdout), "line"), this.ending]);
+    assert.match(String(this.url), /^http:/, this.messages);
+  }
+
+  async open(browser, words, options = {}) {
+    await this.serve(words);
+    this.page = await browser.newPage({ viewport: { width: 1440, height: 900 }, reducedMotion: "reduce", ...options });
+    this.page.setDefaultTimeout(PATIENCE_MILLISECONDS);
+    this.page.on("pageerror", (error) => this.problems.push(error.stack));
+    this.page.on("request", (request) => {
+      if (!request.url().startsWith(this.url) && !/^(blob|data):/.test(request.url()))
+        this.problems.push(`an outside request: ${request.url()}`);
+    });
+    await this.page.goto(this.url);
+    await this.settle();
+  }
+
+  /** The server must end cleanly, which under a sanitizer means without leaks. */
+  async close() {
+    await this.page?.close();
+    await fetch(`${this.url}api/quit`, { method: "POST", body: "{}" }).catch(() => {});
+    const [status] = await this.ending;
+    rmSync(this.folder, { recursive: true });
+    assert.equal(status, 0, this.messages);
+    assert.doesNotMatch(this.messages, /isl_ctx not freed/);
+    assert.deepEqual(this.problems, []);
+  }
+
+  /** Waits until no call is pending and all that followed from them is drawn. */
+  settle() {
+    return this.page.evaluate(async () => {
+      for (let calm = 0; calm < 3; calm = document.body.ariaBusy === "false" ? calm + 1 : 0)
+        await new Promise(requestAnimationFrame);
+      await Promise.allSettled(
+        document.getAnimations().filter((a) => a instanceof CSSTransition).map((a) => a.finished),
+      );
+    });
+  }
+
+  async click(locator, options) {
+    await locator.click(options);
+    await this.settle();
+  }
+
+  press(name, within = "body") {
+    return this.click(this.page.locator(within).getByRole("button", { name, exact: true }));
+  }
+
+  tab(name) {
+    return this.click(this.page.getByRole("tab", { name }));
+  }
+
+  pickFromMenu(name) {
+    return this.click(this.page.getByRole("menuitem", { name }).first());
+  }
+
+  async type(name, text) {
+    const field = this.page.locator(`input[aria-label="${name}"]:visible`);
+    await field.fill(text);
+    await field.press("Enter");
+    await this.settle();
+  }
+
+  async choose(name, label) {
+    await this.page.locator(`select[aria-label="${name}"]`).selectOption({ label });
+    await this.settle();
+  }
+
+  mark(view, label) {
+    return this.page.locator(`#${view} [data-label="${label}"]:not(path)`);
+  }
+
+  node(label) {
+    return this.mark("tree", label).locator(".halo");
+  }
+
+  async middleOf(locator) {
+    const { x, y, width, height } = await locator.boundingBox();
+    return [x + width / 2, y + height / 2];
+  }
+
+  async drag(from, to) {
+    await this.page.mouse.move(...from);
+    await this.page.mouse.down();
+    await this.page.mouse.move(...to, { steps: 4 });
+    await this.page.mouse.up();
+    await this.settle();
+  }
+
+  async dragNode(from, to) {
+    await this.drag(await this.middleOf(this.node(from)), await this.middleOf(this.node(to)));
+  }
+
+  async menuOf(label) {
+    await this.node(label).click({ button: "right" });
+    await this.page.locator("#menu").waitFor();
+    await this.settle();
+  }
+
+  text(selector) {
+    return this.page.locator(selector).textContent();
+  }
+
+  labels(selector) {
+    return this.page.locator(selector).evaluateAll((all) => all.map((each) => each.dataset.label));
+  }
+
+  /** The listing's labels, in order. */
+  async order() {
+    return (await this.labels("#listing button")).join(" ");
+  }
+
+  async download(start) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), start()]);
+    return readFileSync(await download.path());
+  }
+
+  /** Nothing may leave the window or its panel. With SCREENSHOTS=FOLDER, keeps a picture. */
+  async look(name) {
+    if (process.env.SCREENSHOTS)
+      await this.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
+    const spilling = await this.page.evaluate(() =>
+      [...document.querySelectorAll("html, .panel, .panel > header, .tools, .legend")]
+        .filter((box) => box.scrollWidth > box.clientWidth + 1 || box.scrollHeight > box.clientHeight + 1)
+        .map((box) => `${box.closest(".panel")?.id} ${box.tagName} ${box.className}`),
+    );
+    assert.deepEqual(spilling, []);
+  }
+}
