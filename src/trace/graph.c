@@ -114,7 +114,7 @@ bool trace_add_iteration(Trace *trace, int loop, const gint64 *point) {
   return true;
 }
 
-static bool edge_same_label(const TraceEdge *a, const TraceEdge *b) {
+bool edge_same_label(const TraceEdge *a, const TraceEdge *b) {
   return a->array == b->array && a->kind == b->kind && a->depth == b->depth;
 }
 

@@ -104,6 +104,7 @@ static inline TraceEdge *trace_edge(const Trace *trace, guint index) {
   return &g_array_index(trace->edges, TraceEdge, index);
 }
 
+bool edge_same_label(const TraceEdge *a, const TraceEdge *b);
 void trace_point(const Trace *trace, guint32 iteration, gint64 *point);
 const TraceRun *trace_run_of(const Trace *trace, guint32 iteration);
 
