@@ -14,7 +14,8 @@
 
 #define LW_SPELLS(text, ...) (__builtin_strcmp(text, LW_TEXT(__VA_ARGS__)) == 0)
 
-#define LW_HAS_TYPE(object, type) __builtin_types_compatible_p(__typeof__(object) *, __typeof__(type) *)
+#define LW_HAS_TYPE(object, type)                                                                  \
+  __builtin_types_compatible_p(__typeof__(object) *, __typeof__(type) *)
 
 #define LW_IS_CONSTANT(value, type)                                                                \
   (__builtin_constant_p(value) && __builtin_types_compatible_p(__typeof__(value), type))
@@ -137,4 +138,5 @@
 #define LW_VECTOR_OF(bytes)                                                                        \
   __attribute__((__vector_size__(LW_VECTOR_BYTES), __aligned__(bytes), __may_alias__))
 
-#define LW_CHOOSE(vector, mask, test, a, b) (vector)(((mask)(test) & (mask)a) | (~(mask)(test) & (mask)b))
+#define LW_CHOOSE(vector, mask, test, a, b)                                                        \
+  (vector)(((mask)(test) & (mask)a) | (~(mask)(test) & (mask)b))

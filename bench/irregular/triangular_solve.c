@@ -1,4 +1,5 @@
-/* Solves L x = b many times, where L is the lower half of a grid's 5-point stencil, stored by rows. */
+/* Solves L x = b many times, where L is the lower half of a grid's 5-point stencil, stored by rows.
+ */
 #include "../bench.h"
 
 KERNEL void solve(int steps, int n, const int *start, const int *column, const double *value,

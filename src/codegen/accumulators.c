@@ -43,7 +43,8 @@ static GPtrArray *carried_arrays(Generator *generator, Nest nest) {
 }
 
 bool nest_has_accumulators(Generator *generator, const GPtrArray *items, int level) {
-  return carried_arrays(generator, plan_nest(generator->plan, item_at(items, 0)->index, level))->len;
+  return carried_arrays(generator, plan_nest(generator->plan, item_at(items, 0)->index, level))
+      ->len;
 }
 
 static const char *accumulator_for(Generator *generator, Accumulators *accumulators,

@@ -99,7 +99,8 @@ const char *range_test(Generator *generator, const Range *range, isl_set *known)
 }
 
 Range range_of(Generator *generator, isl_set *points, isl_set *known, int level) {
-  Range range = {.level = level, .lower = arena_list(generator->arena), .upper = arena_list(generator->arena)};
+  Range range = {
+      .level = level, .lower = arena_list(generator->arena), .upper = arena_list(generator->arena)};
   g_autoptr(isl_basic_set_list) parts = isl_set_get_basic_set_list(
       set_without_levels(generator, points, level + 1, generator->depth));
   g_autoptr(isl_basic_set) context = isl_set_simple_hull(isl_set_remove_divs(isl_set_copy(known)));
@@ -196,8 +197,8 @@ const char *range_header(Generator *generator, const Range *range, const char *s
   const char *last = range->last ? range->last : bound_text(generator, range, true, 0);
   const char *end = bound_text(generator, range, true, 1);
   bool is_strict = !is_down && !range->last && strlen(end) <= strlen(last) + 1;
-  const char *advance = step == 1 ? (is_down ? "--" : "++")
-                                  : format(generator, " %c= %d", is_down ? '-' : '+', step);
+  const char *advance =
+      step == 1 ? (is_down ? "--" : "++") : format(generator, " %c= %d", is_down ? '-' : '+', step);
   return format(generator, "for (long %s = %s; %s %c%s %s; %s%s)", name,
                 start ? start : bound_text(generator, range, false, 0), name, is_down ? '>' : '<',
                 is_strict ? "" : "=", is_strict ? end : last, name, advance);

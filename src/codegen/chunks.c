@@ -33,7 +33,8 @@ static bool may_repeat(const GPtrArray *items, Scope inside) {
     if (!target || !target->is_bound || !target->is_certain || iterator < 0 ||
         item->depth > inside.level || statement->has_calls || is_read_by(items, target->array) ||
         !proven(isl_set_is_subset(inside.known, item->points)) ||
-        access_stride(target, iterator) != STRIDE_UNIT || target->array->is_temporary || !type_is_arithmetic(target->place->type) || target->place->type->bytes > 8)
+        access_stride(target, iterator) != STRIDE_UNIT || target->array->is_temporary ||
+        !type_is_arithmetic(target->place->type) || target->place->type->bytes > 8)
       return false;
     for_each (Access, access, statement->accesses) {
       if (access_stride(access, iterator) > STRIDE_UNIT)
@@ -61,8 +62,8 @@ void emit_chunks(Generator *generator, const GPtrArray *items, Scope inside, con
   generator->names[range->level] = first;
   const char *cell = access_text(generator, item, target);
   generator->names[range->level] = counter;
-  open_brace(generator, "for (long %s = %s - LW_LANE_OF(%s); %s < %s; %s += %s)", chunk, first, cell,
-             chunk, end, chunk, lanes);
+  open_brace(generator, "for (long %s = %s - LW_LANE_OF(%s); %s < %s; %s += %s)", chunk, first,
+             cell, chunk, end, chunk, lanes);
   put_line(generator, "const long %s = LW_MAX(%s, LW_MIN(%s, %s - %s));", start, first, chunk, end,
            lanes);
   const char *lane = declare(generator, "lane");

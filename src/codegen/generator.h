@@ -95,7 +95,7 @@ typedef struct {
   int level;
   GPtrArray *lower, *upper; /* isl_basic_set */
   isl_set *inside;          /* convex; holds for each value in the range */
-  const char *last; /* a variable that holds the upper bound, or NULL */
+  const char *last;         /* a variable that holds the upper bound, or NULL */
 } Range;
 
 Range range_of(Generator *generator, isl_set *points, isl_set *known, int level);

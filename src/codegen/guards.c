@@ -158,7 +158,8 @@ void emit_final_values(Generator *generator) {
   GPtrArray *values = arena_list(generator->arena), *tests = arena_list(generator->arena);
   for_each (FinalValue, final, scop->final_values) {
     const char *value = value_text(generator, NULL, final->value, final->variable->type);
-    const char *test = keep_text(generator, parameter_condition_text(final->condition, scop->context));
+    const char *test =
+        keep_text(generator, parameter_condition_text(final->condition, scop->context));
     bool is_always = g_str_equal(test, "1");
     if (final->value.place) {
       const char *name = declare(generator, final->variable->name);

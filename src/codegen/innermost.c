@@ -74,7 +74,7 @@ static void emit_stretch(Generator *generator, const GPtrArray *stretch, Scope s
   if (simd)
     open_vector_loop(generator, &range, simd);
   else
-  open_brace(generator, "%s", range_header(generator, &range, NULL, 1));
+    open_brace(generator, "%s", range_header(generator, &range, NULL, 1));
   emit_body(generator, items, inside);
   close_to(generator, outside);
   for_each (Register, held, registers)
@@ -149,10 +149,11 @@ static void emit_stretches(Generator *generator, const GPtrArray *items, Scope s
   g_autoptr(isl_basic_set) shape = isl_basic_set_remove_divs(
       isl_set_simple_hull(isl_set_gist(isl_set_copy(core), isl_set_copy(scope.known))));
   isl_set *middle = own(generator, isl_set, isl_set_from_basic_set(isl_basic_set_copy(shape)));
-  isl_set *applies = own(generator, isl_set,
-                         isl_set_drop_constraints_involving_dims(isl_set_copy(middle), isl_dim_set,
-                                                                 scope.level, 1));
-  GPtrArray *others = items_cut_to(generator, items, isl_set_complement(isl_set_copy(applies)), scope);
+  isl_set *applies = own(
+      generator, isl_set,
+      isl_set_drop_constraints_involving_dims(isl_set_copy(middle), isl_dim_set, scope.level, 1));
+  GPtrArray *others =
+      items_cut_to(generator, items, isl_set_complement(isl_set_copy(applies)), scope);
   const char *test = guard_text(generator, applies, scope.known);
   if (test)
     open_brace(generator, "if (%s)", test);
@@ -164,7 +165,8 @@ static void emit_stretches(Generator *generator, const GPtrArray *items, Scope s
   isl_set *tail = isl_set_subtract(isl_set_copy(both_sets(generator, from_start, applies)),
                                    isl_set_copy(middle));
   emit_stretch(generator, items_cut_to(generator, items, head, inside), inside, NULL);
-  emit_stretch(generator, items_cut_to(generator, items, isl_set_copy(middle), inside), inside, simd);
+  emit_stretch(generator, items_cut_to(generator, items, isl_set_copy(middle), inside), inside,
+               simd);
   emit_stretch(generator, items_cut_to(generator, items, tail, inside), inside, NULL);
   if (test && others->len) {
     open_else(generator);

@@ -138,8 +138,9 @@ static void pack_rows(Emitter *emitter) {
                emitter->block_steps + 8);
     }
   const char *row = open_count(generator, "row", G_STRINGIFY(ROWS));
-  define_counter(emitter, emitter->row,
-                 format(generator, "LW_MIN(%s + %s, %s)", emitter->first_row, row, emitter->last_row));
+  define_counter(
+      emitter, emitter->row,
+      format(generator, "LW_MIN(%s + %s, %s)", emitter->first_row, row, emitter->last_row));
   put_line(generator, "LW_SIMD()");
   const char *step = open_steps(emitter);
   emit_packing(emitter, false, format(generator, "[%s][%s]", row, step));
@@ -172,12 +173,13 @@ static const char *tile_test(Emitter *emitter, bool at_worst) {
       continue;
     if (proven(isl_constraint_is_equality(constraint)))
       return at_worst ? "0" : "";
-    generator->names[emitter->row] = (row < 0) == at_worst
-                                         ? format(generator, "(%s + %d)", emitter->first_row, ROWS - 1)
-                                         : emitter->first_row;
+    generator->names[emitter->row] =
+        (row < 0) == at_worst ? format(generator, "(%s + %d)", emitter->first_row, ROWS - 1)
+                              : emitter->first_row;
     generator->names[emitter->column] =
-        (column < 0) == at_worst ? format(generator, "(%s + %s - 1)", emitter->panel, emitter->width)
-                                 : emitter->panel;
+        (column < 0) == at_worst
+            ? format(generator, "(%s + %s - 1)", emitter->panel, emitter->width)
+            : emitter->panel;
     g_autoptr(isl_set) half =
         isl_set_from_basic_set(isl_basic_set_from_constraint(isl_constraint_copy(constraint)));
     g_ptr_array_add(tests, (char *)keep_text(generator, condition_text(half, generator->names)));
@@ -190,9 +192,9 @@ static void copy_edge(Emitter *emitter, const char *edge, bool is_loading) {
   Kernel *kernel = &emitter->kernel;
   Generator *generator = kernel->generator;
   int indent = generator->indent;
-  const char *row = open_count(generator, "row",
-                               format(generator, "LW_MIN(%d, %s - %s + 1)", ROWS, emitter->last_row,
-                                      emitter->first_row));
+  const char *row = open_count(
+      generator, "row",
+      format(generator, "LW_MIN(%d, %s - %s + 1)", ROWS, emitter->last_row, emitter->first_row));
   const char *lane = open_count(generator, "lane",
                                 format(generator, "LW_MIN(%s, %s - %s + 1)", emitter->width,
                                        emitter->last_column, emitter->panel));
@@ -216,7 +218,8 @@ static void move_sums(Emitter *emitter, const char *sums, const char *cells, boo
   const char *row = open_unrolled(generator, "row", G_STRINGIFY(ROWS));
   const char *part = open_unrolled(generator, "part", "LW_VECTORS");
   const char *sum = format(generator, "%s[%s][%s]", sums, row, part);
-  const char *memory = format(generator, "((%s *)%s[%s])[%s]", emitter->kernel.vector, cells, row, part);
+  const char *memory =
+      format(generator, "((%s *)%s[%s])[%s]", emitter->kernel.vector, cells, row, part);
   put_line(generator, "%s = %s;", is_loading ? sum : memory, is_loading ? memory : sum);
   close_count(generator, part);
   close_count(generator, row);
@@ -246,7 +249,8 @@ static void emit_steps(Emitter *emitter, const char *sums) {
 static bool has_contiguous_rows(const Emitter *emitter) {
   const Kernel *kernel = &emitter->kernel;
   const Access *target = kernel->contraction.target;
-  g_autoptr(isl_aff) column = isl_multi_aff_get_at(kernel->item->instance, kernel->contraction.column);
+  g_autoptr(isl_aff) column =
+      isl_multi_aff_get_at(kernel->item->instance, kernel->contraction.column);
   if (target->array->is_temporary)
     return buffer_is_contiguous(kernel->generator, kernel->item, target, emitter->column);
   return affine_coefficient(column, emitter->column) == 1 &&

@@ -78,8 +78,9 @@ static const char *magnitude_text(Kernel *kernel, const char *lanes) {
     return format(generator, "(%s)((%s)%s & __%s_MAX__)", kernel->vector, kernel->mask, lanes,
                   kernel->type->bytes == 8 ? "LONG" : "INT");
   lanes = named(kernel, kernel->vector, "value", lanes);
-  const char *sign = named(kernel, kernel->vector, "sign",
-                           format(generator, "(%s)((%s)%s < 0)", kernel->vector, kernel->mask, lanes));
+  const char *sign =
+      named(kernel, kernel->vector, "sign",
+            format(generator, "(%s)((%s)%s < 0)", kernel->vector, kernel->mask, lanes));
   return format(generator, "((%s ^ %s) - %s)", lanes, sign, sign);
 }
 

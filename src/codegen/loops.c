@@ -136,8 +136,8 @@ static const GPtrArray *without_gaps(Generator *generator, const GPtrArray *item
   isl_set *points = items_points(generator, items);
   if (!proven(isl_set_involves_locals(points)))
     return items;
-  g_autoptr(isl_set) shadow = isl_set_eliminate(isl_set_copy(points), isl_dim_set, level + 1,
-                                                generator->depth - level - 1);
+  g_autoptr(isl_set) shadow =
+      isl_set_eliminate(isl_set_copy(points), isl_dim_set, level + 1, generator->depth - level - 1);
   isl_stride_info *info = isl_set_get_stride_info(shadow, level);
   g_autoptr(isl_aff) offset = isl_stride_info_get_offset(info);
   long stride = 1;
@@ -146,8 +146,8 @@ static const GPtrArray *without_gaps(Generator *generator, const GPtrArray *item
   if (stride < 2 ||
       isl_aff_involves_dims(offset, isl_dim_in, level, generator->depth - level) != isl_bool_false)
     return items;
-  isl_aff *value = isl_aff_add(affine_times(isl_aff_copy(counter_plus(generator, level, 0)), stride),
-                               isl_aff_copy(offset));
+  isl_aff *value = isl_aff_add(
+      affine_times(isl_aff_copy(counter_plus(generator, level, 0)), stride), isl_aff_copy(offset));
   return items_substituted(generator, items, level, own(generator, isl_aff, value));
 }
 

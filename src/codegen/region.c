@@ -34,9 +34,9 @@ static Generator generator_new(Arena *arena, const Plan *plan) {
     g_hash_table_add(generator.taken, name);
   for_each (Piece, piece, plan->pieces)
     generator.depth = MAX(generator.depth, piece->depth);
-  generator.space = arena_own(
-      arena, isl_space,
-      isl_space_add_unnamed_tuple_ui(isl_set_get_space(scop->context), generator.depth));
+  generator.space =
+      arena_own(arena, isl_space,
+                isl_space_add_unnamed_tuple_ui(isl_set_get_space(scop->context), generator.depth));
   return generator;
 }
 
@@ -138,8 +138,8 @@ static const char *opening_text(Generator *generator) {
   for_each (const char, name, macros)
     if (source_uses_name(generator->scop->source, name))
       g_string_append_printf(text, "#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
-  g_string_append_printf(text, "%s  int %s = 0;\n  do {\n%s  } while (0);\n", definitions->str, done,
-                         attempt);
+  g_string_append_printf(text, "%s  int %s = 0;\n  do {\n%s  } while (0);\n", definitions->str,
+                         done, attempt);
   for_each (const char, name, macros) {
     g_string_append_printf(text, "#undef %s\n", name);
     if (source_uses_name(generator->scop->source, name))
@@ -194,8 +194,8 @@ Patch *region_patch(const Plan *plan, const char *description, const char **reas
                          source_position(source, patch->start).presumed_line, ending,
                          margin_before(generator, patch->start, true));
   g_string_append_len(patch->text, source->text + patch->start, patch->end - patch->start);
-  g_string_append_printf(patch->text, "%s%s  }%s#line %u%s%s} " GENERATED_END, ending, margin, ending,
-                         source_position(source, patch->end).presumed_line, ending, margin);
+  g_string_append_printf(patch->text, "%s%s  }%s#line %u%s%s} " GENERATED_END, ending, margin,
+                         ending, source_position(source, patch->end).presumed_line, ending, margin);
   return patch;
 }
 

@@ -38,7 +38,8 @@ static bool has_heavy_iterations(const GPtrArray *items, int level) {
       if (item->piece->loops[inner]->is_kernel)
         return true;
   for_each (Item, item, items)
-    if (item->depth > level + 2 + (level > 0 && item->piece->loops[level - 1]->is_wavefront) && item->piece->loops[level]->tile)
+    if (item->depth > level + 2 + (level > 0 && item->piece->loops[level - 1]->is_wavefront) &&
+        item->piece->loops[level]->tile)
       return true;
   return false;
 }
@@ -87,7 +88,8 @@ static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope,
   accumulators_close(generator, &accumulators);
 }
 
-/* The work of one diagonal of tiles is hard to state, so there it is the whole nest's that counts. */
+/* The work of one diagonal of tiles is hard to state, so there it is the whole nest's that counts.
+ */
 static const char *worth_text(Generator *generator, const GPtrArray *items, Scope scope) {
   enum { DIAGONALS = 10 };
   int level = scope.level;

@@ -15,10 +15,10 @@ typedef struct {
 } OptimizeOptions;
 
 typedef struct {
-  GString *text;    /* the whole output file */
-  GString *summary; /* one line a region */
-  GString *script;  /* with records_script: the steps that give the same text again */
-  GString *listing; /* with dump_after or only_lists */
+  GString *text;      /* the whole output file */
+  GString *summary;   /* one line a region */
+  GString *script;    /* with records_script: the steps that give the same text again */
+  GString *listing;   /* with dump_after or only_lists */
   GPtrArray *regions; /* Region, whose nodes last as long as the Source; may be NULL */
   int regions_changed;
   int regions_threaded;

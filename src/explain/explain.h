@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
   Arena *arena;
   const Source *source;
-  GPtrArray *functions; /* FunctionReport, for those that have loops */
+  GPtrArray *functions;     /* FunctionReport, for those that have loops */
   const GPtrArray *regions; /* Region: what the optimizer did; empty until the caller sets it */
 } Explanation;
 

@@ -81,9 +81,10 @@ json_t *explanation_json(const Explanation *explanation) {
   json_t *regions = json_array();
   for_each (Region, region, explanation->regions)
     json_array_append_new(
-        regions, json_pack("{si si sb so}", "line", source_locate(explanation->source, region->first).line,
-                           "end_line", source_locate(explanation->source, region->last).end_line,
-                           "changed", region->patch != NULL, "outcome", text_json(region->outcome)));
+        regions,
+        json_pack("{si si sb so}", "line", source_locate(explanation->source, region->first).line,
+                  "end_line", source_locate(explanation->source, region->last).end_line, "changed",
+                  region->patch != NULL, "outcome", text_json(region->outcome)));
   return json_pack("{si so so so}", "version", FORMAT_VERSION, "file",
                    text_json(explanation->source->path), "loops", loops, "regions", regions);
 }

@@ -1,5 +1,6 @@
 /* Whether a file could see the errno that a mathematical function leaves. Another thread's errno is
-   lost, and so is the order in which calls fail. Most files only report why a system call failed. */
+   lost, and so is the order in which calls fail. Most files only report why a system call failed.
+ */
 #include "frontend/reader.h"
 
 /* After one of these, errno means something only if that call set it. */
@@ -34,8 +35,8 @@ static bool may_follow_mathematics(const SourceFile *file, guint use) {
 bool may_see_math_errno(const Reader *reader) {
   for_each (SourceFile, file, reader->files)
     for (guint i = 1; file_token(file, i); i++) {
-      bool is_read = token_is(file, i, "errno") && !token_is(file, i + 1, "=") &&
-                     !token_is(file, i + 1, ".");
+      bool is_read =
+          token_is(file, i, "errno") && !token_is(file, i + 1, "=") && !token_is(file, i + 1, ".");
       if ((is_read || token_is(file, i, "perror")) && may_follow_mathematics(file, i))
         return true;
     }

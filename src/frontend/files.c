@@ -1,5 +1,6 @@
 /* The tokens and directives of the user's files, which libclang's tree leaves out. */
 #include "frontend/reader.h"
+#include "support/intern.h"
 #include <string.h>
 
 SourceFile *file_of(const Reader *reader, CXFile handle) {
@@ -60,7 +61,7 @@ bool token_is(const SourceFile *file, guint index, const char *spelling) {
 const char *token_text(const SourceFile *file, guint index) {
   Range range = file_token(file, index)->range;
   g_autofree char *text = g_strndup(file->text + range.start, range.end - range.start);
-  return g_intern_string(text);
+  return intern(text);
 }
 
 bool directive_is(const Directive *directive, const char *name) {

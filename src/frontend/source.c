@@ -1,5 +1,6 @@
 /* Reads a file through libclang. */
 #include "frontend/reader.h"
+#include "support/intern.h"
 #include "support/spelling.h"
 #include <errno.h>
 #include <glib/gstdio.h>
@@ -7,7 +8,7 @@
 enum { MAX_ERRORS_SHOWN = 5 };
 
 const char *intern(CXString string) {
-  const char *text = g_intern_string(clang_getCString(string));
+  const char *text = intern(clang_getCString(string));
   clang_disposeString(string);
   return text ? text : "";
 }

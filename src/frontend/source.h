@@ -56,7 +56,8 @@ char *source_message(const Source *source, const Node *node, const char *message
 /* Whether the file, or any macro or declaration that it sees, uses this identifier. */
 bool source_uses_name(const Source *source, const char *name);
 
-/* Fails, with a suggestion, if the file defines no function of one of these names (NULL for none). */
+/* Fails, with a suggestion, if the file defines no function of one of these names (NULL for none).
+ */
 bool source_check_functions(const Source *source, char *const *names, GError **error);
 
 /* Where a statement starts, with the hints to the compiler that stand before it. */

@@ -1,5 +1,6 @@
 /* C's integer operators, conversions and comparisons on symbolic values. */
 #include "model/builder.h"
+#include "support/intern.h"
 
 static bool wraps(const Builder *builder, const Type *type) {
   return !type->is_signed || type->bytes < 4 ||
@@ -58,7 +59,7 @@ static const Polynomial *hoist(Builder *builder, Operator op, const Polynomial *
     return NULL;
   const char *text = arena_printf(builder->arena, "(%s)%s %s (%s)%s", type->spelling, left,
                                   operator_spelling(op), type->spelling, right);
-  if (!g_hash_table_contains(builder->parameters, g_intern_string(text)) &&
+  if (!g_hash_table_contains(builder->parameters, intern(text)) &&
       !may_evaluate_early(builder, node))
     return NULL;
   isl_pw_aff *value = parameter(builder, op == OP_DIVIDE ? "quotient" : "value", text,

@@ -1,5 +1,6 @@
 /* Parameters, what is assumed of them, and the prologue that tests it. */
 #include "model/builder.h"
+#include "support/intern.h"
 #include <string.h>
 
 /* Parameters past this take the original loops, so that no generated bound can overflow. */
@@ -145,7 +146,7 @@ static long type_minimum(const Type *type) {
 
 isl_pw_aff *parameter(Builder *builder, const char *base, const char *text, const char *label,
                       const Type *type) {
-  text = g_intern_string(text);
+  text = intern(text);
   isl_pw_aff *value = g_hash_table_lookup(builder->parameters, text);
   if (value)
     return value;
@@ -204,7 +205,7 @@ const Polynomial *constant_value(Builder *builder, const Node *node) {
     require(builder, arena_printf(builder->arena, "(long)%s == %ld", node->text, node->value));
     return polynomial_constant(builder, node->value);
   }
-  bool is_new = !g_hash_table_contains(builder->parameters, g_intern_string(node->text));
+  bool is_new = !g_hash_table_contains(builder->parameters, intern(node->text));
   isl_pw_aff *value =
       parameter(builder, constant_base_name(node), node->text, node->text, node->type);
   if (is_new)

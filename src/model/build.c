@@ -142,9 +142,9 @@ static void run_passes(Builder *builder) {
   for_each (Variable, variable, assigned)
     if (!is_obstructed(builder))
       note_final_value(builder, variable);
-  void (*const passes[])(Builder *) = {check_early_reads, find_shapes,         find_overlaps,
-                                       merge_call_accesses, find_temporaries,  forward_temporaries, test_assumptions,
-                                       align_parameters};
+  void (*const passes[])(Builder *) = {check_early_reads,   find_shapes,      find_overlaps,
+                                       merge_call_accesses, find_temporaries, forward_temporaries,
+                                       test_assumptions,    align_parameters};
   for (size_t i = 0; i < G_N_ELEMENTS(passes) && !is_obstructed(builder); i++)
     passes[i](builder);
   if (!is_obstructed(builder))

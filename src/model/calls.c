@@ -127,7 +127,8 @@ static bool are_of_one_call(const Access *a, const Access *b) {
          a->update == b->update;
 }
 
-/* Takes the accesses that go with the one at `first` out of the array's list and the statement's. */
+/* Takes the accesses that go with the one at `first` out of the array's list and the statement's.
+ */
 static void absorb_later(Builder *builder, GPtrArray *accesses, guint first) {
   Access *kept = accesses->pdata[first];
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

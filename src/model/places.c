@@ -1,5 +1,6 @@
 /* Resolves lvalues to a root and steps, and records the accesses to them. */
 #include "model/builder.h"
+#include "support/intern.h"
 
 const Root *root_base(const Root *root) {
   while (root->whole)
@@ -104,7 +105,7 @@ static const Place *member_place(Builder *builder, const Node *node) {
                  .label = arena_printf(builder->arena, "%s%s%s", root->label, joint, node->text),
                  .type = node->type,
                  .whole = root};
-  return whole_place(builder, intern_root(builder, g_intern_string(key), member));
+  return whole_place(builder, intern_root(builder, intern(key), member));
 }
 
 static bool is_moved_pointer(const Node *node, const void *assigned) {
@@ -156,20 +157,20 @@ static Array *array_of(Builder *builder, const Place *place) {
     if (member)
       g_string_append_printf(name, "[].%s", member);
   }
-  const char *interned = g_intern_string(key->str);
+  const char *interned = intern(key->str);
   Array *array = g_hash_table_lookup(builder->arrays, interned);
   if (array)
     return array;
   array = arena_make(builder->arena, Array);
-  *array = (Array){.name = g_intern_string(name->str),
+  *array = (Array){.name = intern(name->str),
                    .shape = place,
                    .accesses = arena_list(builder->arena),
                    .dimensions = arena_list(builder->arena)};
   g_hash_table_insert(builder->arrays, (char *)interned, array);
   g_ptr_array_add(builder->scop->arrays, array);
   /* Roots may be numbered differently after a restart, so lessons go by the spelling. */
-  array->key = g_intern_string(arena_printf(builder->arena, "%s/%d/%d", array->name,
-                                            place->step_count, place->root->is_pointer));
+  array->key = intern(arena_printf(builder->arena, "%s/%d/%d", array->name, place->step_count,
+                                   place->root->is_pointer));
   return array;
 }
 
@@ -243,7 +244,7 @@ static const char *fixed_text(Builder *builder, const Place *place) {
     g_string_append_printf(text, step->member ? ".%s" : "[%s]",
                            step->member ? step->member : index);
   }
-  return g_intern_string(text->str);
+  return intern(text->str);
 }
 
 static const char *name_for(const Node *node, const Place *place) {

@@ -1,5 +1,6 @@
 /* Arithmetic on sums of affine functions times fixed factors. */
 #include "model/builder.h"
+#include "support/intern.h"
 
 enum { MAX_PIECES = 8, MAX_COEFFICIENT = 1 << 22 };
 
@@ -249,11 +250,11 @@ isl_pw_aff *monomial_affine(Builder *builder, const Monomial *monomial) {
     return monomial->count ? monomial->factors[0]->value
                            : keep_function(builder, constant_function(builder, 1));
   g_autofree char *product = monomial_text(builder->scop, monomial);
-  if (!g_hash_table_contains(builder->parameters, g_intern_string(product))) {
+  if (!g_hash_table_contains(builder->parameters, intern(product))) {
     test_assumptions(builder);
     require(builder, arena_printf(builder->arena, "LW_IS_MODEST((double)%s)", product));
   }
-  return parameter(builder, "product", product, g_intern_string(product), NULL);
+  return parameter(builder, "product", product, intern(product), NULL);
 }
 
 isl_pw_aff *polynomial_affine(Builder *builder, const Polynomial *a) {
@@ -285,7 +286,7 @@ const char *invariant_text(Builder *builder, const Polynomial *a) {
   if (!function)
     return NULL;
   g_autofree char *text = parameter_function_text(function, builder->universe, true);
-  return g_intern_string(text);
+  return intern(text);
 }
 
 isl_multi_id *iterator_tuple(const Builder *builder, int depth) {

@@ -1,6 +1,8 @@
 /* Questions about a finished Scop. */
 #include "model/scop.h"
 
+#include "support/intern.h"
+
 void scop_free(Scop *scop) { arena_free(scop->arena); }
 
 void obstacle_clear(Obstacle *obstacle) {
@@ -15,7 +17,7 @@ const char *fresh_name(const Source *source, GHashTable *taken, const char *base
   for (int attempt = 1;; attempt++) {
     g_autofree char *name =
         g_strdup_printf(attempt == 1 ? "%s_" : "%s_%d", is_word ? base : "v", attempt);
-    const char *interned = g_intern_string(name);
+    const char *interned = intern(name);
     if (!source_uses_name(source, name) && g_hash_table_add(taken, (char *)interned))
       return interned;
   }
@@ -77,7 +79,9 @@ static bool add_cost(const Node *node, const void *cost) {
   enum { DIVISION = 6 };
   bool divides = node->op == OP_DIVIDE || node->op == OP_REMAINDER;
   bool is_real_work = node->type && node->type->kind == TYPE_FLOATING && node->op != OP_NONE;
-  *(int *)cost += node->kind == NODE_CALL ? call_cost(node->function) : divides ? DIVISION : is_real_work;
+  *(int *)cost += node->kind == NODE_CALL ? call_cost(node->function)
+                  : divides               ? DIVISION
+                                          : is_real_work;
   return false;
 }
 

@@ -278,7 +278,8 @@ static double add_boundaries(Estimate *estimate, Traffic *traffic, const Sweep *
    at different tiles, which adds a triangle; and fewer of their tiles have any work. */
 static double waiting_share(const Sweep *sweep, double lag) {
   const Tiling *tiling = &sweep->tiling;
-  double share = lag / tiles_from(&sweep->stage, 2), width = (double)tiling->sizes[1], triangles = 0;
+  double share = lag / tiles_from(&sweep->stage, 2), width = (double)tiling->sizes[1],
+         triangles = 0;
   for (int axis = 2; lag > 0 && axis < tiling->axis_count; axis++) {
     const Cut *strips = &sweep->group->cuts[tiling->coordinates[1]];
     const Cut *tiles = &sweep->group->cuts[tiling->coordinates[axis]];

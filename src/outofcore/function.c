@@ -1,6 +1,7 @@
 /* Finds the function and its loops, and decides where each variable lives: on disk, as a constant
    of the generated program, or inside one tile. */
 #include "outofcore/problem.h"
+#include "support/intern.h"
 
 static bool choose_function(Problem *problem, GError **error) {
   char *wanted = (char *)problem->request->function;
@@ -250,7 +251,7 @@ static bool accept_binding(Problem *problem, const char *word, const GPtrArray *
     return fail(error, ERROR_INPUT, "`%s` has no argument `%s`; it takes %s",
                 problem->function->name, name, known->len ? list : "none");
   }
-  return g_hash_table_insert(problem->given, (char *)g_intern_string(name), (char *)equals + 1) ||
+  return g_hash_table_insert(problem->given, (char *)intern(name), (char *)equals + 1) ||
          fail(error, ERROR_USAGE, "`%s` is given twice", name);
 }
 

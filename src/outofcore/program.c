@@ -6,6 +6,7 @@
 #include "support/cleanup.h"
 #include "support/embedded.h"
 #include "support/files.h"
+#include "support/intern.h"
 
 static const char opening[] =
     "/* Runs `%s` on arrays that stay on disk. Written by Loopwright " LOOPWRIGHT_VERSION ".\n\n"
@@ -40,7 +41,7 @@ static const char loop_helpers[] =
 
 /* Each header once, in place of its #include. */
 static void append_runtime(GString *text, const char *name, GHashTable *included) {
-  if (!g_hash_table_add(included, (char *)g_intern_string(name)))
+  if (!g_hash_table_add(included, (char *)intern(name)))
     return;
   g_autofree char *path = g_strconcat("runtime/", name, NULL);
   g_auto(GStrv) lines = g_strsplit(embedded_text(path), "\n", -1);

@@ -3,7 +3,13 @@
    at least none negative. Any forward axes may be permuted and tiled together. */
 #include "tactics/scheduler.h"
 
-enum { LONGEST_SHIFT = 16, LARGEST_SKEW = 8, BACKWARD_PENALTY = 100000, REPEAT_PENALTY = 5000, FORWARD_PENALTY = 50 };
+enum {
+  LONGEST_SHIFT = 16,
+  LARGEST_SKEW = 8,
+  BACKWARD_PENALTY = 100000,
+  REPEAT_PENALTY = 5000,
+  FORWARD_PENALTY = 50
+};
 
 void edge_distances(const Edge *edge, isl_aff *from, isl_aff *to, long *least, long *greatest) {
   g_autoptr(isl_aff) distance = pairs_distance(edge->pairs, from, to);
@@ -47,7 +53,8 @@ static void match_subscripts(Scheduler *scheduler, GPtrArray *candidates, const 
     for_each (Access, ours, part->piece.statement->accesses)
       for (int d = 0; ours->array == theirs->array && d < isl_map_dim(ours->relation, isl_dim_out);
            d++) {
-        g_autoptr(isl_aff) model = access_subscript(theirs, d), subscript = access_subscript(ours, d);
+        g_autoptr(isl_aff) model = access_subscript(theirs, d),
+                           subscript = access_subscript(ours, d);
         int sign = subscript && is_simple(subscript) ? orientation(placed, model, value) : 0;
         if (sign)
           add_candidate(scheduler, candidates, affine_times(isl_aff_copy(subscript), sign));
@@ -96,7 +103,8 @@ static void place(Scheduler *scheduler, const Group *group, Axes *axes, guint in
   const Part *part = part_at(group, index);
   const Statement *statement = part->piece.statement;
   GPtrArray *candidates = arena_list(scheduler->arena);
-  bool shares_loop = axis->iterator < statement->depth && statement->loops[axis->iterator] == axis->origin;
+  bool shares_loop =
+      axis->iterator < statement->depth && statement->loops[axis->iterator] == axis->origin;
   if (shares_loop)
     add_candidate(scheduler, candidates, statement_iterator(statement, axis->iterator));
   match_targets(scheduler, candidates, part, part_at(group, axes->lead), axis->values[axes->lead]);
@@ -113,8 +121,8 @@ static void place(Scheduler *scheduler, const Group *group, Axes *axes, guint in
     axis->values[index] = candidate;
     long penalty = least ? misfit(group, axis->values, index, least) : 0;
     if (penalty >= FORWARD_PENALTY)
-      penalty += REPEAT_PENALTY * (2L * wastes_axis(part, index, axes, candidate) +
-                                   (candidate_index >= favourites));
+      penalty += REPEAT_PENALTY *
+                 (2L * wastes_axis(part, index, axes, candidate) + (candidate_index >= favourites));
     if (penalty < least)
       best = candidate;
     least = MIN(least, penalty);
@@ -178,17 +186,17 @@ static void settle(Scheduler *scheduler, const Group *group, Axis *axis, guint l
   g_autofree long(*distances)[2] = g_malloc0_n(group->edges->len + 1, sizeof *distances);
   g_autofree long *shifts = g_new(long, group->parts->len);
   for_each (Edge, edge, group->edges) {
-    edge_distances(edge, axis->values[edge->from], axis->values[edge->to], &distances[edge_index][0],
-                   &distances[edge_index][1]);
+    edge_distances(edge, axis->values[edge->from], axis->values[edge->to],
+                   &distances[edge_index][0], &distances[edge_index][1]);
     if (distances[edge_index][0] == -UNBOUNDED)
       return;
   }
   axis->is_parallel = find_shifts(group, distances, true, shifts);
   axis->is_forward = axis->is_parallel || find_shifts(group, distances, false, shifts);
   for (guint i = 0; axis->is_forward && i < group->parts->len; i++)
-    axis->values[i] =
-        own(scheduler, isl_aff,
-            isl_aff_add_constant_si(isl_aff_copy(axis->values[i]), (int)(shifts[i] - shifts[lead])));
+    axis->values[i] = own(
+        scheduler, isl_aff,
+        isl_aff_add_constant_si(isl_aff_copy(axis->values[i]), (int)(shifts[i] - shifts[lead])));
 }
 
 static isl_aff **values_new(Scheduler *scheduler, const Group *group) {

@@ -14,7 +14,8 @@ enum {
 };
 
 static bool moves_target(const Contraction *contraction, int iterator) {
-  return proven(isl_multi_pw_aff_involves_dims(contraction->target->index, isl_dim_in, iterator, 1));
+  return proven(
+      isl_multi_pw_aff_involves_dims(contraction->target->index, isl_dim_in, iterator, 1));
 }
 
 static bool is_sum(const Part *part, const Contraction *contraction, int iterator) {
@@ -31,7 +32,8 @@ static bool fits_kernel(const Part *part, int row, int column, Contraction *cont
     if (is_sum(part, contraction, d))
       steps = MIN(steps * part_extent(part, d), UNBOUNDED);
   return steps >= FEWEST_STEPS && part_extent(part, row) >= FEWEST_ROWS &&
-         part_extent(part, column) >= FEWEST_COLUMNS && isl_set_n_basic_set(part->piece.domain) == 1;
+         part_extent(part, column) >= FEWEST_COLUMNS &&
+         isl_set_n_basic_set(part->piece.domain) == 1;
 }
 
 /* Columns are best contiguous in the target, and both sides long. */
@@ -76,8 +78,8 @@ static isl_aff *at_worst_corner(const Placement *placement, isl_aff *constraint)
     isl_aff *corner = isl_aff_add_constant_si(
         affine_times(isl_aff_copy(placement->tile[side]), placement->sizes[side]),
         slope < 0 ? placement->sizes[side] - 1 : 0);
-    worst = isl_aff_add(worst,
-                        affine_times(isl_aff_sub(corner, isl_aff_copy(placement->cut[side])), slope));
+    worst = isl_aff_add(
+        worst, affine_times(isl_aff_sub(corner, isl_aff_copy(placement->cut[side])), slope));
   }
   return worst;
 }
@@ -159,14 +161,16 @@ static bool find_placement(const Part *part, guint index, const Choice *choice,
     placement->tile[side] = placement->cut[side] = sides[side]->values[index];
     placement->sizes[side] = 1;
     placement->iterators[side] = sole_iterator(placement->cut[side]);
-    for (const struct Level *level = choice->levels; level < choice->levels + choice->count; level++)
+    for (const struct Level *level = choice->levels; level < choice->levels + choice->count;
+         level++)
       if (level->confined == sides[side]->values) {
         placement->tile[side] = level->values[index];
         placement->sizes[side] = level->loop.tile;
       }
   }
   return placement->iterators[0] >= 0 && placement->iterators[1] >= 0 &&
-         fits_kernel(part, placement->iterators[0], placement->iterators[1], &placement->contraction);
+         fits_kernel(part, placement->iterators[0], placement->iterators[1],
+                     &placement->contraction);
 }
 
 static void choose_blocks(Scheduler *scheduler, const Group *group, const Contraction *contraction,

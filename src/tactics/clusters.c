@@ -89,9 +89,11 @@ static bool are_reached_alike(const Part *a, const Part *b, bool is_innermost) {
   return isl_basic_set_n_constraint(ours) == isl_basic_set_n_constraint(theirs);
 }
 
-static isl_pw_aff *start_of(const Scheduler *scheduler, const Cluster *member, const Cluster *fused) {
-  g_autoptr(isl_set) values = isl_set_apply(isl_set_copy(lead_of(member)->piece.statement->domain),
-                                            isl_map_from_aff(isl_aff_copy(first_value(fused, member))));
+static isl_pw_aff *start_of(const Scheduler *scheduler, const Cluster *member,
+                            const Cluster *fused) {
+  g_autoptr(isl_set) values =
+      isl_set_apply(isl_set_copy(lead_of(member)->piece.statement->domain),
+                    isl_map_from_aff(isl_aff_copy(first_value(fused, member))));
   values = isl_set_intersect_params(values, isl_set_copy(scheduler->scop->context));
   return isl_set_dim_min(g_steal_pointer(&values), 0);
 }
@@ -186,7 +188,8 @@ GPtrArray *clusters_of(Scheduler *scheduler, const Group *group) {
     int last = start;
     Cluster *next = keep_loop_body(&fusion, start, &last);
     next = next ? next : fusion.alone->pdata[start];
-    Cluster *fused = start ? fuse(&fusion, clusters->pdata[clusters->len - 1], first, next, last) : NULL;
+    Cluster *fused =
+        start ? fuse(&fusion, clusters->pdata[clusters->len - 1], first, next, last) : NULL;
     if (fused)
       clusters->pdata[clusters->len - 1] = fused;
     else

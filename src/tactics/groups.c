@@ -60,7 +60,8 @@ Group *group_subset(Scheduler *scheduler, const Group *group, const bool *is_mem
   for_each (Edge, edge, group->edges)
     if (is_member[edge->from] && is_member[edge->to])
       add_edge(scheduler, subset,
-               (Edge){position[edge->from], position[edge->to], edge->pairs, edge->update, edge->passes_temporary});
+               (Edge){position[edge->from], position[edge->to], edge->pairs, edge->update,
+                      edge->passes_temporary});
   return subset;
 }
 
@@ -94,7 +95,9 @@ Group *group_split(Scheduler *scheduler, const Group *group, guint index, const 
           pairs = isl_map_intersect_domain(pairs, isl_set_copy(part_at(split, from)->piece.domain));
         if (edge->to == index)
           pairs = isl_map_intersect_range(pairs, isl_set_copy(part_at(split, to)->piece.domain));
-        add_open_pairs(scheduler, split, (Edge){from, to, NULL, edge->update, edge->passes_temporary}, isl_map_wrap(pairs));
+        add_open_pairs(scheduler, split,
+                       (Edge){from, to, NULL, edge->update, edge->passes_temporary},
+                       isl_map_wrap(pairs));
       }
   return split;
 }
@@ -144,7 +147,9 @@ guint group_lead(const Group *group) {
   return lead;
 }
 
-int group_free_count(const Group *group) { return part_free_count(part_at(group, group_lead(group))); }
+int group_free_count(const Group *group) {
+  return part_free_count(part_at(group, group_lead(group)));
+}
 
 bool group_has_core(const Group *group) {
   for_each (Part, part, group->parts)

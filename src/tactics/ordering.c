@@ -86,13 +86,15 @@ static int strip_size(const Situation *at) {
     return WHOLE_LOOP_STRIP;
   if (has_temporary_arrays(at->group) || longest_stride(at->group, at->inner) == STRIDE_LONG)
     return NARROW_STRIP;
-  int size = 1 << (g_bit_storage(at->scheduler->machine->first_cache_bytes / ELEMENT / STREAMS) - 1);
+  int size =
+      1 << (g_bit_storage(at->scheduler->machine->first_cache_bytes / ELEMENT / STREAMS) - 1);
   return has_temporaries(at->group) ? size / 4 : size;
 }
 
 static void choose_innermost(const Situation *at, Choice *choice) {
   const Axis *inner = at->inner;
-  bool is_vector = uses(at, TACTIC_VECTORIZE) && inner->is_parallel && suits_vectors(at->group, inner);
+  bool is_vector =
+      uses(at, TACTIC_VECTORIZE) && inner->is_parallel && suits_vectors(at->group, inner);
   if (!may_thread(at, inner))
     choose_points(choice, inner)->is_vector = is_vector && at->long_count == 1;
   else if (is_vector && part_extent(at->lead, inner->iterator) > 2L * strip_size(at))
@@ -115,7 +117,8 @@ static void choose(const Situation *at, Choice *choice) {
   } else if (needs_strips && (may_thread(at, inner) || has_temporaries(at->group))) {
     choose_tiles(at->scheduler, at->group, choice, inner, strip_size(at))->is_threaded =
         may_thread(at, inner);
-  } else if (at->long_count > 1 && uses(at, TACTIC_WAVEFRONT) && at->long_count == at->axes->count &&
+  } else if (at->long_count > 1 && uses(at, TACTIC_WAVEFRONT) &&
+             at->long_count == at->axes->count &&
              (choose_time_tiles(at->scheduler, at->group, at->axes, choice) ||
               (inner == &at->axes->axes[1] &&
                choose_skewed_rows(at->scheduler, at->group, at->axes, choice)))) {

@@ -30,9 +30,8 @@ static bool read_row(isl_aff *function, long *row) {
 
 void subspace_add(Subspace *subspace, isl_aff *function) {
   long row[MAX_DEPTH] = {0};
-  int first = isl_aff_dim(function, isl_dim_div) || !read_row(function, row)
-                  ? -1
-                  : reduce(subspace, row);
+  int first =
+      isl_aff_dim(function, isl_dim_div) || !read_row(function, row) ? -1 : reduce(subspace, row);
   if (first >= 0)
     memcpy(subspace->rows[first], row, sizeof row);
 }

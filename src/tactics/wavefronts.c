@@ -35,8 +35,8 @@ bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Ch
         (i > 0 && part_extent(lead, axes->axes[i].iterator) < SHORTEST_TILED))
       return false;
   bool is_time = !spreads_writes(group, &axes->axes[0]);
-  if (count < 2 || has_temporary_arrays(group) || (!is_time && (count > 2 || group->is_threaded)) || !spreads_writes(group, &axes->axes[1]) ||
-      !make_band(scheduler, group, axes, count))
+  if (count < 2 || has_temporary_arrays(group) || (!is_time && (count > 2 || group->is_threaded)) ||
+      !spreads_writes(group, &axes->axes[1]) || !make_band(scheduler, group, axes, count))
     return false;
   int sizes[4];
   for (int i = 0; i < count; i++)
@@ -45,7 +45,8 @@ bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Ch
     return false;
   if (is_time && scheduler->machine->second_cache_bytes < 1 << 20)
     sizes[count - 1] /= 2;
-  choose_wavefront(scheduler, group, choice, (const Axis *[]){&axes->axes[0], &axes->axes[1]}, sizes);
+  choose_wavefront(scheduler, group, choice, (const Axis *[]){&axes->axes[0], &axes->axes[1]},
+                   sizes);
   for (int i = 2; i < count; i++)
     choose_tiles(scheduler, group, choice, &axes->axes[i], sizes[i]);
   return true;
@@ -85,7 +86,8 @@ bool choose_skewed_rows(Scheduler *scheduler, const Group *group, Axes *given, C
   int cost = 0;
   for_each (Part, part, group->parts)
     cost += statement_cost(part->piece.statement);
-  if (axes->count != 2 || !has_floating_target(part_at(group, axes->lead)) || cost > HEAVIEST_BODY || !(scheduler->tactics.enabled & TACTIC_JAM) ||
+  if (axes->count != 2 || !has_floating_target(part_at(group, axes->lead)) ||
+      cost > HEAVIEST_BODY || !(scheduler->tactics.enabled & TACTIC_JAM) ||
       !is_recurrence(group, axes, &axes->axes[1]) || !make_band(scheduler, group, axes, 2))
     return false;
   Axis *rows = &axes->axes[0], *steps = &axes->axes[1];

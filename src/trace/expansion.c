@@ -1,6 +1,8 @@
 /* Reads the preprocessor's output back into a C file that both compilers accept. */
 #include "trace/expansion.h"
 
+#include "support/intern.h"
+
 #include <string.h>
 
 typedef struct {
@@ -43,7 +45,7 @@ static void read_marker(Scan *scan, const char *line) {
     flush_undefined(scan);
   if (opens)
     scan->include = NULL;
-  scan->at = (Origin){g_intern_string(file), (int)g_ascii_strtoll(line + 1, NULL, 10)};
+  scan->at = (Origin){intern(file), (int)g_ascii_strtoll(line + 1, NULL, 10)};
   if (!scan->expansion->file)
     scan->expansion->file = scan->at.file;
 }

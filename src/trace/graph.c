@@ -1,6 +1,8 @@
 /* Builds the iteration graph and walks its progressions. */
 #include "trace/graph.h"
 
+#include "support/intern.h"
+
 #include <string.h>
 
 static void place_loops(Trace *trace, bool *has_parts) {
@@ -24,8 +26,7 @@ static void name_axis(TraceAxis *axis, const TraceLoop *loop) {
   if (g_strv_contains((const char *const *)names, name))
     return;
   g_autofree char *joined = axis->name ? g_strjoin("/", axis->name, name, NULL) : NULL;
-  *axis =
-      (TraceAxis){g_intern_string(joined ? joined : name), joined ? axis->line : loop->line, false};
+  *axis = (TraceAxis){intern(joined ? joined : name), joined ? axis->line : loop->line, false};
 }
 
 static void make_axes(Trace *trace) {
@@ -70,7 +71,7 @@ void trace_free(Trace *trace) {
 
 guint16 trace_array(Trace *trace, const char *name) {
   guint index = trace->arrays->len;
-  name = g_intern_string(name);
+  name = intern(name);
   if (!g_ptr_array_find(trace->arrays, name, &index))
     g_ptr_array_add(trace->arrays, (char *)name);
   return index;
@@ -150,7 +151,7 @@ void trace_add_edges(Trace *trace, const TraceEdge *edges, guint count) {
 
 bool trace_privatize(Trace *trace, const char *name, GError **error) {
   guint array, kept = 0;
-  if (!g_ptr_array_find(trace->arrays, g_intern_string(name), &array))
+  if (!g_ptr_array_find(trace->arrays, intern(name), &array))
     return fail(error, ERROR_USAGE, "--private: the nest touches nothing called '%s'", name);
   json_t *names = json_array();
   json_array_extend(names, json_object_get(trace->about, "private"));

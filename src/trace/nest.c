@@ -1,6 +1,8 @@
 /* The loops of a nest that is to be traced, their counters, and the roles of its variables. */
 #include "trace/nest.h"
 
+#include "support/intern.h"
+
 const Node *loop_body(const Node *loop) {
   return loop->children[loop->kind == NODE_DO ? 0 : LOOP_BODY];
 }
@@ -166,7 +168,7 @@ static void add_loops(Nest *nest, const Node *node, int parent, int depth) {
   if (step_of(node))
     add_inductions(loop, &shape, step_of(node));
   if (!shape.name)
-    shape.name = g_intern_string(arena_printf(nest->arena, "loop%u", nest->loops->len + 1));
+    shape.name = intern(arena_printf(nest->arena, "loop%u", nest->loops->len + 1));
   g_ptr_array_add(nest->loops, loop);
   g_array_append_val(nest->shape, shape);
   add_loops(nest, loop_body(node), (int)nest->loops->len - 1, depth - 1);

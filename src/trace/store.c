@@ -3,6 +3,7 @@
 #include "trace/store.h"
 
 #include "support/files.h"
+#include "support/intern.h"
 #include "trace/matrix.h"
 #include "trace/report.h"
 
@@ -68,7 +69,7 @@ static Trace *trace_from_header(json_t *header) {
     if (json_unpack(item, "[s,i,i,i]", &loop.name, &loop.line, &loop.parent, &loop.direction) ||
         loop.parent >= (int)i || (i == 0 ? loop.parent != -1 : loop.parent < 0))
       return NULL;
-    loop.name = g_intern_string(loop.name);
+    loop.name = intern(loop.name);
     loop.depth = i == 0 ? 0 : g_array_index(loops, TraceLoop, loop.parent).depth + 1;
     if (loop.depth >= TRACE_MAX_DEPTH)
       return NULL;
@@ -80,7 +81,7 @@ static Trace *trace_from_header(json_t *header) {
   json_object_update(trace->about, about);
   json_array_foreach(names, i, item) {
     if (json_is_string(item))
-      g_ptr_array_add(trace->arrays, (char *)g_intern_string(json_string_value(item)));
+      g_ptr_array_add(trace->arrays, (char *)intern(json_string_value(item)));
   }
   return trace;
 }

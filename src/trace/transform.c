@@ -1,6 +1,7 @@
 /* Re-maps a recorded graph by a matrix, as if the transformed program had been run. */
 #include "trace/transform.h"
 
+#include "support/intern.h"
 #include "trace/report.h"
 
 typedef struct {
@@ -68,10 +69,8 @@ static Trace *empty_like(const Trace *trace, const GArray *matrix) {
   g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(TraceLoop));
   for (int axis = 0; axis < trace->axis_count; axis++) {
     g_autofree char *name = g_strdup_printf("c%d", axis + 1);
-    TraceLoop loop = {.name = g_intern_string(name),
-                      .line = trace->axes[axis].line,
-                      .parent = axis - 1,
-                      .direction = 1};
+    TraceLoop loop = {
+        .name = intern(name), .line = trace->axes[axis].line, .parent = axis - 1, .direction = 1};
     g_array_append_val(loops, loop);
   }
   Trace *result = trace_new(loops);

@@ -1,6 +1,7 @@
 /* isl does the parsing. Each name is first replaced by a plain one, since C's names may be isl's
    keywords. */
 #include "transform/formula.h"
+#include "support/intern.h"
 #include "transform/parts.h"
 
 enum { MAX_FORMULA_BYTES = 4000 };
@@ -12,7 +13,7 @@ static void add_name(GPtrArray *names, const char *name) {
   g_autoptr(GString) distinct = g_string_new(name);
   while (g_ptr_array_find_with_equal_func(names, distinct->str, g_str_equal, NULL))
     g_string_append_c(distinct, '\'');
-  g_ptr_array_add(names, (char *)g_intern_string(distinct->str));
+  g_ptr_array_add(names, (char *)intern(distinct->str));
 }
 
 const char *parameter_label(const Scop *scop, int position) {

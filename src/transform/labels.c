@@ -1,10 +1,11 @@
 /* What scripts call the parts of a Plan. */
 #include "transform/labels.h"
+#include "support/intern.h"
 #include "support/spelling.h"
 
 static const char *interned(char *text) {
   g_autofree char *owned = text;
-  return g_intern_string(owned);
+  return intern(owned);
 }
 
 static unsigned line_of(const Scop *scop, const Node *node) {
@@ -78,7 +79,7 @@ const char *label_derive(const Plan *plan, const char *label, const char *role) 
     g_autofree char *name = rank > 1 ? g_strdup_printf("%s.%s%d", stem, role, rank)
                                      : g_strjoin(*role ? "." : "", stem, role, NULL);
     if (!plan_find_loop(plan, name, NULL))
-      return g_intern_string(name);
+      return intern(name);
   }
 }
 

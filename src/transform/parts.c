@@ -1,6 +1,8 @@
 /* Questions about the parts of a Plan. */
 #include "transform/parts.h"
 
+#include "support/intern.h"
+
 int band_depth(const Plan *plan, Nest nest) {
   return pieces_common_depth(plan_piece(plan, nest.first), plan_piece(plan, nest.end - 1)) -
          nest.level;
@@ -33,12 +35,12 @@ PlanLoop labelled_loop(const Plan *plan, const char *label, const Loop *origin) 
   for_each (Loop, loop, plan->scop->loops)
     if (g_str_equal(source_loop_label(plan->scop, loop), stem))
       origin = loop;
-  label = g_intern_string(label);
+  label = intern(label);
   if (strstr(label, ".wave"))
     return (PlanLoop){.name = "wave", .labels = label, .is_wavefront = true};
   g_autofree char *name =
       g_strconcat(origin ? origin->name : "step", strstr(label, ".tile") ? "_tile" : "", NULL);
-  return (PlanLoop){.name = g_intern_string(name), .labels = label, .origin = origin};
+  return (PlanLoop){.name = intern(name), .labels = label, .origin = origin};
 }
 
 bool values_are_equal(isl_aff *a, isl_aff *b) {

@@ -1,6 +1,7 @@
 /* Runs a nest's instances on cells that hold only who last wrote and read them. */
 #include "workbench/space.h"
 
+#include "support/intern.h"
 #include "trace/dataflow.h"
 #include "transform/formula.h"
 #include "transform/parts.h"
@@ -49,7 +50,7 @@ static void number_parts(Builder *builder) {
 
 static void add_axis(GArray *loops, json_t *roles, const char *name, const char *role) {
   g_autofree char *valid = g_utf8_make_valid(name, -1);
-  TraceLoop loop = {.name = g_intern_string(valid), .parent = (int)loops->len - 1, .direction = 1};
+  TraceLoop loop = {.name = intern(valid), .parent = (int)loops->len - 1, .direction = 1};
   g_array_append_val(loops, loop);
   json_array_append_new(roles, json_string(role));
 }

@@ -2,6 +2,7 @@
    the dependences nor the verifier. */
 #pragma once
 
+#include "support/intern.h"
 #include "transform/step.h"
 
 typedef struct {
@@ -30,7 +31,7 @@ static isl_stat collect_cell(isl_point *taken, void *data) {
   const Collector *collector = data;
   g_autofree char *text = isl_point_to_str(cell);
   const char *name = arena_printf(collector->arena, "%p %s", collector->subject, text);
-  g_hash_table_add(collector->target, (char *)g_intern_string(name));
+  g_hash_table_add(collector->target, (char *)intern(name));
   return isl_stat_ok;
 }
 

@@ -16,7 +16,9 @@ const PATIENCE_MILLISECONDS = 120_000;
 export function launch() {
   const executablePath =
     process.env.CHROMIUM ??
-    process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium")).find(existsSync);
+    process.env.PATH.split(delimiter)
+      .map((folder) => join(folder, "chromium"))
+      .find(existsSync);
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
@@ -37,13 +39,20 @@ export class Bench {
       this.messages += text;
     });
     this.ending = once(this.server, "close");
-    [this.url] = await Promise.race([once(createInterface(this.server.stdout), "line"), this.ending]);
+    [this.url] = await Promise.race([
+      once(createInterface(this.server.stdout), "line"),
+      this.ending,
+    ]);
     assert.match(String(this.url), /^http:/, this.messages);
   }
 
   async open(browser, words, options = {}) {
     await this.serve(words);
-    this.page = await browser.newPage({ viewport: { width: 1440, height: 900 }, reducedMotion: "reduce", ...options });
+    this.page = await browser.newPage({
+      viewport: { width: 1440, height: 900 },
+      reducedMotion: "reduce",
+      ...options,
+    });
     this.page.setDefaultTimeout(PATIENCE_MILLISECONDS);
     this.page.on("pageerror", (error) => this.problems.push(error.stack));
     this.page.on("request", (request) => {
@@ -71,7 +80,10 @@ export class Bench {
       for (let calm = 0; calm < 3; calm = document.body.ariaBusy === "false" ? calm + 1 : 0)
         await new Promise(requestAnimationFrame);
       await Promise.allSettled(
-        document.getAnimations().filter((a) => a instanceof CSSTransition).map((a) => a.finished),
+        document
+          .getAnimations()
+          .filter((a) => a instanceof CSSTransition)
+          .map((a) => a.finished),
       );
     });
   }
@@ -160,7 +172,9 @@ export class Bench {
       await this.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
     const spilling = await this.page.evaluate(() =>
       [...document.querySelectorAll("html, .panel, .panel > header, .tools, .legend")]
-        .filter((box) => box.scrollWidth > box.clientWidth + 1 || box.scrollHeight > box.clientHeight + 1)
+        .filter(
+          (box) => box.scrollWidth > box.clientWidth + 1 || box.scrollHeight > box.clientHeight + 1,
+        )
         .map((box) => `${box.closest(".panel")?.id} ${box.tagName} ${box.className}`),
     );
     assert.deepEqual(spilling, []);

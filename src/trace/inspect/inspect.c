@@ -5,6 +5,7 @@
 #include "frontend/print.h"
 #include "model/scop.h"
 #include "support/embedded.h"
+#include "support/intern.h"
 #include "trace/insertions.h"
 #include "trace/inspect/inspector.h"
 
@@ -387,7 +388,7 @@ static const char *find_taken_name(const Source *source) {
   g_auto(GStrv) words = g_regex_split_simple("\\W+", embedded_text("runtime/inspector.h"), 0, 0);
   for (char **word = words; *word && !has_runtime(source); word++)
     if (g_ascii_strncasecmp(*word, "lw_", 3) == 0 && source_uses_name(source, *word))
-      return g_intern_string(*word);
+      return intern(*word);
   return NULL;
 }
 

@@ -1,4 +1,5 @@
 /* Steps that group iterations: into tiles, unrolled copies, threads, vectors and kernels. */
+#include "support/intern.h"
 #include "transform/contraction.h"
 #include "transform/steps/edit.h"
 
@@ -181,7 +182,7 @@ bool step_name(Edit *edit) {
     return refuse_expecting(edit, "a name of up to 40 letters and digits, such as @rows");
   if (plan_find_loop(edit->plan, label, NULL))
     return refuse(edit, REFUSAL_SYNTAX, "there is a loop %s already", label);
-  loop->labels = g_intern_string(arena_printf(edit->plan->arena, "%s %s", label, loop->labels));
+  loop->labels = intern(arena_printf(edit->plan->arena, "%s %s", label, loop->labels));
   return true;
 }
 

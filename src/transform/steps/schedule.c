@@ -4,6 +4,7 @@
 
    A loop's value holds for every statement inside that does not give its own. It may use the
    counters of the loops further in. */
+#include "support/intern.h"
 #include "transform/formula.h"
 #include "transform/steps/edit.h"
 
@@ -113,7 +114,7 @@ static bool read_header(Edit *edit, Frame *frame, GHashTable *labels) {
   const char *label = read_word(edit);
   if (!g_regex_match_simple("^@\\w{1,40}(\\.\\w{1,40})?$", label, G_REGEX_RAW, 0))
     return refuse_expecting(edit, "a loop's label, a statement or `}`");
-  if (!g_hash_table_add(labels, (char *)g_intern_string(label)))
+  if (!g_hash_table_add(labels, (char *)intern(label)))
     return refuse(edit, REFUSAL_SYNTAX, "there is a loop %s already", label);
   if (frame->depth == MAX_LEVELS)
     return refuse(edit, REFUSAL_SHAPE, "loops may be nested at most %d deep", MAX_LEVELS);

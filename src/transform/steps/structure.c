@@ -1,4 +1,5 @@
 /* Steps that change which statements share a loop, and the order of the text. */
+#include "support/intern.h"
 #include "transform/formula.h"
 #include "transform/steps/edit.h"
 
@@ -52,7 +53,7 @@ static Nest bring_together(Plan *plan, Nest first, Nest second) {
 }
 
 static void join(Plan *plan, Nest nest, PlanLoop *loop, const PlanLoop *other) {
-  loop->labels = g_intern_string(arena_printf(plan->arena, "%s %s", loop->labels, other->labels));
+  loop->labels = intern(arena_printf(plan->arena, "%s %s", loop->labels, other->labels));
   loop->tile = loop->tile == other->tile ? loop->tile : 0;
   loop->jam = loop->jam == other->jam ? loop->jam : 0;
   loop->is_threaded &= other->is_threaded;
@@ -99,7 +100,7 @@ static bool reclaim_label(Plan *plan, PlanLoop *shared, PlanLoop *copy, const St
     g_free(*label);
     memmove((void *)label, (void *)(label + 1), (g_strv_length(label + 1) + 1) * sizeof *label);
     g_autofree char *rest = g_strjoinv(" ", labels);
-    shared->labels = g_intern_string(rest);
+    shared->labels = intern(rest);
     return true;
   }
   return false;
