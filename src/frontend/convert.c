@@ -99,7 +99,7 @@ static void pin_typedefs(Converter *converter, Node *node, const GArray *childre
         !declaration_is_configurable(reader, named))
       continue;
     const char *object =
-        arena_printf(reader->arena, "(*(%s *)0)", intern(clang_getCursorSpelling(named)));
+        arena_printf(reader->arena, "(*(%s *)0)", intern_taken(clang_getCursorSpelling(named)));
     node->type_pin = type_pin(reader->arena, object, type_of(reader, clang_getCursorType(named)));
   }
 }
@@ -200,7 +200,7 @@ static Node *convert_reference(Converter *converter, Node *node, CXCursor cursor
       node->type = node->variable->type;
   } else if (named.kind == CXCursor_EnumConstantDecl && evaluate(converter, node, cursor)) {
     node->kind = NODE_CONSTANT;
-    node->text = intern(clang_getCursorSpelling(named));
+    node->text = intern_taken(clang_getCursorSpelling(named));
   } else {
     node->kind = NODE_OPAQUE;
     node->text = "a function pointer";
@@ -211,7 +211,7 @@ static Node *convert_reference(Converter *converter, Node *node, CXCursor cursor
 static Node *convert_member(Converter *converter, Node *node, CXCursor cursor,
                             const GArray *children) {
   Reader *reader = converter->reader;
-  const char *name = intern(clang_getCursorSpelling(cursor));
+  const char *name = intern_taken(clang_getCursorSpelling(cursor));
   CXCursor field = clang_getCursorReferenced(cursor);
   CXCursor record = clang_getCursorSemanticParent(field);
   if (children->len != 1 || !*name || clang_Cursor_isAnonymousRecordDecl(record))
@@ -275,7 +275,7 @@ static Node *convert_unary(Converter *converter, Node *node, CXCursor cursor,
 static Node *convert_binary(Converter *converter, Node *node, CXCursor cursor,
                             const GArray *children) {
   enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(cursor);
-  const char *spelling = intern(clang_getBinaryOperatorKindSpelling(kind));
+  const char *spelling = intern_taken(clang_getBinaryOperatorKindSpelling(kind));
   bool assigns = kind >= CXBinaryOperator_Assign && kind <= CXBinaryOperator_OrAssign;
   gsize length = strlen(spelling) - assigns;
   for (int op = OP_MULTIPLY; op <= OP_COMMA; op++)
@@ -544,7 +544,7 @@ Function *function_of(Reader *reader, CXCursor declaration) {
     return function;
   function = arena_make(reader->arena, Function);
   g_hash_table_insert(reader->declarations, reader_cursor_key(reader, canonical), function);
-  function->name = intern(clang_getCursorSpelling(declaration));
+  function->name = intern_taken(clang_getCursorSpelling(declaration));
   function->parameters = arena_list(reader->arena);
   function->variables = arena_list(reader->arena);
   function->is_static = clang_getCursorLinkage(declaration) == CXLinkage_Internal;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 static const char *spelling_of(CXType type) {
-  const char *spelling = intern(clang_getTypeSpelling(type));
+  const char *spelling = intern_taken(clang_getTypeSpelling(type));
   return strstr(spelling, "(unnamed") || strstr(spelling, "(anonymous") ? NULL : spelling;
 }
 
@@ -222,7 +222,7 @@ Variable *variable_of(Reader *reader, CXCursor declaration, Function *current) {
     return variable;
   variable = arena_make(reader->arena, Variable);
   g_hash_table_insert(reader->declarations, reader_cursor_key(reader, canonical), variable);
-  variable->name = intern(clang_getCursorSpelling(declaration));
+  variable->name = intern_taken(clang_getCursorSpelling(declaration));
   variable->type = type_of(reader, clang_getCursorType(declaration));
   variable->storage = storage_of(reader, declaration, variable->name);
   variable->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;

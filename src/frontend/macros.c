@@ -19,7 +19,7 @@ static Macro *macro_entry(Reader *reader, const char *name) {
 }
 
 static void note_definition(Reader *reader, CXCursor cursor) {
-  Macro *macro = macro_entry(reader, intern(clang_getCursorSpelling(cursor)));
+  Macro *macro = macro_entry(reader, intern_taken(clang_getCursorSpelling(cursor)));
   g_array_append_val(macro->definitions, cursor);
   CXSourceLocation location = clang_getCursorLocation(cursor);
   if (clang_Location_isInSystemHeader(location))
@@ -101,7 +101,7 @@ static void read_definition(Reader *reader, CXCursor definition, GPtrArray *reac
   for (unsigned i = 0; i < count; i++) {
     if (clang_getTokenKind(tokens[i]) == CXToken_Comment)
       continue;
-    const char *text = intern(clang_getTokenSpelling(reader->unit, tokens[i]));
+    const char *text = intern_taken(clang_getTokenSpelling(reader->unit, tokens[i]));
     if (reached)
       reach(reader, text, reached);
     if (!spelling)

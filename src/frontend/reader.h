@@ -63,7 +63,7 @@ struct Reader {
   GHashTable *spellings;    /* Macro -> its pin */
 };
 
-const char *intern(CXString string); /* takes the string */
+const char *intern_taken(CXString string); /* takes the string */
 CXCursor *reader_cursor_key(Reader *reader, CXCursor cursor);
 
 /* flags.c: libclang's arguments for a compiler's. */

@@ -7,7 +7,7 @@
 
 enum { MAX_ERRORS_SHOWN = 5 };
 
-const char *intern(CXString string) {
+const char *intern_taken(CXString string) {
   const char *text = intern(clang_getCString(string));
   clang_disposeString(string);
   return text ? text : "";
@@ -70,7 +70,7 @@ static void describe_error(Reader *reader, CXDiagnostic diagnostic, GString *rep
   unsigned line, column, offset;
   clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, &line, &column,
                              &offset);
-  const char *message = intern(clang_getDiagnosticSpelling(diagnostic));
+  const char *message = intern_taken(clang_getDiagnosticSpelling(diagnostic));
   if (report->len)
     g_string_append_c(report, '\n');
   size_t length;
@@ -80,8 +80,8 @@ static void describe_error(Reader *reader, CXDiagnostic diagnostic, GString *rep
     return;
   }
   g_autofree char *excerpt = diagnostic_excerpt(text, length, offset, 1);
-  g_string_append_printf(report, "%s:%u:%u: error: %s\n%s", intern(clang_getFileName(file)), line,
-                         column, message, excerpt);
+  g_string_append_printf(report, "%s:%u:%u: error: %s\n%s", intern_taken(clang_getFileName(file)),
+                         line, column, message, excerpt);
 }
 
 static bool check_errors(Reader *reader, GError **error) {
@@ -125,7 +125,7 @@ static enum CXChildVisitResult note_declaration(CXCursor cursor, CXCursor parent
   Source *source = data;
   if (!clang_isDeclaration(cursor.kind))
     return CXChildVisit_Continue;
-  g_hash_table_add(source->reader->names, (char *)intern(clang_getCursorSpelling(cursor)));
+  g_hash_table_add(source->reader->names, (char *)intern_taken(clang_getCursorSpelling(cursor)));
   if (cursor.kind != CXCursor_FunctionDecl || !clang_isCursorDefinition(cursor))
     return CXChildVisit_Continue;
   CXFile file;
@@ -204,8 +204,8 @@ Position source_position(const Source *source, guint offset) {
 Location source_locate(const Source *source, const Node *node) {
   CXTranslationUnit unit = source->reader->unit;
   CXFile handle = node->file->handle;
-  Location location = {.path = node->file == source->file ? source->path
-                                                          : intern(clang_getFileName(handle))};
+  Location location = {
+      .path = node->file == source->file ? source->path : intern_taken(clang_getFileName(handle))};
   clang_getFileLocation(clang_getLocationForOffset(unit, handle, node->start), NULL, &location.line,
                         &location.column, NULL);
   clang_getFileLocation(clang_getLocationForOffset(unit, handle, node->end), NULL,
