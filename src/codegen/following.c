@@ -1,0 +1,190 @@
+/* Loops whose chains or trees are followed at run time. Each thread takes a block of neighbouring
+   roots and advances them in turn, so that it has their cache lines to itself. */
+#include "codegen/generator.h"
+#include "transform/chains.h"
+
+enum { ROOTS_IN_BLOCK = 512, CELLS_IN_LINE = 16, SHORTEST_GAP = 8 * CELLS_IN_LINE };
+
+typedef struct {
+  Generator *generator;
+  const GPtrArray *items;
+  const Chains *chains;
+  Scope outside, inside;
+  Range range;
+  bool is_light; /* an iteration has no loops */
+} Walk;
+
+/* From the Plan's counters up to the loop, to all the emitted ones. */
+static isl_multi_aff *plan_counters(const Walk *walk) {
+  int count = walk->inside.level;
+  return isl_multi_aff_drop_dims(isl_multi_aff_copy(item_at(walk->items, 0)->counters), isl_dim_out,
+                                 count, walk->generator->depth - count);
+}
+
+static isl_pw_aff *emitted(const Walk *walk, isl_pw_aff *function) {
+  return own(walk->generator, isl_pw_aff,
+             isl_pw_aff_pullback_multi_aff(isl_pw_aff_copy(function), plan_counters(walk)));
+}
+
+/* Scope.known is convex, and so lacks some of what the prologue has tested. */
+static isl_set *tested(const Walk *walk, Scope scope) {
+  return own(walk->generator, isl_set,
+             isl_set_intersect_params(isl_set_copy(scope.known),
+                                      isl_set_copy(walk->generator->scop->context)));
+}
+
+static const char *membership_text(const Walk *walk, isl_set *set, Scope scope) {
+  const char *test = guard_text(walk->generator, set, tested(walk, scope));
+  return test ? test : "1";
+}
+
+typedef struct {
+  const char *exists, *value;
+} Link;
+
+static Link link_of(const Walk *walk, isl_pw_aff *function, Scope scope) {
+  Generator *generator = walk->generator;
+  isl_pw_aff *here = emitted(walk, function);
+  g_autoptr(isl_set) domain = isl_pw_aff_domain(isl_pw_aff_copy(here));
+  g_autoptr(isl_pw_aff) value = isl_pw_aff_copy(here);
+  if (isl_pw_aff_n_piece(value) > 1)
+    value = isl_pw_aff_gist(value, isl_set_copy(tested(walk, scope)));
+  return (Link){membership_text(walk, domain, scope),
+                keep_text(generator, function_text(value, generator->names))};
+}
+
+static void descend(const Walk *walk, const char *counter) {
+  Link child = link_of(walk, walk->chains->first_child, walk->inside);
+  put_line(walk->generator, "while (%s)", child.exists);
+  put_line(walk->generator, "  %s = %s;", counter, child.value);
+}
+
+/* Stores the next iteration of the same tree, if it has one, in `next`. */
+static void advance(const Walk *walk, const char *counter, const char *next) {
+  Generator *generator = walk->generator;
+  const Chains *chains = walk->chains;
+  Link parent = link_of(walk, chains->parent, walk->inside);
+  Link child = link_of(walk, chains->first_child, walk->inside);
+  Link sibling = link_of(walk, chains->next_sibling, walk->inside);
+  if (chains->gathers) {
+    open_brace(generator, "if (%s)", sibling.exists);
+    put_line(generator, "%s = %s;", counter, sibling.value);
+    descend(walk, counter);
+    put_line(generator, "%s = %s;", next, counter);
+    open_else(generator);
+    put_line(generator, "if (%s)", parent.exists);
+    put_line(generator, "  %s = %s;", next, parent.value);
+  } else {
+    open_brace(generator, "if (%s)", child.exists);
+    put_line(generator, "%s = %s;", next, child.value);
+  }
+  if (!chains->gathers && isl_pw_aff_n_piece(chains->next_sibling) > 0) {
+    open_else(generator);
+    put_line(generator, "while (!(%s) && %s)", sibling.exists, parent.exists);
+    put_line(generator, "  %s = %s;", counter, parent.value);
+    put_line(generator, "if (%s)", sibling.exists);
+    put_line(generator, "  %s = %s;", next, sibling.value);
+  }
+  close_brace(generator);
+}
+
+/* The counter itself is printed, so one that stands for a falling iterator says so. */
+static const char *name_place(const Walk *walk) {
+  Generator *generator = walk->generator;
+  int level = walk->outside.level;
+  const char *name = name_counter(generator, item_at(walk->items, 0), level);
+  if (generator->names[level][0] == '-')
+    generator->names[level] = declare(generator, format(generator, "minus_%s", name));
+  return generator->names[level];
+}
+
+static void emit_trees(const Walk *walk) {
+  Generator *generator = walk->generator;
+  int size = walk->is_light ? ROOTS_IN_BLOCK : 1;
+  const char *counter = name_place(walk), *block = declare(generator, "block");
+  const char *places = declare(generator, "places"), *count = declare(generator, "count");
+  const char *left = declare(generator, "left"), *tree = declare(generator, "tree");
+  isl_set *roots =
+      own(generator, isl_set,
+          isl_set_preimage_multi_aff(isl_set_copy(walk->chains->roots), plan_counters(walk)));
+  Range range = range_of(generator, roots, walk->outside.known, walk->outside.level);
+  const char *last = bound_text(generator, &range, true, 0);
+  put_line(generator, "LW_OMP(omp parallel for schedule(dynamic))");
+  open_brace(generator, "for (long %s = %s; %s <= %s; %s += %d)", block,
+             bound_text(generator, &range, false, 0), block, last, block, size);
+  put_line(generator, "long %s[%d], %s = 0;", places, size, count);
+  open_brace(generator, "for (long %s = %s; %s < %s + %d; %s++)", tree, block, tree, block, size,
+             tree);
+  put_line(generator, "long %s = %s;", counter, tree);
+  open_brace(generator, "if (%s)", membership_text(walk, roots, walk->outside));
+  if (walk->chains->gathers)
+    descend(walk, counter);
+  put_line(generator, "%s[%s++] = %s;", places, count, counter);
+  close_brace(generator);
+  close_brace(generator);
+  open_brace(generator, "while (%s > 0)", count);
+  put_line(generator, "long %s = 0;", left);
+  open_brace(generator, "for (long %s = 0; %s < %s; %s++)", tree, tree, count, tree);
+  put_line(generator, "long %s LW_UNUSED = %s[%s];", counter, places, tree);
+  emit_body(generator, walk->items, walk->inside);
+  advance(walk, counter, format(generator, "%s[%s++]", places, left));
+  close_brace(generator);
+  put_line(generator, "%s = %s;", count, left);
+}
+
+/* With links of one length, neighbouring chains stay neighbours: a block is a plain loop. */
+static void emit_combs(const Walk *walk, const char *gap) {
+  Generator *generator = walk->generator;
+  int line = walk->is_light ? CELLS_IN_LINE : 1;
+  const char *counter = name_place(walk), *width = declare(generator, "width");
+  const char *block = declare(generator, "block"), *start = declare(generator, "start");
+  const char *end = declare(generator, "end");
+  const char *past = bound_text(generator, &walk->range, true, 1);
+  if (!generator->thread_share)
+    put_line(generator, "LW_DECLARE_THREADS");
+  put_line(generator, "const long %s = ((%s - 1) / (%d * LW_THREADS) + 1) * %d;", width, gap, line,
+           line);
+  put_line(generator, "LW_OMP(omp parallel for schedule(static))");
+  open_brace(generator, "for (long %s = 0; %s < %s; %s += %s)", block, block, gap, block, width);
+  open_brace(generator, "for (long %s = %s + %s; %s < %s; %s += %s)", start,
+             bound_text(generator, &walk->range, false, 0), block, start, past, start, gap);
+  put_line(generator, "const long %s = LW_MIN(%s + LW_MIN(%s, %s - %s), %s);", end, start, width,
+           gap, block, past);
+  if (walk->is_light && !generator->thread_share)
+    put_line(generator, "LW_SIMD()");
+  open_brace(generator, "for (long %s = %s; %s < %s; %s++)", counter, start, counter, end, counter);
+  emit_body(generator, walk->items, walk->inside);
+}
+
+/* The loop in its own order serves for small jobs, and for chains too close to share out. */
+void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scope) {
+  const Plan *plan = generator->plan;
+  g_autoptr(Chains) chains =
+      nest_chains(plan, plan_nest(plan, item_at(items, 0)->index, scope.level));
+  generator->has_failed |= !chains;
+  if (!chains)
+    return;
+  Range range = range_of(generator, items_points(generator, items), scope.known, scope.level);
+  Walk walk = {generator, items, chains, scope, scope_inside(generator, scope, &range), range, true};
+  walk.inside.is_threaded = true;
+  for_each (Item, item, items)
+    walk.is_light &= item->depth == scope.level + 1 && !item->piece->statement->inner_depth;
+  const char *test =
+      format(generator, "LW_IS_WORTH(%s, %d)", work_text(generator, items, scope), WORK_FOR_THREADS);
+  int indent = generator->indent;
+  if (chains->gap) {
+    open_block(generator);
+    const char *gap = declare(generator, "gap");
+    put_line(generator, "const long %s = %s;", gap, link_of(&walk, chains->gap, scope).value);
+    open_brace(generator, "if (%s && LW_IS_WORTH(%s, %d) && %s > 1)", test, gap,
+               walk.is_light ? SHORTEST_GAP : 2, gap);
+    emit_combs(&walk, gap);
+  } else {
+    open_brace(generator, "if (%s)", test);
+    emit_trees(&walk);
+  }
+  close_to(generator, indent + (chains->gap ? 2 : 1));
+  open_else(generator);
+  emit_serial_loop(generator, items, scope);
+  close_to(generator, indent);
+}

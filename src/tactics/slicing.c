@@ -1,0 +1,259 @@
+/* Runs slices side by side. A slice's label may be coarsened at will, so only as much of it is used
+   as gives the threads work, and inside it the instances keep their order. Slices that share cache
+   lines go to a thread in blocks or, if they are few, into the lanes of a vector. */
+#include "closure/lattice.h"
+#include "closure/slices.h"
+#include "tactics/strategies.h"
+#include "transform/chains.h"
+
+enum {
+  MOST_LANES = 32,
+  CELLS_IN_LINE = 16,
+  BLOCK_OF_LOOPS = 256,   /* slices, when each is a loop */
+  BLOCK_OF_POINTS = 4096, /* or a few instances */
+  HEAVY_STATEMENT = 200,  /* costs more than fetching a line from another core */
+  WORTH_FOLLOWING = 30,   /* and this, more than jumping about in an array */
+  SLICE_LOOPS = 2,
+};
+
+#define own(body, type, object) arena_own((body)->plan->arena, type, object)
+
+/* A piece on which the label is one formula. */
+typedef struct {
+  Piece *piece;
+  const Piece *whole;
+  isl_multi_aff *label;
+} Labelled;
+
+/* One dimension of the label. */
+typedef struct {
+  int index;
+  long width;          /* the least among the deepest pieces */
+  bool is_interleaved; /* neighbouring values write neighbouring cells */
+  bool has_loops;      /* for one value, some piece has many instances */
+} Measure;
+
+static GPtrArray *labelled_pieces(const Body *body, isl_union_map *label, bool only_typical) {
+  GPtrArray *all = arena_list(body->plan->arena);
+  GPtrArray *pieces = body_detached(body, body->pieces, body->range.level);
+  for_each (Piece, piece, pieces) {
+    GPtrArray *cuts = body_cuts(body, label, body_piece_instances(body, piece_index), only_typical);
+    if (!cuts)
+      return NULL;
+    for_each (Cut, cut, cuts) {
+      Labelled *part = arena_make(body->plan->arena, Labelled);
+      *part = (Labelled){body_piece_part(body, piece, isl_set_copy(cut->domain)), piece, cut->value};
+      if (part->piece)
+        g_ptr_array_add(all, part);
+    }
+  }
+  return all->len ? all : NULL;
+}
+
+static bool writes_neighbours(const Statement *statement, isl_aff *value) {
+  for_each (Access, access, statement->accesses)
+    for (int d = 0; d < statement->depth && access->is_write && !access->array->is_temporary; d++) {
+      Stride stride = access_stride(access, d);
+      if (proven(isl_aff_involves_dims(value, isl_dim_in, d, 1)) &&
+          (stride == STRIDE_UNIT || stride == STRIDE_SHORT))
+        return statement_cost(statement) < HEAVY_STATEMENT;
+    }
+  return false;
+}
+
+/* The deepest pieces have most of the work, and so each of them must be shared out. */
+static Measure measure(const Body *body, const GPtrArray *parts, int index) {
+  int deepest = 0, level = body->range.level;
+  for_each (Labelled, part, parts)
+    deepest = MAX(deepest, part->piece->depth);
+  Measure found = {index, UNBOUNDED_WIDTH, false, deepest > level + 1};
+  long widest = 0;
+  for_each (Labelled, part, parts) {
+    if (part->piece->depth < deepest)
+      continue;
+    g_autoptr(isl_aff) value = isl_multi_aff_get_at(part->label, index);
+    widest = MAX(widest, body_width(body, part->piece, level, value));
+    found.is_interleaved |= writes_neighbours(part->piece->statement, value);
+    found.has_loops |= isl_aff_dim(value, isl_dim_div) > 0;
+    if (part_index + 1 == parts->len ||
+        ((Labelled *)parts->pdata[part_index + 1])->whole != part->whole) {
+      found.width = MIN(found.width, widest);
+      widest = 0;
+    }
+  }
+  return found;
+}
+
+static void add_slice_loop(const Body *body, const GPtrArray *parts, Measure dimension, int level) {
+  long block = dimension.has_loops ? BLOCK_OF_LOOPS : BLOCK_OF_POINTS;
+  while (block > CELLS_IN_LINE && block * 4 > dimension.width)
+    block /= 2;
+  PlanLoop *loop = plan_loop_new(
+      body->plan, loop_of_role(dimension.is_interleaved ? ROLE_BLOCK : ROLE_SLICE, true));
+  for_each (Labelled, part, parts) {
+    isl_aff *value = isl_multi_aff_get_at(part->label, dimension.index);
+    if (dimension.is_interleaved)
+      value = isl_aff_floor(isl_aff_scale_down_ui(value, block));
+    piece_insert_level(body->plan, part->piece, level, loop, value);
+  }
+}
+
+/* Adds the threaded loops, and returns how many. `lanes` becomes the number of interleaved slices,
+   if those are few. */
+static int add_slice_loops(const Body *body, const GPtrArray *parts, long *lanes) {
+  Measure chosen[SLICE_LOOPS];
+  int count = 0;
+  for (int d = 0; d < isl_multi_aff_size(((Labelled *)parts->pdata[0])->label); d++) {
+    Measure found = measure(body, parts, d);
+    bool has_enough = count && chosen[0].width > MOST_LANES;
+    if (found.width > MOST_LANES) {
+      if (!has_enough || (chosen[0].is_interleaved && !found.is_interleaved))
+        chosen[0] = found;
+      count = 1;
+    } else if (found.is_interleaved) {
+      *lanes = MAX(*lanes, found.width);
+    } else if (found.width > 1 && !has_enough && count < SLICE_LOOPS) {
+      chosen[count++] = found;
+    }
+  }
+  for (int i = count; i-- > 0;)
+    add_slice_loop(body, parts, chosen[i], body->range.level);
+  return count;
+}
+
+/* The groups in which some piece fills only some of the lanes. */
+static isl_set *ragged_groups(const Body *body, const GPtrArray *pieces, int level) {
+  isl_set *ragged = NULL;
+  for_each (Piece, piece, pieces) {
+    g_autoptr(isl_map) group = isl_map_from_multi_aff(piece_counters(piece, 0, level + 1));
+    isl_set *used = isl_set_apply(isl_set_copy(piece->domain), isl_map_copy(group));
+    isl_set *idle = isl_set_apply(isl_set_complement(isl_set_copy(piece->domain)), isl_map_copy(group));
+    isl_set *both = isl_set_intersect(used, idle);
+    ragged = ragged ? isl_set_union(ragged, both) : both;
+  }
+  return own(body, isl_set, isl_set_coalesce(ragged));
+}
+
+/* Cuts an innermost loop into groups of `lanes` iterations; the whole ones are vector loops. */
+static bool put_in_lanes(Body *body, Nest nest, long lanes) {
+  Body inner = {.plan = body->plan, .range = nest, .pieces = arena_list(body->plan->arena)};
+  PlanLoop *group = plan_loop_new(body->plan, loop_of_role(ROLE_LANES, false));
+  GPtrArray *grouped = arena_list(body->plan->arena), *all = arena_list(body->plan->arena);
+  for (guint p = nest.first; p < nest.end; p++) {
+    Piece *piece = plan_piece_new(body->plan, plan_piece(body->plan, p));
+    isl_aff *value = isl_aff_scale_down_ui(isl_aff_copy(piece->values[nest.level]), lanes);
+    piece_insert_level(body->plan, piece, nest.level, group, isl_aff_floor(value));
+    g_ptr_array_add(grouped, piece);
+    if (piece->statement->inner_depth)
+      return false;
+  }
+  isl_set *ragged = ragged_groups(body, grouped, nest.level);
+  for (int is_ragged = 0; is_ragged < 2; is_ragged++) {
+    GPtrArray *copies = body_detached(body, grouped, nest.level + 1);
+    for_each (Piece, piece, copies) {
+      isl_set *in =
+          isl_set_preimage_multi_aff(isl_set_copy(ragged), piece_counters(piece, 0, nest.level + 1));
+      Piece *part = body_piece_part(
+          body, piece, is_ragged ? in : isl_set_subtract(isl_set_copy(piece->domain), in));
+      piece->loops[nest.level + 1]->is_vector = !is_ragged;
+      if (part)
+        g_ptr_array_add(all, part);
+    }
+  }
+  bool is_done = body_replace(&inner, all);
+  body->range.end += inner.range.end - nest.end;
+  return is_done;
+}
+
+static bool add_lanes(Body *body, long lanes) {
+  bool has_lanes = false;
+  for (guint end = body->range.end; end > body->range.first;) {
+    int level = plan_piece(body->plan, --end)->depth - 1;
+    if (level < body->range.level)
+      continue;
+    Nest nest = plan_nest(body->plan, end, level);
+    if (!nest_is_innermost(body->plan, nest))
+      continue;
+    end = nest.first;
+    has_lanes |= !nest_loop(body->plan, nest)->is_vector && put_in_lanes(body, nest, lanes);
+  }
+  return has_lanes;
+}
+
+static bool slice_by_label(Quest *quest, Body *body, isl_union_map *label, bool only_typical) {
+  quest_start_budget(quest, body);
+  GPtrArray *parts = labelled_pieces(body, label, only_typical);
+  GPtrArray *pieces = arena_list(body->plan->arena);
+  long lanes = 0;
+  bool is_threaded = parts && add_slice_loops(body, parts, &lanes);
+  /* A processor overlaps a few interleaved recurrences by itself. */
+  lanes = quest->must_pay ? 0 : lanes;
+  for (guint i = 0; parts && i < parts->len; i++)
+    g_ptr_array_add(pieces, ((Labelled *)parts->pdata[i])->piece);
+  bool is_sliced =
+      (is_threaded || lanes > 1) && body_replace(body, body_without_gaps(body, pieces));
+  if (is_sliced) {
+    body_add_vectors(body);
+    is_sliced = (lanes > 1 && add_lanes(body, lanes)) || is_threaded;
+  }
+  if (!budget_end(body->plan->scop->ctx))
+    is_sliced = quest_fail(quest, "its slices are too complex for the budget");
+  if (!is_sliced)
+    body_restore(body);
+  return is_sliced;
+}
+
+bool slice_by_lattice(Quest *quest, Body *body) {
+  g_autoptr(Graph) graph = graph_new(body->dependences, body->instances);
+  g_autoptr(isl_union_map) label = lattice_label(graph, &quest->closure);
+  return slice_by_label(quest, body, label, true);
+}
+
+/* An inexact label may put nearly all the instances in one slice. */
+bool slice_by_closure(Quest *quest, Body *body) {
+  g_autoptr(Slices) slices = slices_find(body->instances, body->dependences, &quest->closure);
+  if (slices->accuracy != ACCURACY_EXACT)
+    return false;
+  if (!slices->several)
+    return quest_fail(quest, "its dependences join all its iterations into one slice");
+  return slice_by_label(quest, body, slices->label, true) ||
+         slice_by_label(quest, body, slices->label, false) ||
+         quest_fail(quest, "its slices are too few or too uneven to share out");
+}
+
+static bool has_several_roots(const Body *body, const Chains *chains) {
+  int level = body->range.level;
+  isl_set *roots = isl_set_intersect_params(isl_set_copy(chains->roots), isl_set_copy(body->typical));
+  g_autoptr(isl_map) by_outside =
+      isl_map_move_dims(isl_map_from_range(roots), isl_dim_in, 0, isl_dim_out, 0, level);
+  return isl_map_is_single_valued(by_outside) == isl_bool_false;
+}
+
+/* A fixed gap is the lattice's, and would always take the loop's serial path. */
+static bool is_worth_following(const Quest *quest, const Body *body, const Chains *chains) {
+  if (chains->gap)
+    return isl_pw_aff_is_cst(chains->gap) == isl_bool_false;
+  int cost = 0;
+  for_each (Piece, piece, body->pieces)
+    cost += piece->depth > body->range.level + 1 ? WORTH_FOLLOWING : statement_cost(piece->statement);
+  return !quest->must_pay || cost >= WORTH_FOLLOWING;
+}
+
+bool slice_by_following(Quest *quest, Body *body) {
+  quest_start_budget(quest, body);
+  g_autoptr(Chains) chains = nest_chains(body->plan, body->range);
+  bool is_followed =
+      chains && has_several_roots(body, chains) && is_worth_following(quest, body, chains);
+  if (is_followed) {
+    GPtrArray *pieces = body_detached(body, body->pieces, body->range.level);
+    ((Piece *)pieces->pdata[0])->loops[body->range.level]->is_followed = true;
+    is_followed = body_replace(body, pieces);
+  }
+  if (is_followed)
+    body_add_vectors(body);
+  if (budget_end(body->plan->scop->ctx) && is_followed)
+    return true;
+  body_restore(body);
+  return quest_fail(quest, "no slices were found: they have no affine label, and are not separate "
+                           "chains or trees");
+}

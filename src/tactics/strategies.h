@@ -1,0 +1,32 @@
+/* The tactics that rest on transitive closure: slices and free schedules. */
+#pragma once
+
+#include "closure/body.h"
+
+typedef enum {
+  STRATEGY_AUTO, /* slices or steps, only where they are expected to beat the loops as they are */
+  STRATEGY_SLICES,
+  STRATEGY_FREE,
+} Strategy;
+
+/* Treats the nests that have no threads yet; one that gives nothing is searched for smaller ones.
+   With a `tile` size, the free schedule is one of tiles. The result is verified. NULL, with a
+   static `reason`, if nothing is found. Sets its own budgets. */
+Plan *plan_by_strategy(const Plan *start, Strategy strategy, int tile, const char **reason);
+
+/* What the files of the strategies share. */
+typedef struct {
+  bool must_pay;
+  int tile;
+  ClosureOptions closure;
+  const char *reason; /* the first that was given */
+} Quest;
+
+bool quest_fail(Quest *quest, const char *reason);
+void quest_start_budget(const Quest *quest, const Body *body);
+
+/* Each sets its own budgets, and returns whether it has changed the Plan. */
+bool slice_by_lattice(Quest *quest, Body *body);
+bool slice_by_closure(Quest *quest, Body *body);
+bool slice_by_following(Quest *quest, Body *body);
+bool schedule_freely(Quest *quest, Body *body);
