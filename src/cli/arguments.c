@@ -147,6 +147,27 @@ static bool read_scripts(Arguments *arguments, char **paths, char **steps, GErro
   return true;
 }
 
+static bool read_strategy(Arguments *arguments, const char *name, const char *tile, GError **error) {
+  enum { LARGEST_TILE = 4096 };
+  OptimizeOptions *options = &arguments->options;
+  arguments->inspects = g_strcmp0(name, "inspect") == 0;
+  options->strategy = g_strcmp0(name, "slices") == 0 ? STRATEGY_SLICES
+                      : g_strcmp0(name, "free") == 0 ? STRATEGY_FREE
+                                                     : STRATEGY_AUTO;
+  if (name && !options->strategy && !arguments->inspects && !g_str_equal(name, "auto"))
+    return fail(error, ERROR_USAGE, "--strategy is auto, slices, free or inspect, not '%s'", name);
+  if (options->strategy && options->scripts)
+    return fail(error, ERROR_USAGE, "a script alone says what is done; make `%s` one of its steps",
+                name);
+  guint64 size = 0;
+  if (tile && (options->strategy != STRATEGY_FREE ||
+               !g_ascii_string_to_unsigned(tile, 10, 2, LARGEST_TILE, &size, NULL)))
+    return fail(error, ERROR_USAGE, "--tile goes with --strategy free, and is from 2 to %d",
+                LARGEST_TILE);
+  options->step_tile = (int)size;
+  return true;
+}
+
 Arguments *arguments_parse(const Command *command, char **words, const GOptionEntry *entries,
                            unsigned takes, GError **error) {
   g_autoptr(Arguments) arguments = g_new0(Arguments, 1);
@@ -165,6 +186,13 @@ Arguments *arguments_parse(const Command *command, char **words, const GOptionEn
       {"apply", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (gpointer)&steps,
        "Apply just these steps, after any --script", "'STEP; STEP'"},
       G_OPTION_ENTRY_NULL};
+  g_autofree char *strategy = NULL, *tile = NULL;
+  const GOptionEntry strategy_entries[] = {
+      {"strategy", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&strategy,
+       "auto, slices, free or, to find dependences at run time, inspect", "NAME"},
+      {"tile", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&tile,
+       "With --strategy free, schedule tiles of this size", "SIZE"},
+      G_OPTION_ENTRY_NULL};
   const GOptionEntry source_entries[] = {
       {"build-dir", 'p', 0, G_OPTION_ARG_FILENAME, (gpointer)&database,
        "Take the file's flags from DIR/compile_commands.json", "DIR"},
@@ -173,6 +201,7 @@ Arguments *arguments_parse(const Command *command, char **words, const GOptionEn
       {"help", 'h', 0, G_OPTION_ARG_NONE, &help, "Show this help", NULL}, G_OPTION_ENTRY_NULL};
   g_autoptr(GArray) all = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
   add_entries(all, entries);
+  add_entries(all, takes & TAKES_STRATEGY ? strategy_entries : NULL);
   add_entries(all, takes & TAKES_SCRIPT ? script_entries : NULL);
   add_entries(all, takes & TAKES_OPTIMIZE ? optimize_entries : NULL);
   add_entries(all, takes & TAKES_SOURCE ? source_entries : NULL);
@@ -195,7 +224,8 @@ Arguments *arguments_parse(const Command *command, char **words, const GOptionEn
   arguments->words = g_strdupv(words_view(operands) + 1);
   arguments->options.reassociate = reassociate;
   if (!collect_compiler_words(arguments, database, after_dashes, error) ||
-      !read_scripts(arguments, script_paths, steps, error))
+      !read_scripts(arguments, script_paths, steps, error) ||
+      !read_strategy(arguments, strategy, tile, error))
     return NULL;
   return g_steal_pointer(&arguments);
 }

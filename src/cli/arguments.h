@@ -10,11 +10,13 @@ typedef enum {
   TAKES_WORDS = 1 << 2,    /* more operands may follow the first */
   TAKES_COMMAND = 1 << 3,  /* options end at the first operand; the rest are its `words` */
   TAKES_SCRIPT = 1 << 4,   /* --script and --apply */
+  TAKES_STRATEGY = 1 << 5, /* --strategy and --tile */
 } Takes;
 
 typedef struct {
   char *file;            /* the first operand */
   char **words;          /* the other operands */
+  bool inspects;         /* --strategy inspect */
   char **compiler_words; /* flags from -p, then all that follows `--`: for building */
   OptimizeOptions
       options; /* its compiler_flags lack other sources, libraries and -o: for parsing */

@@ -14,6 +14,7 @@ struct Command {
 };
 
 extern const Command closure_command;
+extern const Command slices_command;
 extern const Command opt_command;
 extern const Command check_command;
 extern const Command steps_command;

@@ -10,6 +10,7 @@
 // clang-format off
 static const Command *const commands[] = {
     &opt_command,
+    &slices_command,
     &closure_command,
     &check_command,
     &steps_command,

@@ -18,7 +18,7 @@ static bool check_scripts(const Arguments *arguments, const char *emitted, const
 }
 
 static bool opt_run(const Command *command, char **words, GError **error) {
-  g_autofree char *output = NULL, *script = NULL, *tactic = NULL, *strategy = NULL;
+  g_autofree char *output = NULL, *script = NULL, *tactic = NULL;
   gboolean in_place = FALSE;
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, (gpointer)&output,
@@ -28,11 +28,9 @@ static bool opt_run(const Command *command, char **words, GError **error) {
        "Write what was done to FILE, as steps", "FILE"},
       {"dump-after", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&tactic,
        "List the loops after this tactic, on standard error", "TACTIC"},
-      {"strategy", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&strategy,
-       "auto, or inspect to find dependences at run time", "NAME"},
       G_OPTION_ENTRY_NULL};
   g_autoptr(Arguments) arguments =
-      arguments_parse(command, words, entries, TAKES_SOURCE | TAKES_OPTIMIZE | TAKES_SCRIPT, error);
+      arguments_parse(command, words, entries, TAKES_SOURCE | TAKES_OPTIMIZE | TAKES_SCRIPT | TAKES_STRATEGY, error);
   if (!arguments)
     return false;
   if (in_place && output && !file_same(output, arguments->file))
@@ -43,12 +41,11 @@ static bool opt_run(const Command *command, char **words, GError **error) {
     return false;
   arguments->options.records_script = script != NULL;
   arguments->options.dump_after = tactic;
-  bool inspects = g_strcmp0(strategy, "inspect") == 0;
-  if (strategy && !inspects && !g_str_equal(strategy, "auto"))
-    return fail(error, ERROR_USAGE, "--strategy is auto or inspect, not '%s'", strategy);
+  if (tactic && arguments->options.strategy)
+    return fail(error, ERROR_USAGE, "--dump-after needs tactics; give the strategy by --apply");
 
   g_autoptr(Optimized) optimized =
-      (inspects ? inspect_file : optimize_file)(arguments->file, &arguments->options, error);
+      (arguments->inspects ? inspect_file : optimize_file)(arguments->file, &arguments->options, error);
   if (!optimized || (script && !file_write(script, optimized->script, error)) ||
       !file_write(in_place ? arguments->file : output, optimized->text, error))
     return false;

@@ -140,8 +140,7 @@ static void emit_combs(const Walk *walk, const char *gap) {
   const char *block = declare(generator, "block"), *start = declare(generator, "start");
   const char *end = declare(generator, "end");
   const char *past = bound_text(generator, &walk->range, true, 1);
-  if (!generator->thread_share)
-    put_line(generator, "LW_DECLARE_THREADS");
+  put_line(generator, "LW_DECLARE_THREADS");
   put_line(generator, "const long %s = ((%s - 1) / (%d * LW_THREADS) + 1) * %d;", width, gap, line,
            line);
   put_line(generator, "LW_OMP(omp parallel for schedule(static))");

@@ -180,6 +180,9 @@ const char *whole_work_text(Generator *generator, const GPtrArray *items);
 const char *kernel_size_test(Generator *generator, const GPtrArray *items, Scope scope);
 const char *work_text(Generator *generator, const GPtrArray *items, Scope scope);
 
+/* following.c */
+void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scope);
+
 /* kernel.c */
 void emit_kernel(Generator *generator, const Item *item, Scope scope);
 

@@ -155,13 +155,15 @@ static void emit_loop(Generator *generator, const GPtrArray *items, Scope scope)
   const PlanLoop *loop = item_at(items, 0)->piece->loops[scope.level];
   if (!loop->is_kernel && emit_single_iteration(generator, items, scope))
     return;
-  if (!loop->is_kernel && loop->jam < 2)
+  if (!loop->is_kernel && !loop->is_followed && loop->jam < 2)
     items = without_gaps(generator, items, scope.level);
   bool is_conditional = open_condition(generator, items, &scope);
   if (loop->is_kernel)
     emit_kernel(generator, item_at(items, 0), scope);
   else if (loop->is_threaded && !scope.is_threaded)
     emit_threaded_loop(generator, items, scope);
+  else if (loop->is_followed && !scope.is_threaded)
+    emit_followed_loop(generator, items, scope);
   else
     emit_serial_loop(generator, items, scope);
   if (is_conditional)

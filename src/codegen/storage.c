@@ -147,7 +147,7 @@ static void place_buffer(Generator *generator, const GPtrArray *items, Buffer *b
   buffer->copies = 1;
   for (int outer = 0; outer < buffer->level; outer++) {
     buffer->copies *= MAX(piece->loops[outer]->jam, 1);
-    is_per_thread |= piece->loops[outer]->is_threaded;
+    is_per_thread |= piece->loops[outer]->is_threaded || piece->loops[outer]->is_followed;
   }
   GPtrArray *lengths = arena_list(generator->arena);
   for (int s = 0; s < buffer->side_count; s++)

@@ -8,9 +8,19 @@ static const char *instances_text(Generator *generator, const Item *item, Scope 
                                   double *constant) {
   GPtrArray *lengths = arena_list(generator->arena);
   for (int level = scope.level; level < item->depth; level++) {
-    *constant /= item->piece->loops[level]->is_vector ? VECTOR_GAIN : 1;
-    if (item->piece->loops[level]->tile || item->piece->loops[level]->is_wavefront)
+    const PlanLoop *loop = item->piece->loops[level];
+    *constant /= loop->is_vector ? VECTOR_GAIN : 1;
+    if (loop->tile || loop->is_wavefront || loop->role)
       continue;
+    /* One step of a free schedule holds only a sliver of the loops inside. */
+    const PlanLoop *around = scope.level ? item->piece->loops[scope.level - 1] : loop;
+    long sliver = around->role == COUNTS_STEPS && !item->piece->loops[scope.level]->tile
+                      ? level_width(item->points, level, level)
+                      : G_MAXINT64;
+    if (sliver <= NARROW) {
+      *constant *= (double)sliver;
+      continue;
+    }
     isl_set *line = set_without_levels(generator, item->points, level + 1, generator->depth);
     line = set_without_levels(generator, line, scope.level, level);
     long width = level_width(both_sets(generator, line, scope.known), scope.level, level);

@@ -13,7 +13,9 @@ Optimized *optimize_source(const Source *source, const OptimizeOptions *options,
     return NULL;
   g_autoptr(isl_ctx) ctx = budget_context_new();
   Tactics tactics = {.enabled = TACTICS_ALL,
-                     .reassociates = options->reassociate || source->dialect.fast_math};
+                     .reassociates = options->reassociate || source->dialect.fast_math,
+                     .strategy = options->strategy,
+                     .step_tile = options->step_tile};
   g_autoptr(Steering) steering = steering_new(source, options, tactics, error);
   if (!steering)
     return NULL;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frontend/source.h"
+#include "tactics/strategy.h"
 
 typedef struct {
   bool reassociate;      /* floating-point reductions may be reordered */
@@ -12,6 +13,8 @@ typedef struct {
   const char *dump_after;  /* a tactic, after which the loops are listed; or NULL */
   bool only_lists;         /* lists the loops after the scripts, and generates nothing */
   const char *choices_for; /* with only_lists: the loop whose legal steps are listed instead */
+  Strategy strategy;
+  int step_tile; /* for STRATEGY_FREE: the size of its tiles, or 0 for none */
 } OptimizeOptions;
 
 typedef struct {

@@ -1,6 +1,7 @@
 /* A region is a run of neighbouring loop nests. One that cannot be handled is split, and a single
    nest that cannot is searched for smaller ones. */
 #include "driver/regions.h"
+#include "tactics/strategies.h"
 
 enum { MAX_NESTS = 8, MAX_REGION_BYTES = 6000 };
 
@@ -50,7 +51,7 @@ static const Node *sibling(const Node *node, int step) {
 static bool has_threads(const Plan *plan) {
   for_each (Piece, piece, plan->pieces)
     for (int level = 0; level < piece->depth; level++)
-      if (piece->loops[level]->is_threaded)
+      if (piece->loops[level]->is_threaded || piece->loops[level]->is_followed)
         return true;
   return false;
 }
@@ -60,6 +61,19 @@ static bool hides_loops(const Scop *scop) {
     if (statement->is_box && node_contains_loop(statement->node))
       return true;
   return false;
+}
+
+/* Sets `reason` if the Plan is not worth generating, or is NULL. */
+static Plan *plan_unscripted(const Scop *scop, Tactics tactics, const char **reason) {
+  if (tactics.strategy) {
+    g_autoptr(Plan) written = plan_as_written(scop, tactics.reassociates);
+    return plan_by_strategy(written, tactics.strategy, tactics.step_tile, reason);
+  }
+  Plan *plan = plan_automatic(scop, tactics);
+  *reason = !plan_is_ever_worthwhile(plan) ? "it is too small to gain"
+            : !plan_has_gain(plan)         ? "no legal change would make it faster"
+                                           : NULL;
+  return plan;
 }
 
 /* Returns why smaller regions should be tried instead; NULL if this one is settled. */
@@ -78,14 +92,11 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
                                  source_position(search->source, obstacle.node->start).line);
   if (course == COURSE_SCRIPTED && steering_names_hidden_loop(search->steering, scop))
     return g_strdup("the script names a loop inside it that is not modelled with it");
+  const char *reason = NULL;
   g_autoptr(Plan) plan = course == COURSE_SCRIPTED ? steering_plan(search->steering, scop)
-                                                   : plan_automatic(scop, search->tactics);
-  if (!plan)
+                                                   : plan_unscripted(scop, search->tactics, &reason);
+  if (!plan && !reason)
     return NULL;
-  const char *reason = course == COURSE_SCRIPTED        ? NULL
-                       : !plan_is_ever_worthwhile(plan) ? "it is too small to gain"
-                       : !plan_has_gain(plan)           ? "no legal change would make it faster"
-                                                        : NULL;
   if (reason && hides_loops(scop))
     return g_strdup(reason);
   if (reason) {

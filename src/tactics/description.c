@@ -8,6 +8,8 @@ static bool is_jammed(const Piece *piece, int level) { return piece->loops[level
 static bool is_threaded(const Piece *piece, int level) { return piece->loops[level]->is_threaded; }
 static bool is_vector(const Piece *piece, int level) { return piece->loops[level]->is_vector; }
 
+static bool is_followed(const Piece *piece, int level) { return piece->loops[level]->is_followed; }
+
 static bool is_in_wavefront(const Piece *piece, int level) {
   return (level > 0 && piece->loops[level - 1]->is_wavefront) ||
          (level > 1 && piece->loops[level - 2]->is_wavefront);
@@ -36,13 +38,29 @@ static const struct {
 } FEATURES[] = {{"tiled", is_tiled},
                 {"wavefront over", is_in_wavefront},
                 {"threads on", is_threaded},
+                {"threads follow the chains of", is_followed},
                 {"register kernel on", is_in_kernel},
                 {"moved innermost", is_moved_innermost},
                 {"jammed", is_jammed},
                 {"vectorized", is_vector}};
 
+static void append_roles(GString *text, const Plan *plan) {
+  static const char *const words[LOOP_ROLES] = {[COUNTS_SLICES] = "independent slices",
+                                                [COUNTS_BLOCKS] = "slices in blocks",
+                                                [COUNTS_LANE_GROUPS] = "slices in parallel vector lanes",
+                                                [COUNTS_STEPS] = "free schedule"};
+  bool is_used[LOOP_ROLES] = {0};
+  for_each (Piece, piece, plan->pieces)
+    for (int level = 0; level < piece->depth; level++)
+      is_used[piece->loops[level]->role] = true;
+  for (LoopRole role = COUNTS_SLICES; role < LOOP_ROLES; role++)
+    if (is_used[role])
+      g_string_append_printf(text, "%s%s", text->len ? "; " : "", words[role]);
+}
+
 static char *features_text(const Plan *plan) {
   GString *text = g_string_new(NULL);
+  append_roles(text, plan);
   for (size_t f = 0; f < G_N_ELEMENTS(FEATURES); f++) {
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     for_each (Piece, piece, plan->pieces)

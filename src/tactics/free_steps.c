@@ -122,7 +122,7 @@ static int by_step(const void *a, const void *b) {
 static bool run_by_steps(Quest *quest, Body *body, const GPtrArray *kinds, isl_union_map *step,
                          bool only_typical) {
   GPtrArray *fronts = arena_list(body->plan->arena), *pieces = arena_list(body->plan->arena);
-  PlanLoop *steps = plan_loop_new(body->plan, loop_of_role(ROLE_STEP, false));
+  PlanLoop *steps = plan_loop_new(body->plan, loop_of_role(COUNTS_STEPS, false));
   bool is_parallel = false;
   for_each (Kind, kind, kinds) {
     GPtrArray *cuts = body_cuts(body, step, kind->units, only_typical);

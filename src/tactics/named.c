@@ -5,7 +5,7 @@
 
 enum { PASS_BUDGET = 3000000, LARGEST_NUMBER = 4096 };
 
-const char *const default_pipeline[] = {"affine", "register-tiling", "contraction", NULL};
+const char *const default_pipeline[] = {"affine", "register-tiling", "contraction", "closure", NULL};
 
 static void tactic_affine(Trail *trail, const TacticCall *call) {
   static const struct {
@@ -62,6 +62,10 @@ const NamedTactic named_tactics[] = {
      tactic_register_tiling},
     {"contraction", "", "Shrink the local arrays whose values die within an iteration",
      tactic_contraction},
+    {"closure", "", "Use slices or a free schedule where there are no threads yet, if that pays",
+     tactic_closure},
+    {"slices", "", "Run independent slices on threads or in vector lanes", tactic_slices},
+    {"free", "[TILE]", "Run each instance, or each tile, at its earliest step", tactic_free},
     {"pluto", "[no-fusion]", "Schedule anew for short dependences and tileable bands",
      tactic_pluto},
     {"feautrier", "[no-fusion]", "Schedule anew for the fewest sequential steps", tactic_feautrier},

@@ -35,6 +35,7 @@ bool trail_take(Trail *trail, const char *step, TacticCall call, Refusal *refusa
 
 TacticRun tactic_pluto, tactic_feautrier;
 TacticRun tactic_fusion;
+TacticRun tactic_slices, tactic_free, tactic_closure;
 TacticRun tactic_tiling, tactic_stride_order, tactic_threads, tactic_vectors;
 
 /* Threads and vectors for one outermost loop. */

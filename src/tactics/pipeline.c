@@ -1,6 +1,7 @@
 /* Tries the scheduler with all its tactics, then with fewer, and at last keeps the loops as they
    are written. Each attempt has a budget, and counts only if the verifier accepts it. */
 #include "tactics/scheduler.h"
+#include "tactics/strategies.h"
 #include "transform/verify.h"
 
 enum { ATTEMPT_BUDGET = 3000000 };
@@ -44,7 +45,7 @@ static Plan *threaded_as_written(const Scop *scop, Tactics tactics) {
   return plan;
 }
 
-Plan *plan_automatic(const Scop *scop, Tactics tactics) {
+static Plan *plan_affine(const Scop *scop, Tactics tactics) {
   static const struct {
     Plan *(*make)(const Scop *, Tactics);
     unsigned left_out;
@@ -62,4 +63,13 @@ Plan *plan_automatic(const Scop *scop, Tactics tactics) {
       return g_steal_pointer(&plan);
   }
   return tactics.start ? plan_copy(tactics.start) : plan_as_written(scop, tactics.reassociates);
+}
+
+Plan *plan_automatic(const Scop *scop, Tactics tactics) {
+  g_autoptr(Plan) plan = plan_affine(scop, tactics);
+  const char *reason;
+  Plan *sliced = tactics.enabled & TACTIC_THREAD && !tactics.only_schedules
+                     ? plan_by_strategy(plan, STRATEGY_AUTO, 0, &reason)
+                     : NULL;
+  return sliced ? sliced : g_steal_pointer(&plan);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tactics/machine.h"
+#include "tactics/strategy.h"
 #include "transform/plan.h"
 
 typedef enum {
@@ -23,6 +24,8 @@ typedef struct {
   int tile_percent;    /* scales every tile; 0 means 100 */
   const Plan *start;   /* its weights count, and the nests that steps have shaped stay; or NULL */
   bool only_schedules; /* leaves out the passes that follow the scheduler */
+  Strategy strategy;   /* read by the driver; plan_automatic is STRATEGY_AUTO */
+  int step_tile;       /* for STRATEGY_FREE: the size of its tiles, or 0 for none */
 } Tactics;
 
 /* Never NULL: at worst it is the start, or the loops as written. */

@@ -89,7 +89,7 @@ static void add_slice_loop(const Body *body, const GPtrArray *parts, Measure dim
   while (block > CELLS_IN_LINE && block * 4 > dimension.width)
     block /= 2;
   PlanLoop *loop = plan_loop_new(
-      body->plan, loop_of_role(dimension.is_interleaved ? ROLE_BLOCK : ROLE_SLICE, true));
+      body->plan, loop_of_role(dimension.is_interleaved ? COUNTS_BLOCKS : COUNTS_SLICES, true));
   for_each (Labelled, part, parts) {
     isl_aff *value = isl_multi_aff_get_at(part->label, dimension.index);
     if (dimension.is_interleaved)
@@ -137,7 +137,7 @@ static isl_set *ragged_groups(const Body *body, const GPtrArray *pieces, int lev
 /* Cuts an innermost loop into groups of `lanes` iterations; the whole ones are vector loops. */
 static bool put_in_lanes(Body *body, Nest nest, long lanes) {
   Body inner = {.plan = body->plan, .range = nest, .pieces = arena_list(body->plan->arena)};
-  PlanLoop *group = plan_loop_new(body->plan, loop_of_role(ROLE_LANES, false));
+  PlanLoop *group = plan_loop_new(body->plan, loop_of_role(COUNTS_LANE_GROUPS, false));
   GPtrArray *grouped = arena_list(body->plan->arena), *all = arena_list(body->plan->arena);
   for (guint p = nest.first; p < nest.end; p++) {
     Piece *piece = plan_piece_new(body->plan, plan_piece(body->plan, p));

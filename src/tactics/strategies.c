@@ -109,7 +109,7 @@ static bool search_groups(Search *search, Body *body, const GPtrArray *groups) {
   body_restore(body);
   return search->strategy == STRATEGY_SLICES && with_loops > 1 &&
          place_groups(&search->quest, body, groups,
-                      plan_loop_new(plan, loop_of_role(ROLE_SLICE, true)));
+                      plan_loop_new(plan, loop_of_role(COUNTS_SLICES, true)));
 }
 
 static bool treat(Search *search, Body *body) {

@@ -2,14 +2,10 @@
 #pragma once
 
 #include "closure/body.h"
-
-typedef enum {
-  STRATEGY_AUTO, /* slices or steps, only where they are expected to beat the loops as they are */
-  STRATEGY_SLICES,
-  STRATEGY_FREE,
-} Strategy;
+#include "tactics/strategy.h"
 
 /* Treats the nests that have no threads yet; one that gives nothing is searched for smaller ones.
+   STRATEGY_AUTO takes slices or steps only where they should beat the loops as they are.
    With a `tile` size, the free schedule is one of tiles. The result is verified. NULL, with a
    static `reason`, if nothing is found. Sets its own budgets. */
 Plan *plan_by_strategy(const Plan *start, Strategy strategy, int tile, const char **reason);

@@ -9,7 +9,7 @@ static bool is_as_written(const Piece *piece, const Piece *written) {
   for (int level = 0; level < piece->depth; level++) {
     const PlanLoop *loop = piece->loops[level];
     if (loop->jam || loop->is_threaded || loop->is_vector || loop->is_unrolled || loop->is_kernel ||
-        !g_str_has_suffix(loop->labels, written->loops[level]->labels) ||
+        loop->is_followed || !g_str_has_suffix(loop->labels, written->loops[level]->labels) ||
         !values_are_equal(piece->values[level], written->values[level]))
       return false;
   }

@@ -98,3 +98,8 @@ Chains *nest_chains(const Plan *plan, Nest nest) {
   chains->gap = common_length(links, level);
   return budget_spent(plan->scop->ctx) ? NULL : g_steal_pointer(&chains);
 }
+
+bool nest_has_chains(const Plan *plan, Nest nest) {
+  g_autoptr(Chains) chains = nest_chains(plan, nest);
+  return chains != NULL;
+}

@@ -15,5 +15,6 @@ typedef struct {
 
 /* NULL unless each dependence that the loop carries leads along the links of one tree. */
 Chains *nest_chains(const Plan *plan, Nest nest);
+bool nest_has_chains(const Plan *plan, Nest nest);
 void chains_free(Chains *chains);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chains, chains_free)

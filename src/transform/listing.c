@@ -6,6 +6,8 @@ static void append_marks(GString *text, const PlanLoop *loop) {
   g_string_append_printf(text, "%s%s%s%s", loop->is_threaded ? ", parallel" : "",
                          loop->is_vector ? ", vector" : "", loop->is_unrolled ? ", unrolled" : "",
                          loop->is_kernel ? ", packed" : "");
+  if (loop->is_followed)
+    g_string_append(text, ", followed");
   if (loop->jam)
     g_string_append_printf(text, ", jammed by %d", loop->jam);
 }

@@ -38,6 +38,12 @@ PlanLoop labelled_loop(const Plan *plan, const char *label, const Loop *origin) 
   label = intern(label);
   if (strstr(label, ".wave"))
     return (PlanLoop){.name = "wave", .labels = label, .is_wavefront = true};
+  for (LoopRole role = COUNTS_SLICES; role < LOOP_ROLES; role++) {
+    PlanLoop loop = loop_of_role(role, false);
+    loop.labels = label;
+    if (strchr(label, '.') && g_str_has_prefix(strchr(label, '.') + 1, loop.name))
+      return loop;
+  }
   g_autofree char *name =
       g_strconcat(origin ? origin->name : "step", strstr(label, ".tile") ? "_tile" : "", NULL);
   return (PlanLoop){.name = intern(name), .labels = label, .origin = origin};

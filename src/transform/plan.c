@@ -23,6 +23,12 @@ PlanLoop *plan_loop_new(Plan *plan, PlanLoop model) {
   return arena_keep(plan->arena, g_memdup2(&model, sizeof model), g_free);
 }
 
+PlanLoop loop_of_role(LoopRole role, bool is_threaded) {
+  static const char *const names[LOOP_ROLES] = {
+      [COUNTS_SLICES] = "slice", [COUNTS_BLOCKS] = "block", [COUNTS_LANE_GROUPS] = "group", [COUNTS_STEPS] = "step"};
+  return (PlanLoop){.name = names[role], .role = role, .is_threaded = is_threaded};
+}
+
 Piece *plan_piece_new(Plan *plan, const Piece *model) {
   Piece *piece = arena_keep(plan->arena, g_memdup2(model, sizeof *model), g_free);
   arena_own(plan->arena, isl_set, isl_set_copy(piece->domain));
@@ -159,6 +165,20 @@ isl_set *pairs_between(const Dependence *dependence, const Piece *source, const 
   if (sink->domain != sink->statement->domain)
     pairs = isl_map_intersect_range(pairs, isl_set_copy(sink->domain));
   return isl_map_wrap(pairs);
+}
+
+isl_map *pieces_pairs(const Plan *plan, const Piece *source, const Piece *sink, int levels) {
+  isl_set *pairs = isl_map_wrap(isl_map_empty(isl_space_map_from_domain_and_range(
+      isl_set_get_space(source->domain), isl_set_get_space(sink->domain))));
+  for_each (Dependence, dependence, plan->scop->dependences)
+    if (dependence->source->statement == source->statement &&
+        dependence->sink->statement == sink->statement)
+      pairs = isl_set_union(pairs, pairs_between(dependence, source, sink));
+  for (int level = 0; level < levels && isl_set_n_basic_set(pairs) > 0; level++) {
+    isl_aff *distance = pairs_distance(pairs, source->values[level], sink->values[level]);
+    pairs = isl_set_intersect(pairs, isl_pw_aff_zero_set(isl_pw_aff_from_aff(distance)));
+  }
+  return isl_set_unwrap(isl_set_coalesce(pairs));
 }
 
 bool plan_may_reorder(const Plan *plan, const Dependence *dependence) {

@@ -9,6 +9,9 @@
 
 enum { MAX_LEVELS = 2 * MAX_DEPTH + 4 };
 
+/* What a loop counts, when it is there for slices or for a free schedule. */
+typedef enum { COUNTS_ITERATIONS, COUNTS_SLICES, COUNTS_BLOCKS, COUNTS_LANE_GROUPS, COUNTS_STEPS, LOOP_ROLES } LoopRole;
+
 typedef struct {
   const char *name;   /* what its counter is called */
   const char *labels; /* what scripts call it, "@12 @15" once fused; NULL until plan_label */
@@ -20,7 +23,11 @@ typedef struct {
   bool is_vector;
   bool is_unrolled; /* short, and unrolled whole */
   bool is_kernel;   /* rows of a register kernel; columns and then the sum's loops are inside */
+  bool is_followed; /* threads follow its chains or trees: see chains.h */
+  LoopRole role;
 } PlanLoop;
+
+PlanLoop loop_of_role(LoopRole role, bool is_threaded);
 
 /* Some instances of a statement. At each level, an instance runs when the loop's counter, which
    goes up by one, equals `values[level]`. */
@@ -100,6 +107,9 @@ isl_aff *pairs_distance(isl_set *pairs, isl_aff *source, isl_aff *sink);
 
 /* The wrapped pairs of a dependence that lie between two pieces. */
 isl_set *pairs_between(const Dependence *dependence, const Piece *source, const Piece *sink);
+
+/* All the dependences from one piece to another within one iteration of their first loops. */
+isl_map *pieces_pairs(const Plan *plan, const Piece *source, const Piece *sink, int levels);
 
 /* Whether the dependence only orders updates that the Plan takes to be associative. */
 bool plan_may_reorder(const Plan *plan, const Dependence *dependence);

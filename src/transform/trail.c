@@ -46,7 +46,8 @@ bool trail_try(Trail *trail, const char *format, ...) {
 
 static bool have_same_marks(const PlanLoop *a, const PlanLoop *b) {
   return a->jam == b->jam && a->is_threaded == b->is_threaded && a->is_vector == b->is_vector &&
-         a->is_unrolled == b->is_unrolled && a->is_kernel == b->is_kernel;
+         a->is_unrolled == b->is_unrolled && a->is_kernel == b->is_kernel &&
+         a->is_followed == b->is_followed;
 }
 
 static bool have_same_loops(const Plan *a, const Plan *b, bool with_marks) {
@@ -79,7 +80,8 @@ static void append_header(GString *text, const Plan *plan, Nest nest, bool with_
   const PlanLoop *loop = nest_loop(plan, nest);
   g_autofree char *value = formula_of_loop(plan, nest);
   if (with_marks)
-    g_string_append_printf(text, "%s%s%s%s", loop->is_threaded ? "parallel " : "",
+    g_string_append_printf(text, "%s%s%s%s%s", loop->is_threaded ? "parallel " : "",
+                           loop->is_followed ? "followed " : "",
                            loop->is_vector ? "vector " : "", loop->is_unrolled ? "unrolled " : "",
                            loop->is_kernel ? "packed " : "");
   if (with_marks && loop->jam)
@@ -133,6 +135,8 @@ static void add_marks(Trail *trail, const Plan *target, Nest nest) {
     trail_try(trail, "pack %s", label);
   if (wanted->jam && wanted->jam != now.jam)
     trail_try(trail, "unroll-and-jam %s %d", label, wanted->jam);
+  if (wanted->is_followed && !now.is_followed)
+    trail_try(trail, "follow %s", label);
   if (wanted->is_threaded && !now.is_threaded)
     trail_try(trail, "parallel %s", label);
 }

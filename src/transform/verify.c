@@ -2,6 +2,7 @@
    backwards; the pairs that it runs forwards are safe, and the rest go on to the next level. */
 #include "transform/verify.h"
 #include "transform/accumulators.h"
+#include "transform/chains.h"
 #include "transform/contraction.h"
 
 void fault_clear(Fault *fault) {
@@ -128,8 +129,10 @@ static bool has_sound_shape(const Plan *plan) {
       return false;
   for_each (Piece, piece, plan->pieces)
     for (int level = 0; level < piece->depth; level++)
-      if (piece->loops[level]->is_kernel &&
-          !nest_is_kernel(plan, plan_nest(plan, piece_index, level)))
+      if ((piece->loops[level]->is_kernel &&
+           !nest_is_kernel(plan, plan_nest(plan, piece_index, level))) ||
+          (piece->loops[level]->is_followed && plan_nest(plan, piece_index, level).first == piece_index &&
+           !nest_has_chains(plan, plan_nest(plan, piece_index, level))))
         return false;
   return true;
 }

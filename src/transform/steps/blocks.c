@@ -1,5 +1,6 @@
 /* Steps that group iterations: into tiles, unrolled copies, threads, vectors and kernels. */
 #include "support/intern.h"
+#include "transform/chains.h"
 #include "transform/contraction.h"
 #include "transform/steps/edit.h"
 
@@ -146,6 +147,14 @@ bool step_parallel(Edit *edit) {
   return true;
 }
 
+bool step_follow(Edit *edit) {
+  Nest nest;
+  PlanLoop *loop = read_loop_to_mark(edit, &nest);
+  if (loop)
+    loop->is_followed = true;
+  return loop;
+}
+
 bool step_vectorize(Edit *edit) {
   Nest nest;
   PlanLoop *loop = read_loop_to_mark(edit, &nest);
@@ -168,6 +177,7 @@ bool step_serial(Edit *edit) {
   if (!loop)
     return false;
   loop->is_threaded = loop->is_vector = loop->is_unrolled = loop->is_kernel = false;
+  loop->is_followed = false;
   loop->jam = 0;
   return true;
 }
@@ -217,6 +227,11 @@ bool require_sound_marks(Edit *edit) {
       if (loop->is_vector && level + 1 < piece->depth && !piece->loops[level + 1]->is_unrolled)
         return refuse(edit, REFUSAL_SHAPE, "%s would be a vector loop with %s inside",
                       loop_label(loop), loop_label(piece->loops[level + 1]));
+      if (loop->is_followed && !nest_has_chains(plan, plan_nest(plan, piece_index, level)))
+        return refuse(edit, REFUSAL_SHAPE,
+                      "to be followed, the iterations of %s must form chains or trees, and neither "
+                      "it nor a loop round it may be unrolled or vectorized",
+                      loop_label(loop));
       if (loop->is_kernel && !nest_is_kernel(plan, plan_nest(plan, piece_index, level)))
         return refuse(edit, REFUSAL_SHAPE,
                       "to be packed, %s must hold one update like `c[i][j] += a[i][k] * b[k][j]`, "

@@ -106,6 +106,7 @@ static bool read_piece(Edit *edit, Frame frame) {
 static bool read_header(Edit *edit, Frame *frame, GHashTable *labels) {
   PlanLoop marks = {0};
   marks.is_threaded = read_keyword(edit, "parallel");
+  marks.is_followed = read_keyword(edit, "followed");
   marks.is_vector = read_keyword(edit, "vector");
   marks.is_unrolled = read_keyword(edit, "unrolled");
   marks.is_kernel = read_keyword(edit, "packed");
@@ -122,6 +123,7 @@ static bool read_header(Edit *edit, Frame *frame, GHashTable *labels) {
   marks.name = named.name;
   marks.labels = named.labels;
   marks.origin = named.origin;
+  marks.role = named.role;
   marks.is_wavefront = named.is_wavefront;
   frame->loops[frame->depth] = plan_loop_new(edit->plan, marks);
   return read_equation(edit, &frame->values[frame->depth++]);
