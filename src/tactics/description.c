@@ -44,29 +44,30 @@ static const struct {
                 {"jammed", is_jammed},
                 {"vectorized", is_vector}};
 
-static void append_roles(GString *text, const Plan *plan) {
-  static const char *const words[LOOP_ROLES] = {[COUNTS_SLICES] = "independent slices",
-                                                [COUNTS_BLOCKS] = "slices in blocks",
-                                                [COUNTS_LANE_GROUPS] = "slices in parallel vector lanes",
-                                                [COUNTS_STEPS] = "free schedule"};
-  bool is_used[LOOP_ROLES] = {0};
+static bool has_role(const Plan *plan, LoopRole role) {
   for_each (Piece, piece, plan->pieces)
     for (int level = 0; level < piece->depth; level++)
-      is_used[piece->loops[level]->role] = true;
-  for (LoopRole role = COUNTS_SLICES; role < LOOP_ROLES; role++)
-    if (is_used[role])
-      g_string_append_printf(text, "%s%s", text->len ? "; " : "", words[role]);
+      if (piece->loops[level]->role == role)
+        return true;
+  return false;
+}
+
+static const char *loop_words(const PlanLoop *loop) {
+  return loop->role == COUNTS_SLICES   ? "slices"
+         : loop->role == COUNTS_BLOCKS ? "blocks of slices"
+         : loop->origin                ? loop->origin->name
+                                       : loop->name;
 }
 
 static char *features_text(const Plan *plan) {
-  GString *text = g_string_new(NULL);
-  append_roles(text, plan);
+  GString *text = g_string_new(has_role(plan, COUNTS_STEPS)         ? "free schedule"
+                               : has_role(plan, COUNTS_LANE_GROUPS) ? "slices in parallel lanes"
+                                                                    : NULL);
   for (size_t f = 0; f < G_N_ELEMENTS(FEATURES); f++) {
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     for_each (Piece, piece, plan->pieces)
       for (int level = 0; level < piece->depth; level++) {
-        const PlanLoop *loop = piece->loops[level];
-        const char *name = loop->origin ? loop->origin->name : loop->name;
+        const char *name = loop_words(piece->loops[level]);
         if (!FEATURES[f].test(piece, level) || !g_hash_table_add(named, (char *)name))
           continue;
         if (g_hash_table_size(named) == 1)

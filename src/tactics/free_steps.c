@@ -5,6 +5,7 @@
 
 enum { TILED_LOOPS = 3, MOST_PAYING_STEPS = 4, FEWEST_FOR_THREADS = 33 };
 
+#define NO_AFFINE_STEPS "no free schedule with affine steps was found"
 #define own(body, type, object) arena_own((body)->plan->arena, type, object)
 
 typedef struct {
@@ -119,24 +120,28 @@ static int by_step(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-static bool run_by_steps(Quest *quest, Body *body, const GPtrArray *kinds, isl_union_map *step,
+static bool run_by_steps(Quest *quest, Body *body, const GPtrArray *kinds, const Closure *step,
                          bool only_typical) {
   GPtrArray *fronts = arena_list(body->plan->arena), *pieces = arena_list(body->plan->arena);
   PlanLoop *steps = plan_loop_new(body->plan, loop_of_role(COUNTS_STEPS, false));
   bool is_parallel = false;
   for_each (Kind, kind, kinds) {
-    GPtrArray *cuts = body_cuts(body, step, kind->units, only_typical);
+    GPtrArray *cuts = body_cuts(body, step->map, kind->units, only_typical);
     if (!cuts)
       return false;
     for_each (Cut, cut, cuts) {
       Front *front = front_new(body, kind, cut, steps);
-      is_parallel |= share_out(body, kind, front);
+      /* Steps that only bound the free ones may run all but the sources one by one. */
+      is_parallel |= share_out(body, kind, front) &&
+                     (step->accuracy == ACCURACY_EXACT || front->constant != 0);
       g_ptr_array_add(fronts, front);
     }
   }
   if (!is_parallel)
     return !budget_spent(body->plan->scop->ctx) &&
-           quest_fail(quest, "its free schedule has nothing to run side by side in any step");
+           quest_fail(quest, step->accuracy == ACCURACY_EXACT
+                                 ? "its free schedule has nothing to run side by side in any step"
+                                 : NO_AFFINE_STEPS);
   g_ptr_array_sort(fronts, by_step);
   for_each (Front, front, fronts)
     g_ptr_array_extend(pieces, front->pieces, NULL, NULL);
@@ -146,12 +151,8 @@ static bool run_by_steps(Quest *quest, Body *body, const GPtrArray *kinds, isl_u
   return true;
 }
 
-/* A barrier for each step pays only if the steps are few. Temporaries would have to be expanded. */
+/* A barrier for each step pays only if the steps are few. */
 static bool has_few_steps(const Body *body) {
-  for_each (Piece, piece, body->pieces)
-    for_each (Access, access, piece->statement->accesses)
-      if (access->array->is_temporary)
-        return false;
   g_autoptr(isl_union_set) waiting = isl_union_set_copy(body->instances);
   for (int step = 0; step < MOST_PAYING_STEPS; step++)
     waiting =
@@ -173,10 +174,10 @@ bool schedule_freely(Quest *quest, Body *body) {
   if (!steps)
     return quest_fail(quest, quest->tile ? "no free schedule of its tiles was found: they may depend "
                                            "on each other both ways, which a skew would mend"
-                                         : "no free schedule with affine steps was found");
+                                         : NO_AFFINE_STEPS);
   for (int only_typical = 1; only_typical >= 0; only_typical--) {
     quest_start_budget(quest, body);
-    bool is_done = run_by_steps(quest, body, kinds, steps->map, only_typical);
+    bool is_done = run_by_steps(quest, body, kinds, steps, only_typical);
     if (budget_end(ctx) && is_done)
       return true;
     body_restore(body);

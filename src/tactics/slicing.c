@@ -62,7 +62,7 @@ static bool writes_neighbours(const Statement *statement, isl_aff *value) {
 }
 
 /* The deepest pieces have most of the work, and so each of them must be shared out. */
-static Measure measure(const Body *body, const GPtrArray *parts, int index) {
+static Measure measure(const Quest *quest, const Body *body, const GPtrArray *parts, int index) {
   int deepest = 0, level = body->range.level;
   for_each (Labelled, part, parts)
     deepest = MAX(deepest, part->piece->depth);
@@ -72,7 +72,11 @@ static Measure measure(const Body *body, const GPtrArray *parts, int index) {
     if (part->piece->depth < deepest)
       continue;
     g_autoptr(isl_aff) value = isl_multi_aff_get_at(part->label, index);
-    widest = MAX(widest, body_width(body, part->piece, level, value));
+    long width = body_width(body, part->piece, level, value);
+    widest = MAX(widest, width);
+    if (quest->must_pay && width == 1 &&
+        body_width(body, part->piece, level, part->piece->values[level]) > MOST_LANES)
+      found.width = 1;
     found.is_interleaved |= writes_neighbours(part->piece->statement, value);
     found.has_loops |= isl_aff_dim(value, isl_dim_div) > 0;
     if (part_index + 1 == parts->len ||
@@ -100,11 +104,11 @@ static void add_slice_loop(const Body *body, const GPtrArray *parts, Measure dim
 
 /* Adds the threaded loops, and returns how many. `lanes` becomes the number of interleaved slices,
    if those are few. */
-static int add_slice_loops(const Body *body, const GPtrArray *parts, long *lanes) {
+static int add_slice_loops(const Quest *quest, const Body *body, const GPtrArray *parts, long *lanes) {
   Measure chosen[SLICE_LOOPS];
   int count = 0;
   for (int d = 0; d < isl_multi_aff_size(((Labelled *)parts->pdata[0])->label); d++) {
-    Measure found = measure(body, parts, d);
+    Measure found = measure(quest, body, parts, d);
     bool has_enough = count && chosen[0].width > MOST_LANES;
     if (found.width > MOST_LANES) {
       if (!has_enough || (chosen[0].is_interleaved && !found.is_interleaved))
@@ -121,46 +125,63 @@ static int add_slice_loops(const Body *body, const GPtrArray *parts, long *lanes
   return count;
 }
 
-/* The groups in which some piece fills only some of the lanes. */
-static isl_set *ragged_groups(const Body *body, const GPtrArray *pieces, int level) {
-  isl_set *ragged = NULL;
-  for_each (Piece, piece, pieces) {
-    g_autoptr(isl_map) group = isl_map_from_multi_aff(piece_counters(piece, 0, level + 1));
-    isl_set *used = isl_set_apply(isl_set_copy(piece->domain), isl_map_copy(group));
-    isl_set *idle = isl_set_apply(isl_set_complement(isl_set_copy(piece->domain)), isl_map_copy(group));
-    isl_set *both = isl_set_intersect(used, idle);
-    ragged = ragged ? isl_set_union(ragged, both) : both;
+/* { [counters outside] -> [counter] } of the iterations in which all the pieces run. */
+static isl_map *common_iterations(const Plan *plan, Nest nest) {
+  isl_set *common = NULL;
+  for (guint p = nest.first; p < nest.end; p++) {
+    isl_set *points = nest_points(plan, (Nest){p, p + 1, nest.level});
+    common = common ? isl_set_intersect(common, points) : points;
   }
-  return own(body, isl_set, isl_set_coalesce(ragged));
+  return isl_map_move_dims(isl_map_from_range(common), isl_dim_in, 0, isl_dim_out, 0, nest.level);
 }
 
-/* Cuts an innermost loop into groups of `lanes` iterations; the whole ones are vector loops. */
+/* The instances for which the loop's counter may take this value. Takes `value`. */
+static isl_set *has_iteration(const Piece *piece, isl_map *iterations, isl_aff *value) {
+  int level = isl_map_dim(iterations, isl_dim_in);
+  return isl_set_preimage_multi_aff(isl_set_flatten(isl_map_wrap(isl_map_copy(iterations))),
+                                    isl_multi_aff_flat_range_product(piece_counters(piece, 0, level),
+                                                                     isl_multi_aff_from_aff(value)));
+}
+
+/* Runs an innermost loop in whole groups of `lanes` iterations, and then what is left over. */
 static bool put_in_lanes(Body *body, Nest nest, long lanes) {
-  Body inner = {.plan = body->plan, .range = nest, .pieces = arena_list(body->plan->arena)};
-  PlanLoop *group = plan_loop_new(body->plan, loop_of_role(COUNTS_LANE_GROUPS, false));
-  GPtrArray *grouped = arena_list(body->plan->arena), *all = arena_list(body->plan->arena);
+  Plan *plan = body->plan;
+  int level = nest.level;
+  g_autoptr(isl_map) iterations = common_iterations(plan, nest);
+  g_autoptr(isl_pw_multi_aff) firsts = isl_map_lexmin_pw_multi_aff(
+      isl_map_intersect_params(isl_map_copy(iterations), isl_set_copy(body->typical)));
+  g_autoptr(isl_multi_aff) first = affine_tuple_of(firsts);
+  if (!first)
+    return false;
+  PlanLoop *groups = plan_loop_new(plan, loop_of_role(COUNTS_LANE_GROUPS, false));
+  PlanLoop *lane = plan_loop_new(plan, *nest_loop(plan, nest));
+  lane->is_vector = true;
+  GPtrArray *whole = arena_list(plan->arena), *left_over = arena_list(plan->arena);
   for (guint p = nest.first; p < nest.end; p++) {
-    Piece *piece = plan_piece_new(body->plan, plan_piece(body->plan, p));
-    isl_aff *value = isl_aff_scale_down_ui(isl_aff_copy(piece->values[nest.level]), lanes);
-    piece_insert_level(body->plan, piece, nest.level, group, isl_aff_floor(value));
-    g_ptr_array_add(grouped, piece);
-    if (piece->statement->inner_depth)
+    const Piece *piece = plan_piece(plan, p);
+    g_autoptr(isl_aff) start =
+        isl_aff_pullback_multi_aff(isl_multi_aff_get_at(first, 0), piece_counters(piece, 0, level));
+    g_autoptr(isl_aff) group = isl_aff_floor(isl_aff_scale_down_ui(
+        isl_aff_sub(isl_aff_copy(piece->values[level]), isl_aff_copy(start)), lanes));
+    isl_aff *low = isl_aff_add(affine_times(isl_aff_copy(group), lanes), isl_aff_copy(start));
+    isl_set *fills =
+        has_iteration(piece, iterations, isl_aff_add_constant_si(isl_aff_copy(low), (int)lanes - 1));
+    Piece model = *piece;
+    model.domain = own(body, isl_set, isl_set_intersect(fills, has_iteration(piece, iterations, low)));
+    if (piece->statement->inner_depth || !proven(isl_set_is_subset(model.domain, piece->domain)))
       return false;
+    model.loops[level] = lane;
+    Piece *grouped = plan_piece_new(plan, &model);
+    piece_insert_level(plan, grouped, level, groups, isl_aff_copy(group));
+    g_ptr_array_add(whole, grouped);
+    Piece *rest = body_piece_part(
+        body, piece, isl_set_subtract(isl_set_copy(piece->domain), isl_set_copy(model.domain)));
+    if (rest)
+      g_ptr_array_add(left_over, rest);
   }
-  isl_set *ragged = ragged_groups(body, grouped, nest.level);
-  for (int is_ragged = 0; is_ragged < 2; is_ragged++) {
-    GPtrArray *copies = body_detached(body, grouped, nest.level + 1);
-    for_each (Piece, piece, copies) {
-      isl_set *in =
-          isl_set_preimage_multi_aff(isl_set_copy(ragged), piece_counters(piece, 0, nest.level + 1));
-      Piece *part = body_piece_part(
-          body, piece, is_ragged ? in : isl_set_subtract(isl_set_copy(piece->domain), in));
-      piece->loops[nest.level + 1]->is_vector = !is_ragged;
-      if (part)
-        g_ptr_array_add(all, part);
-    }
-  }
-  bool is_done = body_replace(&inner, all);
+  g_ptr_array_extend(whole, left_over, NULL, NULL);
+  Body inner = {.plan = plan, .range = nest};
+  bool is_done = body_replace(&inner, whole);
   body->range.end += inner.range.end - nest.end;
   return is_done;
 }
@@ -185,7 +206,7 @@ static bool slice_by_label(Quest *quest, Body *body, isl_union_map *label, bool 
   GPtrArray *parts = labelled_pieces(body, label, only_typical);
   GPtrArray *pieces = arena_list(body->plan->arena);
   long lanes = 0;
-  bool is_threaded = parts && add_slice_loops(body, parts, &lanes);
+  bool is_threaded = parts && add_slice_loops(quest, body, parts, &lanes);
   /* A processor overlaps a few interleaved recurrences by itself. */
   lanes = quest->must_pay ? 0 : lanes;
   for (guint i = 0; parts && i < parts->len; i++)
@@ -213,7 +234,8 @@ bool slice_by_lattice(Quest *quest, Body *body) {
 bool slice_by_closure(Quest *quest, Body *body) {
   g_autoptr(Slices) slices = slices_find(body->instances, body->dependences, &quest->closure);
   if (slices->accuracy != ACCURACY_EXACT)
-    return false;
+    return quest_fail(quest, "no slices were found: they have no affine label, and are not separate "
+                             "chains or trees");
   if (!slices->several)
     return quest_fail(quest, "its dependences join all its iterations into one slice");
   return slice_by_label(quest, body, slices->label, true) ||
@@ -254,6 +276,5 @@ bool slice_by_following(Quest *quest, Body *body) {
   if (budget_end(body->plan->scop->ctx) && is_followed)
     return true;
   body_restore(body);
-  return quest_fail(quest, "no slices were found: they have no affine label, and are not separate "
-                           "chains or trees");
+  return false;
 }

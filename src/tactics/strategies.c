@@ -112,6 +112,14 @@ static bool search_groups(Search *search, Body *body, const GPtrArray *groups) {
                       plan_loop_new(plan, loop_of_role(COUNTS_SLICES, true)));
 }
 
+static bool uses_temporaries(const Body *body) {
+  for_each (Piece, piece, body->pieces)
+    for_each (Access, access, piece->statement->accesses)
+      if (access->array->is_temporary)
+        return true;
+  return false;
+}
+
 static bool treat(Search *search, Body *body) {
   Quest *quest = &search->quest;
   bool is_loop = is_one_loop(search->plan, body->range);
@@ -119,8 +127,13 @@ static bool treat(Search *search, Body *body) {
     return is_loop && schedule_freely(quest, body);
   if (slice_by_lattice(quest, body))
     return true;
-  return is_loop && (slice_by_closure(quest, body) || slice_by_following(quest, body) ||
-                     (quest->must_pay && schedule_freely(quest, body)));
+  if (!is_loop)
+    return false;
+  /* The other methods cut the loop in parts, which turns its temporaries into arrays. */
+  if (uses_temporaries(body))
+    return slice_by_following(quest, body) || (!quest->must_pay && slice_by_closure(quest, body));
+  return slice_by_closure(quest, body) || slice_by_following(quest, body) ||
+         (quest->must_pay && schedule_freely(quest, body));
 }
 
 /* Parts are taken from the last to the first, so that a change moves none that is still to come. */

@@ -3,6 +3,7 @@
 #include "transform/parts.h"
 
 void chains_free(Chains *chains) {
+  isl_set_free(chains->sizes);
   isl_set_free(chains->roots);
   isl_pw_aff_free(chains->parent);
   isl_pw_aff_free(chains->first_child);
@@ -60,6 +61,22 @@ static bool is_forest(isl_map *links) {
   return proven(isl_map_is_injective(links)) || proven(isl_map_is_single_valued(links));
 }
 
+/* Takes `links`. NULL unless they form a forest, or do without those that others imply. */
+static isl_map *as_forest(isl_map *links) {
+  if (!is_forest(links))
+    links = without_shortcuts(links);
+  return is_forest(links) ? links : isl_map_free(links);
+}
+
+/* For negative i, a[i / 2] and a[2 * i] point the other way. */
+static isl_set *positive_parameters(isl_map *links) {
+  isl_set *positive = isl_set_universe(isl_space_params(isl_map_get_space(links)));
+  for (int p = 0; p < isl_map_dim(links, isl_dim_param); p++)
+    if (proven(isl_map_involves_dims(links, isl_dim_param, p, 1)))
+      positive = isl_set_lower_bound_si(positive, isl_dim_param, p, 1);
+  return positive;
+}
+
 /* Jammed copies and lanes of the loops outside would each have other chains. */
 static bool runs_on_its_own(const Piece *piece, int last) {
   for (int level = 0; level <= last; level++) {
@@ -78,25 +95,29 @@ Chains *nest_chains(const Plan *plan, Nest nest) {
   g_autoptr(isl_map) pairs = iteration_pairs(plan, nest, points);
   g_autoptr(isl_map) backward =
       isl_map_order_gt(isl_map_copy(pairs), isl_dim_in, level, isl_dim_out, level);
-  g_autoptr(isl_map) links = isl_map_coalesce(
+  g_autoptr(isl_map) forward = isl_map_coalesce(
       isl_map_order_lt(isl_map_copy(pairs), isl_dim_in, level, isl_dim_out, level));
-  if (!is_forest(links))
-    links = without_shortcuts(links);
-  if (!proven(isl_map_is_empty(backward)) || !is_forest(links))
-    return NULL;
+  g_autoptr(isl_map) links = as_forest(isl_map_copy(forward));
   g_autoptr(Chains) chains = g_new0(Chains, 1);
+  chains->sizes = links ? isl_set_universe(isl_set_get_space(plan->scop->context))
+                        : positive_parameters(forward);
+  if (!links)
+    links = as_forest(isl_map_intersect_params(isl_map_copy(forward), isl_set_copy(chains->sizes)));
+  if (!links || !proven(isl_map_is_empty(backward)))
+    return NULL;
   chains->gathers = !proven(isl_map_is_injective(links));
   g_autoptr(isl_map) up =
       chains->gathers ? isl_map_copy(links) : isl_map_reverse(isl_map_copy(links));
   g_autoptr(isl_map) down = isl_map_reverse(isl_map_copy(up));
-  chains->roots =
-      isl_set_coalesce(isl_set_subtract(isl_set_copy(points), isl_map_domain(isl_map_copy(up))));
+  chains->roots = isl_set_coalesce(
+      isl_set_subtract(isl_set_intersect_params(isl_set_copy(points), isl_set_copy(chains->sizes)),
+                       isl_map_domain(isl_map_copy(up))));
   chains->parent = first_image(isl_map_copy(up), level);
   chains->first_child = first_image(isl_map_copy(down), level);
   chains->next_sibling = first_image(
       isl_map_order_lt(followed_by(up, down), isl_dim_in, level, isl_dim_out, level), level);
   chains->gap = common_length(links, level);
-  return budget_spent(plan->scop->ctx) ? NULL : g_steal_pointer(&chains);
+  return budget_spent(plan->scop->ctx) || proven(isl_set_is_empty(chains->roots)) ? NULL : g_steal_pointer(&chains);
 }
 
 bool nest_has_chains(const Plan *plan, Nest nest) {

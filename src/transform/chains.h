@@ -7,6 +7,7 @@
 /* All is in terms of [the counters of the loops outside, the loop's counter]. The functions are
    partial, and give the loop's counter. */
 typedef struct {
+  isl_set *sizes; /* the parameter values for which the rest holds */
   bool gathers;   /* a parent runs after its children, and not before them */
   isl_set *roots; /* iterations without a dependence included */
   isl_pw_aff *parent, *first_child, *next_sibling;
