@@ -92,9 +92,11 @@ static void advance(const Walk *walk, const char *counter, const char *next) {
 static const char *name_place(const Walk *walk) {
   Generator *generator = walk->generator;
   int level = walk->outside.level;
-  const char *name = name_counter(generator, item_at(walk->items, 0), level);
+  const Item *item = item_at(walk->items, 0);
+  name_counter(generator, item, level);
   if (generator->names[level][0] == '-')
-    generator->names[level] = declare(generator, format(generator, "minus_%s", name));
+    generator->names[level] =
+        declare(generator, format(generator, "minus_%s", item->piece->loops[level]->name));
   return generator->names[level];
 }
 

@@ -102,9 +102,9 @@ static void add_slice_loop(const Body *body, const GPtrArray *parts, Measure dim
   }
 }
 
-/* Adds the threaded loops, and returns how many. `lanes` becomes the number of interleaved slices,
-   if those are few. */
-static int add_slice_loops(const Quest *quest, const Body *body, const GPtrArray *parts, long *lanes) {
+/* Adds the threaded loops, and returns how many iterations the first has; 0 if there is none.
+   `lanes` becomes the number of interleaved slices, if those are few. */
+static long add_slice_loops(const Quest *quest, const Body *body, const GPtrArray *parts, long *lanes) {
   Measure chosen[SLICE_LOOPS];
   int count = 0;
   for (int d = 0; d < isl_multi_aff_size(((Labelled *)parts->pdata[0])->label); d++) {
@@ -122,7 +122,7 @@ static int add_slice_loops(const Quest *quest, const Body *body, const GPtrArray
   }
   for (int i = count; i-- > 0;)
     add_slice_loop(body, parts, chosen[i], body->range.level);
-  return count;
+  return count ? chosen[0].width : 0;
 }
 
 /* { [counters outside] -> [counter] } of the iterations in which all the pieces run. */
@@ -201,21 +201,22 @@ static bool add_lanes(Body *body, long lanes) {
   return has_lanes;
 }
 
-static bool slice_by_label(Quest *quest, Body *body, isl_union_map *label, bool only_typical) {
+static bool slice_by_label(Quest *quest, Body *body, isl_union_map *label, bool only_typical,
+ bool needs_many) {
   quest_start_budget(quest, body);
   GPtrArray *parts = labelled_pieces(body, label, only_typical);
   GPtrArray *pieces = arena_list(body->plan->arena);
   long lanes = 0;
-  bool is_threaded = parts && add_slice_loops(quest, body, parts, &lanes);
+  long shared = parts ? add_slice_loops(quest, body, parts, &lanes) : 0;
   /* A processor overlaps a few interleaved recurrences by itself. */
   lanes = quest->must_pay ? 0 : lanes;
   for (guint i = 0; parts && i < parts->len; i++)
     g_ptr_array_add(pieces, ((Labelled *)parts->pdata[i])->piece);
   bool is_sliced =
-      (is_threaded || lanes > 1) && body_replace(body, body_without_gaps(body, pieces));
+      (needs_many ? shared > MOST_LANES : shared || lanes > 1) && body_replace(body, body_without_gaps(body, pieces));
   if (is_sliced) {
     body_add_vectors(body);
-    is_sliced = (lanes > 1 && add_lanes(body, lanes)) || is_threaded;
+    is_sliced = (lanes > 1 && add_lanes(body, lanes)) || shared;
   }
   if (!budget_end(body->plan->scop->ctx))
     is_sliced = quest_fail(quest, "its slices are too complex for the budget");
@@ -224,10 +225,10 @@ static bool slice_by_label(Quest *quest, Body *body, isl_union_map *label, bool 
   return is_sliced;
 }
 
-bool slice_by_lattice(Quest *quest, Body *body) {
+bool slice_by_lattice(Quest *quest, Body *body, bool needs_many) {
   g_autoptr(Graph) graph = graph_new(body->dependences, body->instances);
   g_autoptr(isl_union_map) label = lattice_label(graph, &quest->closure);
-  return slice_by_label(quest, body, label, true);
+  return slice_by_label(quest, body, label, true, needs_many);
 }
 
 /* An inexact label may put nearly all the instances in one slice. */
@@ -238,8 +239,8 @@ bool slice_by_closure(Quest *quest, Body *body) {
                              "chains or trees");
   if (!slices->several)
     return quest_fail(quest, "its dependences join all its iterations into one slice");
-  return slice_by_label(quest, body, slices->label, true) ||
-         slice_by_label(quest, body, slices->label, false) ||
+  return slice_by_label(quest, body, slices->label, true, false) ||
+         slice_by_label(quest, body, slices->label, false, false) ||
          quest_fail(quest, "its slices are too few or too uneven to share out");
 }
 

@@ -125,15 +125,16 @@ static bool treat(Search *search, Body *body) {
   bool is_loop = is_one_loop(search->plan, body->range);
   if (search->strategy == STRATEGY_FREE)
     return is_loop && schedule_freely(quest, body);
-  if (slice_by_lattice(quest, body))
+  if (slice_by_lattice(quest, body, is_loop))
     return true;
   if (!is_loop)
     return false;
-  /* The other methods cut the loop in parts, which turns its temporaries into arrays. */
-  if (uses_temporaries(body))
-    return slice_by_following(quest, body) || (!quest->must_pay && slice_by_closure(quest, body));
-  return slice_by_closure(quest, body) || slice_by_following(quest, body) ||
-         (quest->must_pay && schedule_freely(quest, body));
+  /* Closure and steps cut the loop in parts, which turns its temporaries into arrays. */
+  bool may_cut = !uses_temporaries(body);
+  return (may_cut && slice_by_closure(quest, body)) || slice_by_following(quest, body) ||
+         slice_by_lattice(quest, body, false) ||
+         (quest->must_pay ? may_cut && schedule_freely(quest, body)
+                          : !may_cut && slice_by_closure(quest, body));
 }
 
 /* Parts are taken from the last to the first, so that a change moves none that is still to come. */

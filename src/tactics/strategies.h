@@ -22,7 +22,7 @@ bool quest_fail(Quest *quest, const char *reason);
 void quest_start_budget(const Quest *quest, const Body *body);
 
 /* Each sets its own budgets, and returns whether it has changed the Plan. */
-bool slice_by_lattice(Quest *quest, Body *body);
+bool slice_by_lattice(Quest *quest, Body *body, bool needs_many);
 bool slice_by_closure(Quest *quest, Body *body);
 bool slice_by_following(Quest *quest, Body *body);
 bool schedule_freely(Quest *quest, Body *body);
