@@ -56,7 +56,7 @@ def select_programs(words: list[str]) -> dict[str, Path]:
     """Maps the name shown in the table to the source file."""
     own = {
         f"{group}/{path.stem}": path
-        for group in ("classic", "applied")
+        for group in ("classic", "applied", "slices")
         for path in sorted((BENCH / group).glob("*.c"))
     }
     chosen: dict[str, Path] = {}

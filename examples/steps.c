@@ -63,6 +63,16 @@ static void running(int n) {
       b[i][j] = b[i][j - 1] / 2 + a[i][j] * x[i];
 }
 
+static void doubled(int n) {
+  for (int i = 1; i < n / 2; i++)
+    x[2 * i] += x[i] / 2;
+}
+
+static void mirrored(int n) {
+  for (int i = 0; i < n; i++)
+    y[i] += y[n - 1 - i] / 2;
+}
+
 int main(void) {
   double *values = random_doubles((size_t)N * N, 1);
   for (int i = 0; i < N * N; i++)
@@ -76,6 +86,8 @@ int main(void) {
   staged(N * N);
   relax(50, N * N);
   running(N);
+  doubled(N * N);
+  mirrored(N * N);
   print_digest("a", a, sizeof a);
   print_digest("b", b, sizeof b);
   print_digest("c", c, sizeof c);

@@ -66,6 +66,7 @@ class Benchmarks(unittest.TestCase):
 
     def test_all_compile_without_warnings(self):
         sources = [*BENCH.glob("classic/*.c"), *BENCH.glob("applied/*.c")]
+        sources += BENCH.glob("slices/*.c")
         command = ["gcc", "-fsyntax-only", "-Wall", "-Wextra", *sources]
         done = subprocess.run(command, capture_output=True, text=True)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
