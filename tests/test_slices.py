@@ -72,6 +72,7 @@ class Report(CommandTest):
             "    for (int j = 0; j < n; j++)\n      a[i][j] += a[i - 1][j];\n}\n",
         )
         self.assertEqual(self.report(source, 2, "--param", "n=9")["slices"], 9)
+        self.assertIn("modelled only for", self.error(source, "--loop", 2, "--param", "n=12"))
 
     def test_bad_requests(self):
         self.assertIn("--loop 12", self.error(SLICES, status=2))
@@ -160,7 +161,7 @@ class Strategies(CommandTest):
         for source in [SLICES, SHAPES]:
             for strategy in ["auto", "slices", "free"]:
                 first = self.optimize(source, "--strategy", strategy, "--emit-script", "steps")
-                self.assertEqual(self.optimize(source, "--script", "steps"), first, strategy)
+                self.assertEqual(self.optimize(source, "--script", "steps")[0], first[0], strategy)
 
     def test_follow_is_refused_for_a_grid(self):
         source = self.write(

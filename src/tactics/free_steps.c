@@ -32,12 +32,12 @@ static GPtrArray *instance_kinds(const Body *body) {
 }
 
 /* A piece that lacks a loop lies in that loop's tile 0. */
-static void add_tile_loops(const Body *body, Kind *kind, int size) {
+static void add_tile_loops(const Body *body, Kind *kind, int size, int count) {
   const Piece *deepest = kind->pieces->pdata[0];
   for_each (Piece, piece, kind->pieces)
     deepest = piece->depth > deepest->depth ? piece : deepest;
   int level = body->range.level;
-  kind->tiled = MIN(deepest->depth - level, TILED_LOOPS);
+  kind->tiled = count;
   for (int done = 0; done < kind->tiled; done++) {
     int cut = level + 2 * done;
     const Loop *origin = deepest->loops[cut]->origin;
@@ -54,11 +54,11 @@ static void add_tile_loops(const Body *body, Kind *kind, int size) {
   }
 }
 
-static GPtrArray *tile_kinds(const Body *body, int size, isl_union_set **units,
+static GPtrArray *tile_kinds(const Body *body, int size, int count, isl_union_set **units,
                              isl_union_map **dependences) {
   Kind *kind = arena_make(body->plan->arena, Kind);
   kind->pieces = body_detached(body, body->pieces, body->range.level);
-  add_tile_loops(body, kind, size);
+  add_tile_loops(body, kind, size, count);
   g_autoptr(isl_union_map) tile = isl_union_map_empty(isl_union_set_get_space(body->instances));
   for_each (Piece, piece, kind->pieces)
     tile = isl_union_map_add_map(
@@ -160,13 +160,13 @@ static bool has_few_steps(const Body *body) {
   return proven(isl_union_set_is_empty(waiting));
 }
 
-bool schedule_freely(Quest *quest, Body *body) {
+static bool schedule_units(Quest *quest, Body *body, int tiled) {
   isl_ctx *ctx = body->plan->scop->ctx;
   isl_union_set *units = body->instances;
   isl_union_map *dependences = body->dependences;
   quest_start_budget(quest, body);
   GPtrArray *kinds =
-      quest->tile ? tile_kinds(body, quest->tile, &units, &dependences) : instance_kinds(body);
+      tiled ? tile_kinds(body, quest->tile, tiled, &units, &dependences) : instance_kinds(body);
   bool is_wanted = !quest->must_pay || has_few_steps(body);
   if (!budget_end(ctx) || !is_wanted)
     return quest_fail(quest, "its tiles are too complex for the budget");
@@ -183,4 +183,15 @@ bool schedule_freely(Quest *quest, Body *body) {
     body_restore(body);
   }
   return quest_fail(quest, "its free schedule has too many cases");
+}
+
+/* Tiles that depend on each other both ways may no longer do so if they hold their inner loops. */
+bool schedule_freely(Quest *quest, Body *body) {
+  int depth = 0;
+  for_each (Piece, piece, body->pieces)
+    depth = MAX(depth, piece->depth - body->range.level);
+  for (int tiled = MIN(depth, TILED_LOOPS); quest->tile && tiled > 0; tiled--)
+    if (schedule_units(quest, body, tiled))
+      return true;
+  return !quest->tile && schedule_units(quest, body, 0);
 }
