@@ -68,11 +68,10 @@ class Report(CommandTest):
     def test_sizes_that_the_model_leaves_out_are_not_counted(self):
         source = self.write(
             "a.c",
-            "void f(int n, double a[9][9]) {\n  for (int i = 1; i < 9; i++)\n"
-            "    for (int j = 0; j < n; j++)\n      a[i][j] += a[i - 1][j];\n}\n",
+            "void f(int n, int *a) {\n  for (unsigned char i = 0; i < n; i++) a[i]++;\n}\n",
         )
         self.assertEqual(self.report(source, 2, "--param", "n=9")["slices"], 9)
-        self.assertIn("modelled only for", self.error(source, "--loop", 2, "--param", "n=12"))
+        self.assertIn("modelled only for", self.error(source, "--loop", 2, "--param", "n=300"))
 
     def test_bad_requests(self):
         self.assertIn("--loop 12", self.error(SLICES, status=2))

@@ -147,7 +147,8 @@ static bool read_scripts(Arguments *arguments, char **paths, char **steps, GErro
   return true;
 }
 
-static bool read_strategy(Arguments *arguments, const char *name, const char *tile, GError **error) {
+static bool read_strategy(Arguments *arguments, const char *name, const char *tile,
+                          GError **error) {
   enum { LARGEST_TILE = 4096 };
   OptimizeOptions *options = &arguments->options;
   arguments->inspects = g_strcmp0(name, "inspect") == 0;

@@ -140,7 +140,8 @@ static bool check_run(const Command *command, char **words, GError **error) {
                                    "Stop a run that takes longer (600)", "SECONDS"},
                                   G_OPTION_ENTRY_NULL};
   g_autoptr(Arguments) arguments =
-      arguments_parse(command, words, entries, TAKES_SOURCE | TAKES_OPTIMIZE | TAKES_SCRIPT | TAKES_STRATEGY, error);
+      arguments_parse(command, words, entries,
+                      TAKES_SOURCE | TAKES_OPTIMIZE | TAKES_SCRIPT | TAKES_STRATEGY, error);
   if (!arguments || !check_read_options(&check, error))
     return false;
   check.program = program_new(arguments->file, check.compiler, arguments->compiler_words, error);
@@ -152,7 +153,8 @@ static bool check_run(const Command *command, char **words, GError **error) {
   compiler_line_select(check.program->line, ROLE_FLAG, flags);
   OptimizeOptions options = arguments->options;
   options.compiler_flags = words_view(flags);
-  g_autoptr(Optimized) optimized = (arguments->inspects ? inspect_file : optimize_file)(arguments->file, &options, error);
+  g_autoptr(Optimized) optimized =
+      (arguments->inspects ? inspect_file : optimize_file)(arguments->file, &options, error);
   if (!optimized)
     return false;
   fputs(optimized->summary->str, stderr);

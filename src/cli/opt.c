@@ -30,7 +30,8 @@ static bool opt_run(const Command *command, char **words, GError **error) {
        "List the loops after this tactic, on standard error", "TACTIC"},
       G_OPTION_ENTRY_NULL};
   g_autoptr(Arguments) arguments =
-      arguments_parse(command, words, entries, TAKES_SOURCE | TAKES_OPTIMIZE | TAKES_SCRIPT | TAKES_STRATEGY, error);
+      arguments_parse(command, words, entries,
+                      TAKES_SOURCE | TAKES_OPTIMIZE | TAKES_SCRIPT | TAKES_STRATEGY, error);
   if (!arguments)
     return false;
   if (in_place && output && !file_same(output, arguments->file))
@@ -44,8 +45,8 @@ static bool opt_run(const Command *command, char **words, GError **error) {
   if (tactic && arguments->options.strategy)
     return fail(error, ERROR_USAGE, "--dump-after needs tactics; give the strategy by --apply");
 
-  g_autoptr(Optimized) optimized =
-      (arguments->inspects ? inspect_file : optimize_file)(arguments->file, &arguments->options, error);
+  g_autoptr(Optimized) optimized = (arguments->inspects ? inspect_file : optimize_file)(
+      arguments->file, &arguments->options, error);
   if (!optimized || (script && !file_write(script, optimized->script, error)) ||
       !file_write(in_place ? arguments->file : output, optimized->text, error))
     return false;

@@ -36,8 +36,8 @@ static const Node *find_loop(const Source *source, unsigned line, GError **error
     if (loop)
       return loop;
   }
-  fail(error, ERROR_INPUT, "%s:%u: no loop starts on this line%s%s", source->path, line, others->str,
-       count > LINES_LISTED ? ", ..." : "");
+  fail(error, ERROR_INPUT, "%s:%u: no loop starts on this line%s%s", source->path, line,
+       others->str, count > LINES_LISTED ? ", ..." : "");
   return NULL;
 }
 
@@ -85,7 +85,8 @@ static Spelled spell(const Body *body) {
     if (source->statement->is_copy_back)
       continue;
     isl_set *from = body_piece_instances(body, source_index);
-    isl_map *named = with_iterator_names(isl_map_from_range(isl_set_copy(from)), isl_dim_out, source);
+    isl_map *named =
+        with_iterator_names(isl_map_from_range(isl_set_copy(from)), isl_dim_out, source);
     instances = isl_union_set_add_set(instances, isl_map_range(with_parameter_names(scop, named)));
     for_each (Piece, sink, body->pieces) {
       if (sink->statement->is_copy_back)
@@ -94,13 +95,15 @@ static Spelled spell(const Body *body) {
           body->dependences,
           isl_space_map_from_domain_and_range(
               isl_set_get_space(from), isl_set_get_space(body_piece_instances(body, sink_index))));
-      pairs = with_iterator_names(with_iterator_names(pairs, isl_dim_in, source), isl_dim_out, sink);
+      pairs =
+          with_iterator_names(with_iterator_names(pairs, isl_dim_in, source), isl_dim_out, sink);
       dependences = isl_union_map_add_map(dependences, with_parameter_names(scop, pairs));
     }
   }
   Arena *arena = body->plan->arena;
   return (Spelled){arena_own(arena, isl_union_set, instances),
-                   arena_own(arena, isl_union_map, dependences), arena_own(arena, isl_set, context)};
+                   arena_own(arena, isl_union_map, dependences),
+                   arena_own(arena, isl_set, context)};
 }
 
 static json_t *statements_json(const Body *body) {
@@ -121,9 +124,9 @@ static json_t *statements_json(const Body *body) {
 static bool count(const Spelled *loop, char *const *values, Counts *counts, GError **error) {
   if (!counts_find(loop->instances, loop->dependences, values, counts, error))
     return false;
-  g_autoptr(isl_union_map) all = isl_union_map_union(
-      isl_union_map_from_domain(isl_union_set_copy(loop->instances)),
-      isl_union_map_copy(loop->dependences));
+  g_autoptr(isl_union_map) all =
+      isl_union_map_union(isl_union_map_from_domain(isl_union_set_copy(loop->instances)),
+                          isl_union_map_copy(loop->dependences));
   isl_set *context = isl_set_from_params(isl_set_copy(loop->context));
   for (int p = 0; p < isl_set_dim(loop->context, isl_dim_param); p++)
     if (!proven(isl_union_map_involves_dims(all, isl_dim_param, p, 1)))
@@ -133,8 +136,7 @@ static bool count(const Spelled *loop, char *const *values, Counts *counts, GErr
   g_autofree char *text = isl_set_to_str(loop->context);
   Counts passing = {0};
   return !counts->instances || !counts_find(allowed, none, values, &passing, NULL) ||
-         passing.instances ||
-         fail(error, ERROR_INPUT, "the loop is modelled only for %s", text);
+         passing.instances || fail(error, ERROR_INPUT, "the loop is modelled only for %s", text);
 }
 
 static bool report_on(const Scop *scop, char *const *values, bool as_json, GError **error) {
@@ -168,20 +170,21 @@ static bool slices_run(const Command *command, char **words, GError **error) {
   g_autofree char *line_text = NULL;
   g_auto(GStrv) values = NULL;
   gboolean as_json = FALSE;
-  const GOptionEntry entries[] = {
-      {"loop", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&line_text,
-       "The loop that starts on this line", "LINE"},
-      {"param", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (gpointer)&values,
-       "Count slices and steps at this value (repeatable)", "NAME=VALUE"},
-      {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
-      G_OPTION_ENTRY_NULL};
+  const GOptionEntry entries[] = {{"loop", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&line_text,
+                                   "The loop that starts on this line", "LINE"},
+                                  {"param", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (gpointer)&values,
+                                   "Count slices and steps at this value (repeatable)",
+                                   "NAME=VALUE"},
+                                  {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
+                                  G_OPTION_ENTRY_NULL};
   g_autoptr(Arguments) arguments = arguments_parse(command, words, entries, TAKES_SOURCE, error);
   guint64 line = 0;
   if (!arguments)
     return false;
-  if (!line_text || !g_ascii_string_to_unsigned(line_text + (line_text[0] == '@'), 10, 1, G_MAXINT,
-                                                &line, NULL))
-    return fail(error, ERROR_USAGE, "name the loop by the number of its first line, as in --loop 12");
+  if (!line_text ||
+      !g_ascii_string_to_unsigned(line_text + (line_text[0] == '@'), 10, 1, G_MAXINT, &line, NULL))
+    return fail(error, ERROR_USAGE,
+                "name the loop by the number of its first line, as in --loop 12");
   g_autoptr(Source) source = source_read(arguments->file, arguments->options.compiler_flags, error);
   const Node *loop = source ? find_loop(source, (unsigned)line, error) : NULL;
   if (!loop)

@@ -79,7 +79,8 @@ static isl_stat add_cut(isl_set *domain, isl_multi_aff *value, void *data) {
 }
 
 static bool is_typical(const Body *body, isl_set *set) {
-  g_autoptr(isl_set) part = isl_set_intersect_params(isl_set_copy(set), isl_set_copy(body->typical));
+  g_autoptr(isl_set) part =
+      isl_set_intersect_params(isl_set_copy(set), isl_set_copy(body->typical));
   return isl_set_is_empty(part) == isl_bool_false;
 }
 
@@ -101,8 +102,8 @@ static void keep_typical(const Body *body, GPtrArray *cuts, isl_set *whole) {
 GPtrArray *body_cuts(const Body *body, isl_union_map *function, isl_set *set, bool only_typical) {
   Cutter found = {body, arena_list(body->plan->arena)};
   Cutter convex = {body, arena_list(body->plan->arena)};
-  isl_union_map *here = isl_union_map_intersect_domain_space(isl_union_map_copy(function),
-                                                             isl_set_get_space(set));
+  isl_union_map *here =
+      isl_union_map_intersect_domain_space(isl_union_map_copy(function), isl_set_get_space(set));
   if (isl_union_map_n_map(here) == 0) {
     isl_union_map_free(here);
     return convex.cuts;
@@ -128,7 +129,8 @@ GPtrArray *body_cuts(const Body *body, isl_union_map *function, isl_set *set, bo
 }
 
 Piece *body_piece_part(const Body *body, const Piece *piece, isl_set *part) {
-  g_autoptr(isl_set) domain = isl_set_coalesce(isl_set_intersect(isl_set_copy(piece->domain), part));
+  g_autoptr(isl_set) domain =
+      isl_set_coalesce(isl_set_intersect(isl_set_copy(piece->domain), part));
   if (isl_set_is_empty(domain) != isl_bool_false)
     return NULL;
   Piece model = *piece;
@@ -196,8 +198,8 @@ static bool has_gaps(const Body *body, const GPtrArray *pieces, int level) {
 }
 
 /* The pieces that have the same range in the loop as `lead`, or else the others. */
-static GPtrArray *companions(const Body *body, const GPtrArray *pieces, const Piece *lead, int level,
-                             bool are_same) {
+static GPtrArray *companions(const Body *body, const GPtrArray *pieces, const Piece *lead,
+                             int level, bool are_same) {
   GPtrArray *chosen = arena_list(body->plan->arena);
   g_autoptr(isl_set) range = values_of(body, lead, level, lead->values[level]);
   for_each (Piece, piece, pieces) {
@@ -216,7 +218,8 @@ static isl_set *waiting(const Body *body, const GPtrArray *sources, const GPtrAr
   for_each (Piece, source, sources)
     for_each (Piece, sink, sinks)
       all = isl_set_union(
-          all, outer_values(sink, isl_map_range(pieces_pairs(body->plan, source, sink, level)), level));
+          all,
+          outer_values(sink, isl_map_range(pieces_pairs(body->plan, source, sink, level)), level));
   return own(body, isl_set, isl_set_coalesce(all));
 }
 
@@ -238,8 +241,8 @@ static bool set_apart(const Body *body, const GPtrArray *pieces, int level, int 
     GPtrArray *parts = arena_list(body->plan->arena);
     for_each (Piece, piece, pieces) {
       isl_set *in = isl_set_preimage_multi_aff(isl_set_copy(kind), piece_counters(piece, 0, level));
-      Piece *part = body_piece_part(
-          body, piece, side ? in : isl_set_subtract(isl_set_copy(piece->domain), in));
+      Piece *part = body_piece_part(body, piece,
+                                    side ? in : isl_set_subtract(isl_set_copy(piece->domain), in));
       if (part)
         g_ptr_array_add(parts, part);
     }

@@ -166,15 +166,17 @@ void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scop
   if (!chains)
     return;
   Scope sized = scope;
-  sized.known = own(generator, isl_set,
-                    isl_set_intersect_params(isl_set_copy(scope.known), isl_set_copy(chains->sizes)));
+  sized.known =
+      own(generator, isl_set,
+          isl_set_intersect_params(isl_set_copy(scope.known), isl_set_copy(chains->sizes)));
   Range range = range_of(generator, items_points(generator, items), scope.known, scope.level);
-  Walk walk = {generator, items, chains, sized, scope_inside(generator, sized, &range), range, true};
+  Walk walk = {generator, items, chains, sized, scope_inside(generator, sized, &range),
+               range,     true};
   walk.inside.is_threaded = true;
   for_each (Item, item, items)
     walk.is_light &= item->depth == scope.level + 1 && !item->piece->statement->inner_depth;
-  const char *test =
-      format(generator, "LW_IS_WORTH(%s, %d)", work_text(generator, items, scope), WORK_FOR_THREADS);
+  const char *test = format(generator, "LW_IS_WORTH(%s, %d)", work_text(generator, items, scope),
+                            WORK_FOR_THREADS);
   const char *has_sizes = guard_text(generator, sized.known, scope.known);
   test = has_sizes ? format(generator, "%s && %s", has_sizes, test) : test;
   int indent = generator->indent;

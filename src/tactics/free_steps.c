@@ -65,8 +65,8 @@ static GPtrArray *tile_kinds(const Body *body, int size, int count, isl_union_se
         tile, isl_map_set_tuple_name(isl_map_from_multi_aff(unit_of(body, kind, piece)), isl_dim_in,
                                      body_piece_name(body, piece_index)));
   *units = own(body, isl_union_set,
-               isl_union_set_coalesce(
-                   isl_union_set_apply(isl_union_set_copy(body->instances), isl_union_map_copy(tile))));
+               isl_union_set_coalesce(isl_union_set_apply(isl_union_set_copy(body->instances),
+                                                          isl_union_map_copy(tile))));
   *dependences = own(body, isl_union_map, relation_between(body->dependences, tile));
   kind->units = own(body, isl_set, isl_set_from_union_set(isl_union_set_copy(*units)));
   GPtrArray *kinds = arena_list(body->plan->arena);
@@ -105,7 +105,8 @@ static Front *front_new(const Body *body, const Kind *kind, const Cut *cut, Plan
   for_each (Piece, copy, copies) {
     g_autoptr(isl_multi_aff) unit = unit_of(body, kind, copy);
     Piece *piece = body_piece_part(
-        body, copy, isl_set_preimage_multi_aff(isl_set_copy(cut->domain), isl_multi_aff_copy(unit)));
+        body, copy,
+        isl_set_preimage_multi_aff(isl_set_copy(cut->domain), isl_multi_aff_copy(unit)));
     if (!piece)
       continue;
     piece_insert_level(body->plan, piece, body->range.level, steps,
@@ -172,9 +173,10 @@ static bool schedule_units(Quest *quest, Body *body, int tiled) {
     return quest_fail(quest, "its tiles are too complex for the budget");
   g_autoptr(Closure) steps = steps_find(units, dependences, &quest->closure);
   if (!steps)
-    return quest_fail(quest, quest->tile ? "no free schedule of its tiles was found: they may depend "
-                                           "on each other both ways, which a skew would mend"
-                                         : NO_AFFINE_STEPS);
+    return quest_fail(quest, quest->tile
+                                 ? "no free schedule of its tiles was found: they may depend "
+                                   "on each other both ways, which a skew would mend"
+                                 : NO_AFFINE_STEPS);
   for (int only_typical = 1; only_typical >= 0; only_typical--) {
     quest_start_budget(quest, body);
     bool is_done = run_by_steps(quest, body, kinds, steps, only_typical);

@@ -42,7 +42,8 @@ static GPtrArray *labelled_pieces(const Body *body, isl_union_map *label, bool o
       return NULL;
     for_each (Cut, cut, cuts) {
       Labelled *part = arena_make(body->plan->arena, Labelled);
-      *part = (Labelled){body_piece_part(body, piece, isl_set_copy(cut->domain)), piece, cut->value};
+      *part =
+          (Labelled){body_piece_part(body, piece, isl_set_copy(cut->domain)), piece, cut->value};
       if (part->piece)
         g_ptr_array_add(all, part);
     }
@@ -104,7 +105,8 @@ static void add_slice_loop(const Body *body, const GPtrArray *parts, Measure dim
 
 /* Adds the threaded loops, and returns how many iterations the first has; 0 if there is none.
    `lanes` becomes the number of interleaved slices, if those are few. */
-static long add_slice_loops(const Quest *quest, const Body *body, const GPtrArray *parts, long *lanes) {
+static long add_slice_loops(const Quest *quest, const Body *body, const GPtrArray *parts,
+                            long *lanes) {
   Measure chosen[SLICE_LOOPS];
   int count = 0;
   for (int d = 0; d < isl_multi_aff_size(((Labelled *)parts->pdata[0])->label); d++) {
@@ -138,9 +140,10 @@ static isl_map *common_iterations(const Plan *plan, Nest nest) {
 /* The instances for which the loop's counter may take this value. Takes `value`. */
 static isl_set *has_iteration(const Piece *piece, isl_map *iterations, isl_aff *value) {
   int level = isl_map_dim(iterations, isl_dim_in);
-  return isl_set_preimage_multi_aff(isl_set_flatten(isl_map_wrap(isl_map_copy(iterations))),
-                                    isl_multi_aff_flat_range_product(piece_counters(piece, 0, level),
-                                                                     isl_multi_aff_from_aff(value)));
+  return isl_set_preimage_multi_aff(
+      isl_set_flatten(isl_map_wrap(isl_map_copy(iterations))),
+      isl_multi_aff_flat_range_product(piece_counters(piece, 0, level),
+                                       isl_multi_aff_from_aff(value)));
 }
 
 /* Runs an innermost loop in whole groups of `lanes` iterations, and then what is left over. */
@@ -164,10 +167,11 @@ static bool put_in_lanes(Body *body, Nest nest, long lanes) {
     g_autoptr(isl_aff) group = isl_aff_floor(isl_aff_scale_down_ui(
         isl_aff_sub(isl_aff_copy(piece->values[level]), isl_aff_copy(start)), lanes));
     isl_aff *low = isl_aff_add(affine_times(isl_aff_copy(group), lanes), isl_aff_copy(start));
-    isl_set *fills =
-        has_iteration(piece, iterations, isl_aff_add_constant_si(isl_aff_copy(low), (int)lanes - 1));
+    isl_set *fills = has_iteration(piece, iterations,
+                                   isl_aff_add_constant_si(isl_aff_copy(low), (int)lanes - 1));
     Piece model = *piece;
-    model.domain = own(body, isl_set, isl_set_intersect(fills, has_iteration(piece, iterations, low)));
+    model.domain =
+        own(body, isl_set, isl_set_intersect(fills, has_iteration(piece, iterations, low)));
     if (piece->statement->inner_depth || !proven(isl_set_is_subset(model.domain, piece->domain)))
       return false;
     model.loops[level] = lane;
@@ -202,7 +206,7 @@ static bool add_lanes(Body *body, long lanes) {
 }
 
 static bool slice_by_label(Quest *quest, Body *body, isl_union_map *label, bool only_typical,
- bool needs_many) {
+                           bool needs_many) {
   quest_start_budget(quest, body);
   GPtrArray *parts = labelled_pieces(body, label, only_typical);
   GPtrArray *pieces = arena_list(body->plan->arena);
@@ -212,8 +216,8 @@ static bool slice_by_label(Quest *quest, Body *body, isl_union_map *label, bool 
   lanes = quest->must_pay ? 0 : lanes;
   for (guint i = 0; parts && i < parts->len; i++)
     g_ptr_array_add(pieces, ((Labelled *)parts->pdata[i])->piece);
-  bool is_sliced =
-      (needs_many ? shared > MOST_LANES : shared || lanes > 1) && body_replace(body, body_without_gaps(body, pieces));
+  bool is_sliced = (needs_many ? shared > MOST_LANES : shared || lanes > 1) &&
+                   body_replace(body, body_without_gaps(body, pieces));
   if (is_sliced) {
     body_add_vectors(body);
     is_sliced = (lanes > 1 && add_lanes(body, lanes)) || shared;
@@ -235,8 +239,9 @@ bool slice_by_lattice(Quest *quest, Body *body, bool needs_many) {
 bool slice_by_closure(Quest *quest, Body *body) {
   g_autoptr(Slices) slices = slices_find(body->instances, body->dependences, &quest->closure);
   if (slices->accuracy != ACCURACY_EXACT)
-    return quest_fail(quest, "no slices were found: they have no affine label, and are not separate "
-                             "chains or trees");
+    return quest_fail(quest,
+                      "no slices were found: they have no affine label, and are not separate "
+                      "chains or trees");
   if (!slices->several)
     return quest_fail(quest, "its dependences join all its iterations into one slice");
   return slice_by_label(quest, body, slices->label, true, false) ||
@@ -246,7 +251,8 @@ bool slice_by_closure(Quest *quest, Body *body) {
 
 static bool has_several_roots(const Body *body, const Chains *chains) {
   int level = body->range.level;
-  isl_set *roots = isl_set_intersect_params(isl_set_copy(chains->roots), isl_set_copy(body->typical));
+  isl_set *roots =
+      isl_set_intersect_params(isl_set_copy(chains->roots), isl_set_copy(body->typical));
   g_autoptr(isl_map) by_outside =
       isl_map_move_dims(isl_map_from_range(roots), isl_dim_in, 0, isl_dim_out, 0, level);
   return isl_map_is_single_valued(by_outside) == isl_bool_false;
@@ -258,7 +264,8 @@ static bool is_worth_following(const Quest *quest, const Body *body, const Chain
     return isl_pw_aff_is_cst(chains->gap) == isl_bool_false;
   int cost = 0;
   for_each (Piece, piece, body->pieces)
-    cost += piece->depth > body->range.level + 1 ? WORTH_FOLLOWING : statement_cost(piece->statement);
+    cost +=
+        piece->depth > body->range.level + 1 ? WORTH_FOLLOWING : statement_cost(piece->statement);
   return !quest->must_pay || cost >= WORTH_FOLLOWING;
 }
 

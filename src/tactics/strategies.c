@@ -78,10 +78,10 @@ static bool place_groups(const Quest *quest, Body *body, const GPtrArray *groups
   for_each (GPtrArray, group, groups)
     for_each (Piece, piece, group) {
       if (slice)
-        piece_insert_level(body->plan, piece, body->range.level, slice,
-                           isl_aff_add_constant_si(
-                               isl_aff_zero_on_domain_space(isl_set_get_space(piece->domain)),
-                               (int)group_index));
+        piece_insert_level(
+            body->plan, piece, body->range.level, slice,
+            isl_aff_add_constant_si(isl_aff_zero_on_domain_space(isl_set_get_space(piece->domain)),
+                                    (int)group_index));
       g_ptr_array_add(all, piece);
     }
   bool is_placed = body_replace(body, all);

@@ -117,7 +117,9 @@ Chains *nest_chains(const Plan *plan, Nest nest) {
   chains->next_sibling = first_image(
       isl_map_order_lt(followed_by(up, down), isl_dim_in, level, isl_dim_out, level), level);
   chains->gap = common_length(links, level);
-  return budget_spent(plan->scop->ctx) || proven(isl_set_is_empty(chains->roots)) ? NULL : g_steal_pointer(&chains);
+  return budget_spent(plan->scop->ctx) || proven(isl_set_is_empty(chains->roots))
+             ? NULL
+             : g_steal_pointer(&chains);
 }
 
 bool nest_has_chains(const Plan *plan, Nest nest) {
