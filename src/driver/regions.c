@@ -93,8 +93,9 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
   if (course == COURSE_SCRIPTED && steering_names_hidden_loop(search->steering, scop))
     return g_strdup("the script names a loop inside it that is not modelled with it");
   const char *reason = NULL;
-  g_autoptr(Plan) plan = course == COURSE_SCRIPTED ? steering_plan(search->steering, scop)
-                                                   : plan_unscripted(scop, search->tactics, &reason);
+  g_autoptr(Plan) plan = course == COURSE_SCRIPTED
+                             ? steering_plan(search->steering, scop)
+                             : plan_unscripted(scop, search->tactics, &reason);
   if (!plan && !reason)
     return NULL;
   if (reason && hides_loops(scop))

@@ -5,7 +5,8 @@
 
 enum { PASS_BUDGET = 3000000, LARGEST_NUMBER = 4096 };
 
-const char *const default_pipeline[] = {"affine", "register-tiling", "contraction", "closure", NULL};
+const char *const default_pipeline[] = {"affine", "register-tiling", "contraction", "closure",
+                                        NULL};
 
 static void tactic_affine(Trail *trail, const TacticCall *call) {
   static const struct {

@@ -90,7 +90,10 @@ void plan_label(Plan *plan) {
       if (loop->labels)
         continue;
       const Loop *origin = loop->origin ? loop->origin : piece->statement->loops[0];
-      const char *role = loop->role ? loop->name : loop->is_wavefront ? "wave" : loop->tile ? "tile" : "";
+      const char *role = loop->role           ? loop->name
+                         : loop->is_wavefront ? "wave"
+                         : loop->tile         ? "tile"
+                                              : "";
       loop->labels =
           label_derive(plan, origin ? source_loop_label(plan->scop, origin) : "@loop", role);
     }

@@ -24,8 +24,10 @@ PlanLoop *plan_loop_new(Plan *plan, PlanLoop model) {
 }
 
 PlanLoop loop_of_role(LoopRole role, bool is_threaded) {
-  static const char *const names[LOOP_ROLES] = {
-      [COUNTS_SLICES] = "slice", [COUNTS_BLOCKS] = "block", [COUNTS_LANE_GROUPS] = "group", [COUNTS_STEPS] = "step"};
+  static const char *const names[LOOP_ROLES] = {[COUNTS_SLICES] = "slice",
+                                                [COUNTS_BLOCKS] = "block",
+                                                [COUNTS_LANE_GROUPS] = "group",
+                                                [COUNTS_STEPS] = "step"};
   return (PlanLoop){.name = names[role], .role = role, .is_threaded = is_threaded};
 }
 

@@ -10,7 +10,14 @@
 enum { MAX_LEVELS = 2 * MAX_DEPTH + 4 };
 
 /* What a loop counts, when it is there for slices or for a free schedule. */
-typedef enum { COUNTS_ITERATIONS, COUNTS_SLICES, COUNTS_BLOCKS, COUNTS_LANE_GROUPS, COUNTS_STEPS, LOOP_ROLES } LoopRole;
+typedef enum {
+  COUNTS_ITERATIONS,
+  COUNTS_SLICES,
+  COUNTS_BLOCKS,
+  COUNTS_LANE_GROUPS,
+  COUNTS_STEPS,
+  LOOP_ROLES
+} LoopRole;
 
 typedef struct {
   const char *name;   /* what its counter is called */

@@ -81,9 +81,8 @@ static void append_header(GString *text, const Plan *plan, Nest nest, bool with_
   g_autofree char *value = formula_of_loop(plan, nest);
   if (with_marks)
     g_string_append_printf(text, "%s%s%s%s%s", loop->is_threaded ? "parallel " : "",
-                           loop->is_followed ? "followed " : "",
-                           loop->is_vector ? "vector " : "", loop->is_unrolled ? "unrolled " : "",
-                           loop->is_kernel ? "packed " : "");
+                           loop->is_followed ? "followed " : "", loop->is_vector ? "vector " : "",
+                           loop->is_unrolled ? "unrolled " : "", loop->is_kernel ? "packed " : "");
   if (with_marks && loop->jam)
     g_string_append_printf(text, "jammed %d ", loop->jam);
   g_string_append_printf(text, "%s = %s", loop_label(loop), value);

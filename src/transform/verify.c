@@ -131,7 +131,8 @@ static bool has_sound_shape(const Plan *plan) {
     for (int level = 0; level < piece->depth; level++)
       if ((piece->loops[level]->is_kernel &&
            !nest_is_kernel(plan, plan_nest(plan, piece_index, level))) ||
-          (piece->loops[level]->is_followed && plan_nest(plan, piece_index, level).first == piece_index &&
+          (piece->loops[level]->is_followed &&
+           plan_nest(plan, piece_index, level).first == piece_index &&
            !nest_has_chains(plan, plan_nest(plan, piece_index, level))))
         return false;
   return true;

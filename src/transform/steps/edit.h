@@ -49,7 +49,7 @@ typedef bool StepEdit(Edit *edit);
 StepEdit step_interchange, step_permute, step_reverse, step_skew, step_shift, step_matrix,
     step_wavefront;
 StepEdit step_fuse, step_fission, step_move, step_split, step_peel;
-StepEdit step_strip_mine, step_tile, step_unroll, step_unroll_and_jam, step_parallel,
-    step_follow, step_vectorize, step_pack, step_serial, step_name;
+StepEdit step_strip_mine, step_tile, step_unroll, step_unroll_and_jam, step_parallel, step_follow,
+    step_vectorize, step_pack, step_serial, step_name;
 StepEdit step_privatize, step_expand, step_contract;
 StepEdit step_schedule, step_fusion_score, step_execution_cost, step_simd_weight;
