@@ -25,7 +25,8 @@ def products(count):
 
 class Report(CommandTest):
     def report(self, source, line, *words):
-        return json.loads(self.loopwright("slices", source, "--loop", line, "--json", *words).stdout)
+        done = self.loopwright("slices", source, "--loop", line, "--json", *words)
+        return json.loads(done.stdout)
 
     def error(self, *words, status=1):
         done = self.loopwright("slices", *words, status=status)
@@ -68,10 +69,11 @@ class Report(CommandTest):
     def test_sizes_that_the_model_leaves_out_are_not_counted(self):
         source = self.write(
             "a.c",
-            "void f(int n, int *a) {\n  for (unsigned char i = 0; i < n; i++) a[i]++;\n}\n",
+            "void f(int n, int m, int *a) {\n  for (int i = 1; i < n; i++)\n"
+            "    for (int j = 0; j < n; j++)\n      a[i * m + j] += a[(i - 1) * m + j];\n}\n",
         )
         self.assertEqual(self.report(source, 2, "--param", "n=9")["slices"], 9)
-        self.assertIn("modelled only for", self.error(source, "--loop", 2, "--param", "n=300"))
+        self.assertIn("modelled only for", self.error(source, "--loop", 2, "--param", "n=9,m=8"))
 
     def test_bad_requests(self):
         self.assertIn("--loop 12", self.error(SLICES, status=2))
@@ -81,7 +83,8 @@ class Report(CommandTest):
         self.assertIn("no parameter 'k'", self.error(SLICES, "--loop=6", "--param=k=1", status=2))
         self.assertIn("limited", self.error(SLICES, "--loop=12", "--param=n=100000"))
         source = self.write("a.c", "int g(void);\nvoid f(int *a) {\n  while (g()) ++*a;\n}\n")
-        self.assertRegex(self.error(source, "--loop", 3), r"a.c:3:\d+: .*cannot be modelled.*\n.*\n *\^")
+        said = self.error(source, "--loop", 3)
+        self.assertRegex(said, r"a.c:3:\d+: .*cannot be modelled.*\n.*\n *\^")
 
 
 class Strategies(CommandTest):

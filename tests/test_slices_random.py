@@ -108,7 +108,7 @@ def random_nest(choose):
 
 
 def program(nests):
-    calls = "".join(f"    run({k}, nest{k}, sizes[s][0], sizes[s][1]);\n" for k in range(len(nests)))
+    calls = "".join(f"run({k}, nest{k}, sizes[s][0], sizes[s][1]);\n" for k in range(len(nests)))
     sizes = ", ".join(f"{{{n}, {m}}}" for n, m in SIZES)
     functions = "".join(nest.text(f"nest{k}") for k, nest in enumerate(nests))
     return f"""#include "case.h"

@@ -124,12 +124,11 @@ static json_t *statements_json(const Body *body) {
 static bool count(const Spelled *loop, char *const *values, Counts *counts, GError **error) {
   if (!counts_find(loop->instances, loop->dependences, values, counts, error))
     return false;
-  g_autoptr(isl_union_map) all =
-      isl_union_map_union(isl_union_map_from_domain(isl_union_set_copy(loop->instances)),
-                          isl_union_map_copy(loop->dependences));
+  g_autofree char *given = values ? g_strjoinv(",", (char **)values) : g_strdup("");
+  g_auto(GStrv) words = g_regex_split_simple("[\\s,=]+", given, G_REGEX_RAW, 0);
   isl_set *context = isl_set_from_params(isl_set_copy(loop->context));
   for (int p = 0; p < isl_set_dim(loop->context, isl_dim_param); p++)
-    if (!proven(isl_union_map_involves_dims(all, isl_dim_param, p, 1)))
+    if (!g_strv_contains((const char **)words, isl_set_get_dim_name(context, isl_dim_param, p)))
       context = isl_set_eliminate(context, isl_dim_param, p, 1);
   g_autoptr(isl_union_set) allowed = isl_union_set_from_set(context);
   g_autoptr(isl_union_map) none = isl_union_map_empty(isl_set_get_space(loop->context));
