@@ -1,6 +1,7 @@
 /* The free schedule: a sequential loop over steps, with parallel loops inside. What is scheduled is
    a unit: an instance, or a tile that keeps the order of the instances in it. */
 #include "closure/steps.h"
+#include "support/intern.h"
 #include "tactics/strategies.h"
 
 enum { TILED_LOOPS = 3, MOST_PAYING_STEPS = 4, FEWEST_FOR_THREADS = 33 };
@@ -43,7 +44,7 @@ static void add_tile_loops(const Body *body, Kind *kind, int size, int count) {
     const Loop *origin = deepest->loops[cut]->origin;
     const char *name = arena_printf(body->plan->arena, "%s_tile", origin ? origin->name : "step");
     PlanLoop *loop = plan_loop_new(
-        body->plan, (PlanLoop){.name = g_intern_string(name), .origin = origin, .tile = size});
+        body->plan, (PlanLoop){.name = intern(name), .origin = origin, .tile = size});
     for_each (Piece, piece, kind->pieces) {
       isl_aff *value = cut < piece->depth
                            ? isl_aff_copy(piece->values[cut])
