@@ -203,7 +203,8 @@ class Selection(Optimize):
 
     def test_explain_tells_of_regions(self):
         self.write("input.c", PRODUCT)
-        first, second = json.loads(self.loopwright("explain", "--json", "input.c").stdout)["regions"]
+        answer = json.loads(self.loopwright("explain", "--json", "input.c").stdout)
+        first, second = answer["regions"]
         self.assertEqual([first["line"], first["end_line"], first["changed"]], [4, 10, True])
         self.assertRegex(second["outcome"], "left as written: it calls `rand`")
         self.assertIn("input.c:4:3: region: tiled", self.loopwright("explain", "input.c").stdout)

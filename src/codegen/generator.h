@@ -111,7 +111,7 @@ const char *guard_text(Generator *generator, isl_set *points, isl_set *known); /
 long level_width(isl_set *points, int fixed_levels, int level); /* G_MAXINT64 if unbounded */
 
 /* loops.c */
-void emit_body(Generator *generator, const GPtrArray *items, Scope scope);
+void emit_body(Generator *generator, const GPtrArray *all, Scope scope);
 const char *name_counter(Generator *generator, const Item *item, int level);
 Scope scope_inside(Generator *generator, Scope scope, const Range *range);
 bool open_condition(Generator *generator, const GPtrArray *items, Scope *scope);
@@ -121,7 +121,7 @@ void emit_iterations(Generator *generator, const GPtrArray *items, Scope scope, 
 
 /* innermost.c */
 void emit_innermost_loop(Generator *generator, const GPtrArray *items, Scope scope);
-void emit_run(Generator *generator, const GPtrArray *items, Scope scope);
+void emit_run(Generator *generator, const GPtrArray *run, Scope scope);
 
 /* chunks.c */
 void emit_chunks(Generator *generator, const GPtrArray *items, Scope inside, const Range *range);

@@ -362,13 +362,17 @@ static Node *convert_for(Converter *converter, Node *node, const GArray *childre
   return node;
 }
 
+typedef struct {
+  guint at[3];
+} Places;
+
 /* Places the children at the given positions, of `count` in all. */
 static Node *with_places(Converter *converter, Node *node, NodeKind kind, const GArray *children,
-                         guint count, const guint *positions) {
+                         guint count, Places places) {
   node->kind = kind;
   make_room(converter, node, count);
-  for (guint i = 0; i < children->len; i++)
-    attach(node, positions[i], convert(converter, child_at(children, i)));
+  for (guint i = 0; i < MIN(children->len, G_N_ELEMENTS(places.at)); i++)
+    attach(node, places.at[i], convert(converter, child_at(children, i)));
   return node;
 }
 
@@ -380,12 +384,12 @@ static Node *convert_statement(Converter *converter, Node *node, CXCursor cursor
   case CXCursor_DeclStmt:
     return with_children(converter, node, NODE_DECLARATIONS, children);
   case CXCursor_IfStmt:
-    return with_places(converter, node, NODE_IF, children, 3, (guint[]){0, 1, 2});
+    return with_places(converter, node, NODE_IF, children, 3, (Places){{0, 1, 2}});
   case CXCursor_ForStmt:
     return convert_for(converter, node, children);
   case CXCursor_WhileStmt:
     return with_places(converter, node, NODE_LOOP, children, 4,
-                       (guint[]){LOOP_CONDITION, LOOP_BODY});
+                       (Places){{LOOP_CONDITION, LOOP_BODY}});
   case CXCursor_DoStmt:
     return with_children(converter, node, NODE_DO, children);
   case CXCursor_SwitchStmt:
@@ -394,13 +398,13 @@ static Node *convert_statement(Converter *converter, Node *node, CXCursor cursor
     return children->len == 2 ? with_children(converter, node, NODE_CASE, children)
                               : opaque(converter, node, "a case range", children);
   case CXCursor_DefaultStmt:
-    return with_places(converter, node, NODE_CASE, children, 2, (guint[]){1});
+    return with_places(converter, node, NODE_CASE, children, 2, (Places){{1}});
   case CXCursor_BreakStmt:
     return with_children(converter, node, NODE_BREAK, children);
   case CXCursor_ContinueStmt:
     return with_children(converter, node, NODE_CONTINUE, children);
   case CXCursor_ReturnStmt:
-    return with_places(converter, node, NODE_RETURN, children, 1, (guint[]){0});
+    return with_places(converter, node, NODE_RETURN, children, 1, (Places){{0}});
   case CXCursor_GotoStmt:
   case CXCursor_IndirectGotoStmt:
     return with_children(converter, node, NODE_GOTO, children);

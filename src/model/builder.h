@@ -205,7 +205,7 @@ Statement *statement_new(Scop *scop, const Node *node);
 const Node *assignment_new(Arena *arena, const Node *model, Node *target, Node *value);
 
 /* updates.c: notes which nodes of a statement are the accumulator of an associative update. */
-void note_updates(const Node *statement, GHashTable *updates);
+void note_updates(const Node *node, GHashTable *updates);
 
 /* shapes.c: the range of one subscript over some accesses, as C text. False if it is unknown. */
 bool subscript_range(Builder *builder, const GPtrArray *accesses, int step, const char **low,

@@ -43,7 +43,7 @@ Value value_shifted(Builder *builder, Value value, const Polynomial *amount, lon
 }
 
 static bool have_same_shape(const Place *a, const Place *b) {
-  if (!a || !b || a->root != b->root || a->step_count != b->step_count)
+  if (a->root != b->root || a->step_count != b->step_count)
     return false;
   for (int i = 0; i < a->step_count; i++)
     if (a->steps[i].member != b->steps[i].member)
@@ -54,7 +54,7 @@ static bool have_same_shape(const Place *a, const Place *b) {
 const Polynomial *value_difference(Builder *builder, Value a, Value b) {
   if (!a.place && !b.place)
     return polynomial_add(builder, a.number, b.number, -1);
-  if (!have_same_shape(a.place, b.place))
+  if (!a.place || !b.place || !have_same_shape(a.place, b.place))
     return NULL;
   const Polynomial *difference = polynomial_constant(builder, 0);
   for (int i = 0; i < a.place->step_count; i++) {
@@ -74,7 +74,7 @@ static Value value_choose(Builder *builder, isl_set *where, Value there, Value e
   if (!there.place && !elsewhere.place)
     return (Value){where ? polynomial_choose(builder, where, there.number, elsewhere.number) : NULL,
                    NULL};
-  if (!have_same_shape(there.place, elsewhere.place))
+  if (!there.place || !elsewhere.place || !have_same_shape(there.place, elsewhere.place))
     return (Value){0};
   Place *place = arena_make(builder->arena, Place);
   *place = *there.place;

@@ -200,7 +200,7 @@ static void choose_blocks(Scheduler *scheduler, const Group *group, const Contra
 }
 
 bool schedule_blocked(Scheduler *scheduler, const Group *group) {
-  Contraction contraction;
+  Contraction contraction = {0};
   if (!has_contraction(scheduler, group))
     return false;
   Axes *axes = axes_find(scheduler, group);

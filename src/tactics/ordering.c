@@ -110,7 +110,7 @@ static void choose(const Situation *at, Choice *choice) {
   const Axis *threaded = first_outer(at, true);
   if (inner && choose_transposition(at, threaded ? threaded : outer, choice))
     return;
-  bool needs_strips = at->long_count > 1 && inner->is_parallel && is_uncut(at, inner) &&
+  bool needs_strips = at->long_count > 1 && inner && inner->is_parallel && is_uncut(at, inner) &&
                       part_extent(at->lead, inner->iterator) > strip_size(at);
   if (threaded) {
     choose_points(choice, threaded)->is_threaded = true;
