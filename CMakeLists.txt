@@ -14,6 +14,10 @@ if(LOOPWRIGHT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
 endif()
+option(LOOPWRIGHT_LIBFUZZER "Link the parsers' targets with libFuzzer; needs clang" OFF)
+if(LOOPWRIGHT_LIBFUZZER)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET isl>=0.25 gio-unix-2.0>=2.74 jansson hwloc

@@ -3,6 +3,7 @@
 # make test     run every test; SANITIZE=ON under ASan and UBSan, ARGS='-R NAME' for some
 # make bench    time the benchmark kernels; ARGS go to bench/run.py
 # make fuzz     compare random programs with their optimized forms; ARGS go to tests/fuzz/run.py
+# make fuzz-parsers  run libFuzzer on each parser; ARGS are the seconds (600), then parsers
 # make lint     check format, lint and types; `make format` mends the first
 # make install  copy the program to PREFIX/bin
 #
@@ -21,7 +22,7 @@ setup := $(if $(filter OFF,$(SETUP)),true,tools/setup)
 configure := cmake -S . -B $(BUILD) --log-level=WARNING \
 	-DLOOPWRIGHT_SANITIZE=$(SANITIZE) -DLOOPWRIGHT_WERROR=$(WERROR)
 
-.PHONY: all configure demo test bench fuzz lint format install clean
+.PHONY: all configure demo test bench fuzz fuzz-parsers lint format install clean
 .NOTPARALLEL:
 
 all: configure
@@ -49,6 +50,12 @@ bench: setup-bench all
 fuzz: setup-test all
 	python3 tests/fuzz/run.py $(ARGS)
 
+fuzz-parsers: setup-fuzz
+	@CC=clang-19 cmake -S . -B build-fuzz --log-level=WARNING \
+		-DLOOPWRIGHT_SANITIZE=ON -DLOOPWRIGHT_LIBFUZZER=ON >/dev/null
+	@cmake --build build-fuzz --parallel $(JOBS) --target parsers
+	tools/fuzz-parsers build-fuzz $(or $(ARGS),600)
+
 lint: setup-lint setup-web configure
 	tools/lint $(BUILD)
 
@@ -59,4 +66,4 @@ install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 clean:
-	rm -rf build build-sanitize
+	rm -rf build build-sanitize build-fuzz
