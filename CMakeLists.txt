@@ -16,7 +16,8 @@ if(LOOPWRIGHT_SANITIZE)
 endif()
 option(LOOPWRIGHT_LIBFUZZER "Link the parsers' targets with libFuzzer; needs clang" OFF)
 if(LOOPWRIGHT_LIBFUZZER)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  # GLib calls typed destructors as GDestroyNotify.
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize=function)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -99,7 +99,8 @@ static bool trail_command(Trail *trail, const char *command, json_t **refusal) {
   g_autoptr(Script) script = script_parse("step", text, &error);
   if (!script)
     return refuse_plainly(refusal, error->message);
-  TacticCall call = {.defaults = {TACTICS_ALL, trail->plan->reassociates}};
+  TacticCall call = {
+      .defaults = {.enabled = TACTICS_ALL, .reassociates = trail->plan->reassociates}};
   for_each (ScriptStep, step, script->steps) {
     g_auto(Refusal) reason = {0};
     if (is_retiling(step->text) ? trail_retile(trail, step->text, &reason)
