@@ -204,7 +204,8 @@ bool schedule_blocked(Scheduler *scheduler, const Group *group) {
   if (!has_contraction(scheduler, group))
     return false;
   Axes *axes = axes_find(scheduler, group);
-  find_contraction(part_at(group, axes->lead), &contraction);
+  if (!find_contraction(part_at(group, axes->lead), &contraction)) /* the budget has run out */
+    return false;
   const Axis *sides[] = {axis_of_iterator(axes, contraction.row),
                          axis_of_iterator(axes, contraction.column)};
   Choice choice = {0};
