@@ -22,6 +22,7 @@ BASELINE, POLLY, LOOPWRIGHT, BLAS = "baseline", "Polly", "Loopwright", "OpenBLAS
 class Settings:
     loopwright: str
     opt_options: list[str]
+    variants: dict[str, list[str]]  # further contenders: Loopwright with other options
     compiler: str
     march: str
     contract: str
@@ -46,7 +47,7 @@ class Result:
     seconds: dict[str, float] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
     verdict: str = "unchecked"
-    opt_seconds: float | None = None
+    opt_seconds: dict[str, float] = field(default_factory=dict)
     opt_megabytes: float | None = None
     build_seconds: float | None = None
     blas_core: str | None = None
@@ -54,7 +55,7 @@ class Result:
     @property
     def failed(self) -> bool:
         """A peer's trouble is reported, but is not a failure of ours."""
-        return BASELINE in self.problems or LOOPWRIGHT in self.problems
+        return bool(self.problems.keys() - {POLLY, BLAS})
 
 
 def split_time(finished: Finished, wall: bool) -> tuple[float, bytes]:
@@ -76,19 +77,24 @@ class Contest:
 
     def __init__(self, name: str, source: Path, settings: Settings, folder: Path) -> None:
         self.source, self.settings, self.folder = source, settings, folder
-        self.optimized = folder / source.name
+        self.options = {LOOPWRIGHT: settings.opt_options, **settings.variants}
         self.result = Result(name)
         self.last_run: dict[str, Finished] = {}
         self.commands = {BASELINE: [settings.compiler, str(source)]}
         if settings.polly:
             # Polly calls GNU's OpenMP library itself; -fopenmp would also turn on the source's own.
             self.commands[POLLY] = [CLANG, *POLLY_FLAGS, str(source), "-lgomp"]
-        self.commands[LOOPWRIGHT] = [settings.compiler, "-fopenmp", str(self.optimized)]
+        for name in self.options:
+            self.commands[name] = [settings.compiler, "-fopenmp", str(self.optimized(name))]
         by_blas = BENCH / "blas" / source.name
         if settings.blas_core is not None and source.parent == BENCH / "classic":
             if by_blas.exists():
                 sources = [str(source), str(by_blas)]
                 self.commands[BLAS] = [settings.compiler, "-DBENCH_BLAS", *sources, "-lopenblas"]
+
+    def optimized(self, contender: str) -> Path:
+        prefix = "" if contender == LOOPWRIGHT else f"{contender}-"
+        return self.folder / (prefix + self.source.name)
 
     def contenders(self) -> list[str]:
         if BASELINE in self.result.problems:
@@ -99,18 +105,20 @@ class Contest:
         self.result.problems[contender] = str(problem)
         self.result.seconds.pop(contender, None)
 
-    def optimize(self) -> None:
+    def optimize(self, contender: str) -> None:
         settings = self.settings
-        command = [settings.loopwright, "opt", str(self.source), "-o", str(self.optimized)]
-        command += [*settings.opt_options, "--", f"-march={settings.march}", *settings.flags]
+        output = self.optimized(contender)
+        command = [settings.loopwright, "opt", str(self.source), "-o", str(output)]
+        command += [*self.options[contender], "--", f"-march={settings.march}", *settings.flags]
         try:
             finished = run("opt", command, settings.timeout)
         except Failure as failure:
-            self.retire(LOOPWRIGHT, failure)
+            self.retire(contender, failure)
             return
-        self.result.opt_seconds = finished.seconds
-        self.result.opt_megabytes = finished.peak_megabytes
-        (self.folder / "opt.log").write_bytes(finished.stderr)
+        self.result.opt_seconds[contender] = finished.seconds
+        if contender == LOOPWRIGHT:
+            self.result.opt_megabytes = finished.peak_megabytes
+        output.with_suffix(".log").write_bytes(finished.stderr)
 
     def build(self, contender: str, program: Path, contract: str, extra: list[str]) -> Finished:
         settings = self.settings
@@ -174,7 +182,7 @@ class Contest:
                 self.result.verdict = "no output"
                 return
             differing = []
-            for contender in (name for name in self.contenders() if name in (POLLY, LOOPWRIGHT)):
+            for contender in (name for name in self.contenders() if name not in (BASELINE, BLAS)):
                 try:
                     if self.exact_output(contender) != expected:
                         differing.append(contender)
@@ -188,7 +196,7 @@ class Contest:
             return
         for contender in differing:
             self.retire(contender, "the results differ from the original's")
-        self.result.verdict = "DIFFERENT" if LOOPWRIGHT in differing else "identical"
+        self.result.verdict = "DIFFERENT" if set(differing) - {POLLY} else "identical"
 
     def check_blas(self) -> None:
         finished = self.last_run[BLAS]
@@ -199,7 +207,8 @@ class Contest:
 
     def hold(self) -> Result:
         with holding(self.settings.lock, exclusive=False):
-            self.optimize()
+            for contender in self.options:
+                self.optimize(contender)
             self.build_all()
         with holding(self.settings.lock, exclusive=True):
             self.time_all()

@@ -35,17 +35,22 @@ def columns_for(settings: Settings) -> list[Column]:
     def ratio(title: str, contender: str, *over: str) -> Column:
         return Column(title, lambda result: speedup(result, contender, over), ".2f", True)
 
+    def opt_time(title: str, contender: str) -> Column:
+        return Column(title, lambda result: result.opt_seconds.get(contender), ".2f")
+
     columns = [Column(f"{settings.compiler} s", lambda r: r.seconds.get(BASELINE), ".4f")]
     if settings.polly:
         columns.append(ratio("Polly", POLLY, BASELINE))
     columns.append(ratio("Loopwright", LOOPWRIGHT, BASELINE))
+    columns += [ratio(name, name, BASELINE) for name in settings.variants]
     if settings.polly:
         columns.append(ratio("vs Polly", LOOPWRIGHT, POLLY))
         columns.append(ratio("vs better", LOOPWRIGHT, BASELINE, POLLY))
     if settings.blas_core is not None:
         columns.append(ratio("vs OpenBLAS", LOOPWRIGHT, BLAS))
     return columns + [
-        Column("opt s", lambda result: result.opt_seconds, ".2f"),
+        opt_time("opt s", LOOPWRIGHT),
+        *(opt_time(f"{name} opt s", name) for name in settings.variants),
         Column("opt MB", lambda result: result.opt_megabytes, ".0f"),
         Column("build s", lambda result: result.build_seconds, ".2f"),
     ]

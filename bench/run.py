@@ -7,11 +7,12 @@ With none, all of those run. Everything after -- goes to every compiler and to `
 
 import argparse
 import os
+import re
 import shlex
 import sys
 from pathlib import Path
 
-from measure import BENCH, CLANG, Settings, measure
+from measure import BASELINE, BENCH, CLANG, Settings, measure
 from report import Table, chart, columns_for
 
 
@@ -19,6 +20,13 @@ def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("must be at least 1")
     return int(text)
+
+
+def variant(text: str) -> tuple[str, list[str]]:
+    name, equals, options = text.partition("=")
+    if not equals or not re.fullmatch("[a-z0-9]+", name) or name == BASELINE:
+        raise argparse.ArgumentTypeError("give a new name in lower case, then = and the options")
+    return name, shlex.split(options)
 
 
 def argument_parser() -> argparse.ArgumentParser:
@@ -33,6 +41,14 @@ def argument_parser() -> argparse.ArgumentParser:
     add("programs", nargs="*", metavar="PROGRAM", help=argparse.SUPPRESS)
     add("--loopwright", default=built, metavar="PATH", help="$LOOPWRIGHT or build/loopwright")
     add("--opt", type=shlex.split, default=[], metavar="OPTIONS", help="as in --opt=--reassociate")
+    add(
+        "--also",
+        type=variant,
+        action="append",
+        default=[],
+        metavar="NAME=OPTIONS",
+        help="add a column for `opt` with other options, as in --also free=--strategy=free",
+    )
     add("--compiler", choices=["gcc", "clang"], default="gcc", help="for the original and output")
     add("--march", default="native", help="the compilers' -march (native)")
     add("--contract", choices=["fast", "on", "off"], default="fast", help="when timing (fast)")
@@ -87,6 +103,7 @@ def main(arguments: list[str]) -> int:
     settings = Settings(
         loopwright=options.loopwright,
         opt_options=options.opt,
+        variants=dict(options.also),
         compiler=CLANG if options.compiler == "clang" else "gcc",
         march=options.march,
         contract=options.contract,

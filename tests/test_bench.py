@@ -52,6 +52,14 @@ class OwnPrograms(unittest.TestCase):
         done, row = self.through('sed s/+/-/ "$2" > "$4"')
         self.assertEqual((done.returncode, row["Loopwright"], row["results"]), (1, "-", "DIFFERENT"))
 
+    def test_other_options_get_columns_and_are_checked_too(self):
+        script = 'case $5 in --fast) e=s/0.000001/0.0000005/;; --bad) e=s/+/-/;; esac\n'
+        options = ["--also=quick=--fast", "--also=wrong=--bad"]
+        done, row = self.through(script + 'sed "$e" "$2" > "$4"', *options)
+        self.assertEqual((row["Loopwright"], row["quick"], row["wrong"]), ("1.00", "2.00", "-"))
+        self.assertEqual((done.returncode, row["results"]), (1, "DIFFERENT"))
+        self.assertGreaterEqual(float(row["quick opt s"]), 0)
+
     def test_a_hang_is_stopped(self):
         done, row = self.through("sleep 60", "--timeout=1")
         self.assertEqual((done.returncode, row["results"]), (1, "FAILED"))
