@@ -60,6 +60,8 @@
 
 #define LW_PRAGMA(...) _Pragma(LW_QUOTE(__VA_ARGS__))
 
+#define LW_IGNORE(warning) LW_PRAGMA(GCC diagnostic ignored warning)
+
 #ifdef _OPENMP
 #define LW_OMP(...) LW_PRAGMA(__VA_ARGS__)
 #else
@@ -92,13 +94,15 @@
 #define LW_THREADS 1
 #endif
 
-/* gcc warns of whole tiles that a small array cannot hold, and that therefore never run. */
+/* Whole tiles may not fit a small array, and one cell may now be compared with or set to itself. */
 #ifdef __clang__
-#define LW_TRUST_TILES _Pragma("GCC diagnostic push")
+#define LW_QUIET                                                                                   \
+  LW_PRAGMA(GCC diagnostic push) LW_IGNORE("-Wtautological-compare") LW_IGNORE("-Wself-assign")
 #else
-#define LW_TRUST_TILES                                                                             \
-  _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Warray-bounds\"")              \
-      _Pragma("GCC diagnostic ignored \"-Waggressive-loop-optimizations\"")
+#define LW_QUIET                                                                                   \
+  LW_PRAGMA(GCC diagnostic push)                                                                   \
+  LW_IGNORE("-Wtautological-compare")                                                              \
+  LW_IGNORE("-Warray-bounds") LW_IGNORE("-Waggressive-loop-optimizations")
 #endif
 
 #define LW_WHOLE_LINES(bytes) (((long)LW_MAX(bytes, 0) + 63) / 64 * 64)
@@ -130,6 +134,18 @@
 #else
 #define LW_CHUNKS 0
 #endif
+
+#define LW_WINDOWS (LW_CHUNKS && LW_VECTOR_BYTES == 64)
+
+#define LW_SLIDE_8(a, b, by)                                                                       \
+  __builtin_shuffle(a, b,                                                                          \
+                    (long __attribute__((__vector_size__(64)))){0, 1, 2, 3, 4, 5, 6, 7} + (by))
+
+#define LW_SLIDE_4(a, b, by)                                                                       \
+  __builtin_shuffle(a, b,                                                                          \
+                    (int __attribute__((__vector_size__(64)))){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,   \
+                                                               11, 12, 13, 14, 15} +               \
+                        (by))
 
 #define LW_LANES(bytes) (LW_VECTOR_BYTES / (bytes))
 

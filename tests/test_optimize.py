@@ -135,6 +135,41 @@ int main(void) {
         self.assert_path(True, flags=["-fsanitize=address"])
 
 
+class Windows(Optimize):
+    def test_every_length_and_alignment_within_exact_bounds(self):
+        stencils = [
+            ("double", [-1, 0, 1]),
+            ("float", [8, -8, 0, 3]),
+            ("int", [2, 1, 5]),
+            ("long", [-3, -7, -3]),
+            ("double", [0, 9, 1, 20]),
+        ]
+        text = "#include <stdio.h>\n#include <stdlib.h>\n"
+        for number, (kind, offsets) in enumerate(stencils):
+            terms = " + ".join(f"{k + 2} * a[i + {offset}]" for k, offset in enumerate(offsets))
+            text += f"""\
+void stencil{number}(int n, const {kind} *a, {kind} *b) {{
+  for (int i = 0; i < n; i++)
+    b[i] = {terms};
+}}
+void try{number}(int n, int skew) {{
+  int cells = n + {max(offsets) - min(offsets)};
+  {kind} *a = malloc(cells * sizeof *a), *b = malloc((n + skew) * sizeof *b);
+  for (int i = 0; i < cells; i++)
+    a[i] = rand() % 9999 / 7.0;
+  stencil{number}(n, a - {min(offsets)}, b + skew);
+  fwrite(b + skew, sizeof *b, n, stdout);
+  free(a), free(b);
+}}
+"""
+        calls = ", ".join(f"try{number}(k / 16, k % 16)" for number in range(len(stencils)))
+        self.optimize(text + f"int main(void) {{ for (int k = 16; k < 1600; k++) {calls}; }}\n")
+        self.assertEqual((self.folder / "output.c").read_text().count("#if LW_WINDOWS"), 10)
+        flags = ["-fsanitize=address", "-DLOOPWRIGHT_MIN_WORK=0", "-Wall", "-Wextra", "-Werror"]
+        before, after = (self.run_built(name, flags=flags) for name in ["input.c", "output.c"])
+        self.assertTrue(before.stdout == after.stdout)
+
+
 class Text(Optimize):
     def output(self):
         return (self.folder / "output.c").read_bytes()

@@ -45,33 +45,50 @@ static bool may_repeat(const GPtrArray *items, Scope inside) {
   return streams >= FEWEST_STREAMS;
 }
 
-/* Opens an `if` for loops long enough, and leaves its `else` open for the plain loop. */
-void emit_chunks(Generator *generator, const GPtrArray *items, Scope inside, const Range *range) {
-  const char *counter = generator->names[range->level];
-  if (counter[0] == '-' || items->len != 1 || !may_repeat(items, inside))
-    return;
-  const Item *item = item_at(items, 0);
-  const Access *target = statement_target(item->piece->statement);
-  const char *lanes = format(generator, "LW_LANES(%ld)", target->place->type->bytes);
-  open_block(generator);
-  const char *first = declare(generator, "first"), *end = declare(generator, "end");
-  put_line(generator, "const long %s = %s;", first, bound_text(generator, range, false, 0));
-  put_line(generator, "const long %s = %s;", end, bound_text(generator, range, true, 1));
-  open_brace(generator, "if (LW_CHUNKS && %s - %s >= %s)", end, first, lanes);
-  const char *chunk = declare(generator, "chunk"), *start = declare(generator, "start");
-  generator->names[range->level] = first;
-  const char *cell = access_text(generator, item, target);
-  generator->names[range->level] = counter;
-  open_brace(generator, "for (long %s = %s - LW_LANE_OF(%s); %s < %s; %s += %s)", chunk, first,
-             cell, chunk, end, chunk, lanes);
-  put_line(generator, "const long %s = LW_MAX(%s, LW_MIN(%s, %s - %s));", start, first, chunk, end,
-           lanes);
-  const char *lane = declare(generator, "lane");
+const char *chunk_cell_text(Generator *generator, const Item *item, const Access *access,
+                            const Chunk *chunk, const char *position) {
+  const char *counter = generator->names[chunk->level];
+  generator->names[chunk->level] = position;
+  const char *cell = access_text(generator, item, access);
+  generator->names[chunk->level] = counter;
+  return cell;
+}
+
+void emit_chunk(Generator *generator, Item *item, Scope inside, const Chunk *chunk,
+                const char *lane) {
+  GPtrArray *items = arena_list(generator->arena);
+  g_ptr_array_add(items, item);
   put_line(generator, "LW_SIMD()");
-  open_brace(generator, "for (long %s = 0; %s < %s; %s++)", lane, lane, lanes, lane);
-  put_line(generator, "const long %s = %s + %s;", counter, start, lane);
+  open_brace(generator, "for (long %s = 0; %s < %s; %s++)", lane, lane, chunk->lanes, lane);
+  put_line(generator, "const long %s = %s + %s;", generator->names[chunk->level], chunk->start,
+           lane);
   emit_body(generator, items, inside);
   close_brace(generator);
+}
+
+/* Opens an `if` for loops long enough, and leaves its `else` open for the plain loop. */
+void emit_chunks(Generator *generator, const GPtrArray *items, Scope inside, const Range *range) {
+  if (generator->names[range->level][0] == '-' || items->len != 1 || !may_repeat(items, inside))
+    return;
+  Item *item = item_at(items, 0);
+  const Access *target = statement_target(item->piece->statement);
+  open_block(generator);
+  Chunk chunk = {.level = range->level,
+                 .lanes = format(generator, "LW_LANES(%ld)", target->place->type->bytes)};
+  chunk.first = declare(generator, "first");
+  chunk.end = declare(generator, "end");
+  put_line(generator, "const long %s = %s;", chunk.first, bound_text(generator, range, false, 0));
+  put_line(generator, "const long %s = %s;", chunk.end, bound_text(generator, range, true, 1));
+  open_brace(generator, "if (LW_CHUNKS && %s - %s >= %s)", chunk.end, chunk.first, chunk.lanes);
+  const char *aligned = chunk.start = declare(generator, "chunk");
+  open_brace(generator, "for (long %s = %s - LW_LANE_OF(%s); %s < %s; %s += %s)", aligned,
+             chunk.first, chunk_cell_text(generator, item, target, &chunk, chunk.first), aligned,
+             chunk.end, aligned, chunk.lanes);
+  emit_windows(generator, item, inside, stepping_iterator(item, range->level), &chunk);
+  chunk.start = declare(generator, "start");
+  put_line(generator, "const long %s = LW_MAX(%s, LW_MIN(%s, %s - %s));", chunk.start, chunk.first,
+           aligned, chunk.end, chunk.lanes);
+  emit_chunk(generator, item, inside, &chunk, declare(generator, "lane"));
   close_brace(generator);
   open_else(generator);
 }

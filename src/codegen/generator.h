@@ -123,8 +123,22 @@ void emit_iterations(Generator *generator, const GPtrArray *items, Scope scope, 
 void emit_innermost_loop(Generator *generator, const GPtrArray *items, Scope scope);
 void emit_run(Generator *generator, const GPtrArray *run, Scope scope);
 
-/* chunks.c */
+/* chunks.c: one vector's worth of a loop. All but the level are C text. */
+typedef struct {
+  int level;
+  const char *first, *end; /* of the whole loop */
+  const char *start, *lanes;
+} Chunk;
+
+const char *chunk_cell_text(Generator *generator, const Item *item, const Access *access,
+                            const Chunk *chunk, const char *position);
+void emit_chunk(Generator *generator, Item *item, Scope inside, const Chunk *chunk,
+                const char *lane);
 void emit_chunks(Generator *generator, const GPtrArray *items, Scope inside, const Range *range);
+
+/* windows.c. Runs chunks, advancing `start`, for as long as they are clear of the loop's ends. */
+void emit_windows(Generator *generator, const Item *given, Scope inside, int iterator,
+                  const Chunk *chunk);
 
 /* statements.c. `item` is NULL for values of the parameters alone. */
 void emit_statement(Generator *generator, const Item *item);
@@ -157,6 +171,7 @@ typedef struct {
   bool needs_load;
 } Register;
 
+bool access_may_be_held(const Access *access); /* loaded early, and printed by another name */
 GPtrArray *registers_find(Generator *generator, GPtrArray *items, Scope scope, bool across_loop);
 void register_load(Generator *generator, const Register *held);
 void register_store(Generator *generator, const Register *held);

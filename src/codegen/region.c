@@ -40,14 +40,6 @@ static Generator generator_new(Arena *arena, const Plan *plan) {
   return generator;
 }
 
-static bool has_whole_tiles(const Plan *plan) {
-  for_each (Piece, piece, plan->pieces)
-    for (int level = 0; level < piece->depth; level++)
-      if (piece->loops[level]->is_kernel || piece->loops[level]->jam)
-        return true;
-  return false;
-}
-
 /* The contents of `do { ... } while (0)`. The loops come first, as they decide what is needed. */
 static const char *attempt_text(Generator *generator, const char *done) {
   const Scop *scop = generator->scop;
@@ -64,11 +56,9 @@ static const char *attempt_text(Generator *generator, const char *done) {
   put_line(generator, "LOOPWRIGHT_ON_ENTRY(%u);",
            source_position(scop->source, scop->first->start).line);
   put_line(generator, "#endif");
-  if (has_whole_tiles(generator->plan))
-    put_line(generator, "LW_TRUST_TILES");
+  put_line(generator, "LW_QUIET");
   emit_body(generator, items_unrolled(generator, items, 0), scope);
-  if (has_whole_tiles(generator->plan))
-    put_line(generator, "#pragma GCC diagnostic pop");
+  put_line(generator, "#pragma GCC diagnostic pop");
   emit_final_values(generator);
   GString *allocation = new_text(generator);
   if (generator->slots->len)

@@ -32,6 +32,10 @@ static bool is_printed(const Access *access) {
   return access->is_bound && access->index && binding && binding->access;
 }
 
+bool access_may_be_held(const Access *access) {
+  return is_printed(access) && is_made_by_every_instance(access);
+}
+
 static GPtrArray *find_uses(Generator *generator, GPtrArray *items, Scope scope) {
   GPtrArray *uses = arena_list(generator->arena);
   for_each (Item, item, items) {
