@@ -100,6 +100,8 @@ static void folder_create(const Job *job) {
   }
 }
 
+static int folder_lock_descriptor = -1;
+
 /* Rank 0 waits until it is alone. Then all ranks share the lock until they end, so that none left
    over from a killed run can write behind a later one. File systems without locks are let be. */
 static void folder_lock(const Job *job) {
@@ -116,6 +118,29 @@ static void folder_lock(const Job *job) {
     die("another run was using %s, and has just ended", job->folder);
   if (rank_count > 1)
     flock(descriptor, LOCK_SH);
+  folder_lock_descriptor = descriptor;
+}
+
+/* These two are safe in a signal handler, which readdir is not. */
+static void remove_working_files(const char *path) {
+  _Alignas(struct dirent64) char entries[BLOCK];
+  int folder = open(path, O_RDONLY | O_DIRECTORY);
+  for (long size; (size = getdents64(folder, entries, sizeof entries)) > 0;)
+    for (long at = 0; at < size;) {
+      const struct dirent64 *entry = (const void *)(entries + at);
+      if (strcmp(entry->d_name, "lock") != 0 && strcmp(entry->d_name, PROGRAM_NAME) != 0)
+        unlinkat(folder, entry->d_name, 0);
+      at += entry->d_reclen;
+    }
+  close(folder);
+}
+
+static void remove_emptied_folder(const char *path) {
+  int folder = open(path, O_RDONLY | O_DIRECTORY);
+  unlinkat(folder, PROGRAM_NAME, 0);
+  unlinkat(folder, "lock", 0);
+  close(folder);
+  rmdir(path);
 }
 
 /* The checkpoint goes first: without it the other files mean nothing. */
@@ -123,19 +148,12 @@ static void folder_empty(const Job *job) {
   Path path = work_path(job, ""), checkpoint = work_path(job, "checkpoint");
   check_call(unlink(checkpoint.text) == 0 || errno == ENOENT, "remove", checkpoint.text);
   path_sync(path.text);
-  DIR *folder = opendir(path.text);
-  check_call(folder != NULL, "list", path.text);
-  for (const struct dirent *entry; (entry = readdir(folder));)
-    if (strcmp(entry->d_name, "lock") != 0 && strcmp(entry->d_name, PROGRAM_NAME) != 0)
-      unlink(work_path(job, entry->d_name).text);
-  closedir(folder);
+  remove_working_files(path.text);
 }
 
 static void folder_remove(const Job *job) {
   folder_empty(job);
-  unlink(work_path(job, PROGRAM_NAME).text);
-  unlink(work_path(job, "lock").text);
-  rmdir(work_path(job, "").text);
+  remove_emptied_folder(work_path(job, "").text);
 }
 
 static void checkpoint_write(const Job *job, unsigned long signature, Position position) {

@@ -1,9 +1,9 @@
 /* An out-of-core program's command line, and its run from the checks to the report. */
 #pragma once
 
+#include "ooc_interrupt.h"
 #include "ooc_measure.h"
 #include <malloc.h>
-#include <signal.h>
 
 typedef struct {
   bool restarts, measures, shows_progress;
@@ -22,7 +22,6 @@ __attribute__((noreturn)) static void exit_with_usage(const Job *job, const char
   for (int a = 0; a < job->array_count; a++)
     if (job->arrays[a].path)
       fprintf(stream, "  %s=%s\n", job->arrays[a].name, job->arrays[a].path);
-  ranks_end();
   exit(is_help ? 0 : 2);
 }
 
@@ -134,8 +133,9 @@ static int job_main(Job *job, char **words) {
 #ifdef M_MMAP_THRESHOLD
   mallopt(M_MMAP_THRESHOLD, CHUNK); /* or freed parcels would pile up in the heap */
 #endif
-  ranks_start();
   Switches switches = read_arguments(job, words);
+  interruption_expect(job);
+  ranks_start();
   long versions[job->array_count];
   memset(versions, 0, sizeof versions);
   Session session = {

@@ -11,13 +11,16 @@
 static Traffic traffic;
 static const char *advice_on_failure = "";
 
+/* Removes the progress bar. */
+static const char *line_eraser(void) { return isatty(STDERR_FILENO) ? "\r\033[K" : ""; }
+
 __attribute__((noreturn, format(printf, 1, 2))) static void die(const char *format, ...) {
   char message[2 * PATH_MAX];
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
-  fprintf(stderr, "%sloopwright: %s%s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", message,
+  fprintf(stderr, "%sloopwright: %s%s\n", line_eraser(), message,
           advice_on_failure);
 #ifdef OOC_MPI
   MPI_Abort(MPI_COMM_WORLD, 1);

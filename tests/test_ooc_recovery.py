@@ -67,6 +67,22 @@ class Recovery(OutOfCoreTest):
         self.assertLess(actual, predicted / 2)
         self.assert_results(call)
 
+    def test_ctrl_c_keeps_only_what_can_be_resumed(self):
+        call = jacobi()
+        program = self.prepare(call)
+        calls = self.count_calls(program)
+
+        def interrupt(moment):
+            env = {**self.faults, "INTERRUPT_AT": str(moment)}
+            return self.run_program(program, env=env, status=-signal.SIGINT).stderr
+
+        for moment in 1, 4, 7:
+            self.assertEqual((interrupt(moment), list(self.out.iterdir())), ("", []))
+        self.assertIn("The same command resumes", interrupt(calls // 2))
+        self.assertEqual([path.name for path in self.out.iterdir()], [".loopwright"])
+        self.assertIn("resuming", self.run_program(program).stderr)
+        self.assert_results(call)
+
     def test_dead_rank_then_fewer_ranks(self):
         call = jacobi()
         program = self.prepare(call, "--ranks", "3", compiler="mpicc")

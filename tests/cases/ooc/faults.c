@@ -1,6 +1,7 @@
 /* Preloaded into a run. KILL_AT=N kills the process at its Nth call that changes a file, before the
-   call; FULL_AT=N makes every write from the Nth on find the disk full. With FAULTY_RANK, only that
-   rank is affected. COUNT_TO names a file for the number of calls that a whole run makes. */
+   call, and INTERRUPT_AT=N sends it a Ctrl-C there; FULL_AT=N makes every write from the Nth on
+   find the disk full. With FAULTY_RANK, only that rank is affected.
+   COUNT_TO names a file for the number of calls that a whole run makes. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,6 +24,8 @@ static long count_call(void) {
   long call = ++calls;
   if (is_past("KILL_AT", call))
     kill(getpid(), SIGKILL);
+  if (is_past("INTERRUPT_AT", call) && !is_past("INTERRUPT_AT", call - 1))
+    kill(getpid(), SIGINT);
   return call;
 }
 
