@@ -171,10 +171,7 @@ static Trace *decode(const GString *text) {
   return is_whole && is_sound(trace) ? g_steal_pointer(&trace) : NULL;
 }
 
-Trace *trace_load(const char *path, GError **error) {
-  g_autoptr(GString) text = file_read(path, error);
-  if (!text)
-    return NULL;
+Trace *trace_parse(const char *path, const GString *text, GError **error) {
   guint64 version = g_str_has_prefix(text->str, MAGIC)
                         ? g_ascii_strtoull(text->str + strlen(MAGIC), NULL, 10)
                         : 0;
@@ -186,4 +183,9 @@ Trace *trace_load(const char *path, GError **error) {
   else if (!trace)
     fail(error, ERROR_INPUT, "%s is damaged or cut short; trace the program again", path);
   return trace;
+}
+
+Trace *trace_load(const char *path, GError **error) {
+  g_autoptr(GString) text = file_read(path, error);
+  return text ? trace_parse(path, text, error) : NULL;
 }

@@ -9,3 +9,4 @@ bool trace_save(const Trace *trace, const char *path, GError **error);
 bool trace_is_saved(const char *path);
 
 Trace *trace_load(const char *path, GError **error);
+Trace *trace_parse(const char *path, const GString *text, GError **error);
