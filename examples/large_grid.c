@@ -17,7 +17,8 @@ void fill(long n, double a[n][n]) {
       a[i][j] = (double)((i * i + 7 * j) % 1009) / 1009;
 }
 
-/* Gauss-Seidel sweeps: each cell needs new values from above, from the left and from upper right. */
+/* Gauss-Seidel sweeps: each cell needs new values from above, from the left and from upper right.
+ */
 void relax(int steps, long n, double a[n][n]) {
   for (int t = 0; t < steps; t++)
     for (long i = 1; i < n - 1; i++)

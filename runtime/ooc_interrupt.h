@@ -55,11 +55,16 @@ static void interruption_expect(const Job *job) {
   interruption.checkpoint = work_path(job, "checkpoint");
   interruption.advice = path_of("%sloopwright: interrupted\nThe same command resumes from the "
                                 "checkpoint in %s; delete that folder to give up.\n",
-                                line_eraser(),                                 interruption.work.text);
+                                line_eraser(), interruption.work.text);
   const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
   struct sigaction action = {.sa_handler = on_interruption, .sa_flags = SA_RESTART}, before;
   sigfillset(&action.sa_mask);
-  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+  sigset_t deferred; /* by `loopwright ooc`, until now */
+  sigemptyset(&deferred);
+  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
     if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN) /* nohup */
       sigaction(numbers[i], &action, NULL);
+    sigaddset(&deferred, numbers[i]);
+  }
+  pthread_sigmask(SIG_UNBLOCK, &deferred, NULL);
 }

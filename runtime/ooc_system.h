@@ -20,8 +20,7 @@ __attribute__((noreturn, format(printf, 1, 2))) static void die(const char *form
   va_start(arguments, format);
   vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
-  fprintf(stderr, "%sloopwright: %s%s\n", line_eraser(), message,
-          advice_on_failure);
+  fprintf(stderr, "%sloopwright: %s%s\n", line_eraser(), message, advice_on_failure);
 #ifdef OOC_MPI
   MPI_Abort(MPI_COMM_WORLD, 1);
 #endif

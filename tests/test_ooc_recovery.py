@@ -4,9 +4,12 @@ import os
 import random
 import shutil
 import signal
+import subprocess
+import time
 
 import numpy as np
 
+from harness import LOOPWRIGHT
 from ooc_harness import KERNELS, LOCAL_MPI, QUICK, Call, OutOfCoreTest, random_array, traffic
 
 
@@ -82,6 +85,16 @@ class Recovery(OutOfCoreTest):
         self.assertEqual([path.name for path in self.out.iterdir()], [".loopwright"])
         self.assertIn("resuming", self.run_program(program).stderr)
         self.assert_results(call)
+
+    def test_ctrl_c_as_the_command_becomes_the_program(self):
+        words = [LOOPWRIGHT, "ooc", KERNELS, "--function", "seidel", "--memory", "1M", "--out"]
+        words += [self.out, "steps=1000000", "n=99", "m=99", "a=zeros", *QUICK]
+        with subprocess.Popen(words) as run:
+            while not self.out.exists():
+                self.assertIsNone(run.poll())
+                time.sleep(0.0005)
+            run.terminate()
+        self.assertEqual((run.returncode, list(self.out.iterdir())), (-signal.SIGTERM, []))
 
     def test_dead_rank_then_fewer_ranks(self):
         call = jacobi()

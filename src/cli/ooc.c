@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "outofcore/code.h"
 #include "outofcore/report.h"
+#include "support/cleanup.h"
 #include "support/files.h"
 #include "support/words.h"
 
@@ -123,6 +124,10 @@ static bool become(GPtrArray *run, const Options *options, GError **error) {
                                             {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"}};
   for (size_t i = 0; options->ranks != NO_RANKS && i < G_N_ELEMENTS(defaults); i++)
     g_setenv(defaults[i][0], defaults[i][1], FALSE);
+  if (cleanup_signal_is_waiting()) /* the program alone is enough to tidy up */
+    g_ptr_array_remove_range(run, 0, run->len - 1);
+  else if (options->ranks != NO_RANKS)
+    cleanup_defer_signals(false);
   if (options->restarts)
     words_add(run, "--restart");
   if (options->measures)

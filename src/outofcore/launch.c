@@ -67,6 +67,7 @@ GPtrArray *program_install(const Itinerary *itinerary, const GString *text, cons
   g_autoptr(GString) executable = build(itinerary, text, error);
   if (!executable)
     return NULL;
+  cleanup_defer_signals(true); /* until the program can take them, and remove itself */
   if (g_mkdir_with_parents(work, 0777) != 0) {
     fail(error, ERROR_INPUT, "cannot create %s: %s", folder, g_strerror(errno));
     return NULL;

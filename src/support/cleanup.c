@@ -13,6 +13,25 @@ static struct {
   GSList *folders, *children;
 } pending;
 
+static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+void cleanup_defer_signals(bool defers) {
+  sigset_t set;
+  sigemptyset(&set);
+  for (gsize i = 0; i < G_N_ELEMENTS(ending_signals); i++)
+    sigaddset(&set, ending_signals[i]);
+  pthread_sigmask(defers ? SIG_BLOCK : SIG_UNBLOCK, &set, NULL);
+}
+
+bool cleanup_signal_is_waiting(void) {
+  sigset_t waiting;
+  sigpending(&waiting);
+  for (gsize i = 0; i < G_N_ELEMENTS(ending_signals); i++)
+    if (sigismember(&waiting, ending_signals[i]))
+      return true;
+  return false;
+}
+
 static void remove_tree(const char *path) {
   if (g_remove(path) == 0)
     return;
@@ -50,11 +69,13 @@ static gboolean on_signal(gpointer number) {
     remove_tree(g_rename(folder->data, moved) == 0 ? moved : folder->data);
   }
   signal(GPOINTER_TO_INT(number), SIG_DFL);
+  cleanup_defer_signals(false);
   raise(GPOINTER_TO_INT(number));
   return G_SOURCE_REMOVE;
 }
 
 static gpointer watch(gpointer context) {
+  cleanup_defer_signals(true); /* or this thread would take what another defers */
   g_main_loop_run(g_main_loop_new(context, FALSE));
   return NULL;
 }
@@ -65,13 +86,12 @@ static void lock_and_watch(void) {
     return;
   pending.watching = true;
   GMainContext *context = g_main_context_new();
-  const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-  for (gsize i = 0; i < G_N_ELEMENTS(numbers); i++) {
+  for (gsize i = 0; i < G_N_ELEMENTS(ending_signals); i++) {
     struct sigaction current;
-    if (sigaction(numbers[i], NULL, &current) == 0 && current.sa_handler == SIG_IGN)
+    if (sigaction(ending_signals[i], NULL, &current) == 0 && current.sa_handler == SIG_IGN)
       continue; /* as under nohup */
-    g_autoptr(GSource) source = g_unix_signal_source_new(numbers[i]);
-    g_source_set_callback(source, on_signal, GINT_TO_POINTER(numbers[i]), NULL);
+    g_autoptr(GSource) source = g_unix_signal_source_new(ending_signals[i]);
+    g_source_set_callback(source, on_signal, GINT_TO_POINTER(ending_signals[i]), NULL);
     g_source_attach(source, context);
   }
   g_thread_unref(g_thread_new("signals", watch, context));

@@ -17,6 +17,10 @@ char *scratch_path(const Scratch *scratch, const char *name);
 void scratch_free(Scratch *scratch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)
 
+/* While the calling thread defers them, those signals wait, even through an exec. */
+void cleanup_defer_signals(bool defers);
+bool cleanup_signal_is_waiting(void);
+
 /* For the process runner: starts a child that those signals end, until it is forgotten. */
 GSubprocess *cleanup_spawn(GSubprocessLauncher *launcher, char *const *words, GError **error);
 void cleanup_forget(GSubprocess *child);

@@ -1,6 +1,8 @@
 /* Reading and writing whole files, with errors that name them. */
 #include "support/files.h"
 
+#include "support/cleanup.h"
+
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
@@ -83,9 +85,12 @@ bool file_write(const char *path, const GString *text, GError **error) {
     return cannot_write(path, error);
   int mode = exists ? (int)(old.st_mode & 0777) : 0666;
   g_autoptr(GError) cause = NULL;
-  if (!g_file_set_contents_full(target, text->str, (gssize)text->len,
-                                G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING,
-                                mode, &cause))
+  cleanup_defer_signals(true); /* or Ctrl-C would leave GLib's temporary file */
+  bool written = g_file_set_contents_full(
+      target, text->str, (gssize)text->len,
+      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, mode, &cause);
+  cleanup_defer_signals(false);
+  if (!written)
     return fail(error, ERROR_INPUT, "cannot write %s: %s", path, reason_of(cause));
   if (exists)
     g_chmod(target, mode); /* the umask may have removed some */
