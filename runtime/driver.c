@@ -35,7 +35,7 @@ typedef struct Part {
   long open_from, open_to;  /* while sizing: the usable pages, in bytes from the origin */
   bool keeps_initial_value; /* a global that has one */
   uint64_t digest_before;
-  long not_finite;
+  long not_finite, leading_elsewhere; /* among its numbers, and its pointers */
 } Part;
 
 static struct {
@@ -93,7 +93,7 @@ static void visit(Part *owner, Part *part, char *cell, long count, Action *actio
     if (part->is.lw_kind == LOOPWRIGHT_RECORD)
       for (Part *member = part->child; member; member = member->sibling)
         visit(owner, member, cell + member->is.lw_offset, (long)member->is.lw_count, action);
-    else if (part->is.lw_kind != LOOPWRIGHT_BYTES)
+    else
       action(owner, part, cell);
 }
 
@@ -146,7 +146,7 @@ static void fill(Part *owner, Part *part, void *cell) {
     STORE(void *, cell, element(target, (long)target->drawn++ * target->pitch));
     return;
   }
-  if (owner->keeps_initial_value && !is->lw_is_given)
+  if (is->lw_kind == LOOPWRIGHT_PADDING || (owner->keeps_initial_value && !is->lw_is_given))
     return;
   /* By address, so that the data does not depend on the order in which it is made. */
   uint64_t bits = mix(mix(mix(1, part - run.parts), (char *)cell - owner->origin), 0) >> 11;
@@ -166,17 +166,20 @@ static Part *target_at(const void *address) {
   return NULL;
 }
 
-/* Removes what may differ between two right runs: addresses, and which NaN came out. */
+/* Removes what may differ between two right runs: addresses, padding, and which NaN came out. */
 static void normalize(Part *owner, Part *part, void *cell) {
   if (part->is.lw_kind == LOOPWRIGHT_POINTER) {
     char *address;
     memcpy((void *)&address, cell, sizeof address);
     const Part *target = target_at(address);
+    owner->leading_elsewhere += address && !target;
     STORE(uintptr_t, cell, target ? mix(target - run.parts, address - target->range) : !!address);
   } else if (part->is.lw_kind == LOOPWRIGHT_REAL) {
     long double value = load_real(cell, part->width);
     owner->not_finite += !isfinite(value);
     store_real(cell, part->width, isnan(value) ? NAN : value);
+  } else if (part->is.lw_kind == LOOPWRIGHT_PADDING) {
+    memset(cell, 0, part->width);
   }
 }
 
@@ -272,7 +275,8 @@ static void require_values(void) {
       owner = owner->parent;
     if (!part->is.lw_is_needed || part->is.lw_is_given || owner->keeps_initial_value)
       continue;
-    fprintf(stderr, "%s --param %s=VALUE", is_missing ? "" : "it needs", part->is.lw_name);
+    fprintf(stderr, "%s --param %s=VALUE", is_missing ? "" : "the function needs",
+            part->is.lw_name);
     is_missing = true;
   }
   if (is_missing)
@@ -286,8 +290,11 @@ static void lay_out(FILE *sizes) {
     quit("cannot read %s\n", run.sizes_path);
   for (int i = 0; i < run.count; i++) {
     Part *part = &run.parts[i];
-    if (part->range && extents[i][1] > extents[i][0])
-      part->pitch = extents[i][1] - extents[i][0] + CACHE_LINE / part->width;
+    if (!part->range || extents[i][1] == extents[i][0])
+      continue;
+    if (part->is.lw_count)
+      extents[i][1] = (long)part->is.lw_count;
+    part->pitch = extents[i][1] - extents[i][0] + CACHE_LINE / part->width;
   }
   for (int i = 0; i < run.count; i++) {
     Part *part = &run.parts[i];
@@ -364,6 +371,9 @@ static void report_on(Part *owner, FILE *report) {
     fprintf(report, " (%.1f MB)", bytes / 1e6);
   if (owner->not_finite)
     fprintf(report, ": %ld NaN or infinite, which can hide a difference", owner->not_finite);
+  if (owner->leading_elsewhere)
+    fputs(": it points to memory that the function found or allocated, which is not compared",
+          report);
   fputc('\n', report);
 }
 

@@ -7,7 +7,7 @@ typedef enum {
   LOOPWRIGHT_REAL,
   LOOPWRIGHT_POINTER, /* its one child is what it points to */
   LOOPWRIGHT_RECORD,  /* its children are the members */
-  LOOPWRIGHT_BYTES,   /* compared, but not filled */
+  LOOPWRIGHT_PADDING, /* not compared */
 } LoopwrightKind;
 
 /* An argument, a global or the returned value; or a member of a part, or a pointer's target. */
@@ -15,7 +15,8 @@ typedef struct {
   const char *lw_name;
   int lw_parent; /* an earlier part, or -1 */
   LoopwrightKind lw_kind;
-  __SIZE_TYPE__ lw_offset, lw_width, lw_count; /* in its record; of one element; of elements */
+  __SIZE_TYPE__ lw_offset, lw_width; /* in its record; of one element */
+  __SIZE_TYPE__ lw_count; /* of elements; 0 for a target that has as many as are reached */
   void *lw_global;
   _Bool lw_is_needed; /* the user must give its value */
   _Bool lw_is_given;

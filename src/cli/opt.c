@@ -1,5 +1,7 @@
 /* loopwright opt: writes the optimized C. */
 #include "cli/arguments.h"
+#include "cli/run_setup.h"
+#include "cli/tuning.h"
 #include "support/files.h"
 #include "trace/inspect/inspect.h"
 #include "transform/script.h"
@@ -17,10 +19,19 @@ static bool check_scripts(const Arguments *arguments, const char *emitted, const
   return arguments_check_output(arguments, emitted, error);
 }
 
+/* A mistyped path should not cost a whole search. */
+static bool check_folder(const char *output, GError **error) {
+  g_autofree char *folder = g_path_get_dirname(output ? output : "");
+  return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
+         fail(error, ERROR_INPUT, "cannot write %s: there is no folder %s", output, folder);
+}
+
 static bool opt_run(const Command *command, char **words, GError **error) {
   g_autofree char *output = NULL, *script = NULL, *tactic = NULL;
-  gboolean in_place = FALSE;
-  const GOptionEntry entries[] = {
+  g_autofree char *budget = NULL;
+  gboolean in_place = FALSE, tunes = FALSE;
+  g_auto(RunSetup) setup = {0};
+  const GOptionEntry own[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, (gpointer)&output,
        "Write to OUT instead of standard output", "OUT"},
       {"in-place", 0, 0, G_OPTION_ARG_NONE, &in_place, "Overwrite FILE", NULL},
@@ -28,7 +39,13 @@ static bool opt_run(const Command *command, char **words, GError **error) {
        "Write what was done to FILE, as steps", "FILE"},
       {"dump-after", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&tactic,
        "List the loops after this tactic, on standard error", "TACTIC"},
+      {"tune", 0, 0, G_OPTION_ARG_NONE, &tunes, "Time other plans and tile sizes; keep the fastest",
+       NULL},
+      {"budget", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&budget, "Let --tune take this long (60)",
+       "SECONDS"},
       G_OPTION_ENTRY_NULL};
+  g_autoptr(GArray) all = run_setup_entries(&setup, own);
+  const GOptionEntry *entries = &g_array_index(all, GOptionEntry, 0);
   g_autoptr(Arguments) arguments =
       arguments_parse(command, words, entries,
                       TAKES_SOURCE | TAKES_OPTIMIZE | TAKES_SCRIPT | TAKES_STRATEGY, error);
@@ -44,9 +61,16 @@ static bool opt_run(const Command *command, char **words, GError **error) {
   arguments->options.dump_after = tactic;
   if (tactic && arguments->options.strategy)
     return fail(error, ERROR_USAGE, "--dump-after needs tactics; give the strategy by --apply");
+  if (!tunes && (budget || run_setup_is_given(&setup)))
+    return fail(error, ERROR_USAGE,
+                "--budget, and the options that run the program, go with --tune");
+  if (tunes && !(check_folder(output, error) && check_folder(script, error)))
+    return false;
 
-  g_autoptr(Optimized) optimized = (arguments->inspects ? inspect_file : optimize_file)(
-      arguments->file, &arguments->options, error);
+  g_autoptr(Optimized) optimized = tunes ? tuning_run(arguments, &setup, budget, error)
+                                   : arguments->inspects
+                                       ? inspect_file(arguments->file, &arguments->options, error)
+                                       : optimize_file(arguments->file, &arguments->options, error);
   if (!optimized || (script && !file_write(script, optimized->script, error)) ||
       !file_write(in_place ? arguments->file : output, optimized->text, error))
     return false;

@@ -8,14 +8,18 @@ Optimized *optimize_file(const char *path, const OptimizeOptions *options, GErro
   return source ? optimize_source(source, options, error) : NULL;
 }
 
+Tactics optimize_tactics(const Source *source, const OptimizeOptions *options) {
+  return (Tactics){.enabled = TACTICS_ALL,
+                   .reassociates = options->reassociate || source->dialect.fast_math,
+                   .strategy = options->strategy,
+                   .step_tile = options->step_tile};
+}
+
 Optimized *optimize_source(const Source *source, const OptimizeOptions *options, GError **error) {
   if (!source_check_functions(source, options->functions, error))
     return NULL;
   g_autoptr(isl_ctx) ctx = budget_context_new();
-  Tactics tactics = {.enabled = TACTICS_ALL,
-                     .reassociates = options->reassociate || source->dialect.fast_math,
-                     .strategy = options->strategy,
-                     .step_tile = options->step_tile};
+  Tactics tactics = optimize_tactics(source, options);
   g_autoptr(Steering) steering = steering_new(source, options, tactics, error);
   if (!steering)
     return NULL;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontend/source.h"
-#include "tactics/strategy.h"
+#include "tactics/pipeline.h"
 
 typedef struct {
   bool reassociate;      /* floating-point reductions may be reordered */
@@ -26,6 +26,8 @@ typedef struct {
   int regions_changed;
   int regions_threaded;
 } Optimized;
+
+Tactics optimize_tactics(const Source *source, const OptimizeOptions *options);
 
 Optimized *optimize_file(const char *path, const OptimizeOptions *options, GError **error);
 Optimized *optimize_source(const Source *source, const OptimizeOptions *options, GError **error);

@@ -17,6 +17,7 @@ typedef struct {
 static void region_free(Region *region) {
   g_clear_pointer(&region->patch, patch_free);
   g_free(region->outcome);
+  g_free(region->script);
   g_free(region);
 }
 
@@ -27,14 +28,15 @@ char *region_summary(const Source *source, const Region *region) {
 
 static Region *add_region(Search *search, const Node *first, const Node *last, char *outcome) {
   Region *region = g_new(Region, 1);
-  *region = (Region){first, last, NULL, outcome, false};
+  *region = (Region){first, last, .outcome = outcome};
   g_ptr_array_add(search->regions, region);
   return region;
 }
 
-static void leave_alone(Search *search, const Node *first, const Node *last, const char *reason) {
+static Region *leave_alone(Search *search, const Node *first, const Node *last,
+                           const char *reason) {
   steering_note_left(search->steering, first, last, reason);
-  add_region(search, first, last, g_strconcat("left as written: ", reason, NULL));
+  return add_region(search, first, last, g_strconcat("left as written: ", reason, NULL));
 }
 
 static void search_in(Search *search, const Node *node);
@@ -61,6 +63,13 @@ static bool hides_loops(const Scop *scop) {
     if (statement->is_box && node_contains_loop(statement->node))
       return true;
   return false;
+}
+
+static int loop_depth(const Scop *scop) {
+  int depth = 0;
+  for_each (Statement, statement, scop->statements)
+    depth = MAX(depth, statement->depth + statement->inner_depth);
+  return depth;
 }
 
 /* Sets `reason` if the Plan is not worth generating, or is NULL. */
@@ -101,16 +110,20 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
   if (reason && hides_loops(scop))
     return g_strdup(reason);
   if (reason) {
-    leave_alone(search, first, last, reason);
+    leave_alone(search, first, last, reason)->depth =
+        plan && plan_is_ever_worthwhile(plan) ? loop_depth(scop) : 0;
     return NULL;
   }
   g_autofree char *description = plan_description(plan);
   Patch *patch = region_patch(plan, description, &reason);
+  gsize recorded = strlen(steering_script(search->steering));
   steering_note_generated(search->steering, plan, course, patch ? NULL : reason);
   if (!patch)
     return g_strdup(reason);
   Region *region = add_region(search, first, last, g_steal_pointer(&description));
   region->patch = patch;
+  region->script = g_strdup(steering_script(search->steering) + recorded);
+  region->depth = loop_depth(scop);
   region->is_threaded = has_threads(plan);
   return NULL;
 }

@@ -8,6 +8,8 @@ typedef struct {
   const Node *first, *last; /* consecutive statements */
   Patch *patch;             /* NULL if it stays as written */
   char *outcome;            /* what was done, or why nothing */
+  char *script;             /* its part of the recorded script, or NULL */
+  int depth;                /* of its loops; 0 if no other Plan could make it faster */
   bool is_threaded;
 } Region;
 

@@ -246,21 +246,21 @@ Plan *steering_plan(Steering *steering, const Scop *scop) {
 }
 
 /* The column is given only where the line alone would not tell. */
-static void append_place(Steering *steering, const Node *node) {
-  Position start = source_position(steering->source, node->start);
-  const char *text = steering->source->text + node->start, *margin = text;
-  while (margin > steering->source->text && (margin[-1] == ' ' || margin[-1] == '\t'))
+static void append_place(GString *script, const Source *source, const Node *node) {
+  Position start = source_position(source, node->start);
+  const char *text = source->text + node->start, *margin = text;
+  while (margin > source->text && (margin[-1] == ' ' || margin[-1] == '\t'))
     margin--;
-  bool is_first = margin == steering->source->text || margin[-1] == '\n';
-  g_string_append_printf(steering->script, is_first ? " %u" : " %u:%u", start.line, start.column);
+  bool is_first = margin == source->text || margin[-1] == '\n';
+  g_string_append_printf(script, is_first ? " %u" : " %u:%u", start.line, start.column);
 }
 
-static void record(Steering *steering, const Plan *plan, const char *steps) {
+void script_append_region(GString *script, const Plan *plan, const char *steps) {
   g_autofree char *description = plan_description(plan);
-  g_string_append(steering->script, "\nregion");
-  append_place(steering, plan->scop->first);
-  append_place(steering, plan->scop->last);
-  g_string_append_printf(steering->script, "  # %s\n%s", description, steps);
+  g_string_append(script, "\nregion");
+  append_place(script, plan->scop->source, plan->scop->first);
+  append_place(script, plan->scop->source, plan->scop->last);
+  g_string_append_printf(script, "  # %s\n%s", description, steps);
 }
 
 void steering_note_generated(Steering *steering, const Plan *plan, Course course,
@@ -271,7 +271,7 @@ void steering_note_generated(Steering *steering, const Plan *plan, Course course
                arena_printf(steering->arena, "the region cannot be rewritten: %s", failure), "",
                &steering->error);
   if (!failure && course == COURSE_SCRIPTED)
-    record(steering, plan, steering->steps);
+    script_append_region(steering->script, plan, steering->steps);
   if (failure || course == COURSE_SCRIPTED)
     return;
   if (steering->options->dump_after) {
@@ -281,7 +281,7 @@ void steering_note_generated(Steering *steering, const Plan *plan, Course course
   if (steering->options->records_script) {
     g_auto(Trail) trail = trail_start(plan_as_written(plan->scop, plan->reassociates));
     if (trail_reach(&trail, plan))
-      record(steering, plan, trail.steps->str);
+      script_append_region(steering->script, plan, trail.steps->str);
     else
       fail(&steering->error, ERROR_INPUT, "the region at line %u is too complex to write as steps",
            line_at(steering, plan->scop->first->start));

@@ -66,7 +66,9 @@ static const Type *qualified_type(Reader *reader, CXType clang_type, bool is_con
                                    type->is_volatile);
   } else if (clang_type.kind == CXType_Record) {
     type->kind = TYPE_RECORD;
-    type->is_union = clang_getTypeDeclaration(clang_type).kind == CXCursor_UnionDecl;
+    CXCursor declaration = clang_getTypeDeclaration(clang_type);
+    type->is_union = declaration.kind == CXCursor_UnionDecl;
+    g_hash_table_insert(reader->records, type, reader_cursor_key(reader, declaration));
   } else {
     describe_number(type, clang_type);
   }
@@ -89,6 +91,35 @@ const Type *type_decayed(Reader *reader, const Type *type) {
     pointer->spelling = pointer->qualified =
         arena_printf(reader->arena, "%s *", type->element->qualified);
   return pointer;
+}
+
+typedef struct {
+  Reader *reader;
+  GArray *members;
+} MemberList;
+
+static enum CXVisitorResult add_member(CXCursor field, CXClientData data) {
+  MemberList *list = data;
+  long bit = clang_Cursor_getOffsetOfField(field);
+  Member member = {.name = intern_taken(clang_getCursorSpelling(field)),
+                   .type = type_of(list->reader, clang_getCursorType(field)),
+                   .offset = bit / CHAR_BIT,
+                   .is_bit_field = clang_Cursor_isBitField(field)};
+  if (!g_regex_match_simple("^[^(]+$", member.name, G_REGEX_RAW, 0))
+    member.name = "";
+  member.bytes =
+      member.is_bit_field
+          ? (bit % CHAR_BIT + clang_getFieldDeclBitWidth(field) + CHAR_BIT - 1) / CHAR_BIT
+          : MAX(member.type->bytes, 0);
+  g_array_append_val(list->members, member);
+  return CXVisit_Continue;
+}
+
+GArray *source_members(const Source *source, const Type *record) {
+  MemberList list = {source->reader, g_array_new(FALSE, FALSE, sizeof(Member))};
+  const CXCursor *declaration = g_hash_table_lookup(source->reader->records, record);
+  clang_Type_visitFields(clang_getCursorType(*declaration), add_member, &list);
+  return list.members;
 }
 
 static const SourceFile *locate(const Reader *reader, CXCursor cursor, Range *range) {
@@ -226,6 +257,7 @@ Variable *variable_of(Reader *reader, CXCursor declaration, Function *current) {
   variable->type = type_of(reader, clang_getCursorType(declaration));
   variable->storage = storage_of(reader, declaration, variable->name);
   variable->is_register = clang_Cursor_getStorageClass(declaration) == CX_SC_Register;
+  variable->is_library = clang_Location_isInSystemHeader(clang_getCursorLocation(canonical));
   variable->is_configurable = declaration_is_configurable(reader, declaration);
   clang_getExpansionLocation(clang_getCursorLocation(declaration), NULL, NULL, NULL,
                              &variable->offset);

@@ -59,6 +59,7 @@ struct Reader {
   GHashTable *hidden_names; /* identifiers in skipped macro definitions */
   GHashTable *declarations; /* canonical CXCursor -> Variable or Function */
   GHashTable *types;        /* clang's type -> Type */
+  GHashTable *records;      /* Type -> the CXCursor of its declaration */
   GHashTable *configurable; /* CXCursor -> whether -D may change it */
   GHashTable *spellings;    /* Macro -> its pin */
 };

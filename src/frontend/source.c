@@ -43,6 +43,7 @@ static Reader *reader_new(void) {
   reader->declarations = new_table(reader, hash_cursor, same_cursor);
   reader->configurable = new_table(reader, hash_cursor, same_cursor);
   reader->types = arena_table(arena);
+  reader->records = arena_table(arena);
   reader->spellings = arena_table(arena);
   return reader;
 }

@@ -60,6 +60,16 @@ bool source_uses_name(const Source *source, const char *name);
  */
 bool source_check_functions(const Source *source, char *const *names, GError **error);
 
+typedef struct {
+  const char *name; /* empty for an anonymous member */
+  const Type *type;
+  long offset, bytes; /* of a bit-field: the bytes that hold it */
+  bool is_bit_field;
+} Member;
+
+/* Member: those of a struct or union, in order. */
+GArray *source_members(const Source *source, const Type *record);
+
 /* Where a statement starts, with the hints to the compiler that stand before it. */
 guint source_statement_start(const Source *source, const Node *statement);
 

@@ -43,6 +43,7 @@ typedef struct {
   guint offset;          /* of its declaration */
   bool is_restrict;
   bool is_register;
+  bool is_library; /* declared by the system, as stderr is */
   bool is_address_taken;
   bool is_assigned;
   bool has_hidden_use;  /* named in text that this configuration skips or drops */
@@ -139,6 +140,7 @@ struct Function {
   const char *name;
   bool is_library; /* declared by the system or the compiler, and not defined by the user */
   bool is_static;
+  const Type *result;
   GPtrArray *parameters; /* Variable */
   GPtrArray *variables;  /* Variable: parameters and locals */
   Node *body;            /* NULL if there is no definition to rely on */

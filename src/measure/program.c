@@ -2,6 +2,7 @@
 #include "measure/program.h"
 
 #include "compiler/stand_in.h"
+#include "support/embedded.h"
 #include "support/files.h"
 
 #include <errno.h>
@@ -26,6 +27,7 @@ static CompilerLine *line_with_defaults(const char *source, char *const *words) 
 Program *program_new(const char *source, const char *compiler, char *const *words, GError **error) {
   g_autoptr(Program) program = g_new0(Program, 1);
   program->source = g_strdup(source);
+  program->added_words = words_new();
   program->line = line_with_defaults(source, words);
   compiler = compiler ? compiler : g_getenv("CC");
   if (!g_shell_parse_argv(compiler && *compiler ? compiler : "cc", NULL, &program->compiler,
@@ -45,6 +47,7 @@ void program_free(Program *program) {
   g_free(program->source);
   g_strfreev(program->compiler);
   compiler_line_free(program->line);
+  g_ptr_array_unref(program->added_words);
   scratch_free(program->scratch);
   g_free(program);
 }
@@ -63,8 +66,13 @@ bool program_build(const Program *program, const char *version, const GString *t
   WORDS_ADD(words, "-x", "c", source, "-x", "none");
   compiler_line_select(program->line, ROLE_ANY, words);
   words_add_all(words, words_view(maps));
+  words_add_all(words, words_view(program->added_words));
   WORDS_ADD(words, "-o", executable, "-lm");
-  g_autoptr(ProcessResult) result = process_run(words_view(words), NULL, error);
+  /* A compiler that is stopped leaves its temporary files behind. */
+  g_autofree char *temporary = g_strconcat("TMPDIR=", program->scratch->folder, NULL);
+  const ProcessOptions options = {.environment = (char *[]){temporary, NULL},
+                                  .timeout = program->build_timeout};
+  g_autoptr(ProcessResult) result = process_run(words_view(words), &options, error);
   if (!result || result->status == 0)
     return result != NULL;
   const char *hint = strstr(result->err->str, "-lomp")
@@ -72,6 +80,27 @@ bool program_build(const Program *program, const char *version, const GString *t
                          : "";
   return fail(error, ERROR_INPUT, "cannot build the %s program:\n%s%s", version, result->err->str,
               hint);
+}
+
+bool runtime_file_write(const Scratch *scratch, const char *name, GError **error) {
+  g_autofree char *resource = g_strconcat("runtime/", name, NULL);
+  g_autofree char *path = scratch_path(scratch, name);
+  g_autoptr(GString) text = g_string_new(embedded_text(resource));
+  return file_write(path, text, error);
+}
+
+bool program_compile_runtime(const Program *program, const Scratch *scratch, const char *name,
+                             const char *output, char *const *flags, GError **error) {
+  g_autofree char *source = scratch_path(scratch, name), *path = scratch_path(scratch, output);
+  g_autoptr(GPtrArray) words = words_new();
+  words_add_all(words, program->compiler);
+  WORDS_ADD(words, "-O1", source, "-o", path);
+  words_add_all(words, flags);
+  g_autoptr(ProcessResult) result =
+      runtime_file_write(scratch, name, error)
+          ? process_run_checked("the compiler", words_view(words), NULL, error)
+          : NULL;
+  return result;
 }
 
 ProcessResult *program_run(const Program *program, const char *version, char *const *arguments,

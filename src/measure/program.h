@@ -10,6 +10,8 @@ typedef struct {
   CompilerLine *line; /* the default flags, then the user's */
   CompilerTraits traits;
   Scratch *scratch;
+  GPtrArray *added_words; /* for the compiler, after the user's */
+  double build_timeout;   /* seconds; 0 for none */
 } Program;
 
 /* `compiler` is a command as in $CC; NULL for $CC or, failing that, cc. `words` are the user's
@@ -22,6 +24,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 /* Builds the executable called `version`, with `text` in place of the source unless it is NULL. */
 bool program_build(const Program *program, const char *version, const GString *text,
                    GError **error);
+
+/* Compiles a file of runtime/, such as "sampler.c", out of reach of the user's flags. The source is
+   written to `scratch`, and so is `output`. */
+bool program_compile_runtime(const Program *program, const Scratch *scratch, const char *name,
+                             const char *output, char *const *flags, GError **error);
+
+/* Writes a file of runtime/ to `scratch`, under its own name. */
+bool runtime_file_write(const Scratch *scratch, const char *name, GError **error);
 
 /* Runs a built version. All versions see the same argv[0], so they run one at a time. */
 ProcessResult *program_run(const Program *program, const char *version, char *const *arguments,

@@ -1,7 +1,6 @@
 /* Links runtime/sampler.c into the program, and turns the addresses that it notes into loops. */
 #include "workbench/profile.h"
 
-#include "support/embedded.h"
 #include "support/files.h"
 #include "workbench/attribution.h"
 
@@ -18,21 +17,10 @@ struct Profiler {
   json_t *costs;
 };
 
-/* Compiles the sampler by itself, out of reach of the user's flags. */
 static bool compile_sampler(const Profiler *profiler, const char *output, char *const *flags,
                             GError **error) {
-  g_autofree char *source = scratch_path(profiler->scratch, "sampler.c");
-  g_autofree char *path = scratch_path(profiler->scratch, output);
-  g_autoptr(GString) text = g_string_new(embedded_text("runtime/sampler.c"));
-  g_autoptr(GPtrArray) words = words_new();
-  words_add_all(words, profiler->program->compiler);
-  WORDS_ADD(words, "-O1", source, "-o", path);
-  words_add_all(words, flags);
-  g_autoptr(ProcessResult) result =
-      file_write(source, text, error)
-          ? process_run_checked("the compiler", words_view(words), NULL, error)
-          : NULL;
-  return result;
+  return program_compile_runtime(profiler->program, profiler->scratch, "sampler.c", output, flags,
+                                 error);
 }
 
 static bool probe_counters(const Profiler *profiler) {

@@ -1,41 +1,9 @@
-/* Changes the size of tiles that any step or tactic has made. */
+/* Reads `tile-size`, and writes the resized Plan as steps. */
 #include "workbench/retile.h"
 
-#include "transform/parts.h"
-
-enum { LARGEST_TILE = 1 << 20 };
+#include "transform/tile_size.h"
 
 bool is_retiling(const char *command) { return g_str_has_prefix(command, "tile-size "); }
-
-/* The value with its rounding left out: floor(i / 32) becomes i / 32. */
-static isl_aff *unrounded(isl_aff *value) {
-  isl_aff *exact = isl_aff_copy(value);
-  int count = isl_aff_dim(value, isl_dim_div);
-  for (int k = 0; k < count; k++)
-    exact = isl_aff_set_coefficient_si(exact, isl_dim_div, k, 0);
-  for (int k = 0; k < count; k++)
-    exact =
-        isl_aff_add(exact, isl_aff_scale_val(isl_aff_get_div(value, k),
-                                             isl_aff_get_coefficient_val(value, isl_dim_div, k)));
-  return exact;
-}
-
-static void resize(Plan *plan, Piece *piece, int level, int size) {
-  g_autoptr(isl_aff) old = isl_aff_copy(piece->values[level]);
-  isl_aff *counter = affine_times(unrounded(old), piece->loops[level]->tile);
-  piece_set_value(plan, piece, level, isl_aff_floor(isl_aff_scale_down_ui(counter, size)));
-  /* A wavefront round the tiles counts the sum of their counters. */
-  int wave = level - 1;
-  while (wave >= 0 && !piece->loops[wave]->is_wavefront && piece->loops[wave]->tile)
-    wave--;
-  if (wave < 0 || !piece->loops[wave]->is_wavefront || wave + 2 >= piece->depth)
-    return;
-  g_autoptr(isl_aff) rest = isl_aff_sub(isl_aff_copy(piece->values[wave]), isl_aff_copy(old));
-  g_autoptr(isl_aff) other = isl_aff_copy(piece->values[wave + 1 + (level == wave + 1)]);
-  if (level <= wave + 2 && values_are_equal(rest, other))
-    piece_set_value(plan, piece, wave,
-                    isl_aff_add(isl_aff_copy(other), isl_aff_copy(piece->values[level])));
-}
 
 bool trail_retile(Trail *trail, const char *command, Refusal *refusal) {
   g_auto(GStrv) words = g_strsplit(command, " ", 0);
@@ -45,10 +13,8 @@ bool trail_retile(Trail *trail, const char *command, Refusal *refusal) {
   const char *problem = "it takes a loop over tiles, and a size from 2 to 1048576";
   if (g_strv_length(words) == 3 && plan_find_loop(target, words[1], &nest) &&
       nest_loop(target, nest)->tile &&
-      g_ascii_string_to_signed(words[2], 10, 2, LARGEST_TILE, &size, NULL)) {
-    for (guint p = nest.first; p < nest.end; p++)
-      resize(target, plan_piece(target, p), nest.level, (int)size);
-    nest_loop(target, nest)->tile = (int)size;
+      g_ascii_string_to_signed(words[2], 10, 2, MAX_TILE_SIZE, &size, NULL)) {
+    plan_resize_tiles(target, nest, (int)size);
     if (trail_reach(trail, target))
       return true;
     problem = "a dependence or a register kernel needs these tiles to keep their proportions";
