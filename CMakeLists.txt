@@ -41,7 +41,7 @@ include(cmake/Workbench.cmake)
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(loopwright ${CLI_SOURCES})
 target_link_libraries(loopwright PRIVATE core)
-install(TARGETS loopwright)
+include(cmake/Install.cmake)
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)

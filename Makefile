@@ -5,7 +5,8 @@
 # make fuzz     compare random programs with their optimized forms; ARGS go to tests/fuzz/run.py
 # make fuzz-parsers  run libFuzzer on each parser; ARGS are the seconds (600), then parsers
 # make lint     check format, lint and types; `make format` mends the first
-# make install  copy the program to PREFIX/bin
+# make install  copy the program, its manual and its examples to PREFIX
+# make package  build a Debian package in build/
 #
 # Each target installs the Debian packages it lacks (tools/packages.txt), unless SETUP=OFF.
 
@@ -22,11 +23,11 @@ setup := $(if $(filter OFF,$(SETUP)),true,tools/setup)
 configure := cmake -S . -B $(BUILD) --log-level=WARNING \
 	-DLOOPWRIGHT_SANITIZE=$(SANITIZE) -DLOOPWRIGHT_WERROR=$(WERROR)
 
-.PHONY: all configure demo test bench fuzz fuzz-parsers lint format install clean
+.PHONY: all configure demo test bench fuzz fuzz-parsers lint format install package clean
 .NOTPARALLEL:
 
 all: configure
-	@cmake --build $(BUILD) --parallel $(JOBS) --target loopwright
+	@cmake --build $(BUILD) --parallel $(JOBS) --target loopwright manual
 
 # Libraries that came from elsewhere are as good as Debian's, so try before installing.
 # Only the page of `view` needs the group `web`, so the build goes on without it.
@@ -64,6 +65,10 @@ format: setup-lint setup-web configure
 
 install: all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package: setup-package setup-web all
+	@test -f $(BUILD)/page/main.js || { echo 'A package needs the page of `view`.' >&2; exit 1; }
+	cd $(BUILD) && cpack
 
 clean:
 	rm -rf build build-sanitize build-fuzz

@@ -1,6 +1,5 @@
 # Each unit/*.c is a cmocka program, and each test_*.py a unittest file that runs the command line.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
-find_program(SYSTEM_PYTHON python3 HINTS /usr/bin REQUIRED) # the one that sees Debian's NumPy
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.c)
 foreach(source ${unit_sources})
