@@ -37,7 +37,7 @@ configure:
 setup-%:
 	@$(setup) build $*
 
-demo: setup-build all
+demo: setup-web all
 	$(BUILD)/loopwright check examples/matrix_product.c
 	$(BUILD)/loopwright check examples/heat.c
 
@@ -63,7 +63,7 @@ lint: setup-lint setup-web configure
 format: setup-lint setup-web configure
 	tools/lint --format
 
-install: all
+install: setup-web all
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 package: setup-package setup-web all

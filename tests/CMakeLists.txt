@@ -32,6 +32,13 @@ foreach(script ${scripts})
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+# Each web/tests/*.test.js drives the workbench in Chromium.
+file(GLOB browser_tests CONFIGURE_DEPENDS ../web/tests/*.test.js)
+foreach(script ${browser_tests})
+  cmake_path(GET script STEM name)
+  add_test(NAME browser_${name} COMMAND node ${script})
+endforeach()
+
 # A sanitizer's status must not pass for the 1 of bad input. GLib's slices would hide leaks.
 get_property(tests DIRECTORY PROPERTY TESTS)
 set(environment

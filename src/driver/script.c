@@ -10,6 +10,7 @@ struct Steering {
   TacticCall call;
   GPtrArray *orders;
   GString *script, *listing;
+  GPtrArray *listed;
   char *steps;       /* of the last scripted region */
   const Order *last; /* the last step that named a line in it, or NULL */
   GError *error;
@@ -52,6 +53,13 @@ static bool check_dump(const Steering *steering, GError **error) {
               wanted, *all ? all : "none");
 }
 
+GString *script_heading(bool reassociates) {
+  GString *script = g_string_new(NULL);
+  g_string_printf(script, "%s %d\n%s", SCRIPT_FORMAT, SCRIPT_VERSION,
+                  reassociates ? "# Made with --reassociate, and may need it.\n" : "");
+  return script;
+}
+
 Steering *steering_new(const Source *source, const OptimizeOptions *options, Tactics tactics,
                        GError **error) {
   Arena *arena = arena_new();
@@ -61,10 +69,9 @@ Steering *steering_new(const Source *source, const OptimizeOptions *options, Tac
                          .options = options,
                          .call = {.defaults = tactics, .observe = observe, .observer = steering},
                          .orders = orders_read(arena, source, options, error),
-                         .script = g_string_new(NULL),
-                         .listing = g_string_new(NULL)};
-  g_string_printf(steering->script, "%s %d\n%s", SCRIPT_FORMAT, SCRIPT_VERSION,
-                  options->reassociate ? "# Made with --reassociate, and may need it.\n" : "");
+                         .script = script_heading(options->reassociate),
+                         .listing = g_string_new(NULL),
+                         .listed = arena_list(arena)};
   return steering->orders && check_dump(steering, error) ? g_steal_pointer(&steering) : NULL;
 }
 
@@ -78,6 +85,7 @@ void steering_free(Steering *steering) {
 
 const char *steering_script(const Steering *steering) { return steering->script->str; }
 const char *steering_listing(const Steering *steering) { return steering->listing->str; }
+const GPtrArray *steering_listed(const Steering *steering) { return steering->listed; }
 
 static bool holds_line(const Steering *steering, const Node *first, const Node *last,
                        unsigned line) {
@@ -236,8 +244,12 @@ Plan *steering_plan(Steering *steering, const Scop *scop) {
     order->is_taken |= is_ours;
     steering->last = is_ours ? order : steering->last;
   }
-  if (steering->options->only_lists && !steering->options->choices_for)
+  if (steering->options->only_lists && !steering->options->choices_for) {
     list_plan(steering, trail.plan, "region");
+    Extent *extent = arena_make(steering->arena, Extent);
+    *extent = (Extent){scop->first, scop->last};
+    g_ptr_array_add(steering->listed, extent);
+  }
   if (steering->options->only_lists || (!trail.steps->len && !steering->last))
     return NULL;
   g_free(steering->steps);

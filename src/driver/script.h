@@ -50,3 +50,14 @@ void script_append_region(GString *script, const Plan *plan, const char *steps);
 
 const char *steering_script(const Steering *steering);
 const char *steering_listing(const Steering *steering);
+
+typedef struct {
+  const Node *first, *last;
+} Extent;
+
+/* The Extent of each region in the listing. */
+const GPtrArray *steering_listed(const Steering *steering);
+
+/* A script is a heading and then, for each region, the steps that lead to its Plan. */
+GString *script_heading(bool reassociates);
+void script_append_region(GString *script, const Plan *plan, const char *steps);

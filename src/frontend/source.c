@@ -1,5 +1,6 @@
 /* Reads a file through libclang. */
 #include "frontend/reader.h"
+#include "support/files.h"
 #include "support/intern.h"
 #include "support/spelling.h"
 #include <errno.h>
@@ -192,6 +193,18 @@ Source *source_read(const char *path, char **compiler_flags, GError **error) {
 }
 
 void source_free(Source *source) { arena_free(source->reader->arena); }
+
+bool source_is_current(const Source *source) {
+  for_each (SourceFile, file, source->reader->files) {
+    bool is_main = file == source->file;
+    g_autoptr(GString) now =
+        file_read(is_main ? source->path : intern_taken(clang_getFileName(file->handle)), NULL);
+    if (!now || now->len != file->length ||
+        memcmp(now->str, is_main ? source->text : file->text, now->len) != 0)
+      return false;
+  }
+  return true;
+}
 
 Position source_position(const Source *source, guint offset) {
   CXSourceLocation location =

@@ -32,6 +32,9 @@ Source *source_read(const char *path, char **compiler_flags, GError **error);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
+/* Whether the file and the user's headers still hold, on disk, what was read. */
+bool source_is_current(const Source *source);
+
 typedef struct {
   unsigned line, column;
   unsigned presumed_line; /* after #line directives */

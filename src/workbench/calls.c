@@ -186,10 +186,17 @@ static json_t *call_code(Workbench *workbench, const json_t *request G_GNUC_UNUS
 
 static json_t *call_script(Workbench *workbench, const json_t *request G_GNUC_UNUSED,
                            GError **error G_GNUC_UNUSED) {
-  return file_json(history_script(workbench->history, workbench->history->current));
+  return file_json(history_script(workbench->history, workbench->history->current,
+                                  workbench->job.options.reassociate));
 }
 
-Call *call_find(const char *name) {
+static json_t *call_quit(Workbench *workbench, const json_t *request G_GNUC_UNUSED,
+                         GError **error G_GNUC_UNUSED) {
+  workbench->has_quit = true;
+  return json_object();
+}
+
+static Call *call_find(const char *name) {
   static const struct {
     const char *name;
     Call *call;
@@ -199,16 +206,24 @@ Call *call_find(const char *name) {
                {"code", call_code},       {"script", call_script},   {"chords", call_chords},
                {"tiles", call_tiles},     {"space", call_space},     {"sweep", call_sweep},
                {"run", call_run},         {"trace", call_trace},     {"task", call_task},
-               {"cancel", call_cancel}};
+               {"cancel", call_cancel},   {"quit", call_quit}};
   for (gsize i = 0; i < G_N_ELEMENTS(calls); i++)
     if (g_str_equal(calls[i].name, name))
       return calls[i].call;
   return NULL;
 }
 
-json_t *call_make(Call *call, Workbench *workbench, const json_t *request, GError **error) {
-  if (workbench->document || call == call_session || call == call_open)
+json_t *workbench_answer(Workbench *workbench, const char *name, const GString *body,
+                         GError **error) {
+  g_autoptr(json_t) request = json_loadb(body->str, body->len, 0, NULL);
+  Call *call = call_find(name);
+  bool needs_document = call != call_session && call != call_open && call != call_quit;
+  const char *problem = !call                                    ? "there is no such call"
+                        : !json_is_object(request)               ? "the body must be a JSON object"
+                        : needs_document && !workbench->document ? "open an example first"
+                                                                 : NULL;
+  if (!problem)
     return call(workbench, request, error);
-  fail(error, ERROR_USAGE, "open an example first");
+  fail(error, ERROR_USAGE, "%s", problem);
   return NULL;
 }

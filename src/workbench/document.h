@@ -20,9 +20,6 @@ static inline const Scop *document_scop(const Document *document, int region) {
   return ((const Plan *)document->written->pdata[region])->scop;
 }
 
-/* Whether the file on disk still holds the text that was read. */
-bool document_is_current(const Document *document);
-
 /* The region that holds this line, or -1. */
 int document_region_at(const Document *document, unsigned line);
 

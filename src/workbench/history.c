@@ -2,6 +2,7 @@
 #include "workbench/history.h"
 
 #include "codegen/region.h"
+#include "driver/script.h"
 #include "tactics/named.h"
 #include "transform/script.h"
 #include "workbench/retile.h"
@@ -45,6 +46,7 @@ History *history_new(const Document *document) {
 
 void history_free(History *history) {
   g_ptr_array_unref(history->stations);
+  g_free(history->saved);
   g_free(history);
 }
 
@@ -181,28 +183,15 @@ void history_prune(History *history, Station *station) {
       g_ptr_array_remove_index(history->stations, i);
 }
 
-/* The column is given only where the line alone would not tell. */
-static char *place_text(const Source *source, const Node *node) {
-  Position start = source_position(source, node->start);
-  bool is_first =
-      strspn(source->text + node->start - (start.column - 1), " \t") == start.column - 1;
-  return g_strdup_printf(is_first ? "%u" : "%u:%u", start.line, start.column);
-}
-
-GString *history_script(const History *history, const Station *station) {
-  GString *script = g_string_new(NULL);
-  g_string_printf(script, "%s %d\n", SCRIPT_FORMAT, SCRIPT_VERSION);
-  for_each (Plan, written, history->document->written) {
-    const Scop *scop = written->scop;
+GString *history_script(const History *history, const Station *station, bool reassociates) {
+  GString *script = script_heading(reassociates);
+  for (int region = 0; region < (int)history->document->written->len; region++) {
     g_autoptr(GString) steps = g_string_new(NULL);
     for (const Station *earlier = station; earlier; earlier = earlier->parent)
-      if (station_changes(earlier, (int)written_index))
-        g_string_prepend(steps, trail_of(earlier, (int)written_index)->steps->str);
-    g_autofree char *first = place_text(scop->source, scop->first);
-    g_autofree char *last = place_text(scop->source, scop->last);
+      if (station_changes(earlier, region))
+        g_string_prepend(steps, trail_of(earlier, region)->steps->str);
     if (steps->len)
-      g_string_append_printf(script, "\nregion %s %s%s\n%s", first, last,
-                             written->reassociates ? "  # may need --reassociate" : "", steps->str);
+      script_append_region(script, history_plan(history, station, region), steps->str);
   }
   return script;
 }

@@ -20,6 +20,7 @@ typedef struct {
   Station *current;
   int next_id;
   bool has_default_line;
+  char *saved; /* the text of its file, as last read or written; or NULL */
 } History;
 
 History *history_new(const Document *document);
@@ -44,7 +45,7 @@ void history_add_default_line(History *history);
 void history_prune(History *history, Station *station);
 
 /* The script that leads to a station, with tactics written as the steps that they took. */
-GString *history_script(const History *history, const Station *station);
+GString *history_script(const History *history, const Station *station, bool reassociates);
 
 /* What `opt` makes of that script. */
 GString *history_code(const History *history, const Station *station, GError **error);

@@ -130,8 +130,8 @@ static Station *replay_station(Replay *replay, const json_t *saved, Station *par
   return station ? station : parent;
 }
 
-History *history_replay(const Document *document, const json_t *snapshot, json_t *notes) {
-  History *history = history_new(document);
+void history_replay(History *history, const json_t *snapshot, json_t *notes) {
+  const Document *document = history->document;
   g_autofree char *checksum = source_checksum(document->source);
   g_autoptr(json_t) lines = line_hashes(document->source);
   Replay replay = {history, json_object_get(snapshot, "regions"),
@@ -140,7 +140,7 @@ History *history_replay(const Document *document, const json_t *snapshot, json_t
   if (!replay.is_same_source)
     json_array_append_new(notes, json_string("The source has changed. Its history was replayed, "
                                              "and the measured times were dropped."));
-  Station *root = history->current;
+  Station *root = history->stations->pdata[0];
   g_autoptr(GHashTable) by_saved_id = g_hash_table_new(NULL, NULL);
   const json_t *saved;
   size_t index;
@@ -158,27 +158,42 @@ History *history_replay(const Document *document, const json_t *snapshot, json_t
     if (id == field_number(snapshot, "current", 0))
       history->current = station;
   }
-  history->has_default_line = json_is_true(json_object_get(snapshot, "has_default_line"));
-  return history;
+  history->has_default_line |= json_is_true(json_object_get(snapshot, "has_default_line"));
 }
 
-bool history_save(const History *history, const char *path, GError **error) {
-  g_autoptr(json_t) snapshot = history_snapshot(history);
-  g_autofree char *dump = json_dumps(snapshot, JSON_COMPACT);
-  g_autoptr(GString) text = g_string_new(dump);
-  return file_write(path, text, error);
-}
-
-History *history_load(const Document *document, const char *path, json_t *notes, GError **error) {
+bool history_load(History *history, const char *path, json_t *notes, GError **error) {
   if (!g_file_test(path, G_FILE_TEST_EXISTS))
-    return history_new(document);
-  g_autoptr(json_t) snapshot = json_load_file(path, 0, NULL);
+    return true;
+  g_autoptr(GString) text = file_read(path, error);
+  if (!text || g_strcmp0(text->str, history->saved) == 0)
+    return text;
+  g_autoptr(json_t) snapshot = json_loadb(text->str, text->len, 0, NULL);
   const char *problem =
       !g_str_equal(field_text(snapshot, "format", ""), HISTORY_FORMAT) ? "is not a saved history"
       : field_number(snapshot, "version", 0) != HISTORY_VERSION ? "was saved by another version"
                                                                 : NULL;
-  if (!problem)
-    return history_replay(document, snapshot, notes);
-  fail(error, ERROR_INPUT, "%s %s; remove it, or name another file with --history", path, problem);
-  return NULL;
+  if (problem)
+    return fail(error, ERROR_INPUT, "%s %s; remove it, or name another file with --history", path,
+                problem);
+  history_replay(history, snapshot, notes);
+  g_free(history->saved);
+  history->saved = g_strdup(text->str);
+  return true;
+}
+
+bool history_save(History *history, const char *path, GError **error) {
+  Station *current = history->current;
+  g_autoptr(json_t) ignored_notes = json_array();
+  bool is_merged = history_load(history, path, ignored_notes, error);
+  history->current = current;
+  if (!is_merged)
+    return false;
+  g_autoptr(json_t) snapshot = history_snapshot(history);
+  g_autofree char *dump = json_dumps(snapshot, JSON_COMPACT);
+  g_autoptr(GString) text = g_string_new(dump);
+  if (!file_write(path, text, error))
+    return false;
+  g_free(history->saved);
+  history->saved = g_steal_pointer(&dump);
+  return true;
 }

@@ -5,10 +5,12 @@
 
 json_t *history_snapshot(const History *history);
 
-/* Replays a snapshot, which may be of an earlier text. Adds to `notes` what no longer applies. */
-History *history_replay(const Document *document, const json_t *snapshot, json_t *notes);
+/* Adds a snapshot's stations. It may be of an earlier text: `notes` gets what no longer applies. */
+void history_replay(History *history, const json_t *snapshot, json_t *notes);
 
-bool history_save(const History *history, const char *path, GError **error);
+/* Replays the file, unless it is missing or as this History last saw it. Fails on one that is not a
+   history of ours. */
+bool history_load(History *history, const char *path, json_t *notes, GError **error);
 
-/* A missing file is an empty history. Any other that is not a history of ours is an error. */
-History *history_load(const Document *document, const char *path, json_t *notes, GError **error);
+/* First takes in what another workbench has saved there, so that neither loses its steps. */
+bool history_save(History *history, const char *path, GError **error);

@@ -14,7 +14,6 @@ struct Server {
   int port;
   char *prefix; /* "/TOKEN/" */
   char *url;
-  bool quits;
 };
 
 typedef struct {
@@ -99,16 +98,8 @@ static Reply page_reply(const char *name) {
 }
 
 static Reply call_reply(Server *server, const char *name, const GString *body) {
-  g_autoptr(json_t) request = json_loadb(body->str, body->len, 0, NULL);
-  Call *call = call_find(name);
-  if (!json_is_object(request))
-    return problem(MHD_HTTP_BAD_REQUEST, "the body must be a JSON object");
-  if ((server->quits = g_str_equal(name, "quit")))
-    return json_reply(MHD_HTTP_OK, json_object());
-  if (!call)
-    return problem(MHD_HTTP_NOT_FOUND, "there is no such call");
   g_autoptr(GError) error = NULL;
-  json_t *answer = call_make(call, server->workbench, request, &error);
+  json_t *answer = workbench_answer(server->workbench, name, body, &error);
   if (answer)
     return json_reply(MHD_HTTP_OK, answer);
   return problem(g_error_matches(error, LOOPWRIGHT_ERROR, ERROR_USAGE)
@@ -184,7 +175,7 @@ void server_free(Server *server) {
 const char *server_url(const Server *server) { return server->url; }
 
 void server_run(Server *server) {
-  while (!server->quits)
+  while (!server->workbench->has_quit)
     MHD_run_wait(server->daemon, -1);
   MHD_run_wait(server->daemon, 0); /* sends the last reply */
 }

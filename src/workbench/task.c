@@ -40,6 +40,8 @@ bool task_start(Task *task, const Job *job, const char *command, char *const *op
   g_autoptr(GSubprocessLauncher) launcher = g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_NONE);
   g_subprocess_launcher_set_stdout_file_path(launcher, out);
   g_subprocess_launcher_set_stderr_file_path(launcher, err);
+  /* However abruptly it ends, its own temporary files go with the task's. */
+  g_subprocess_launcher_setenv(launcher, "TMPDIR", task->scratch->folder, TRUE);
   g_subprocess_launcher_set_child_setup(launcher, prepare_child, NULL, NULL);
   task->start = g_get_monotonic_time();
   task->child = cleanup_spawn(launcher, words_view(words), error);

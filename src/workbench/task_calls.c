@@ -12,7 +12,7 @@
 static Task *next_task(const Workbench *workbench, GError **error) {
   if (workbench->task)
     fail(error, ERROR_INPUT, "the program is running already; wait for it, or cancel it");
-  else if (!document_is_current(workbench->document))
+  else if (!source_is_current(workbench->document->source))
     fail(error, ERROR_INPUT, "the source has changed; reload the page");
   else
     return task_new(error);

@@ -50,10 +50,10 @@ static void adopt(Workbench *workbench, Document *document, History *history) {
 static bool open_job(Workbench *workbench, const Job *job, GError **error) {
   g_autoptr(Document) document = document_read(job, error);
   g_autofree char *path = document ? history_path_for(job, error) : NULL;
-  History *history = path ? history_load(document, path, workbench->notes, error) : NULL;
-  if (!history)
+  g_autoptr(History) history = path ? history_new(document) : NULL;
+  if (!history || !history_load(history, path, workbench->notes, error))
     return false;
-  adopt(workbench, g_steal_pointer(&document), history);
+  adopt(workbench, g_steal_pointer(&document), g_steal_pointer(&history));
   workbench->job = *job;
   g_free(workbench->history_path);
   workbench->history_path = g_steal_pointer(&path);
@@ -136,7 +136,7 @@ void workbench_save(Workbench *workbench) {
 }
 
 void workbench_refresh(Workbench *workbench) {
-  if (document_is_current(workbench->document))
+  if (source_is_current(workbench->document->source))
     return;
   g_autoptr(GError) error = NULL;
   Document *document = document_read(&workbench->job, &error);
@@ -146,5 +146,8 @@ void workbench_refresh(Workbench *workbench) {
     return;
   }
   g_autoptr(json_t) snapshot = history_snapshot(workbench->history);
-  adopt(workbench, document, history_replay(document, snapshot, workbench->notes));
+  History *history = history_new(document);
+  history->saved = g_steal_pointer(&workbench->history->saved);
+  history_replay(history, snapshot, workbench->notes);
+  adopt(workbench, document, history);
 }

@@ -18,6 +18,7 @@ typedef struct {
   int task_station;
   json_t *last_status; /* of the task, once it has ended */
   Trace *recorded;
+  bool has_quit;
 } Workbench;
 
 Workbench *workbench_new(const Job *job, GError **error);
@@ -35,13 +36,12 @@ void workbench_save(Workbench *workbench);
 /* A file of the page or an example, such as "page/index.html"; or NULL. */
 GBytes *workbench_resource(const char *path);
 
-/* One call of the API. It fails with ERROR_USAGE for a malformed request, and with ERROR_INPUT for
-   one that has no answer; a refused step is an answer. */
-typedef json_t *Call(Workbench *workbench, const json_t *request, GError **error);
+/* Makes one call of the API; `body` is a JSON object. Fails with ERROR_USAGE for a malformed
+   request, and with ERROR_INPUT for one that has no answer; a refused step is an answer. */
+json_t *workbench_answer(Workbench *workbench, const char *name, const GString *body,
+                         GError **error);
 
-/* calls.c. NULL if there is none of that name. */
-Call *call_find(const char *name);
-json_t *call_make(Call *call, Workbench *workbench, const json_t *request, GError **error);
+typedef json_t *Call(Workbench *workbench, const json_t *request, GError **error);
 
 /* The current Plan of the request's "region". */
 const Plan *requested_plan(const Workbench *workbench, const json_t *request, GError **error);

@@ -70,10 +70,11 @@ export function listingView(): View {
     if (!store.state.scene) return view.say(NO_REGION);
     const [changed, parts] = [changedParts(), store.shown];
     const width = Math.max(...parts.map((part) => part.node.label.length));
+    const indent = parts.some((part) => part.level > 5) ? 1 : 2;
     lines = parts.map((part) => [
       [
         "remark",
-        `${changed.has(part) ? "+" : " "}${part.node.label.padEnd(width + 1 + part.level)}`,
+        `${changed.has(part) ? "+" : " "}${part.node.label.padEnd(width + 1 + part.level * indent)}`,
       ],
       ...runsOf(part),
     ]);

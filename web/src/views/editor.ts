@@ -35,6 +35,7 @@ export class Editor {
       );
     const extensions: Extension = [
       lineNumbers(),
+      EditorView.lineWrapping,
       cppLanguage,
       syntaxHighlighting(classHighlighter),
       EditorState.readOnly.of(true),

@@ -10,7 +10,7 @@ import type { Measured } from "../types";
 
 const [ROW, LEFT, RIGHT, SHORTEST_RELIABLE_SECONDS] = [21, 66, 64, 0.02];
 const VERSIONS = ["original", "default", "current"] as const;
-const times = (ratio: number) => `${format(".3~r")(ratio)}×`;
+const times = (ratio: number) => `${format(ratio < 10 ? ".2~r" : ".0f")(ratio)}×`;
 
 function verdictOf({ original, current, default: automatic }: Measured): string[] {
   if (!original || !current) return [];
@@ -59,7 +59,7 @@ export function runView(): View {
         : footnote(measured ?? {});
     fill(view.legend, key(note));
     view.legend.title = note;
-    if (!measured) return view.say("Run builds this state, checks its results and times it.");
+    if (!measured) return view.say("Build this state, check it and time it.");
     const width = view.body.clientWidth;
     const longest = Math.max(...VERSIONS.map((version) => measured[version]?.seconds ?? 0));
     view.show(

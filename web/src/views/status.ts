@@ -32,5 +32,5 @@ export function describeSelection(): string {
     return "This region is too complex to analyse in full: some loops are called sequential that may not be.";
   return store.selected
     ? describe(store.selected)
-    : "Drag a loop onto another to swap them. Right-click it, or press Enter, for more steps. A step that would change the results is refused.";
+    : "Drag a loop onto another to swap them, or right-click it for more steps; one that would change the results is refused. The station `default` shows what `opt` does.";
 }

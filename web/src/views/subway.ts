@@ -7,7 +7,7 @@ import { View } from "../panel";
 import { store } from "../store";
 import type { Station } from "../types";
 
-const [COLUMN, LANE, LEFT, TOP] = [128, 44, 48, 26];
+const [COLUMN, LANE, LEFT, TOP] = [136, 44, 48, 26];
 
 interface Stop {
   station: Station;

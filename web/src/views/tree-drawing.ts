@@ -6,8 +6,9 @@ import { isLoop, loopTitle, type Part } from "../parts";
 import type { Cost } from "../types";
 
 export const RADIUS = 17;
-const [UNIT, LABEL_ROOM, MARGIN, SHORTEST_ROW, TALLEST_ROW] = [50, 128, 30, 50, 92];
-export const WORST = { misses: 0.25, cycles: 2 };
+const [UNIT, LABEL_ROOM, FIGURE_ROOM, MARGIN] = [50, 128, 62, 30];
+const [SHORTEST_ROW, TALLEST_ROW] = [50, 100];
+export const WORST = { misses: 0.5, cycles: 2 };
 
 export type Halves = "both" | "kind" | "stride";
 export type Metric = keyof typeof WORST;
@@ -29,11 +30,14 @@ export function layOut(parts: Part[], room: { width: number; height: number }) {
     SHORTEST_ROW,
     Math.min(TALLEST_ROW, (room.height - 2 * MARGIN - 10) / root.height),
   );
+  const figures = parts.some((part) => edgeLook(part, "misses").texts.length) ? FIGURE_ROOM : 0;
   const placed = tree<Part | undefined>()
     .nodeSize([UNIT, row])
-    .separation((a, b) => (a.children || b.children ? (LABEL_ROOM + RADIUS) / UNIT : 1))(root)
+    .separation((a, b) => (a.children || b.children ? (LABEL_ROOM + RADIUS + figures) / UNIT : 1))(
+      root,
+    )
     .descendants();
-  const left = Math.min(...placed.map((node) => node.x)) - MARGIN - 14;
+  const left = Math.min(...placed.map((node) => node.x)) - MARGIN - Math.max(figures + 6, 14);
   const right = Math.max(...placed.map((node) => node.x + (node.children ? LABEL_ROOM : MARGIN)));
   const shift = Math.max(0, (room.width - right + left) / 2) - left;
   const point = (node: { x: number; y: number }) => ({ x: node.x + shift, y: node.y + MARGIN / 2 });
@@ -119,7 +123,7 @@ export function edgeLook(part: Part, metric: Metric) {
   const [count, per] = metric === "misses" ? [misses, accesses] : [cycles, instructions];
   const rate = per ? (count ?? 0) / per : undefined;
   const rateText =
-    metric === "misses" ? `${format(".1%")(rate ?? 0)} misses` : `${format(".2f")(rate ?? 0)} CPI`;
+    metric === "misses" ? `${format(".2~p")(rate ?? 0)} misses` : `${format(".2f")(rate ?? 0)} CPI`;
   const texts = [time ? `${format(".0%")(time)} of time` : "", rate === undefined ? "" : rateText];
   return {
     width: 2 + 14 * (time ?? 0),

@@ -122,16 +122,12 @@ class Tree {
     );
     this.edges
       .selectAll("text")
-      .data(
-        tops.flatMap(({ place, texts }) =>
-          texts.length ? [{ place, text: texts.join(", ") }] : [],
-        ),
-      )
+      .data(tops.flatMap((top) => top.texts.map((text, line) => ({ ...top, text, line }))))
       .join("text")
       .attr("class", "figures")
-      .attr("x", ({ place }) => place.x)
-      .attr("y", ({ place }) => place.y - RADIUS - 12)
-      .text(({ text }) => text.replace(" of time", ""));
+      .attr("x", ({ place }) => place.x - RADIUS - 9)
+      .attr("y", ({ place, line }) => place.y - 6 + 13 * line)
+      .text(({ text }) => text);
   }
 
   drawLegend(): void {
@@ -163,6 +159,8 @@ class Tree {
     const isRunning = (part: Part) =>
       moment && part.first <= moment.piece && moment.piece < part.end;
     this.steps.disabled = !selected;
+    // The counters take the figures' place.
+    this.edges.selectAll("text").attr("display", moment ? "none" : null);
     this.nodes
       .classed("selected", ({ part }) => part === selected)
       .classed("culprit", ({ part }) => culprits.includes(part.node.label))
