@@ -13,6 +13,7 @@ typedef struct {
   const char *dump_after;  /* a tactic, after which the loops are listed; or NULL */
   bool only_lists;         /* lists the loops after the scripts, and generates nothing */
   const char *choices_for; /* with only_lists: the loop whose legal steps are listed instead */
+  GPtrArray *models;       /* with only_lists: takes the Scop of each region; or NULL */
   Strategy strategy;
   int step_tile; /* for STRATEGY_FREE: the size of its tiles, or 0 for none */
 } OptimizeOptions;

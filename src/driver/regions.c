@@ -105,8 +105,10 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
   g_autoptr(Plan) plan = course == COURSE_SCRIPTED
                              ? steering_plan(search->steering, scop)
                              : plan_unscripted(scop, search->tactics, &reason);
-  if (!plan && !reason)
+  if (!plan && !reason) {
+    steering_note_unchanged(search->steering, g_steal_pointer(&scop));
     return NULL;
+  }
   if (reason && hides_loops(scop))
     return g_strdup(reason);
   if (reason) {

@@ -10,7 +10,6 @@ struct Steering {
   TacticCall call;
   GPtrArray *orders;
   GString *script, *listing;
-  GPtrArray *listed;
   char *steps;       /* of the last scripted region */
   const Order *last; /* the last step that named a line in it, or NULL */
   GError *error;
@@ -70,8 +69,7 @@ Steering *steering_new(const Source *source, const OptimizeOptions *options, Tac
                          .call = {.defaults = tactics, .observe = observe, .observer = steering},
                          .orders = orders_read(arena, source, options, error),
                          .script = script_heading(options->reassociate),
-                         .listing = g_string_new(NULL),
-                         .listed = arena_list(arena)};
+                         .listing = g_string_new(NULL)};
   return steering->orders && check_dump(steering, error) ? g_steal_pointer(&steering) : NULL;
 }
 
@@ -85,7 +83,6 @@ void steering_free(Steering *steering) {
 
 const char *steering_script(const Steering *steering) { return steering->script->str; }
 const char *steering_listing(const Steering *steering) { return steering->listing->str; }
-const GPtrArray *steering_listed(const Steering *steering) { return steering->listed; }
 
 static bool holds_line(const Steering *steering, const Node *first, const Node *last,
                        unsigned line) {
@@ -244,12 +241,8 @@ Plan *steering_plan(Steering *steering, const Scop *scop) {
     order->is_taken |= is_ours;
     steering->last = is_ours ? order : steering->last;
   }
-  if (steering->options->only_lists && !steering->options->choices_for) {
+  if (steering->options->only_lists && !steering->options->choices_for)
     list_plan(steering, trail.plan, "region");
-    Extent *extent = arena_make(steering->arena, Extent);
-    *extent = (Extent){scop->first, scop->last};
-    g_ptr_array_add(steering->listed, extent);
-  }
   if (steering->options->only_lists || (!trail.steps->len && !steering->last))
     return NULL;
   g_free(steering->steps);
@@ -298,6 +291,13 @@ void steering_note_generated(Steering *steering, const Plan *plan, Course course
       fail(&steering->error, ERROR_INPUT, "the region at line %u is too complex to write as steps",
            line_at(steering, plan->scop->first->start));
   }
+}
+
+void steering_note_unchanged(Steering *steering, Scop *taken) {
+  if (steering->options->models && taken->statements->len)
+    g_ptr_array_add(steering->options->models, taken);
+  else
+    scop_free(taken);
 }
 
 void steering_note_left(Steering *steering, const Node *first, const Node *last,

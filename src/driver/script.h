@@ -39,6 +39,7 @@ Plan *steering_plan(Steering *steering, const Scop *scop);
 /* `failure` is why no code could be made from the Plan, or NULL. */
 void steering_note_generated(Steering *steering, const Plan *plan, Course course,
                              const char *failure);
+void steering_note_unchanged(Steering *steering, Scop *taken);
 void steering_note_left(Steering *steering, const Node *first, const Node *last,
                         const char *reason);
 
@@ -50,13 +51,6 @@ void script_append_region(GString *script, const Plan *plan, const char *steps);
 
 const char *steering_script(const Steering *steering);
 const char *steering_listing(const Steering *steering);
-
-typedef struct {
-  const Node *first, *last;
-} Extent;
-
-/* The Extent of each region in the listing. */
-const GPtrArray *steering_listed(const Steering *steering);
 
 /* A script is a heading and then, for each region, the steps that lead to its Plan. */
 GString *script_heading(bool reassociates);

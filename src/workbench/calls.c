@@ -91,8 +91,9 @@ static json_t *call_state(Workbench *workbench, const json_t *request,
     json_array_append_new(outlines, outline_json(history_plan(workbench->history,
                                                               workbench->history->current, each)));
   workbench->notes = json_array();
-  return json_pack("{si si so so so? so}", "revision", workbench->revision, "region", region,
-                   "history", history_json(workbench->history), "outlines", outlines, "scene",
+  return json_pack("{si si sb so so so? so}", "revision", workbench->revision, "region", region,
+                   "has_default_line", workbench->history->has_default_line, "history",
+                   history_json(workbench->history, true), "outlines", outlines, "scene",
                    count ? current_scene(workbench, region, json_object_get(request, "sizes"))
                          : NULL,
                    "notes", notes);

@@ -4,16 +4,6 @@
 #include "driver/regions.h"
 #include "transform/labels.h"
 
-static void add_region(Document *document, const Node *first, const Node *last, bool reassociates) {
-  g_auto(Obstacle) obstacle = {0};
-  const Scop *scop = scop_build(document->ctx, document->source, first, last, &obstacle);
-  if (!scop)
-    return;
-  Plan *plan = plan_as_written(scop, reassociates);
-  plan_label(plan);
-  g_ptr_array_add(document->written, plan);
-}
-
 static json_t *extent_json(const Source *source, const Node *first, const Node *last) {
   const char *name = NULL;
   for_each (Function, function, source->functions)
@@ -39,7 +29,9 @@ Document *document_read(const Job *job, GError **error) {
   if (!source || !source_check_functions(source, job->options.functions, error))
     return NULL;
   OptimizeOptions options = job->options;
+  g_autoptr(GPtrArray) models = g_ptr_array_new();
   options.only_lists = true;
+  options.models = models;
   Tactics tactics = {.reassociates = options.reassociate || source->dialect.fast_math};
   g_autoptr(Steering) steering = steering_new(source, &options, tactics, error);
   if (!steering)
@@ -51,8 +43,11 @@ Document *document_read(const Job *job, GError **error) {
     json_object_set_new(entry, "reason", json_from_text(region->outcome));
     json_array_append_new(document->left, entry);
   }
-  for_each (Extent, extent, steering_listed(steering))
-    add_region(document, extent->first, extent->last, tactics.reassociates);
+  for_each (Scop, scop, models) {
+    Plan *plan = plan_as_written(scop, tactics.reassociates);
+    plan_label(plan);
+    g_ptr_array_add(document->written, plan);
+  }
   return g_steal_pointer(&document);
 }
 

@@ -216,14 +216,14 @@ GString *history_code(const History *history, const Station *station, GError **e
   return source_patched(source, patches);
 }
 
-json_t *history_json(const History *history) {
+json_t *history_json(const History *history, bool with_default_line) {
   json_t *stations = json_array();
   for_each (Station, station, history->stations)
-    json_array_append_new(stations,
-                          json_pack("{si si si so sO?}", "id", station->id, "parent",
-                                    station->parent ? station->parent->id : -1, "region",
-                                    station->region, "command", json_from_text(station->command),
-                                    "measured", station->measured));
-  return json_pack("{si sb so}", "current", history->current->id, "has_default_line",
-                   history->has_default_line, "stations", stations);
+    if (with_default_line || !station_is_default(station))
+      json_array_append_new(stations,
+                            json_pack("{si si si so sO?}", "id", station->id, "parent",
+                                      station->parent ? station->parent->id : -1, "region",
+                                      station->region, "command", json_from_text(station->command),
+                                      "measured", station->measured));
+  return json_pack("{si so}", "current", history->current->id, "stations", stations);
 }

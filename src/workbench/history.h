@@ -14,6 +14,10 @@ typedef struct Station {
   json_t *measured;       /* the last run, or NULL */
 } Station;
 
+static inline bool station_is_default(const Station *station) {
+  return station->parent && station->region == ALL_REGIONS;
+}
+
 typedef struct {
   const Document *document;
   GPtrArray *stations; /* parents come first */
@@ -50,4 +54,4 @@ GString *history_script(const History *history, const Station *station, bool rea
 /* What `opt` makes of that script. */
 GString *history_code(const History *history, const Station *station, GError **error);
 
-json_t *history_json(const History *history);
+json_t *history_json(const History *history, bool with_default_line);

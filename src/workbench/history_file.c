@@ -20,6 +20,19 @@ static json_t *line_hashes(const Source *source) {
   return hashes;
 }
 
+/* The default line can take long to replay, and can be had again, so it is saved only if the user
+   stands on it, has measured it or has gone on from it. */
+static bool uses_default_line(const History *history) {
+  for_each (Station, station, history->stations) {
+    bool is_users = station->region != ALL_REGIONS;
+    if (is_users
+            ? station_is_default(station->parent)
+            : station_is_default(station) && (station->measured || station == history->current))
+      return true;
+  }
+  return false;
+}
+
 json_t *history_snapshot(const History *history) {
   const Document *document = history->document;
   json_t *snapshot =
@@ -28,7 +41,7 @@ json_t *history_snapshot(const History *history) {
                 line_hashes(document->source));
   g_autoptr(json_t) described = document_json(document);
   json_object_set(snapshot, "regions", json_object_get(described, "regions"));
-  json_object_update_new(snapshot, history_json(history));
+  json_object_update_new(snapshot, history_json(history, uses_default_line(history)));
   return snapshot;
 }
 
@@ -151,6 +164,7 @@ void history_replay(History *history, const json_t *snapshot, json_t *notes) {
         g_hash_table_lookup(by_saved_id, GINT_TO_POINTER(field_number(saved, "parent", 0)));
     Station *station = index ? replay_station(&replay, saved, parent ? parent : root) : root;
     g_hash_table_insert(by_saved_id, GINT_TO_POINTER(id), station);
+    history->has_default_line |= station_is_default(station);
     json_t *measured = json_object_get(saved, "measured");
     replay.is_same_source &= dropped == json_array_size(notes); /* a header may have changed */
     if (replay.is_same_source && json_is_object(measured) && !station->measured)
@@ -158,7 +172,6 @@ void history_replay(History *history, const json_t *snapshot, json_t *notes) {
     if (id == field_number(snapshot, "current", 0))
       history->current = station;
   }
-  history->has_default_line |= json_is_true(json_object_get(snapshot, "has_default_line"));
 }
 
 bool history_load(History *history, const char *path, json_t *notes, GError **error) {

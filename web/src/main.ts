@@ -103,12 +103,6 @@ async function start(): Promise<void> {
     on(topic, () => fill(slot("status"), ...prose(describeSelection())));
   listenForUndo();
   await store.refresh();
-  // The rest can take seconds on a large file, so it follows the first picture.
-  await store.loadVerdicts();
-  if (!store.state.history.has_default_line) {
-    await call("default");
-    await store.refresh();
-  }
   addEventListener("focus", store.refresh); // the source may have been edited meanwhile
   store.followTask();
 }

@@ -5,14 +5,21 @@ import type { Refusal } from "./types";
 const box = el("div", { id: "notice", role: "alert", hidden: true });
 document.body.append(box);
 
-export function showNotice(message: string, details = "", action?: HTMLElement): void {
+/** `details` are a compiler's or a program's lines, or else sentences. */
+export function showNotice(
+  message: string,
+  details: string | string[] = [],
+  action?: HTMLElement,
+): void {
   const close = button("Close", () => {
     box.hidden = true;
   });
   fill(
     box,
     el("p", {}, ...prose(message)),
-    details && el("pre", {}, details),
+    ...(Array.isArray(details)
+      ? details.map((text) => el("p", { className: "detail" }, ...prose(text)))
+      : [details && el("pre", {}, details)]),
     el("div", { className: "row" }, action, close),
   );
   box.hidden = false;
@@ -23,6 +30,10 @@ export function showRefusal(refusal?: Refusal, repair?: (remedy: string) => unkn
   box.hidden = true;
   if (!refusal) return;
   const { message, notes, remedy } = refusal;
-  const action = remedy && repair ? button(`Do ${remedy} first`, () => repair(remedy)) : undefined;
-  showNotice(message, notes.replace(/^.*:(\d+):\d+: note:/gm, "line $1:"), action);
+  const action = remedy && repair ? button("Do that first", () => repair(remedy)) : undefined;
+  // The excerpts and carets between the notes are for a terminal.
+  const sentences = [...notes.matchAll(/^(?:\S.*:(\d+):\d+: )?note: (.*)$/gm)].map(
+    ([, line, text]) => (line ? `Line ${line}: ${text}.` : `${text?.replace(/^i/, "I")}.`),
+  );
+  showNotice(message, sentences, action);
 }

@@ -2,23 +2,26 @@
 import { dispatch } from "d3";
 import { busy, call, coalesced } from "./api";
 import { showNotice, showRefusal } from "./notice";
-import { isInLine, type Part, partsOf } from "./parts";
+import { isInLine, isStatement, type Part, partsOf } from "./parts";
 import type { Moment, Session, Sizes, State, Station, TaskStatus, Verdict } from "./types";
 
-type Topic = "source" | "state" | "selection" | "moment" | "task";
+type Topic = "state" | "selection" | "moment" | "task";
 const POLL_MILLISECONDS = 150;
-const events = dispatch("source", "state", "selection", "moment", "task");
+/** With more, the default line waits to be asked for: the server answers nothing meanwhile. */
+const FEW_STATEMENTS = 20;
+const events = dispatch("state", "selection", "moment", "task");
 let listeners = 0;
 
 export function on(topic: Topic, listener: () => void): void {
   events.on(`${topic}.${listeners++}`, listener);
 }
 
+export const isDefault = (station: Station): boolean => station.region < 0 && station.parent >= 0;
+
 class Store {
   session!: Session;
   state!: State;
   parts: Part[] = [];
-  verdicts: Verdict[] = [];
   region = 0;
   /** The sizes that the user has set for estimates. */
   sizes: Sizes = {};
@@ -26,6 +29,7 @@ class Store {
   task: TaskStatus = { running: false };
   /** The statements of the dependence that refused the last step. */
   culprits: string[] = [];
+  #verdicts: Promise<Verdict[]> | undefined;
   #selected: string | undefined;
   #filter: string | undefined;
   /** For each station, the one that redo goes to. */
@@ -58,20 +62,29 @@ class Store {
 
   refresh = coalesced(async () => {
     const state = await call("state", { region: this.region, sizes: this.sizes });
-    const isNewSource = state.revision !== this.session.revision;
-    if (isNewSource) this.session = await call("session");
+    if (state.revision !== this.session.revision) {
+      this.session = await call("session");
+      this.#verdicts = undefined;
+    }
     this.state = state;
     this.region = state.region;
     this.parts = partsOf(state.scene?.tree ?? []);
     this.#redo.set(this.station.parent, this.station.id);
-    if (state.notes.length) showNotice(state.notes[0] ?? "", state.notes.slice(1).join("\n"));
+    if (state.notes.length) showNotice(state.notes[0] ?? "", state.notes.slice(1));
     events.call("state");
-    if (isNewSource) await this.loadVerdicts();
+    const statements = partsOf(state.outlines.flat()).filter(isStatement);
+    if (!state.has_default_line && statements.length <= FEW_STATEMENTS) this.addDefaultLine();
   });
 
-  async loadVerdicts(): Promise<void> {
-    this.verdicts = (await call("verdicts")).loops;
-    events.call("source");
+  /** Asked for only when a view needs them, since a large file takes seconds. */
+  verdicts(): Promise<Verdict[]> {
+    this.#verdicts ??= call("verdicts").then(({ loops }) => loops);
+    return this.#verdicts;
+  }
+
+  async addDefaultLine(): Promise<void> {
+    await call("default");
+    await this.refresh();
   }
 
   select(key: string | undefined): void {

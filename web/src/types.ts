@@ -92,7 +92,8 @@ export interface Station {
 export interface State {
   revision: number;
   region: number;
-  history: { current: number; has_default_line: boolean; stations: Station[] };
+  has_default_line: boolean;
+  history: { current: number; stations: Station[] };
   outlines: TreeNode[][];
   scene: Scene | null;
   notes: string[];

@@ -6,6 +6,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "no
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -19,7 +20,27 @@ export function launch() {
     process.env.PATH.split(delimiter)
       .map((folder) => join(folder, "chromium"))
       .find(existsSync);
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  return chromium.launch({
+    executablePath,
+    ignoreDefaultArgs: ["--hide-scrollbars"],
+    args: ["--disable-gpu", "--disable-quic"],
+  });
+}
+
+/** Returns a `test` whose body gets a Bench, opened on `words` or on what that function returns. */
+export async function suite() {
+  const browser = await launch();
+  after(() => browser.close());
+  return (name, words, body) =>
+    test(name, async () => {
+      const bench = new Bench();
+      try {
+        await bench.open(browser, Array.isArray(words) ? words : words(bench));
+        await body(bench);
+      } finally {
+        await bench.close();
+      }
+    });
 }
 
 export class Bench {
@@ -161,15 +182,42 @@ export class Bench {
     return (await this.labels("#listing button")).join(" ");
   }
 
+  stations() {
+    return this.page.locator(".station title").allTextContents();
+  }
+
+  goTo(command) {
+    return this.click(this.page.locator(".station", { hasText: command }).locator("circle"));
+  }
+
+  /** Presses a button that starts a task, and waits for its end. */
+  async finish(name) {
+    await this.press(name);
+    await this.page.locator("#run-panel .primary:enabled").waitFor();
+    await this.settle();
+  }
+
+  /** Drags a slider's thumb to a share of its length. */
+  async slide(name, share) {
+    const slider = this.page.locator(`input[aria-label="${name}"]:visible`);
+    const { x, y, width, height } = await slider.boundingBox();
+    const now = await slider.evaluate(({ value, max }) => value / max);
+    const at = (part) => [x + 8 + (width - 16) * part, y + height / 2];
+    await this.drag(at(now), at(share));
+  }
+
   async download(start) {
     const [download] = await Promise.all([this.page.waitForEvent("download"), start()]);
     return readFileSync(await download.path());
   }
 
-  /** Nothing may leave the window or its panel. With SCREENSHOTS=FOLDER, keeps a picture. */
+  /** Nothing may leave the window or its panel. With SCREENSHOTS=FOLDER, keeps a picture in each theme. */
   async look(name) {
-    if (process.env.SCREENSHOTS)
-      await this.page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });
+    for (const colorScheme of process.env.SCREENSHOTS ? ["dark", "light"] : []) {
+      await this.page.emulateMedia({ colorScheme });
+      const path = join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`);
+      await this.page.screenshot({ path });
+    }
     const spilling = await this.page.evaluate(() =>
       [...document.querySelectorAll("html, .panel, .panel > header, .tools, .legend")]
         .filter(

@@ -17,7 +17,7 @@ export class Camera {
   zoom = 1;
 
   reset(isFlat: boolean): void {
-    [this.yaw, this.pitch, this.zoom] = isFlat ? [0, 0, 1] : [0.42, 0.3, 1];
+    [this.yaw, this.pitch, this.zoom] = isFlat ? [0, 0, 1] : [-0.5, 0.33, 1];
   }
 
   turn(right: number, down: number): void {

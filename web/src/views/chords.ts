@@ -1,5 +1,5 @@
 // Array elements on a circle, and the accesses of one instance as arcs between them.
-import { arc, pointRadial } from "d3";
+import { arc, pointRadial, sum } from "d3";
 import { call } from "../api";
 import { el, fill, labelled, nodeOf, numberField, picture, shorten } from "../dom";
 import { chip, key, lineKey, lookKeys, STRIDES, seriesColour } from "../palette";
@@ -9,7 +9,7 @@ import { on, store } from "../store";
 import type { Chords, Moment } from "../types";
 import { Player } from "./player";
 
-const [SHADOWS, LABEL_ROOM, MOST_ARRAYS] = [3, 78, 16];
+const [SHADOWS, LABEL_ROOM, MOST_ARRAYS, FEW_MOMENTS] = [3, 78, 16, 1500];
 type Touch = Moment["touches"][number];
 
 /** The angle of each element. Every array ends in its ellipsis and a gap. */
@@ -27,28 +27,32 @@ function dial(chords: Chords, arrays: number[]) {
   };
 }
 
+/** As many iterations of each loop as keep the slider usable. */
+function usualCount(): number {
+  const statements = store.shown.filter(isStatement);
+  const isFew = (count: number) => sum(statements, ({ level }) => count ** level) <= FEW_MOMENTS;
+  return [4, 3, 2].find(isFew) ?? 1;
+}
+
 class ChordsView {
   readonly view = new View("chords", "Accesses");
   readonly svg = picture("The cells that one instance touches");
   readonly player = new Player(() => this.paint());
   readonly strip = el("canvas", { className: "strip", height: 1 });
   readonly caption = el("p", { className: "mono" });
-  readonly window = { skipped: 0, count: 4 };
+  /** The count is 0 until the user chooses one. */
+  readonly window = { skipped: 0, count: 0 };
+  readonly fields = {
+    skipped: this.field("after the first", "skipped", [0, 1e6]),
+    count: this.field("Iterations of each loop", "count", [1, 16]),
+  };
   chords: Chords = { arrays: [], moments: [] };
 
   constructor() {
-    const field = (name: string, which: "skipped" | "count", range: [number, number]) =>
-      labelled(
-        name,
-        numberField(name, this.window[which], range, (value) => {
-          this.window[which] = value;
-          this.view.redraw();
-        }),
-      );
+    const { count, skipped } = this.fields;
     fill(
       this.view.tools,
-      field("Iterations of each loop", "count", [1, 16]),
-      field("after the first", "skipped", [0, 1e6]),
+      ...[count, skipped].map((field) => labelled(field.ariaLabel ?? "", field)),
     );
     this.player.track.append(this.strip);
     fill(this.view.below, this.caption, this.player.element);
@@ -74,17 +78,27 @@ class ChordsView {
     on("selection", () => this.view.isShown && this.seekSelection());
   }
 
+  field(name: string, which: "skipped" | "count", range: [number, number]): HTMLInputElement {
+    return numberField(name, this.window[which], range, (value) => {
+      this.window[which] = value;
+      this.view.redraw();
+    });
+  }
+
   async load(): Promise<void> {
     this.chords = { arrays: [], moments: [] };
     store.showMoment(undefined);
     if (!store.parts.length) return this.view.say(NO_REGION);
     const { region, sizes, filter } = store;
+    const count = this.window.count || usualCount();
+    this.fields.count.value = String(count);
     this.chords = await call("chords", {
       region,
       sizes,
       first: filter?.first,
       end: filter?.end,
       ...this.window,
+      count,
     });
     const { moments } = this.chords;
     if (!moments.length) return this.view.say("No iteration runs in this window.");

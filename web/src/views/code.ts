@@ -4,7 +4,7 @@ import { el, fill, prose } from "../dom";
 import { textPicture } from "../export";
 import { chip, KINDS, key, lookKeys } from "../palette";
 import { NO_REGION, View } from "../panel";
-import { loopsRound, type Part, partsOf } from "../parts";
+import { isStatement, loopTitle, type Part, partsOf } from "../parts";
 import { on, store } from "../store";
 import type { Verdict } from "../types";
 import { Editor } from "./editor";
@@ -23,20 +23,18 @@ function runsOf({ node }: Part): Run[] {
   const kind = node.kind ?? "unknown";
   return [
     [`keyword ${kind}`, KEYWORDS[kind]],
-    ["plain", ` ${node.formula}`],
+    ["plain", ` ${node.tile ? loopTitle(node) : node.formula}`],
     ["remark", node.marks.length ? `  ${node.marks.join(", ")}` : ""],
   ];
 }
 
 /** Equal for a part that a step has left alone: the same text, in the same place. */
 function signatures(parts: Part[]): string[] {
-  const previous = new Map<Part | undefined, string>();
+  const statements = parts.filter(isStatement);
   return parts.map((part) => {
-    const { node, parent } = part;
-    const after = previous.get(parent);
-    previous.set(parent, part.key);
+    const { node, parent, first, level } = part;
     const own = node.type === "loop" ? [node.formula, node.marks] : [node.where, node.at];
-    return JSON.stringify([part.key, parent?.key, loopsRound(part).length, after, own]);
+    return JSON.stringify([part.key, parent?.key, level, statements[first - 1]?.key, own]);
   });
 }
 
@@ -124,11 +122,12 @@ export function sourceView(): View {
   let region = -1;
   fill(view.legend, ...lookKeys(Object.values(KINDS)));
   view.snapshot = () => editor.snapshot();
-  view.drawWith(() => {
+  view.drawWith(async () => {
+    const verdicts = await store.verdicts();
     view.show(editor.dom);
     const { text = "", regions = [] } = store.session.document ?? {};
-    if (shown !== store.verdicts) {
-      const notes = store.verdicts.map((v): [number, () => HTMLElement] => [
+    if (shown !== verdicts) {
+      const notes = verdicts.map((v): [number, () => HTMLElement] => [
         v.line,
         () => verdictNote(v),
       ]);
@@ -137,9 +136,8 @@ export function sourceView(): View {
     }
     const line = store.selected?.node.line || regions[store.region]?.line;
     if (line) editor.pick(line, region === store.region ? "nearest" : "start");
-    [shown, region] = [store.verdicts, store.region];
+    [shown, region] = [verdicts, store.region];
   });
-  on("source", view.redraw);
   on("selection", view.redraw);
   return view;
 }

@@ -8,6 +8,7 @@ import {
   forceX,
   forceY,
   groups,
+  pointRadial,
   select,
   zoom,
 } from "d3";
@@ -31,12 +32,14 @@ import { holds, isStatement, type Part } from "../parts";
 import { on, store } from "../store";
 import type { DependenceKind, Edge, Statement } from "../types";
 
-const [MARGIN, TICKS, MOST_LABELLED_LINKS, LARGEST_WEIGHT] = [52, 120, 14, 1000];
+const [MARGIN, TICKS, MOST_LABELLED_LINKS, LARGEST_WEIGHT] = [72, 120, 14, 1000];
+const [FEW_DOTS, GRID] = [12, 165];
 
 interface Dot {
   part: Part<Statement>;
   /** Instances between two uses of one cell by this statement; 0 if it has none. */
   reuse: number;
+  isCarried: boolean;
   radius: number;
   x: number;
   y: number;
@@ -53,17 +56,22 @@ interface Link {
   isCarried: boolean;
 }
 
+/** A few dots start on a circle. Many wind through rows in the order of the text, or they tangle. */
+function startingPlace(index: number, count: number): [number, number] {
+  if (count <= FEW_DOTS) return pointRadial(2 * Math.PI * (index / count - 0.25), 20 * count);
+  const columns = Math.ceil(Math.sqrt(count * 1.2));
+  const [row, column] = [Math.floor(index / columns), index % columns];
+  return [GRID * (row % 2 ? columns - 1 - column : column), GRID * row * 0.8];
+}
+
 function buildGraph(level: number): { dots: Dot[]; links: Link[] } {
   const edges = store.state.scene?.edges.filter((edge) => edge.depth >= level) ?? [];
   const dots = store.shown.filter(isStatement).map((part, index, all): Dot => {
     const own = edges.filter((edge) => edge.from === part.first && edge.to === part.first);
     const reuse = own.length ? Math.min(...own.map((edge) => edge.distance)) : 0;
-    const angle = (2 * Math.PI * index) / all.length + Math.PI;
-    const [x, y] = [Math.cos(angle), Math.sin(angle)].map((unit) => unit * 20 * all.length) as [
-      number,
-      number,
-    ];
-    return { part, reuse, radius: 20 + 3.5 * Math.log10(Math.max(reuse, 1)), x, y };
+    const [x, y] = startingPlace(index, all.length);
+    const isCarried = own.some((edge) => (edge.carriers >> level) & 1);
+    return { part, reuse, isCarried, radius: 20 + 3.5 * Math.log10(Math.max(reuse, 1)), x, y };
   });
   const byPiece = new Map(dots.map((dot) => [dot.part.first, dot]));
   const links = groups(edges, ({ from, to }) => `${from} ${to}`).flatMap(([, all]): Link[] => {
@@ -83,7 +91,7 @@ function buildGraph(level: number): { dots: Dot[]; links: Link[] } {
 function layOut(dots: Dot[], links: Link[], width: number, height: number): number {
   const length = (link: Link) =>
     link.source.radius + link.target.radius + 56 + 26 * Math.log10(link.distance);
-  const pull = dots.length > 20 ? 0.12 : 0.02;
+  const [pull, home] = dots.length > FEW_DOTS ? [0.9, 1] : [0.02, 0];
   forceSimulation(dots)
     .force("link", forceLink<Dot, Link>(links).distance(length))
     .force("apart", forceManyBody().strength(-60))
@@ -91,8 +99,8 @@ function layOut(dots: Dot[], links: Link[], width: number, height: number): numb
       "solid",
       forceCollide<Dot>((dot) => dot.radius + 18),
     )
-    .force("x", forceX().strength(pull))
-    .force("y", forceY().strength(pull))
+    .force("x", forceX<Dot>((dot) => dot.x * home).strength(pull))
+    .force("y", forceY<Dot>((dot) => dot.y * home).strength(pull))
     .alphaDecay(1 - 0.001 ** (1 / TICKS))
     .stop()
     .tick(TICKS);
@@ -301,8 +309,21 @@ export function graphView(): View {
           .attr("class", "halo")
           .attr("r", dot.radius + 5);
         group.append("circle").attr("class", "disc").attr("r", dot.radius).attr("fill", colour);
-        group.append("text").attr("y", -4).style("fill", ink).text(dot.part.node.label);
-        group.append("text").attr("y", 9).attr("class", "small").style("fill", ink).text(sign);
+        // In a shrunken graph the label grows to fill its node.
+        const size = Math.min(
+          12 / scale,
+          (2.6 * dot.radius) / Math.max(dot.part.node.label.length, 3),
+        );
+        const text = (y: number, scaled: number) =>
+          group
+            .append("text")
+            .attr("y", y * size)
+            .style("font-size", `${scaled * size}px`);
+        text(-0.3, 1).style("fill", ink).text(dot.part.node.label);
+        text(0.75, 0.8)
+          .attr("class", "small")
+          .style("fill", ink)
+          .text(dot.isCarried ? `${sign} ↻` : sign);
         group.append("title").text(dotText(dot));
       });
     mark();

@@ -118,6 +118,7 @@ export function overviewView(): View {
       .select("text")
       .attr("x", ({ box }) => box[2] / 2)
       .attr("y", ({ box }) => box[3] / 2)
+      .style("font-size", ({ box }) => `${Math.min(box[3] - 2, 11)}px`)
       .text(({ text, reason, box }) =>
         box[2] < 24 || box[3] < 11
           ? ""

@@ -1,5 +1,5 @@
 // Draws iterations and their edges. Marks that look alike share a path, so thousands stay quick.
-import { extent, polygonHull, rollup } from "d3";
+import { extent, greatest, polygonHull, rollup } from "d3";
 import { type Picture, shorten } from "../dom";
 import { DEPENDENCES } from "../palette";
 import type { Space } from "../types";
@@ -27,7 +27,7 @@ function boxOf(positions: Triple[]): [Triple, Triple] {
   return [ranges.map(([low = 0]) => low) as Triple, ranges.map(([, high = 0]) => high) as Triple];
 }
 
-/** The twelve edges of a box, the three from its first corner first. */
+/** The twelve edges of a box, each from its lower end. */
 function boxEdges(low: Triple, high: Triple): [Triple, Triple][] {
   const corner = (bits: number) =>
     low.map((value, axis) => ((bits >> axis) & 1 ? high[axis] : value)) as Triple;
@@ -157,6 +157,12 @@ function drawPoints(
       }
 }
 
+/** An axis is drawn on the box's outline: an upright one on the left, any other below. */
+function outwardness([[x, y], [endX, endY]]: [Triple, Triple]): number {
+  const [across, down] = [endX - x, endY - y];
+  return Math.abs(across) < 1 ? -x : y - (x * down) / across;
+}
+
 /** Returns where each point is on the screen. */
 export function drawSpace(
   svg: Picture,
@@ -190,7 +196,13 @@ export function drawSpace(
   drawEdges(svg, frame, screen, size);
   drawPoints(svg, frame, screen, size);
   for (const [axis, name] of frame.names.entries()) {
-    const [from, to] = (box[axis] as [Triple, Triple]).map(project) as [Triple, Triple];
+    const parallel = box.filter(([start, end]) => start[axis] !== end[axis]);
+    const outermost = greatest(
+      parallel.map((edge) => edge.map(project) as [Triple, Triple]),
+      outwardness,
+    );
+    if (!outermost) continue;
+    const [from, to] = outermost;
     const length = Math.hypot(to[0] - from[0], to[1] - from[1]);
     if (length < 1) continue;
     const beyond = (distance: number) =>

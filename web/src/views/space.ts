@@ -187,10 +187,11 @@ class SpaceView {
     this.reload();
   }
 
-  offerNests(): void {
+  async offerNests(): Promise<void> {
     const modelled = store.shown.filter((part) => isLoop(part) && !part.parent);
     if (!modelled.length) this.origin.value = "trace";
-    const loops = store.verdicts.map(({ line, depth, function: name }): [string, string] => [
+    const verdicts = this.isTraced ? await store.verdicts() : [];
+    const loops = verdicts.map(({ line, depth, function: name }): [string, string] => [
       String(line),
       `${"· ".repeat(depth)}${name}:${line}`,
     ]);
@@ -210,7 +211,7 @@ class SpaceView {
   async load(): Promise<void> {
     const before = this.space;
     const earlier = this.positions;
-    this.offerNests();
+    await this.offerNests();
     this.space = undefined;
     fill(this.words);
     if (this.isTraced && this.traced !== `${store.state.revision} ${this.nest.value}`)
@@ -258,7 +259,9 @@ class SpaceView {
     fill(
       this.sizeFields,
       ...named,
-      size(named.length ? "others" : "size", this.span, (span) => Object.assign(this, { span })),
+      size(named.length ? "other sizes" : "size", this.span, (span) =>
+        Object.assign(this, { span }),
+      ),
     );
     const names = space.axes.map((name, axis): [string, string] => [String(axis), name]);
     const usual = usualAxes(space);

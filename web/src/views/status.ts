@@ -1,6 +1,6 @@
 // The selection in plain words.
 import { codeText, isLoop, type Part } from "../parts";
-import { store } from "../store";
+import { isDefault, store } from "../store";
 import type { LoopKind, Stride } from "../types";
 
 const KIND_SENTENCES: Record<LoopKind, string> = {
@@ -27,10 +27,17 @@ export function describe(part: Part): string {
   return `\`${part.node.label} ${code}\`${part.parent ? `: each run of it ${stride}` : ""}`;
 }
 
+function defaultHint(): string {
+  if (!store.state.has_default_line) return "";
+  return store.state.history.stations.some(isDefault)
+    ? "The station `default` shows what `opt` does."
+    : "By default, `opt` changes nothing here.";
+}
+
 export function describeSelection(): string {
   if (store.state.scene?.is_complete === false)
     return "This region is too complex to analyse in full: some loops are called sequential that may not be.";
   return store.selected
     ? describe(store.selected)
-    : "Drag a loop onto another to swap them, or right-click it for more steps; one that would change the results is refused. The station `default` shows what `opt` does.";
+    : `Drag a loop onto another to swap them, or right-click it for more steps; one that would change the results is refused. ${defaultHint()}`;
 }

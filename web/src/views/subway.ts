@@ -4,10 +4,10 @@ import { button, el, fill, nodeOf, picture, pressable, secondsText, shorten } fr
 import { openMenu } from "../menu";
 import { key, lineKey, seriesColour } from "../palette";
 import { View } from "../panel";
-import { store } from "../store";
+import { isDefault, store } from "../store";
 import type { Station } from "../types";
 
-const [COLUMN, LANE, LEFT, TOP] = [136, 44, 48, 26];
+const [LANE, LEFT, TOP, LETTER, GAP, LONGEST_NAME] = [44, 42, 26, 6.3, 12, 22];
 
 interface Stop {
   station: Station;
@@ -19,7 +19,9 @@ interface Stop {
   endsDefault: boolean;
 }
 
-const isDefault = (station: Station) => station.region < 0 && station.parent >= 0;
+/** Half the room for a station's name, or for its time. */
+const reach = ({ command }: Station) =>
+  (Math.max(Math.min(command.length, LONGEST_NAME), 10) * LETTER + GAP) / 2;
 
 /** A station's first successor stays on its line; each other one starts a lane of its own. */
 function layOut(stations: Station[]): Stop[] {
@@ -30,7 +32,12 @@ function layOut(stations: Station[]): Stop[] {
     const next = [...(successors.get(station.id) ?? [])];
     const kin = next.find((other) => isDefault(other) === isDefault(station));
     const colour = isDefault(station) ? "var(--faint)" : seriesColour(lane);
-    const [x, y] = [from ? from.x + COLUMN : LEFT, TOP + lane * LANE];
+    const [x, y] = [
+      from
+        ? from.x + reach(from.station) + reach(station) + (lane === from.lane ? 0 : 2 * GAP)
+        : LEFT,
+      TOP + lane * LANE,
+    ];
     const stop = { station, from, lane, x, y, colour, endsDefault: isDefault(station) && !kin };
     stops.push(stop);
     if (kin) visit(kin, stop, lane);
@@ -43,7 +50,7 @@ function layOut(stations: Station[]): Stop[] {
 
 function track({ from, x, y }: Stop): string {
   if (!from) return "";
-  const bend = from.x + COLUMN / 2;
+  const bend = from.x + reach(from.station);
   return from.y === y
     ? `M${from.x} ${y}H${x}`
     : `M${from.x} ${from.y}H${bend - 10}q10 0 10 10V${y - 10}q0 10 10 10H${x}`;
@@ -97,21 +104,25 @@ export function subwayView(): View {
     () => store.prune(store.station.id),
     "Remove this station and all after it",
   );
-  fill(view.tools, undo, redo, add, stepField(), prune);
+  const showDefault = button("Show default", () => store.addDefaultLine(), "May take a while");
+  fill(view.tools, undo, redo, add, showDefault, stepField(), prune);
+  const defaultKey = lineKey("var(--faint)", "what opt does by default", "dashed");
   fill(
     view.legend,
     key("◉ you are here"),
     lineKey(seriesColour(0), "your steps, a colour for each branch"),
-    lineKey("var(--faint)", "what opt does by default", "dashed"),
+    defaultKey,
   );
   view.show(nodeOf(svg));
   let scrolledTo = -1;
   view.drawWith(() => {
     const stops = layOut(store.state.history.stations);
     undo.disabled = prune.disabled = store.station.parent < 0;
+    showDefault.hidden = store.state.has_default_line;
+    defaultKey.hidden = !stops.some((stop) => stop.endsDefault);
     redo.disabled = store.redoTarget === undefined;
     svg
-      .attr("width", Math.max(...stops.map((stop) => stop.x)) + COLUMN / 2)
+      .attr("width", Math.max(...stops.map((stop) => stop.x + reach(stop.station) + GAP)))
       .attr("height", Math.max(...stops.map((stop) => stop.y)) + TOP);
     tracks
       .selectAll("path")
@@ -135,7 +146,7 @@ export function subwayView(): View {
       .attr("aria-current", ({ station }) => station === store.station)
       .call(pressable, ({ station }: Stop) => store.go(station.id));
     groups.select("circle").style("stroke", (stop) => stop.colour);
-    groups.select(".name").text(({ station }) => shorten(station.command, 20));
+    groups.select(".name").text(({ station }) => shorten(station.command, LONGEST_NAME));
     groups.select(".time").text(timeText);
     groups.select("title").text(({ station }) => station.command);
     if (scrolledTo !== store.station.id)

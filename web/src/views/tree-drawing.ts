@@ -7,7 +7,7 @@ import type { Cost } from "../types";
 
 export const RADIUS = 17;
 const [UNIT, LABEL_ROOM, FIGURE_ROOM, MARGIN] = [50, 128, 62, 30];
-const [SHORTEST_ROW, TALLEST_ROW] = [50, 100];
+const [SHORTEST_ROW, TALLEST_ROW, LONGEST_BEND] = [50, 100, 40];
 export const WORST = { misses: 0.5, cycles: 2 };
 
 export type Halves = "both" | "kind" | "stride";
@@ -37,6 +37,12 @@ export function layOut(parts: Part[], room: { width: number; height: number }) {
       root,
     )
     .descendants();
+  // A loop whose body is wider than the room stands over its start, where it can be seen.
+  for (const node of placed.toReversed()) {
+    const [first, last] = [node.children?.at(0), node.children?.at(-1)];
+    if (first && last && last.x - first.x > room.width) node.x = first.x;
+    else if (first === last && first) node.x = first.x;
+  }
   const left = Math.min(...placed.map((node) => node.x)) - MARGIN - Math.max(figures + 6, 14);
   const right = Math.max(...placed.map((node) => node.x + (node.children ? LABEL_ROOM : MARGIN)));
   const shift = Math.max(0, (room.width - right + left) / 2) - left;
@@ -54,8 +60,13 @@ export function layOut(parts: Part[], room: { width: number; height: number }) {
   };
 }
 
-export const edgePath = ({ x, y, above }: Place): string =>
-  `M${above.x} ${above.y}C${above.x} ${(above.y + y) / 2} ${x} ${(above.y + y) / 2 - 12} ${x} ${y}`;
+/** A long edge runs level between the rows, clear of the labels. */
+export function edgePath({ x, y, above }: Place): string {
+  const middle = (above.y + y) / 2;
+  const bend = Math.sign(x - above.x) * Math.min(Math.abs(x - above.x) / 2, LONGEST_BEND);
+  const leave = `Q${above.x} ${middle} ${above.x + bend} ${middle}`;
+  return `M${above.x} ${above.y}${leave}H${x - bend}Q${x} ${middle} ${x} ${y}`;
+}
 
 function drawDisc(group: Group, look: Look, side: -1 | 0 | 1): void {
   const arc = (sweep: number, end: number) => `A${RADIUS} ${RADIUS} 0 0 ${sweep} 0 ${end}`;
