@@ -4,8 +4,6 @@
 
 enum { TYPICAL_SIZE = 64, MAX_CUTS = 12 };
 
-#define own(body, type, object) arena_own((body)->plan->arena, type, object)
-
 const char *body_piece_name(const Body *body, guint index) {
   const Statement *statement = ((Piece *)body->pieces->pdata[index])->statement;
   const char *label = statement_label(body->plan->scop, statement);
@@ -17,7 +15,7 @@ const char *body_piece_name(const Body *body, guint index) {
 
 isl_set *body_piece_instances(const Body *body, guint index) {
   isl_set *domain = isl_set_copy(((Piece *)body->pieces->pdata[index])->domain);
-  return own(body, isl_set, isl_set_set_tuple_name(domain, body_piece_name(body, index)));
+  return body_own(body, isl_set, isl_set_set_tuple_name(domain, body_piece_name(body, index)));
 }
 
 /* Each parameter is large unless the run-time tests, or the loops' own bounds, forbid that. */
@@ -56,11 +54,11 @@ Body body_new(Plan *plan, Nest range) {
       dependences = isl_union_map_add_map(dependences, named);
     }
   }
-  body.instances = own(&body, isl_union_set, instances);
-  body.dependences =
-      own(&body, isl_union_map, isl_union_map_coalesce(relation_within(dependences, instances)));
+  body.instances = body_own(&body, isl_union_set, instances);
+  body.dependences = body_own(&body, isl_union_map,
+                              isl_union_map_coalesce(relation_within(dependences, instances)));
   isl_union_map_free(dependences);
-  body.typical = own(&body, isl_set, typical_parameters(&body));
+  body.typical = body_own(&body, isl_set, typical_parameters(&body));
   return body;
 }
 
@@ -72,8 +70,9 @@ typedef struct {
 static isl_stat add_cut(isl_set *domain, isl_multi_aff *value, void *data) {
   Cutter *cutter = data;
   Cut *cut = arena_make(cutter->body->plan->arena, Cut);
-  cut->domain = own(cutter->body, isl_set, isl_set_reset_tuple_id(domain));
-  cut->value = own(cutter->body, isl_multi_aff, isl_multi_aff_reset_tuple_id(value, isl_dim_in));
+  cut->domain = body_own(cutter->body, isl_set, isl_set_reset_tuple_id(domain));
+  cut->value =
+      body_own(cutter->body, isl_multi_aff, isl_multi_aff_reset_tuple_id(value, isl_dim_in));
   g_ptr_array_add(cutter->cuts, cut);
   return isl_stat_ok;
 }
@@ -94,7 +93,7 @@ static void keep_typical(const Body *body, GPtrArray *cuts, isl_set *whole) {
     if (cut_index + 1 < cuts->len)
       part = isl_set_intersect(
           part, isl_set_gist_params(isl_set_copy(cut->domain), isl_set_copy(body->typical)));
-    cut->domain = own(body, isl_set, isl_set_coalesce(part));
+    cut->domain = body_own(body, isl_set, isl_set_coalesce(part));
     rest = isl_set_subtract(rest, isl_set_copy(cut->domain));
   }
 }
@@ -220,7 +219,7 @@ static isl_set *waiting(const Body *body, const GPtrArray *sources, const GPtrAr
       all = isl_set_union(
           all,
           outer_values(sink, isl_map_range(pieces_pairs(body->plan, source, sink, level)), level));
-  return own(body, isl_set, isl_set_coalesce(all));
+  return body_own(body, isl_set, isl_set_coalesce(all));
 }
 
 static bool close_gaps(const Body *body, const GPtrArray *pieces, int level, GPtrArray *result);

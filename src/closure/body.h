@@ -16,6 +16,8 @@ typedef struct {
   isl_set *typical;           /* large parameters: those for which choices are made */
 } Body;
 
+#define body_own(body, type, object) arena_own((body)->plan->arena, type, object)
+
 /* Statements are named by their labels, "S14", and further pieces of one "S14_2". */
 Body body_new(Plan *plan, Nest range);
 const char *body_piece_name(const Body *body, guint index);

@@ -1,8 +1,6 @@
 /* Recognizes slices that are chains or trees. */
 #include "closure/forest.h"
 
-#include "closure/graph.h"
-
 const char *forest_shape_name(ForestShape shape) {
   return (const char *[]){"chains", "spreading trees", "gathering trees"}[shape];
 }
@@ -12,12 +10,10 @@ void forest_free(Forest *forest) {
     return;
   isl_union_set_free(forest->roots);
   isl_union_map_free(forest->parent);
-  isl_union_map_free(forest->first_child);
-  isl_union_map_free(forest->next_sibling);
   g_free(forest);
 }
 
-static Forest *forest_of(const Graph *graph, isl_union_set *instances, isl_union_map *edges) {
+static Forest *forest_of(isl_union_set *instances, isl_union_map *edges) {
   bool spreads = proven(isl_union_map_is_injective(edges));
   bool gathers = proven(isl_union_map_is_single_valued(edges));
   if (!spreads && !gathers)
@@ -27,11 +23,6 @@ static Forest *forest_of(const Graph *graph, isl_union_set *instances, isl_union
   forest->parent = spreads ? relation_reverse(edges) : isl_union_map_copy(edges);
   forest->roots = isl_union_set_coalesce(
       isl_union_set_subtract(isl_union_set_copy(instances), relation_domain(forest->parent)));
-  g_autoptr(isl_union_map) children = relation_reverse(forest->parent);
-  g_autoptr(isl_union_map) siblings = relation_then(forest->parent, children);
-  g_autoptr(isl_union_map) later_siblings = graph_forward(graph, siblings);
-  forest->first_child = graph_first(graph, children);
-  forest->next_sibling = graph_first(graph, later_siblings);
   return forest;
 }
 
@@ -47,13 +38,12 @@ static isl_union_map *without_shortcuts(isl_union_map *dependences) {
 Forest *forest_find(isl_union_set *instances, isl_union_map *dependences,
                     const ClosureOptions *options) {
   isl_ctx *ctx = isl_union_set_get_ctx(instances);
-  g_autoptr(Graph) graph = graph_new(dependences, instances);
   closure_attempt(ctx, options);
   bool finite = instances_finite(instances);
-  g_autoptr(Forest) forest = finite ? forest_of(graph, instances, dependences) : NULL;
+  g_autoptr(Forest) forest = finite ? forest_of(instances, dependences) : NULL;
   if (finite && !forest) {
     g_autoptr(isl_union_map) edges = without_shortcuts(dependences);
-    forest = forest_of(graph, instances, edges);
+    forest = forest_of(instances, edges);
   }
   if (!budget_end(ctx) || !forest || !closure_acyclic(dependences, options))
     return NULL;

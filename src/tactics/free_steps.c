@@ -7,8 +7,6 @@
 enum { TILED_LOOPS = 3, MOST_PAYING_STEPS = 4, FEWEST_FOR_THREADS = 33 };
 
 #define NO_AFFINE_STEPS "no free schedule with affine steps was found"
-#define own(body, type, object) arena_own((body)->plan->arena, type, object)
-
 typedef struct {
   GPtrArray *pieces; /* with the loops over tiles, if there are any */
   isl_set *units;
@@ -43,8 +41,8 @@ static void add_tile_loops(const Body *body, Kind *kind, int size, int count) {
     int cut = level + 2 * done;
     const Loop *origin = deepest->loops[cut]->origin;
     const char *name = arena_printf(body->plan->arena, "%s_tile", origin ? origin->name : "step");
-    PlanLoop *loop = plan_loop_new(
-        body->plan, (PlanLoop){.name = intern(name), .origin = origin, .tile = size});
+    PlanLoop *loop =
+        plan_loop_new(body->plan, (PlanLoop){.name = intern(name), .origin = origin, .tile = size});
     for_each (Piece, piece, kind->pieces) {
       isl_aff *value = cut < piece->depth
                            ? isl_aff_copy(piece->values[cut])
@@ -65,11 +63,11 @@ static GPtrArray *tile_kinds(const Body *body, int size, int count, isl_union_se
     tile = isl_union_map_add_map(
         tile, isl_map_set_tuple_name(isl_map_from_multi_aff(unit_of(body, kind, piece)), isl_dim_in,
                                      body_piece_name(body, piece_index)));
-  *units = own(body, isl_union_set,
-               isl_union_set_coalesce(isl_union_set_apply(isl_union_set_copy(body->instances),
-                                                          isl_union_map_copy(tile))));
-  *dependences = own(body, isl_union_map, relation_between(body->dependences, tile));
-  kind->units = own(body, isl_set, isl_set_from_union_set(isl_union_set_copy(*units)));
+  *units = body_own(body, isl_union_set,
+                    isl_union_set_coalesce(isl_union_set_apply(isl_union_set_copy(body->instances),
+                                                               isl_union_map_copy(tile))));
+  *dependences = body_own(body, isl_union_map, relation_between(body->dependences, tile));
+  kind->units = body_own(body, isl_set, isl_set_from_union_set(isl_union_set_copy(*units)));
   GPtrArray *kinds = arena_list(body->plan->arena);
   g_ptr_array_add(kinds, kind);
   return kinds;

@@ -16,8 +16,6 @@ enum {
   SLICE_LOOPS = 2,
 };
 
-#define own(body, type, object) arena_own((body)->plan->arena, type, object)
-
 /* A piece on which the label is one formula. */
 typedef struct {
   Piece *piece;
@@ -171,7 +169,7 @@ static bool put_in_lanes(Body *body, Nest nest, long lanes) {
                                    isl_aff_add_constant_si(isl_aff_copy(low), (int)lanes - 1));
     Piece model = *piece;
     model.domain =
-        own(body, isl_set, isl_set_intersect(fills, has_iteration(piece, iterations, low)));
+        body_own(body, isl_set, isl_set_intersect(fills, has_iteration(piece, iterations, low)));
     if (piece->statement->inner_depth || !proven(isl_set_is_subset(model.domain, piece->domain)))
       return false;
     model.loops[level] = lane;

@@ -3,7 +3,13 @@
 #include "closure/graph.h"
 #include "tactics/named.h"
 
-enum { BODY_BUDGET = 3000000, PAYING_BUDGET = 300000, PAYING_OPERATIONS = 30000 };
+/* In isl operations. A closure's time grows much faster than its count of them. */
+enum {
+  BODY_BUDGET = 3000000,
+  PAYING_BUDGET = 300000,
+  CLOSURE_BUDGET = 100000,
+  PAYING_CLOSURE_BUDGET = 30000,
+};
 
 typedef struct {
   Quest quest;
@@ -190,7 +196,9 @@ Plan *plan_by_strategy(const Plan *start, Strategy strategy, int tile, const cha
   g_autoptr(Plan) plan = plan_copy(start);
   bool must_pay = strategy == STRATEGY_AUTO;
   Search search = {
-      {must_pay, tile, {.operations = must_pay ? PAYING_OPERATIONS : 0}, NULL}, strategy, plan};
+      {must_pay, tile, {.operations = must_pay ? PAYING_CLOSURE_BUDGET : CLOSURE_BUDGET}, NULL},
+      strategy,
+      plan};
   bool is_found = plan->pieces->len && search_in(&search, (Nest){0, plan->pieces->len, 0});
   if (!is_found) {
     *reason = search.quest.reason ? search.quest.reason : "it has no loop to share out";

@@ -288,8 +288,8 @@ static bool check_steps_found(const Case *c) {
 }
 
 typedef struct {
-  long first_child[POINTS], next_sibling[POINTS];
-  bool parent_last;
+  long parent[POINTS];
+  bool parent_last, is_chain;
   Points done;
 } Walk;
 
@@ -301,8 +301,13 @@ static void run_instance(const Case *c, Walk *walk, int x) {
 static void walk_tree(const Case *c, Walk *walk, int x) {
   if (!walk->parent_last)
     run_instance(c, walk, x);
-  for (long child = walk->first_child[x]; child != NONE; child = walk->next_sibling[child])
-    walk_tree(c, walk, (int)child);
+  int children = 0;
+  EACH(child, c->all) {
+    if (walk->parent[child] != x)
+      continue;
+    require(c, ++children == 1 || !walk->is_chain);
+    walk_tree(c, walk, child);
+  }
   if (walk->parent_last)
     run_instance(c, walk, x);
 }
@@ -312,10 +317,10 @@ static bool check_forest(const Case *c) {
   g_autoptr(Forest) forest = forest_find(c->instances, c->relation, &c->options);
   if (!forest)
     return false;
-  Walk walk = {.parent_last = forest->shape == FOREST_GATHERING};
-  values_of(c, forest->first_child, walk.first_child);
-  Points with_sibling = values_of(c, forest->next_sibling, walk.next_sibling);
-  require(c, !c->cyclic && (forest->shape != FOREST_CHAINS || !with_sibling));
+  Walk walk = {.parent_last = forest->shape == FOREST_GATHERING,
+               .is_chain = forest->shape == FOREST_CHAINS};
+  values_of(c, forest->parent, walk.parent);
+  require(c, !c->cyclic);
   Points roots = points_of(c, forest->roots);
   EACH(root, roots) {
     Points before = walk.done;
