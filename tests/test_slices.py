@@ -122,6 +122,7 @@ class Strategies(CommandTest):
             (SHAPES, "delayed", "threads follow", "gap"),
             (SHAPES, "spreading", "threads follow", "places"),
             (SHAPES, "gathering", "threads follow", "places"),
+            (SHAPES, "tripled_rows", "threads follow", "LW_THREAD * thread_share"),
             (SHAPES, "rounds", "threads on blocks of slices", THREADS),
         ]:
             loops, summary = self.optimize(source, "--strategy=slices", "--function", function)

@@ -180,6 +180,7 @@ void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scop
   const char *has_sizes = guard_text(generator, sized.known, scope.known);
   test = has_sizes ? format(generator, "%s && %s", has_sizes, test) : test;
   int indent = generator->indent;
+  generator->is_in_team = true;
   if (chains->gap) {
     open_block(generator);
     const char *gap = declare(generator, "gap");
@@ -191,6 +192,7 @@ void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scop
     open_brace(generator, "if (%s)", test);
     emit_trees(&walk);
   }
+  generator->is_in_team = false;
   close_to(generator, indent + (chains->gap ? 2 : 1));
   open_else(generator);
   emit_serial_loop(generator, items, scope);
