@@ -86,6 +86,7 @@ class ClosureTest(CommandTest):
         ]:
             with self.subTest(text[:30]):
                 self.assertRegex(self.error(text), f"^relation:{place}: ")
+        self.assertIn("1:14: expected something else", self.error("{ [i] -> [i+ }"))
         self.assertRegex(self.error(THIRD, "--reach", "{ [m] : q }"), "^--reach:1:9: ")
         self.assertIn("expected a set", self.error(THIRD, "--instances", THIRD))
 

@@ -54,8 +54,12 @@ static void fail_as_printed(GError **error, const char *origin, const char *text
   for (guint64 line = g_ascii_strtoull(parts[1], NULL, 10); line > 1 && strchr(start, '\n'); line--)
     start = strchr(start, '\n') + 1;
   gsize column = MAX(g_ascii_strtoull(parts[2], NULL, 10), 1);
+  const char *message = g_str_equal(parts[3], "unexpected isl_token")
+                            ? "expected something else here"
+                        : g_str_equal(parts[3], "unexpected EOF") ? "the text ends too soon"
+                                                                  : parts[3];
   fail_at(error, origin, text, (gsize)(start - text) + MIN(column - 1, strcspn(start, "\n")),
-          parts[3]);
+          message);
 }
 
 static struct isl_obj parse(isl_ctx *ctx, const char *text) {

@@ -130,7 +130,7 @@ static bool add_threads(Trail *trail, Nest nest, int size G_GNUC_UNUSED) {
   for (guint p = nest.first; p < nest.end; p++) {
     const Piece *piece = plan_piece(plan, p);
     for (int level = nest.level; level < piece->depth; level++)
-      if (piece->loops[level]->is_threaded)
+      if (piece->loops[level]->is_threaded || piece->loops[level]->is_followed)
         return level > nest.level;
   }
   if ((nest.level && nest_is_innermost(plan, nest)) || trail_try(trail, "parallel %s", label))

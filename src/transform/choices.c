@@ -77,7 +77,8 @@ GPtrArray *steps_legal(const Plan *plan, const char *label) {
     try_step(&search, "vectorize %s", label);
   if (!loop->is_kernel)
     try_step(&search, "pack %s", label);
-  if (loop->is_threaded || loop->is_vector || loop->is_kernel || loop->is_unrolled || loop->jam)
+  if (loop->is_threaded || loop->is_followed || loop->is_vector || loop->is_kernel ||
+      loop->is_unrolled || loop->jam)
     try_step(&search, "serial %s", label);
   try_step(&search, "reverse %s", label);
   try_step(&search, "shift %s 1", label);

@@ -112,8 +112,9 @@ static json_t *statement_json(const Scene *scene, guint index) {
 }
 
 static json_t *marks_json(const PlanLoop *loop) {
-  const char *marks[] = {loop->is_threaded ? "threads" : NULL, loop->is_vector ? "vector" : NULL,
-                         loop->is_unrolled ? "unrolled" : NULL, loop->is_kernel ? "packed" : NULL};
+  const char *marks[] = {loop->is_threaded || loop->is_followed ? "threads" : NULL,
+                         loop->is_vector ? "vector" : NULL, loop->is_unrolled ? "unrolled" : NULL,
+                         loop->is_kernel ? "packed" : NULL};
   json_t *json = json_array();
   for (gsize i = 0; i < G_N_ELEMENTS(marks); i++)
     if (marks[i])
