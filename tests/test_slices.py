@@ -9,6 +9,15 @@ CASES = ROOT / "tests/cases"
 SLICES, SHAPES = CASES / "slices.c", CASES / "slice_shapes.c"
 FLAGS = ["-ffp-contract=off", "-Wall", "-Wextra", "-Werror", f"-I{CASES}"]
 THREADS = "omp parallel for"
+DELAYS = """#include <stdio.h>
+double a[400000];
+void __wrap_GOMP_parallel(void) { puts("threads"); }
+void delayed(int n, int delay) {
+  printf("%d\\n", delay);
+  for (int i = delay; i < n; i++) a[i] += 0.5 * a[i - delay];
+}
+int main(void) { delayed(400000, 600); delayed(400000, 20000); }
+"""
 
 
 def products(count):
@@ -159,6 +168,12 @@ class Strategies(CommandTest):
             self.assertIn(THREADS, self.optimize(source, "--function", function)[0], function)
         for function in ["every_third", "doubling"]:
             self.assertEqual(self.optimize(SLICES, "--function", function)[0], "", function)
+
+    def test_a_short_delay_starts_no_threads(self):
+        source = self.write("a.c", DELAYS)
+        self.loopwright("opt", source, "-o", "fast.c", "--function=delayed")
+        self.run_program("gcc", "-fopenmp", "-Wl,--wrap=GOMP_parallel", "fast.c", "-o", "fast")
+        self.assertEqual(self.run_program("./fast").stdout, "600\n20000\nthreads\n")
 
     def test_a_recorded_script_gives_the_same_loops(self):
         for source in [SLICES, SHAPES]:

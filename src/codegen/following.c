@@ -3,7 +3,13 @@
 #include "codegen/generator.h"
 #include "transform/chains.h"
 
-enum { ROOTS_IN_BLOCK = 512, CELLS_IN_LINE = 16, SHORTEST_GAP = 8 * CELLS_IN_LINE };
+enum {
+  ROOTS_IN_BLOCK = 512,
+  CELLS_IN_LINE = 16,
+  CHUNKS = 256,          /* into which single roots are dealt */
+  WORK_IN_GAP = 50000,   /* outweighs the lines that threads snatch from each other in each gap */
+  WORK_IN_ITERATION = 40 /* of one with loops: outweighs the walk to it */
+};
 
 typedef struct {
   Generator *generator;
@@ -111,7 +117,10 @@ static void emit_trees(const Walk *walk) {
           isl_set_preimage_multi_aff(isl_set_copy(walk->chains->roots), plan_counters(walk)));
   Range range = range_of(generator, roots, walk->outside.known, walk->outside.level);
   const char *last = bound_text(generator, &range, true, 0);
-  put_line(generator, "LW_OMP(omp parallel for schedule(dynamic))");
+  const char *chunk = walk->is_light ? ""
+                                     : format(generator, ", 1 + LW_MAX(%s, 0) / %d",
+                                              range_length_text(generator, &range), CHUNKS);
+  put_line(generator, "LW_OMP(omp parallel for schedule(dynamic%s))", chunk);
   open_brace(generator, "for (long %s = %s; %s <= %s; %s += %d)", block,
              bound_text(generator, &range, false, 0), block, last, block, size);
   put_line(generator, "long %s[%d], %s = 0;", places, size, count);
@@ -157,7 +166,8 @@ static void emit_combs(const Walk *walk, const char *gap) {
   emit_body(generator, walk->items, walk->inside);
 }
 
-/* The loop in its own order serves for small jobs, and for chains too close to share out. */
+/* The loop in its own order serves for small jobs, and for chains too close or too light to share.
+ */
 void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scope) {
   const Plan *plan = generator->plan;
   g_autoptr(Chains) chains =
@@ -175,8 +185,9 @@ void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scop
   walk.inside.is_threaded = true;
   for_each (Item, item, items)
     walk.is_light &= item->depth == scope.level + 1 && !item->piece->statement->inner_depth;
-  const char *test = format(generator, "LW_IS_WORTH(%s, %d)", work_text(generator, items, scope),
-                            WORK_FOR_THREADS);
+  const char *work = work_text(generator, items, scope);
+  const char *length = range_length_text(generator, &range);
+  const char *test = format(generator, "LW_IS_WORTH(%s, %d)", work, WORK_FOR_THREADS);
   const char *has_sizes = guard_text(generator, sized.known, scope.known);
   test = has_sizes ? format(generator, "%s && %s", has_sizes, test) : test;
   int indent = generator->indent;
@@ -185,10 +196,13 @@ void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scop
     open_block(generator);
     const char *gap = declare(generator, "gap");
     put_line(generator, "const long %s = %s;", gap, link_of(&walk, chains->gap, scope).value);
-    open_brace(generator, "if (%s && LW_IS_WORTH(%s, %d) && %s > 1)", test, gap,
-               walk.is_light ? SHORTEST_GAP : 2, gap);
+    open_brace(generator, "if (%s && %s > 1 && LW_IS_WORTH((%s) * %s, %d.0 * %s))", test, gap, work,
+               gap, WORK_IN_GAP, length);
     emit_combs(&walk, gap);
   } else {
+    if (!walk.is_light)
+      test = format(generator, "%s && LW_IS_WORTH(%s, %d.0 * %s)", test, work, WORK_IN_ITERATION,
+                    length);
     open_brace(generator, "if (%s)", test);
     emit_trees(&walk);
   }

@@ -12,7 +12,7 @@ enum {
   BLOCK_OF_LOOPS = 256,   /* slices, when each is a loop */
   BLOCK_OF_POINTS = 4096, /* or a few instances */
   HEAVY_STATEMENT = 200,  /* costs more than fetching a line from another core */
-  WORTH_FOLLOWING = 30,   /* and this, more than jumping about in an array */
+  WORTH_FOLLOWING = 45,   /* and this, more than jumping about in an array */
   SLICE_LOOPS = 2,
 };
 
