@@ -174,12 +174,8 @@ void history_replay(History *history, const json_t *snapshot, json_t *notes) {
   }
 }
 
-bool history_load(History *history, const char *path, json_t *notes, GError **error) {
-  if (!g_file_test(path, G_FILE_TEST_EXISTS))
-    return true;
-  g_autoptr(GString) text = file_read(path, error);
-  if (!text || g_strcmp0(text->str, history->saved) == 0)
-    return text;
+bool history_parse(History *history, const char *path, const GString *text, json_t *notes,
+                   GError **error) {
   g_autoptr(json_t) snapshot = json_loadb(text->str, text->len, 0, NULL);
   const char *problem =
       !g_str_equal(field_text(snapshot, "format", ""), HISTORY_FORMAT) ? "is not a saved history"
@@ -192,6 +188,14 @@ bool history_load(History *history, const char *path, json_t *notes, GError **er
   g_free(history->saved);
   history->saved = g_strdup(text->str);
   return true;
+}
+
+bool history_load(History *history, const char *path, json_t *notes, GError **error) {
+  if (!g_file_test(path, G_FILE_TEST_EXISTS))
+    return true;
+  g_autoptr(GString) text = file_read(path, error);
+  return text && (!text->len || g_strcmp0(text->str, history->saved) == 0 ||
+                  history_parse(history, path, text, notes, error));
 }
 
 bool history_save(History *history, const char *path, GError **error) {

@@ -73,6 +73,7 @@ static Stride stride_along(const Access *access, const long *move) {
 static void find_strides(const Piece *piece, Stride *strides) {
   g_autoptr(isl_pw_multi_aff) cases = piece_instance(piece);
   g_autoptr(isl_multi_aff) instance = cases ? affine_tuple_of(cases) : NULL;
+  bool is_packed = false; /* a kernel reads copies that lie in the order of its loops */
   for (int level = 0; instance && level < piece->depth; level++) {
     long move[MAX_DEPTH];
     bool moves = false;
@@ -89,6 +90,9 @@ static void find_strides(const Piece *piece, Stride *strides) {
       strides[level] =
           MAX(strides[level], stride && piece->loops[level]->tile ? STRIDE_LONG : stride);
     }
+    is_packed |= piece->loops[level]->is_kernel;
+    if (is_packed)
+      strides[level] = MIN(strides[level], STRIDE_UNIT);
   }
 }
 

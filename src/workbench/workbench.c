@@ -84,16 +84,18 @@ static GString *example_text(const char *name) {
   return g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
 }
 
-/* An example's purpose is its opening comment. */
+/* An example's purpose is the first sentence of its opening comment. */
 json_t *workbench_examples(void) {
   json_t *examples = json_array();
+  g_autoptr(GRegex) opening = g_regex_new("^/\\* (.*?\\.)\\s", G_REGEX_DOTALL, 0, NULL);
   g_auto(GStrv) names = example_files();
   for (char **name = names; *name; name++) {
     g_autoptr(GString) text = example_text(*name);
-    const char *end = strstr(text->str, "*/");
-    if (g_str_has_suffix(*name, ".c") && g_str_has_prefix(text->str, "/*") && end)
-      json_array_append_new(examples, json_pack("{ss ss#}", "name", *name, "purpose", text->str + 2,
-                                                (int)(end - text->str - 2)));
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(opening, text->str, 0, &match) || !g_str_has_suffix(*name, ".c"))
+      continue;
+    json_array_append_new(examples, json_pack("{ss so}", "name", *name, "purpose",
+                                              json_from_owned_text(g_match_info_fetch(match, 1))));
   }
   return examples;
 }

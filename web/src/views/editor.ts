@@ -16,6 +16,19 @@ class Note extends WidgetType {
   }
 }
 
+const DEEPEST_HANG = 24;
+
+/** The rest of a wrapped line stands to the right of its start. */
+const hangingIndents = EditorView.decorations.of(({ state, viewport }) => {
+  const marks = [];
+  for (let from = viewport.from; from < viewport.to; from = state.doc.lineAt(from).to + 1) {
+    const line = state.doc.lineAt(from);
+    const hang = Math.min(Math.max(line.text.search(/[^ ]/), 0) + 4, DEEPEST_HANG);
+    marks.push(Decoration.line({ attributes: { style: `--hang: ${hang}ch` } }).range(line.from));
+  }
+  return Decoration.set(marks);
+});
+
 export class Editor {
   readonly #view = new EditorView();
   readonly #picked = new Compartment();
@@ -36,6 +49,7 @@ export class Editor {
     const extensions: Extension = [
       lineNumbers(),
       EditorView.lineWrapping,
+      hangingIndents,
       cppLanguage,
       syntaxHighlighting(classHighlighter),
       EditorState.readOnly.of(true),

@@ -7,7 +7,7 @@ import { View } from "../panel";
 import { isDefault, store } from "../store";
 import type { Station } from "../types";
 
-const [LANE, LEFT, TOP, LETTER, GAP, LONGEST_NAME] = [44, 42, 26, 6.3, 12, 22];
+const [LANE, LEFT, TOP, LETTER, GAP, LONGEST_NAME] = [43, 42, 24, 6.3, 12, 22];
 
 interface Stop {
   station: Station;

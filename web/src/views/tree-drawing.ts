@@ -87,12 +87,18 @@ function drawDisc(group: Group, look: Look, side: -1 | 0 | 1): void {
 export function drawNode(group: Group, part: Part, halves: Halves): void {
   const stride = STRIDES[part.node.stride ?? 0];
   group.selectChildren().remove();
-  group
-    .append("circle")
-    .attr("class", "halo")
-    .attr("r", RADIUS + 6);
+  const box = (className: string, across: number, down: number, corner: number) =>
+    group
+      .append("rect")
+      .attr("class", className)
+      .attr("x", -across)
+      .attr("y", -down)
+      .attr("width", 2 * across)
+      .attr("height", 2 * down)
+      .attr("rx", corner);
   if (isLoop(part)) {
     const { kind = "unknown", label, marks } = part.node;
+    box("halo", RADIUS + 5, RADIUS + 5, RADIUS + 5);
     if (halves !== "stride") drawDisc(group, KINDS[kind], halves === "both" ? -1 : 0);
     if (halves !== "kind") drawDisc(group, stride, halves === "both" ? 1 : 0);
     const lines = [
@@ -108,14 +114,8 @@ export function drawNode(group: Group, part: Part, halves: Halves): void {
         .attr("y", index * 13 - (marks.length ? 13 : 6))
         .text(text);
   } else {
-    group
-      .append("rect")
-      .attr("class", "leaf")
-      .attr("x", -22)
-      .attr("y", -12)
-      .attr("width", 44)
-      .attr("height", 24)
-      .attr("rx", 4);
+    box("halo", 25, 15, 7);
+    box("leaf", 22, 12, 4);
     group.append("text").attr("class", "leaf-label").text(part.node.label);
   }
   group
