@@ -81,11 +81,24 @@ static json_t *current_scene(const Workbench *workbench, int region, const json_
   return scene;
 }
 
+/* Where the user last was; or else the first of the deepest, which is likely to take the time. */
+static int likeliest_region(const Workbench *workbench) {
+  int region = 0, deepest = 0;
+  for_each (Plan, plan, workbench->document->written)
+    for_each (Piece, piece, plan->pieces) {
+      region = piece->depth > deepest ? (int)plan_index : region;
+      deepest = MAX(deepest, piece->depth);
+    }
+  int last = workbench->history->current->region;
+  return last == ALL_REGIONS ? region : last;
+}
+
 static json_t *call_state(Workbench *workbench, const json_t *request,
                           GError **error G_GNUC_UNUSED) {
   workbench_refresh(workbench);
   int count = (int)workbench->document->written->len;
-  int region = (int)CLAMP(field_number(request, "region", 0), 0, MAX(count - 1, 0));
+  long wanted = field_number(request, "region", -1);
+  int region = wanted >= 0 && wanted < count ? (int)wanted : likeliest_region(workbench);
   json_t *outlines = json_array(), *notes = workbench->notes;
   for (int each = 0; each < count; each++)
     json_array_append_new(outlines, outline_json(history_plan(workbench->history,

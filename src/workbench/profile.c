@@ -4,7 +4,8 @@
 #include "support/files.h"
 #include "workbench/attribution.h"
 
-enum { SIMULATED_SECONDS = 20 };
+enum { SIMULATED_SECONDS = 20, MOST_ROUNDS = 20 };
+static const double sampled_seconds = 0.8;
 
 struct Profiler {
   const Launch *launch;
@@ -100,7 +101,7 @@ static ProcessResult *run_profiled(const Profiler *profiler, char *const *wrappe
 
 /* Each sample is a line with an address; addr2line repeats it, and then names its inlined frames.
  */
-static bool sample(Profiler *profiler, const char *event, GError **error) {
+static bool sample(Profiler *profiler, const char *event, int rounds, GError **error) {
   g_autofree char *setting = g_strconcat("LOOPWRIGHT_EVENT=", event, NULL);
   g_autoptr(ProcessResult) run = run_profiled(profiler, NULL, setting, error);
   g_autofree char *samples = scratch_path(profiler->scratch, "samples");
@@ -123,19 +124,24 @@ static bool sample(Profiler *profiler, const char *event, GError **error) {
     } else if (!is_placed && g_str_has_prefix(*line, ATTRIBUTED_FILE ":")) {
       long number = strtol(*line + strlen(ATTRIBUTED_FILE ":"), NULL, 10);
       if ((is_placed = number > 0))
-        add_cost(profiler, number, event, weight);
+        add_cost(profiler, number, event, weight / rounds);
     }
   return true;
 }
 
-bool profiler_sample_time(Profiler *profiler, GError **error) {
-  return sample(profiler, "time", error);
+/* The kernel's clock ticks only some hundred times a second, so a short program runs repeatedly. */
+bool profiler_sample_time(Profiler *profiler, double seconds, GError **error) {
+  int rounds = (int)CLAMP(sampled_seconds / seconds, 1, MOST_ROUNDS);
+  for (int round = 0; round < rounds; round++)
+    if (!sample(profiler, "time", rounds, error))
+      return false;
+  return true;
 }
 
 bool profiler_count_events(Profiler *profiler, GError **error) {
   profiler->counters = "hardware";
-  return sample(profiler, "cycles", error) && sample(profiler, "instructions", error) &&
-         sample(profiler, "accesses", error) && sample(profiler, "misses", error);
+  return sample(profiler, "cycles", 1, error) && sample(profiler, "instructions", 1, error) &&
+         sample(profiler, "accesses", 1, error) && sample(profiler, "misses", 1, error);
 }
 
 /* Cachegrind's lines are "LINE Ir I1mr ILmr Dr D1mr DLmr Dw D1mw DLmw", under "fl=FILE". */

@@ -16,8 +16,8 @@ Profiler *profiler_new(const Launch *launch, const GString *code, GError **error
 void profiler_free(Profiler *profiler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profiler, profiler_free)
 
-/* Finds each loop's "time", as its share of the whole program's. */
-bool profiler_sample_time(Profiler *profiler, GError **error);
+/* Finds each loop's "time", as its share of the whole program's, which takes `seconds`. */
+bool profiler_sample_time(Profiler *profiler, double seconds, GError **error);
 
 /* Whether PAPI is installed, and the processor lets it count. */
 bool profiler_has_counters(const Profiler *profiler);

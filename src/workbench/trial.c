@@ -16,6 +16,7 @@ typedef struct {
   Program *program;
   GRegex *ignored;
   ProcessResult *expected;
+  double seconds; /* of the version that was timed last */
 } Trial;
 
 static void trial_clear(Trial *trial) {
@@ -63,6 +64,7 @@ static bool time_version(Trial *trial, const char *version, const GString *code,
     else
       trial->expected = g_steal_pointer(&run);
   }
+  trial->seconds = best;
   announce(json_pack("{s{sf so sb}}", version, "seconds", best, "difference",
                      json_from_text(difference), "has_output",
                      compare_has_output(trial->expected, trial->ignored)));
@@ -77,11 +79,11 @@ static bool time_default(Trial *trial, GError **error) {
 }
 
 /* The times stand even if this fails. */
-static void add_profile(const Trial *trial, const GString *code) {
+static void add_profile(const Trial *trial, const GString *code, double seconds) {
   g_autoptr(GError) error = NULL;
   announce_progress("Profiling", "current");
   g_autoptr(Profiler) profiler = profiler_new(&trial->launch, code, &error);
-  if (profiler && profiler_sample_time(profiler, &error)) {
+  if (profiler && profiler_sample_time(profiler, seconds, &error)) {
     announce(profiler_json(profiler));
     bool has_counters = profiler_has_counters(profiler);
     announce_progress(has_counters ? "Counting events in" : "Simulating the caches for", "current");
@@ -104,8 +106,11 @@ bool trial_run(const Job *job, const char *folder, GError **error) {
       (job->ignored && !(trial.ignored = g_regex_new(job->ignored, G_REGEX_RAW, 0, error))) ||
       !(trial.program = program_new(job->file, job->compiler, job->compiler_words, error)) ||
       !time_version(&trial, "original", NULL, error) ||
-      !time_version(&trial, "current", code, error) || !time_default(&trial, error))
+      !time_version(&trial, "current", code, error))
     return false;
-  add_profile(&trial, attributed);
+  double seconds = trial.seconds;
+  if (!time_default(&trial, error))
+    return false;
+  add_profile(&trial, attributed, seconds);
   return true;
 }

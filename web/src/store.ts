@@ -22,7 +22,8 @@ class Store {
   session!: Session;
   state!: State;
   parts: Part[] = [];
-  region = 0;
+  /** At first, the server chooses. */
+  region = -1;
   /** The sizes that the user has set for estimates. */
   sizes: Sizes = {};
   moment: Moment | undefined;

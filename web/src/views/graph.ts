@@ -33,7 +33,7 @@ import { on, store } from "../store";
 import type { DependenceKind, Edge, Statement } from "../types";
 
 const [MARGIN, TICKS, MOST_LABELLED_LINKS, LARGEST_WEIGHT] = [72, 120, 14, 1000];
-const [FEW_DOTS, GRID] = [12, 165];
+const [FEW_DOTS, GRID] = [24, 165];
 
 interface Dot {
   part: Part<Statement>;

@@ -7,7 +7,7 @@ import { holds, isLoop, loopTitle, type Part, partsOf } from "../parts";
 import { on, store } from "../store";
 import type { Extent } from "../types";
 
-const [HEADER, GAP, MARGIN, NARROWEST_REGION, NARROWEST_PIECE] = [20, 8, 8, 84, 3];
+const [HEADER, GAP, MARGIN, NARROWEST_REGION, NARROWEST_PIECE, UNMODELLED] = [20, 6, 8, 84, 3, 18];
 
 interface Cell {
   region: number;
@@ -28,7 +28,7 @@ function layOut(width: number, height: number): Cell[] {
     ...left.map((extent) => ({ ...extent, region: -1, parts: [] })),
   ].sort((a, b) => a.line - b.line);
   const pieces = entries.map(({ parts }) => parts.at(-1)?.end ?? 0);
-  const spare = width - 2 * MARGIN + GAP - entries.length * (NARROWEST_REGION + GAP);
+  const spare = width - 2 * MARGIN + GAP - entries.length * GAP - regions.length * NARROWEST_REGION - left.length * UNMODELLED;
   const total = Math.max(
     1,
     pieces.reduce((a, b) => a + b, 0),
@@ -37,7 +37,7 @@ function layOut(width: number, height: number): Cell[] {
   return entries.flatMap(({ region, parts, reason, ...extent }, index) => {
     const count = pieces[index] ?? 0;
     const own = Math.max(
-      NARROWEST_REGION + (Math.max(spare, 0) * count) / total,
+      (reason ? UNMODELLED : NARROWEST_REGION) + (Math.max(spare, 0) * count) / total,
       count * NARROWEST_PIECE,
     );
     const row = Math.min(
@@ -90,6 +90,7 @@ export function overviewView(): View {
     if (reason) return showNotice(`\`${text}\` is ${reason}`);
     return store.focus(region, part?.key === store.filter?.key ? undefined : part?.key);
   };
+  let scrolledTo = -1;
   view.drawWith(() => {
     const cells = layOut(view.body.clientWidth, view.body.clientHeight);
     all.hidden = !store.filter;
@@ -119,14 +120,15 @@ export function overviewView(): View {
       .attr("x", ({ box }) => box[2] / 2)
       .attr("y", ({ box }) => box[3] / 2)
       .style("font-size", ({ box }) => `${Math.min(box[3] - 2, 11)}px`)
-      .text(({ text, reason, box }) =>
-        box[2] < 24 || box[3] < 11
-          ? ""
-          : shorten(reason ? `? ${text}` : text, Math.floor(box[2] / 6.6)),
-      );
+      .text(({ text, reason, box }) => {
+        if (reason) return "?";
+        return box[2] < 24 || box[3] < 11 ? "" : shorten(text, Math.floor(box[2] / 7));
+      });
     groups
       .select("title")
       .text(({ part, text, reason }) => `${part?.key ?? ""} ${text} ${reason ?? ""}`);
+    if (scrolledTo !== store.region) view.body.querySelector(".shown")?.scrollIntoView({ inline: "nearest" });
+    scrolledTo = store.region;
   });
   on("selection", () => svg.selectAll<SVGGElement, Cell>("g").attr("class", classOf));
   return view;

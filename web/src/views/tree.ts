@@ -18,14 +18,12 @@ import { describe } from "./status";
 import {
   drawNode,
   edgeLook,
-  edgePath,
   type Halves,
-  layOut,
   type Metric,
-  type Place,
   RADIUS,
   WORST,
 } from "./tree-drawing";
+import { layOut, type Place } from "./tree-layout";
 
 type Drag = D3DragEvent<SVGGElement, Place, Place>;
 const SHORTEST_DRAG = 5;
@@ -103,13 +101,14 @@ class Tree {
       place,
       ...edgeLook(place.part, this.metric.value as Metric),
     }));
+    edges.sort((a, b) => b.width - a.width); // where they share a track, each still shows
     this.edges
       .selectAll("path")
       .data(edges)
       .join("path")
       .attr("class", "branch")
       .attr("data-label", ({ place }) => place.part.key)
-      .attr("d", ({ place }) => edgePath(place))
+      .attr("d", ({ place }) => place.edge)
       .style("stroke", (edge) => edge.colour)
       .style("stroke-width", (edge) => edge.width)
       .selectAll("title")
@@ -125,7 +124,7 @@ class Tree {
       .data(tops.flatMap((top) => top.texts.map((text, line) => ({ ...top, text, line }))))
       .join("text")
       .attr("class", "figures")
-      .attr("x", ({ place }) => place.x - RADIUS - 9)
+      .attr("x", ({ place }) => place.figuresX)
       .attr("y", ({ place, line }) => place.y - 6 + 13 * line)
       .text(({ text }) => text);
   }
