@@ -193,6 +193,12 @@ class Histories(ServerTest):
             self.serve(source).commands(), ["reverse @3", "reverse @4", "parallel @3"]
         )
 
+    def test_a_workbench_on_one_function_keeps_the_steps_in_others(self):
+        source = self.write("p.c", PRODUCT + "void g(void) {}\n")
+        self.serve(source).step("reverse @3")
+        self.serve(source, "--function=g").call("go")
+        self.assertEqual(self.serve(source).commands(), ["reverse @3"])
+
     def test_follows_an_edited_header(self):
         self.write("cell.h", "#define CELL(i) x[i]\n")
         loop = "void f(int n) {\n  for (int i = 0; i < n; i++)\n    x[i] = CELL(i) * 2;\n}\n"
@@ -231,10 +237,14 @@ class Histories(ServerTest):
 
 
 class Runs(ServerTest):
-    def test_a_difference_is_reported(self):
+    def test_a_difference_is_reported_and_kept_for_the_same_flags(self):
         main = '#include <stdio.h>\n#include <unistd.h>\nint main() { printf("%d", getpid()); }\n'
-        result = self.serve(self.write("p.c", main)).run()["result"]
+        source = self.write("p.c", main)
+        result = self.serve(source).run()["result"]
         self.assertIn("standard output, line 1", result["current"]["difference"])
+        for words, expected in [([], result), (["--", "-DN=5"], None)]:
+            [station] = self.serve(source, *words).call("state")["history"]["stations"]
+            self.assertEqual(station["measured"], expected)
 
     def test_a_time_out_leaves_the_server(self):
         server = self.serve(self.write("p.c", STUBBORN), "--timeout=0.2")

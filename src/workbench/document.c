@@ -20,11 +20,19 @@ static void written_free(Plan *plan) {
   scop_free(scop);
 }
 
+static json_t *setup_json(const Job *job) {
+  json_t *setup = json_pack("[ooob]", json_from_text(job->compiler), json_from_text(job->arguments),
+                            json_from_text(job->input), job->options.reassociate);
+  for (char **word = job->compiler_words; word && *word; word++)
+    json_array_append_new(setup, json_from_text(*word));
+  return setup;
+}
+
 Document *document_read(const Job *job, GError **error) {
   g_autoptr(Document) document = g_new(Document, 1);
-  *document =
-      (Document){budget_context_new(), source_read(job->file, job->options.compiler_flags, error),
-                 g_ptr_array_new_with_free_func((GDestroyNotify)written_free), json_array()};
+  *document = (Document){
+      budget_context_new(), source_read(job->file, job->options.compiler_flags, error),
+      g_ptr_array_new_with_free_func((GDestroyNotify)written_free), json_array(), setup_json(job)};
   const Source *source = document->source;
   if (!source || !source_check_functions(source, job->options.functions, error))
     return NULL;
@@ -54,6 +62,7 @@ Document *document_read(const Job *job, GError **error) {
 void document_free(Document *document) {
   g_ptr_array_unref(document->written);
   json_decref(document->left);
+  json_decref(document->setup);
   g_clear_pointer(&document->source, source_free);
   isl_ctx_free(document->ctx);
   g_free(document);
@@ -67,11 +76,17 @@ int document_region_at(const Document *document, unsigned line) {
   return -1;
 }
 
-json_t *document_json(const Document *document) {
-  const Source *source = document->source;
+json_t *document_regions(const Document *document) {
   json_t *regions = json_array();
   for_each (Plan, plan, document->written)
-    json_array_append_new(regions, extent_json(source, plan->scop->first, plan->scop->last));
+    json_array_append_new(regions,
+                          extent_json(document->source, plan->scop->first, plan->scop->last));
+  return regions;
+}
+
+json_t *document_json(const Document *document) {
+  const Source *source = document->source;
   return json_pack("{so so so sO}", "path", json_from_text(source->path), "text",
-                   json_from_text(source->text), "regions", regions, "left", document->left);
+                   json_from_text(source->text), "regions", document_regions(document), "left",
+                   document->left);
 }

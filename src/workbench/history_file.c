@@ -39,8 +39,8 @@ json_t *history_snapshot(const History *history) {
       json_pack("{ss si so so}", "format", HISTORY_FORMAT, "version", HISTORY_VERSION, "checksum",
                 json_from_owned_text(source_checksum(document->source)), "lines",
                 line_hashes(document->source));
-  g_autoptr(json_t) described = document_json(document);
-  json_object_set(snapshot, "regions", json_object_get(described, "regions"));
+  json_object_set(snapshot, "setup", document->setup);
+  json_object_set_new(snapshot, "regions", document_regions(document));
   json_object_update_new(snapshot, history_json(history, uses_default_line(history)));
   return snapshot;
 }
@@ -101,14 +101,14 @@ typedef struct {
   History *history;
   const json_t *regions;
   LineMap lines;
-  bool is_same_source;
+  bool has_same_regions;
   json_t *notes;
 } Replay;
 
 /* The region that holds the first line that the command names, or else what is left of its own. */
 static int region_now(const Replay *replay, long region, const char *command) {
   const Document *document = replay->history->document;
-  if (replay->is_same_source)
+  if (replay->has_same_regions)
     return region >= 0 && region < document->written->len ? (int)region : -1;
   const char *label = strchr(command, '@');
   int found = label ? document_region_at(document, strtoul(label + 1, NULL, 10)) : -1;
@@ -147,10 +147,14 @@ void history_replay(History *history, const json_t *snapshot, json_t *notes) {
   const Document *document = history->document;
   g_autofree char *checksum = source_checksum(document->source);
   g_autoptr(json_t) lines = line_hashes(document->source);
+  g_autoptr(json_t) regions = document_regions(document);
+  bool is_same_source = g_str_equal(checksum, field_text(snapshot, "checksum", ""));
+  bool keeps_times =
+      is_same_source && json_equal(document->setup, json_object_get(snapshot, "setup"));
   Replay replay = {history, json_object_get(snapshot, "regions"),
-                   line_map_new(json_object_get(snapshot, "lines"), lines),
-                   g_str_equal(checksum, field_text(snapshot, "checksum", "")), notes};
-  if (!replay.is_same_source)
+                   line_map_new(json_object_get(snapshot, "lines"), lines), .notes = notes};
+  replay.has_same_regions = is_same_source && json_equal(regions, replay.regions);
+  if (!is_same_source && json_array_size(json_object_get(snapshot, "stations")) > 1)
     json_array_append_new(notes, json_string("The source has changed. Its history was replayed, "
                                              "and the measured times were dropped."));
   Station *root = history->stations->pdata[0];
@@ -166,8 +170,8 @@ void history_replay(History *history, const json_t *snapshot, json_t *notes) {
     g_hash_table_insert(by_saved_id, GINT_TO_POINTER(id), station);
     history->has_default_line |= station_is_default(station);
     json_t *measured = json_object_get(saved, "measured");
-    replay.is_same_source &= dropped == json_array_size(notes); /* a header may have changed */
-    if (replay.is_same_source && json_is_object(measured) && !station->measured)
+    keeps_times &= dropped == json_array_size(notes); /* a header may have changed */
+    if (keeps_times && json_is_object(measured) && !station->measured)
       station->measured = json_incref(measured);
     if (id == field_number(snapshot, "current", 0))
       history->current = station;

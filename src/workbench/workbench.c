@@ -26,7 +26,11 @@ static char *history_path_for(const Job *job, GError **error) {
   if (job->history)
     return g_strdup(job->history);
   g_autofree char *whole = g_canonicalize_filename(job->file, NULL);
-  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, whole, -1);
+  /* A workbench on some functions would drop the steps in the others, so it keeps its own. */
+  g_autoptr(GString) subject = g_string_new(whole);
+  for (char **function = job->options.functions; function && *function; function++)
+    g_string_append_printf(subject, "\n%s", *function);
+  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, subject->str, -1);
   g_autofree char *name = g_strdup_printf("%.32s.json", digest);
   return state_path("history", name, error);
 }

@@ -48,7 +48,10 @@ async function repeat(count, measure) {
   return times;
 }
 
-for (const [nests, each] of [[5, 2], [20, 5]]) {
+for (const [nests, each] of [
+  [5, 2],
+  [20, 5],
+]) {
   const name = `${nests * each} statements`;
   const words = (bench) => [bench.write("a.c", stencils(nests, each))];
   report(`${name}, first picture`, await repeat(3, () => firstPicture(words)));

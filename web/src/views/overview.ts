@@ -28,7 +28,13 @@ function layOut(width: number, height: number): Cell[] {
     ...left.map((extent) => ({ ...extent, region: -1, parts: [] })),
   ].sort((a, b) => a.line - b.line);
   const pieces = entries.map(({ parts }) => parts.at(-1)?.end ?? 0);
-  const spare = width - 2 * MARGIN + GAP - entries.length * GAP - regions.length * NARROWEST_REGION - left.length * UNMODELLED;
+  const spare =
+    width -
+    2 * MARGIN +
+    GAP -
+    entries.length * GAP -
+    regions.length * NARROWEST_REGION -
+    left.length * UNMODELLED;
   const total = Math.max(
     1,
     pieces.reduce((a, b) => a + b, 0),
@@ -127,7 +133,8 @@ export function overviewView(): View {
     groups
       .select("title")
       .text(({ part, text, reason }) => `${part?.key ?? ""} ${text} ${reason ?? ""}`);
-    if (scrolledTo !== store.region) view.body.querySelector(".shown")?.scrollIntoView({ inline: "nearest" });
+    if (scrolledTo !== store.region)
+      view.body.querySelector(".shown")?.scrollIntoView({ inline: "nearest" });
     scrolledTo = store.region;
   });
   on("selection", () => svg.selectAll<SVGGElement, Cell>("g").attr("class", classOf));

@@ -51,7 +51,8 @@ function spread(parts: Part[], room: Size): Layout {
   );
   const fitting = (room.height - 3.5 * MARGIN) / root.height;
   const row = Math.max(SHORTEST_ROW, Math.min(TALLEST_ROW, fitting));
-  const gap = (a: Part, b: Part) => (a.first < b.first ? rightReach(a) + leftReach(b) : rightReach(b) + leftReach(a));
+  const gap = (a: Part, b: Part) =>
+    a.first < b.first ? rightReach(a) + leftReach(b) : rightReach(b) + leftReach(a);
   const nodes = tree<Part | undefined>()
     .nodeSize([1, row])
     .separation((a, b) => gap(a.data as Part, b.data as Part))(root)

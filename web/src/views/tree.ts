@@ -1,5 +1,5 @@
 // The loop tree, where most steps are taken.
-import { type D3DragEvent, drag, select } from "d3";
+import { type D3DragEvent, drag, least, select } from "d3";
 import { button, choice, el, fill, nodeOf, picture } from "../dom";
 import { type MenuItem, openMenu } from "../menu";
 import { heat, KINDS, key, lineKey, lookKeys, STRIDES } from "../palette";
@@ -15,14 +15,7 @@ import {
   siblingsOf,
 } from "./gestures";
 import { describe } from "./status";
-import {
-  drawNode,
-  edgeLook,
-  type Halves,
-  type Metric,
-  RADIUS,
-  WORST,
-} from "./tree-drawing";
+import { drawNode, edgeLook, type Halves, type Metric, RADIUS, WORST } from "./tree-drawing";
 import { layOut, type Place } from "./tree-layout";
 
 type Drag = D3DragEvent<SVGGElement, Place, Place>;
@@ -245,10 +238,11 @@ class Tree {
   }
 
   targetAt({ x, y, subject }: Drag): Place | undefined {
-    return this.places.find(
-      (place) =>
-        Math.hypot(place.x - x, place.y - y) < 2 * RADIUS && dropCommand(subject.part, place.part),
-    );
+    const away = (place: Place) => Math.hypot(place.x - x, place.y - y);
+    const nearest = least(this.places, away) as Place;
+    return away(nearest) < 2 * RADIUS && dropCommand(subject.part, nearest.part)
+      ? nearest
+      : undefined;
   }
 
   drag(node: SVGGElement, event: Drag): void {
