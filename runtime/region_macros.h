@@ -4,7 +4,7 @@
 
 #define LW_MAX(a, b) ((a) > (b) ? (a) : (b))
 
-#define LW_FLOOR_DIV(a, d) ((a) / (d) - ((a) % (d) < 0))
+#define LW_FLOOR_DIV(a, d) (((a) - ((long)(a) >> 63 & ((d) - 1))) / (d))
 
 #define LW_UNUSED __attribute__((__unused__))
 
@@ -68,6 +68,12 @@
 #define LW_OMP(...)
 #endif
 
+#ifdef __clang__
+#define LW_APART
+#else
+#define LW_APART _Pragma("GCC ivdep")
+#endif
+
 #if defined __clang__
 #define LW_SIMD(...)
 #elif defined _OPENMP
@@ -104,6 +110,19 @@
   LW_IGNORE("-Wtautological-compare")                                                              \
   LW_IGNORE("-Warray-bounds") LW_IGNORE("-Waggressive-loop-optimizations")
 #endif
+
+/* A square root that leaves errno alone, and so can run in vector lanes. */
+#ifndef __clang__
+#define LW_ROOT(type, name, x) __extension__({ extern type __builtin_##name(type) __attribute__((__const__)); __builtin_##name(x); })
+#elif __clang_major__ >= 18
+#define LW_ROOT(type, name, x) __builtin_elementwise_sqrt((type)(x))
+#else
+#define LW_ROOT(type, name, x) __builtin_##name(x)
+#endif
+
+#define LW_SQRT(...) LW_ROOT(double, sqrt, (__VA_ARGS__))
+
+#define LW_SQRTF(...) LW_ROOT(float, sqrtf, (__VA_ARGS__))
 
 #define LW_WHOLE_LINES(bytes) (((long)LW_MAX(bytes, 0) + 63) / 64 * 64)
 

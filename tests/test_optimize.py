@@ -90,6 +90,25 @@ class Tactics(Optimize):
         self.assertRegex(without_time[0], "[0-9a-f]{8}")
         self.assertEqual(*without_time)
 
+    def assert_functions(self, case, patterns):
+        for name, pattern in patterns.items():
+            done = self.loopwright("opt", ROOT / "tests/cases" / case, "--function", name)
+            self.assertRegex(done.stderr.split("\n")[0], pattern, name)
+
+    def test_rotating_buffers_are_tiled_in_time(self):
+        names = ["pair", "swapped_first", "three", "rows", "by_parity"]
+        self.assert_functions("rotating_buffers.c", dict.fromkeys(names, "wavefront.*vectorized"))
+
+    def test_roots_and_tables(self):
+        patterns = {
+            "roots": "vectorized i",
+            "look_up": "threads on i",
+            "scatter": "threads on j; jammed i; vectorized j",
+            "eliminate": "register kernel",
+            "match": "threads on x$",
+        }
+        self.assert_functions("roots_and_tables.c", patterns)
+
 
 for benchmark, wanted in TACTICS.items():
     setattr(

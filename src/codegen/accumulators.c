@@ -90,6 +90,14 @@ Accumulators accumulators_open(Generator *generator, const GPtrArray *items, int
   return accumulators;
 }
 
+/* Compilers reorder integer updates unasked, and far more cheaply than for an OpenMP clause. */
+const char *vector_pragma(Generator *generator, const Accumulators *accumulators) {
+  for_each (Register, held, accumulators->opened)
+    if (held->access->place->type->kind != TYPE_INTEGER)
+      return format(generator, "LW_SIMD(%s)", accumulators->clause + 1);
+  return accumulators->clause[0] ? "LW_APART" : PLAIN_SIMD;
+}
+
 /* A cell whose updates never ran may not exist, so it is touched only if it changes. */
 void accumulators_close(Generator *generator, const Accumulators *accumulators) {
   for_each (Register, held, accumulators->opened) {

@@ -179,14 +179,14 @@ const char *range_length_text(Generator *generator, const Range *range) {
 }
 
 /* gcc drops its annotation from a loop whose condition has branches. */
-void open_vector_loop(Generator *generator, const Range *range, const char *clauses) {
+void open_vector_loop(Generator *generator, const Range *range, const char *pragma) {
   Range simple = *range;
   const char *last = bound_text(generator, range, true, 0);
   if (strstr(last, "LW_M")) {
     simple.last = declare(generator, "last");
     put_line(generator, "const long %s = %s;", simple.last, last);
   }
-  put_line(generator, "LW_SIMD(%s)", clauses + (clauses[0] == ' '));
+  put_line(generator, "%s", pragma);
   open_brace(generator, "%s", range_header(generator, &simple, NULL, 1));
 }
 

@@ -104,7 +104,7 @@ const char *bound_text(Generator *generator, const Range *range, bool is_upper, 
 const char *range_length_text(Generator *generator, const Range *range);
 const char *range_test(Generator *generator, const Range *range, isl_set *known); /* not empty */
 const char *range_header(Generator *generator, const Range *range, const char *start, int step);
-void open_vector_loop(Generator *generator, const Range *range, const char *clauses);
+void open_vector_loop(Generator *generator, const Range *range, const char *pragma);
 isl_set *set_without_levels(Generator *generator, isl_set *set, int first, int end);
 isl_set *both_sets(Generator *generator, isl_set *a, isl_set *b);
 const char *guard_text(Generator *generator, isl_set *points, isl_set *known); /* NULL if none */
@@ -184,6 +184,8 @@ typedef struct {
 } Accumulators;
 
 Accumulators accumulators_open(Generator *generator, const GPtrArray *items, int level);
+#define PLAIN_SIMD "LW_SIMD()"
+const char *vector_pragma(Generator *generator, const Accumulators *accumulators);
 void accumulators_close(Generator *generator, const Accumulators *accumulators);
 bool nest_has_accumulators(Generator *generator, const GPtrArray *items, int level);
 

@@ -49,7 +49,7 @@ void emit_run(Generator *generator, const GPtrArray *run, Scope scope) {
   switch_guard(generator, &guard, NULL);
 }
 
-/* `simd` is the loop's OpenMP clauses; NULL if it is not a vector loop. */
+/* `simd` is the loop's pragma; NULL if it is not a vector loop. */
 static void emit_stretch(Generator *generator, const GPtrArray *stretch, Scope scope,
                          const char *simd) {
   if (!stretch->len || emit_single_iteration(generator, stretch, scope))
@@ -69,7 +69,7 @@ static void emit_stretch(Generator *generator, const GPtrArray *stretch, Scope s
     simd = held->is_written ? NULL : simd;
   }
   int outside = generator->indent;
-  if (simd && !simd[0])
+  if (g_strcmp0(simd, PLAIN_SIMD) == 0)
     emit_chunks(generator, items, inside, &range);
   if (simd)
     open_vector_loop(generator, &range, simd);
@@ -182,6 +182,6 @@ void emit_innermost_loop(Generator *generator, const GPtrArray *items, Scope sco
     return;
   }
   Accumulators accumulators = accumulators_open(generator, items, scope.level);
-  emit_stretches(generator, accumulators.items, scope, accumulators.clause);
+  emit_stretches(generator, accumulators.items, scope, vector_pragma(generator, &accumulators));
   accumulators_close(generator, &accumulators);
 }

@@ -105,6 +105,15 @@ static const char *panel_start(Emitter *emitter, const char *step) {
                 emitter->first_column, emitter->block_steps, step, emitter->width);
 }
 
+static void pack_lanes(Emitter *emitter, const char *step, const char *count, bool repeats_last) {
+  Generator *generator = emitter->kernel.generator;
+  put_line(generator, "LW_SIMD()");
+  const char *lane = open_count(generator, "lane", count);
+  define_counter(emitter, emitter->column, repeats_last ? emitter->last_column : plus(generator, emitter->panel, lane));
+  emit_packing(emitter, true, format(generator, "[%s + %s]", panel_start(emitter, step), lane));
+  close_count(generator, lane);
+}
+
 /* A short last panel repeats its last column, so that every lane holds a harmless value. */
 static void pack_columns(Emitter *emitter) {
   Generator *generator = emitter->kernel.generator;
@@ -112,18 +121,11 @@ static void pack_columns(Emitter *emitter) {
   open_panels(emitter);
   open_brace(generator, "if (%s + %s - 1 <= %s)", emitter->panel, emitter->width,
              emitter->last_column);
-  for (int is_short = 0; is_short <= 1; is_short++) {
-    if (!is_short)
-      put_line(generator, "LW_SIMD()");
-    const char *lane = open_count(generator, "lane", emitter->width);
-    const char *column = plus(generator, emitter->panel, lane);
-    define_counter(emitter, emitter->column,
-                   is_short ? format(generator, "LW_MIN(%s, %s)", column, emitter->last_column)
-                            : column);
-    emit_packing(emitter, true, format(generator, "[%s + %s]", panel_start(emitter, step), lane));
-    close_count(generator, lane);
-    (is_short ? close_brace : open_else)(generator);
-  }
+  pack_lanes(emitter, step, emitter->width, false);
+  open_else(generator);
+  pack_lanes(emitter, step, emitter->width, true);
+  pack_lanes(emitter, step, format(generator, "%s - %s", emitter->last_column, emitter->panel), false);
+  close_brace(generator);
   close_count(generator, emitter->panel);
   close_count(generator, step);
 }
@@ -195,9 +197,9 @@ static void copy_edge(Emitter *emitter, const char *edge, bool is_loading) {
   const char *row = open_count(
       generator, "row",
       format(generator, "LW_MIN(%d, %s - %s + 1)", ROWS, emitter->last_row, emitter->first_row));
-  const char *lane = open_count(generator, "lane",
-                                format(generator, "LW_MIN(%s, %s - %s + 1)", emitter->width,
-                                       emitter->last_column, emitter->panel));
+  const char *lanes = define_long(generator, "lanes", format(generator, "LW_MIN(%s, %s - %s + 1)", emitter->width, emitter->last_column, emitter->panel));
+  put_line(generator, "LW_SIMD()");
+  const char *lane = open_count(generator, "lane", lanes);
   define_counter(emitter, emitter->row, plus(generator, emitter->first_row, row));
   define_counter(emitter, emitter->column, plus(generator, emitter->panel, lane));
   isl_set *box = both_sets(generator, emitter->ranges[emitter->row].inside,

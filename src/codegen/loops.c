@@ -93,7 +93,7 @@ void emit_serial_loop(Generator *generator, const GPtrArray *items, Scope scope)
   Range range = range_of(generator, items_points(generator, items), scope.known, scope.level);
   if (loop->is_vector && loop->jam < 2) {
     Accumulators accumulators = accumulators_open(generator, items, scope.level);
-    open_vector_loop(generator, &range, accumulators.clause);
+    open_vector_loop(generator, &range, vector_pragma(generator, &accumulators));
     emit_iterations(generator, accumulators.items, scope, &range);
     close_brace(generator);
     accumulators_close(generator, &accumulators);
@@ -151,12 +151,32 @@ static const GPtrArray *without_gaps(Generator *generator, const GPtrArray *item
   return items_substituted(generator, items, level, own(generator, isl_aff, value));
 }
 
+/* Tests, ahead of a loop, a remainder that all its statements need of the counters outside it. */
+static bool open_congruence(Generator *generator, const GPtrArray **items, Scope scope) {
+  isl_set *points = items_points(generator, *items);
+  if (!proven(isl_set_involves_locals(points)))
+    return false;
+  g_autoptr(isl_set) lattice = isl_set_from_basic_set(isl_set_affine_hull(isl_set_compute_divs(isl_set_eliminate(
+      isl_set_copy(points), isl_dim_set, scope.level, generator->depth - scope.level))));
+  const char *test = proven(isl_set_involves_locals(lattice)) ? guard_text(generator, lattice, scope.known) : NULL;
+  if (!test)
+    return false;
+  open_brace(generator, "if (%s)", test);
+  g_autoptr(isl_set) plain = isl_set_remove_divs(isl_set_copy(lattice));
+  GPtrArray *inside = items_within(generator, *items, scope.known);
+  for_each (Item, item, inside)
+    item->points = both_sets(generator, plain, own(generator, isl_set, isl_set_gist(isl_set_copy(item->points), isl_set_copy(lattice))));
+  *items = inside;
+  return true;
+}
+
 static void emit_loop(Generator *generator, const GPtrArray *items, Scope scope) {
   const PlanLoop *loop = item_at(items, 0)->piece->loops[scope.level];
   if (!loop->is_kernel && emit_single_iteration(generator, items, scope))
     return;
   if (!loop->is_kernel && !loop->is_followed && loop->jam < 2)
     items = without_gaps(generator, items, scope.level);
+  bool is_periodic = !loop->is_kernel && open_congruence(generator, &items, scope);
   bool is_conditional = open_condition(generator, items, &scope);
   if (loop->is_kernel)
     emit_kernel(generator, item_at(items, 0), scope);
@@ -167,6 +187,8 @@ static void emit_loop(Generator *generator, const GPtrArray *items, Scope scope)
   else
     emit_serial_loop(generator, items, scope);
   if (is_conditional)
+    close_brace(generator);
+  if (is_periodic)
     close_brace(generator);
 }
 

@@ -92,6 +92,10 @@ static char *substitute(const Node *node, void *data) {
   const Context *context = data;
   Generator *generator = context->generator;
   const Binding *binding = statement_binding(context->item->piece->statement, node);
+  if (!binding && node_is_square_root(node)) {
+    g_autofree char *argument = expression_text(node->children[0], substitute, data);
+    return g_strdup_printf("%s(%s)", node->type->bytes == 4 ? "LW_SQRTF" : "LW_SQRT", argument);
+  }
   if (!binding)
     return node->kind == NODE_VARIABLE
                ? g_strdup(g_hash_table_lookup(generator->renamed, node->variable))

@@ -47,6 +47,8 @@ static bool has_heavy_iterations(const GPtrArray *items, int level) {
 static const char *schedule_text(Generator *generator, const GPtrArray *items, Scope scope) {
   enum { FEW_SLICES = 64 };
   LoopRole role = common_loop(items, scope.level)->role;
+  if (has_heavy_iterations(items, scope.level) && !common_loop(items, scope.level)->tile)
+    return "guided"; /* a batch, whose members may be tiny */
   if (has_heavy_iterations(items, scope.level) || role == COUNTS_BLOCKS ||
       (role && level_width(items_points(generator, items), scope.level, scope.level) < FEW_SLICES))
     return "dynamic";

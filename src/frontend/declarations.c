@@ -73,6 +73,8 @@ static const Type *qualified_type(Reader *reader, CXType clang_type, bool is_con
     describe_number(type, clang_type);
   }
   /* The spelling of a variable length names variables, which may have changed since. */
+  if (type->kind == TYPE_ARRAY && (type->length < 0 || type->element->varying))
+    type->varying = type->spelling;
   if (type->element && (type->length < 0 || !type->element->spelling))
     type->spelling = type->qualified = NULL;
   return type;

@@ -26,6 +26,11 @@ bool type_equal(const Type *a, const Type *b) {
   return a->spelling && g_strcmp0(a->spelling, b->spelling) == 0;
 }
 
+bool have_same_varying_rows(const Type *a, const Type *b) {
+  return type_is_indexable(a) && type_is_indexable(b) && a->element->varying &&
+         a->element->varying == b->element->varying;
+}
+
 bool node_is_loop(const Node *node) { return node->kind == NODE_LOOP || node->kind == NODE_DO; }
 
 bool node_repeats(const Node *node) {
@@ -89,4 +94,9 @@ bool node_equal(const Node *a, const Node *b) {
     if (!node_equal(a->children[i], b->children[i]))
       return false;
   return true;
+}
+
+bool node_is_square_root(const Node *node) {
+  return node->kind == NODE_CALL && node->function->is_library && node->child_count == 1 &&
+         g_strv_contains((const char *[]){"sqrt", "sqrtf", NULL}, node->function->name);
 }

@@ -20,6 +20,7 @@ typedef struct Type {
   TypeKind kind;
   const char *spelling;  /* without typedefs and qualifiers; NULL if it has none valid everywhere */
   const char *qualified; /* with its qualifiers */
+  const char *varying; /* in their stead if a length varies: interned, and only to compare */
   long bytes;            /* not positive when unknown */
   long length;           /* of an array: -1 when variable, 0 when incomplete */
   bool is_signed;
@@ -148,12 +149,15 @@ struct Function {
   bool has_labels;
 };
 
+bool node_is_square_root(const Node *node); /* of a float or a double */
 const char *operator_spelling(Operator op);
 bool operator_compares(Operator op);
 
 bool type_is_arithmetic(const Type *type);
 bool type_is_indexable(const Type *type);
 bool type_equal(const Type *a, const Type *b);
+/* Both point to rows such as `double[n]`. C lets one be assigned to the other only if n agrees. */
+bool have_same_varying_rows(const Type *a, const Type *b);
 
 bool node_is_loop(const Node *node);
 bool node_repeats(const Node *node); /* a loop other than `do ... while (0)` */

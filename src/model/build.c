@@ -99,21 +99,28 @@ static Builder builder_new(Scop *scop, Lessons *lessons, Obstacle *obstacle) {
   return builder;
 }
 
+bool outlives_region(const Builder *builder, const Variable *variable) {
+  return !g_hash_table_contains(builder->declared_depths, variable) &&
+         variable->offset < builder->scop->first->start &&
+         variable_is_live_after(variable, builder->scop->last);
+}
+
+void add_final_value(Builder *builder, Variable *variable, Value value, isl_set *where) {
+  if (is_impossible(builder, where))
+    return;
+  FinalValue *final = arena_make(builder->arena, FinalValue);
+  *final = (FinalValue){variable, value_over_loops(builder, value, 0), without_iterators(builder, where)};
+  g_ptr_array_add(builder->scop->final_values, final);
+}
+
 static void note_final_value(Builder *builder, Variable *variable) {
-  if (!is_followed(builder, variable) ||
-      g_hash_table_contains(builder->declared_depths, variable) ||
-      variable->offset >= builder->scop->first->start ||
-      !variable_is_live_after(variable, builder->scop->last))
+  if (!is_followed(builder, variable) || !outlives_region(builder, variable))
     return;
   Holding holding = holding_of(builder, variable);
-  if (!is_impossible(builder, holding.lost)) {
+  if (is_impossible(builder, holding.lost))
+    add_final_value(builder, variable, holding.value, holding.known);
+  else
     learn(builder, builder->lessons->in_memory, variable);
-  } else if (!is_impossible(builder, holding.known)) {
-    FinalValue *final = arena_make(builder->arena, FinalValue);
-    *final = (FinalValue){variable, value_over_loops(builder, holding.value, 0),
-                          without_iterators(builder, holding.known)};
-    g_ptr_array_add(builder->scop->final_values, final);
-  }
 }
 
 /* The prologue took these to be unchanging before it had seen all the writes. */
@@ -126,7 +133,6 @@ static void check_early_reads(Builder *builder) {
 static void run_passes(Builder *builder) {
   Scop *scop = builder->scop;
   g_autoptr(GPtrArray) assigned = g_ptr_array_new();
-  g_assert(scop->first);
   for (const Node *node = scop->first; node; node = next_in_region(scop, node)) {
     const char *problem = source_pin(scop->source, node, scop->first->start, &scop->pins);
     if (problem)

@@ -92,6 +92,8 @@ void obstruct(Builder *builder, const Node *node, const char *format, ...) G_GNU
 bool is_obstructed(const Builder *builder);
 void learn(Builder *builder, GHashTable *lesson, const void *subject);
 void learn_box(Builder *builder, const Node *node, const char *why);
+bool outlives_region(const Builder *builder, const Variable *variable);
+void add_final_value(Builder *builder, Variable *variable, Value value, isl_set *where);
 const char *text_of(Builder *builder, const Node *node);
 
 /* assumptions.c */
@@ -149,6 +151,7 @@ Value value_shifted(Builder *builder, Value value, const Polynomial *amount, lon
 const Polynomial *value_difference(Builder *builder, Value a, Value b);
 Value entry_value(Builder *builder, Variable *variable);
 bool variable_peek(Builder *builder, Variable *variable, Value *value);
+bool variable_holds(Builder *builder, Variable *variable, Value expected); /* throughout the domain */
 Value variable_read(Builder *builder, Variable *variable);
 void variable_write(Builder *builder, Variable *variable, Value value, const Node *where);
 void variable_hold(Builder *builder, Variable *variable, Holding holding);
@@ -203,6 +206,22 @@ const Node *jump_out_of(const Node *node, NodeKind kind);
 Statement *statement_new(Scop *scop, const Node *node);
 
 const Node *assignment_new(Arena *arena, const Node *model, Node *target, Node *value);
+
+/* rotations.c. In each iteration, each variable takes the value of the next in the list. */
+enum { MAX_PHASES = 4 };
+
+typedef struct {
+  int period;
+  Variable *variables[MAX_PHASES];
+  Value starts[MAX_PHASES];
+} Rotation;
+
+GPtrArray *rotations_guess(Builder *builder, const Node *loop); /* all of one period */
+int rotations_period(const GPtrArray *rotations);
+isl_set *in_phase(Builder *builder, isl_pw_aff *count, int period, int phase);
+void rotations_enter(Builder *builder, const GPtrArray *rotations, int phase);
+void rotations_check(Builder *builder, const GPtrArray *rotations, int phase); /* proves the guess */
+void rotations_finish(Builder *builder, const GPtrArray *rotations, isl_pw_aff *trips); /* at the region's end */
 
 /* updates.c: notes which nodes of a statement are the accumulator of an associative update. */
 void note_updates(const Node *node, GHashTable *updates);

@@ -187,6 +187,7 @@ static Value evaluate_cast(Builder *builder, const Node *node, bool wanted) {
     return (Value){wanted ? convert_integer(builder, value.number, from, to) : NULL, NULL};
   bool keeps_target = type_is_indexable(from) && type_equal(from->element, to->element) &&
                       (!from->element->is_const || to->element->is_const);
+  keeps_target |= node->is_implicit && have_same_varying_rows(from, to);
   return keeps_target ? value : (Value){0};
 }
 

@@ -7,12 +7,12 @@ typedef struct {
   Holding before;
   Value start;
   const Polynomial *step; /* NULL unless it advances by a fixed step */
-  Value on_exit;          /* once the condition has been evaluated */
+  Holding at_top;  /* once the condition has been evaluated */
 } Mover;
 
 typedef struct {
   const Node *node;
-  GPtrArray *movers;
+  GPtrArray *movers, *rotations;
   isl_id *id;
   isl_set *outer;          /* the domain round the loop */
   const Polynomial *first; /* the dimension's first value */
@@ -136,7 +136,6 @@ static void choose_dimension(Builder *builder, LoopRun *run) {
   run->direction = 1;
   run->first = polynomial_constant(builder, 0);
   for_each (Mover, mover, run->movers) {
-
     if (!mover->step ||
         !node_find(run->node->children[LOOP_CONDITION], names_variable, mover->variable))
       continue;
@@ -386,25 +385,32 @@ static void rehearse(Builder *builder, LoopRun *run, const GPtrArray *unsure) {
   builder->domain = run->outer;
 }
 
-static bool is_zero_throughout(Builder *builder, const Polynomial *number) {
-  for (int t = 0; number && t < number->count; t++) {
-    isl_set *differs = isl_pw_aff_non_zero_set(isl_pw_aff_copy(number->terms[t].coefficient));
-    if (!is_impossible(builder, both(builder, builder->domain, keep_set(builder, differs))))
-      return false;
-  }
-  return number;
-}
-
 static void check_steps(Builder *builder, const LoopRun *run) {
   for_each (Mover, mover, run->movers) {
     if (!mover->step)
       continue;
-    Value end, top = value_after(builder, mover, run->count);
-    Value expected = value_shifted(builder, top, mover->step, 1);
-    if (!variable_peek(builder, mover->variable, &end) ||
-        !is_zero_throughout(builder, value_difference(builder, end, expected)))
+    Value top = value_after(builder, mover, run->count);
+    if (!variable_holds(builder, mover->variable, value_shifted(builder, top, mover->step, 1)))
       learn(builder, builder->lessons->irregular, mover->variable);
   }
+}
+
+static void walk_phases(Builder *builder, const LoopRun *run) {
+  int period = rotations_period(run->rotations), branches = builder->branches;
+  for (int phase = 0; phase < period; phase++) {
+    LoopRun part = *run;
+    if (period > 1)
+      part.running = both(builder, run->running, in_phase(builder, polynomial_affine(builder, run->count), period, phase));
+    builder->domain = part.running;
+    builder->branches = branches + (phase > 0); /* nothing may assume that this phase comes */
+    for_each (Mover, mover, run->movers)
+      variable_hold(builder, mover->variable, mover->at_top);
+    rotations_enter(builder, run->rotations, phase);
+    walk_iteration(builder, &part);
+    check_steps(builder, &part);
+    rotations_check(builder, run->rotations, phase + 1);
+  }
+  builder->branches = branches;
 }
 
 static Holding holding_on_exit(Builder *builder, const LoopRun *run, const Mover *mover) {
@@ -416,10 +422,10 @@ static Holding holding_on_exit(Builder *builder, const LoopRun *run, const Mover
     return after;
   if (mover->step) {
     Value value =
-        value_map(builder, mover->on_exit, substituted, &(Substitute){run->id, run->exit_at});
+        value_map(builder, mover->at_top.value, substituted, &(Substitute){run->id, run->exit_at});
     return (Holding){value, entered, builder->nothing, false};
   }
-  if (node_find(run->node->children[LOOP_CONDITION], assigns, mover->variable))
+  if (run->rotations->len || node_find(run->node->children[LOOP_CONDITION], assigns, mover->variable))
     return after;
   Holding end = holding_of(builder, mover->variable);
   isl_set *touched = both(builder, run->running, either(builder, end.known, end.lost));
@@ -472,6 +478,7 @@ static void walk_summarised(Builder *builder, LoopRun *run) {
 
 static void walk_modelled(Builder *builder, LoopRun *run, const GPtrArray *unsure) {
   bool was_conditional = builder->is_conditional;
+  run->rotations = rotations_guess(builder, run->node);
   Loop *loop = arena_make(builder->arena, Loop);
   *loop = (Loop){run->node,         run->name ? run->name : "step",
                  builder->depth,    run->direction,
@@ -484,12 +491,11 @@ static void walk_modelled(Builder *builder, LoopRun *run, const GPtrArray *unsur
   read_condition(builder, run);
   if (run->is_exact) {
     for_each (Mover, mover, run->movers)
-      mover->on_exit = holding_of(builder, mover->variable).value;
+      mover->at_top = holding_of(builder, mover->variable);
     if (!builder->is_rehearsal)
       g_ptr_array_add(builder->scop->loops, loop);
     assume_it_runs(builder, run);
-    walk_iteration(builder, run);
-    check_steps(builder, run);
+    walk_phases(builder, run);
   } else {
     learn_box(builder, run->node, "its number of iterations is not known when it starts");
   }
@@ -499,6 +505,10 @@ static void walk_modelled(Builder *builder, LoopRun *run, const GPtrArray *unsur
   for_each (Mover, mover, run->movers) {
     Holding after = run->is_exact ? holding_on_exit(builder, run, mover) : mover->before;
     variable_hold(builder, mover->variable, holding_overlay(builder, after, mover->before));
+  }
+  if (run->is_exact && run->rotations->len && run->node == builder->scop->last) {
+    isl_pw_aff *trips = substituted(isl_pw_aff_copy(polynomial_affine(builder, run->count)), &(Substitute){run->id, run->exit_at});
+    rotations_finish(builder, run->rotations, keep_function(builder, trips));
   }
 }
 

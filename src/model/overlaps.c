@@ -114,6 +114,19 @@ static bool select_row(Builder *builder, const Group *group, Span *span, GString
   return !span->table_depth || reads_whole_table(builder, group, span->table_depth);
 }
 
+/* As for a table that is looked up by bytes. */
+static bool limited_range(Builder *builder, const Group *group, int step, const char **low, const char **high) {
+  long limit = 0;
+  for_each (Access, access, group->accesses) {
+    if (!access->place->steps[step].limit)
+      return false;
+    limit = MAX(limit, access->place->steps[step].limit);
+  }
+  *low = "0";
+  *high = arena_printf(builder->arena, "%ld", limit);
+  return true;
+}
+
 static Span *measure(Builder *builder, const Group *group) {
   const Place *shape = group->shape;
   Span *span = arena_make(builder->arena, Span);
@@ -128,7 +141,8 @@ static Span *measure(Builder *builder, const Group *group) {
   int first = MAX(0, group->row_step), step = first;
   const char *low, *high;
   for (; is_subscripted_at(group, step) &&
-         subscript_range(builder, group->accesses, step, &low, &high);
+         (subscript_range(builder, group->accesses, step, &low, &high) ||
+          limited_range(builder, group, step, &low, &high));
        step++) {
     append_offset(start, low, element_text(builder, shape, step + 1));
     append_offset(end, high, element_text(builder, shape, step + 1));

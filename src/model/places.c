@@ -44,7 +44,7 @@ static Place *extend(Builder *builder, const Place *place, Step step, const Type
 }
 
 Value pointer_to_first(Builder *builder, const Place *place, const Type *container) {
-  Step first = {NULL, polynomial_constant(builder, 0), container};
+  Step first = {.index = polynomial_constant(builder, 0), .container = container};
   return (Value){NULL, extend(builder, place, first, container->element)};
 }
 
@@ -125,6 +125,25 @@ static void refuse_place(Builder *builder, const Node *node) {
   builder->obstacle->depends_on_data = true;
 }
 
+/* The largest value of a narrow unsigned integer; 0 for anything else. */
+static long largest_value(const Node *node) {
+  while (node->kind == NODE_CAST && node->type->kind == TYPE_INTEGER && node->type->bytes >= 4)
+    node = node->children[0];
+  const Type *type = node->type;
+  return type->kind == TYPE_INTEGER && type->is_portable && !type->is_signed && type->bytes <= 2
+             ? (1L << 8 * type->bytes) - 1
+             : 0;
+}
+
+static Value subscripted(Builder *builder, Value pointer, const Polynomial *index, const Node *subscript) {
+  Value cell = value_shifted(builder, pointer, as_offset(builder, index, subscript->type), 1);
+  int last = pointer.place->step_count - 1;
+  long offset;
+  if (!index && cell.place && polynomial_is_constant(pointer.place->steps[last].index, &offset) && offset == 0)
+    ((Place *)cell.place)->steps[last].limit = largest_value(subscript);
+  return cell;
+}
+
 const Place *place_of(Builder *builder, const Node *node) {
   const Place *place = NULL;
   if (node->kind == NODE_VARIABLE) {
@@ -137,7 +156,7 @@ const Place *place_of(Builder *builder, const Node *node) {
       const Node *subscript = node->children[1];
       const Polynomial *index = evaluate(builder, subscript, true).number;
       if (pointer.place)
-        pointer = value_shifted(builder, pointer, as_offset(builder, index, subscript->type), 1);
+        pointer = subscripted(builder, pointer, index, subscript);
     }
     place = pointer.place;
   } else {

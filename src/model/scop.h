@@ -43,6 +43,7 @@ typedef struct {
   const char *member;      /* a field, or else a subscript: */
   const Polynomial *index; /* NULL when it depends on data */
   const Type *container;   /* the array or pointer that is subscripted */
+  long limit;              /* an index that depends on data may be known to be from 0 to this */
 } Step;
 
 /* An lvalue, as steps from a root. A subscripted pointer after the first step is a row table. */

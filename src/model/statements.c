@@ -166,6 +166,13 @@ static bool has_variable_length(const Type *type) {
   return type_is_indexable(type) && (type->length < 0 || has_variable_length(type->element));
 }
 
+/* A followed pointer leaves no code, so its type need not be spelled. */
+static bool is_mere_alias(const Builder *builder, const Node *declaration) {
+  const Node *value = declaration->children[0];
+  return value && !is_summarising(builder) && is_followed(builder, declaration->variable) &&
+         have_same_varying_rows(declaration->variable->type, node_without_implicit_casts(value)->type);
+}
+
 static void walk_declaration(Builder *builder, const Node *node) {
   Variable *variable = node->variable;
   const Node *initializer = node->children[0];
@@ -173,7 +180,7 @@ static void walk_declaration(Builder *builder, const Node *node) {
   if (variable->storage >= STORAGE_STATIC || variable->may_be_alias) {
     obstruct(builder, node, "it declares `%s`, which is static or has an attribute",
              variable->name);
-  } else if (has_variable_length(type) || (!type->spelling && !builder->call)) {
+  } else if ((has_variable_length(type) || (!type->spelling && !builder->call)) && !is_mere_alias(builder, node)) {
     obstruct(builder, node, "it declares `%s`, whose type varies or has no name", variable->name);
   } else if (is_summarising(builder)) {
     Value value =

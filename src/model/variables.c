@@ -39,6 +39,7 @@ Value value_shifted(Builder *builder, Value value, const Polynomial *amount, lon
   Place *place = arena_make(builder->arena, Place);
   *place = *value.place;
   place->steps[last].index = polynomial_add(builder, place->steps[last].index, amount, times);
+  place->steps[last].limit = 0;
   return (Value){NULL, place};
 }
 
@@ -80,6 +81,7 @@ static Value value_choose(Builder *builder, isl_set *where, Value there, Value e
   *place = *there.place;
   for (int i = 0; i < place->step_count; i++) {
     const Polynomial *other = elsewhere.place->steps[i].index;
+    place->steps[i].limit = 0;
     if (other != place->steps[i].index)
       place->steps[i].index =
           where ? polynomial_choose(builder, where, place->steps[i].index, other) : NULL;
@@ -156,6 +158,21 @@ bool variable_peek(Builder *builder, Variable *variable, Value *value) {
   }
   *value = value_simplify(builder, *value);
   return true;
+}
+
+static bool is_zero_throughout(Builder *builder, const Polynomial *number) {
+  for (int t = 0; number && t < number->count; t++) {
+    isl_set *differs = isl_pw_aff_non_zero_set(isl_pw_aff_copy(number->terms[t].coefficient));
+    if (!is_impossible(builder, both(builder, builder->domain, keep_set(builder, differs))))
+      return false;
+  }
+  return number;
+}
+
+bool variable_holds(Builder *builder, Variable *variable, Value expected) {
+  Value value;
+  return variable_peek(builder, variable, &value) &&
+         is_zero_throughout(builder, value_difference(builder, value, expected));
 }
 
 Value variable_read(Builder *builder, Variable *variable) {

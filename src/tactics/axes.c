@@ -161,6 +161,13 @@ bool edge_has_accumulator(const Group *group, const Edge *edge) {
   return true;
 }
 
+/* Shifted apart, two statements of one body would need an array for their scalar. */
+static bool passes_scalar(const Group *group, const Edge *edge) {
+  const Statement *from = part_at(group, edge->from)->piece.statement;
+  const Statement *to = part_at(group, edge->to)->piece.statement;
+  return edge->passes_temporary && from->depth == to->depth && statements_common_depth(from, to) == to->depth;
+}
+
 /* Bellman-Ford: shifts that make every distance at least zero and, if `exactly`, at most zero. */
 static bool find_shifts(const Group *group, long (*distances)[2], bool exactly, long *shifts) {
   memset(shifts, 0, group->parts->len * sizeof *shifts);
@@ -169,7 +176,7 @@ static bool find_shifts(const Group *group, long (*distances)[2], bool exactly, 
     for_each (Edge, edge, group->edges) {
       long *from = &shifts[edge->from], *to = &shifts[edge->to];
       long least = distances[edge_index][0], greatest = distances[edge_index][1];
-      bool is_tight = exactly && !edge_has_accumulator(group, edge);
+      bool is_tight = exactly ? !edge_has_accumulator(group, edge) : least == greatest && passes_scalar(group, edge);
       if (least == -UNBOUNDED || (is_tight && least != greatest))
         return false;
       has_moved |= *to + least < *from || (is_tight && *to + least > *from);
@@ -227,6 +234,24 @@ static void align_as_written(Scheduler *scheduler, const Group *group, Axis *axi
     *axis = written;
 }
 
+/* In `c[i + j] += ...` it is i + j that is parallel, and along which loads can be shared. */
+static void follow_target(Scheduler *scheduler, const Group *group, Axis *axis) {
+  const Statement *statement = part_at(group, 0)->piece.statement;
+  const Access *target = statement_target(statement);
+  int rank = target ? isl_map_dim(target->relation, isl_dim_out) : 0;
+  if (group->parts->len > 1 || !rank || !target->update || axis->iterator != statement->depth - 1 ||
+      part_extent(part_at(group, 0), axis->iterator) < UNBOUNDED)
+    return;
+  isl_aff *subscript = own(scheduler, isl_aff, access_subscript(target, rank - 1));
+  if (!subscript || is_simple(subscript) || isl_aff_dim(subscript, isl_dim_div) || affine_coefficient(subscript, axis->iterator) != 1)
+    return;
+  Axis skewed = {axis->iterator, axis->origin, values_new(scheduler, group), false, false, true};
+  skewed.values[0] = subscript;
+  settle(scheduler, group, &skewed, 0);
+  if (skewed.is_parallel)
+    *axis = skewed;
+}
+
 Axes *axes_find(Scheduler *scheduler, const Group *group) {
   Axes *axes = arena_make(scheduler->arena, Axes);
   const Part *lead = part_at(group, axes->lead = group_lead(group));
@@ -247,6 +272,7 @@ Axes *axes_find(Scheduler *scheduler, const Group *group) {
     }
     if (written.is_forward && !axis->is_forward)
       *axis = written;
+    follow_target(scheduler, group, axis);
     subspace_add(&taken, axis->values[axes->lead]);
   }
   return axes;

@@ -67,11 +67,12 @@ typedef struct {
   int iterators[2];
   isl_aff *cut[2], *tile[2];
   int sizes[2];
+  int margin; /* steps by which the core keeps clear of the ragged part */
 } Placement;
 
 /* The constraint as it stands at the tile's worst corner. */
 static isl_aff *at_worst_corner(const Placement *placement, isl_aff *constraint) {
-  isl_aff *worst = isl_aff_copy(constraint);
+  isl_aff *worst = isl_aff_add_constant_si(isl_aff_copy(constraint), -placement->margin);
   for (int side = 0; side < 2; side++) {
     long slope = affine_coefficient(constraint, placement->iterators[side]) *
                  affine_coefficient(placement->cut[side], placement->iterators[side]);
@@ -199,6 +200,22 @@ static void choose_blocks(Scheduler *scheduler, const Group *group, const Contra
           !group->is_threaded && sides[first ^ i]->is_parallel;
 }
 
+static bool schedule_tile(Scheduler *scheduler, const Group *entered, const Choice *choice, const Axis *sides[2], int margin) {
+  const Group *tile = entered;
+  for (guint i = entered->parts->len; i-- > 0;) {
+    Placement placement = {.margin = margin};
+    if (find_placement(part_at(entered, i), i, choice, sides, &placement))
+      tile = group_split(scheduler, tile, i, carve(scheduler, part_at(entered, i), &placement));
+  }
+  if (schedule_group(scheduler, tile))
+    return true;
+  const Group *freed = group_without_updates(scheduler, tile, false);
+  if (freed->edges->len == tile->edges->len || !schedule_group(scheduler, freed))
+    return false;
+  scheduler->plan->reorders_updates = true;
+  return true;
+}
+
 bool schedule_blocked(Scheduler *scheduler, const Group *group) {
   Contraction contraction = {0};
   if (!has_contraction(scheduler, group))
@@ -220,21 +237,11 @@ bool schedule_blocked(Scheduler *scheduler, const Group *group) {
   /* Columns may come free once the rows are tiled and the statements drawn apart. */
   bool waits = !sides[1]->is_forward;
   choose_blocks(scheduler, group, &contraction, sides, &choice);
-  const Group *entered = group_enter(scheduler, group, &choice), *tile = entered;
+  const Group *entered = group_enter(scheduler, group, &choice);
   if (waits)
     return choice.count && sides[0]->is_parallel && schedule_group(scheduler, entered);
-  for (guint i = entered->parts->len; i-- > 0;) {
-    Placement placement = {0};
-    if (find_placement(part_at(entered, i), i, &choice, sides, &placement))
-      tile = group_split(scheduler, tile, i, carve(scheduler, part_at(entered, i), &placement));
-  }
-  if (schedule_group(scheduler, tile))
-    return true;
-  const Group *freed = group_without_updates(scheduler, tile, false);
-  if (freed->edges->len == tile->edges->len || !schedule_group(scheduler, freed))
-    return false;
-  scheduler->plan->reorders_updates = true;
-  return true;
+  /* A sum that runs up to the diagonal inclusive may need the tile's own results for its last step. */
+  return schedule_tile(scheduler, entered, &choice, sides, 0) || schedule_tile(scheduler, entered, &choice, sides, 1);
 }
 
 bool schedule_kernel(Scheduler *scheduler, const Group *group) {

@@ -82,6 +82,8 @@ static bool are_reached_alike(const Part *a, const Part *b, bool is_innermost) {
   g_autoptr(isl_set) first = piece_points(&a->piece), second = piece_points(&b->piece);
   first = isl_set_intersect_params(first, isl_set_params(isl_set_copy(second)));
   second = isl_set_intersect_params(second, isl_set_params(isl_set_copy(first)));
+  if (isl_set_is_disjoint(first, second) != isl_bool_false)
+    return false;
   if (is_innermost)
     return proven(isl_set_is_equal(first, second));
   g_autoptr(isl_basic_set) ours = isl_set_affine_hull(isl_set_copy(first));

@@ -46,7 +46,7 @@ bool has_temporary_arrays(const Group *group) {
 
 static bool is_out_of_line(const Node *node, const void *data G_GNUC_UNUSED) {
   static const char *const inlined[] = {"fabs", "fabsf", "abs", "labs", NULL};
-  return node->kind == NODE_CALL && node->function->is_library &&
+  return node->kind == NODE_CALL && node->function->is_library && !node_is_square_root(node) &&
          !g_strv_contains(inlined, node->function->name);
 }
 
@@ -102,14 +102,33 @@ static bool sums_along(const Part *part, int iterator) {
   return false;
 }
 
+/* Processors sum a short row of bytes in one instruction, which compilers find if it is unrolled.
+   In any other order the bytes must be widened one vector at a time. */
+bool sums_row_of_bytes(const Part *part, int iterator) {
+  enum { SHORTEST = 8, LONGEST = 32 };
+  for_each (Access, access, part->piece.statement->accesses)
+    if (stride_along(access, iterator) > (access->place->type->bytes == 1 ? STRIDE_UNIT : STRIDE_NONE))
+      return false;
+  return sums_along(part, iterator) && part_extent(part, iterator) >= SHORTEST && part_extent(part, iterator) <= LONGEST;
+}
+
+static bool has_gaps(const Part *part, int iterator) {
+  long stride;
+  return proven(isl_set_involves_locals(part->piece.domain)) &&
+         value_to_long(isl_set_get_stride(part->piece.domain, iterator), &stride) && stride > 1;
+}
+
 double inner_cost(const Group *group, const Axes *axes, const Axis *axis) {
   static const double MEMORY[] = {
       [STRIDE_NONE] = 0, [STRIDE_UNIT] = 0.25, [STRIDE_SHORT] = 0.6, [STRIDE_LONG] = 4};
   static const double LATENCY = 1, SHORT_LOOP = 8, SCALAR_SHARE = 0.25, LANE_SUM = 0.5;
+  static const double WIDENING = 1.5, GAPS = 2;
   const Part *lead = part_at(group, axes->lead);
   bool is_chain = is_recurrence(group, axes, axis);
   double cost = is_chain * LATENCY + SHORT_LOOP / (double)part_extent(lead, axis->iterator);
-  cost += !is_chain && sums_along(lead, axis->iterator) ? LANE_SUM : 0;
+  if (!is_chain && sums_along(lead, axis->iterator))
+    cost += sums_row_of_bytes(lead, axis->iterator) ? -WIDENING : LANE_SUM;
+  cost += has_gaps(lead, axis->iterator) ? GAPS : 0;
   for_each (Part, part, group->parts) {
     const Statement *statement = part->piece.statement;
     if (part_free_count(part) < part_free_count(lead) || statement->is_copy_back)

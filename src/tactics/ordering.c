@@ -95,7 +95,9 @@ static void choose_innermost(const Situation *at, Choice *choice) {
   const Axis *inner = at->inner;
   bool is_vector =
       uses(at, TACTIC_VECTORIZE) && inner->is_parallel && suits_vectors(at->group, inner);
-  if (!may_thread(at, inner))
+  if (at->axes->count == 1 && at->group->parts->len == 1 && sums_row_of_bytes(at->lead, inner->iterator))
+    choose_points(choice, inner)->is_unrolled = true;
+  else if (!may_thread(at, inner))
     choose_points(choice, inner)->is_vector = is_vector && at->long_count == 1;
   else if (is_vector && part_extent(at->lead, inner->iterator) > 2L * strip_size(at))
     choose_tiles(at->scheduler, at->group, choice, inner, strip_size(at))->is_threaded = true;
@@ -103,6 +105,16 @@ static void choose_innermost(const Situation *at, Choice *choice) {
     choose_points(choice, inner)->is_vector = true;
   else
     choose_points(choice, inner)->is_threaded = true;
+}
+
+static bool choose_skewed(const Situation *at, Choice *choice) {
+  Axes *axes = arena_keep(at->scheduler->arena, g_memdup2(at->axes, sizeof *axes), g_free);
+  while (axes->count && at->is_tiny[axes->count - 1])
+    axes->count--;
+  if (at->long_count < 2 || at->long_count != axes->count || !uses(at, TACTIC_WAVEFRONT))
+    return false;
+  return choose_time_tiles(at->scheduler, at->group, axes, choice) ||
+         (at->inner == &at->axes->axes[1] && choose_skewed_rows(at->scheduler, at->group, at->axes, choice));
 }
 
 static void choose(const Situation *at, Choice *choice) {
@@ -117,11 +129,7 @@ static void choose(const Situation *at, Choice *choice) {
   } else if (needs_strips && (may_thread(at, inner) || has_temporaries(at->group))) {
     choose_tiles(at->scheduler, at->group, choice, inner, strip_size(at))->is_threaded =
         may_thread(at, inner);
-  } else if (at->long_count > 1 && uses(at, TACTIC_WAVEFRONT) &&
-             at->long_count == at->axes->count &&
-             (choose_time_tiles(at->scheduler, at->group, at->axes, choice) ||
-              (inner == &at->axes->axes[1] &&
-               choose_skewed_rows(at->scheduler, at->group, at->axes, choice)))) {
+  } else if (choose_skewed(at, choice)) {
     return;
   } else if (outer) {
     choose_points(choice, outer);

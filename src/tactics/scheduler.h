@@ -123,6 +123,7 @@ Choice *choose_loops(Scheduler *scheduler, const Group *group);
 int moving_iterator(const Part *part, isl_aff *value);
 double inner_cost(const Group *group, const Axes *axes, const Axis *axis);
 bool is_recurrence(const Group *group, const Axes *axes, const Axis *axis);
+bool sums_row_of_bytes(const Part *part, int iterator);
 bool suits_vectors(const Group *group, const Axis *axis);
 Stride longest_stride(const Group *group, const Axis *axis);
 bool has_temporaries(const Group *group);

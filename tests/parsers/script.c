@@ -4,6 +4,11 @@
 #include "driver/optimize.h"
 #include "transform/script.h"
 
+/* isl's parser loses a token on some syntax errors. isl_ctx_free reports any leak of ours. */
+const char *__lsan_default_suppressions(void) { // NOLINT(bugprone-reserved-identifier,misc-*)
+  return "leak:libisl";
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static Source *source;
   if (!source)
