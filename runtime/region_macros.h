@@ -113,7 +113,11 @@
 
 /* A square root that leaves errno alone, and so can run in vector lanes. */
 #ifndef __clang__
-#define LW_ROOT(type, name, x) __extension__({ extern type __builtin_##name(type) __attribute__((__const__)); __builtin_##name(x); })
+#define LW_ROOT(type, name, x)                                                                     \
+  __extension__({                                                                                  \
+    extern type __builtin_##name(type) __attribute__((__const__));                                 \
+    __builtin_##name(x);                                                                           \
+  })
 #elif __clang_major__ >= 18
 #define LW_ROOT(type, name, x) __builtin_elementwise_sqrt((type)(x))
 #else

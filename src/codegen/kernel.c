@@ -109,7 +109,8 @@ static void pack_lanes(Emitter *emitter, const char *step, const char *count, bo
   Generator *generator = emitter->kernel.generator;
   put_line(generator, "LW_SIMD()");
   const char *lane = open_count(generator, "lane", count);
-  define_counter(emitter, emitter->column, repeats_last ? emitter->last_column : plus(generator, emitter->panel, lane));
+  define_counter(emitter, emitter->column,
+                 repeats_last ? emitter->last_column : plus(generator, emitter->panel, lane));
   emit_packing(emitter, true, format(generator, "[%s + %s]", panel_start(emitter, step), lane));
   close_count(generator, lane);
 }
@@ -124,7 +125,8 @@ static void pack_columns(Emitter *emitter) {
   pack_lanes(emitter, step, emitter->width, false);
   open_else(generator);
   pack_lanes(emitter, step, emitter->width, true);
-  pack_lanes(emitter, step, format(generator, "%s - %s", emitter->last_column, emitter->panel), false);
+  pack_lanes(emitter, step, format(generator, "%s - %s", emitter->last_column, emitter->panel),
+             false);
   close_brace(generator);
   close_count(generator, emitter->panel);
   close_count(generator, step);
@@ -197,7 +199,9 @@ static void copy_edge(Emitter *emitter, const char *edge, bool is_loading) {
   const char *row = open_count(
       generator, "row",
       format(generator, "LW_MIN(%d, %s - %s + 1)", ROWS, emitter->last_row, emitter->first_row));
-  const char *lanes = define_long(generator, "lanes", format(generator, "LW_MIN(%s, %s - %s + 1)", emitter->width, emitter->last_column, emitter->panel));
+  const char *lanes = define_long(generator, "lanes",
+                                  format(generator, "LW_MIN(%s, %s - %s + 1)", emitter->width,
+                                         emitter->last_column, emitter->panel));
   put_line(generator, "LW_SIMD()");
   const char *lane = open_count(generator, "lane", lanes);
   define_counter(emitter, emitter->row, plus(generator, emitter->first_row, row));

@@ -156,16 +156,20 @@ static bool open_congruence(Generator *generator, const GPtrArray **items, Scope
   isl_set *points = items_points(generator, *items);
   if (!proven(isl_set_involves_locals(points)))
     return false;
-  g_autoptr(isl_set) lattice = isl_set_from_basic_set(isl_set_affine_hull(isl_set_compute_divs(isl_set_eliminate(
-      isl_set_copy(points), isl_dim_set, scope.level, generator->depth - scope.level))));
-  const char *test = proven(isl_set_involves_locals(lattice)) ? guard_text(generator, lattice, scope.known) : NULL;
+  g_autoptr(isl_set) lattice =
+      isl_set_from_basic_set(isl_set_affine_hull(isl_set_compute_divs(isl_set_eliminate(
+          isl_set_copy(points), isl_dim_set, scope.level, generator->depth - scope.level))));
+  const char *test =
+      proven(isl_set_involves_locals(lattice)) ? guard_text(generator, lattice, scope.known) : NULL;
   if (!test)
     return false;
   open_brace(generator, "if (%s)", test);
   g_autoptr(isl_set) plain = isl_set_remove_divs(isl_set_copy(lattice));
   GPtrArray *inside = items_within(generator, *items, scope.known);
   for_each (Item, item, inside)
-    item->points = both_sets(generator, plain, own(generator, isl_set, isl_set_gist(isl_set_copy(item->points), isl_set_copy(lattice))));
+    item->points = both_sets(
+        generator, plain,
+        own(generator, isl_set, isl_set_gist(isl_set_copy(item->points), isl_set_copy(lattice))));
   *items = inside;
   return true;
 }

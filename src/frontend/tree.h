@@ -20,7 +20,7 @@ typedef struct Type {
   TypeKind kind;
   const char *spelling;  /* without typedefs and qualifiers; NULL if it has none valid everywhere */
   const char *qualified; /* with its qualifiers */
-  const char *varying; /* in their stead if a length varies: interned, and only to compare */
+  const char *varying;   /* in their stead if a length varies: interned, and only to compare */
   long bytes;            /* not positive when unknown */
   long length;           /* of an array: -1 when variable, 0 when incomplete */
   bool is_signed;

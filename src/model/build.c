@@ -109,7 +109,8 @@ void add_final_value(Builder *builder, Variable *variable, Value value, isl_set 
   if (is_impossible(builder, where))
     return;
   FinalValue *final = arena_make(builder->arena, FinalValue);
-  *final = (FinalValue){variable, value_over_loops(builder, value, 0), without_iterators(builder, where)};
+  *final = (FinalValue){variable, value_over_loops(builder, value, 0),
+                        without_iterators(builder, where)};
   g_ptr_array_add(builder->scop->final_values, final);
 }
 

@@ -151,7 +151,8 @@ Value value_shifted(Builder *builder, Value value, const Polynomial *amount, lon
 const Polynomial *value_difference(Builder *builder, Value a, Value b);
 Value entry_value(Builder *builder, Variable *variable);
 bool variable_peek(Builder *builder, Variable *variable, Value *value);
-bool variable_holds(Builder *builder, Variable *variable, Value expected); /* throughout the domain */
+bool variable_holds(Builder *builder, Variable *variable,
+                    Value expected); /* throughout the domain */
 Value variable_read(Builder *builder, Variable *variable);
 void variable_write(Builder *builder, Variable *variable, Value value, const Node *where);
 void variable_hold(Builder *builder, Variable *variable, Holding holding);
@@ -220,8 +221,10 @@ GPtrArray *rotations_guess(Builder *builder, const Node *loop); /* all of one pe
 int rotations_period(const GPtrArray *rotations);
 isl_set *in_phase(Builder *builder, isl_pw_aff *count, int period, int phase);
 void rotations_enter(Builder *builder, const GPtrArray *rotations, int phase);
-void rotations_check(Builder *builder, const GPtrArray *rotations, int phase); /* proves the guess */
-void rotations_finish(Builder *builder, const GPtrArray *rotations, isl_pw_aff *trips); /* at the region's end */
+void rotations_check(Builder *builder, const GPtrArray *rotations,
+                     int phase); /* proves the guess */
+void rotations_finish(Builder *builder, const GPtrArray *rotations,
+                      isl_pw_aff *trips); /* at the region's end */
 
 /* updates.c: notes which nodes of a statement are the accumulator of an associative update. */
 void note_updates(const Node *node, GHashTable *updates);

@@ -7,7 +7,7 @@ typedef struct {
   Holding before;
   Value start;
   const Polynomial *step; /* NULL unless it advances by a fixed step */
-  Holding at_top;  /* once the condition has been evaluated */
+  Holding at_top;         /* once the condition has been evaluated */
 } Mover;
 
 typedef struct {
@@ -400,7 +400,8 @@ static void walk_phases(Builder *builder, const LoopRun *run) {
   for (int phase = 0; phase < period; phase++) {
     LoopRun part = *run;
     if (period > 1)
-      part.running = both(builder, run->running, in_phase(builder, polynomial_affine(builder, run->count), period, phase));
+      part.running = both(builder, run->running,
+                          in_phase(builder, polynomial_affine(builder, run->count), period, phase));
     builder->domain = part.running;
     builder->branches = branches + (phase > 0); /* nothing may assume that this phase comes */
     for_each (Mover, mover, run->movers)
@@ -425,7 +426,8 @@ static Holding holding_on_exit(Builder *builder, const LoopRun *run, const Mover
         value_map(builder, mover->at_top.value, substituted, &(Substitute){run->id, run->exit_at});
     return (Holding){value, entered, builder->nothing, false};
   }
-  if (run->rotations->len || node_find(run->node->children[LOOP_CONDITION], assigns, mover->variable))
+  if (run->rotations->len ||
+      node_find(run->node->children[LOOP_CONDITION], assigns, mover->variable))
     return after;
   Holding end = holding_of(builder, mover->variable);
   isl_set *touched = both(builder, run->running, either(builder, end.known, end.lost));
@@ -507,7 +509,8 @@ static void walk_modelled(Builder *builder, LoopRun *run, const GPtrArray *unsur
     variable_hold(builder, mover->variable, holding_overlay(builder, after, mover->before));
   }
   if (run->is_exact && run->rotations->len && run->node == builder->scop->last) {
-    isl_pw_aff *trips = substituted(isl_pw_aff_copy(polynomial_affine(builder, run->count)), &(Substitute){run->id, run->exit_at});
+    isl_pw_aff *trips = substituted(isl_pw_aff_copy(polynomial_affine(builder, run->count)),
+                                    &(Substitute){run->id, run->exit_at});
     rotations_finish(builder, run->rotations, keep_function(builder, trips));
   }
 }

@@ -115,7 +115,8 @@ static bool select_row(Builder *builder, const Group *group, Span *span, GString
 }
 
 /* As for a table that is looked up by bytes. */
-static bool limited_range(Builder *builder, const Group *group, int step, const char **low, const char **high) {
+static bool limited_range(Builder *builder, const Group *group, int step, const char **low,
+                          const char **high) {
   long limit = 0;
   for_each (Access, access, group->accesses) {
     if (!access->place->steps[step].limit)

@@ -135,11 +135,13 @@ static long largest_value(const Node *node) {
              : 0;
 }
 
-static Value subscripted(Builder *builder, Value pointer, const Polynomial *index, const Node *subscript) {
+static Value subscripted(Builder *builder, Value pointer, const Polynomial *index,
+                         const Node *subscript) {
   Value cell = value_shifted(builder, pointer, as_offset(builder, index, subscript->type), 1);
   int last = pointer.place->step_count - 1;
   long offset;
-  if (!index && cell.place && polynomial_is_constant(pointer.place->steps[last].index, &offset) && offset == 0)
+  if (!index && cell.place && polynomial_is_constant(pointer.place->steps[last].index, &offset) &&
+      offset == 0)
     ((Place *)cell.place)->steps[last].limit = largest_value(subscript);
   return cell;
 }

@@ -4,7 +4,7 @@
 
 /* The variable that `p = q` copies; NULL for any other node. */
 static Variable *copied_variable(const Node *node) {
-  const Node *value = node->kind == NODE_DECLARATION ? node->children[0]
+  const Node *value = node->kind == NODE_DECLARATION                     ? node->children[0]
                       : node->kind == NODE_ASSIGN && node->op == OP_NONE ? node->children[1]
                                                                          : NULL;
   value = value ? node_without_implicit_casts(value) : NULL;
@@ -27,7 +27,8 @@ static bool follow_copy(const Node *node, const void *origins) {
 
 static bool are_alike(const Type *a, const Type *b) {
   return a->kind == TYPE_POINTER && b->kind == TYPE_POINTER &&
-         (have_same_varying_rows(a, b) || (a->spelling && g_strcmp0(a->spelling, b->spelling) == 0));
+         (have_same_varying_rows(a, b) ||
+          (a->spelling && g_strcmp0(a->spelling, b->spelling) == 0));
 }
 
 /* The cycle that passes through `first`, if there is one. */
@@ -75,8 +76,8 @@ static Value value_in_phase(const Rotation *rotation, int member, int phase) {
 }
 
 isl_set *in_phase(Builder *builder, isl_pw_aff *count, int period, int phase) {
-  isl_pw_aff *shifted =
-      isl_pw_aff_add_constant_val(isl_pw_aff_copy(count), isl_val_int_from_si(builder->ctx, -phase));
+  isl_pw_aff *shifted = isl_pw_aff_add_constant_val(isl_pw_aff_copy(count),
+                                                    isl_val_int_from_si(builder->ctx, -phase));
   return keep_set(builder, isl_pw_aff_zero_set(isl_pw_aff_mod_val(
                                shifted, isl_val_int_from_si(builder->ctx, period))));
 }
@@ -84,9 +85,9 @@ isl_set *in_phase(Builder *builder, isl_pw_aff *count, int period, int phase) {
 void rotations_enter(Builder *builder, const GPtrArray *rotations, int phase) {
   for_each (Rotation, rotation, rotations)
     for (int i = 0; i < rotation->period; i++)
-      variable_hold(
-          builder, rotation->variables[i],
-          (Holding){value_in_phase(rotation, i, phase), builder->universe, builder->nothing, false});
+      variable_hold(builder, rotation->variables[i],
+                    (Holding){value_in_phase(rotation, i, phase), builder->universe,
+                              builder->nothing, false});
 }
 
 void rotations_check(Builder *builder, const GPtrArray *rotations, int phase) {

@@ -170,7 +170,8 @@ static bool has_variable_length(const Type *type) {
 static bool is_mere_alias(const Builder *builder, const Node *declaration) {
   const Node *value = declaration->children[0];
   return value && !is_summarising(builder) && is_followed(builder, declaration->variable) &&
-         have_same_varying_rows(declaration->variable->type, node_without_implicit_casts(value)->type);
+         have_same_varying_rows(declaration->variable->type,
+                                node_without_implicit_casts(value)->type);
 }
 
 static void walk_declaration(Builder *builder, const Node *node) {
@@ -180,7 +181,8 @@ static void walk_declaration(Builder *builder, const Node *node) {
   if (variable->storage >= STORAGE_STATIC || variable->may_be_alias) {
     obstruct(builder, node, "it declares `%s`, which is static or has an attribute",
              variable->name);
-  } else if ((has_variable_length(type) || (!type->spelling && !builder->call)) && !is_mere_alias(builder, node)) {
+  } else if ((has_variable_length(type) || (!type->spelling && !builder->call)) &&
+             !is_mere_alias(builder, node)) {
     obstruct(builder, node, "it declares `%s`, whose type varies or has no name", variable->name);
   } else if (is_summarising(builder)) {
     Value value =

@@ -165,7 +165,8 @@ bool edge_has_accumulator(const Group *group, const Edge *edge) {
 static bool passes_scalar(const Group *group, const Edge *edge) {
   const Statement *from = part_at(group, edge->from)->piece.statement;
   const Statement *to = part_at(group, edge->to)->piece.statement;
-  return edge->passes_temporary && from->depth == to->depth && statements_common_depth(from, to) == to->depth;
+  return edge->passes_temporary && from->depth == to->depth &&
+         statements_common_depth(from, to) == to->depth;
 }
 
 /* Bellman-Ford: shifts that make every distance at least zero and, if `exactly`, at most zero. */
@@ -176,7 +177,8 @@ static bool find_shifts(const Group *group, long (*distances)[2], bool exactly, 
     for_each (Edge, edge, group->edges) {
       long *from = &shifts[edge->from], *to = &shifts[edge->to];
       long least = distances[edge_index][0], greatest = distances[edge_index][1];
-      bool is_tight = exactly ? !edge_has_accumulator(group, edge) : least == greatest && passes_scalar(group, edge);
+      bool is_tight = exactly ? !edge_has_accumulator(group, edge)
+                              : least == greatest && passes_scalar(group, edge);
       if (least == -UNBOUNDED || (is_tight && least != greatest))
         return false;
       has_moved |= *to + least < *from || (is_tight && *to + least > *from);
@@ -243,7 +245,8 @@ static void follow_target(Scheduler *scheduler, const Group *group, Axis *axis) 
       part_extent(part_at(group, 0), axis->iterator) < UNBOUNDED)
     return;
   isl_aff *subscript = own(scheduler, isl_aff, access_subscript(target, rank - 1));
-  if (!subscript || is_simple(subscript) || isl_aff_dim(subscript, isl_dim_div) || affine_coefficient(subscript, axis->iterator) != 1)
+  if (!subscript || is_simple(subscript) || isl_aff_dim(subscript, isl_dim_div) ||
+      affine_coefficient(subscript, axis->iterator) != 1)
     return;
   Axis skewed = {axis->iterator, axis->origin, values_new(scheduler, group), false, false, true};
   skewed.values[0] = subscript;

@@ -200,7 +200,8 @@ static void choose_blocks(Scheduler *scheduler, const Group *group, const Contra
           !group->is_threaded && sides[first ^ i]->is_parallel;
 }
 
-static bool schedule_tile(Scheduler *scheduler, const Group *entered, const Choice *choice, const Axis *sides[2], int margin) {
+static bool schedule_tile(Scheduler *scheduler, const Group *entered, const Choice *choice,
+                          const Axis *sides[2], int margin) {
   const Group *tile = entered;
   for (guint i = entered->parts->len; i-- > 0;) {
     Placement placement = {.margin = margin};
@@ -240,8 +241,10 @@ bool schedule_blocked(Scheduler *scheduler, const Group *group) {
   const Group *entered = group_enter(scheduler, group, &choice);
   if (waits)
     return choice.count && sides[0]->is_parallel && schedule_group(scheduler, entered);
-  /* A sum that runs up to the diagonal inclusive may need the tile's own results for its last step. */
-  return schedule_tile(scheduler, entered, &choice, sides, 0) || schedule_tile(scheduler, entered, &choice, sides, 1);
+  /* A sum that runs up to the diagonal inclusive may need the tile's own results for its last step.
+   */
+  return schedule_tile(scheduler, entered, &choice, sides, 0) ||
+         schedule_tile(scheduler, entered, &choice, sides, 1);
 }
 
 bool schedule_kernel(Scheduler *scheduler, const Group *group) {

@@ -107,9 +107,11 @@ static bool sums_along(const Part *part, int iterator) {
 bool sums_row_of_bytes(const Part *part, int iterator) {
   enum { SHORTEST = 8, LONGEST = 32 };
   for_each (Access, access, part->piece.statement->accesses)
-    if (stride_along(access, iterator) > (access->place->type->bytes == 1 ? STRIDE_UNIT : STRIDE_NONE))
+    if (stride_along(access, iterator) >
+        (access->place->type->bytes == 1 ? STRIDE_UNIT : STRIDE_NONE))
       return false;
-  return sums_along(part, iterator) && part_extent(part, iterator) >= SHORTEST && part_extent(part, iterator) <= LONGEST;
+  return sums_along(part, iterator) && part_extent(part, iterator) >= SHORTEST &&
+         part_extent(part, iterator) <= LONGEST;
 }
 
 static bool has_gaps(const Part *part, int iterator) {

@@ -95,7 +95,8 @@ static void choose_innermost(const Situation *at, Choice *choice) {
   const Axis *inner = at->inner;
   bool is_vector =
       uses(at, TACTIC_VECTORIZE) && inner->is_parallel && suits_vectors(at->group, inner);
-  if (at->axes->count == 1 && at->group->parts->len == 1 && sums_row_of_bytes(at->lead, inner->iterator))
+  if (at->axes->count == 1 && at->group->parts->len == 1 &&
+      sums_row_of_bytes(at->lead, inner->iterator))
     choose_points(choice, inner)->is_unrolled = true;
   else if (!may_thread(at, inner))
     choose_points(choice, inner)->is_vector = is_vector && at->long_count == 1;
@@ -114,7 +115,8 @@ static bool choose_skewed(const Situation *at, Choice *choice) {
   if (at->long_count < 2 || at->long_count != axes->count || !uses(at, TACTIC_WAVEFRONT))
     return false;
   return choose_time_tiles(at->scheduler, at->group, axes, choice) ||
-         (at->inner == &at->axes->axes[1] && choose_skewed_rows(at->scheduler, at->group, at->axes, choice));
+         (at->inner == &at->axes->axes[1] &&
+          choose_skewed_rows(at->scheduler, at->group, at->axes, choice));
 }
 
 static void choose(const Situation *at, Choice *choice) {

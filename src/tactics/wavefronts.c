@@ -13,10 +13,12 @@ static bool make_band(Scheduler *scheduler, const Group *group, Axes *axes, int 
 /* Whether the iterator only picks one of a few planes, as in `a[t % 2][i]`. */
 static bool only_picks_plane(const Access *access, int iterator) {
   enum { MOST_PLANES = 4 };
-  g_autoptr(isl_set) cells = isl_map_range(isl_map_copy(access->relation)), widths = set_widths(cells);
+  g_autoptr(isl_set) cells = isl_map_range(isl_map_copy(access->relation)),
+                     widths = set_widths(cells);
   for (int d = 0; access->index && d < isl_multi_pw_aff_size(access->index); d++) {
     g_autoptr(isl_pw_aff) subscript = isl_multi_pw_aff_get_at(access->index, d);
-    if (isl_pw_aff_involves_dims(subscript, isl_dim_in, iterator, 1) && set_largest(widths, d) >= MOST_PLANES)
+    if (isl_pw_aff_involves_dims(subscript, isl_dim_in, iterator, 1) &&
+        set_largest(widths, d) >= MOST_PLANES)
       return false;
   }
   return access->index;
@@ -28,7 +30,8 @@ static bool spreads_writes(const Group *group, const Axis *axis, int depth) {
     for_each (Access, access, part->piece.statement->accesses) {
       int iterator = moving_iterator(part, axis->values[part_index]);
       if (access->is_write && !access->array->is_temporary && part_free_count(part) >= depth &&
-          iterator >= 0 && access_stride(access, iterator) != STRIDE_NONE && !only_picks_plane(access, iterator))
+          iterator >= 0 && access_stride(access, iterator) != STRIDE_NONE &&
+          !only_picks_plane(access, iterator))
         return true;
     }
   return false;
@@ -47,7 +50,8 @@ bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Ch
       return false;
   bool is_time = !spreads_writes(group, &axes->axes[0], axes->count);
   if (count < 2 || has_temporary_arrays(group) || (!is_time && (count > 2 || group->is_threaded)) ||
-      !spreads_writes(group, &axes->axes[1], axes->count) || !make_band(scheduler, group, axes, count))
+      !spreads_writes(group, &axes->axes[1], axes->count) ||
+      !make_band(scheduler, group, axes, count))
     return false;
   int sizes[4];
   for (int i = 0; i < count; i++)

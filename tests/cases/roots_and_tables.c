@@ -1,9 +1,8 @@
 /* Square roots in vector lanes, tables that bytes index, sums that scatter, and elimination. */
 // expect: parallel
 // rebuild: -DLOOPWRIGHT_MIN_WORK=0
+#include "case.h"
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { N = 230 };
 
@@ -51,13 +50,6 @@ static void match(int n, const unsigned char *image, int *out) {
   }
 }
 
-static void show(const void *data, unsigned long bytes) {
-  unsigned long hash = 0;
-  for (unsigned long i = 0; i < bytes; i++)
-    hash = hash * 31 + ((const unsigned char *)data)[i];
-  printf("%lx\n", hash);
-}
-
 int main(void) {
   static double a[N * N], b[N * N];
   static float c[N * N];
@@ -70,20 +62,20 @@ int main(void) {
   }
   a[1] = -0.0;
   roots(N * N, a, b, c);
-  show(b, sizeof b);
-  show(c, sizeof c);
+  digest("b", b, sizeof b);
+  digest("c", c, sizeof c);
   for (int start = 254; start <= 556; start += start == 256 ? 298 : 1) {
     look_up(N * N, keys, cells, cells + start);
     look_beyond(N * N, keys, cells, cells + start);
-    show(cells, sizeof cells);
+    digest("cells", cells, sizeof cells);
   }
   for (int i = 0; i < N * N; i++)
     b[i] = 0;
   scatter(1001, 1203, a, a + 5000, b);
   scatter(3, 5, a, a, b);
-  show(b, sizeof b);
+  digest("b", b, sizeof b);
   eliminate(N, a);
-  show(a, sizeof a);
+  digest("a", a, sizeof a);
   match(3000, keys, cells);
-  show(cells, sizeof cells);
+  digest("cells", cells, sizeof cells);
 }

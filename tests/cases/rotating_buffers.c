@@ -1,7 +1,7 @@
 /* Pointers that trade places in a time loop, and loops that only seem to do so. */
 // expect: parallel
 // rebuild: -DLOOPWRIGHT_MIN_WORK=0
-#include <stdio.h>
+#include "case.h"
 
 enum { N = 70 };
 static double store[4][N * N];
@@ -122,9 +122,7 @@ int main(void) {
         for (int i = 0; i < 4 * N * N; i++)
           store[i / (N * N)][i % (N * N)] = i * 37 % 101 / 7.0;
         double *last = kernels[k](steps[s], N, store[0], (double *)store + distances[d]);
-        unsigned long hash = 0;
-        for (unsigned long i = 0; i < sizeof store; i++)
-          hash = hash * 31 + ((const unsigned char *)store)[i];
-        printf("%d %d %d: %ld %lx\n", k, s, d, (long)(last - store[0]), hash);
+        printf("%d %d %d: %ld ", k, s, d, (long)(last - store[0]));
+        digest("store", store, sizeof store);
       }
 }
