@@ -44,7 +44,8 @@ class Check(CommandTest):
 
     def test_the_examples_keep_their_results(self):
         for example in sorted((ROOT / "examples").glob("*.c")):
-            report = self.loopwright("check", example, "--threads=3", "--", "-DN=150").stdout
+            smaller = ["-DN=150"] if "#ifndef N" in example.read_text() else []
+            report = self.loopwright("check", example, "--threads=3", "--", *smaller).stdout
             self.assertRegex(report, r"original +[\d.]+ s\noptimized +[\d.]+ s\nspeed-up +[\d.]+x")
             self.assertIn("results identical", report)
 

@@ -178,7 +178,7 @@ static bool find_shifts(const Group *group, long (*distances)[2], bool exactly, 
       long *from = &shifts[edge->from], *to = &shifts[edge->to];
       long least = distances[edge_index][0], greatest = distances[edge_index][1];
       bool is_tight = exactly ? !edge_has_accumulator(group, edge)
-                              : least == greatest && passes_scalar(group, edge);
+                              : !least && !greatest && passes_scalar(group, edge);
       if (least == -UNBOUNDED || (is_tight && least != greatest))
         return false;
       has_moved |= *to + least < *from || (is_tight && *to + least > *from);
