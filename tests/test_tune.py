@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import signal
 import subprocess
 import unittest
@@ -80,6 +81,7 @@ class Tune(CommandTest):
     def test_the_loops_as_written_may_win(self):
         done = self.tune('grep -q "loopwright: begin" "$source" || delay=20')
         self.assertEqual(done.stdout, PROGRAM)
+        self.assertEqual(re.findall("`(.*)` gains", done.stderr), ["as written"])
 
     def test_slow_wrong_and_unbuildable_candidates_leave_the_default(self):
         rules = """case "$*" in *candidate-2*) delay=1 fault=1;; *candidate-3*) exit 1;;

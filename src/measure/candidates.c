@@ -50,6 +50,7 @@ struct Candidates {
   const Source *source;
   const Region *region;
   Tactics tactics;
+  bool has_lost;
   Scop *scop;
   Plan *best;
   guint moves, recipes_tried;
@@ -66,11 +67,16 @@ void candidate_free(Candidate *candidate) {
 }
 
 Candidates *candidates_new(isl_ctx *ctx, const Source *source, const Region *region,
-                           Tactics tactics) {
+                           Tactics tactics, bool has_lost) {
   Arena *arena = arena_new();
   Candidates *candidates = arena_make(arena, Candidates);
-  *candidates = (Candidates){arena,  ctx,     source,
-                             region, tactics, .changes = g_array_new(FALSE, FALSE, sizeof(Change))};
+  *candidates = (Candidates){arena,
+                             ctx,
+                             source,
+                             region,
+                             tactics,
+                             has_lost,
+                             .changes = g_array_new(FALSE, FALSE, sizeof(Change))};
   return candidates;
 }
 
@@ -202,6 +208,10 @@ static Candidate *make_change(const Candidates *candidates, Change change) {
 }
 
 Candidate *candidates_next(Candidates *candidates) {
+  if (candidates->has_lost) {
+    candidates->has_lost = false;
+    return follow_recipe(candidates, AS_WRITTEN);
+  }
   if (!candidates->scop && !load(candidates)) {
     candidates->recipes_tried = G_N_ELEMENTS(recipes);
     return NULL;

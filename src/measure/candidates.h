@@ -17,9 +17,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidate, candidate_free)
 
 typedef struct Candidates Candidates;
 
-/* `region` is as the default pipeline left it. Nothing is computed until the first is asked for. */
+/* `region` is as the default pipeline left it. Nothing is computed until the first is asked for.
+   If the default `has_lost` to the original, that one is the loops as written. */
 Candidates *candidates_new(isl_ctx *ctx, const Source *source, const Region *region,
-                           Tactics tactics);
+                           Tactics tactics, bool has_lost);
 void candidates_free(Candidates *candidates);
 
 bool candidates_remain(const Candidates *candidates);

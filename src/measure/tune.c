@@ -122,11 +122,12 @@ static bool measure_default(Tuner *tuner, GError **error) {
 static void list_sites(Tuner *tuner) {
   static const double guess_for_one_loop = 0.02;
   Tactics tactics = optimize_tactics(tuner->source, &tuner->optimizing);
+  bool has_lost = tuner->standard_version.seconds > tuner->experiment->expected->seconds;
   for_each (Region, region, tuner->standard->regions) {
     Site *site = g_new(Site, 1);
     *site = (Site){region, .influence = guess_for_one_loop * pow(region->depth, 3)};
     if (region->depth)
-      site->candidates = candidates_new(tuner->ctx, tuner->source, region, tactics);
+      site->candidates = candidates_new(tuner->ctx, tuner->source, region, tactics, has_lost);
     g_ptr_array_add(tuner->sites, site);
   }
 }
