@@ -82,6 +82,7 @@ class Tune(CommandTest):
         done = self.tune('grep -q "loopwright: begin" "$source" || delay=20')
         self.assertEqual(done.stdout, PROGRAM)
         self.assertEqual(re.findall("`(.*)` gains", done.stderr), ["as written"])
+        self.assertIn("a.c:6:3: left as written: that ran fastest", done.stderr)
 
     def test_slow_wrong_and_unbuildable_candidates_leave_the_default(self):
         rules = """case "$*" in *candidate-2*) delay=1 fault=1;; *candidate-3*) exit 1;;
@@ -122,7 +123,7 @@ class Tune(CommandTest):
     def test_a_terminal_gets_a_bar_and_an_interrupt_leaves_nothing(self):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
-        words = self.command('case "$*" in *candidate-3*) sleep 999;; esac')
+        words = self.command('case "$*" in *candidate-3*) sleep 999;; esac') + FUNCTION
         with subprocess.Popen([LOOPWRIGHT, *words, "-o", "b.c"], cwd=self.folder, stderr=theirs,
                               env={**os.environ, **self.environment, "TERM": "xterm"}) as process:
             os.close(theirs)

@@ -171,6 +171,7 @@ const Command ooc_command = {
     .name = "ooc",
     .usage = "FILE --function F --memory SIZE --out DIR NAME=VALUE... [-- COMPILER FLAGS]",
     .purpose = "Run a function on arrays larger than memory, on one machine or many",
-    .example = "heat.c --function relax --memory 256M --out result steps=50 n=40000 a=grid.npy",
+    .example =
+        "large_grid.c --function relax --memory 256M --out result steps=50 n=40000 a=grid.npy",
     .run = ooc_run,
 };

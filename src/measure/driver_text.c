@@ -240,11 +240,10 @@ static bool give_parameter(Description *description, const char *parameter, GErr
     return true;
   const char *nearest = spelling_nearest(name->str, (const char *const *)words_view(others));
   const char *hint =
-      nearest ? arena_printf(description->arena, "did you mean '%s'? ", nearest) : "";
-  return fail(error, ERROR_USAGE,
-              "--param: '%s' is no number that the function is given; %sa macro is set by "
-              "'-- -D%s'",
-              name->str, hint, parameter);
+      nearest ? arena_printf(description->arena, "did you mean '%s'?", nearest)
+              : arena_printf(description->arena, "a macro is set by '-- -D%s'", parameter);
+  return fail(error, ERROR_USAGE, "--param: '%s' is no number that the function is given; %s",
+              name->str, hint);
 }
 
 static void append_table(GString *text, const GPtrArray *parts) {

@@ -212,7 +212,14 @@ static Optimized *replay(const Tuner *tuner, GError **error) {
   g_ptr_array_add(scripts, script);
   OptimizeOptions options = tuner->optimizing;
   options.scripts = scripts;
-  return script ? optimize_source(tuner->source, &options, error) : NULL;
+  Optimized *tuned = script ? optimize_source(tuner->source, &options, error) : NULL;
+  for_each (Site, site, tuner->sites)
+    if (tuned && site->best && !site->best->patch) {
+      const Region left = {site->region->first, .outcome = "left as written: that ran fastest"};
+      g_autofree char *line = region_summary(tuner->source, &left);
+      g_string_append_printf(tuned->summary, "%s\n", line);
+    }
+  return tuned;
 }
 
 static Optimized *conclude(const Tuner *tuner, Optimized *result, const Version *version,
