@@ -46,9 +46,6 @@ void steering_note_left(Steering *steering, const Node *first, const Node *last,
 /* After the search: fails if a step was refused, or found no region. */
 bool steering_succeeded(Steering *steering, GError **error);
 
-/* Adds the `region` line of the Plan's region, and then `steps`. */
-void script_append_region(GString *script, const Plan *plan, const char *steps);
-
 const char *steering_script(const Steering *steering);
 const char *steering_listing(const Steering *steering);
 
