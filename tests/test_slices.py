@@ -71,6 +71,14 @@ class Report(CommandTest):
         )
         self.assertEqual(self.report(source, 3)["slices"], 4)
 
+    def test_possible_dependences_are_not_called_exact(self):
+        for body in ["a[at[i]] += 1;", "if (at[i]) a[i + 1] = a[i];"]:
+            text = f"void f(const int *at, float *a) {{\nfor (int i = 0; i < 9; i++) {body}\n}}"
+            report = self.report(self.write("a.c", text), 2)
+            self.assertEqual((report["exact"], report["partition"]["accuracy"]), (False, "over"))
+            self.assertIn("`a` S2 touches is not known exactly", report["doubt"])
+        self.assertNotIn("doubt", self.report(SLICES, 12))
+
     def test_a_loop_without_statements(self):
         source = self.write("a.c", "void f(int n) {\n  for (int i = 0; i < n; i++) {}\n}\n")
         self.assertEqual(self.report(source, 2)["slices"], 0)

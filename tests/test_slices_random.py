@@ -157,6 +157,7 @@ class RandomNests(CommandTest):
                     self.assertEqual(self.output("fast.c", threads=3), expected)
 
     def test_counts_match_a_simulation(self):
+        doubts = 0
         for seed in range(FIRST, LAST + 1):
             choose = random.Random(-seed)
             for _ in range(NESTS):
@@ -170,4 +171,9 @@ class RandomNests(CommandTest):
                     words = [self.write("nest.c", text), "--loop", 3, "--param", values, "--json"]
                     report = json.loads(self.loopwright("slices", *words).stdout)
                     counts = report["instances"], report["slices"], report["steps"]
-                    self.assertEqual(counts, nest.simulate(n, m))
+                    instances, slices, steps = nest.simulate(n, m)
+                    if "doubt" in report:
+                        doubts += 1
+                        slices, steps = min(slices, counts[1]), max(steps, counts[2])
+                    self.assertEqual(counts, (instances, slices, steps))
+        self.assertLessEqual(doubts, NESTS * (LAST + 1 - FIRST) // 5)

@@ -138,6 +138,21 @@ static bool count(const Spelled *loop, char *const *values, Counts *counts, GErr
          passing.instances || fail(error, ERROR_INPUT, "the loop is modelled only for %s", text);
 }
 
+/* An access that only may happen, or whose element is not known, is taken to touch all it could. */
+static void add_doubt(json_t *report, const Scop *scop) {
+  for_each (Dependence, dependence, scop->dependences) {
+    const Access *access = dependence->source->is_certain ? dependence->sink : dependence->source;
+    if (access->is_certain)
+      continue;
+    g_autofree char *name = g_utf8_make_valid(access->array->name, -1);
+    g_autofree char *doubt = g_strdup_printf("which elements of `%s` %s touches is not known "
+                                             "exactly, so there may be more slices and fewer steps",
+                                             name, statement_label(scop, access->statement));
+    report_add_doubt(report, doubt);
+    return;
+  }
+}
+
 static bool report_on(const Scop *scop, char *const *values, bool as_json, GError **error) {
   g_autoptr(Plan) plan = plan_as_written(scop, false);
   budget_start(scop->ctx, RELATION_BUDGET);
@@ -160,6 +175,7 @@ static bool report_on(const Scop *scop, char *const *values, bool as_json, GErro
   report_add_slices(report, loop.instances, loop.dependences, &options);
   if (is_counted)
     report_add_counts(report, &counts);
+  add_doubt(report, scop);
   g_autofree char *output = report_format(report, as_json);
   fputs(output, stdout);
   return true;

@@ -96,6 +96,16 @@ void report_add_counts(json_t *report, const Counts *counts) {
                                    counts->cyclic ? json_null() : json_integer(counts->steps)));
 }
 
+void report_add_doubt(json_t *report, const char *doubt) {
+  json_t *results[] = {report, json_object_get(report, "partition"),
+                       json_object_get(report, "schedule")};
+  for (gsize i = 0; i < G_N_ELEMENTS(results); i++)
+    if (json_is_object(results[i]))
+      json_object_update_new(results[i], json_pack("{sb ss}", "exact", false, "accuracy",
+                                                   accuracy_name(ACCURACY_OVER)));
+  json_object_set_new(report, "doubt", json_string(doubt));
+}
+
 static void append_members(GString *text, json_t *object, int indent) {
   const char *key = NULL;
   json_t *value = NULL;

@@ -17,6 +17,8 @@ void report_add_closure(json_t *report, const Closure *closure);
 void report_add_slices(json_t *report, isl_union_set *instances, isl_union_map *dependences,
                        const ClosureOptions *options);
 void report_add_counts(json_t *report, const Counts *counts);
+/* Says why the relation itself may hold too much, and so marks the results as over. */
+void report_add_doubt(json_t *report, const char *doubt);
 
 /* Ends with a newline. Free with g_free. */
 char *report_format(json_t *report, bool as_json);
