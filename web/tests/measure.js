@@ -1,4 +1,4 @@
-// Prints the figures of docs/workbench.md. Usage: node web/tests/measure.js
+// Prints the figures of docs/workbench.md. Usage: node web/tests/measure.js [small|large|space]
 import { median } from "d3";
 import { Bench, launch } from "./harness.js";
 import { stencils } from "./regions.js";
@@ -10,22 +10,29 @@ function report(name, times) {
   console.log(`${name}: median ${middle} ms, worst ${worst} ms of ${times.length}`);
 }
 
-/** From the event until the frame after the last answer has been drawn. */
+/** From the event until the end of the last frame in which a view was redrawn. */
 async function timed(bench, event, act) {
   await bench.page.evaluate((name) => {
-    const frame = () => new Promise(requestAnimationFrame);
-    const follow = async ({ timeStamp }) => {
-      do await frame();
-      while (document.body.ariaBusy === "true");
-      await frame();
-      return performance.now() - timeStamp;
-    };
-    window.elapsed = new Promise((resolve) =>
-      addEventListener(name, (event) => resolve(follow(event)), { once: true, capture: true }),
+    let start;
+    addEventListener(
+      name,
+      ({ timeStamp }) => {
+        start = timeStamp;
+      },
+      { once: true, capture: true },
     );
+    const note = () => {
+      window.elapsed = performance.now() - start;
+    };
+    window.watcher = new MutationObserver(() => requestAnimationFrame(() => setTimeout(note)));
+    window.watcher.observe(document.body, { childList: true, subtree: true });
   }, event);
   await act();
-  return bench.page.evaluate(() => window.elapsed);
+  await bench.settle();
+  return bench.page.evaluate(() => {
+    window.watcher.disconnect();
+    return window.elapsed;
+  });
 }
 
 /** From the command's start, in a browser that is running. */
@@ -48,10 +55,7 @@ async function repeat(count, measure) {
   return times;
 }
 
-for (const [nests, each] of [
-  [5, 2],
-  [20, 5],
-]) {
+async function measureRegion(nests, each) {
   const name = `${nests * each} statements`;
   const words = (bench) => [bench.write("a.c", stencils(nests, each))];
   report(`${name}, first picture`, await repeat(3, () => firstPicture(words)));
@@ -67,13 +71,23 @@ for (const [nests, each] of [
   await bench.close();
 }
 
-const bench = new Bench();
-await bench.open(browser, ["examples/heat.c"]);
-await bench.tab("Iterations");
-await bench.type("sweeps", "22");
-const grow = (round) => timed(bench, "change", () => bench.type("n", String(24 + (round % 2))));
-report("10,000 iterations, loading", await repeat(3, grow));
-const turn = () => timed(bench, "keydown", () => bench.page.press("#space .picture", "ArrowLeft"));
-report("10,000 iterations, a turn", await repeat(5, turn));
-await bench.close();
+async function measureSpace() {
+  const bench = new Bench();
+  await bench.open(browser, ["examples/heat.c"]);
+  await bench.tab("Iterations");
+  await bench.type("sweeps", "22");
+  const grow = (round) => timed(bench, "change", () => bench.type("n", String(24 + (round % 2))));
+  report("10,000 iterations, loading", await repeat(3, grow));
+  const turn = () =>
+    timed(bench, "keydown", () => bench.page.press("#space .picture", "ArrowLeft"));
+  report("10,000 iterations, a turn", await repeat(5, turn));
+  await bench.close();
+}
+
+const parts = {
+  small: () => measureRegion(5, 2),
+  large: () => measureRegion(20, 5),
+  space: measureSpace,
+};
+for (const name of process.argv[2] ? [process.argv[2]] : Object.keys(parts)) await parts[name]();
 await browser.close();

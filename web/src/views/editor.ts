@@ -1,6 +1,6 @@
 // Read-only C with highlighting, a badge and a reason for some lines, and one line picked out.
 import { cppLanguage } from "@codemirror/lang-cpp";
-import { syntaxHighlighting } from "@codemirror/language";
+import { forceParsing, syntaxHighlighting } from "@codemirror/language";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { Decoration, EditorView, lineNumbers, WidgetType } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
@@ -16,7 +16,7 @@ class Note extends WidgetType {
   }
 }
 
-const DEEPEST_HANG = 24;
+const [DEEPEST_HANG, SCREENFUL, PARSE_MILLISECONDS] = [24, 10_000, 50];
 
 /** The rest of a wrapped line stands to the right of its start. */
 const hangingIndents = EditorView.decorations.of(({ state, viewport }) => {
@@ -72,6 +72,8 @@ export class Editor {
         EditorView.scrollIntoView(from, { y: place, yMargin: 80 }),
       ],
     });
+    // Left to itself, the parser would colour these lines only after a pause.
+    forceParsing(this.#view, Math.min(from + SCREENFUL, doc.length), PARSE_MILLISECONDS);
   }
 
   snapshot(): SVGSVGElement {
