@@ -75,7 +75,7 @@ static void find_strides(const Piece *piece, Stride *strides) {
   g_autoptr(isl_multi_aff) instance = cases ? affine_tuple_of(cases) : NULL;
   bool is_packed = false; /* a kernel reads copies that lie in the order of its loops */
   for (int level = 0; instance && level < piece->depth; level++) {
-    long move[MAX_DEPTH];
+    long move[MAX_DEPTH] = {0};
     bool moves = false;
     for (int d = 0; d < piece->statement->depth; d++) {
       g_autoptr(isl_aff) iterator = isl_multi_aff_get_at(instance, d);

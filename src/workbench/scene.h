@@ -8,5 +8,5 @@
 json_t *outline_json(const Plan *plan);
 
 /* The same with kinds, strides and weights, and the dependences. `costs` is the region's part of a
-   profile, or NULL; `sizes` is as for sizes_new. */
-json_t *scene_json(const Plan *plan, const json_t *costs, const json_t *sizes);
+   profile, or NULL; `wanted` is as for sizes_new. */
+json_t *scene_json(const Plan *plan, const json_t *costs, const json_t *wanted);

@@ -66,7 +66,7 @@ async function measureRegion(nests, each) {
   for (const view of ["Dependences", "Accesses", "Tiles", "Iterations"]) {
     await bench.tab(view);
     const drop = () => timed(bench, "mouseup", () => bench.dragNode("@4", "@5"));
-    report(`${name}, a drop with ${view} open`, await repeat(5, drop));
+    report(`${name}, a drop with ${view} open`, await repeat(3, drop));
   }
   await bench.close();
 }

@@ -65,7 +65,6 @@ class Tiles {
   }
 
   async load(): Promise<void> {
-    fill(this.view.tools);
     if (!store.parts.length) return this.view.say(NO_REGION);
     const footprints = await call("tiles", { region: store.region, sizes: store.sizes });
     if ("refusal" in footprints) return;
@@ -77,6 +76,7 @@ class Tiles {
       ),
     );
     fill(this.view.legend, ...caches, key("A closed ring is a full cache."));
+    this.view.tools.hidden = !this.rows.length;
     if (!this.rows.length)
       return this.view.say(
         "No loop is tiled here. Tiles make loops work on blocks of data that fit in a cache.",
