@@ -128,7 +128,7 @@ class Requests(ServerTest):
         self.assertEqual(server.post("state", Origin=f"http://{server.url.netloc}")[0], 200)
         for path in ["/", "/main.js", f"/{'0' * 32}/", server.url.path[:-2]]:
             self.assertEqual(server.request("GET", path)[0], 403, path)
-        for header in [{"Host": "example.org"}, {"Origin": "http://example.org"}, {"Origin": "null"}]:
+        for header in [{"Host": "other.test"}, {"Origin": "http://other.test"}, {"Origin": "null"}]:
             self.assertEqual(server.post("step", '{"command": "reverse @3"}', **header)[0], 403)
         for name in ["p.c", "../p.c", "examples/heat.c"]:
             self.assertEqual(server.request("GET", server.url.path + name)[0], 404, name)

@@ -49,6 +49,5 @@ bool steering_succeeded(Steering *steering, GError **error);
 const char *steering_script(const Steering *steering);
 const char *steering_listing(const Steering *steering);
 
-/* A script is a heading and then, for each region, the steps that lead to its Plan. */
+/* What a script has before its first region. */
 GString *script_heading(bool reassociates);
-void script_append_region(GString *script, const Plan *plan, const char *steps);

@@ -75,7 +75,7 @@ static json_t *current_scene(const Workbench *workbench, int region, const json_
                           ? outline_json(history_plan(workbench->history, station->parent, region))
                           : json_null());
   const Station *unshaped = station;
-  for (; station; station = station->parent)
+  for (; station->parent; station = station->parent)
     unshaped = station_changes(station, region) ? station->parent : unshaped;
   json_object_set_new(scene, "unshaped_station", json_integer(unshaped->id));
   return scene;

@@ -46,6 +46,11 @@ test("drag, fuse, tile, run and export", [PRODUCTS, "--", SIZE], async (bench) =
   await bench.tab("Generated C");
   assert.match(await page.locator("#generated .cm-content").textContent(), /k_tile_/);
   await bench.look("generated");
+  await bench.tab("Source");
+  await bench.tab("Accesses");
+  await bench.slide("Time", 0.3);
+  await bench.page.mouse.move(0, 0);
+  await bench.look("workbench"); // docs/workbench.png
 });
 
 test("branches, undo, the keyboard and a reload", [PRODUCTS], async (bench) => {
