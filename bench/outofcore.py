@@ -77,7 +77,7 @@ class Bench:
 
     def run_once(self, call: Call, memory: int, ranks: int) -> DiskRun:
         shutil.rmtree(self.out, ignore_errors=True)
-        bindings = {**call.numbers, **call.arrays}
+        bindings: dict[str, object] = {**call.numbers, **call.arrays}
         command = [LOOPWRIGHT, "ooc", str(call.source), "--function", call.function]
         command += ["--memory", str(memory // self.shrink**2), "--out", str(self.out)]
         command += [f"{name}={value}" for name, value in bindings.items() if value]
