@@ -2,6 +2,8 @@
    whatever its loops have not established. */
 #include "codegen/generator.h"
 
+enum { MERGING_SLACK = 32 };
+
 isl_set *both_sets(Generator *generator, isl_set *a, isl_set *b) {
   return own(generator, isl_set, isl_set_intersect(isl_set_copy(a), isl_set_copy(b)));
 }
@@ -49,8 +51,22 @@ isl_basic_set *side_of(Generator *generator, isl_basic_set *set, int level, int 
   return own(generator, isl_basic_set, side);
 }
 
-/* A side that holds for the points of both; NULL unless it is as tight as the two together. */
-static isl_basic_set *merged(Generator *generator, isl_basic_set *a, isl_basic_set *b,
+/* The points that are at least MERGING_SLACK values of the level away from the side's border. */
+static isl_set *well_inside(Generator *generator, isl_basic_set *side, int level) {
+  isl_basic_set *inside = isl_basic_set_copy(side);
+  for (long shift = -MERGING_SLACK; shift <= MERGING_SLACK; shift += 2 * MERGING_SLACK) {
+    isl_multi_aff *move = counter_replaced(generator, level, counter_plus(generator, level, shift));
+    inside =
+        isl_basic_set_intersect(inside, isl_basic_set_preimage_multi_aff(isl_basic_set_copy(side),
+                                                                         isl_multi_aff_copy(move)));
+  }
+  return own(generator, isl_set, isl_set_from_basic_set(inside));
+}
+
+/* A side that holds for the points of both; NULL unless it is nearly as tight as the two together.
+   The hull of min(x, y + 999) and min(x + 999, y) is not, and would turn a loop over the first few
+   values of a row into one over all. */
+static isl_basic_set *merged(Generator *generator, isl_basic_set *a, isl_basic_set *b, int level,
                              isl_set *known) {
   g_autoptr(isl_set) first = isl_set_from_basic_set(isl_basic_set_copy(a));
   g_autoptr(isl_set) second = isl_set_from_basic_set(isl_basic_set_copy(b));
@@ -58,18 +74,19 @@ static isl_basic_set *merged(Generator *generator, isl_basic_set *a, isl_basic_s
     return a;
   if (proven(isl_set_is_subset(both_sets(generator, first, known), second)))
     return b;
-  isl_basic_set *hull =
-      own(generator, isl_basic_set,
-          isl_set_simple_hull(isl_set_union(isl_set_copy(first), isl_set_copy(second))));
+  g_autoptr(isl_set) either = isl_set_union(isl_set_copy(first), isl_set_copy(second));
+  isl_basic_set *hull = own(generator, isl_basic_set, isl_set_simple_hull(isl_set_copy(either)));
   int count = isl_basic_set_n_constraint(hull);
-  return count == isl_basic_set_n_constraint(a) && count == isl_basic_set_n_constraint(b) ? hull
-                                                                                          : NULL;
+  if (count != isl_basic_set_n_constraint(a) || count != isl_basic_set_n_constraint(b))
+    return NULL;
+  return proven(isl_set_is_subset(well_inside(generator, hull, level), either)) ? hull : NULL;
 }
 
-static void add_side(Generator *generator, GPtrArray *sides, isl_basic_set *side, isl_set *known) {
+static void add_side(Generator *generator, GPtrArray *sides, isl_basic_set *side, int level,
+                     isl_set *known) {
   generator->has_failed |= isl_basic_set_n_constraint(side) < 1;
   for (guint i = sides->len; i-- > 0;) {
-    isl_basic_set *both = merged(generator, sides->pdata[i], side, known);
+    isl_basic_set *both = merged(generator, sides->pdata[i], side, level, known);
     if (both) {
       side = both;
       g_ptr_array_remove_index(sides, i);
@@ -83,6 +100,18 @@ static isl_set *union_of(Generator *generator, const GPtrArray *sides) {
   for_each (isl_basic_set, side, sides)
     all = isl_set_union(all, isl_set_from_basic_set(isl_basic_set_copy(side)));
   return all;
+}
+
+/* A part that an equality pins has a side that holds even where the part is empty, however far away
+   that is. Such a side goes, if the others take in all the points. */
+static void drop_needless_sides(Generator *generator, GPtrArray *sides, isl_set *points,
+                                isl_set *known) {
+  for (guint i = sides->len; i-- > 0 && sides->len > 1;) {
+    isl_basic_set *side = g_ptr_array_remove_index(sides, i);
+    g_autoptr(isl_set) others = union_of(generator, sides);
+    if (!proven(isl_set_is_subset(both_sets(generator, points, known), others)))
+      g_ptr_array_insert(sides, (int)i, side);
+  }
 }
 
 static isl_set *hull_of(Generator *generator, const GPtrArray *sides) {
@@ -101,17 +130,19 @@ const char *range_test(Generator *generator, const Range *range, isl_set *known)
 Range range_of(Generator *generator, isl_set *points, isl_set *known, int level) {
   Range range = {
       .level = level, .lower = arena_list(generator->arena), .upper = arena_list(generator->arena)};
-  g_autoptr(isl_basic_set_list) parts = isl_set_get_basic_set_list(
-      set_without_levels(generator, points, level + 1, generator->depth));
+  isl_set *shadow = set_without_levels(generator, points, level + 1, generator->depth);
+  g_autoptr(isl_basic_set_list) parts = isl_set_get_basic_set_list(shadow);
   g_autoptr(isl_basic_set) context = isl_set_simple_hull(isl_set_remove_divs(isl_set_copy(known)));
   for (int i = 0; i < isl_basic_set_list_size(parts); i++) {
     g_autoptr(isl_basic_set) part = isl_basic_set_remove_divs(
         isl_basic_set_gist(isl_basic_set_list_get_at(parts, i), isl_basic_set_copy(context)));
     if (isl_basic_set_is_disjoint(part, context) != isl_bool_false)
       continue;
-    add_side(generator, range.lower, side_of(generator, part, level, 1), known);
-    add_side(generator, range.upper, side_of(generator, part, level, -1), known);
+    add_side(generator, range.lower, side_of(generator, part, level, 1), level, known);
+    add_side(generator, range.upper, side_of(generator, part, level, -1), level, known);
   }
+  drop_needless_sides(generator, range.lower, shadow, known);
+  drop_needless_sides(generator, range.upper, shadow, known);
   generator->has_failed |= !range.lower->len;
   range.inside =
       own(generator, isl_set,
