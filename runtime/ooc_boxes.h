@@ -90,16 +90,34 @@ static void box_weigh(const Box *box, const long *weights, long *low, long *high
   }
 }
 
+static long floor_quotient(long a, long b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }
+
+/* Narrows subscript e to what `low <= weights . x < high` allows. */
+static void box_narrow(Box *subscripts, int e, const long *weights, long low, long high) {
+  long others[MAX_RANK], least_rest, most_rest, slope = weights[e];
+  memcpy(others, weights, sizeof others);
+  others[e] = 0;
+  box_weigh(subscripts, others, &least_rest, &most_rest);
+  low -= most_rest;
+  high -= least_rest + 1;
+  subscripts->low[e] =
+      greatest(subscripts->low[e], -floor_quotient(slope > 0 ? -low : -high, slope));
+  subscripts->high[e] =
+      least(subscripts->high[e], floor_quotient(slope > 0 ? high : low, slope) + 1);
+}
+
 /* Bounds on the subscripts of the elements in a box. */
 static Box box_subscripts(const Box *box, const Window *window, const Layout *layout) {
   Box subscripts = {.rank = box->rank};
   memcpy(subscripts.high, layout->shape, sizeof subscripts.high);
   for (int round = 0; round < box->rank; round++)
     for (int d = 0; d < box->rank; d++) {
-      long low, high;
-      box_weigh(&subscripts, window->extents[d].skew, &low, &high);
-      subscripts.low[d] = greatest(subscripts.low[d], box->low[d] - high);
-      subscripts.high[d] = least(subscripts.high[d], box->high[d] - low);
+      long weights[MAX_RANK];
+      memcpy(weights, window->extents[d].skew, sizeof weights);
+      weights[d]++;
+      for (int e = 0; e < box->rank && box_volume(&subscripts); e++)
+        if (weights[e])
+          box_narrow(&subscripts, e, weights, box->low[d], box->high[d]);
     }
   return subscripts;
 }

@@ -30,8 +30,6 @@ typedef struct {
   int threads_started;
 } Transfer;
 
-static long floor_quotient(long a, long b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }
-
 static long slope_along(const Transfer *transfer, int d) {
   return (d == transfer->along) + transfer->window.extents[d].skew[transfer->along];
 }

@@ -109,6 +109,7 @@ class Plans(OutOfCoreTest):
         for call, options in [
             (Call("seidel", "2M", steps=4, n=1500, m=1400, a=a), ()),
             (Call("seidel", "1M", steps=3, n=1500, m=1400, a=a), ("--ranks", "2")),
+            (Call("seidel", "16M", steps=50, n=1500, m=1400, a=a), ("--ranks", "2")),
             (Call("transpose", "2M", ["b"], n=1500, m=1400, a=(99 * a).astype(np.int32),
                   b=np.zeros((1400, 1500), np.int32)), ()),
         ]:

@@ -215,6 +215,7 @@ static void add_to_boundary(Boundary *boundary, const Mover *mover, int axis, in
   if (!mover->window->is_written || crossings <= 0)
     return;
   double face = (double)mover->layout->element_bytes, waiting = face, slab = face;
+  double parcel = face, faces = layers;
   for (int d = 0; d < mover->layout->rank; d++) {
     const Extent *extent = &mover->window->extents[d];
     double length = extent->axis == axis ? overlap_of(extent) : (double)extent->length;
@@ -222,6 +223,7 @@ static void add_to_boundary(Boundary *boundary, const Mover *mover, int axis, in
     double whole =
         fmin(length + (count - 1) * step, (double)interval_length(mover->frame->sides[d].span));
     face *= length;
+    parcel *= extent->axis > axis ? step : length;
     slab *= extent->axis > axis ? whole : length;
     waiting *= extent->axis > inner    ? whole
                : extent->axis == inner ? fmin(whole, length + (lookahead - 1) * step)
@@ -232,9 +234,12 @@ static void add_to_boundary(Boundary *boundary, const Mover *mover, int axis, in
   for (int outer = 1; outer < axis; outer++) {
     crossings *= visits(mover, outer);
     layers *= (double)mover->stage->counts[outer];
+    faces *= (double)mover->stage->counts[outer];
   }
   boundary->bytes += held_bytes(mover) * crossings;
-  boundary->parcels = fmax(boundary->parcels, layers);
+  /* A skewed face lies partly outside the array, and nothing is sent for that part. */
+  boundary->parcels =
+      fmax(boundary->parcels, fmin(layers, held_bytes(mover) * crossings / parcel + faces));
   boundary->slab_bytes += slab;
   boundary->waiting_bytes += waiting + face;
 }
