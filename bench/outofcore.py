@@ -120,6 +120,10 @@ class Bench:
         n, path = self.grid(side)
         return Call(GRID, "relax", {"steps": steps, "n": n}, {"a": path}, "a")
 
+    def product(self, side: int) -> Call:
+        n, path = self.grid(side)
+        return Call(PRODUCT, "multiply", {"n": n}, {"a": path, "b": path, "c": None}, "c")
+
 
 def show(label: str, value: float, unit: str) -> None:
     print(f"  {label:<44}{value:>10.2f} {unit}", flush=True)
@@ -153,21 +157,28 @@ def measure_steps(bench: Bench) -> None:
 
 
 def measure_product(bench: Bench) -> None:
-    """A product of 8000 x 8000 matrices, with a tenth of the three in memory"""
-    n, path = bench.grid(8000)
-    call = Call(PRODUCT, "multiply", {"n": n}, {"a": path, "b": path, "c": None}, "c")
-    show_run(disk := bench.on_disk(call, 3 * 8 * 8000**2 // 10))
+    """A product of 6000 x 6000 matrices, with a tenth of the three in memory"""
+    call = bench.product(6000)
+    show_run(disk := bench.on_disk(call, 3 * 8 * 6000**2 // 10))
     show("in memory", memory := bench.in_memory(call), "s")
     show("speed on disk / speed in memory", 100 * memory / disk.seconds, "%")
 
 
-def measure_ranks(bench: Bench) -> None:
-    """200 sweeps of a 6000 x 6000 grid on single-threaded ranks of 64 MiB"""
-    call = bench.relaxation(6000, 200)
-    show_run(one := bench.on_disk(call, 64 * MIB, ranks=1), "on 1 rank")
-    show_run(two := bench.on_disk(call, 64 * MIB, ranks=2), "on 2 ranks")
+def compare_ranks(bench: Bench, call: Call, memory: int) -> None:
+    show_run(one := bench.on_disk(call, memory, ranks=1), "on 1 rank")
+    show_run(two := bench.on_disk(call, memory, ranks=2), "on 2 ranks")
     show("in memory, on all cores", bench.in_memory(call), "s")
     show("speed-up of 2 ranks", one.seconds / two.seconds, "x")
+
+
+def measure_ranks(bench: Bench) -> None:
+    """That product on single-threaded ranks of 128 MiB"""
+    compare_ranks(bench, bench.product(6000), 128 * MIB)
+
+
+def measure_pipeline(bench: Bench) -> None:
+    """100 sweeps of a 10000 x 10000 grid on single-threaded ranks of 64 MiB"""
+    compare_ranks(bench, bench.relaxation(10000, 100), 64 * MIB)
 
 
 MEASURES = {
@@ -175,6 +186,7 @@ MEASURES = {
     "steps": measure_steps,
     "product": measure_product,
     "ranks": measure_ranks,
+    "pipeline": measure_pipeline,
 }
 
 
