@@ -99,6 +99,12 @@ class Tactics(Optimize):
         names = ["pair", "swapped_first", "three", "rows", "by_parity"]
         self.assert_functions("rotating_buffers.c", dict.fromkeys(names, "wavefront.*vectorized"))
 
+    def test_norms_and_blocks(self):
+        names = ["by_comparison", "by_fmax", "pairs", "blocked"]
+        self.assert_functions("norms_and_blocks.c", dict.fromkeys(names, r"c:\d+:3: .*threads on"))
+        unordered = ["of_signed_values", "with_ties", "keeping_nans"]
+        self.assert_functions("norms_and_blocks.c", dict.fromkeys(unordered, "left as written"))
+
     def test_roots_and_tables(self):
         patterns = {
             "roots": "vectorized i",

@@ -4,8 +4,9 @@
 #include "transform/verify.h"
 
 static const char *const OPERATORS[] = {
-    [UPDATE_SUM] = "+", [UPDATE_PRODUCT] = "*", [UPDATE_AND] = "&",  [UPDATE_OR] = "|",
-    [UPDATE_XOR] = "^", [UPDATE_MIN] = "min",   [UPDATE_MAX] = "max"};
+    [UPDATE_SUM] = "+",   [UPDATE_PRODUCT] = "*", [UPDATE_AND] = "&",
+    [UPDATE_OR] = "|",    [UPDATE_XOR] = "^",     [UPDATE_MIN] = "min",
+    [UPDATE_MAX] = "max", [UPDATE_NORM] = "max",  [UPDATE_LIBRARY_NORM] = "max"};
 
 static bool is_extremum(const Access *access) { return access->update >= UPDATE_MIN; }
 
@@ -68,7 +69,8 @@ static const char *accumulator_for(Generator *generator, Accumulators *accumulat
 }
 
 Accumulators accumulators_open(Generator *generator, const GPtrArray *items, int level) {
-  Accumulators accumulators = {arena_list(generator->arena), arena_list(generator->arena), ""};
+  Accumulators accumulators = {arena_list(generator->arena), arena_list(generator->arena), "",
+                               false};
   GPtrArray *arrays =
       carried_arrays(generator, plan_nest(generator->plan, item_at(items, 0)->index, level));
   for_each (Item, original, items) {
@@ -82,6 +84,7 @@ Accumulators accumulators_open(Generator *generator, const GPtrArray *items, int
         name = accumulator_for(generator, &accumulators, item, access);
         item_add_alias(generator, item, access->node, name);
       }
+      accumulators.has_floating |= access->place->type->kind != TYPE_INTEGER;
       if (!text_has_word(accumulators.clause, name))
         accumulators.clause = format(generator, "%s reduction(%s : %s)", accumulators.clause,
                                      OPERATORS[access->update], name);
@@ -92,9 +95,8 @@ Accumulators accumulators_open(Generator *generator, const GPtrArray *items, int
 
 /* Compilers reorder integer updates unasked, and far more cheaply than for an OpenMP clause. */
 const char *vector_pragma(Generator *generator, const Accumulators *accumulators) {
-  for_each (Register, held, accumulators->opened)
-    if (held->access->place->type->kind != TYPE_INTEGER)
-      return format(generator, "LW_SIMD(%s)", accumulators->clause + 1);
+  if (accumulators->has_floating)
+    return format(generator, "LW_SIMD(%s)", accumulators->clause + 1);
   return accumulators->clause[0] ? "LW_APART" : PLAIN_SIMD;
 }
 
@@ -104,7 +106,10 @@ void accumulators_close(Generator *generator, const Accumulators *accumulators) 
     const Access *access = held->access;
     const char *cell = access_text(generator, held->item, access);
     const char *identity = identity_text(generator, access);
-    if (is_extremum(access)) {
+    if (access->update == UPDATE_LIBRARY_NORM) {
+      put_line(generator, "if (%s > %s && !(%s < %s))", held->name, identity, held->name, cell);
+      put_line(generator, "  %s = %s;", cell, held->name);
+    } else if (is_extremum(access)) {
       char beats = access->update == UPDATE_MIN ? '<' : '>';
       put_line(generator, "if (%s %c %s && %s %c %s)", held->name, beats, identity, held->name,
                beats, cell);

@@ -181,6 +181,7 @@ typedef struct {
   GPtrArray *items;   /* with their updates redirected */
   GPtrArray *opened;  /* Register */
   const char *clause; /* for OpenMP; empty, or starts with a space */
+  bool has_floating;
 } Accumulators;
 
 Accumulators accumulators_open(Generator *generator, const GPtrArray *items, int level);

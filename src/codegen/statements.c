@@ -88,10 +88,25 @@ static bool must_wrap(const Generator *generator, const Access *access) {
          update_may_wrap_in_place(access);
 }
 
+static Substitution substitute;
+
+/* What fmax gives, in a form that runs in vector lanes. */
+static char *larger_text(const Node *call, Context *context) {
+  const char *first = declare(context->generator, "one"),
+             *second = declare(context->generator, "other");
+  g_autofree char *a = operand_text(call->children[0], substitute, context);
+  g_autofree char *b = operand_text(call->children[1], substitute, context);
+  return g_strdup_printf(
+      "__extension__({ const %s %s = %s, %s = %s; (%s >= %s) | (%s != %s) ? %s : %s; })",
+      call->type->spelling, first, a, second, b, second, first, first, first, second, first);
+}
+
 static char *substitute(const Node *node, void *data) {
   const Context *context = data;
   Generator *generator = context->generator;
   const Binding *binding = statement_binding(context->item->piece->statement, node);
+  if (!binding && node == statement_norm_call(context->item->piece->statement))
+    return larger_text(node, data);
   if (!binding && node_is_square_root(node)) {
     g_autofree char *argument = expression_text(node->children[0], substitute, data);
     return g_strdup_printf("%s(%s)", node->type->bytes == 4 ? "LW_SQRTF" : "LW_SQRT", argument);

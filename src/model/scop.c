@@ -64,6 +64,13 @@ const Access *statement_target(const Statement *statement) {
   return target && target->node == statement->node->children[0] ? target : NULL;
 }
 
+const Node *statement_norm_call(const Statement *statement) {
+  const Access *target = statement_target(statement);
+  return target && target->update == UPDATE_LIBRARY_NORM
+             ? node_without_implicit_casts(statement->node->children[1])
+             : NULL;
+}
+
 static bool add_cost(const Node *node, const void *cost);
 
 /* A function of the user's is not recursive, or it would not have been modelled. */

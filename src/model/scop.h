@@ -95,6 +95,10 @@ typedef enum {
   UPDATE_XOR,
   UPDATE_MIN,
   UPDATE_MAX,
+  /* Maxima of absolute values, by `>` or by fmax. No zeros tie, so any order gives the same bits.
+   */
+  UPDATE_NORM,
+  UPDATE_LIBRARY_NORM,
 } Update;
 
 typedef struct Statement Statement;
@@ -238,6 +242,7 @@ isl_map *statements_order(const Statement *a, const Statement *b);
 
 /* The one write of a plain assignment; NULL for any other statement. */
 const Access *statement_target(const Statement *statement);
+const Node *statement_norm_call(const Statement *statement); /* `fmax` in an UPDATE_LIBRARY_NORM */
 const Binding *statement_binding(const Statement *statement, const Node *node);
 
 /* Roughly how many operations one instance performs. */

@@ -164,6 +164,21 @@ static void extract_multiple(Builder *builder, Layout *layout, int d) {
                                              isl_val_int_from_si(builder->ctx, multiple)));
 }
 
+/* Remainders matter here: under `j += 2`, a[j + 1] stays in its row only if that is even. */
+static isl_pw_aff *extreme_value(Builder *builder, isl_set *values, bool greatest) {
+  enum { MOST_PIECES = 2 };
+  isl_set *context = builder->scop->context;
+  long otherwise = greatest ? -1 : 0;
+  isl_pw_aff *rough = keep_function(builder, set_extreme(values, 0, greatest, context, otherwise));
+  if (!rough || !proven(isl_set_involves_locals(values)))
+    return rough;
+  isl_pw_aff *exact = keep_function(
+      builder, line_extreme(isl_set_intersect_params(isl_set_copy(values), isl_set_copy(context)),
+                            greatest, context, otherwise));
+  return exact && isl_pw_aff_n_piece(exact) <= MAX(MOST_PIECES, isl_pw_aff_n_piece(rough)) ? exact
+                                                                                           : rough;
+}
+
 static void find_range(Builder *builder, Layout *layout, int d) {
   g_autoptr(isl_set) values = isl_set_empty(isl_space_set_alloc(builder->ctx, 0, 1));
   for_each (Access, access, layout->accesses)
@@ -171,9 +186,8 @@ static void find_range(Builder *builder, Layout *layout, int d) {
       values = isl_set_union(values, isl_set_apply(isl_set_copy(access->domain),
                                                    isl_map_from_pw_aff(isl_pw_aff_copy(
                                                        layout->coordinates[access_index][d]))));
-  isl_set *context = builder->scop->context;
-  layout->dimensions[d].low = keep_function(builder, set_extreme(values, 0, false, context, 0));
-  layout->dimensions[d].high = keep_function(builder, set_extreme(values, 0, true, context, -1));
+  layout->dimensions[d].low = extreme_value(builder, values, false);
+  layout->dimensions[d].high = extreme_value(builder, values, true);
 }
 
 static bool is_bounded(const Dimension *dimension) { return dimension->low && dimension->high; }
@@ -262,6 +276,7 @@ static void replace_subscript(Builder *builder, Access *access, int step, const 
   place->steps[step].index = index;
   access->place = place;
   access->is_certain &= index != NULL;
+  access->array->is_addressed |= !index;
 }
 
 /* Multiplies the strides out, if they are constants. */
@@ -344,11 +359,37 @@ static void forget_subscripts(Builder *builder, Array *array, int first, int las
   for_each (Access, access, array->accesses)
     for (int step = first; step <= last; step++)
       replace_subscript(builder, access, step, NULL);
-  array->is_addressed = true;
+}
+
+/* A large literal is first taken for a row's length; in `(32 * block + i) * n` it is none. */
+static const Polynomial *with_literals_folded(Builder *builder, const Polynomial *index) {
+  const Polynomial *folded = NULL;
+  for (int t = 0; index && t < index->count; t++) {
+    Polynomial *part = arena_make(builder->arena, Polynomial);
+    struct Term *term = &part->terms[part->count++];
+    term->coefficient = index->terms[t].coefficient;
+    for (int f = 0; f < index->terms[t].monomial.count; f++) {
+      const Factor *factor = index->terms[t].monomial.factors[f];
+      long value;
+      if (affine_is_constant(factor->value, &value))
+        term->coefficient = plus_times(builder, term->coefficient, term->coefficient, value - 1);
+      else
+        term->monomial.factors[term->monomial.count++] = factor;
+    }
+    folded = t ? polynomial_add(builder, folded, part, 1) : part;
+  }
+  return folded;
 }
 
 static void lay_out(Builder *builder, Array *array, Layout *layout) {
-  if (layout_find(builder, layout) && (!array->is_written || assume_distinct(builder, layout)))
+  bool is_found = layout_find(builder, layout);
+  if (is_found && !is_chain(layout)) {
+    for_each (Access, access, array->accesses)
+      replace_subscript(builder, access, layout->step,
+                        with_literals_folded(builder, subscript(access, layout->step)));
+    is_found = layout_find(builder, layout);
+  }
+  if (is_found && (!array->is_written || assume_distinct(builder, layout)))
     return;
   for_each (Access, access, array->accesses)
     replace_subscript(builder, access, layout->step,

@@ -48,10 +48,29 @@ static bool holds_every_value(const Type *wide, const Type *narrow) {
           wide->bytes > narrow->bytes && (wide->is_signed || !narrow->is_signed));
 }
 
+static bool is_floating_magnitude(const Node *node) {
+  node = node ? node_without_implicit_casts(node) : NULL;
+  return node && node->kind == NODE_CALL && node->function->is_library &&
+         node->type->kind == TYPE_FLOATING && g_str_has_prefix(node->function->name, "fabs");
+}
+
+/* A call of fabs, or a variable that the statement just before has set by one. */
+static bool is_magnitude(const Node *node, const Node *statement) {
+  node = node_without_implicit_casts(node);
+  if (node->kind != NODE_VARIABLE || statement->parent->kind != NODE_BLOCK || !statement->position)
+    return is_floating_magnitude(node);
+  const Node *before = statement->parent->children[statement->position - 1];
+  if (before->kind == NODE_DECLARATIONS && before->child_count)
+    before = before->children[before->child_count - 1];
+  return node_defined_variable(before) == node->variable && before->op == OP_NONE &&
+         node->type->kind == TYPE_FLOATING &&
+         is_floating_magnitude(before->children[before->kind == NODE_ASSIGN]);
+}
+
 /* The target takes `chosen` if `test` holds and else `other`; NULL means that it keeps its value.
  */
-static void note_extremum(GHashTable *updates, const Node *target, const Node *test,
-                          const Node *chosen, const Node *other) {
+static void note_extremum(GHashTable *updates, const Node *statement, const Node *target,
+                          const Node *test, const Node *chosen, const Node *other) {
   if (test->kind != NODE_BINARY || test->op < OP_LESS || test->op > OP_GREATER_EQUAL ||
       node_has_side_effects(test))
     return;
@@ -66,6 +85,9 @@ static void note_extremum(GHashTable *updates, const Node *target, const Node *t
     return;
   bool target_is_less = (test->op == OP_LESS || test->op == OP_LESS_EQUAL) == (side == 0);
   Update update = target_is_less == keeps_if_true ? UPDATE_MIN : UPDATE_MAX;
+  if (update == UPDATE_MAX && !keeps_if_true && (test->op == OP_LESS || test->op == OP_GREATER) &&
+      target->type->kind == TYPE_FLOATING && is_magnitude(candidate, statement))
+    update = UPDATE_NORM;
   note(updates, target, update);
   note(updates, test->children[side], update);
   if (kept)
@@ -81,8 +103,12 @@ static void note_library_extremum(GHashTable *updates, const Node *target, const
   const Node *kept = call->children[is_target(call->children[1], target)];
   if (!is_target(kept, target))
     return;
-  note(updates, target, is_min ? UPDATE_MIN : UPDATE_MAX);
-  note(updates, kept, is_min ? UPDATE_MIN : UPDATE_MAX);
+  const Node *candidate = call->children[kept == call->children[0]];
+  Update update = is_min                                    ? UPDATE_MIN
+                  : is_magnitude(candidate, target->parent) ? UPDATE_LIBRARY_NORM
+                                                            : UPDATE_MAX;
+  note(updates, target, update);
+  note(updates, kept, update);
 }
 
 static bool is_accumulator(const Node *target) {
@@ -96,7 +122,7 @@ static void note_conditional(const Node *node, GHashTable *updates) {
     then = then->children[0];
   if (!node->children[2] && then->kind == NODE_ASSIGN && then->op == OP_NONE &&
       is_accumulator(then->children[0]))
-    note_extremum(updates, then->children[0], node->children[0], then->children[1], NULL);
+    note_extremum(updates, node, then->children[0], node->children[0], then->children[1], NULL);
 }
 
 void note_updates(const Node *node, GHashTable *updates) {
@@ -113,7 +139,8 @@ void note_updates(const Node *node, GHashTable *updates) {
   }
   const Node *value = node_without_implicit_casts(node->children[1]), *read;
   if (value->kind == NODE_CONDITIONAL && holds_every_value(value->type, target->type)) {
-    note_extremum(updates, target, value->children[0], value->children[1], value->children[2]);
+    note_extremum(updates, node, target, value->children[0], value->children[1],
+                  value->children[2]);
   } else if (value->kind == NODE_CALL) {
     note_library_extremum(updates, target, value);
   } else if (value->kind == NODE_BINARY && update_by(value->op) &&

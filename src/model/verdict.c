@@ -174,7 +174,8 @@ static void conclude(Verdict *verdict, const Scop *scop, const GPtrArray *depend
   if (verdict->kind != LOOP_REDUCTION || scop->source->dialect.fast_math || first->depends_on_data)
     return;
   for_each (Dependence, dependence, dependences)
-    if (dependence->source->place->type->kind == TYPE_FLOATING)
+    if (dependence->source->place->type->kind == TYPE_FLOATING &&
+        dependence->source->update < UPDATE_NORM)
       add_distinct(verdict->advice, "`--reassociate` lets it be reordered, which may change how "
                                     "the result is rounded");
 }

@@ -34,7 +34,7 @@ Mention access_mention(Arena *arena, const Access *access) {
 static const char *update_name(Update update) {
   static const char *const names[] = {"",           "sum",         "product", "bitwise and",
                                       "bitwise or", "bitwise xor", "minimum", "maximum"};
-  return names[update];
+  return names[MIN(update, UPDATE_MAX)];
 }
 
 static const char *later_text(Arena *arena, const Distance *distance) {

@@ -56,7 +56,10 @@ isl_pw_aff *set_extreme(isl_set *set, int dimension, bool greatest, isl_set *con
   int count = isl_set_dim(line, isl_dim_set);
   line = isl_set_project_out(line, isl_dim_set, dimension + 1, count - dimension - 1);
   line = isl_set_project_out(line, isl_dim_set, 0, dimension);
-  line = isl_set_coalesce(isl_set_remove_divs(line));
+  return line_extreme(isl_set_coalesce(isl_set_remove_divs(line)), greatest, context, otherwise);
+}
+
+isl_pw_aff *line_extreme(isl_set *line, bool greatest, isl_set *context, long otherwise) {
   if (!proven(greatest ? isl_set_dim_has_upper_bound(line, isl_dim_set, 0)
                        : isl_set_dim_has_lower_bound(line, isl_dim_set, 0))) {
     isl_set_free(line);
@@ -65,7 +68,7 @@ isl_pw_aff *set_extreme(isl_set *set, int dimension, bool greatest, isl_set *con
   isl_pw_aff *extreme = greatest ? isl_set_dim_max(line, 0) : isl_set_dim_min(line, 0);
   isl_set *rest =
       isl_set_subtract(isl_set_copy(context), isl_pw_aff_domain(isl_pw_aff_copy(extreme)));
-  isl_val *filler = isl_val_int_from_si(isl_set_get_ctx(set), otherwise);
+  isl_val *filler = isl_val_int_from_si(isl_set_get_ctx(context), otherwise);
   extreme = isl_pw_aff_union_add(extreme, isl_pw_aff_val_on_domain(rest, filler));
   return isl_pw_aff_coalesce(isl_pw_aff_gist(isl_pw_aff_coalesce(extreme), isl_set_copy(context)));
 }

@@ -21,6 +21,8 @@ bool value_to_long(isl_val *value, long *result);
    for `context`, and `otherwise` where the set is empty. NULL if there is no bound. */
 isl_pw_aff *set_extreme(isl_set *set, int dimension, bool greatest, isl_set *context,
                         long otherwise);
+/* The same for a set of one dimension, which it takes, and heeding remainders. */
+isl_pw_aff *line_extreme(isl_set *line, bool greatest, isl_set *context, long otherwise);
 
 /* These two take their first argument. */
 isl_aff *affine_variable(isl_space *space, int dimension);

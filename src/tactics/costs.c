@@ -44,14 +44,15 @@ bool has_temporary_arrays(const Group *group) {
   return false;
 }
 
-static bool is_out_of_line(const Node *node, const void *data G_GNUC_UNUSED) {
+static bool is_out_of_line(const Node *node, const void *spared) {
   static const char *const inlined[] = {"fabs", "fabsf", "abs", "labs", NULL};
-  return node->kind == NODE_CALL && node->function->is_library && !node_is_square_root(node) &&
-         !g_strv_contains(inlined, node->function->name);
+  return node->kind == NODE_CALL && node != spared && node->function->is_library &&
+         !node_is_square_root(node) && !g_strv_contains(inlined, node->function->name);
 }
 
 static bool has_vector_code(const Statement *statement) {
-  return !statement->inner_depth && !node_find(statement->node, is_out_of_line, NULL);
+  return !statement->inner_depth &&
+         !node_find(statement->node, is_out_of_line, statement_norm_call(statement));
 }
 
 bool suits_vectors(const Group *group, const Axis *axis) {

@@ -186,7 +186,10 @@ isl_map *pieces_pairs(const Plan *plan, const Piece *source, const Piece *sink, 
 bool plan_may_reorder(const Plan *plan, const Dependence *dependence) {
   const Type *type = dependence->source->place->type;
   return dependence->is_reduction && dependence->source->is_bound && dependence->sink->is_bound &&
-         type->spelling && (type->kind == TYPE_INTEGER ? type->is_portable : plan->reassociates);
+         type->spelling &&
+         (type->kind == TYPE_INTEGER
+              ? type->is_portable
+              : plan->reassociates || dependence->source->update >= UPDATE_NORM);
 }
 
 long plan_least_work(const Plan *plan) {
