@@ -97,7 +97,7 @@ static char *larger_text(const Node *call, Context *context) {
   g_autofree char *a = operand_text(call->children[0], substitute, context);
   g_autofree char *b = operand_text(call->children[1], substitute, context);
   return g_strdup_printf(
-      "__extension__({ const %s %s = %s, %s = %s; (%s >= %s) | (%s != %s) ? %s : %s; })",
+      "__extension__({ const %s %s = %s, %s = %s; ((%s >= %s) | (%s != %s)) ? %s : %s; })",
       call->type->spelling, first, a, second, b, second, first, first, first, second, first);
 }
 
