@@ -51,3 +51,6 @@ const char *steering_listing(const Steering *steering);
 
 /* What a script has before its first region. */
 GString *script_heading(bool reassociates);
+
+/* Adds the `region` line of the Plan's region, and then `steps`. */
+void script_append_region(GString *script, const Plan *plan, const char *steps);

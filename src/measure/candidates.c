@@ -2,6 +2,7 @@
  */
 #include "measure/candidates.h"
 
+#include "driver/script.h"
 #include "tactics/named.h"
 #include "transform/parts.h"
 #include "transform/tile_size.h"
