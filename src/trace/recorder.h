@@ -34,10 +34,6 @@ typedef struct {
 enum { EVENT_VALUE_BITS = 48, MAX_SITE_COUNT = 1 << (64 - EVENT_VALUE_BITS) };
 #define EVENT_VALUE_MASK (((guint64)1 << EVENT_VALUE_BITS) - 1)
 
-static inline guint64 event_make(guint site, guint64 value) {
-  return (guint64)site << EVENT_VALUE_BITS | (value & EVENT_VALUE_MASK);
-}
-
 typedef enum {
   RECORDER_OPEN,
   RECORDER_PAST_WINDOW,

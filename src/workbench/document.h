@@ -17,10 +17,6 @@ Document *document_read(const Job *job, GError **error);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
-static inline const Scop *document_scop(const Document *document, int region) {
-  return ((const Plan *)document->written->pdata[region])->scop;
-}
-
 /* The region that holds this line, or -1. */
 int document_region_at(const Document *document, unsigned line);
 
