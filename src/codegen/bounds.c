@@ -54,7 +54,7 @@ isl_basic_set *side_of(Generator *generator, isl_basic_set *set, int level, int 
 /* The points that are at least MERGING_SLACK values of the level away from the side's border. */
 static isl_set *well_inside(Generator *generator, isl_basic_set *side, int level) {
   isl_basic_set *inside = isl_basic_set_copy(side);
-  for (long shift = -MERGING_SLACK; shift <= MERGING_SLACK; shift += 2 * MERGING_SLACK) {
+  for (long shift = -MERGING_SLACK; shift <= MERGING_SLACK; shift += 2L * MERGING_SLACK) {
     isl_multi_aff *move = counter_replaced(generator, level, counter_plus(generator, level, shift));
     inside =
         isl_basic_set_intersect(inside, isl_basic_set_preimage_multi_aff(isl_basic_set_copy(side),
