@@ -156,12 +156,21 @@ def measure_steps(bench: Bench) -> None:
     show("bytes moved / those of 32 passes", 100 * disk.moved_bytes / (32 * pass_bytes), "%")
 
 
-def measure_product(bench: Bench) -> None:
-    """A product of 6000 x 6000 matrices, with a tenth of the three in memory"""
-    call = bench.product(6000)
-    show_run(disk := bench.on_disk(call, 3 * 8 * 6000**2 // 10))
+def compare_product(bench: Bench, side: int) -> None:
+    call = bench.product(side)
+    show_run(disk := bench.on_disk(call, 3 * 8 * side**2 // 10))
     show("in memory", memory := bench.in_memory(call), "s")
     show("speed on disk / speed in memory", 100 * memory / disk.seconds, "%")
+
+
+def measure_product(bench: Bench) -> None:
+    """A product of 6000 x 6000 matrices, with a tenth of the three in memory"""
+    compare_product(bench, 6000)
+
+
+def measure_large_product(bench: Bench) -> None:
+    """The same at 8000 x 8000"""
+    compare_product(bench, 8000)
 
 
 def compare_ranks(bench: Bench, call: Call, memory: int) -> None:
@@ -172,7 +181,7 @@ def compare_ranks(bench: Bench, call: Call, memory: int) -> None:
 
 
 def measure_ranks(bench: Bench) -> None:
-    """That product on single-threaded ranks of 128 MiB"""
+    """A product of 6000 x 6000 matrices on single-threaded ranks of 128 MiB"""
     compare_ranks(bench, bench.product(6000), 128 * MIB)
 
 
@@ -185,6 +194,7 @@ MEASURES = {
     "sweep": measure_sweep,
     "steps": measure_steps,
     "product": measure_product,
+    "large-product": measure_large_product,
     "ranks": measure_ranks,
     "pipeline": measure_pipeline,
 }
