@@ -50,7 +50,8 @@ class OwnPrograms(unittest.TestCase):
 
     def test_a_wrong_result_fails_and_earns_no_speedup(self):
         done, row = self.through('sed s/+/-/ "$2" > "$4"')
-        self.assertEqual((done.returncode, row["Loopwright"], row["results"]), (1, "-", "DIFFERENT"))
+        self.assertEqual(done.returncode, 1)
+        self.assertEqual((row["Loopwright"], row["results"]), ("-", "DIFFERENT"))
 
     def test_other_options_get_columns_and_are_checked_too(self):
         script = 'case $5 in --fast) e=s/0.000001/0.0000005/;; --bad) e=s/+/-/;; esac\n'

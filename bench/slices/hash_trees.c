@@ -4,7 +4,7 @@
 
 KERNEL void hash_trees(int leaves, int top, uint64_t node[2 * leaves]) {
   for (int i = leaves - 1; i >= top; i--) {
-    uint64_t left = node[2 * i], right = node[2 * i + 1];
+    uint64_t left = node[2L * i], right = node[2L * i + 1];
     for (int round = 0; round < 24; round++) {
       left = (left ^ left >> 29) * 0xbf58476d1ce4e5b9u + right;
       right = (right << 23 | right >> 41) ^ left;

@@ -278,7 +278,7 @@ static bool check_steps_found(const Case *c) {
   if (!steps)
     return false;
   long step[POINTS];
-  require(c, !c->cyclic && values_of(c, steps->map, step) == c->all);
+  require(c, values_of(c, steps->map, step) == c->all && !c->cyclic);
   EACH(x, c->all) {
     require(c, steps->accuracy == ACCURACY_EXACT ? step[x] == c->earliest[x]
                                                  : step[x] >= c->earliest[x]);
@@ -358,8 +358,8 @@ static void test_against_brute_force(void **state) {
     c.options.under = pick(&c, 0, 3) == 0;
     c.options.terms = (unsigned)pick(&c, 2, 4);
     c.options.operations = (unsigned long)pick(&c, (int)run->operations / 8, (int)run->operations);
-    c.options.skipped =
-        pick(&c, 0, 1) ? 0 : METHOD_ISL | (unsigned)(pick(&c, 0, 31) & pick(&c, 0, 31));
+    unsigned methods = (unsigned)pick(&c, 0, 31);
+    c.options.skipped = pick(&c, 0, 1) ? 0 : METHOD_ISL | (methods & (unsigned)pick(&c, 0, 31));
     brute_force(&c);
     closures += check_closure(&c);
     slices += check_slices_found(&c, seed % 4 == 0);
