@@ -148,17 +148,20 @@ function weightField(name: string, subject: string, value = 0, least = 0): HTMLE
   return labelled(name, field);
 }
 
+const instances = (count: number) =>
+  count > 1 ? `about ${roughly(count)} instances` : "one instance";
+
 function linkText({ source, target, edges }: Link): string {
   const each = edges.map(
     (edge) =>
-      `${edge.kind} on \`${edge.array}\`, ${bytesText(edge.bytes)}, about ${roughly(edge.distance)} instances apart`,
+      `${edge.kind} on \`${edge.array}\`, ${bytesText(edge.bytes)}, ${instances(edge.distance)} apart`,
   );
   return `${source.part.key} → ${target.part.key}: ${each.join("; ")}.`;
 }
 
 function dotText({ part, reuse }: Dot): string {
   return reuse
-    ? `${part.key} comes back to a cell that it writes after about ${roughly(reuse)} instances.`
+    ? `${part.key} comes back to a cell that it writes after ${instances(reuse)}.`
     : `${part.key} does not depend on itself at this level.`;
 }
 
@@ -256,6 +259,7 @@ export function graphView(): View {
     ),
   );
   view.drawWith(() => {
+    view.tools.hidden = !store.parts.length;
     if (!store.parts.length) return view.say(NO_REGION);
     const deepest = Math.max(...store.shown.map((part) => part.level));
     level = Math.min(level, deepest);

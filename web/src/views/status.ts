@@ -35,7 +35,8 @@ function defaultHint(): string {
 }
 
 export function describeSelection(): string {
-  if (store.state.scene?.is_complete === false)
+  if (!store.state.scene) return "";
+  if (!store.state.scene.is_complete)
     return "This region is too complex to analyse in full: some loops are called sequential that may not be.";
   return store.selected
     ? describe(store.selected)

@@ -29,7 +29,7 @@ type Layout = Size & { places: Place[] };
 
 function rightReach(part: Part): number {
   if (!isLoop(part)) return LEAF_REACH;
-  return RADIUS + 14 + LETTER * Math.max(...captionsOf(part.node).map((text) => text.length));
+  return RADIUS + 24 + LETTER * Math.max(...captionsOf(part.node).map((text) => text.length));
 }
 
 function leftReach(part: Part): number {
