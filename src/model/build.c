@@ -4,12 +4,23 @@
 
 enum { MAX_ATTEMPTS = 40, BASE_BUDGET = 3000000, BUDGET_PER_BYTE = 2000 };
 
+/* An Obstacle outlives the assignments that the builder makes up, which no parent holds. */
+static const Node *nearest_in_source(const Node *node) {
+  const Node *nearest = node;
+  for (; node && node->parent; node = node->parent)
+    if (node->position >= node->parent->child_count ||
+        node->parent->children[node->position] != node)
+      nearest = node->parent;
+  return nearest;
+}
+
 void obstruct(Builder *builder, const Node *node, const char *format, ...) {
   if (is_obstructed(builder))
     return;
   va_list arguments;
   va_start(arguments, format);
-  *builder->obstacle = (Obstacle){.node = node, .reason = g_strdup_vprintf(format, arguments)};
+  *builder->obstacle =
+      (Obstacle){.node = nearest_in_source(node), .reason = g_strdup_vprintf(format, arguments)};
   va_end(arguments);
 }
 
