@@ -163,6 +163,8 @@ class RandomNests(CommandTest):
             for _ in range(NESTS):
                 nest = random_nest(choose)
                 nest.has_temporary = False
+                if any(set(write[1]) == {"m"} for write, *_ in nest.statements):
+                    continue  # that cell may be a temporary, which ties no iterations together
                 text = f"unsigned a[{SIDE}], b[{SIDE}], p[{SIDE}][{SIDE}], q[{SIDE}][{SIDE}];\n"
                 text += nest.text("nest")
                 n, m = choose.randint(4, 11), choose.randint(0, 3)
