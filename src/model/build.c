@@ -145,6 +145,7 @@ static void check_early_reads(Builder *builder) {
 static void run_passes(Builder *builder) {
   Scop *scop = builder->scop;
   g_autoptr(GPtrArray) assigned = g_ptr_array_new();
+  g_assert(scop->first);
   for (const Node *node = scop->first; node; node = next_in_region(scop, node)) {
     const char *problem = source_pin(scop->source, node, scop->first->start, &scop->pins);
     if (problem)
