@@ -11,8 +11,8 @@ from pathlib import Path
 from harness import LOOPWRIGHT, ROOT, CommandTest
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# These build or install Loopwright itself, or are patterns and not commands.
-NOT_RUN = re.compile(r"make (demo|test|install|package|&&)|sudo |\$CC ")
+# These build, install or time Loopwright itself, or are patterns and not commands.
+NOT_RUN = re.compile(r"make (demo|test|install|package|bench|&&)|sudo |bench/|node |\$CC ")
 # The user's project in docs/build-integration.md.
 PROJECT = {
     "src/solver.c": "void solve(int n, float *a) { for (int i = 0; i < n; i++) a[i] *= 2; }\n",

@@ -68,6 +68,8 @@ static void emit_stretch(Generator *generator, const GPtrArray *stretch, Scope s
     register_load(generator, held);
     simd = held->is_written ? NULL : simd;
   }
+  if (simd && has_hidden_meeting(generator, items, inside))
+    simd = NULL;
   int outside = generator->indent;
   if (g_strcmp0(simd, PLAIN_SIMD) == 0)
     emit_chunks(generator, items, inside, &range);

@@ -91,17 +91,9 @@ void emit_serial_loop(Generator *generator, const GPtrArray *items, Scope scope)
   }
   const char *name = name_counter(generator, first, scope.level);
   Range range = range_of(generator, items_points(generator, items), scope.known, scope.level);
-  if (loop->is_vector && loop->jam < 2) {
-    Accumulators accumulators = accumulators_open(generator, items, scope.level);
-    open_vector_loop(generator, &range, vector_pragma(generator, &accumulators));
-    emit_iterations(generator, accumulators.items, scope, &range);
-    close_brace(generator);
-    accumulators_close(generator, &accumulators);
-  } else {
-    open_brace(generator, "%s", range_header(generator, &range, NULL, MAX(loop->jam, 1)));
-    emit_iterations(generator, items, scope, &range);
-    close_brace(generator);
-  }
+  open_brace(generator, "%s", range_header(generator, &range, NULL, MAX(loop->jam, 1)));
+  emit_iterations(generator, items, scope, &range);
+  close_brace(generator);
   undeclare(generator, name);
 }
 

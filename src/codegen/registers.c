@@ -154,6 +154,42 @@ GPtrArray *registers_find(Generator *generator, GPtrArray *items, Scope scope, b
   return registers;
 }
 
+static bool is_strided(const Use *use, int level) {
+  int steps = 0;
+  for (int d = 0; d < use->access->statement->depth; d++) {
+    g_autoptr(isl_aff) iterator = isl_multi_aff_get_at(use->item->instance, d);
+    if (isl_aff_involves_dims(iterator, isl_dim_in, level, 1))
+      steps += (int)access_stride(use->access, d) *
+               (int)MAX(ABS(affine_coefficient(iterator, level)), 1);
+  }
+  return steps > STRIDE_UNIT;
+}
+
+static bool are_spelled_alike(Generator *generator, const Use *a, const Use *b) {
+  return a->is_printed && b->is_printed &&
+         g_str_equal(access_text(generator, a->item, a->access),
+                     access_text(generator, b->item, b->access));
+}
+
+bool has_hidden_meeting(Generator *generator, GPtrArray *items, Scope inside) {
+  for_each (Item, item, items)
+    if (item->piece->statement->inner_depth)
+      return true;
+  GPtrArray *uses = find_uses(generator, items, inside);
+  for_each (Use, write, uses)
+    for_each (Use, other, uses) {
+      if (!write->access->is_write || other == write ||
+          other->access->array != write->access->array ||
+          (!is_strided(write, inside.level - 1) && !is_strided(other, inside.level - 1)) ||
+          are_a_fixed_step_apart(write, other) || are_spelled_alike(generator, write, other))
+        continue;
+      g_autoptr(isl_map) here = touched(write, inside), there = touched(other, inside);
+      if (!proven(isl_map_is_disjoint(here, there)))
+        return true;
+    }
+  return false;
+}
+
 void register_load(Generator *generator, const Register *held) {
   g_autofree char *declarator = declarator_text(held->access->place->type, held->name);
   if (held->needs_load)
