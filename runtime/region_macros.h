@@ -100,16 +100,16 @@
 #define LW_THREADS 1
 #endif
 
-/* Whole tiles may not fit a small array, and one cell may now be compared with or set to itself. */
 #ifdef __clang__
-#define LW_QUIET                                                                                   \
-  LW_PRAGMA(GCC diagnostic push) LW_IGNORE("-Wtautological-compare") LW_IGNORE("-Wself-assign")
+#define LW_QUIETER LW_IGNORE("-Wself-assign")
 #else
+#define LW_QUIETER LW_IGNORE("-Waggressive-loop-optimizations")
+#endif
+
+/* Whole tiles may not fit a small array, and one cell may now be compared with or set to itself. */
 #define LW_QUIET                                                                                   \
   LW_PRAGMA(GCC diagnostic push)                                                                   \
-  LW_IGNORE("-Wtautological-compare")                                                              \
-  LW_IGNORE("-Warray-bounds") LW_IGNORE("-Waggressive-loop-optimizations")
-#endif
+  LW_IGNORE("-Wtautological-compare") LW_IGNORE("-Warray-bounds") LW_QUIETER
 
 /* A square root that leaves errno alone, and so can run in vector lanes. */
 #ifndef __clang__
