@@ -32,11 +32,24 @@ static bool is_ragged(Generator *generator, const GPtrArray *items, Scope scope)
   return false;
 }
 
-static bool has_heavy_iterations(const GPtrArray *items, int level) {
+static bool has_kernel(const GPtrArray *items, int level) {
   for_each (Item, item, items)
     for (int inner = level; inner < item->depth; inner++)
       if (item->piece->loops[inner]->is_kernel)
         return true;
+  return false;
+}
+
+/* Strips that a plain loop sweeps again and again should stay with their threads. */
+static bool are_revisited(const GPtrArray *items, int level) {
+  const PlanLoop *around = level ? common_loop(items, level - 1) : NULL;
+  return around && !around->tile && !around->is_wavefront && !around->role &&
+         common_loop(items, level)->tile && !has_kernel(items, level);
+}
+
+static bool has_heavy_iterations(const GPtrArray *items, int level) {
+  if (has_kernel(items, level))
+    return true;
   for_each (Item, item, items)
     if (item->depth > level + 2 + (level > 0 && item->piece->loops[level - 1]->is_wavefront) &&
         item->piece->loops[level]->tile)
@@ -49,6 +62,8 @@ static const char *schedule_text(Generator *generator, const GPtrArray *items, S
   LoopRole role = common_loop(items, scope.level)->role;
   if (has_heavy_iterations(items, scope.level) && !common_loop(items, scope.level)->tile)
     return "guided"; /* a batch, whose members may be tiny */
+  if (has_heavy_iterations(items, scope.level) && are_revisited(items, scope.level))
+    return "static, 1";
   if (has_heavy_iterations(items, scope.level) || role == COUNTS_BLOCKS ||
       (role && level_width(items_points(generator, items), scope.level, scope.level) < FEW_SLICES))
     return "dynamic";

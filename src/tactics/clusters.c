@@ -145,13 +145,19 @@ static Cluster *keep_loop_body(const Fusion *fusion, int first, int *last) {
   struct Level level = choice->levels[0];
   if (choice->count != 1 || !level.axis->is_parallel || level.axis->origin != loop)
     return NULL;
+  bool has_yielded = false;
   for (int i = first; i < end; i++) {
     if (group_free_count(alone[i]->group) < 2 || lead_of(alone[i])->piece.statement->is_copy_back)
       continue;
-    if (!keeps_axis(scheduler, alone[i], body) || alone[i]->choice->count != 1)
+    bool keeps = keeps_axis(scheduler, alone[i], body);
+    /* Were one cut by rows and another by columns, their data would cross between the cores. */
+    if ((!keeps && !(level.loop.tile && level.loop.is_threaded)) || alone[i]->choice->count != 1)
       return NULL;
-    strip = MAX(strip, alone[i]->choice->levels->loop.tile);
+    strip = MAX(strip, keeps ? alone[i]->choice->levels->loop.tile : 0);
+    has_yielded |= !keeps;
   }
+  if (has_yielded && !strip)
+    return NULL;
   if (strip && !level.loop.tile) {
     choice->count = 0;
     choose_tiles(scheduler, body->group, choice, level.axis, strip)->is_threaded =

@@ -88,7 +88,8 @@ static int strip_size(const Situation *at) {
     return NARROW_STRIP;
   int size =
       1 << (g_bit_storage(at->scheduler->machine->first_cache_bytes / ELEMENT / STREAMS) - 1);
-  return has_temporaries(at->group) ? size / 4 : size;
+  bool is_swept_again = !first_outer(at, false);
+  return has_temporaries(at->group) || is_swept_again ? size / 4 : size;
 }
 
 static void choose_innermost(const Situation *at, Choice *choice) {
