@@ -68,6 +68,12 @@
 #define LW_OMP(...)
 #endif
 
+#if defined __clang__ && defined __x86_64__
+#define LW_SCALAR(value) __asm__("" : "+x"(value));
+#else
+#define LW_SCALAR(value)
+#endif
+
 #ifdef __clang__
 #define LW_APART
 #else

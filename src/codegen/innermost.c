@@ -49,6 +49,18 @@ void emit_run(Generator *generator, const GPtrArray *run, Scope scope) {
   switch_guard(generator, &guard, NULL);
 }
 
+/* clang would pack jammed chains into one vector, and gather its operands at great cost. */
+static void keep_chains_scalar(Generator *generator, const GPtrArray *registers) {
+  enum { FEWEST_CHAINS = 4 };
+  GPtrArray *names = arena_list(generator->arena);
+  for_each (Register, held, registers)
+    if (held->is_written && held->access->place->type->kind == TYPE_FLOATING &&
+        held->access->place->type->bytes <= 8)
+      g_ptr_array_add(names, (char *)format(generator, "LW_SCALAR(%s)", held->name));
+  if (names->len >= FEWEST_CHAINS)
+    put_line(generator, "%s", joined(generator, names, " "));
+}
+
 /* `simd` is the loop's pragma; NULL if it is not a vector loop. */
 static void emit_stretch(Generator *generator, const GPtrArray *stretch, Scope scope,
                          const char *simd) {
@@ -78,6 +90,7 @@ static void emit_stretch(Generator *generator, const GPtrArray *stretch, Scope s
   else
     open_brace(generator, "%s", range_header(generator, &range, NULL, 1));
   emit_body(generator, items, inside);
+  keep_chains_scalar(generator, registers);
   close_to(generator, outside);
   for_each (Register, held, registers)
     if (held->is_written)

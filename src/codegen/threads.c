@@ -75,6 +75,31 @@ static const char *schedule_text(Generator *generator, const GPtrArray *items, S
   return is_ragged(generator, items, scope) ? "static, 8" : "static";
 }
 
+static void add_name(GPtrArray *names, const char *name) {
+  if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+    g_ptr_array_add(names, (char *)name);
+}
+
+/* clang reaches shared variables through pointers, and reloads them after each store of a byte. */
+static const char *copies_clause(Generator *generator, const GPtrArray *items) {
+  GPtrArray *names = arena_list(generator->arena);
+  bool stores_bytes = false;
+  for_each (Item, item, items)
+    for_each (Access, access, item->piece->statement->accesses) {
+      const Root *root = access->place->root;
+      stores_bytes |= access->is_write && access->place->type->bytes == 1;
+      if (access->is_bound && root->is_pointer && root->variable &&
+          root->variable->storage < STORAGE_STATIC)
+        add_name(names, root->text);
+    }
+  for_each (Preliminary, line, generator->scop->prologue)
+    if (line->name)
+      add_name(names, line->name);
+  return stores_bytes && names->len
+             ? format(generator, " firstprivate(%s)", joined(generator, names, ", "))
+             : "";
+}
+
 static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope, const char *test) {
   int level = scope.level;
   Accumulators accumulators = accumulators_open(generator, all, level);
@@ -83,10 +108,10 @@ static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope,
   for (int inner = 1; inner < count; inner++)
     if (accumulators.clause[0] || nest_has_accumulators(generator, items, level + inner))
       count = inner;
-  put_line(generator, "LW_OMP(omp parallel for%s schedule(%s)%s%s)",
+  put_line(generator, "LW_OMP(omp parallel for%s schedule(%s)%s%s%s)",
            count > 1 ? format(generator, " collapse(%d)", count) : "",
            schedule_text(generator, items, scope), accumulators.clause,
-           test ? format(generator, " if (%s)", test) : "");
+           copies_clause(generator, items), test ? format(generator, " if (%s)", test) : "");
   Scope inside = scope;
   inside.is_threaded = generator->is_in_team = true;
   const char *outermost = NULL;
@@ -122,11 +147,20 @@ static const char *worth_text(Generator *generator, const GPtrArray *items, Scop
                 DIAGONALS * WORK_FOR_THREADS, range_length_text(generator, &range));
 }
 
+/* Its tiles are quick, and its code is short. */
+static bool is_line_stencil(const GPtrArray *items) {
+  for_each (Item, item, items)
+    if (item->piece->statement->depth > 2 || !item->piece->loops[item->depth - 1]->is_vector)
+      return false;
+  return true;
+}
+
 /* A team of one still costs a call into OpenMP, too much for a short loop that is entered often. */
 void emit_threaded_loop(Generator *generator, const GPtrArray *items, Scope scope) {
   enum { LARGEST_REPEATED = 8 };
   const char *test = worth_text(generator, items, scope);
-  if (items->len > LARGEST_REPEATED || has_heavy_iterations(items, scope.level)) {
+  if (items->len > LARGEST_REPEATED ||
+      (has_heavy_iterations(items, scope.level) && !is_line_stencil(items))) {
     emit_shared(generator, items, scope, test);
     return;
   }
