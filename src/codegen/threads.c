@@ -157,7 +157,7 @@ static bool is_line_stencil(const GPtrArray *items) {
 
 /* A team of one still costs a call into OpenMP, too much for a short loop that is entered often. */
 void emit_threaded_loop(Generator *generator, const GPtrArray *items, Scope scope) {
-  enum { LARGEST_REPEATED = 8 };
+  enum { LARGEST_REPEATED = 16 };
   const char *test = worth_text(generator, items, scope);
   if (items->len > LARGEST_REPEATED ||
       (has_heavy_iterations(items, scope.level) && !is_line_stencil(items))) {
