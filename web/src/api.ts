@@ -2,10 +2,17 @@
 import type { Calls } from "./types";
 
 let pending = 0;
+const waiting: (() => void)[] = [];
 
 function count(change: number): void {
   pending += change;
   document.body.setAttribute("aria-busy", String(pending > 0));
+  if (!pending) for (const resume of waiting.splice(0)) resume();
+}
+
+/** The server answers in turn, so a question that can wait should let the views go first. */
+export async function whenIdle(): Promise<void> {
+  if (pending) await new Promise<void>((resume) => waiting.push(resume));
 }
 
 /** Marks the page as busy until the work, and the drawing that follows it, are done. */

@@ -1,5 +1,5 @@
 // The step that each gesture on the tree stands for. Whether it is legal is always the core's answer.
-import { call } from "../api";
+import { call, whenIdle } from "../api";
 import { isInLine, isLoop, loopsRound, type Part } from "../parts";
 import { store } from "../store";
 
@@ -48,6 +48,7 @@ export async function askLegality(
 ): Promise<void> {
   const { state, region } = store;
   const goesOn = () => isWanted() && store.state === state;
+  await whenIdle();
   for (let first = 0; first < commands.length && goesOn(); first += QUESTIONS_PER_CALL) {
     const some = commands.slice(first, first + QUESTIONS_PER_CALL);
     const { legal } = await call("legal", { region, commands: some });
