@@ -81,7 +81,7 @@ static void add_name(GPtrArray *names, const char *name) {
 }
 
 /* clang reaches shared variables through pointers, and reloads them after each store of a byte. */
-static const char *copies_clause(Generator *generator, const GPtrArray *items) {
+static const char *copies_clause(Generator *generator, const GPtrArray *items, const char *body) {
   GPtrArray *names = arena_list(generator->arena);
   bool stores_bytes = false;
   for_each (Item, item, items)
@@ -93,7 +93,7 @@ static const char *copies_clause(Generator *generator, const GPtrArray *items) {
         add_name(names, root->text);
     }
   for_each (Preliminary, line, generator->scop->prologue)
-    if (line->name)
+    if (line->name && stores_bytes && text_has_word(body, line->name))
       add_name(names, line->name);
   return stores_bytes && names->len
              ? format(generator, " firstprivate(%s)", joined(generator, names, ", "))
@@ -108,10 +108,11 @@ static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope,
   for (int inner = 1; inner < count; inner++)
     if (accumulators.clause[0] || nest_has_accumulators(generator, items, level + inner))
       count = inner;
-  put_line(generator, "LW_OMP(omp parallel for%s schedule(%s)%s%s%s)",
+  put_line(generator, "LW_OMP(omp parallel for%s schedule(%s)%s%s)",
            count > 1 ? format(generator, " collapse(%d)", count) : "",
            schedule_text(generator, items, scope), accumulators.clause,
-           copies_clause(generator, items), test ? format(generator, " if (%s)", test) : "");
+           test ? format(generator, " if (%s)", test) : "");
+  gssize clauses_end = (gssize)(generator->text->len - strlen(")\n"));
   Scope inside = scope;
   inside.is_threaded = generator->is_in_team = true;
   const char *outermost = NULL;
@@ -128,6 +129,8 @@ static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope,
       emit_iterations(generator, items, inside, &range);
   }
   generator->is_in_team = false;
+  g_string_insert(generator->text, clauses_end,
+                  copies_clause(generator, items, generator->text->str + clauses_end));
   close_to(generator, indent);
   undeclare(generator, outermost);
   accumulators_close(generator, &accumulators);

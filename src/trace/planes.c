@@ -3,7 +3,8 @@
 
 #include "trace/cone.h"
 
-enum { PLANE_BUDGET = 2000000, BITS_PER_ITERATION = 64 };
+/* Each cut may lengthen the numbers, so the budget is tight. */
+enum { PLANE_BUDGET = 20000, BITS_PER_ITERATION = 64 };
 
 typedef struct {
   const gint64 *normal;
