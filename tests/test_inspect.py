@@ -90,7 +90,8 @@ class Levels(InspectTest):
         ]
         self.check([(kernel, (1, 0)) for kernel in kernels])
         self.assertEqual(self.output("b.c", *STRICT), self.output("a.c"))
-        self.run_program("clang", "-fsyntax-only", "-fopenmp", "-std=c99", *STRICT, "b.c")
+        check_only = ["clang-19", "-fsyntax-only", "-fopenmp", "-std=c99"]
+        self.run_program(*check_only, *STRICT, "b.c")
 
     def test_levels_are_reused_only_while_the_indexes_stand(self):
         self.check(

@@ -61,7 +61,7 @@ class Analysis(TraceTest):
         self.assert_loops(self.report(*WAVEFRONT, "--transform", found), False, True, True)
 
     def test_gauss_jordan(self):
-        for compiler in ["gcc", "clang -fno-openmp"]:
+        for compiler in ["gcc", "clang-19 -fno-openmp"]:
             name, *flags = compiler.split()
             report = self.report(*GAUSS_JORDAN, "--cc", name, "--", *flags)
             self.assertEqual((report["iterations"], report["steps"]), (30, 4))
