@@ -5,14 +5,6 @@
 
 enum { FEWEST_STREAMS = 4 };
 
-static bool is_read_by(const GPtrArray *items, const Array *array) {
-  for_each (Item, item, items)
-    for_each (Access, access, item->piece->statement->accesses)
-      if (access->array == array && !access->is_write)
-        return true;
-  return false;
-}
-
 /* The iterator that goes up by one with the counter, if no other moves; else -1. */
 static int stepping_iterator(const Item *item, int level) {
   int found = -1;
@@ -24,23 +16,21 @@ static int stepping_iterator(const Item *item, int level) {
   return found;
 }
 
-static bool may_repeat(const GPtrArray *items, Scope inside) {
+static bool may_repeat(const Item *item, int iterator, Scope inside) {
+  const Statement *statement = item->piece->statement;
+  const Access *target = statement_target(statement);
+  if (!target || !target->is_bound || !target->is_certain || iterator < 0 ||
+      item->depth > inside.level || statement->has_calls ||
+      !proven(isl_set_is_subset(inside.known, item->points)) ||
+      access_stride(target, iterator) != STRIDE_UNIT || target->array->is_temporary ||
+      !type_is_arithmetic(target->place->type) || target->place->type->bytes > 8)
+    return false;
   int streams = 0;
-  for_each (Item, item, items) {
-    const Statement *statement = item->piece->statement;
-    const Access *target = statement_target(statement);
-    int iterator = stepping_iterator(item, inside.level - 1);
-    if (!target || !target->is_bound || !target->is_certain || iterator < 0 ||
-        item->depth > inside.level || statement->has_calls || is_read_by(items, target->array) ||
-        !proven(isl_set_is_subset(inside.known, item->points)) ||
-        access_stride(target, iterator) != STRIDE_UNIT || target->array->is_temporary ||
-        !type_is_arithmetic(target->place->type) || target->place->type->bytes > 8)
+  for_each (Access, access, statement->accesses) {
+    Stride stride = access_stride(access, iterator);
+    if (stride > STRIDE_UNIT || (access->array == target->array && !access->is_write))
       return false;
-    for_each (Access, access, statement->accesses) {
-      if (access_stride(access, iterator) > STRIDE_UNIT)
-        return false;
-      streams += access_stride(access, iterator) == STRIDE_UNIT;
-    }
+    streams += stride == STRIDE_UNIT;
   }
   return streams >= FEWEST_STREAMS;
 }
@@ -68,9 +58,12 @@ void emit_chunk(Generator *generator, Item *item, Scope inside, const Chunk *chu
 
 /* Opens an `if` for loops long enough, and leaves its `else` open for the plain loop. */
 void emit_chunks(Generator *generator, const GPtrArray *items, Scope inside, const Range *range) {
-  if (generator->names[range->level][0] == '-' || items->len != 1 || !may_repeat(items, inside))
+  if (generator->names[range->level][0] == '-' || items->len != 1)
     return;
   Item *item = item_at(items, 0);
+  int iterator = stepping_iterator(item, range->level);
+  if (!may_repeat(item, iterator, inside))
+    return;
   const Access *target = statement_target(item->piece->statement);
   open_block(generator);
   Chunk chunk = {.level = range->level,
@@ -84,7 +77,7 @@ void emit_chunks(Generator *generator, const GPtrArray *items, Scope inside, con
   open_brace(generator, "for (long %s = %s - LW_LANE_OF(%s); %s < %s; %s += %s)", aligned,
              chunk.first, chunk_cell_text(generator, item, target, &chunk, chunk.first), aligned,
              chunk.end, aligned, chunk.lanes);
-  emit_windows(generator, item, inside, stepping_iterator(item, range->level), &chunk);
+  emit_windows(generator, item, inside, iterator, &chunk);
   chunk.start = declare(generator, "start");
   put_line(generator, "const long %s = LW_MAX(%s, LW_MIN(%s, %s - %s));", chunk.start, chunk.first,
            aligned, chunk.end, chunk.lanes);

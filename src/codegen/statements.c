@@ -105,7 +105,8 @@ static char *substitute(const Node *node, void *data) {
   const Context *context = data;
   Generator *generator = context->generator;
   const Binding *binding = statement_binding(context->item->piece->statement, node);
-  if (!binding && node == statement_norm_call(context->item->piece->statement))
+  if (!binding && node->kind == NODE_CALL &&
+      node == statement_norm_call(context->item->piece->statement))
     return larger_text(node, data);
   if (!binding && node_is_square_root(node)) {
     g_autofree char *argument = expression_text(node->children[0], substitute, data);

@@ -158,6 +158,7 @@ void variable_write(Builder *builder, Variable *variable, Value value, const Nod
 void variable_hold(Builder *builder, Variable *variable, Holding holding);
 void variable_forget(Builder *builder, Variable *variable, const Node *changed_in);
 Holding holding_of(const Builder *builder, const Variable *variable);
+Holding holding_everywhere(const Builder *builder, Value value);
 Holding holding_overlay(Builder *builder, Holding newer, Holding older);
 GPtrArray *variables_assigned_in(Builder *builder, const Node *node);
 

@@ -160,10 +160,6 @@ static void choose_dimension(Builder *builder, LoopRun *run) {
   run->count = polynomial_add(builder, polynomial_constant(builder, 0), advance, run->direction);
 }
 
-static Holding holding_everywhere(Builder *builder, Value value) {
-  return (Holding){value, builder->universe, builder->nothing, false};
-}
-
 static Value value_after(Builder *builder, const Mover *mover, const Polynomial *count) {
   return value_shifted(builder, mover->start, polynomial_multiply(builder, count, mover->step), 1);
 }

@@ -86,8 +86,7 @@ void rotations_enter(Builder *builder, const GPtrArray *rotations, int phase) {
   for_each (Rotation, rotation, rotations)
     for (int i = 0; i < rotation->period; i++)
       variable_hold(builder, rotation->variables[i],
-                    (Holding){value_in_phase(rotation, i, phase), builder->universe,
-                              builder->nothing, false});
+                    holding_everywhere(builder, value_in_phase(rotation, i, phase)));
 }
 
 void rotations_check(Builder *builder, const GPtrArray *rotations, int phase) {

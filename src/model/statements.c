@@ -82,7 +82,7 @@ static void copy_variables(Builder *builder, Statement *statement, const GPtrArr
     if (holding_of(builder, variable).known != builder->nothing &&
         variable_peek(builder, variable, &value) && value_is_known(value)) {
       copy->initial = value_over_loops(builder, value, builder->depth);
-      holding = (Holding){value, builder->universe, builder->nothing, false};
+      holding = holding_everywhere(builder, value);
     }
     variable_hold(builder, variable, holding);
   }

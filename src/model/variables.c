@@ -94,6 +94,10 @@ Holding holding_of(const Builder *builder, const Variable *variable) {
   return holding ? *holding : (Holding){.known = builder->nothing, .lost = builder->nothing};
 }
 
+Holding holding_everywhere(const Builder *builder, Value value) {
+  return (Holding){value, builder->universe, builder->nothing, false};
+}
+
 void variable_hold(Builder *builder, Variable *variable, Holding holding) {
   Holding *copy = arena_make(builder->arena, Holding);
   *copy = holding;
@@ -189,7 +193,7 @@ static const Node *innermost_body(const Builder *builder) {
 }
 
 void variable_write(Builder *builder, Variable *variable, Value value, const Node *where) {
-  Holding holding = {value, builder->universe, builder->nothing, false};
+  Holding holding = holding_everywhere(builder, value);
   if (is_summarising(builder)) {
     variable_hold(builder, variable, holding);
     return;
