@@ -195,6 +195,25 @@ void try{number}(int n, int skew) {{
         self.assertTrue(before.stdout == after.stdout)
 
 
+class Pragmas(Optimize):
+    def test_followed_chains_get_simd_only_if_no_strided_accesses_meet(self):
+        text = """\
+void echo(int n, int gap, int from, int to, float a[][2 * n]) {
+  for (int j = gap; j < n; j++) {
+    %s
+  }
+}
+"""
+        bodies = {
+            "a[to][j] = a[to][j - gap] / 3;": True,
+            "a[to][2 * j] = a[to][2 * (j - gap)] / 3; a[to][2 * j + 1] = a[from][2 * j];": False,
+        }
+        for body, has_simd in bodies.items():
+            source = self.write("input.c", text % body)
+            output = self.loopwright("opt", source, "--apply", "follow @2").stdout
+            self.assertEqual("  LW_SIMD()" in output, has_simd, body)
+
+
 class Text(Optimize):
     def output(self):
         return (self.folder / "output.c").read_bytes()

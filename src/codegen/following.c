@@ -160,7 +160,8 @@ static void emit_combs(const Walk *walk, const char *gap) {
              bound_text(generator, &walk->range, false, 0), block, start, past, start, gap);
   put_line(generator, "const long %s = LW_MIN(%s + LW_MIN(%s, %s - %s), %s);", end, start, width,
            gap, block, past);
-  if (walk->is_light && !generator->thread_share)
+  if (walk->is_light && !generator->thread_share &&
+      !has_hidden_meeting(generator, walk->items, walk->inside))
     put_line(generator, "LW_SIMD()");
   open_brace(generator, "for (long %s = %s; %s < %s; %s++)", counter, start, counter, end, counter);
   emit_body(generator, walk->items, walk->inside);

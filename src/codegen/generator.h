@@ -175,7 +175,7 @@ bool access_may_be_held(const Access *access); /* loaded early, and printed by a
 GPtrArray *registers_find(Generator *generator, GPtrArray *items, Scope scope, bool across_loop);
 /* Whether one iteration may touch a cell under two names, by strided accesses. Told that iterations
    are independent, gcc gathers such accesses into groups, and moves them past each other. */
-bool has_hidden_meeting(Generator *generator, GPtrArray *items, Scope inside);
+bool has_hidden_meeting(Generator *generator, const GPtrArray *items, Scope inside);
 void register_load(Generator *generator, const Register *held);
 void register_store(Generator *generator, const Register *held);
 

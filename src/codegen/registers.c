@@ -36,7 +36,7 @@ bool access_may_be_held(const Access *access) {
   return is_printed(access) && is_made_by_every_instance(access);
 }
 
-static GPtrArray *find_uses(Generator *generator, GPtrArray *items, Scope scope) {
+static GPtrArray *find_uses(Generator *generator, const GPtrArray *items, Scope scope) {
   GPtrArray *uses = arena_list(generator->arena);
   for_each (Item, item, items) {
     bool always_runs = proven(isl_set_is_subset(scope.known, item->points));
@@ -171,7 +171,7 @@ static bool are_spelled_alike(Generator *generator, const Use *a, const Use *b) 
                      access_text(generator, b->item, b->access));
 }
 
-bool has_hidden_meeting(Generator *generator, GPtrArray *items, Scope inside) {
+bool has_hidden_meeting(Generator *generator, const GPtrArray *items, Scope inside) {
   for_each (Item, item, items)
     if (item->piece->statement->inner_depth)
       return true;
