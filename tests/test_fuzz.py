@@ -3,19 +3,24 @@
 import re
 import sys
 import unittest
+from itertools import takewhile
 
 from harness import LOOPWRIGHT, ROOT, CommandTest
 
 FUZZ = ROOT / "tests/fuzz"
 sys.path.insert(0, str(FUZZ))
+from conditions import Conditions  # noqa: E402
 from generate import generate  # noqa: E402
 
-# Stands for `loopwright opt IN -o OUT OPTIONS...`, and rewrites `text` by a line of Python.
+# Stands for `loopwright opt IN -o OUT OPTIONS...` and `loopwright cc COMPILER...`, and rewrites
+# `text` by a line of Python.
 MOCK = """#!{python}
-import re, sys
-text = open(sys.argv[2]).read()
+import os, re, sys
+text = open("original.c").read()
 {change}
-open(sys.argv[4], "w").write(text)
+open("output.c", "w").write(text)
+if sys.argv[1] == "cc":
+    os.execvp(sys.argv[2], ["output.c" if word == "original.c" else word for word in sys.argv[2:]])
 """
 CONSTRUCTS = """
     layout: flat; layout: leading dimension; layout: interleaved; row pointer; moving pointer;
@@ -29,8 +34,17 @@ CONSTRUCTS = """
     rounding mode; layout: subscript macro; assignment by a macro; loop: macro; statement: #if;
     idiom: threaded already; around the nest: if; around the nest: label; reduction: *;
     reduction: MIN; reduction: ^; reduced into: global; reduced into: cell; guarded read;
-    guarded division; around the nest: __LINE__
+    guarded division; around the nest: __LINE__; macro over a keyword; macro over a word;
+    macro of itself: member; macro of itself: library; macro holds: declaration; macro holds: cast;
+    shadowed: enumerator; shadowed: global; shadowed: typedef in a cast; shadowed by: iterator;
+    escapes through: member; escapes through: element; escapes through: __real__; size of: cast;
+    hidden in a macro; guard: before; guard: after; guard: null; guarded by: ?:;
+    guarded by: && or ||; helper: static; helper: extern; helper: weak and replaced;
+    helper: replaced in a shared library; helper in a header; mathematics: log;
+    rounding set in another file
 """
+IN_DRIVERS = 'text = text.replace("(void)call;", "(void)call; {}")'
+QUICKLY = ["--max-failures=1", "--build=gcc", "--route=opt", "--flags=-O0"]
 
 
 class Fuzz(CommandTest):
@@ -41,23 +55,32 @@ class Fuzz(CommandTest):
     def fuzz_mock(self, change, *words, status=1):
         mock = self.write("mock", MOCK.format(python=sys.executable, change=change))
         mock.chmod(0o755)
-        return self.fuzz("--loopwright", mock, "--max-failures=1", *words, status=status)
+        return self.fuzz("--loopwright", mock, *QUICKLY, *words, status=status)
 
     def test_random_programs_keep_their_results(self):
-        report = self.fuzz("--loopwright", LOOPWRIGHT, "--count=100", "--shrink=10")
-        self.assertIn("100 passed, 0 failed", report)
+        report = self.fuzz("--loopwright", LOOPWRIGHT, "--count=60", "--batch=20", "--shrink=0")
+        self.assertIn("60 passed, 0 failed", report)
 
     def test_the_generator_reaches_every_construct(self):
-        features = set().union(*(generate(number).features for number in range(1000)))
-        self.assertEqual({name.strip() for name in CONSTRUCTS.split(";")} - features, set())
+        missing = {name.strip() for name in CONSTRUCTS.split(";")}
+        for number in takewhile(lambda _: missing, range(4000)):
+            missing -= generate(number).features
+        self.assertEqual(missing, set())
+
+    def test_batches_vary_their_builds_and_few_may_fuse(self):
+        sample = [Conditions.of_batch(batch) for batch in range(400)]
+        words = {word for conditions in sample for word in str(conditions).replace(",", "").split()}
+        wanted = "opt cc gcc clang-19 -O1 -O2 -O3 -fwrapv -fno-strict-aliasing -fPIC -shared"
+        self.assertEqual(set(wanted.split()) - words, set())
+        self.assertIn(sum(conditions.may_fuse for conditions in sample), range(20, 80))
 
     def test_a_wrong_result_is_found_and_shrunk(self):
-        change = 'text = text.replace("] += ", "] -= ")'
-        report = self.fuzz_mock(change, "--count=20", "--keep=kept")
+        change = 'text = text.replace("fuzz_keep(bytes)", "fuzz_keep(bytes + 1)")'
+        report = self.fuzz_mock(change, "--seed=30", "--count=4", "--keep=kept")
         self.assertIn("wrong result", report)
         [folder] = (self.folder / "kept").iterdir()
         small = (folder / "original.c").read_text()
-        self.assertEqual(small.count("] += "), 1)
+        self.assertEqual(small.count("for ("), 1)
         self.assertEqual(len(re.findall(r"fuzz_run\(.*, 1\);", small)), 1)
         self.assertLess(len(small), len(generate(int(folder.name.split("-")[0])).source))
         again = re.search(r"again: (.*)\)", report)[1].split()
@@ -67,12 +90,25 @@ class Fuzz(CommandTest):
         for change, kind in [
             ("sys.exit(3)", "opt fails"),
             ('text += "}"', "output's build fails"),
-            ('text = text.replace("(void)call;", "abort();")', "output's run fails"),
+            (IN_DRIVERS.format("abort();"), "output's run fails"),
+            (IN_DRIVERS.format("errno = 0;"), "wrong errno"),
+            (IN_DRIVERS.format("feraiseexcept(FE_DIVBYZERO);"), "wrong exception flags"),
             ('text += "static int spare;"', "new warning"),
         ]:
             with self.subTest(kind):
                 report = self.fuzz_mock(change, "--count=1", "--shrink=0")
                 self.assertIn(f"program 0: {kind}", report)
+
+    def test_a_run_goes_on_after_a_crash(self):
+        change = r'''text = re.sub(r"(void driver_[13]\(.*)", r"\1 abort();", text)'''
+        report = self.fuzz_mock(change, "--count=5", "--shrink=0", "--max-failures=9")
+        self.assertEqual(re.findall(r"program (\d): output's run fails", report), ["1", "3"])
+        self.assertIn("3 passed, 2 failed", report)
+
+    def test_a_run_fails_if_too_few_programs_run_new_loops(self):
+        report = self.fuzz_mock("", "--seed=450", "--count=51", "--route=cc")
+        self.assertIn("0 failed, 0% ran new loops (resume: --seed=500 --count=1)", report)
+        self.assertIn("51 passed, 0 failed\ntoo few programs ran new loops", report)
 
     def test_options_reach_opt_and_transformed_code_is_counted(self):
         change = (

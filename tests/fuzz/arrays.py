@@ -50,6 +50,7 @@ class Array:
     by_pointer: bool  # reached through row pointers and moving pointers where that is possible
     restrict: bool
     indices: tuple = ()  # for an array of subscripts: (its largest value, whether it ascends)
+    is_optional: bool = False  # a null pointer where `$flag` is 0
 
     @property
     def rank(self):
@@ -155,6 +156,13 @@ def array(b, rank, role, layout=None, like=None):
     shape = like.shape if like else Shape(name, [affine(0)] * rank)
     b.arrays.append(Array(b, name, element, role, layout, shape, by_pointer, b.restrict))
     return b.arrays[-1]
+
+
+def plain_array(b, rank, role):
+    """A flat array of the program's own type, for code that names it directly."""
+    made = array(b, rank, role, "flat")
+    made.type, made.by_pointer = b.type, False
+    return made
 
 
 def index_array(b, largest, ascending=False):

@@ -23,6 +23,7 @@ ITERATOR_NAMES = {
     "i j k l ii jj kk": 20,
     "c0 c1 c2 c3 c4 c5 c6": 1,
     "lw_i lw_j lw_k lw_t lw_0 lw_1 lw_2": 1,
+    "i_ j_ n_ done_ m_ k_ a_": 1,
     "i i_tile j j_tile min max tile": 1,
 }
 SIZES = ["$n", "$m", "$p", "$q", "$steps"]
@@ -39,7 +40,7 @@ class Block:
 
 
 class Builder:
-    def __init__(self, choices):
+    def __init__(self, choices, elements):
         self.choices = choices
         self.number = choices.seed
         self.pick, self.chance, self.parts = choices.pick, choices.chance, choices.parts
@@ -47,6 +48,10 @@ class Builder:
         self.body = Block("")
         self.blocks = [self.body]
         self.top, self.bottom, self.file_scope = [], [], []
+        self.header, self.other_file = [], []
+        # Definitions that hold from before the kernel, or from after its declarations, to its end.
+        self.kernel_macros, self.body_macros = [], []
+        self.has_definite_flags = False  # whether any compiler must raise the same exceptions
         self.loops, self.arrays, self.scalars, self.global_scalars = [], [], [], []
         self.ranges = {}  # symbol -> (least, greatest), in terms of sizes and earlier symbols
         self.macros = {}  # name -> (value when optimized or None, value when rebuilt)
@@ -60,7 +65,7 @@ class Builder:
         self.allows_negative_sizes = True
         self.allows_overlap = True
 
-        self.type = self.pick("type", ELEMENTS)
+        self.type = self.pick("type", elements)
         if self.type.family == "real" and self.option("type from a macro", 0.04):
             other = "float" if self.type == values.DOUBLE else "double"
             self.type = Type(self.macro("REAL", self.type.name, other), "real")

@@ -83,5 +83,6 @@ def pick_calls(b, names):
         # Rows that run into each other would add to a signed sum more often than was allowed for.
         call["$spill"] = b.pick("spill", [0, 1, 5]) if overlaps and not b.sums else 0
         call["$overlap"] = b.pick("overlap", range(9)) if overlaps else 0
+        call["$fence"] = b.pick("fence", [0, 1])
         calls.append(call)
     return calls, rebuilt

@@ -102,7 +102,10 @@ def some_array(b, roles, fresh):
     known = [
         a
         for a in b.arrays
-        if a.role in roles and a.rank <= depth and not a.indices and a.layout != "local"
+        if a.role in roles
+        and a.rank <= depth
+        and not (a.indices or a.is_optional)
+        and a.layout != "local"
     ]
     if known and (len(b.arrays) >= 6 or not b.chance("fresh", fresh)):
         return b.pick("array", known[::-1])

@@ -3,14 +3,21 @@
 from dataclasses import dataclass
 
 import algebra
+import guards
+import helpers
 import idioms
+import liveness
+import macros
+import mathematics
 import nests
 import sweeps
-from builder import Block, Builder
+from builder import ELEMENTS, Block, Builder
 from choices import Choices
 from render import Renderer
+from values import COMPLEX
 
-SHAPES = {
+# These try the schedules, and take several times as long to optimize and build as the next.
+LARGE_SHAPES = {
     nests.random_nests: 36,
     algebra.products: 17,
     sweeps.stencil: 12,
@@ -21,6 +28,17 @@ SHAPES = {
     algebra.dynamic_programming: 4,
     idioms.idiom: 8,
 }
+# These try the reading and writing of C.
+SMALL_SHAPES = {
+    guards.guarded_reads: 40,
+    liveness.escaping_address: 45,
+    liveness.read_as_a_size: 30,
+    helpers.linked_helper: 35,
+    helpers.shadowed_name: 50,
+    macros.self_naming_macro: 40,
+    macros.code_in_macro: 30,
+    mathematics.failing_mathematics: 30,
+}
 
 
 @dataclass(frozen=True)
@@ -28,6 +46,9 @@ class Program:
     number: int
     choices: Choices
     source: str
+    headers: dict  # name -> text
+    other_file: str  # compiled apart, and linked in
+    has_definite_flags: bool
     features: frozenset
     rebuild_flags: tuple
     is_substantial: tuple  # for each call: whether all its sizes are above 1
@@ -57,14 +78,21 @@ def surround(b):
         b.bottom.append("fuzz_keep(__LINE__);")
 
 
+def elements_for(shape):
+    if shape is mathematics.failing_mathematics:
+        return {element: share for element, share in ELEMENTS.items() if element.family == "real"}
+    return {e: share for e, share in ELEMENTS.items() if e != COMPLEX or shape in LARGE_SHAPES}
+
+
 def generate(number, overruled=None):
     choices = Choices(number, overruled)
-    b = Builder(choices)
-    shape = b.pick("shape", SHAPES)
+    shape = choices.pick("shape", LARGE_SHAPES | SMALL_SHAPES)
+    b = Builder(choices, elements_for(shape))
     b.features.add(f"shape: {shape.__name__.replace('_', ' ')}")
     with choices.scope("main"):
         shape(b)
-    if shape is not nests.random_nests and b.option("followed by a random nest", 0.1):
+    may_go_on = shape in LARGE_SHAPES and shape is not nests.random_nests
+    if may_go_on and b.option("followed by a random nest", 0.1):
         with choices.scope("after"):
             nests.body(b, 2)
     surround(b)
@@ -72,18 +100,25 @@ def generate(number, overruled=None):
     source = renderer.source()
     flags = tuple(f"-D{name}={rebuilt}" for name, (_, rebuilt) in b.macros.items())
     substantial = tuple(all(call[n] > 1 for n in renderer.sizes) for call in renderer.calls)
-    return Program(number, choices, source, frozenset(b.features), flags, substantial)
+    headers = {f"{b.global_name('helpers')}.h": "\n".join(b.header) + "\n"} if b.header else {}
+    files = source, headers, "".join(f"{text}\n" for text in b.other_file)
+    features = frozenset(b.features)
+    return Program(number, choices, *files, b.has_definite_flags, features, flags, substantial)
 
 
 def affects_its_file(program):
     """Whether the program changes how its neighbours in a file would be optimized."""
-    return any(word in program.source for word in ("#pragma scop", "errno", "fesetround"))
+    return any(word in program.source for word in ("errno", "fesetround"))
 
 
-def c_file(programs):
+def c_files(programs):
+    """Maps names to texts. The programs are in original.c."""
     runs = "".join(
         f"  fuzz_run({p.number}, driver_{p.number}, calls_{p.number}, {len(p.is_substantial)});\n"
         for p in programs
     )
     sources = "\n".join(program.source for program in programs)
-    return f'#include "harness.h"\n\n{sources}\nint main(void) {{\n{runs}}}\n'
+    files = {"original.c": f'#include "harness.h"\n\n{sources}\nint main(void) {{\n{runs}}}\n'}
+    if others := "".join(program.other_file for program in programs):
+        files["other.c"] = f'#include "library.h"\n\n{others}'
+    return files | {name: text for p in programs for name, text in p.headers.items()}

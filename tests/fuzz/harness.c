@@ -25,7 +25,7 @@ static struct {
   Block blocks[CAPACITY];
   int array_count, block_count;
   uint64_t random, digest;
-  long numbers, not_finite;
+  long numbers, not_finite, fence;
 } current;
 
 static atomic_int entered;
@@ -37,7 +37,7 @@ static uint32_t next_random(void) {
   return (uint32_t)(current.random >> 32);
 }
 
-/* Without the sanitizer, a block ends at a forbidden page, so that every build sees an overrun. */
+/* Without the sanitizer, a block touches a forbidden page, so that every build sees an overrun. */
 static void *block_new(size_t bytes) {
   if (current.block_count == CAPACITY)
     abort();
@@ -47,13 +47,12 @@ static void *block_new(size_t bytes) {
   return block->start;
 #else
   size_t page = (size_t)sysconf(_SC_PAGESIZE), usable = (bytes + page - 1) / page * page;
-  block->length = usable + page;
-  char *start =
-      mmap(NULL, block->length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (start == MAP_FAILED || mprotect(start + usable, page, PROT_NONE))
+  block->length = usable + 2 * page;
+  char *start = mmap(NULL, block->length, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED || mprotect(start + page, usable, PROT_READ | PROT_WRITE))
     abort();
   block->start = start;
-  return start + usable - bytes;
+  return start + page + (current.fence ? 0 : usable - bytes);
 #endif
 }
 
@@ -172,23 +171,41 @@ static void array_keep(const Array *array) {
   }
 }
 
+int parity(int value) { return (int)((next_random() + (unsigned)value) % 9); }
+
+double y1(double value) { return parity((int)value); }
+
+void fuzz_round(int mode) {
+  const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+  fesetround(modes[mode]);
+}
+
 void fuzz_entered(int line) {
   (void)line;
   atomic_store_explicit(&entered, 1, memory_order_relaxed);
 }
 
 void fuzz_run(long number, void (*driver)(const FuzzCall *), const FuzzCall *calls, int count) {
+  const char *first = getenv("FUZZ_FIRST");
+  if (first && number < strtol(first, NULL, 10))
+    return;
   for (int call = 0; call < count; call++) {
     memset(&current, 0, sizeof current);
     current.random = current.digest = (uint64_t)number + 1;
+    current.fence = calls[call].fence;
     entered = 0;
+    feclearexcept(FE_ALL_EXCEPT);
+    errno = EINTR; /* not 0, so that clearing it shows too */
     driver(&calls[call]);
+    /* Filling the arrays is already inexact. */
+    int error = errno, exceptions = fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
+    fesetround(FE_TONEAREST);
     for (int i = 0; i < current.array_count; i++)
       array_keep(&current.arrays[i]);
     for (int i = 0; i < current.block_count; i++)
       block_free(&current.blocks[i]);
-    printf("%ld %d %016llx %d %ld %ld\n", number, call, (unsigned long long)current.digest,
-           (int)entered, current.numbers, current.not_finite);
+    printf("%ld %d %016llx %d %d %d %ld %ld\n", number, call, (unsigned long long)current.digest,
+           error, exceptions, (int)entered, current.numbers, current.not_finite);
     fflush(stdout);
   }
 }

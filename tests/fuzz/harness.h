@@ -2,6 +2,8 @@
 #ifndef FUZZ_HARNESS_H
 #define FUZZ_HARNESS_H
 
+#include "library.h"
+
 #include <complex.h>
 #include <errno.h>
 #include <fenv.h>
@@ -22,13 +24,15 @@
 /* Values in (-1, 1), in (0, 1), from -100 to 100, and of any bits. */
 typedef enum { FUZZ_REAL, FUZZ_POSITIVE, FUZZ_SIGNED, FUZZ_BITS } FuzzKind;
 
-/* The arguments of one call. `overlap` is 0 where arrays lie apart. */
+/* The arguments of one call. `overlap` is 0 where arrays lie apart. A forbidden page
+   follows each array, or under `fence` precedes it. */
 typedef struct {
-  long n, m, p, q, steps, stride, flag, pad, spill, overlap;
+  long n, m, p, q, steps, stride, flag, pad, spill, overlap, fence;
 } FuzzCall;
 
-/* Makes each call and prints "NUMBER CALL DIGEST ENTERED NUMBERS NOT-FINITE" for it. The memory
-   below belongs to the current call, and its final content goes into the digest. */
+/* Makes each call and prints "NUMBER CALL DIGEST ERRNO EXCEPTIONS ENTERED NUMBERS NOT-FINITE" for
+   it. The memory below belongs to the current call, and its final content goes into the digest.
+   Numbers below $FUZZ_FIRST are skipped, so that a run can go on after a crash. */
 void fuzz_run(long number, void (*driver)(const FuzzCall *), const FuzzCall *calls, int count);
 
 void *fuzz_array(FuzzKind kind, size_t width, long count);
@@ -47,6 +51,9 @@ void *fuzz_rows(void *data, long rows, long row_bytes, long overlap);
 /* Add to the digest, in the order of the calls, as output would. */
 void fuzz_keep(unsigned long value);
 void fuzz_keep_real(double value);
+
+/* Rounds up, down or toward zero until the call ends. */
+void fuzz_round(int mode);
 
 /* The target of LOOPWRIGHT_ON_ENTRY. */
 void fuzz_entered(int line);

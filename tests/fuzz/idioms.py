@@ -1,18 +1,11 @@
 """Loops with one awkward feature each, too particular to arise in a random nest."""
 
 from affine import affine
-from arrays import array, index_array
+from arrays import array, index_array, plain_array
 from expressions import constant, data_test, expression
 from loops import loop, nest
 from nests import assignment
 from values import DOUBLE, FLOAT, place
-
-
-def plain_array(b, rank, role):
-    """A flat array of the program's own type, for code that names it directly."""
-    made = array(b, rank, role, "flat")
-    made.type, made.by_pointer = b.type, False
-    return made
 
 
 def sparse_rows(b):

@@ -6,8 +6,9 @@ from affine import grouped
 from arrays import TRUE_ARRAYS
 from builder import SIZES, Block
 from calls import pick_calls
+from macros import macro_name, unrelated_macros
 
-COLUMNS = [*SIZES, "$stride", "$flag", "$pad", "$spill", "$overlap"]  # as in FuzzCall
+COLUMNS = [*SIZES, "$stride", "$flag", "$pad", "$spill", "$overlap", "$fence"]  # as in FuzzCall
 PLACEHOLDER = re.compile(r"\$\w+")
 
 
@@ -150,7 +151,8 @@ class Renderer:
             self.globals.append(f"{tag} {{ {array.type.name} first, second; }};")
             home[f"{'const ' * (array.role == 'input')}{tag} *{restrict}{name}"] = memory
         else:
-            home[f"{element} *{restrict * (home is self.parameters)}{name}"] = memory
+            pointer = f"$flag ? {memory} : 0" if array.is_optional else memory
+            home[f"{element} *{restrict * (home is self.parameters)}{name}"] = pointer
 
     def declare_scalars(self):
         """Returns how the kernel and the driver spell each placeholder, and the parameters."""
@@ -189,6 +191,19 @@ class Renderer:
             parameters[f"{tag} *data"] = "&data"
         return in_kernel, in_driver, parameters | self.parameters
 
+    def kernel(self, name, parameters, names):
+        """The function, inside the macros that hold for it alone."""
+        b = self.b
+        opening = [f"KERNEL void {name}({', '.join(parameters) or 'void'}) {{"]
+        opening += ["  " + line for line in self.locals + b.top]
+        rest = [*self.statements, *("  " + line for line in b.bottom), "}"]
+        text = "\n".join([*b.file_scope, *b.kernel_macros, *b.body_macros, *opening, *rest])
+        text = self.substitute(text, names) + str(b.macros)
+        unrelated_macros(b, lambda word: mentions(text, word))
+        before, inside = ([f"#define {m}" for m in ms] for ms in (b.kernel_macros, b.body_macros))
+        after = [f"#undef {macro_name(macro)}" for macro in b.kernel_macros + b.body_macros]
+        return [*before, *opening, *inside, *rest, *after]
+
     def source(self):
         b = self.b
         if pair := self.overlapping_pair():
@@ -208,10 +223,8 @@ class Renderer:
             for macro, (default, _) in b.macros.items()
             if default is not None
         ]
-        kernel += [*self.globals, *b.file_scope]
-        kernel.append(f"KERNEL void {name}({', '.join(parameters) or 'void'}) {{")
-        kernel += ["  " + line for line in self.locals + b.top]
-        kernel += [*self.statements, *("  " + line for line in b.bottom), "}"]
+        kernel += [f'#include "{b.global_name("helpers")}.h"'] * bool(b.header)
+        kernel += [*self.globals, *b.file_scope, *self.kernel(name, parameters, in_kernel)]
         driver = [f"static void {b.global_name('driver')}(const FuzzCall *call) {{"]
         driver += ["  " + line for line in ["(void)call;", *self.setup]]
         driver += [f"  {name}({', '.join(parameters.values())});", "}"]

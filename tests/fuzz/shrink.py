@@ -5,12 +5,17 @@ Every candidate comes out of the generator, so it is as free of undefined behavi
 
 import time
 
-from generate import generate
-from trial import Failure, attempt
+from builds import Failure
+from generate import c_files, generate
+from trial import attempt
 
 
 def label_of(decision):
     return decision.rpartition("/")[2].rpartition(".")[0]
+
+
+def text_of(program):
+    return "".join(c_files([program]).values())
 
 
 class Shrinker:
@@ -25,17 +30,18 @@ class Shrinker:
         if not changes or time.monotonic() > self.deadline:
             return False
         candidate = generate(self.program.number, self.program.choices.overruled | changes)
-        if candidate.source == self.program.source:
+        text = text_of(candidate)
+        if text == text_of(self.program):
             self.program = candidate
             return True
-        if candidate.source not in self.passing:
+        if text not in self.passing:
             try:
                 attempt([candidate], self.conditions, self.tools)
             except Failure as failure:
                 if failure.kind == self.failure.kind:
                     self.program, self.failure = candidate, failure
                     return True
-            self.passing.add(candidate.source)
+            self.passing.add(text)
         return False
 
     def simplify(self, decisions):
@@ -56,8 +62,8 @@ class Shrinker:
 
     def shrink(self):
         before = None
-        while before != self.program.source and time.monotonic() < self.deadline:
-            before = self.program.source
+        while before != text_of(self.program) and time.monotonic() < self.deadline:
+            before = text_of(self.program)
             self.simplify(self.decisions(lambda label: label == "keep"))
             self.simplify(self.decisions(lambda label: label not in ("keep", "size", "work")))
             for size in self.decisions(lambda label: label == "size"):
