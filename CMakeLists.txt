@@ -34,7 +34,7 @@ target_compile_definitions(core PUBLIC LOOPWRIGHT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(core PUBLIC PkgConfig::DEPS LibClang m)
 
 include(cmake/Embed.cmake)
-file(GLOB_RECURSE RUNTIME_FILES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} runtime/*.[ch])
+file(GLOB_RECURSE RUNTIME_FILES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} runtime/*)
 embed_files(core ${RUNTIME_FILES})
 include(cmake/Workbench.cmake)
 

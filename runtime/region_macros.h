@@ -1,4 +1,4 @@
-/* The macros of generated regions, one to a paragraph. A region defines those that it uses. */
+/* The macros of generated regions, one to a paragraph. A file gets the paragraphs that it uses. */
 
 #define LW_MIN(a, b) ((a) < (b) ? (a) : (b))
 
@@ -19,6 +19,12 @@
 
 #define LW_IS_CONSTANT(value, type)                                                                \
   (__builtin_constant_p(value) && __builtin_types_compatible_p(__typeof__(value), type))
+
+#ifdef __has_builtin
+#define LW_IS_BUILT_IN(name) __has_builtin(name)
+#else
+#define LW_IS_BUILT_IN(name) 1
+#endif
 
 #define LW_IS_ARRAY(object)                                                                        \
   (!__builtin_types_compatible_p(__typeof__(object), __typeof__(&(object)[0])))
@@ -60,8 +66,6 @@
 
 #define LW_PRAGMA(...) _Pragma(LW_QUOTE(__VA_ARGS__))
 
-#define LW_IGNORE(warning) LW_PRAGMA(GCC diagnostic ignored warning)
-
 #ifdef _OPENMP
 #define LW_OMP(...) LW_PRAGMA(__VA_ARGS__)
 #else
@@ -87,52 +91,6 @@
 #else
 #define LW_SIMD(...) _Pragma("GCC ivdep")
 #endif
-
-#ifdef _OPENMP
-#define LW_DECLARE_THREADS extern int omp_get_thread_num(void), omp_get_max_threads(void);
-#else
-#define LW_DECLARE_THREADS
-#endif
-
-#ifdef _OPENMP
-#define LW_THREAD omp_get_thread_num()
-#else
-#define LW_THREAD 0
-#endif
-
-#ifdef _OPENMP
-#define LW_THREADS omp_get_max_threads()
-#else
-#define LW_THREADS 1
-#endif
-
-#ifdef __clang__
-#define LW_QUIETER LW_IGNORE("-Wself-assign")
-#else
-#define LW_QUIETER LW_IGNORE("-Waggressive-loop-optimizations")
-#endif
-
-/* Whole tiles may not fit a small array, and one cell may now be compared with or set to itself. */
-#define LW_QUIET                                                                                   \
-  LW_PRAGMA(GCC diagnostic push)                                                                   \
-  LW_IGNORE("-Wtautological-compare") LW_IGNORE("-Warray-bounds") LW_QUIETER
-
-/* A square root that leaves errno alone, and so can run in vector lanes. */
-#ifndef __clang__
-#define LW_ROOT(type, name, x)                                                                     \
-  __extension__({                                                                                  \
-    extern type __builtin_##name(type) __attribute__((__const__));                                 \
-    __builtin_##name(x);                                                                           \
-  })
-#elif __clang_major__ >= 18
-#define LW_ROOT(type, name, x) __builtin_elementwise_sqrt((type)(x))
-#else
-#define LW_ROOT(type, name, x) __builtin_##name(x)
-#endif
-
-#define LW_SQRT(...) LW_ROOT(double, sqrt, (__VA_ARGS__))
-
-#define LW_SQRTF(...) LW_ROOT(float, sqrtf, (__VA_ARGS__))
 
 #define LW_WHOLE_LINES(bytes) (((long)LW_MAX(bytes, 0) + 63) / 64 * 64)
 
@@ -182,6 +140,8 @@
 
 #define LW_VECTOR_OF(bytes)                                                                        \
   __attribute__((__vector_size__(LW_VECTOR_BYTES), __aligned__(bytes), __may_alias__))
+
+#define LW_SPREAD(vector, value) ((value) - (vector){0})
 
 #define LW_CHOOSE(vector, mask, test, a, b)                                                        \
   (vector)(((mask)(test) & (mask)a) | (~(mask)(test) & (mask)b))

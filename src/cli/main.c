@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <isl/version.h>
+#include <signal.h>
 #include <stdio.h>
 
 // clang-format off
@@ -73,12 +74,17 @@ static bool dispatch(char **words, GError **error) {
          command->run(command, wants_help ? (char *[]){"--help", NULL} : words + 1, error);
 }
 
+/* A write past the limit on file sizes then fails like any other. Children do not inherit this. */
+static void survive_signal(int number G_GNUC_UNUSED) {}
+
 /* The locale stays "C": numbers in generated code need their points, and paths are bytes. */
 int main(int argc, char **argv) {
   if (argc < 2) {
     print_help(stderr);
     return ERROR_USAGE;
   }
+  if (signal(SIGXFSZ, survive_signal) == SIG_IGN)
+    signal(SIGXFSZ, SIG_IGN);
   g_autoptr(GError) error = NULL;
   bool done = dispatch(argv + 1, &error);
   if (done && (fflush(stdout) != 0 || ferror(stdout)))

@@ -26,6 +26,13 @@ static bool check_folder(const char *output, GError **error) {
          fail(error, ERROR_INPUT, "cannot write %s: there is no folder %s", output, folder);
 }
 
+static bool spares_inputs(const Optimized *optimized, const char *output, GError **error) {
+  for (char **input = optimized->inputs; output && input && *input; input++)
+    if (file_same(output, *input))
+      return fail(error, ERROR_INPUT, "%s is an input, and would be overwritten", output);
+  return true;
+}
+
 static bool opt_run(const Command *command, char **words, GError **error) {
   g_autofree char *output = NULL, *script = NULL, *tactic = NULL;
   g_autofree char *budget = NULL;
@@ -71,11 +78,19 @@ static bool opt_run(const Command *command, char **words, GError **error) {
                                    : arguments->inspects
                                        ? inspect_file(arguments->file, &arguments->options, error)
                                        : optimize_file(arguments->file, &arguments->options, error);
-  if (!optimized || (script && !file_write(script, optimized->script, error)) ||
+  if (!optimized || !spares_inputs(optimized, script, error) ||
+      (!in_place && !spares_inputs(optimized, output, error)))
+    return false;
+  if ((script && !file_write(script, optimized->script, error)) ||
       !file_write(in_place ? arguments->file : output, optimized->text, error))
     return false;
   fputs(optimized->listing->str, stderr);
   fputs(optimized->summary->str, stderr);
+  if (optimized->fusing_at)
+    fprintf(stderr,
+            "%s: note: build with -ffp-contract=off, or these loops may run as written, to keep "
+            "their bits\n",
+            optimized->fusing_at);
   return true;
 }
 

@@ -120,7 +120,9 @@ static void emit_trees(const Walk *walk) {
   const char *chunk = walk->is_light ? ""
                                      : format(generator, ", 1 + LW_MAX(%s, 0) / %d",
                                               range_length_text(generator, &range), CHUNKS);
-  put_line(generator, "LW_OMP(omp parallel for schedule(dynamic%s))", chunk);
+  int indent = generator->indent;
+  Ledger outer = team_open(generator, "");
+  put_line(generator, "LW_OMP(omp for schedule(dynamic%s) nowait)", chunk);
   open_brace(generator, "for (long %s = %s; %s <= %s; %s += %d)", block,
              bound_text(generator, &range, false, 0), block, last, block, size);
   put_line(generator, "long %s[%d], %s = 0;", places, size, count);
@@ -141,6 +143,8 @@ static void emit_trees(const Walk *walk) {
   advance(walk, counter, format(generator, "%s[%s++]", places, left));
   close_brace(generator);
   put_line(generator, "%s = %s;", count, left);
+  close_to(generator, indent + 1);
+  team_close(generator, outer);
 }
 
 /* With links of one length, neighbouring chains stay neighbours: a block is a plain loop. */
@@ -151,10 +155,11 @@ static void emit_combs(const Walk *walk, const char *gap) {
   const char *block = declare(generator, "block"), *start = declare(generator, "start");
   const char *end = declare(generator, "end");
   const char *past = bound_text(generator, &walk->range, true, 1);
-  put_line(generator, "LW_DECLARE_THREADS");
   put_line(generator, "const long %s = ((%s - 1) / (%d * LW_THREADS) + 1) * %d;", width, gap, line,
            line);
-  put_line(generator, "LW_OMP(omp parallel for schedule(static))");
+  int indent = generator->indent;
+  Ledger outer = team_open(generator, "");
+  put_line(generator, "LW_OMP(omp for schedule(static) nowait)");
   open_brace(generator, "for (long %s = 0; %s < %s; %s += %s)", block, block, gap, block, width);
   open_brace(generator, "for (long %s = %s + %s; %s < %s; %s += %s)", start,
              bound_text(generator, &walk->range, false, 0), block, start, past, start, gap);
@@ -165,6 +170,8 @@ static void emit_combs(const Walk *walk, const char *gap) {
     put_line(generator, "LW_SIMD()");
   open_brace(generator, "for (long %s = %s; %s < %s; %s++)", counter, start, counter, end, counter);
   emit_body(generator, walk->items, walk->inside);
+  close_to(generator, indent + 1);
+  team_close(generator, outer);
 }
 
 /* The loop in its own order serves for small jobs, and for chains too close or too light to share.
@@ -192,23 +199,21 @@ void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scop
   const char *has_sizes = guard_text(generator, sized.known, scope.known);
   test = has_sizes ? format(generator, "%s && %s", has_sizes, test) : test;
   int indent = generator->indent;
-  generator->is_in_team = true;
+  const char *may_start = team_test(generator, items);
   if (chains->gap) {
     open_block(generator);
     const char *gap = declare(generator, "gap");
     put_line(generator, "const long %s = %s;", gap, link_of(&walk, chains->gap, scope).value);
-    open_brace(generator, "if (%s && %s > 1 && LW_IS_WORTH((%s) * %s, %d.0 * %s))", test, gap, work,
-               gap, WORK_IN_GAP, length);
+    open_brace(generator, "if (%s && %s > 1 && LW_IS_WORTH((%s) * %s, %d.0 * %s) && %s)", test, gap, work,
+               gap, WORK_IN_GAP, length, may_start);
     emit_combs(&walk, gap);
   } else {
     if (!walk.is_light)
       test = format(generator, "%s && LW_IS_WORTH(%s, %d.0 * %s)", test, work, WORK_IN_ITERATION,
                     length);
-    open_brace(generator, "if (%s)", test);
+    open_brace(generator, "if (%s && %s)", test, may_start);
     emit_trees(&walk);
   }
-  generator->is_in_team = false;
-  close_to(generator, indent + (chains->gap ? 2 : 1));
   open_else(generator);
   emit_serial_loop(generator, items, scope);
   close_to(generator, indent);

@@ -37,6 +37,12 @@ typedef struct {
   bool is_per_thread;
 } Slot;
 
+/* The names of what the region, or a thread, keeps of errno and the floating-point flags. */
+typedef struct {
+  const char *state;
+  const char *negative[2]; /* whether a root of a negative float, or double, was taken */
+} Ledger;
+
 typedef struct {
   Arena *arena;
   const Plan *plan;
@@ -52,7 +58,9 @@ typedef struct {
   GPtrArray *slots;
   const char *block, *scratch, *thread_share;
   GHashTable *renamed; /* Variable -> name, within one statement */
-  bool is_in_team;
+  Ledger ledger;       /* in force here */
+  bool is_in_team, has_team;
+  bool regroups; /* a kernel has taken a product out of its expression */
   bool has_failed;
 } Generator;
 
@@ -62,6 +70,7 @@ typedef struct {
 /* writer.c */
 const char *keep_text(Generator *generator, char *text);
 void put_line(Generator *generator, const char *pattern, ...) G_GNUC_PRINTF(2, 3);
+void mark_line(Generator *generator, const Node *node); /* for debuggers: what follows is from it */
 void open_brace(Generator *generator, const char *pattern, ...) G_GNUC_PRINTF(2, 3);
 void open_block(Generator *generator);
 void open_else(Generator *generator);
@@ -193,6 +202,17 @@ const char *vector_pragma(Generator *generator, const Accumulators *accumulators
 void accumulators_close(Generator *generator, const Accumulators *accumulators);
 bool nest_has_accumulators(Generator *generator, const GPtrArray *items, int level);
 
+/* effects.c: errno, the floating-point environment, and the threads that must share them. */
+void effects_begin(Generator *generator);                   /* names the region's Ledger */
+void effects_enter(Generator *generator);                   /* once the loops are generated */
+void effects_exit(Generator *generator);                    /* likewise */
+const char *square_root_text(Generator *generator, const Node *call, const char *argument);
+void note_errno(Generator *generator, const Item *item, bool is_ordered);
+const char *team_test(Generator *generator, const GPtrArray *items); /* whether threads may start */
+#define TEAM_PRAGMA "LW_OMP(omp parallel"
+Ledger team_open(Generator *generator, const char *clauses);         /* returns the outer one */
+void team_close(Generator *generator, Ledger outer);
+
 /* threads.c */
 void emit_threaded_loop(Generator *generator, const GPtrArray *items, Scope scope);
 
@@ -208,5 +228,6 @@ void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scop
 void emit_kernel(Generator *generator, const Item *item, Scope scope);
 
 /* guards.c */
-void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *later);
+void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *arithmetic,
+                 const char *later);
 void emit_final_values(Generator *generator);

@@ -67,7 +67,7 @@ static void test_tables(Generator *generator) {
   const char *list = declare(generator, "spans"), *count = declare(generator, "count");
   const char *clash = declare(generator, "clash");
   put_line(generator, "unsigned long(*const %s)[3] =", list);
-  put_line(generator, "    __builtin_malloc(sizeof *%s * (unsigned long)(%s + 1));", list,
+  put_line(generator, "    LW_ALLOCATE(sizeof *%s * (unsigned long)(%s + 1));", list,
            row_count_text(generator, spans));
   put_line(generator, "long %s = 0;", count);
   require(generator, list);
@@ -125,9 +125,10 @@ static const char *preliminary_text(Generator *generator, const Preliminary *lin
   return format(generator, "%*sif (!(%s))\n%*s  break;\n", indent, "", line->text, indent, "");
 }
 
-/* `later` is the text that follows, which decides what definitions are needed. The size is tested
+/* `arithmetic` is a test or NULL. `later` is the text that follows, which decides what definitions are needed. The size is tested
    as early as can be, since small jobs notice every test. */
-void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *later) {
+void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *arithmetic,
+                 const char *later) {
   const Scop *scop = generator->scop;
   GString *text = generator->text;
   if (scop->pins.constant->len)
@@ -139,6 +140,8 @@ void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, cons
   guint size_position = lines_needed(scop, size);
   g_string_truncate(text, start);
   test_pairs(generator);
+  if (arithmetic)
+    require(generator, arithmetic);
   test_tables(generator);
   for (guint i = scop->prologue->len;; i--) {
     if (i == size_position)

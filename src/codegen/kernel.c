@@ -191,30 +191,67 @@ static const char *tile_test(Emitter *emitter, bool at_worst) {
   return joined(generator, tests, " && ");
 }
 
-/* Moves the cells of a tile that is cut short, or not contiguous, to or from `edge`. */
-static void copy_edge(Emitter *emitter, const char *edge, bool is_loading) {
-  Kernel *kernel = &emitter->kernel;
-  Generator *generator = kernel->generator;
-  int indent = generator->indent;
-  const char *row = open_count(
+/* Opens loops over the cells of a tile that is cut short, or not contiguous. */
+static void open_cells(Emitter *emitter, bool in_lanes, const char **row, const char **lane) {
+  Generator *generator = emitter->kernel.generator;
+  *row = open_count(
       generator, "row",
       format(generator, "LW_MIN(%d, %s - %s + 1)", ROWS, emitter->last_row, emitter->first_row));
   const char *lanes = define_long(generator, "lanes",
                                   format(generator, "LW_MIN(%s, %s - %s + 1)", emitter->width,
                                          emitter->last_column, emitter->panel));
-  put_line(generator, "LW_SIMD()");
-  const char *lane = open_count(generator, "lane", lanes);
-  define_counter(emitter, emitter->row, plus(generator, emitter->first_row, row));
-  define_counter(emitter, emitter->column, plus(generator, emitter->panel, lane));
+  if (in_lanes)
+    put_line(generator, "LW_SIMD()");
+  *lane = open_count(generator, "lane", lanes);
+  define_counter(emitter, emitter->row, plus(generator, emitter->first_row, *row));
+  define_counter(emitter, emitter->column, plus(generator, emitter->panel, *lane));
   isl_set *box = both_sets(generator, emitter->ranges[emitter->row].inside,
                            emitter->ranges[emitter->column].inside);
   const char *guard =
       guard_text(generator, cells_of(emitter), both_sets(generator, emitter->scope.known, box));
   if (guard)
     open_brace(generator, "if (%s)", guard);
+}
+
+static void copy_edge(Emitter *emitter, const char *edge, bool is_loading) {
+  Kernel *kernel = &emitter->kernel;
+  Generator *generator = kernel->generator;
+  int indent = generator->indent;
+  const char *row, *lane;
+  open_cells(emitter, true, &row, &lane);
   const char *cell = access_text(generator, kernel->item, kernel->contraction.target);
   const char *copy = format(generator, "%s[%s][%s]", edge, row, lane);
   put_line(generator, "%s = %s;", is_loading ? copy : cell, is_loading ? cell : copy);
+  close_to(generator, indent);
+  undeclare(generator, row);
+}
+
+static const char *in_every_lane(Kernel *kernel, const char *value) {
+  return format(kernel->generator, "LW_SPREAD(%s, (%s)%s)", kernel->vector, kernel->element, value);
+}
+
+/* Computes each real cell alone, so that just the flags of the loops as written are raised. */
+static void redo_edge(Emitter *emitter, const char *edge) {
+  Kernel *kernel = &emitter->kernel;
+  Generator *generator = kernel->generator;
+  int indent = generator->indent;
+  const char *row, *lane;
+  open_cells(emitter, false, &row, &lane);
+  const char *sum = declare(generator, "sum");
+  put_line(generator, "%s %s = %s;", kernel->vector, sum,
+           in_every_lane(kernel, access_text(generator, kernel->item, kernel->contraction.target)));
+  const char *step = open_count(generator, "step", emitter->steps);
+  for_each (Operand, operand, kernel->operands) {
+    operand->lanes = declare(generator, operand->is_column ? "b" : "a");
+    const char *position = operand->is_column
+                               ? format(generator, "[%s + %s]", panel_start(emitter, step), lane)
+                               : format(generator, "[%s][%s]", row, step);
+    put_line(generator, "const %s %s = %s;", kernel->vector, operand->lanes,
+             in_every_lane(kernel, format(generator, "%s%s", operand->packed, position)));
+  }
+  kernel_emit_update(kernel, sum);
+  close_count(generator, step);
+  put_line(generator, "%s[%s][%s] = %s[0];", edge, row, lane, sum);
   close_to(generator, indent);
   undeclare(generator, row);
 }
@@ -243,8 +280,8 @@ static void emit_steps(Emitter *emitter, const char *sums) {
       put_line(generator, "const %s %s = ((%s *)&%s[%s])[%s];", kernel->vector, operand->lanes,
                kernel->vector, operand->packed, panel_start(emitter, step), part);
     else
-      put_line(generator, "const %s %s = (%s)%s[%s][%s] - (%s){0};", kernel->vector, operand->lanes,
-               kernel->element, operand->packed, row, step, kernel->vector);
+      put_line(generator, "const %s %s = %s;", kernel->vector, operand->lanes,
+               in_every_lane(kernel, format(generator, "%s[%s][%s]", operand->packed, row, step)));
   }
   kernel_emit_update(kernel, format(generator, "%s[%s][%s]", sums, row, part));
   close_count(generator, part);
@@ -288,14 +325,24 @@ static void emit_tile(Emitter *emitter) {
   put_line(generator, "%s[%s] = %s ? (void *)&%s : %s[%s];", cells, row, is_whole,
            access_text(generator, kernel->item, kernel->contraction.target), edge, row);
   close_count(generator, row);
+  const char *before = kernel->type->kind == TYPE_FLOATING ? declare(generator, "flags") : NULL;
+  if (before)
+    put_line(generator, "unsigned long %s = 0;", before);
   open_brace(generator, "if (!%s)", is_whole);
   put_line(generator, "__builtin_memset(%s, 0, sizeof %s);", edge, edge);
   copy_edge(emitter, edge, true);
+  if (before)
+    put_line(generator, "%s = LW_WATCH(%s);", before, edge);
   close_brace(generator);
   move_sums(emitter, sums, cells, true);
   emit_steps(emitter, sums);
   move_sums(emitter, sums, cells, false);
   open_brace(generator, "if (!%s)", is_whole);
+  if (before) {
+    open_brace(generator, "if (LW_TAKES_BACK(%s, %s))", before, edge);
+    redo_edge(emitter, edge);
+    close_brace(generator);
+  }
   copy_edge(emitter, edge, false);
   close_brace(generator);
 }
@@ -388,4 +435,5 @@ void emit_kernel(Generator *generator, const Item *item, Scope scope) {
   open_panels(emitter);
   emit_tile(emitter);
   close_to(generator, indent);
+  note_errno(generator, item, false);
 }

@@ -1,5 +1,6 @@
 /* A contraction's arithmetic on GNU vectors. Each lane does what the source does for one cell. */
 #include "codegen/kernel.h"
+#include "model/rounding.h"
 
 void kernel_declare_types(Kernel *kernel) {
   Generator *generator = kernel->generator;
@@ -24,6 +25,7 @@ static void collect(Kernel *kernel, const Node *node) {
   const Contraction *contraction = &kernel->contraction;
   int uses = contraction_uses(contraction, node);
   if (contraction_is_operand(contraction, node)) {
+    kernel->generator->regroups |= expression_is_product(node) && node->parent->op != OP_MULTIPLY;
     if (operand_of(kernel, node))
       return;
     Operand *operand = arena_make(kernel->generator->arena, Operand);

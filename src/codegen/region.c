@@ -1,7 +1,8 @@
 /* Puts a region's block together, and splices it into the source. */
 #include "codegen/region.h"
+#include "codegen/arithmetic.h"
 #include "codegen/generator.h"
-#include "support/embedded.h"
+#include "codegen/preamble.h"
 
 enum { GENERATION_BUDGET = 6000000 };
 
@@ -40,8 +41,44 @@ static Generator generator_new(Arena *arena, const Plan *plan) {
   return generator;
 }
 
+static bool reshapes_counters(const Plan *plan) {
+  for_each (Piece, piece, plan->pieces)
+    for (int level = 0; level < piece->depth; level++)
+      if (piece->loops[level]->is_unrolled)
+        return true;
+  return plan->pieces->len > plan->scop->statements->len;
+}
+
+static bool has_kernel(const Plan *plan) {
+  for_each (Piece, piece, plan->pieces)
+    for (int level = 0; level < piece->depth; level++)
+      if (piece->loops[level]->is_kernel)
+        return true;
+  return false;
+}
+
+static bool reorders_rounding(const Plan *plan) {
+  for_each (Dependence, dependence, plan->scop->dependences)
+    if (plan_may_reorder(plan, dependence) && dependence->source->update < UPDATE_NORM &&
+        dependence->source->place->type->kind == TYPE_FLOATING)
+      return true;
+  return false;
+}
+
+static Arithmetic arithmetic_of(const Generator *generator) {
+  const Plan *plan = generator->plan;
+  Rounding rounding = scop_rounding(plan->scop);
+  bool may_fold =
+      rounding.stores_constants || (rounding.converts_counters && reshapes_counters(plan));
+  return arithmetic_needs(generator->arena, plan->scop->source, rounding,
+                          (Rewriting){.may_fold = may_fold || has_kernel(plan),
+                                      .regroups = may_fold || rounding.regroups || generator->regroups,
+                                      .may_reassociate = plan->reassociates,
+                                      .reassociates = reorders_rounding(plan)});
+}
+
 /* The contents of `do { ... } while (0)`. The loops come first, as they decide what is needed. */
-static const char *attempt_text(Generator *generator, const char *done) {
+static const char *attempt_text(Generator *generator, const char *done, Arithmetic *arithmetic) {
   const Scop *scop = generator->scop;
   isl_set *known = isl_set_intersect_params(isl_set_universe(isl_space_copy(generator->space)),
                                             isl_set_copy(scop->context));
@@ -51,50 +88,35 @@ static const char *attempt_text(Generator *generator, const char *done) {
   if (generator->has_failed)
     return "";
   plan_storage(generator, items);
+  effects_begin(generator);
   GString *loops = new_text(generator);
+  emit_body(generator, items_unrolled(generator, items, 0), scope);
+  mark_line(generator, scop->first);
+  effects_exit(generator);
+  emit_final_values(generator);
+  GString *setup = new_text(generator);
+  if (generator->slots->len)
+    emit_allocation(generator);
   put_line(generator, "#ifdef LOOPWRIGHT_ON_ENTRY");
   put_line(generator, "LOOPWRIGHT_ON_ENTRY(%u);",
            source_position(scop->source, scop->first->start).line);
   put_line(generator, "#endif");
-  put_line(generator, "LW_QUIET");
-  emit_body(generator, items_unrolled(generator, items, 0), scope);
-  put_line(generator, "#pragma GCC diagnostic pop");
-  emit_final_values(generator);
-  GString *allocation = new_text(generator);
-  if (generator->slots->len)
-    emit_allocation(generator);
-  g_string_append(allocation, loops->str);
+  effects_enter(generator);
+  g_string_append(setup, loops->str);
   if (generator->slots->len)
     put_line(generator, "__builtin_free(%s);", generator->block);
   put_line(generator, "%s = 1;", done);
   GString *guards = new_text(generator);
-  emit_guards(generator, items, scope, allocation->str);
-  return g_string_append(guards, allocation->str)->str;
+  *arithmetic = arithmetic_of(generator);
+  emit_guards(generator, items, scope, arithmetic->test, setup->str);
+  return g_string_append(guards, setup->str)->str;
 }
 
-/* Appends the macros that `code` needs to `definitions`, and returns their names. */
-static GPtrArray *define_macros(Generator *generator, const char *code, GString *definitions) {
-  g_auto(GStrv) paragraphs = g_strsplit(embedded_text("runtime/region_macros.h"), "\n\n", -1);
-  g_autoptr(GRegex) padding = g_regex_new(" +\\\\$", G_REGEX_MULTILINE, 0, NULL);
-  GPtrArray *names = arena_list(generator->arena);
-  for (guint i = g_strv_length(paragraphs); i-- > 1;) {
-    const char *name = strstr(paragraphs[i], "#define ") + strlen("#define ");
-    name = format(generator, "%.*s", (int)strcspn(name, "( \n"), name);
-    if (!text_has_word(code, name) && !text_has_word(definitions->str, name))
-      continue;
-    g_autofree char *compact =
-        g_regex_replace_literal(padding, g_strchomp(paragraphs[i]), -1, 0, " \\", 0, NULL);
-    g_string_prepend(g_string_prepend_c(definitions, '\n'), compact);
-    g_ptr_array_insert(names, 0, (char *)name);
-  }
-  return names;
-}
-
-static const char *availability_test(Generator *generator) {
-  const char *test = "defined __GNUC__ && __SIZEOF_LONG__ == 8 && __STDC_VERSION__ >= 199901L";
+static const char *availability_test(Generator *generator, const Arithmetic *arithmetic) {
+  const char *test = AVAILABLE;
   for_each (const char, pin, generator->scop->pins.preprocessor)
     test = format(generator, "%s \\\n    && (%s)", test, pin);
-  return test;
+  return arithmetic->pin ? format(generator, "%s \\\n    && %s", test, arithmetic->pin) : test;
 }
 
 /* The text before `offset` on its line, with spaces for all but its tabs. */
@@ -107,43 +129,52 @@ static const char *margin_before(Generator *generator, guint offset, bool is_who
   return keep_text(generator, g_strcanon(margin, "\t", ' '));
 }
 
-/* Indents all but directives, and ends the lines as the source does. */
+/* Indents all but directives, and ends the lines as the source does. Each line of code is given
+   the last #line again, if there was one. */
 static void append_lines(GString *text, const char *lines, const char *margin, const char *ending) {
   g_auto(GStrv) split = g_strsplit(lines, "\n", -1);
+  const char *mark = NULL;
   for (char **line = split; line[0] && line[1]; line++) {
     const char *bare = *line + strspn(*line, " ");
-    g_string_append_printf(text, "%s%s%s", bare[0] == '#' ? "" : margin,
-                           bare[0] == '#' ? bare : *line, ending);
+    if (g_str_has_prefix(bare, "#line "))
+      mark = bare;
+    else if (bare[0] == '#')
+      g_string_append_printf(text, "%s%s", bare, ending);
+    else
+      g_string_append_printf(text, "%s%s%s%s%s", mark ? mark : "", mark ? ending : "", margin,
+                             *line, ending);
   }
 }
 
-static const char *opening_text(Generator *generator) {
+/* The user's macros are tested first, and then put aside where they would change our words. */
+static const char *opening_text(Generator *generator, Arithmetic *arithmetic) {
+  const Scop *scop = generator->scop;
   const char *done = declare(generator, "done");
+  const char *same = scop->pins.spelling->len ? declare(generator, "same_macros") : NULL;
   generator->indent = 2;
-  const char *attempt = attempt_text(generator, done);
-  GString *definitions = new_text(generator);
-  GPtrArray *macros = define_macros(generator, attempt, definitions);
+  const char *attempt = attempt_text(generator, done, arithmetic);
+  const char *code = format(generator,
+                            "  _Bool %s = 0;\n  %sdo {\n%s  } while (0);\n"
+                            "#pragma GCC diagnostic pop\n  if (!%s)\n",
+                            done, same ? format(generator, "if (%s) ", same) : "", attempt, done);
   GString *text = new_text(generator);
-  g_string_append_printf(text, "#if %s\n", availability_test(generator));
-  for_each (const char, name, macros)
-    if (source_uses_name(generator->scop->source, name))
-      g_string_append_printf(text, "#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
-  g_string_append_printf(text, "%s  int %s = 0;\n  do {\n%s  } while (0);\n", definitions->str,
-                         done, attempt);
-  for_each (const char, name, macros) {
-    g_string_append_printf(text, "#undef %s\n", name);
-    if (source_uses_name(generator->scop->source, name))
-      g_string_append_printf(text, "#pragma pop_macro(\"%s\")\n", name);
-  }
-  g_string_append_printf(text, "  if (!%s)\n#endif\n  {\n", done);
-  return text->str;
+  generator->indent = 1;
+  g_string_append_printf(text, "#if %s\n", availability_test(generator, arithmetic));
+  mark_line(generator, scop->first);
+  put_line(generator, "LW_QUIET");
+  if (same)
+    put_line(generator, "_Bool %s = %s;", same,
+             joined(generator, scop->pins.spelling, " &&\n      "));
+  g_autofree char *shielded = preamble_shield(scop->source, code);
+  g_string_append_printf(text, "%s#endif\n  {\n", shielded);
+  return keep_text(generator, preamble_renamed(scop->source, text->str));
 }
 
 static bool uses_reserved_name(const Node *node, const void *data G_GNUC_UNUSED) {
   const char *name = node->variable   ? node->variable->name
                      : node->function ? node->function->name
                                       : node->text;
-  return name && g_str_has_prefix(name, "LW_");
+  return name && preamble_has_name(name);
 }
 
 static bool has_reserved_name(const Scop *scop) {
@@ -159,22 +190,26 @@ Patch *region_patch(const Plan *plan, const char *description, const char **reas
   const Scop *scop = plan->scop;
   const Source *source = scop->source;
   if (has_reserved_name(scop)) {
-    *reason = "it uses a name that starts with LW_, as the generated code's macros do";
+    *reason = "it uses a name that starts with LW_ or lw_, and that generated code needs";
     return NULL;
   }
   g_autoptr(Arena) arena = arena_new();
   budget_start(scop->ctx, GENERATION_BUDGET);
   Generator state = generator_new(arena, plan), *generator = &state;
-  const char *opening = opening_text(generator);
+  Arithmetic arithmetic = arithmetic_of(generator);
+  const char *opening = arithmetic.refusal ? NULL : opening_text(generator, &arithmetic);
   if (!budget_end(scop->ctx) || generator->has_failed) {
     *reason = "its new loops are too complex to generate within the budget";
     return NULL;
   }
+  if (arithmetic.refusal) {
+    *reason = arithmetic.refusal;
+    return NULL;
+  }
   Patch *patch = g_new(Patch, 1);
   *patch = (Patch){source_statement_start(source, scop->first),
-                   source_statement_end(source, scop->last), g_string_new(NULL)};
-  const char *newline = strchr(source->text, '\n');
-  const char *ending = newline && newline > source->text && newline[-1] == '\r' ? "\r\n" : "\n";
+                   source_statement_end(source, scop->last), g_string_new(NULL), arithmetic.fears_fusing};
+  const char *ending = source_line_ending(source);
   const char *margin = margin_before(generator, scop->first->start, false);
   g_autoptr(GString) comment = g_string_new(description);
   g_string_replace(comment, "*", "", 0);
@@ -191,11 +226,15 @@ Patch *region_patch(const Plan *plan, const char *description, const char **reas
 
 GString *source_patched(const Source *source, const GPtrArray *patches) {
   GString *text = g_string_new(NULL);
+  g_autoptr(GString) code = g_string_new(NULL);
   guint done = 0;
   for_each (Patch, patch, patches) {
     g_string_append_len(text, source->text + done, patch->start - done);
     g_string_append_len(text, patch->text->str, (gssize)patch->text->len);
+    g_string_append(code, patch->text->str);
     done = patch->end;
   }
-  return g_string_append_len(text, source->text + done, (gssize)(source->length - done));
+  g_string_append_len(text, source->text + done, (gssize)(source->length - done));
+  preamble_insert(source, code->str, text);
+  return text;
 }

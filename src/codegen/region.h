@@ -7,6 +7,7 @@
 typedef struct {
   guint start, end;
   GString *text;
+  bool fears_fusing; /* its new loops may need -ffp-contract=off to run */
 } Patch;
 
 void patch_free(Patch *patch);
@@ -16,5 +17,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Patch, patch_free)
    in its opening comment. NULL, with a static `reason`, if it cannot be generated. */
 Patch *region_patch(const Plan *plan, const char *description, const char **reason);
 
-/* The source's text with these patches, which are in order. */
+/* The source's text with these patches, which are in order, and the macros that they need. */
 GString *source_patched(const Source *source, const GPtrArray *patches);

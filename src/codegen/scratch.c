@@ -44,8 +44,6 @@ void emit_allocation(Generator *generator) {
   for_each (Slot, slot, generator->slots)
     g_ptr_array_add(sizes, (char *)format(generator, "%s%s",
                                           slot->is_per_thread ? "LW_THREADS * " : "", slot->bytes));
-  if (generator->thread_share)
-    put_line(generator, "LW_DECLARE_THREADS");
   put_line(generator, "if (%s > " LARGEST_SCRATCH ")", joined(generator, sizes, " + "));
   put_line(generator, "  break;");
   const char *shared = lasting_name(generator, "shared"), *block = lasting_name(generator, "block");
@@ -56,7 +54,7 @@ void emit_allocation(Generator *generator) {
              emit_offsets(generator, true, shared), shared);
     total = format(generator, "%s + LW_THREADS * %s", shared, generator->thread_share);
   }
-  put_line(generator, "char *const %s = __builtin_malloc((unsigned long)(%s + 64));", block, total);
+  put_line(generator, "char *const %s = LW_ALLOCATE((unsigned long)(%s + 64));", block, total);
   put_line(generator, "if (!%s)", block);
   put_line(generator, "  break;");
   put_line(generator, "char *const %s = %s + (-(unsigned long)%s & 63);", generator->scratch, block,

@@ -97,7 +97,8 @@ static char *larger_text(const Node *call, Context *context) {
   g_autofree char *a = operand_text(call->children[0], substitute, context);
   g_autofree char *b = operand_text(call->children[1], substitute, context);
   return g_strdup_printf(
-      "__extension__({ const %s %s = %s, %s = %s; ((%s >= %s) | (%s != %s)) ? %s : %s; })",
+      "__extension__({ const %s %s = %s, %s = %s; "
+      "(__builtin_isgreaterequal(%s, %s) | (%s != %s)) ? %s : %s; })",
       call->type->spelling, first, a, second, b, second, first, first, first, second, first);
 }
 
@@ -110,7 +111,7 @@ static char *substitute(const Node *node, void *data) {
     return larger_text(node, data);
   if (!binding && node_is_square_root(node)) {
     g_autofree char *argument = expression_text(node->children[0], substitute, data);
-    return g_strdup_printf("%s(%s)", node->type->bytes == 4 ? "LW_SQRTF" : "LW_SQRT", argument);
+    return g_strdup(square_root_text(generator, node, argument));
   }
   if (!binding)
     return node->kind == NODE_VARIABLE
@@ -246,6 +247,7 @@ static void emit_node(Generator *generator, const Item *item, const Node *node) 
     put_line(generator, ";");
     break;
   default:
+    mark_line(generator, node);
     put_line(generator, "%s;", node_text(generator, item, node));
   }
 }
@@ -261,6 +263,7 @@ static bool continues_outer_loop(const Node *node, const void *box) {
 void emit_statement(Generator *generator, const Item *item) {
   const Statement *statement = item->piece->statement;
   int indent = generator->indent;
+  mark_line(generator, statement->node);
   bool continues = node_find(statement->node, continues_outer_loop, statement->node);
   if (continues)
     open_brace(generator, "do");
@@ -277,5 +280,6 @@ void emit_statement(Generator *generator, const Item *item) {
   if (continues)
     end_do(generator, "0");
   close_to(generator, indent);
+  note_errno(generator, item, true);
   g_hash_table_remove_all(generator->renamed);
 }

@@ -108,13 +108,13 @@ static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope,
   for (int inner = 1; inner < count; inner++)
     if (accumulators.clause[0] || nest_has_accumulators(generator, items, level + inner))
       count = inner;
-  put_line(generator, "LW_OMP(omp parallel for%s schedule(%s)%s%s)",
+  gssize clauses_start = (gssize)generator->text->len + 2L * indent + (gssize)strlen(TEAM_PRAGMA);
+  Ledger outer = team_open(generator, test ? format(generator, " if (%s)", test) : "");
+  put_line(generator, "LW_OMP(omp for%s schedule(%s)%s nowait)",
            count > 1 ? format(generator, " collapse(%d)", count) : "",
-           schedule_text(generator, items, scope), accumulators.clause,
-           test ? format(generator, " if (%s)", test) : "");
-  gssize clauses_end = (gssize)(generator->text->len - strlen(")\n"));
+           schedule_text(generator, items, scope), accumulators.clause);
   Scope inside = scope;
-  inside.is_threaded = generator->is_in_team = true;
+  inside.is_threaded = true;
   const char *outermost = NULL;
   for (int inner = level; inner < level + count; inner++) {
     const char *name = name_counter(generator, item_at(items, 0), inner);
@@ -128,11 +128,11 @@ static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope,
     else
       emit_iterations(generator, items, inside, &range);
   }
-  generator->is_in_team = false;
-  g_string_insert(generator->text, clauses_end,
-                  copies_clause(generator, items, generator->text->str + clauses_end));
-  close_to(generator, indent);
+  close_to(generator, indent + 1);
   undeclare(generator, outermost);
+  team_close(generator, outer);
+  g_string_insert(generator->text, clauses_start,
+                  copies_clause(generator, items, generator->text->str + clauses_start));
   accumulators_close(generator, &accumulators);
 }
 
@@ -161,7 +161,8 @@ static bool is_line_stencil(const GPtrArray *items) {
 /* A team of one still costs a call into OpenMP, too much for a short loop that is entered often. */
 void emit_threaded_loop(Generator *generator, const GPtrArray *items, Scope scope) {
   enum { LARGEST_REPEATED = 16 };
-  const char *test = worth_text(generator, items, scope);
+  const char *test = format(generator, "%s && %s", worth_text(generator, items, scope),
+                            team_test(generator, items));
   if (items->len > LARGEST_REPEATED ||
       (has_heavy_iterations(items, scope.level) && !is_line_stencil(items))) {
     emit_shared(generator, items, scope, test);

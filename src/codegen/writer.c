@@ -19,6 +19,13 @@ void put_line(Generator *generator, const char *pattern, ...) {
   va_end(arguments);
 }
 
+/* Source to keep has lines of its own. */
+void mark_line(Generator *generator, const Node *node) {
+  const Source *source = generator->scop->source;
+  if (source->is_preprocessed)
+    put_line(generator, "#line %u", source_position(source, node->start).line);
+}
+
 static void enter(Generator *generator) {
   generator->indent++;
   g_ptr_array_add(generator->declared, NULL);

@@ -1,44 +1,84 @@
 /* The user's C compiler, and what it would do under given flags. */
 #include "compiler/compiler.h"
 
-#include "support/process.h"
+#include "support/files.h"
+
+static const char FUSING_PROBE[] =
+    "double within(double a, double b, double c) { return a * b + c; }\n"
+    "double across(double a, double b, double c) { double p = a * b; return p - c; }\n";
 
 /* 0 if it is not defined, as in #if. */
-static int macro_value(const ProcessResult *macros, const char *name) {
-  g_autofree char *definition = g_strdup_printf("#define %s ", name);
-  const char *found = strstr(macros->out->str, definition);
-  return found ? (int)g_ascii_strtoll(found + strlen(definition), NULL, 10) : 0;
+static int macro_value(GHashTable *macros, const char *name) {
+  const char *value = g_hash_table_lookup(macros, name);
+  return value ? (int)g_ascii_strtoll(value, NULL, 10) : 0;
 }
 
-static bool may_fuse(const ProcessResult *macros, const CompilerLine *line, bool is_clang) {
-  if (!macro_value(macros, "__FP_FAST_FMA") && !macro_value(macros, "__FMA__") &&
-      !macro_value(macros, "__ARM_FEATURE_FMA"))
+CompilerTraits compiler_traits(GHashTable *macros) {
+  int clang_major = macro_value(macros, "__clang_major__");
+  bool has_fma = macro_value(macros, "__FP_FAST_FMA") || macro_value(macros, "__FMA__") ||
+                 macro_value(macros, "__FMA4__") || macro_value(macros, "__ARM_FEATURE_FMA");
+  return (CompilerTraits){
+      .is_clang = clang_major > 0,
+      .clang_major = clang_major,
+      .openmp = macro_value(macros, "_OPENMP"),
+      .has_fma = has_fma,
+      .fuses_pairs = has_fma && macro_value(macros, "__GNUC__") == 12,
+      .reassociates =
+          macro_value(macros, "__ASSOCIATIVE_MATH__") || macro_value(macros, "__FAST_MATH__")};
+}
+
+ProcessResult *compiler_run(char *const *compiler, char *const *arguments, bool through_file,
+                            const Scratch *scratch, GError **error) {
+  g_autoptr(GPtrArray) words = words_new();
+  words_add_all(words, compiler);
+  if (through_file) {
+    g_autofree char *path = scratch_path(scratch, "arguments");
+    g_autoptr(GString) text = response_file_join(arguments);
+    if (!file_write(path, text, error))
+      return NULL;
+    g_ptr_array_add(words, g_strconcat("@", path, NULL));
+  } else {
+    words_add_all(words, arguments);
+  }
+  return process_run_checked(compiler[0], words_view(words), NULL, error);
+}
+
+bool compiler_find_fusing(char *const *compiler, const CompilerLine *line, Fusing *fusing,
+                          GError **error) {
+  g_autoptr(Scratch) scratch = scratch_new(error);
+  g_autofree char *path = scratch ? scratch_path(scratch, "probe.c") : NULL;
+  g_autoptr(GString) probe = g_string_new(FUSING_PROBE);
+  if (!path || !file_write(path, probe, error))
     return false;
-  const char *contraction = compiler_line_value(line, "-ffp-contract=");
-  if (contraction)
-    return !g_str_equal(contraction, "off");
-  return is_clang || !macro_value(macros, "__STRICT_ANSI__"); /* gcc does not fuse under -std=c11 */
+  g_autoptr(GPtrArray) arguments = words_new();
+  compiler_line_select_target(line, arguments);
+  WORDS_ADD(arguments, "-w", "-S", path, "-o", "-");
+  g_autoptr(ProcessResult) code = compiler_run(compiler, words_view(arguments), false, NULL, error);
+  if (!code)
+    return false;
+  *fusing = g_regex_match_simple("\tv?fn?msub", code->out->str, G_REGEX_RAW, 0) ? FUSES_ANYWHERE
+            : g_regex_match_simple("\tv?fmadd", code->out->str, G_REGEX_RAW, 0)
+                ? FUSES_IN_EXPRESSIONS
+                : FUSES_NOWHERE;
+  return true;
 }
 
 bool compiler_probe(char *const *compiler, const CompilerLine *line, CompilerTraits *traits,
                     GError **error) {
-  g_autoptr(GPtrArray) words = words_new();
-  words_add_all(words, compiler);
-  /* Only the flags that bear on the answer: others may write files, or be too many. */
-  for (guint i = 0; i < line->arguments->len; i++) {
-    const CompilerArgument *argument = compiler_line_at(line, i);
-    if (g_regex_match_simple("^-(m[^l]|f(no-)?openmp|-?std=|ansi$|-?target)", argument->word,
-                             G_REGEX_RAW, 0))
-      compiler_argument_append(argument, words);
-  }
-  WORDS_ADD(words, "-dM", "-E", "-x", "c", "/dev/null");
-  g_autoptr(ProcessResult) macros =
-      process_run_checked(compiler[0], words_view(words), NULL, error);
-  if (!macros)
+  g_autoptr(GPtrArray) arguments = words_new();
+  compiler_line_select_target(line, arguments);
+  WORDS_ADD(arguments, "-dM", "-E", "-x", "c", "/dev/null");
+  g_autoptr(ProcessResult) listed =
+      compiler_run(compiler, words_view(arguments), false, NULL, error);
+  if (!listed)
     return false;
-  traits->clang_major = macro_value(macros, "__clang_major__");
-  traits->is_clang = traits->clang_major > 0;
-  traits->openmp = macro_value(macros, "_OPENMP");
-  traits->may_fuse = may_fuse(macros, line, traits->is_clang);
-  return true;
+  g_autoptr(GHashTable) macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  g_auto(GStrv) lines = g_strsplit(listed->out->str, "\n", -1);
+  for (char **definition = lines; *definition; definition++) {
+    g_auto(GStrv) parts = g_strsplit(*definition, " ", 3);
+    if (g_strv_length(parts) == 3)
+      g_hash_table_insert(macros, g_strdup(parts[1]), g_strdup(parts[2]));
+  }
+  *traits = compiler_traits(macros);
+  return !traits->has_fma || compiler_find_fusing(compiler, line, &traits->fusing, error);
 }

@@ -2,14 +2,21 @@
 #pragma once
 
 #include "compiler/line.h"
+#include "compiler/traits.h"
+#include "support/process.h"
 
-typedef struct {
-  bool is_clang;
-  int clang_major; /* 0 for other compilers */
-  bool openmp;
-  bool may_fuse; /* it may round a * b + c once, so results can depend on the shape of a loop */
-} CompilerTraits;
+/* `macros` are those that the compiler predefines: name -> value. */
+CompilerTraits compiler_traits(GHashTable *macros);
 
 /* Asks the compiler. `compiler` is its name and any words that must follow, as in `ccache gcc`. */
 bool compiler_probe(char *const *compiler, const CompilerLine *line, CompilerTraits *traits,
                     GError **error);
+
+/* Has it compile a product and a sum, and reads the instructions. */
+bool compiler_find_fusing(char *const *compiler, const CompilerLine *line, Fusing *fusing,
+                          GError **error);
+
+/* Runs it with its output captured, and fails unless it succeeds. Arguments that may be too long
+   for a command line go `through_file`. */
+ProcessResult *compiler_run(char *const *compiler, char *const *arguments, bool through_file,
+                            const Scratch *scratch, GError **error);

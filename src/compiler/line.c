@@ -22,7 +22,7 @@ static const struct {
   Role role;
 } prefixes[] = {
     {"-o", ROLE_OUTPUT},         {"--output", ROLE_OUTPUT}, {"-M", ROLE_DEPENDENCY},
-    {"-Wp,-M", ROLE_DEPENDENCY}, {"-x", ROLE_LANGUAGE},     {"-l", ROLE_LINK},
+    {"--write-", ROLE_DEPENDENCY}, {"-x", ROLE_LANGUAGE},     {"-l", ROLE_LINK},
     {"-L", ROLE_LINK},           {"-T", ROLE_LINK},         {"-Wl,", ROLE_LINK},
     {"-fuse-ld=", ROLE_LINK},    {"-static-", ROLE_LINK},
 };
@@ -39,6 +39,10 @@ static Role role_of(const char *word, const char *language) {
     return ROLE_STAGE;
   if (g_strv_contains(link_switches, word))
     return ROLE_LINK;
+  if (g_str_has_prefix(word, "-Wp,-M")) /* other flags may follow in the list */
+    return g_regex_match_simple("^-Wp(,-M(M?D|[FTQ]),[^,]*|,-M[PG])+$", word, G_REGEX_RAW, 0)
+               ? ROLE_DEPENDENCY
+               : ROLE_FLAG;
   for (gsize i = 0; i < G_N_ELEMENTS(prefixes); i++)
     if (g_str_has_prefix(word, prefixes[i].prefix))
       return prefixes[i].role;
@@ -159,8 +163,22 @@ bool compiler_line_has_role(const CompilerLine *line, unsigned roles) {
   return false;
 }
 
-bool compiler_line_has_fast_math(const CompilerLine *line) {
-  return compiler_line_has(line, "-ffast-math") || compiler_line_has(line, "-Ofast");
+const char *compiler_line_find(const CompilerLine *line, const char *pattern) {
+  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+  for (guint i = line->arguments->len; i > 0; i--)
+    if (g_regex_match(regex, compiler_line_at(line, i - 1)->word, 0, NULL))
+      return compiler_line_at(line, i - 1)->word;
+  return NULL;
+}
+
+void compiler_line_select_target(const CompilerLine *line, GPtrArray *words) {
+  g_autoptr(GRegex) bears = g_regex_new(
+      "^-(m(?!llvm)|O|-?std=|ansi$|-?target|-?config|B|f(no-)?(openmp|builtin|freestanding|hosted|"
+      "inline$|expensive-|fp-|[a-z-]*math|signed-zeros|excess-|gnuc-version|(pic|PIC|pie|PIE)$))",
+      G_REGEX_RAW, 0, NULL);
+  for (guint i = 0; i < line->arguments->len; i++)
+    if (g_regex_match(bears, compiler_line_at(line, i)->word, 0, NULL))
+      compiler_argument_append(compiler_line_at(line, i), words);
 }
 
 const char *compiler_line_value(const CompilerLine *line, const char *option) {

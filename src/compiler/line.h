@@ -44,7 +44,13 @@ void compiler_line_select(const CompilerLine *line, unsigned roles, GPtrArray *w
 bool compiler_line_has(const CompilerLine *line, const char *word);
 
 bool compiler_line_has_role(const CompilerLine *line, unsigned roles);
-bool compiler_line_has_fast_math(const CompilerLine *line);
+
+/* The last argument that matches a regular expression, or NULL. */
+const char *compiler_line_find(const CompilerLine *line, const char *pattern);
+
+/* Appends the flags that choose the target, the dialect and the arithmetic. None of them writes a
+   file or defines a macro of the user's. */
+void compiler_line_select_target(const CompilerLine *line, GPtrArray *words);
 
 /* The value of the last `option`, joined to it or not, or NULL. */
 const char *compiler_line_value(const CompilerLine *line, const char *option);

@@ -9,7 +9,7 @@ Optimized *optimize_file(const char *path, const OptimizeOptions *options, GErro
 }
 
 Tactics optimize_tactics(const Source *source, const OptimizeOptions *options) {
-  return (Tactics){.enabled = TACTICS_ALL,
+  return (Tactics){.enabled = TACTICS_ALL & ~(source->dialect.handlers_jump ? TACTIC_THREAD : 0),
                    .reassociates = options->reassociate || source->dialect.fast_math,
                    .strategy = options->strategy,
                    .step_tile = options->step_tile};
@@ -37,8 +37,12 @@ Optimized *optimize_source(const Source *source, const OptimizeOptions *options,
     g_string_append_printf(optimized->summary, "%s\n", line);
     if (region->patch)
       g_ptr_array_add(patches, region->patch);
+    Location at = source_locate(source, region->first);
+    if (region->fears_fusing && !optimized->fusing_at)
+      optimized->fusing_at = g_strdup_printf("%s:%u:%u", at.path, at.line, at.column);
     optimized->regions_threaded += region->is_threaded;
   }
+  optimized->inputs = source_inputs(source);
   optimized->regions = g_ptr_array_ref(regions);
   optimized->regions_changed = (int)patches->len;
   optimized->text = source_patched(source, patches);
@@ -53,5 +57,7 @@ void optimized_free(Optimized *optimized) {
   g_string_free(optimized->script, TRUE);
   g_string_free(optimized->listing, TRUE);
   g_clear_pointer(&optimized->regions, g_ptr_array_unref);
+  g_strfreev(optimized->inputs);
+  g_free(optimized->fusing_at);
   g_free(optimized);
 }

@@ -24,6 +24,8 @@ typedef struct {
   GString *script;    /* with records_script: the steps that give the same text again */
   GString *listing;   /* with dump_after or only_lists */
   GPtrArray *regions; /* Region, whose nodes last as long as the Source; may be NULL */
+  char **inputs;      /* the files that were read; may be NULL */
+  char *fusing_at;    /* "file:line:column" of the first region that wants -ffp-contract=off */
   int regions_changed;
   int regions_threaded;
 } Optimized;

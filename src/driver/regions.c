@@ -1,6 +1,7 @@
 /* A region is a run of neighbouring loop nests. One that cannot be handled is split, and a single
    nest that cannot is searched for smaller ones. */
 #include "driver/regions.h"
+#include "codegen/arithmetic.h"
 #include "tactics/strategies.h"
 
 enum { MAX_NESTS = 8, MAX_REGION_BYTES = 6000 };
@@ -22,8 +23,8 @@ static void region_free(Region *region) {
 }
 
 char *region_summary(const Source *source, const Region *region) {
-  Position start = source_position(source, region->first->start);
-  return g_strdup_printf("%s:%u:%u: %s", source->path, start.line, start.column, region->outcome);
+  Location start = source_locate(source, region->first);
+  return g_strdup_printf("%s:%u:%u: %s", start.path, start.line, start.column, region->outcome);
 }
 
 static Region *add_region(Search *search, const Node *first, const Node *last, char *outcome) {
@@ -36,7 +37,9 @@ static Region *add_region(Search *search, const Node *first, const Node *last, c
 static Region *leave_alone(Search *search, const Node *first, const Node *last,
                            const char *reason) {
   steering_note_left(search->steering, first, last, reason);
-  return add_region(search, first, last, g_strconcat("left as written: ", reason, NULL));
+  Region *region = add_region(search, first, last, g_strconcat("left as written: ", reason, NULL));
+  region->fears_fusing = g_str_equal(reason, REFUSAL_FOR_FUSING);
+  return region;
 }
 
 static void search_in(Search *search, const Node *node);
@@ -124,6 +127,7 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
     return g_strdup(reason);
   Region *region = add_region(search, first, last, g_steal_pointer(&description));
   region->patch = patch;
+  region->fears_fusing = patch->fears_fusing && !search->source->is_preprocessed;
   region->script = g_strdup(steering_script(search->steering) + recorded);
   region->depth = loop_depth(scop);
   region->is_threaded = has_threads(plan);
@@ -213,7 +217,9 @@ GPtrArray *regions_optimize(isl_ctx *ctx, const Source *source, char *const *fun
       ctx,  source, tactics, steering, g_ptr_array_new_with_free_func((GDestroyNotify)region_free),
       false};
   for_each (Function, function, source->functions) {
-    if (!function->body ||
+    /* A definition that is only for inlining may not use the static functions of new loops. */
+    if (!function->body || function->linkage == LINKAGE_INLINE ||
+        (source->is_preprocessed && !source_may_run(source, function)) ||
         (functions && !g_strv_contains((const char *const *)functions, function->name)))
       continue;
     search.only_marked = source_span_meets(source, SPAN_SCOP, function->body, false);

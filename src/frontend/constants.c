@@ -134,7 +134,8 @@ static const char *movable_text(const Folder *folder, const SourceFile *file, co
   for_each (Macro, macro, macros)
     if (macro->counts_lines)
       return NULL;
-  if (strstr(text->str, "__LINE__") || strstr(text->str, "__COUNTER__"))
+  if (strstr(text->str, "__LINE__") || strstr(text->str, "__COUNTER__") ||
+      text_reaches_shadowing_macro(folder->reader, text->str))
     return NULL;
   return arena_printf(folder->reader->arena, "%s", text->str);
 }
@@ -153,6 +154,10 @@ static void fold(const Folder *folder, Node *node) {
     node->function = NULL;
     node->child_count = 0;
     node->is_macro = true;
+  } else if (node->kind == NODE_CONSTANT && strpbrk(node->text, "( ") &&
+             text_reaches_shadowing_macro(folder->reader, node->text)) {
+    node->kind = NODE_OPAQUE;
+    node->text = "sizeof of a name that is also a macro's";
   }
   for (int i = 0; i < node->child_count; i++)
     if (node->children[i])
@@ -162,5 +167,6 @@ static void fold(const Folder *folder, Node *node) {
 void constants_fold_macros(Reader *reader, Node *body) {
   g_autoptr(GHashTable) leaves = g_hash_table_new(NULL, NULL);
   node_find(body, count_leaf, leaves);
-  fold(&(Folder){reader, leaves}, body);
+  if (body)
+    fold(&(Folder){reader, leaves}, body);
 }

@@ -5,15 +5,7 @@
 
 enum { MAX_TREE_DEPTH = 400 };
 
-typedef struct {
-  Reader *reader;
-  Function *function;
-  const SourceFile *file;
-  GHashTable *seen_names; /* offsets + 1 of the identifiers that became nodes */
-  int depth;
-} Converter;
-
-static Node *convert(Converter *converter, CXCursor cursor);
+static Node *convert(Conversion *conversion, CXCursor cursor);
 
 static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
                                        CXClientData data) {
@@ -39,9 +31,9 @@ static bool is_in_macro(CXSourceLocation location) {
   return spelled != expanded || !clang_File_isEqual(spelled_in, expanded_in);
 }
 
-static Node *node_at(Converter *converter, CXCursor cursor) {
-  Node *node = arena_make(converter->reader->arena, Node);
-  const SourceFile *file = node->file = converter->file;
+static Node *node_at(Conversion *conversion, CXCursor cursor) {
+  Node *node = arena_make(conversion->reader->arena, Node);
+  const SourceFile *file = node->file = conversion->file;
   CXSourceRange extent = clang_getCursorExtent(cursor);
   CXSourceLocation end = clang_getRangeEnd(extent);
   clang_getExpansionLocation(clang_getRangeStart(extent), NULL, NULL, NULL, &node->start);
@@ -51,13 +43,13 @@ static Node *node_at(Converter *converter, CXCursor cursor) {
     node->end = call->end;
   node->end = MIN(node->end, file->length);
   node->start = MIN(node->start, node->end);
-  node->type = type_of(converter->reader, clang_getCursorType(cursor));
+  node->type = type_of(conversion->reader, clang_getCursorType(cursor));
   return node;
 }
 
-static void make_room(Converter *converter, Node *node, guint count) {
+static void make_room(Conversion *conversion, Node *node, guint count) {
   node->child_count = (int)count;
-  node->children = arena_keep(converter->reader->arena, g_new0(Node *, count), g_free);
+  node->children = arena_keep(conversion->reader->arena, g_new0(Node *, count), g_free);
 }
 
 static void attach(Node *node, guint position, Node *child) {
@@ -66,33 +58,36 @@ static void attach(Node *node, guint position, Node *child) {
   child->position = (int)position;
 }
 
-static Node *with_children(Converter *converter, Node *node, NodeKind kind, const GArray *cursors) {
+static Node *with_children(Conversion *conversion, Node *node, NodeKind kind, const GArray *cursors) {
   node->kind = kind;
-  make_room(converter, node, cursors->len);
+  make_room(conversion, node, cursors->len);
   guint count = 0;
   for (guint i = 0; i < cursors->len; i++) {
     enum CXCursorKind child = child_at(cursors, i).kind;
     if (clang_isExpression(child) || clang_isStatement(child) || clang_isDeclaration(child))
-      attach(node, count++, convert(converter, child_at(cursors, i)));
+      attach(node, count++, convert(conversion, child_at(cursors, i)));
   }
   node->child_count = (int)count;
   return node;
 }
 
-static Node *opaque(Converter *converter, Node *node, const char *what, const GArray *cursors) {
+static Node *opaque(Conversion *conversion, Node *node, const char *what, const GArray *cursors) {
   node->text = what;
-  return with_children(converter, node, NODE_OPAQUE, cursors);
+  return with_children(conversion, node, NODE_OPAQUE, cursors);
 }
 
-static void note_name(Converter *converter, CXCursor cursor) {
+static void note_name(Conversion *conversion, CXCursor cursor) {
   unsigned offset;
   clang_getFileLocation(clang_getCursorLocation(cursor), NULL, NULL, NULL, &offset);
-  g_hash_table_add(converter->seen_names, GUINT_TO_POINTER(offset + 1));
+  g_hash_table_add(conversion->seen_names, GUINT_TO_POINTER(offset + 1));
+  g_hash_table_add(conversion->seen_references, reference_key(cursor));
+  g_hash_table_add(conversion->reader->identifiers,
+                   (char *)intern_taken(clang_getCursorSpelling(cursor)));
 }
 
 /* A type is printed without its typedefs, so one that -D may change has to be tested. */
-static void pin_typedefs(Converter *converter, Node *node, const GArray *children) {
-  Reader *reader = converter->reader;
+static void pin_typedefs(Conversion *conversion, Node *node, const GArray *children) {
+  Reader *reader = conversion->reader;
   for (guint i = 0; i < children->len; i++) {
     CXCursor named = clang_getCursorReferenced(child_at(children, i));
     if (child_at(children, i).kind != CXCursor_TypeRef || named.kind != CXCursor_TypedefDecl ||
@@ -127,8 +122,8 @@ static const char *floating_text(Arena *arena, const Type *type, double value) {
                       is_float ? "f" : "");
 }
 
-static bool evaluate(Converter *converter, Node *node, CXCursor cursor) {
-  Arena *arena = converter->reader->arena;
+static bool evaluate(Conversion *conversion, Node *node, CXCursor cursor) {
+  Arena *arena = conversion->reader->arena;
   CXEvalResult result = clang_Cursor_Evaluate(cursor);
   if (!result)
     return false;
@@ -147,19 +142,19 @@ static bool evaluate(Converter *converter, Node *node, CXCursor cursor) {
 }
 
 /* The node's own text, if it is on one line and no macro reaches across its ends. */
-static const char *plain_text(Converter *converter, const Node *node, CXCursor cursor) {
+static const char *plain_text(Conversion *conversion, const Node *node, CXCursor cursor) {
   CXSourceRange extent = clang_getCursorExtent(cursor);
-  const char *text = converter->file->text + node->start;
+  const char *text = conversion->file->text + node->start;
   guint length = node->end - node->start;
   if (is_in_macro(clang_getRangeStart(extent)) ||
-      range_holding(converter->file->expansions, node->end - 1) || memchr(text, '\n', length))
+      range_holding(conversion->file->expansions, node->end - 1) || memchr(text, '\n', length))
     return NULL;
-  return arena_printf(converter->reader->arena, "%.*s", (int)length, text);
+  return arena_printf(conversion->reader->arena, "%.*s", (int)length, text);
 }
 
-static Node *convert_literal(Converter *converter, Node *node, CXCursor cursor) {
-  bool is_number = evaluate(converter, node, cursor);
-  const char *text = plain_text(converter, node, cursor);
+static Node *convert_literal(Conversion *conversion, Node *node, CXCursor cursor) {
+  bool is_number = evaluate(conversion, node, cursor);
+  const char *text = plain_text(conversion, node, cursor);
   node->kind = is_number || text ? NODE_LITERAL : NODE_OPAQUE;
   node->text = text ? text : is_number ? node->text : "a literal";
   return node;
@@ -173,12 +168,12 @@ static bool note_mention(const Node *node, const void *data) {
   return false;
 }
 
-static Node *convert_sizeof(Converter *converter, Node *node, CXCursor cursor,
+static Node *convert_sizeof(Conversion *conversion, Node *node, CXCursor cursor,
                             const GArray *children) {
-  opaque(converter, node, NULL, children);
-  const char *text = plain_text(converter, node, cursor);
+  opaque(conversion, node, NULL, children);
+  const char *text = plain_text(conversion, node, cursor);
   node_find(node, note_mention, node);
-  if (!evaluate(converter, node, cursor)) {
+  if (!evaluate(conversion, node, cursor)) {
     node->text = "sizeof of a variable length";
     return node;
   }
@@ -190,15 +185,15 @@ static Node *convert_sizeof(Converter *converter, Node *node, CXCursor cursor,
   return node;
 }
 
-static Node *convert_reference(Converter *converter, Node *node, CXCursor cursor) {
+static Node *convert_reference(Conversion *conversion, Node *node, CXCursor cursor) {
   CXCursor named = clang_getCursorReferenced(cursor);
-  note_name(converter, cursor);
+  note_name(conversion, cursor);
   if (named.kind == CXCursor_VarDecl || named.kind == CXCursor_ParmDecl) {
     node->kind = NODE_VARIABLE;
-    node->variable = variable_of(converter->reader, named, converter->function);
+    node->variable = variable_of(conversion->reader, named, conversion->function);
     if (node->variable->storage == STORAGE_PARAMETER)
       node->type = node->variable->type;
-  } else if (named.kind == CXCursor_EnumConstantDecl && evaluate(converter, node, cursor)) {
+  } else if (named.kind == CXCursor_EnumConstantDecl && evaluate(conversion, node, cursor)) {
     node->kind = NODE_CONSTANT;
     node->text = intern_taken(clang_getCursorSpelling(named));
   } else {
@@ -208,16 +203,17 @@ static Node *convert_reference(Converter *converter, Node *node, CXCursor cursor
   return node;
 }
 
-static Node *convert_member(Converter *converter, Node *node, CXCursor cursor,
+static Node *convert_member(Conversion *conversion, Node *node, CXCursor cursor,
                             const GArray *children) {
-  Reader *reader = converter->reader;
+  Reader *reader = conversion->reader;
   const char *name = intern_taken(clang_getCursorSpelling(cursor));
   CXCursor field = clang_getCursorReferenced(cursor);
   CXCursor record = clang_getCursorSemanticParent(field);
   if (children->len != 1 || !*name || clang_Cursor_isAnonymousRecordDecl(record))
-    return opaque(converter, node, "a member of an anonymous struct or union", children);
-  with_children(converter, node, NODE_MEMBER, children);
+    return opaque(conversion, node, "a member of an anonymous struct or union", children);
+  with_children(conversion, node, NODE_MEMBER, children);
   node->text = name;
+  g_hash_table_add(reader->identifiers, (char *)name);
   node->is_bit_field = clang_Cursor_isBitField(field);
   Node *base = node->children[0];
   if (type_is_indexable(base->type)) {
@@ -227,7 +223,7 @@ static Node *convert_member(Converter *converter, Node *node, CXCursor cursor,
                      .file = base->file,
                      .start = base->start,
                      .end = base->end};
-    make_room(converter, object, 1);
+    make_room(conversion, object, 1);
     attach(object, 0, base);
     attach(node, 0, object);
   }
@@ -239,32 +235,22 @@ static Node *convert_member(Converter *converter, Node *node, CXCursor cursor,
   return node;
 }
 
-static void note_target(const Node *target, bool takes_address) {
-  while (target->kind == NODE_MEMBER)
-    target = target->children[0];
-  if (target->kind != NODE_VARIABLE)
-    return;
-  target->variable->is_assigned = true;
-  target->variable->is_address_taken |= takes_address;
-}
-
-static Node *convert_unary(Converter *converter, Node *node, CXCursor cursor,
+static Node *convert_unary(Conversion *conversion, Node *node, CXCursor cursor,
                            const GArray *children) {
   enum CXUnaryOperatorKind kind = clang_getCursorUnaryOperatorKind(cursor);
   if (kind == CXUnaryOperator_Extension)
-    return convert(converter, child_at(children, 0));
+    return convert(conversion, child_at(children, 0));
   if (kind == CXUnaryOperator_Deref)
-    return with_children(converter, node, NODE_DEREFERENCE, children);
-  node->type = type_decayed(converter->reader, node->type);
+    return with_children(conversion, node, NODE_DEREFERENCE, children);
+  node->type = type_decayed(conversion->reader, node->type);
   if (kind >= CXUnaryOperator_Plus && kind <= CXUnaryOperator_LNot) {
     node->op = (Operator)(OP_PLUS + (kind - CXUnaryOperator_Plus));
-    return with_children(converter, node, NODE_UNARY, children);
+    return with_children(conversion, node, NODE_UNARY, children);
   }
   if (kind > CXUnaryOperator_AddrOf)
-    return opaque(converter, node, "__real__ or __imag__", children);
+    return opaque(conversion, node, "__real__ or __imag__", children);
   bool is_address = kind == CXUnaryOperator_AddrOf;
-  with_children(converter, node, is_address ? NODE_ADDRESS : NODE_INCREMENT, children);
-  note_target(node->children[0], is_address);
+  with_children(conversion, node, is_address ? NODE_ADDRESS : NODE_INCREMENT, children);
   node->is_postfix = kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PostDec;
   if (!is_address)
     node->op =
@@ -272,7 +258,7 @@ static Node *convert_unary(Converter *converter, Node *node, CXCursor cursor,
   return node;
 }
 
-static Node *convert_binary(Converter *converter, Node *node, CXCursor cursor,
+static Node *convert_binary(Conversion *conversion, Node *node, CXCursor cursor,
                             const GArray *children) {
   enum CXBinaryOperatorKind kind = clang_getCursorBinaryOperatorKind(cursor);
   const char *spelling = intern_taken(clang_getBinaryOperatorKindSpelling(kind));
@@ -282,22 +268,19 @@ static Node *convert_binary(Converter *converter, Node *node, CXCursor cursor,
     if (strlen(operator_spelling(op)) == length &&
         !strncmp(spelling, operator_spelling(op), length))
       node->op = op;
-  node->type = type_decayed(converter->reader, node->type);
-  with_children(converter, node, assigns ? NODE_ASSIGN : NODE_BINARY, children);
-  if (assigns)
-    note_target(node->children[0], false);
-  return node;
+  node->type = type_decayed(conversion->reader, node->type);
+  return with_children(conversion, node, assigns ? NODE_ASSIGN : NODE_BINARY, children);
 }
 
-static Node *convert_cast(Converter *converter, Node *node, CXCursor cursor,
+static Node *convert_cast(Conversion *conversion, Node *node, CXCursor cursor,
                           const GArray *children) {
   node->is_implicit = cursor.kind == CXCursor_UnexposedExpr;
   if (node->is_implicit &&
       (children->len != 1 || !clang_equalRanges(clang_getCursorExtent(cursor),
                                                 clang_getCursorExtent(child_at(children, 0)))))
-    return opaque(converter, node, "a built-in operation", children);
-  Node *operand = convert(converter, child_at(children, children->len - 1));
-  node->type = type_decayed(converter->reader, node->type);
+    return opaque(conversion, node, "a built-in operation", children);
+  Node *operand = convert(conversion, child_at(children, children->len - 1));
+  node->type = type_decayed(conversion->reader, node->type);
   bool same_target = type_is_indexable(node->type) && type_is_indexable(operand->type) &&
                      (node->type->element->kind == TYPE_ARRAY ||
                       type_equal(node->type->element, operand->type->element));
@@ -308,54 +291,54 @@ static Node *convert_cast(Converter *converter, Node *node, CXCursor cursor,
         node->type->element->kind == operand->type->element->kind)))
     return operand;
   node->kind = NODE_CAST;
-  pin_typedefs(converter, node, children);
-  make_room(converter, node, 1);
+  pin_typedefs(conversion, node, children);
+  make_room(conversion, node, 1);
   attach(node, 0, operand);
   return node;
 }
 
-static Node *convert_call(Converter *converter, Node *node, CXCursor cursor,
+static Node *convert_call(Conversion *conversion, Node *node, CXCursor cursor,
                           const GArray *children) {
   CXCursor callee = clang_getCursorReferenced(cursor);
   if (callee.kind != CXCursor_FunctionDecl)
-    return opaque(converter, node, "a call through a pointer", children);
+    return opaque(conversion, node, "a call through a pointer", children);
   node->kind = NODE_CALL;
-  node->function = function_of(converter->reader, callee);
-  make_room(converter, node, children->len - 1);
+  node->function = function_of(conversion->reader, callee);
+  make_room(conversion, node, children->len - 1);
   for (guint i = 1; i < children->len; i++)
-    attach(node, i - 1, convert(converter, child_at(children, i)));
+    attach(node, i - 1, convert(conversion, child_at(children, i)));
   return node;
 }
 
-static Node *convert_declaration(Converter *converter, Node *node, CXCursor cursor,
+static Node *convert_declaration(Conversion *conversion, Node *node, CXCursor cursor,
                                  const GArray *children) {
-  note_name(converter, cursor);
-  node->variable = variable_of(converter->reader, cursor, converter->function);
+  note_name(conversion, cursor);
+  node->variable = variable_of(conversion->reader, cursor, conversion->function);
   CXCursor initializer = clang_Cursor_getVarDeclInitializer(cursor);
   node->kind = NODE_DECLARATION;
-  pin_typedefs(converter, node, children);
-  make_room(converter, node, 1);
+  pin_typedefs(conversion, node, children);
+  make_room(conversion, node, 1);
   if (!clang_Cursor_isNull(initializer))
-    attach(node, 0, convert(converter, initializer));
+    attach(node, 0, convert(conversion, initializer));
   return node;
 }
 
 /* libclang omits the missing parts of a `for`, so the semicolons tell which ones are there. */
-static Node *convert_for(Converter *converter, Node *node, const GArray *children) {
-  const SourceFile *file = converter->file;
+static Node *convert_for(Conversion *conversion, Node *node, const GArray *children) {
+  const SourceFile *file = conversion->file;
   guint semicolons[2] = {0, 0}, found = 0, first = file_token_at(file, node->start);
   if (children->len < 4 && !token_is(file, first, "for"))
-    return opaque(converter, node, "a `for` with a missing part inside a macro", children);
+    return opaque(conversion, node, "a `for` with a missing part inside a macro", children);
   for (guint i = first; children->len < 4 && found < 2 && file_token(file, i); i++)
     if (token_is(file, i, ";"))
       semicolons[found++] = file_token(file, i)->range.start;
-  guint body = node_at(converter, child_at(children, children->len - 1))->start;
+  guint body = node_at(conversion, child_at(children, children->len - 1))->start;
   if (children->len < 4 && (found < 2 || semicolons[1] >= body))
-    return opaque(converter, node, "a `for` with a missing part inside a macro", children);
+    return opaque(conversion, node, "a `for` with a missing part inside a macro", children);
   node->kind = NODE_LOOP;
-  make_room(converter, node, 4);
+  make_room(conversion, node, 4);
   for (guint i = 0; i < children->len; i++) {
-    Node *part = convert(converter, child_at(children, i));
+    Node *part = convert(conversion, child_at(children, i));
     guint position = (part->start > semicolons[0]) + (part->start > semicolons[1]);
     attach(node, i + 1 == children->len ? LOOP_BODY : children->len == 4 ? i : position, part);
   }
@@ -367,86 +350,86 @@ typedef struct {
 } Places;
 
 /* Places the children at the given positions, of `count` in all. */
-static Node *with_places(Converter *converter, Node *node, NodeKind kind, const GArray *children,
+static Node *with_places(Conversion *conversion, Node *node, NodeKind kind, const GArray *children,
                          guint count, Places places) {
   node->kind = kind;
-  make_room(converter, node, count);
+  make_room(conversion, node, count);
   for (guint i = 0; i < MIN(children->len, G_N_ELEMENTS(places.at)); i++)
-    attach(node, places.at[i], convert(converter, child_at(children, i)));
+    attach(node, places.at[i], convert(conversion, child_at(children, i)));
   return node;
 }
 
-static Node *convert_statement(Converter *converter, Node *node, CXCursor cursor,
+static Node *convert_statement(Conversion *conversion, Node *node, CXCursor cursor,
                                const GArray *children) {
   switch (cursor.kind) {
   case CXCursor_CompoundStmt:
-    return with_children(converter, node, NODE_BLOCK, children);
+    return with_children(conversion, node, NODE_BLOCK, children);
   case CXCursor_DeclStmt:
-    return with_children(converter, node, NODE_DECLARATIONS, children);
+    return with_children(conversion, node, NODE_DECLARATIONS, children);
   case CXCursor_IfStmt:
-    return with_places(converter, node, NODE_IF, children, 3, (Places){{0, 1, 2}});
+    return with_places(conversion, node, NODE_IF, children, 3, (Places){{0, 1, 2}});
   case CXCursor_ForStmt:
-    return convert_for(converter, node, children);
+    return convert_for(conversion, node, children);
   case CXCursor_WhileStmt:
-    return with_places(converter, node, NODE_LOOP, children, 4,
+    return with_places(conversion, node, NODE_LOOP, children, 4,
                        (Places){{LOOP_CONDITION, LOOP_BODY}});
   case CXCursor_DoStmt:
-    return with_children(converter, node, NODE_DO, children);
+    return with_children(conversion, node, NODE_DO, children);
   case CXCursor_SwitchStmt:
-    return with_children(converter, node, NODE_SWITCH, children);
+    return with_children(conversion, node, NODE_SWITCH, children);
   case CXCursor_CaseStmt:
-    return children->len == 2 ? with_children(converter, node, NODE_CASE, children)
-                              : opaque(converter, node, "a case range", children);
+    return children->len == 2 ? with_children(conversion, node, NODE_CASE, children)
+                              : opaque(conversion, node, "a case range", children);
   case CXCursor_DefaultStmt:
-    return with_places(converter, node, NODE_CASE, children, 2, (Places){{1}});
+    return with_places(conversion, node, NODE_CASE, children, 2, (Places){{1}});
   case CXCursor_BreakStmt:
-    return with_children(converter, node, NODE_BREAK, children);
+    return with_children(conversion, node, NODE_BREAK, children);
   case CXCursor_ContinueStmt:
-    return with_children(converter, node, NODE_CONTINUE, children);
+    return with_children(conversion, node, NODE_CONTINUE, children);
   case CXCursor_ReturnStmt:
-    return with_places(converter, node, NODE_RETURN, children, 1, (Places){{0}});
+    return with_places(conversion, node, NODE_RETURN, children, 1, (Places){{0}});
   case CXCursor_GotoStmt:
   case CXCursor_IndirectGotoStmt:
-    return with_children(converter, node, NODE_GOTO, children);
+    return with_children(conversion, node, NODE_GOTO, children);
   case CXCursor_LabelStmt:
-    converter->function->has_labels = true;
-    return with_children(converter, node, NODE_LABEL, children);
+    conversion->function->has_labels = true;
+    return with_children(conversion, node, NODE_LABEL, children);
   case CXCursor_NullStmt:
-    return with_children(converter, node, NODE_EMPTY, children);
+    return with_children(conversion, node, NODE_EMPTY, children);
   case CXCursor_UnexposedStmt: /* a statement with a loop hint or `fallthrough` */
     if (children->len == 1 && clang_isStatement(child_at(children, 0).kind))
-      return convert(converter, child_at(children, 0));
-    return opaque(converter, node, "a statement with an attribute", children);
+      return convert(conversion, child_at(children, 0));
+    return opaque(conversion, node, "a statement with an attribute", children);
   default:
-    return opaque(converter, node, "assembly code", children);
+    return opaque(conversion, node, ASSEMBLY_CODE, children);
   }
 }
 
-static Node *convert_cursor(Converter *converter, Node *node, CXCursor cursor,
+static Node *convert_cursor(Conversion *conversion, Node *node, CXCursor cursor,
                             const GArray *children) {
   if (clang_isStatement(cursor.kind))
-    return convert_statement(converter, node, cursor, children);
+    return convert_statement(conversion, node, cursor, children);
   switch (cursor.kind) {
   case CXCursor_IntegerLiteral:
   case CXCursor_FloatingLiteral:
   case CXCursor_CharacterLiteral:
   case CXCursor_ImaginaryLiteral:
-    return convert_literal(converter, node, cursor);
+    return convert_literal(conversion, node, cursor);
   case CXCursor_UnaryExpr:
-    return convert_sizeof(converter, node, cursor, children);
+    return convert_sizeof(conversion, node, cursor, children);
   case CXCursor_DeclRefExpr:
-    return convert_reference(converter, node, cursor);
+    return convert_reference(conversion, node, cursor);
   case CXCursor_MemberRefExpr:
-    return convert_member(converter, node, cursor, children);
+    return convert_member(conversion, node, cursor, children);
   case CXCursor_ParenExpr: {
-    Node *inner = convert(converter, child_at(children, 0));
+    Node *inner = convert(conversion, child_at(children, 0));
     inner->is_parenthesized = true;
     inner->start = node->start;
     inner->end = node->end;
     return inner;
   }
   case CXCursor_ArraySubscriptExpr:
-    with_children(converter, node, NODE_INDEX, children);
+    with_children(conversion, node, NODE_INDEX, children);
     if (type_is_indexable(node->children[1]->type)) {
       Node *subscript = node->children[0];
       attach(node, 0, node->children[1]);
@@ -454,125 +437,65 @@ static Node *convert_cursor(Converter *converter, Node *node, CXCursor cursor,
     }
     return node;
   case CXCursor_UnaryOperator:
-    return convert_unary(converter, node, cursor, children);
+    return convert_unary(conversion, node, cursor, children);
   case CXCursor_BinaryOperator:
   case CXCursor_CompoundAssignOperator:
-    return convert_binary(converter, node, cursor, children);
+    return convert_binary(conversion, node, cursor, children);
   case CXCursor_ConditionalOperator:
-    node->type = type_decayed(converter->reader, node->type);
-    return with_children(converter, node, NODE_CONDITIONAL, children);
+    node->type = type_decayed(conversion->reader, node->type);
+    return with_children(conversion, node, NODE_CONDITIONAL, children);
   case CXCursor_CStyleCastExpr:
   case CXCursor_UnexposedExpr:
-    return convert_cast(converter, node, cursor, children);
+    return convert_cast(conversion, node, cursor, children);
   case CXCursor_CallExpr:
-    return convert_call(converter, node, cursor, children);
+    return convert_call(conversion, node, cursor, children);
   case CXCursor_InitListExpr:
-    return with_children(converter, node, NODE_LIST, children);
+    return with_children(conversion, node, NODE_LIST, children);
   case CXCursor_VarDecl:
-    return convert_declaration(converter, node, cursor, children);
+    return convert_declaration(conversion, node, cursor, children);
   case CXCursor_StringLiteral:
-    return opaque(converter, node, "a string", children);
+    return opaque(conversion, node, "a string", children);
   case CXCursor_StmtExpr:
-    return opaque(converter, node, "a statement expression", children);
+    return opaque(conversion, node, "a statement expression", children);
   case CXCursor_CompoundLiteralExpr:
-    return opaque(converter, node, "a compound literal", children);
+    return opaque(conversion, node, "a compound literal", children);
   default:
-    return opaque(converter, node,
+    return opaque(conversion, node,
                   clang_isDeclaration(cursor.kind) ? "a declaration of a type or function"
                                                    : "_Generic or a built-in operation",
                   children);
   }
 }
 
-static Node *convert(Converter *converter, CXCursor cursor) {
-  Node *node = node_at(converter, cursor);
-  if (converter->depth == MAX_TREE_DEPTH) {
+static Node *convert(Conversion *conversion, CXCursor cursor) {
+  Node *node = node_at(conversion, cursor);
+  if (conversion->depth == MAX_TREE_DEPTH) {
     node->kind = NODE_OPAQUE;
     node->text = "code nested more than 400 deep";
+    conversion->is_cut_short = true;
     return node;
   }
   g_autoptr(GArray) children = children_of(cursor);
-  converter->depth++;
-  node = convert_cursor(converter, node, cursor, children);
-  converter->depth--;
+  conversion->depth++;
+  node = convert_cursor(conversion, node, cursor, children);
+  conversion->depth--;
   return node;
 }
 
-/* A name that is in the text but not in the tree may be a use in another configuration. */
-static void find_hidden_uses(Converter *converter) {
-  const SourceFile *file = converter->file;
-  const Node *body = converter->function->body;
-  g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL), exposed = g_hash_table_new(NULL, NULL);
-  const Token *token;
-  for (guint i = file_token_at(file, body->start);
-       (token = file_token(file, i)) && token->range.start < body->end; i++) {
-    if (token->kind != CXToken_Identifier || token_is(file, i - 1, ".") ||
-        token_is(file, i - 1, "->") ||
-        g_hash_table_contains(converter->seen_names, GUINT_TO_POINTER(token->range.start + 1)))
-      continue;
-    g_hash_table_add(used, (char *)token_text(file, i));
-    if (token_is(file, i - 1, "&"))
-      g_hash_table_add(exposed, (char *)token_text(file, i));
-  }
-  for_each (Variable, variable, converter->function->variables) {
-    variable->has_hidden_use =
-        g_hash_table_contains(used, variable->name) ||
-        g_hash_table_contains(converter->reader->hidden_names, variable->name);
-    variable->is_address_taken |=
-        g_hash_table_contains(exposed, variable->name) && !variable->is_register;
-  }
-}
-
-static void convert_definition(Reader *reader, Function *function, CXCursor definition,
-                               const SourceFile *file) {
-  g_autoptr(GHashTable) seen_names = g_hash_table_new(NULL, NULL);
+void convert_definition(Reader *reader, Function *function, CXCursor definition) {
+  g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) references = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) children = children_of(definition);
-  Converter converter = {reader, function, file, seen_names, 0};
-  function->start = node_at(&converter, definition)->start;
+  Conversion conversion = {reader, function, cursor_file(reader, definition), names, references, 0, false};
+  function->start = declaration_range(conversion.file, definition).start;
   for (int i = 0; i < clang_Cursor_getNumArguments(definition); i++)
     g_ptr_array_add(function->parameters,
                     variable_of(reader, clang_Cursor_getArgument(definition, i), function));
   for (guint i = 0; i < children->len; i++)
     if (child_at(children, i).kind == CXCursor_CompoundStmt)
-      function->body = convert(&converter, child_at(children, i));
+      function->body = convert(&conversion, child_at(children, i));
   if (!function->body)
     return;
-  find_hidden_uses(&converter);
-  constants_fold_macros(reader, function->body);
-}
-
-Function *function_of(Reader *reader, CXCursor declaration) {
-  CXCursor canonical = clang_getCanonicalCursor(declaration);
-  Function *function = g_hash_table_lookup(reader->declarations, &canonical);
-  if (function)
-    return function;
-  function = arena_make(reader->arena, Function);
-  g_hash_table_insert(reader->declarations, reader_cursor_key(reader, canonical), function);
-  function->name = intern_taken(clang_getCursorSpelling(declaration));
-  function->parameters = arena_list(reader->arena);
-  function->variables = arena_list(reader->arena);
-  function->result = type_of(reader, clang_getCursorResultType(declaration));
-  function->is_static = clang_getCursorLinkage(declaration) == CXLinkage_Internal;
-  g_hash_table_add(reader->names, (char *)function->name);
-
-  CXCursor definition = clang_getCursorDefinition(declaration);
-  CXFile handle = NULL;
-  clang_getExpansionLocation(clang_getCursorLocation(definition), &handle, NULL, NULL, NULL);
-  const SourceFile *file = handle ? file_of(reader, handle) : NULL;
-  function->is_library =
-      !file && (g_str_has_prefix(function->name, "__builtin_") ||
-                clang_Location_isInSystemHeader(clang_getCursorLocation(canonical)) ||
-                clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)));
-  if (file)
-    g_ptr_array_add(reader->pending, reader_cursor_key(reader, definition));
-  return function;
-}
-
-void functions_convert(Reader *reader) {
-  for_each (CXCursor, definition, reader->pending) {
-    CXFile handle;
-    clang_getExpansionLocation(clang_getCursorLocation(*definition), &handle, NULL, NULL, NULL);
-    convert_definition(reader, function_of(reader, *definition), *definition,
-                       file_of(reader, handle));
-  }
+  function->body->function = function;
+  uses_find(&conversion, definition);
 }

@@ -67,6 +67,8 @@ static const Type *qualified_type(Reader *reader, CXType clang_type, bool is_con
   } else if (clang_type.kind == CXType_Record) {
     type->kind = TYPE_RECORD;
     CXCursor declaration = clang_getTypeDeclaration(clang_type);
+    g_hash_table_add(reader->identifiers,
+                     (char *)intern_taken(clang_getCursorSpelling(declaration)));
     type->is_union = declaration.kind == CXCursor_UnionDecl;
     g_hash_table_insert(reader->records, type, reader_cursor_key(reader, declaration));
   } else {
@@ -124,13 +126,19 @@ GArray *source_members(const Source *source, const Type *record) {
   return list.members;
 }
 
-static const SourceFile *locate(const Reader *reader, CXCursor cursor, Range *range) {
-  CXSourceRange extent = clang_getCursorExtent(cursor);
-  CXFile handle;
-  clang_getExpansionLocation(clang_getRangeStart(extent), &handle, NULL, NULL, &range->start);
-  clang_getFileLocation(clang_getRangeEnd(extent), NULL, NULL, NULL, &range->end);
-  range->end = MAX(range->end, range->start + 1);
-  return handle ? file_of(reader, handle) : NULL;
+Range declaration_range(const SourceFile *file, CXCursor declaration) {
+  Range range = cursor_range(declaration);
+  CXCursor initializer = declaration.kind == CXCursor_VarDecl
+                             ? clang_Cursor_getVarDeclInitializer(declaration)
+                             : clang_getNullCursor();
+  if (!clang_Cursor_isNull(initializer))
+    range.end = CLAMP(cursor_range(initializer).start, range.start + 1, range.end);
+  /* A qualifier that expands to nothing lies outside the extent. */
+  guint first = file_token_at(file, range.start);
+  while (first && file_token(file, first - 1)->kind == CXToken_Identifier &&
+         !file_token(file, first - 1)->in_directive)
+    range.start = file_token(file, --first)->range.start;
+  return range;
 }
 
 typedef struct {
@@ -148,24 +156,20 @@ find_configurable_type(CXCursor cursor, CXCursor parent G_GNUC_UNUSED, CXClientD
 }
 
 static bool is_configurable(Reader *reader, CXCursor declaration) {
-  Range range;
-  const SourceFile *file = locate(reader, declaration, &range);
-  if (!file)
+  const SourceFile *file = cursor_file(reader, declaration);
+  if (!file || reader->preprocessed)
     return false;
-  guint next_directive = file_directive_at(file, range.start);
+  Range range = cursor_range(declaration);
   if (file->is_conditional || file_branch_at(file, range.start) ||
-      next_directive != file_directive_at(file, range.end))
+      file_directive_at(file, range.start) != file_directive_at(file, range.end))
     return true;
-  if (declaration.kind == CXCursor_VarDecl) {
-    Range value;
-    CXCursor initializer = clang_Cursor_getVarDeclInitializer(declaration);
-    if (!clang_Cursor_isNull(initializer) && locate(reader, initializer, &value) == file)
-      range.end = MAX(value.start, range.start + 1);
-  }
-  /* A qualifier that expands to nothing lies outside the extent. */
-  guint first = file_token_at(file, range.start);
-  while (first && file_token(file, first - 1)->kind == CXToken_Identifier)
-    range.start = file_token(file, --first)->range.start;
+  range = declaration_range(file, declaration);
+  /* A qualifier may stand in a branch of its own, just before. */
+  guint before = file_directive_at(file, range.start);
+  const Directive *closing = before ? file->directives->pdata[before - 1] : NULL;
+  if (closing && directive_is(closing, "endif") &&
+      closing->end_token == file_token_at(file, range.start) && branch_ends_midway(file, closing))
+    return true;
   g_autoptr(GPtrArray) macros = macros_reached(reader, file, range);
   for_each (Macro, macro, macros)
     if (macro->is_open)
@@ -206,8 +210,8 @@ static bool is_restrict_parameter(CXCursor parameter) {
 
 /* Whether a macro that -D could change may have supplied the `restrict`. */
 static bool restrict_is_configurable(Reader *reader, CXCursor declaration) {
-  Range range;
-  const SourceFile *file = locate(reader, declaration, &range);
+  const SourceFile *file = cursor_file(reader, declaration);
+  Range range = cursor_range(declaration);
   if (!file || !declaration_is_configurable(reader, declaration))
     return false;
   const Token *token;
@@ -264,6 +268,7 @@ Variable *variable_of(Reader *reader, CXCursor declaration, Function *current) {
   clang_getExpansionLocation(clang_getCursorLocation(declaration), NULL, NULL, NULL,
                              &variable->offset);
   g_hash_table_add(reader->names, (char *)variable->name);
+  g_hash_table_insert(reader->places, variable, reader_cursor_key(reader, declaration));
   if (variable->storage == STORAGE_PARAMETER) {
     variable->type = type_decayed(reader, variable->type);
     variable->is_restrict =

@@ -1,4 +1,5 @@
 /* The tokens and directives of the user's files, which libclang's tree leaves out. */
+#include "compiler/headers.h"
 #include "frontend/reader.h"
 #include "support/intern.h"
 #include <string.h>
@@ -8,6 +9,36 @@ SourceFile *file_of(const Reader *reader, CXFile handle) {
     if (clang_File_isEqual(file->handle, handle))
       return file;
   return NULL;
+}
+
+static CXFile handle_at(CXSourceLocation location, guint *offset) {
+  CXFile handle;
+  clang_getExpansionLocation(location, &handle, NULL, NULL, offset);
+  return handle;
+}
+
+const SourceFile *cursor_file(const Reader *reader, CXCursor cursor) {
+  CXFile handle = handle_at(clang_getCursorLocation(cursor), NULL);
+  return handle ? file_of(reader, handle) : NULL;
+}
+
+Range cursor_range(CXCursor cursor) {
+  CXSourceRange extent = clang_getCursorExtent(cursor);
+  Range range;
+  handle_at(clang_getRangeStart(extent), &range.start);
+  clang_getFileLocation(clang_getRangeEnd(extent), NULL, NULL, NULL, &range.end);
+  range.end = MAX(range.end, range.start + 1);
+  return range;
+}
+
+bool offset_is_standard(const Reader *reader, guint offset) {
+  return reader->preprocessed && preprocessed_origin(reader->preprocessed, offset)->is_standard;
+}
+
+bool location_is_standard(const Reader *reader, CXSourceLocation location) {
+  guint offset;
+  CXFile handle = handle_at(location, &offset);
+  return handle && (!file_of(reader, handle) || offset_is_standard(reader, offset));
 }
 
 const Token *file_token(const SourceFile *file, guint index) {
@@ -72,6 +103,15 @@ bool directive_opens(const Directive *directive) { return g_str_has_prefix(direc
 
 static bool continues_group(const Directive *directive) {
   return g_str_has_prefix(directive->name, "el");
+}
+
+bool branch_ends_midway(const SourceFile *file, const Directive *closing) {
+  for (; closing->previous; closing = closing->previous) {
+    const Token *last = file_token(file, closing->first_token - 3);
+    if (!last->in_directive && last->kind != CXToken_Punctuation)
+      return true;
+  }
+  return false;
 }
 
 const Directive *file_branch_at(const SourceFile *file, guint offset) {
@@ -224,21 +264,23 @@ static GArray *new_array(Reader *reader, guint element_size) {
                     (GDestroyNotify)g_array_unref);
 }
 
-static bool is_conditional_inclusion(const Reader *reader, CXSourceLocation location) {
-  CXFile handle;
-  unsigned offset;
-  clang_getFileLocation(location, &handle, NULL, NULL, &offset);
-  const SourceFile *includer = handle ? file_of(reader, handle) : NULL;
-  if (!includer)
-    return true;
-  bool is_computed = !strchr("\"<", includer->text[offset]);
-  return is_computed || includer->is_conditional || file_branch_at(includer, offset);
+static void note_inclusion(const Reader *reader, SourceFile *file, CXSourceLocation location) {
+  CXFile handle = handle_at(location, &file->included_at);
+  const SourceFile *includer = file->includer = handle ? file_of(reader, handle) : NULL;
+  file->is_conditional = !includer || includer->is_conditional ||
+                         !strchr("\"<", includer->text[file->included_at]) ||
+                         file_branch_at(includer, file->included_at);
+}
+
+static bool is_standard_header(const Reader *reader, CXFile handle, CXSourceLocation inclusion) {
+  return clang_Location_isInSystemHeader(clang_getLocationForOffset(reader->unit, handle, 0)) &&
+         (location_is_standard(reader, inclusion) ||
+          header_path_is_standard(intern_taken(clang_getFileName(handle))));
 }
 
 static void scan_file(CXFile handle, CXSourceLocation *stack, unsigned depth, CXClientData data) {
   Reader *reader = data;
-  CXSourceLocation start = clang_getLocationForOffset(reader->unit, handle, 0);
-  if ((depth && clang_Location_isInSystemHeader(start)) || file_of(reader, handle))
+  if (file_of(reader, handle) || (depth && is_standard_header(reader, handle, stack[0])))
     return;
   SourceFile *file = arena_make(reader->arena, SourceFile);
   file->handle = handle;
@@ -249,7 +291,8 @@ static void scan_file(CXFile handle, CXSourceLocation *stack, unsigned depth, CX
   file->expansions = new_array(reader, sizeof(Range));
   file->spans[SPAN_SCOP] = new_array(reader, sizeof(Range));
   file->spans[SPAN_GENERATED] = new_array(reader, sizeof(Range));
-  file->is_conditional = depth && is_conditional_inclusion(reader, stack[0]);
+  if (depth)
+    note_inclusion(reader, file, stack[0]);
 
   CXSourceRangeList *skipped = clang_getSkippedRanges(reader->unit, handle);
   for (unsigned i = 0; i < skipped->count; i++) {

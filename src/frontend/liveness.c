@@ -60,7 +60,7 @@ static Fate fate_in(const Variable *variable, const Node *node) {
 }
 
 bool variable_is_live_after(const Variable *variable, const Node *statement) {
-  if (variable->storage >= STORAGE_STATIC || variable->is_address_taken ||
+  if (variable->storage >= STORAGE_STATIC || variable->is_address_taken || variable->escapes ||
       variable->has_hidden_use || variable->owner->has_labels)
     return true;
   Search search = {variable, false};

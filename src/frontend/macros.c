@@ -1,5 +1,7 @@
 /* Which macros a piece of code uses, and which of them another -D could change. */
 #include "frontend/reader.h"
+#include "support/identifiers.h"
+#include "support/intern.h"
 
 Macro *macro_named(const Reader *reader, const char *name) {
   return g_hash_table_lookup(reader->macros, name);
@@ -22,7 +24,7 @@ static void note_definition(Reader *reader, CXCursor cursor) {
   Macro *macro = macro_entry(reader, intern_taken(clang_getCursorSpelling(cursor)));
   g_array_append_val(macro->definitions, cursor);
   CXSourceLocation location = clang_getCursorLocation(cursor);
-  if (clang_Location_isInSystemHeader(location))
+  if (clang_Location_isInSystemHeader(location) && !cursor_file(reader, cursor))
     return;
   CXFile handle;
   clang_getFileLocation(location, &handle, NULL, NULL, NULL);
@@ -133,6 +135,37 @@ GPtrArray *macros_reached(Reader *reader, const SourceFile *file, Range range) {
         !token->in_directive && !range_holding(file->skipped, token->range.start))
       reach(reader, token_text(file, i), reached);
   return reached;
+}
+
+static void add_names(Reader *reader, const char *text, char **parameters, GPtrArray *names);
+
+static void add_names_of_definition(Reader *reader, CXCursor definition, GPtrArray *names) {
+  g_autoptr(GString) spelling = g_string_new(NULL);
+  read_definition(reader, definition, NULL, spelling);
+  const char *start = g_strchug(spelling->str), *rest = start + strcspn(start, " (");
+  g_autofree char *list = g_strndup(rest, *rest == '(' ? strcspn(rest, ")") : 0);
+  g_auto(GStrv) parameters = g_strsplit_set(list, "(, ", 0);
+  add_names(reader, rest, parameters, names);
+}
+
+static void add_names(Reader *reader, const char *text, char **parameters, GPtrArray *names) {
+  g_autoptr(GPtrArray) words = text_identifiers(text);
+  for_each (const char, word, words) {
+    const char *name = intern(word);
+    if (g_strv_contains((const char *const *)parameters, name) ||
+        g_ptr_array_find(names, name, NULL))
+      continue;
+    g_ptr_array_add(names, (char *)name);
+    const Macro *macro = macro_named(reader, name);
+    for (guint i = 0; macro && i < macro->definitions->len; i++)
+      add_names_of_definition(reader, g_array_index(macro->definitions, CXCursor, i), names);
+  }
+}
+
+GPtrArray *names_reached(Reader *reader, const char *text) {
+  GPtrArray *names = g_ptr_array_new();
+  add_names(reader, text, (char *[]){NULL}, names);
+  return names;
 }
 
 static CXCursor last_definition(const Macro *macro) {

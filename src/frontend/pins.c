@@ -1,21 +1,27 @@
 /* Generated code is written from one configuration's tree, yet must stay right when rebuilt with
    other -D values. A pin is a compile-time test that something it relies on has not changed. */
+#include "compiler/headers.h"
 #include "frontend/reader.h"
 
 typedef struct {
+  const Source *source;
   Reader *reader;
   const SourceFile *main_file;
-  guint place;
+  const Node *place;
   const Node *root;
   Pins *pins;
   GHashTable *constant_calls; /* macro calls that are printed as they are */
-  GHashTable *callees;
+  GHashTable *callees;        /* and the variables that are done */
   const char *problem;
 } Pinner;
 
 static void add_pin(GPtrArray *pins, const char *pin) {
   if (pin && !g_ptr_array_find_with_equal_func(pins, pin, g_str_equal, NULL))
     g_ptr_array_add(pins, (char *)pin);
+}
+
+Pins pins_new(Arena *arena) {
+  return (Pins){arena_list(arena), arena_list(arena), arena_list(arena)};
 }
 
 const char *type_pin(Arena *arena, const char *object, const Type *type) {
@@ -43,7 +49,7 @@ static bool changes_on_the_way(const Pinner *pinner, const SourceFile *file, gui
   const Macro *macro = macro_named(pinner->reader, name);
   if (!macro || !macro->is_users)
     return false;
-  guint place = file == pinner->main_file ? pinner->place : G_MAXUINT;
+  guint place = file == pinner->main_file ? pinner->place->start : G_MAXUINT;
   guint end = file_directive_at(file, MAX(offset, place));
   for (guint i = file_directive_at(file, MIN(offset, place)); i < end; i++) {
     const Directive *directive = file->directives->pdata[i];
@@ -125,26 +131,123 @@ static void pin_macros(Pinner *pinner, const SourceFile *file, Range range, bool
       continue;
     }
     const char *pin = macro_spelling_pin(pinner->reader, whole ? whole : macro);
-    add_pin(pinner->pins->constant, pin);
+    add_pin(pinner->pins->spelling, pin);
     if (!pin)
       pinner->problem = "it uses a macro whose expansion cannot be tested";
   }
 }
 
+/* Pins the conditions under which the compiler reads this part of a file at all. */
+static void pin_presence(Pinner *pinner, const SourceFile *file, guint offset) {
+  guint place = pinner->place->start;
+  for (const Directive *branch = file_branch_at(file, offset); branch; branch = branch->branch)
+    if (file != pinner->main_file || branch->branch_end < place || branch->range.start > place)
+      pin_branch(pinner, file, branch);
+  if (!file->includer)
+    return;
+  if (!strchr("\"<", file->includer->text[file->included_at]))
+    pinner->problem = "it depends on a header whose name comes from a macro";
+  pin_presence(pinner, file->includer, file->included_at);
+}
+
+static bool is_read_already(const Reader *reader, const char *name) {
+  g_autofree char *ending = g_strconcat("/", name, NULL);
+  for_each (SourceFile, file, reader->files) {
+    const char *path = intern_taken(clang_getFileName(file->handle));
+    if (g_str_equal(path, name) || g_str_has_suffix(path, ending))
+      return true;
+  }
+  return false;
+}
+
+/* A header that this build skips could redefine anything, so it must stay skipped. */
+static void pin_skipped_inclusion(Pinner *pinner, const SourceFile *file,
+                                  const Directive *inclusion) {
+  const Token *first = file_token(file, inclusion->first_token);
+  if (inclusion->end_token <= inclusion->first_token || !inclusion->branch)
+    return;
+  g_autofree char *name = g_strndup(file->text + first->range.start + 1,
+                                    MAX((int)(inclusion->range.end - first->range.start) - 2, 0));
+  if (header_name_is_standard(name) || is_read_already(pinner->reader, name))
+    return;
+  const Directive *skipped = inclusion->branch;
+  while (skipped->branch && !is_taken(file, skipped->branch))
+    skipped = skipped->branch;
+  if (!follows_taken_branch(file, skipped)) {
+    pin_condition(pinner, file, skipped, false);
+    return;
+  }
+  while (!is_taken(file, skipped))
+    skipped = skipped->previous;
+  pin_condition(pinner, file, skipped, true);
+}
+
+static void pin_skipped_inclusions(Pinner *pinner) {
+  for_each (SourceFile, file, pinner->reader->files)
+    for_each (Directive, directive, file->directives)
+      if (directive->is_skipped && directive_is(directive, "include") &&
+          (file != pinner->main_file || directive->range.start < pinner->place->start))
+        pin_skipped_inclusion(pinner, file, directive);
+}
+
 static void pin_code(Pinner *pinner, const Node *node, guint start);
 
+/* Under -fno-builtin, the program may have a function of its own with this name. */
+static void pin_library_call(Pinner *pinner, const Function *callee) {
+  if (callee->pure && !g_str_has_prefix(callee->name, "__builtin_"))
+    add_pin(pinner->pins->preprocessor,
+            arena_printf(pinner->reader->arena, "LW_IS_BUILT_IN(%s)",
+                         callee->pure->is_extension || macro_named(pinner->reader, callee->name)
+                             ? "abort"
+                             : callee->name));
+}
+
 static void pin_callee(Pinner *pinner, const Function *callee) {
+  pin_library_call(pinner, callee);
   if (!callee->body || !g_hash_table_add(pinner->callees, (void *)callee))
     return;
-  const SourceFile *file = callee->body->file;
-  for (const Directive *branch = file_branch_at(file, callee->start); branch;
-       branch = branch->branch)
-    if (file != pinner->main_file || branch->branch_end < pinner->place ||
-        branch->range.start > pinner->place)
-      pin_branch(pinner, file, branch);
-  if (file->is_conditional)
-    pinner->problem = "it calls a function from a header that is included under an #if";
+  if (callee->linkage == LINKAGE_EXPORTED && !pinner->source->is_preprocessed)
+    add_pin(pinner->pins->preprocessor, "!defined __PIC__ || defined __PIE__");
+  if (callee->linkage == LINKAGE_INLINE)
+    add_pin(pinner->pins->preprocessor, "!defined __NO_INLINE__");
+  pin_presence(pinner, callee->body->file, callee->start);
   pin_code(pinner, callee->body, callee->start);
+}
+
+/* A type can be tested, but not whether a variable is static or each thread's own. So all that may
+   say so must stay as it is: the declaration, less its sizes and the arguments of its macros. */
+static void pin_storage(Pinner *pinner, const Variable *variable) {
+  const CXCursor *declaration = g_hash_table_lookup(pinner->reader->places, variable);
+  const SourceFile *file = cursor_file(pinner->reader, *declaration);
+  if (variable->storage == STORAGE_PARAMETER || !file ||
+      !g_hash_table_add(pinner->callees, (void *)variable))
+    return;
+  Range range = declaration_range(file, *declaration);
+  pin_presence(pinner, file, variable->offset);
+  guint before = file_directive_at(file, range.start);
+  const Directive *closing = before ? file->directives->pdata[before - 1] : NULL;
+  if (closing && closing->end_token == file_token_at(file, range.start) &&
+      branch_ends_midway(file, closing))
+    for (; closing->previous; closing = closing->previous)
+      range.start = closing->previous->range.start;
+  pin_directives(pinner, file, range);
+  int depth = 0;
+  for (guint i = file_token_at(file, range.start); i < file_token_at(file, range.end); i++) {
+    depth += (token_is(file, i, "[") || token_is(file, i, "(")) -
+             (token_is(file, i, "]") || token_is(file, i, ")"));
+    if (!depth)
+      pin_macros(pinner, file, file_token(file, i)->range, false);
+  }
+}
+
+/* The test stands in the region's function, and what it names may be a helper's. */
+static void add_naming_pin(Pinner *pinner, const Node *use, const char *pin) {
+  const char *name = pin ? source_unnameable(pinner->source, pin, use, pinner->place) : NULL;
+  if (name)
+    pinner->problem = arena_printf(pinner->reader->arena,
+                                   "`%s` uses `%s`, which cannot be named where the loop is",
+                                   node_function(use)->name, name);
+  add_pin(pinner->pins->constant, pin);
 }
 
 static bool is_visible_outside(const Pinner *pinner, const Node *use) {
@@ -156,10 +259,12 @@ static bool is_visible_outside(const Pinner *pinner, const Node *use) {
 static bool pin_node(const Node *node, const void *data) {
   Pinner *pinner = (Pinner *)data;
   Arena *arena = pinner->reader->arena;
-  add_pin(pinner->pins->constant, node->type_pin);
+  add_naming_pin(pinner, node, node->type_pin);
   if (node->kind == NODE_VARIABLE && node->variable->is_configurable &&
-      is_visible_outside(pinner, node))
-    add_pin(pinner->pins->constant, type_pin(arena, node->variable->name, node->type));
+      is_visible_outside(pinner, node)) {
+    add_naming_pin(pinner, node, type_pin(arena, node->variable->name, node->type));
+    pin_storage(pinner, node->variable);
+  }
   if (node->kind == NODE_CALL)
     pin_callee(pinner, node->function);
   if (node->kind != NODE_CONSTANT)
@@ -173,7 +278,7 @@ static bool pin_node(const Node *node, const void *data) {
   g_autoptr(GPtrArray) macros = macros_reached(pinner->reader, node->file, *call);
   for_each (Macro, macro, macros)
     if (macro->is_open)
-      add_pin(pinner->pins->constant,
+      add_naming_pin(pinner, node,
               arena_printf(arena, "LW_IS_CONSTANT(%s, %s)", node->text, node->type->spelling));
   return false;
 }
@@ -191,14 +296,18 @@ static void pin_code(Pinner *pinner, const Node *node, guint start) {
     const Range *call = range_holding(file->expansions, token->range.start);
     Range range = call ? *call : token->range;
     pin_macros(pinner, file, range, g_hash_table_contains(pinner->constant_calls, call));
+    if (call && token_is(file, i, "assert"))
+      add_pin(pinner->pins->preprocessor,
+              macro_named(pinner->reader, "NDEBUG") ? "defined NDEBUG" : "!defined NDEBUG");
     done = range.end;
   }
 }
 
-const char *source_pin(const Source *source, const Node *node, guint place, Pins *pins) {
+const char *source_pin(const Source *source, const Node *node, const Node *place, Pins *pins) {
   g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL);
-  Pinner pinner = {source->reader, source->file, place, node, pins, calls, callees, NULL};
+  Pinner pinner = {source, source->reader, source->file, place, node, pins, calls, callees, NULL};
+  pin_skipped_inclusions(&pinner);
   pin_code(&pinner, node, node->start);
   return pinner.problem;
 }

@@ -1,6 +1,7 @@
 /* What the files of the front end share. Nothing outside it sees libclang. */
 #pragma once
 
+#include "compiler/preprocessed.h"
 #include "frontend/source.h"
 #include <clang-c/Index.h>
 
@@ -25,7 +26,7 @@ typedef struct Directive {
   guint branch_end;                 /* for a branch: where the next one or the #endif starts */
 } Directive;
 
-/* A file of the user's: the main file or a header that is not the system's. */
+/* A file of the user's: the main file or a header that is not a standard one. */
 struct SourceFile {
   CXFile handle;
   const char *text;
@@ -35,7 +36,9 @@ struct SourceFile {
   GArray *skipped;       /* Range */
   GArray *expansions;    /* Range: the outermost macro calls */
   GArray *spans[2];      /* Range, by SpanKind */
-  bool is_conditional;   /* included under an #if */
+  bool is_conditional;   /* included under an #if, or by a macro */
+  const SourceFile *includer; /* NULL for the main file, and after -include */
+  guint included_at;
 };
 
 typedef struct {
@@ -52,6 +55,15 @@ struct Reader {
   Arena *arena;
   CXIndex index;
   CXTranslationUnit unit;
+  const Preprocessed *preprocessed; /* or NULL */
+  GArray *errors;                   /* guint: the offsets of those that were passed over */
+  GHashTable *rejected_names;       /* of the declarations that hold them */
+  guint declaration_count;
+  GHashTable *first_declarations; /* name at file scope -> its order */
+  GHashTable *definitions;        /* a function's name -> the order of its definition */
+  GHashTable *linkages;           /* canonical CXCursor -> Declared */
+  GHashTable *identifiers;        /* the names that trees hold, once macros are expanded */
+  GHashTable *places;             /* Variable -> the CXCursor of its declaration */
   GPtrArray *files;         /* SourceFile */
   GPtrArray *pending;       /* CXCursor: the definitions of the functions met so far */
   GHashTable *macros;       /* name -> Macro */
@@ -67,12 +79,17 @@ struct Reader {
 const char *intern_taken(CXString string); /* takes the string */
 CXCursor *reader_cursor_key(Reader *reader, CXCursor cursor);
 
-/* flags.c: libclang's arguments for a compiler's. */
-GPtrArray *flags_for_parsing(char **compiler_flags, Dialect *dialect);
+/* flags.c. `preprocessed` may be NULL. */
+GPtrArray *flags_for_parsing(char **compiler_flags, const Preprocessed *preprocessed);
+Dialect dialect_of(const Reader *reader, char **compiler_flags);
 
 /* files.c */
 void files_scan(Reader *reader);
 SourceFile *file_of(const Reader *reader, CXFile handle);
+const SourceFile *cursor_file(const Reader *reader, CXCursor cursor); /* NULL unless the user's */
+Range cursor_range(CXCursor cursor);
+bool location_is_standard(const Reader *reader, CXSourceLocation location);
+bool offset_is_standard(const Reader *reader, guint offset); /* only in preprocessed text */
 const Token *file_token(const SourceFile *file, guint index);
 guint file_token_at(const SourceFile *file, guint offset);     /* the first at or after it */
 guint file_directive_at(const SourceFile *file, guint offset); /* likewise */
@@ -81,6 +98,8 @@ const char *token_text(const SourceFile *file, guint index); /* interned */
 const Range *range_holding(const GArray *ranges, guint offset);
 const Directive *file_branch_at(const SourceFile *file, guint offset);
 bool directive_is(const Directive *directive, const char *name);
+/* Whether some branch that this #endif closes stops in the middle of a declaration. */
+bool branch_ends_midway(const SourceFile *file, const Directive *closing);
 bool directive_opens(const Directive *directive);
 
 /* macros.c */
@@ -88,23 +107,57 @@ void macros_scan(Reader *reader);
 Macro *macro_named(const Reader *reader, const char *name);
 /* The user's macros that the tokens in a range reach, directly or through each other. */
 GPtrArray *macros_reached(Reader *reader, const SourceFile *file, Range range);
+/* The identifiers in `text`, and in the macros that it reaches; interned. */
+GPtrArray *names_reached(Reader *reader, const char *text);
 const char *macro_spelling_pin(Reader *reader, const Macro *macro);
 
 /* declarations.c */
 const Type *type_of(Reader *reader, CXType type);
 const Type *type_decayed(Reader *reader, const Type *type);
 Variable *variable_of(Reader *reader, CXCursor declaration, Function *current);
+Range declaration_range(const SourceFile *file, CXCursor declaration); /* up to its initializer */
 bool declaration_is_configurable(Reader *reader, CXCursor declaration);
 
-/* convert.c */
+/* names.c */
+void names_note_declaration(Reader *reader, CXCursor declaration); /* one at file scope */
+bool macro_shadows(const Reader *reader, const char *name);
+bool text_reaches_shadowing_macro(Reader *reader, const char *text);
+
+/* functions.c */
+typedef struct {
+  bool is_weak, is_never_inlined, is_gnu_inline;
+  bool is_external; /* some declaration lacks `inline`, or has `extern` */
+} Declared;
+
+void function_note_declaration(Reader *reader, CXCursor declaration);
 Function *function_of(Reader *reader, CXCursor declaration);
 void functions_convert(Reader *reader); /* gives a body to each, and to all that they call */
+
+/* convert.c */
+#define ASSEMBLY_CODE "assembly code"
+
+typedef struct {
+  Reader *reader;
+  Function *function;
+  const SourceFile *file;
+  GHashTable *seen_names;      /* offsets + 1 of the identifiers that became nodes */
+  GHashTable *seen_references; /* reference_key of each of them */
+  int depth;
+  bool is_cut_short; /* some code was nested too deep to convert */
+} Conversion;
+
+/* Tells apart even the references that one macro call makes. */
+static inline void *reference_key(CXCursor cursor) {
+  return GUINT_TO_POINTER(clang_getCursorLocation(cursor).int_data);
+}
+
+void convert_definition(Reader *reader, Function *function, CXCursor definition);
+
+/* uses.c: marks the variables of a function that has just been converted. */
+void uses_find(const Conversion *conversion, CXCursor definition);
 
 /* constants.c: turns the nodes that spell a whole macro's constant into NODE_CONSTANT. */
 void constants_fold_macros(Reader *reader, Node *body);
 
 /* pins.c: a test that `object` still has this type. */
 const char *type_pin(Arena *arena, const char *object, const Type *type);
-
-/* errno.c */
-bool may_see_math_errno(const Reader *reader);

@@ -46,7 +46,21 @@ static Reader *reader_new(void) {
   reader->types = arena_table(arena);
   reader->records = arena_table(arena);
   reader->spellings = arena_table(arena);
+  reader->errors =
+      arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(guint)), (GDestroyNotify)g_array_unref);
+  reader->rejected_names = arena_table(arena);
+  reader->first_declarations = arena_table(arena);
+  reader->definitions = arena_table(arena);
+  reader->linkages = new_table(reader, hash_cursor, same_cursor);
+  reader->identifiers = arena_table(arena);
+  reader->places = arena_table(arena);
   return reader;
+}
+
+static bool is_within_limit(const Source *source, gsize bytes, GError **error) {
+  return bytes <= MAX_SOURCE_BYTES || fail(error, ERROR_INPUT,
+                                           "%s is larger than the limit of %d MB", source->path,
+                                           MAX_SOURCE_BYTES >> 20);
 }
 
 static bool load_text(Source *source, GError **error) {
@@ -56,9 +70,8 @@ static bool load_text(Source *source, GError **error) {
   if (!S_ISREG(status.st_mode))
     return fail(error, ERROR_INPUT, "cannot read %s: it is %s", source->path,
                 S_ISDIR(status.st_mode) ? "a directory" : "not a regular file");
-  if (status.st_size > MAX_SOURCE_BYTES)
-    return fail(error, ERROR_INPUT, "%s is larger than the limit of %d MB", source->path,
-                MAX_SOURCE_BYTES >> 20);
+  if (!is_within_limit(source, status.st_size, error))
+    return false;
   char *text;
   g_autoptr(GError) cause = NULL;
   if (!g_file_get_contents(source->path, &text, &source->length, &cause))
@@ -67,54 +80,95 @@ static bool load_text(Source *source, GError **error) {
   return true;
 }
 
-static void describe_error(Reader *reader, CXDiagnostic diagnostic, GString *report) {
-  CXFile file;
-  unsigned line, column, offset;
-  clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, &line, &column,
-                             &offset);
-  const char *message = intern_taken(clang_getDiagnosticSpelling(diagnostic));
-  if (report->len)
-    g_string_append_c(report, '\n');
-  size_t length;
-  const char *text = file ? clang_getFileContents(reader->unit, file, &length) : NULL;
-  if (!text) {
-    g_string_append_printf(report, "loopwright: %s", message);
-    return;
+static Location location_at(const Source *source, CXSourceLocation place) {
+  const Preprocessed *preprocessed = source->reader->preprocessed;
+  CXFile handle;
+  guint offset;
+  Location location = {0};
+  clang_getExpansionLocation(place, &handle, &location.line, &location.column, &offset);
+  if (preprocessed) {
+    const Passage *origin = preprocessed_origin(preprocessed, offset);
+    location.path = origin->path;
+    location.line += origin->line - origin->text_line;
+  } else if (handle) {
+    location.path = source->file && clang_File_isEqual(handle, source->file->handle)
+                        ? source->path
+                        : intern_taken(clang_getFileName(handle));
   }
-  g_autofree char *excerpt = diagnostic_excerpt(text, length, offset, 1);
-  g_string_append_printf(report, "%s:%u:%u: error: %s\n%s", intern_taken(clang_getFileName(file)),
-                         line, column, message, excerpt);
+  return location;
 }
 
-static bool check_errors(Reader *reader, GError **error) {
-  g_autoptr(GString) report = g_string_new(NULL);
-  int shown = 0;
-  for (unsigned i = 0; i < clang_getNumDiagnostics(reader->unit) && shown < MAX_ERRORS_SHOWN; i++) {
-    CXDiagnostic diagnostic = clang_getDiagnostic(reader->unit, i);
-    if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
-      describe_error(reader, diagnostic, report);
-      shown++;
-    }
+static char *error_text(const Source *source, CXDiagnostic diagnostic) {
+  CXFile file;
+  unsigned offset;
+  clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, NULL, NULL, &offset);
+  const char *message = intern_taken(clang_getDiagnosticSpelling(diagnostic));
+  size_t length;
+  const char *text = file ? clang_getFileContents(source->reader->unit, file, &length) : NULL;
+  if (!text)
+    return g_strdup_printf("loopwright: %s", message);
+  g_autofree char *excerpt = diagnostic_excerpt(text, length, offset, 1);
+  Location at = location_at(source, clang_getDiagnosticLocation(diagnostic));
+  return g_strdup_printf("%s:%u:%u: error: %s\n%s", at.path, at.line, at.column, message, excerpt);
+}
+
+static enum CXChildVisitResult find_body_holding(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                                 CXClientData offset) {
+  Range range = cursor_range(cursor);
+  return cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor) &&
+                 range.start <= *(guint *)offset && *(guint *)offset <= range.end
+             ? CXChildVisit_Break
+             : CXChildVisit_Continue;
+}
+
+/* The real compiler accepts preprocessed text, so an error in it only marks what libclang lacks. */
+static bool pass_over(Source *source, CXDiagnostic diagnostic) {
+  Reader *reader = source->reader;
+  guint offset;
+  clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), NULL, NULL, NULL, &offset);
+  if (!reader->preprocessed || clang_getDiagnosticSeverity(diagnostic) == CXDiagnostic_Fatal)
+    return false;
+  if (offset_is_standard(reader, offset))
+    return true;
+  if (!clang_visitChildren(clang_getTranslationUnitCursor(reader->unit), find_body_holding, &offset))
+    return false;
+  g_array_append_val(reader->errors, offset);
+  if (!source->unreadable)
+    source->unreadable = arena_keep(reader->arena, error_text(source, diagnostic), g_free);
+  return true;
+}
+
+static bool check_errors(Source *source, GError **error) {
+  CXTranslationUnit unit = source->reader->unit;
+  g_autoptr(GPtrArray) shown = words_new();
+  for (unsigned i = 0; i < clang_getNumDiagnostics(unit) && shown->len < MAX_ERRORS_SHOWN; i++) {
+    CXDiagnostic diagnostic = clang_getDiagnostic(unit, i);
+    if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
+        !pass_over(source, diagnostic))
+      g_ptr_array_add(shown, error_text(source, diagnostic));
     clang_disposeDiagnostic(diagnostic);
   }
-  if (shown)
-    g_set_error_literal(error, LOOPWRIGHT_ERROR, ERROR_INPUT, report->str);
-  return !shown;
+  g_autofree char *report = g_strjoinv("\n", words_view(shown));
+  if (shown->len)
+    g_set_error_literal(error, LOOPWRIGHT_ERROR, ERROR_INPUT, report);
+  return !shown->len;
 }
 
 static bool parse(Source *source, char **compiler_flags, GError **error) {
   Reader *reader = source->reader;
-  g_autoptr(GPtrArray) flags = flags_for_parsing(compiler_flags, &source->dialect);
+  g_autoptr(GPtrArray) flags = flags_for_parsing(compiler_flags, reader->preprocessed);
   const char *name =
       source->path[0] == '-' ? arena_printf(reader->arena, "./%s", source->path) : source->path;
-  struct CXUnsavedFile file = {name, source->text, source->length};
+  struct CXUnsavedFile file = {
+      name, reader->preprocessed ? reader->preprocessed->plain->str : source->text, source->length};
   if (clang_parseTranslationUnit2(
           reader->index, name, (const char *const *)flags->pdata, (int)flags->len, &file, 1,
-          CXTranslationUnit_DetailedPreprocessingRecord, &reader->unit) != CXError_Success)
+          reader->preprocessed ? 0 : CXTranslationUnit_DetailedPreprocessingRecord,
+          &reader->unit) != CXError_Success)
     return fail(error, ERROR_INPUT, "libclang cannot read %s with these compiler flags",
                 source->path);
   arena_keep(reader->arena, reader->unit, (GDestroyNotify)clang_disposeTranslationUnit);
-  if (!check_errors(reader, error))
+  if (!check_errors(source, error))
     return false;
   files_scan(reader);
   macros_scan(reader);
@@ -123,73 +177,63 @@ static bool parse(Source *source, char **compiler_flags, GError **error) {
 }
 
 static enum CXChildVisitResult note_declaration(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
-                                                CXClientData data) {
+                                                CXClientData reader) {
+  if (clang_isDeclaration(cursor.kind))
+    names_note_declaration(reader, cursor);
+  if (cursor.kind == CXCursor_FunctionDecl)
+    function_note_declaration(reader, cursor);
+  return CXChildVisit_Continue;
+}
+
+static enum CXChildVisitResult note_definition(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                               CXClientData data) {
   Source *source = data;
-  if (!clang_isDeclaration(cursor.kind))
-    return CXChildVisit_Continue;
-  g_hash_table_add(source->reader->names, (char *)intern_taken(clang_getCursorSpelling(cursor)));
-  if (cursor.kind != CXCursor_FunctionDecl || !clang_isCursorDefinition(cursor))
-    return CXChildVisit_Continue;
-  CXFile file;
-  clang_getExpansionLocation(clang_getCursorLocation(cursor), &file, NULL, NULL, NULL);
-  if (clang_File_isEqual(file, source->file->handle))
+  if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor) &&
+      cursor_file(source->reader, cursor) == source->file &&
+      !location_is_standard(source->reader, clang_getCursorLocation(cursor)) &&
+      !range_holding(source->file->spans[SPAN_GENERATED], cursor_range(cursor).start))
     g_ptr_array_add(source->functions, function_of(source->reader, cursor));
   return CXChildVisit_Continue;
 }
 
-static bool uses_any(const Reader *reader, const char *const *names) {
-  for (; *names; names++)
-    if (g_hash_table_contains(reader->names, *names))
-      return true;
-  return false;
-}
-
-/* In the text of the user, as opposed to what system headers declare. */
-static bool mentions(const Reader *reader, const char *const *names) {
-  if (!uses_any(reader, names))
-    return false;
-  for_each (SourceFile, file, reader->files)
-    for (guint i = 0; i < file->tokens->len; i++)
-      if (file_token(file, i)->kind == CXToken_Identifier && !token_is(file, i + 1, ".") &&
-          g_strv_contains(names, token_text(file, i)))
-        return true;
-  return false;
-}
-
-static void note_environment(Source *source) {
-  static const char *const environment[] = {"fetestexcept",
-                                            "fegetexceptflag",
-                                            "feenableexcept",
-                                            "fesetround",
-                                            "fesetenv",
-                                            "fegetenv",
-                                            "feupdateenv",
-                                            "feholdexcept",
-                                            "FENV_ACCESS",
-                                            "_mm_setcsr",
-                                            "_mm_getcsr",
-                                            "_MM_SET_FLUSH_ZERO_MODE",
-                                            "_MM_SET_DENORMALS_ZERO_MODE",
-                                            "_MM_SET_ROUNDING_MODE",
-                                            NULL};
-  source->dialect.strict_aliasing &=
-      !mentions(source->reader, (const char *[]){"may_alias", "__may_alias__", NULL});
-  source->dialect.reads_errno = may_see_math_errno(source->reader);
-  source->dialect.uses_floating_environment |= mentions(source->reader, environment);
-}
-
-Source *source_read(const char *path, char **compiler_flags, GError **error) {
+static Source *source_new(const char *path) {
   Reader *reader = reader_new();
-  g_autoptr(Source) source = arena_make(reader->arena, Source);
+  Source *source = arena_make(reader->arena, Source);
   source->reader = reader;
   source->path = arena_printf(reader->arena, "%s", path);
   source->functions = arena_list(reader->arena);
-  if (!load_text(source, error) || !parse(source, compiler_flags, error))
-    return NULL;
-  note_environment(source);
-  clang_visitChildren(clang_getTranslationUnitCursor(reader->unit), note_declaration, source);
+  return source;
+}
+
+static bool analyse(Source *source, char **compiler_flags, GError **error) {
+  Reader *reader = source->reader;
+  if (!parse(source, compiler_flags, error))
+    return false;
+  CXCursor whole = clang_getTranslationUnitCursor(reader->unit);
+  clang_visitChildren(whole, note_declaration, reader);
+  source->dialect = dialect_of(reader, compiler_flags);
+  clang_visitChildren(whole, note_definition, source);
   functions_convert(reader);
-  return g_steal_pointer(&source);
+  return true;
+}
+
+Source *source_read(const char *path, char **compiler_flags, GError **error) {
+  g_autoptr(Source) source = source_new(path);
+  return load_text(source, error) && analyse(source, compiler_flags, error)
+             ? g_steal_pointer(&source)
+             : NULL;
+}
+
+Source *source_read_preprocessed(const char *path, const Preprocessed *preprocessed,
+                                 char **compiler_flags, GError **error) {
+  g_autoptr(Source) source = source_new(path);
+  source->reader->preprocessed = preprocessed;
+  source->is_preprocessed = true;
+  source->text = preprocessed->text->str;
+  source->length = preprocessed->text->len;
+  return is_within_limit(source, source->length, error) && analyse(source, compiler_flags, error)
+             ? g_steal_pointer(&source)
+             : NULL;
 }
 
 void source_free(Source *source) { arena_free(source->reader->arena); }
@@ -206,24 +250,39 @@ bool source_is_current(const Source *source) {
   return true;
 }
 
+const char *source_line_ending(const Source *source) {
+  const char *newline = strchr(source->text, '\n');
+  return newline && newline > source->text && newline[-1] == '\r' ? "\r\n" : "\n";
+}
+
+static void add_input(CXFile handle, CXSourceLocation *stack G_GNUC_UNUSED,
+                      unsigned depth G_GNUC_UNUSED, CXClientData paths) {
+  g_strv_builder_add(paths, intern_taken(clang_getFileName(handle)));
+}
+
+char **source_inputs(const Source *source) {
+  g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+  clang_getInclusions(source->reader->unit, add_input, paths);
+  return g_strv_builder_end(paths);
+}
+
 Position source_position(const Source *source, guint offset) {
-  CXSourceLocation location =
+  CXSourceLocation place =
       clang_getLocationForOffset(source->reader->unit, source->file->handle, offset);
-  Position position;
-  clang_getFileLocation(location, NULL, &position.line, &position.column, NULL);
-  clang_getPresumedLocation(location, NULL, &position.presumed_line, NULL);
+  Location location = location_at(source, place);
+  Position position = {location.line, location.column, location.line};
+  if (!source->is_preprocessed)
+    clang_getPresumedLocation(place, NULL, &position.presumed_line, NULL);
   return position;
 }
 
 Location source_locate(const Source *source, const Node *node) {
   CXTranslationUnit unit = source->reader->unit;
   CXFile handle = node->file->handle;
-  Location location = {
-      .path = node->file == source->file ? source->path : intern_taken(clang_getFileName(handle))};
-  clang_getFileLocation(clang_getLocationForOffset(unit, handle, node->start), NULL, &location.line,
-                        &location.column, NULL);
-  clang_getFileLocation(clang_getLocationForOffset(unit, handle, node->end), NULL,
-                        &location.end_line, &location.end_column, NULL);
+  Location location = location_at(source, clang_getLocationForOffset(unit, handle, node->start));
+  Location end = location_at(source, clang_getLocationForOffset(unit, handle, node->end));
+  location.end_line = end.line;
+  location.end_column = end.column;
   return location;
 }
 

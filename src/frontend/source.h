@@ -1,20 +1,33 @@
 /* A parsed C file: its text, its functions, and what the preprocessor did to it. */
 #pragma once
 
+#include "compiler/traits.h"
 #include "frontend/tree.h"
 #include "support/diagnostic.h"
 
 enum { MAX_SOURCE_BYTES = 32 << 20 };
 
+/* What the flags say about rounding a * b + c once. */
+typedef enum { CONTRACTION_UNASKED, CONTRACTION_OFF, CONTRACTION_WELCOME } ContractionFlag;
+
 /* What the compiler's flags and the file itself say about the meaning of its code. */
 typedef struct {
-  bool fast_math;
+  bool fast_math; /* floating-point sums may be reordered */
+  ContractionFlag contraction;
   bool signed_overflow_wraps;
   bool strict_aliasing;
-  bool reads_errno;
-  bool uses_floating_environment;
+  bool has_own_library;     /* `sin` and its like may be anybody's */
+  bool has_other_targets;   /* a pragma or attribute may turn on more instructions */
+  bool handlers_jump;       /* a signal handler may leave a loop, never to return */
+  const char *foreign_flag; /* one under which libclang reads the file otherwise; or NULL */
+  /* These are known only of preprocessed text. Elsewhere, generated code tests them. */
+  Fusing fusing;
+  bool fuses_pairs; /* see model/rounding.h */
+  bool interposes; /* another library may replace the functions that this file exports */
+  bool never_inlines;
 } Dialect;
 
+typedef struct Preprocessed Preprocessed;
 typedef struct Reader Reader;
 
 typedef struct {
@@ -24,16 +37,26 @@ typedef struct {
   const SourceFile *file;
   GPtrArray *functions; /* those defined in this file, in order */
   Dialect dialect;
+  bool is_preprocessed;   /* so that it has no macros, and is built only once */
+  const char *unreadable; /* the first error in a function that was passed over; or NULL */
   Reader *reader;
 } Source;
 
 /* Invalid C gives the compiler's located messages. */
 Source *source_read(const char *path, char **compiler_flags, GError **error);
+/* `preprocessed` must outlive it. Its functions are those of the user's headers too. */
+Source *source_read_preprocessed(const char *path, const Preprocessed *preprocessed,
+                                 char **compiler_flags, GError **error);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
 /* Whether the file and the user's headers still hold, on disk, what was read. */
 bool source_is_current(const Source *source);
+
+const char *source_line_ending(const Source *source);
+
+/* The paths of the file and of all that it includes, to be freed with g_strfreev. */
+char **source_inputs(const Source *source);
 
 typedef struct {
   unsigned line, column;
@@ -58,6 +81,19 @@ char *source_message(const Source *source, const Node *node, const char *message
 
 /* Whether the file, or any macro or declaration that it sees, uses this identifier. */
 bool source_uses_name(const Source *source, const char *name);
+
+/* False for a static function that nothing names, as headers hold many. */
+bool source_may_run(const Source *source, const Function *function);
+
+/* Why a call may not do what the function's body or name says, as "which ..."; or NULL. */
+const char *function_doubt(const Source *source, const Function *function);
+
+/* Whether a macro of this name would change a word that generated code means as it stands. */
+bool source_macro_shadows(const Source *source, const char *name);
+
+/* A name in `text`, which stands at `use`, that would mean something else at `place`; or NULL. */
+const char *source_unnameable(const Source *source, const char *text, const Node *use,
+                              const Node *place);
 
 /* Fails, with a suggestion, if the file defines no function of one of these names (NULL for none).
  */
@@ -110,12 +146,15 @@ bool source_span_meets(const Source *source, SpanKind kind, const Node *node, bo
 /* What must still hold, in a later build, for code to mean what it meant when it was read. */
 typedef struct {
   GPtrArray *preprocessor; /* conditions for #if */
-  GPtrArray *constant;     /* C conditions, which may use the LW_ macros of codegen/helpers.c */
+  GPtrArray *spelling;     /* C conditions on the text of the user's macros */
+  GPtrArray *constant;     /* other C conditions; both kinds use runtime/region_macros.h */
 } Pins;
 
-/* Adds what `node` depends on, for code placed at the main file's offset `place`. Returns the
+Pins pins_new(Arena *arena);
+
+/* Adds what `node` depends on, for code placed before the statement `place`. Returns the
    reason if that cannot be tested, else NULL. */
-const char *source_pin(const Source *source, const Node *node, guint place, Pins *pins);
+const char *source_pin(const Source *source, const Node *node, const Node *place, Pins *pins);
 
 /* Whether a local variable may be read after `statement` before it is assigned again. */
 bool variable_is_live_after(const Variable *variable, const Node *statement);

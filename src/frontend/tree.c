@@ -96,7 +96,17 @@ bool node_equal(const Node *a, const Node *b) {
   return true;
 }
 
+const Function *node_function(const Node *node) {
+  while (node->parent)
+    node = node->parent;
+  return node->function;
+}
+
+bool node_means(const Node *node, Meaning meaning) {
+  return node->kind == NODE_CALL && node->function->pure &&
+         node->function->pure->meaning == meaning;
+}
+
 bool node_is_square_root(const Node *node) {
-  return node->kind == NODE_CALL && node->function->is_library && node->child_count == 1 &&
-         g_strv_contains((const char *[]){"sqrt", "sqrtf", NULL}, node->function->name);
+  return node_means(node, MEANS_SQUARE_ROOT) && node->type->bytes <= 8;
 }

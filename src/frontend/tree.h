@@ -2,6 +2,7 @@
    those that spell a whole constant. */
 #pragma once
 
+#include "frontend/library.h"
 #include "support/arena.h"
 #include <stdbool.h>
 
@@ -45,7 +46,8 @@ typedef struct {
   bool is_restrict;
   bool is_register;
   bool is_library; /* declared by the system, as stderr is */
-  bool is_address_taken;
+  bool is_address_taken; /* of an array: its own, and not an element's */
+  bool escapes;          /* a pointer to some part of it is made */
   bool is_assigned;
   bool has_hidden_use;  /* named in text that this configuration skips or drops */
   bool may_be_alias;    /* an attribute may give its storage a second name */
@@ -126,7 +128,7 @@ typedef struct Node {
   const SourceFile *file;
   guint start, end;   /* byte offsets, widened to whole macro calls */
   Variable *variable; /* of a constant: the last-declared local that its text names */
-  Function *function;
+  Function *function; /* of a call; and of a function's body */
   const char *text;
   const char *type_pin; /* a test that a type which may change with -D has not */
   gint64 value;
@@ -137,10 +139,23 @@ typedef struct Node {
   bool is_bit_field;     /* member */
 } Node;
 
+/* Whether a call may reach another definition than the one that we see. */
+typedef enum {
+  LINKAGE_FINAL,
+  LINKAGE_EXPORTED,    /* in a shared library, it may */
+  LINKAGE_INLINE,      /* unless it is inlined, it does */
+  LINKAGE_REPLACEABLE, /* as a weak one is */
+} Linkage;
+
 struct Function {
   const char *name;
-  bool is_library; /* declared by the system or the compiler, and not defined by the user */
+  bool is_library;          /* of the C library or the compiler, and not defined by the user */
+  const PureFunction *pure; /* if it is of the library, and known to be pure */
   bool is_static;
+  bool is_unreadable; /* its definition has gcc's extensions that libclang lacks */
+  Linkage linkage;
+  guint order;             /* of its definition, among the file's declarations */
+  GHashTable *local_names; /* interned: all that it declares */
   const Type *result;
   GPtrArray *parameters; /* Variable */
   GPtrArray *variables;  /* Variable: parameters and locals */
@@ -149,6 +164,8 @@ struct Function {
   bool has_labels;
 };
 
+const Function *node_function(const Node *node); /* the one that it is in */
+bool node_means(const Node *node, Meaning meaning); /* it calls such a library function */
 bool node_is_square_root(const Node *node); /* of a float or a double */
 const char *operator_spelling(Operator op);
 bool operator_compares(Operator op);

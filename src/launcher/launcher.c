@@ -1,18 +1,30 @@
 /* Stands in front of a compiler, and has it compile optimized text in place of each C source.
 
-   The call first runs as given, so that its messages, exit status and dependency files are the bare
-   compiler's. If it succeeds and some loop can be improved, it runs again, silently, on stand-ins,
-   and overwrites its own output. */
+   The compiler's own preprocessor gives the text, so that we see what it sees. The call then runs
+   as given, so that its messages, exit status and dependency files are the bare compiler's. If it
+   succeeds and some loop can be improved, it runs again, silently, on the optimized text, and
+   overwrites its own output. */
 #include "launcher/launcher.h"
 
-#include "compiler/stand_in.h"
+#include "compiler/preprocessed.h"
 #include "launcher/runtime.h"
 #include "support/files.h"
-#include "support/process.h"
 
 #include <stdio.h>
 
 static const char *const wrappers[] = {"ccache", "sccache", "distcc", "icecc", NULL};
+
+/* These count the user's own lines and branches, or leave no C library to call. */
+#define KEEPS_LOOPS                                                                                \
+  "^-(-?coverage|f(test-coverage|profile-(arcs|(instr-)?generate(=.*)?)|cs-profile-generate.*|"    \
+  "coverage-mapping|freestanding)|nostdlib|nodefaultlibs|nolibc)$"
+
+typedef struct {
+  const char *source;
+  Preprocessed *preprocessed; /* or NULL, */
+  GError *reason;             /* and why */
+  GString *optimized;         /* NULL if nothing changed */
+} Unit;
 
 typedef struct {
   Verbosity verbosity;
@@ -20,12 +32,19 @@ typedef struct {
   CompilerLine *line;
   GPtrArray *as_given; /* the whole first call */
   GPtrArray *runtime;  /* the flags that both calls need for the OpenMP library */
-  CompilerTraits traits;
-  Scratch *scratch;               /* made for the first stand-in */
-  GPtrArray *arguments;           /* of the second call */
-  GPtrArray *maps;                /* what the stand-ins add to them */
-  const char *changed, *threaded; /* a source that was, or NULL */
+  Scratch *scratch;
+  GPtrArray *units;
+  const char *changed, *unthreaded; /* a source that was, or that lacks -fopenmp; or NULL */
+  char *fusing_at;
 } Launch;
+
+static void unit_free(Unit *unit) {
+  g_clear_pointer(&unit->preprocessed, preprocessed_free);
+  g_clear_error(&unit->reason);
+  if (unit->optimized)
+    g_string_free(unit->optimized, TRUE);
+  g_free(unit);
+}
 
 static void launch_clear(Launch *launch) {
   g_ptr_array_unref(launch->compiler);
@@ -33,8 +52,8 @@ static void launch_clear(Launch *launch) {
   g_ptr_array_unref(launch->as_given);
   g_ptr_array_unref(launch->runtime);
   scratch_free(launch->scratch);
-  g_ptr_array_unref(launch->arguments);
-  g_ptr_array_unref(launch->maps);
+  g_ptr_array_unref(launch->units);
+  g_free(launch->fusing_at);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)
 
@@ -48,18 +67,13 @@ static Launch launch_new(char *const *words, Verbosity verbosity) {
                    .compiler = words_new(),
                    .as_given = words_new(),
                    .runtime = words_new(),
-                   .arguments = words_new(),
-                   .maps = words_new()};
+                   .units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free)};
   words_add_all(launch.as_given, words);
   for (; is_wrapper(words[0]) && words[1] && words[1][0] != '-'; words++)
     words_add(launch.compiler, *words);
   words_add(launch.compiler, *words);
   launch.line = compiler_line_parse(words + 1, NULL);
   return launch;
-}
-
-static bool launch_probe(Launch *launch, GError **error) {
-  return compiler_probe(words_view(launch->compiler), launch->line, &launch->traits, error);
 }
 
 /* Whether the call turns C into code, and can be made twice. */
@@ -77,15 +91,16 @@ static bool launch_is_repeatable(const Launch *launch) {
       return false;
   }
   const char *output = compiler_line_value(launch->line, "-o");
-  return !output ||
-         (g_file_test(output, G_FILE_TEST_IS_REGULAR) && !file_same(output, "/dev/stdout"));
+  return !output || !g_file_test(output, G_FILE_TEST_EXISTS)
+             ? g_strcmp0(output, "-") != 0
+             : g_file_test(output, G_FILE_TEST_IS_REGULAR) && !file_same(output, "/dev/stdout");
 }
 
 /* Gives the first line of the reason, or all of it when asked for more. */
-static void note_as_written(const Launch *launch, const char *source, const GError *reason) {
+static void note_as_written(const Launch *launch, const char *source, const char *reason) {
   if (launch->verbosity == VERBOSITY_QUIET)
     return;
-  g_autofree char *text = g_strchomp(g_strdup(reason->message));
+  g_autofree char *text = g_strchomp(g_strdup(reason));
   if (launch->verbosity < VERBOSITY_SUMMARIES)
     g_strdelimit(text, "\n", '\0');
   gsize prefix = g_str_has_prefix(text, "loopwright: ") ? strlen("loopwright: ") : 0;
@@ -95,87 +110,134 @@ static void note_as_written(const Launch *launch, const char *source, const GErr
 static void note_flags(const Launch *launch) {
   if (launch->verbosity == VERBOSITY_QUIET)
     return;
-  if (launch->threaded && !launch->traits.openmp)
+  if (launch->unthreaded)
     fprintf(stderr, "loopwright: %s will run on one thread; add -fopenmp to use all cores\n",
-            launch->threaded);
-  if (launch->traits.may_fuse && !compiler_line_has_fast_math(launch->line))
+            launch->unthreaded);
+  if (launch->fusing_at)
     fprintf(stderr,
-            "loopwright: the compiler may round %s differently; add -ffp-contract=off for "
-            "identical results\n",
-            launch->changed);
+            "loopwright: loops such as %s run as written, to keep their bits; add "
+            "-ffp-contract=off to have them optimized\n",
+            launch->fusing_at);
 }
 
-/* Returns the path to compile: a stand-in's, or `source` if there is nothing to gain. */
-static char *launch_optimize(Launch *launch, const char *source, const OptimizeOptions *options,
-                             GError **error) {
-  g_autoptr(Optimized) optimized = optimize_file(source, options, error);
+static void launch_preprocess(Launch *launch) {
+  const char *flag = compiler_line_find(launch->line, KEEPS_LOOPS);
+  for (guint i = 0; i < launch->line->arguments->len; i++) {
+    const CompilerArgument *argument = compiler_line_at(launch->line, i);
+    if (argument->role != ROLE_SOURCE)
+      continue;
+    if (flag) {
+      if (launch->verbosity == VERBOSITY_SUMMARIES)
+        note_as_written(launch, argument->word, flag);
+      continue;
+    }
+    Unit *unit = g_new0(Unit, 1);
+    unit->source = argument->word;
+    g_ptr_array_add(launch->units, unit);
+    if (launch->scratch || (launch->scratch = scratch_new(&unit->reason)))
+      unit->preprocessed = preprocessed_new(words_view(launch->compiler), launch->line,
+                                            unit->source, launch->scratch, &unit->reason);
+  }
+}
+
+static bool launch_optimize(Launch *launch, Unit *unit, const OptimizeOptions *options,
+                            GError **error) {
+  CompilerTraits *traits = &unit->preprocessed->traits;
+  if (traits->has_fma &&
+      !compiler_find_fusing(words_view(launch->compiler), launch->line, &traits->fusing, error))
+    return false;
+  g_autoptr(Source) source =
+      source_read_preprocessed(unit->source, unit->preprocessed, options->compiler_flags, error);
+  g_autoptr(Optimized) optimized = source ? optimize_source(source, options, error) : NULL;
   if (!optimized)
-    return NULL;
+    return false;
   if (launch->verbosity == VERBOSITY_SUMMARIES)
     fputs(optimized->summary->str, stderr);
-  if (optimized->regions_changed == 0)
-    return g_strdup(source);
-  if (!launch->scratch && !(launch_probe(launch, error) && (launch->scratch = scratch_new(error))))
-    return NULL;
-  bool threaded = optimized->regions_threaded > 0;
-  if (threaded && launch->traits.openmp)
+  if (!launch->fusing_at)
+    launch->fusing_at = g_steal_pointer(&optimized->fusing_at);
+  if (!optimized->regions_changed)
+    return !source->unreadable || fail(error, ERROR_INPUT, "%s", source->unreadable);
+  if (optimized->regions_threaded && traits->openmp)
     runtime_mark(optimized->text);
-  char *path = stand_in_write(launch->scratch, source, optimized->text, launch->line,
-                              &launch->traits, launch->maps, error);
-  if (path) {
-    launch->changed = source;
-    launch->threaded = threaded ? source : launch->threaded;
-  }
-  return path;
+  else if (optimized->regions_threaded)
+    launch->unthreaded = unit->source;
+  launch->changed = unit->source;
+  unit->optimized = g_string_new_len(optimized->text->str, (gssize)optimized->text->len);
+  return true;
 }
 
-static void launch_substitute(Launch *launch, OptimizeOptions options) {
+static void launch_optimize_all(Launch *launch, OptimizeOptions options) {
   g_autoptr(GPtrArray) flags = words_new();
   compiler_line_select(launch->line, ROLE_FLAG, flags);
   options.compiler_flags = words_view(flags);
-  for (guint i = 0; i < launch->line->arguments->len; i++) {
-    const CompilerArgument *argument = compiler_line_at(launch->line, i);
-    if (argument->role == ROLE_SOURCE) {
-      g_autoptr(GError) reason = NULL;
-      g_autofree char *path = launch_optimize(launch, argument->word, &options, &reason);
-      if (!path)
-        note_as_written(launch, argument->word, reason);
-      words_add(launch->arguments, path ? path : argument->word);
-    } else if (argument->role != ROLE_DEPENDENCY) {
-      compiler_argument_append(argument, launch->arguments);
-    }
-  }
-  words_add_all(launch->arguments, words_view(launch->maps));
-  words_add_all(launch->arguments, words_view(launch->runtime));
-  words_add(launch->arguments, "-w");
+  for_each (Unit, unit, launch->units)
+    if (!unit->preprocessed || !launch_optimize(launch, unit, &options, &unit->reason))
+      note_as_written(launch, unit->source, unit->reason->message);
 }
 
-static bool launch_compile_stand_ins(const Launch *launch, GError **error) {
-  g_autoptr(GPtrArray) words = words_new();
-  words_add_all(words, words_view(launch->compiler));
-  if (launch->line->has_response_file) { /* the arguments may be too long for a command line */
-    g_autofree char *path = scratch_path(launch->scratch, "arguments");
-    g_autoptr(GString) text = response_file_join(words_view(launch->arguments));
-    if (!file_write(path, text, error))
-      return false;
-    g_ptr_array_add(words, g_strconcat("@", path, NULL));
-  } else {
-    words_add_all(words, words_view(launch->arguments));
+/* How many arguments, from this one on, tell clang's front end of a header to read or a dependency
+   file to write. It would obey them even for preprocessed text. */
+static guint count_preprocessing(const CompilerLine *line, guint index) {
+  const char *inner = compiler_argument_value(compiler_line_at(line, index), "-Xclang");
+  if (g_str_equal(compiler_line_at(line, index)->word, "-include-pch"))
+    return 1;
+  return inner && g_regex_match_simple("^-(include(-pch)?|imacros|dependency-file|MT)$", inner,
+                                       G_REGEX_RAW, 0)
+             ? 2
+             : 0;
+}
+
+static bool add_unit(const Launch *launch, const Unit *unit, bool must_be_preprocessed,
+                     const char *language, GPtrArray *arguments, GError **error) {
+  if (!unit->optimized && !must_be_preprocessed) {
+    words_add(arguments, unit->source);
+    return true;
   }
-  g_autoptr(ProcessResult) result = process_run(words_view(words), NULL, error);
-  return result && (result->status == 0 ||
-                    fail(error, ERROR_INPUT, "the compiler rejected the optimized code\n%s",
-                         result->err->str));
+  if (!unit->preprocessed)
+    return fail(error, ERROR_INPUT, "it is compiled together with %s", unit->source);
+  g_autofree char *path = preprocessed_write(
+      unit->preprocessed, unit->optimized ? unit->optimized : unit->preprocessed->text,
+      words_view(launch->compiler), launch->line, unit->source, launch->scratch, error);
+  if (path)
+    WORDS_ADD(arguments, "-x", "cpp-output", path, "-x", language);
+  return path;
+}
+
+static bool launch_compile_optimized(const Launch *launch, GError **error) {
+  const CompilerLine *line = launch->line;
+  g_autoptr(GPtrArray) arguments = words_new();
+  bool drops_headers = false;
+  for (guint i = 0; i < line->arguments->len; i++)
+    drops_headers |= count_preprocessing(line, i) > 0;
+  const char *language = "none";
+  for (guint i = 0, units = 0; i < line->arguments->len; i += MAX(count_preprocessing(line, i), 1)) {
+    const CompilerArgument *argument = compiler_line_at(line, i);
+    if (argument->role == ROLE_LANGUAGE)
+      language = compiler_argument_value(argument, "-x");
+    if (argument->role == ROLE_SOURCE) {
+      if (!add_unit(launch, launch->units->pdata[units++], drops_headers, language, arguments, error))
+        return false;
+    } else if (argument->role != ROLE_DEPENDENCY && !count_preprocessing(line, i)) {
+      compiler_argument_append(argument, arguments);
+    }
+  }
+  words_add_all(arguments, words_view(launch->runtime));
+  words_add(arguments, "-w");
+  g_autoptr(GError) cause = NULL;
+  g_autoptr(ProcessResult) result =
+      compiler_run(words_view(launch->compiler), words_view(arguments), line->has_response_file,
+                   launch->scratch, &cause);
+  return result ||
+         fail(error, ERROR_INPUT, "the compiler rejected the optimized code\n%s", cause->message);
 }
 
 /* A compiler that fails removes its output, so the first call must then be made again. */
-static bool launch_replace_output(const Launch *launch, GError **error) {
+static bool launch_replace_output(Launch *launch, GError **error) {
   g_autoptr(GError) reason = NULL;
-  if (launch_compile_stand_ins(launch, &reason)) {
-    note_flags(launch);
+  if (launch_compile_optimized(launch, &reason))
     return true;
-  }
-  note_as_written(launch, launch->changed, reason);
+  note_as_written(launch, launch->changed, reason->message);
+  launch->unthreaded = NULL;
   char **words = words_view(launch->as_given);
   g_autoptr(ProcessResult) result = process_run_checked(words[0], words, NULL, error);
   return result != NULL;
@@ -184,17 +246,27 @@ static bool launch_replace_output(const Launch *launch, GError **error) {
 bool launcher_run(char *const *words, const OptimizeOptions *options, Verbosity verbosity,
                   int *status, GError **error) {
   g_auto(Launch) launch = launch_new(words, verbosity);
-  if (runtime_needed(launch.line) && launch_probe(&launch, NULL) && !launch.traits.openmp)
-    runtime_add_flags(words_view(launch.compiler), &launch.traits, launch.runtime, NULL);
+  CompilerTraits traits;
+  if (runtime_needed(launch.line) &&
+      compiler_probe(words_view(launch.compiler), launch.line, &traits, NULL) && !traits.openmp)
+    runtime_add_flags(words_view(launch.compiler), &traits, launch.runtime, NULL);
   words_add_all(launch.as_given, words_view(launch.runtime));
+  if (launch_is_repeatable(&launch))
+    launch_preprocess(&launch);
 
   g_autoptr(ProcessResult) result =
       process_run(words_view(launch.as_given), &(ProcessOptions){.share_streams = true}, error);
   if (!result)
     return false;
   *status = result->status;
-  if (result->status != 0 || !launch_is_repeatable(&launch))
+  if (result->status != 0)
     return true;
-  launch_substitute(&launch, *options);
-  return !launch.changed || launch_replace_output(&launch, error);
+  /* gcc adds to the files that these name, and has done so. */
+  g_unsetenv("DEPENDENCIES_OUTPUT");
+  g_unsetenv("SUNPRO_DEPENDENCIES");
+  launch_optimize_all(&launch, *options);
+  if (launch.changed && !launch_replace_output(&launch, error))
+    return false;
+  note_flags(&launch);
+  return true;
 }

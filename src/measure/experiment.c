@@ -165,9 +165,9 @@ static const char *likely_cause(Experiment *experiment) {
       again ? compare_runs(experiment->expected, again, experiment->settings->ignored) : NULL;
   if (difference)
     return "Two runs of the original differ too. --ignore REGEX passes over lines such as times.";
-  if (experiment->options->reassociate || compiler_line_has_fast_math(experiment->program->line))
+  if (experiment->options->reassociate || experiment->program->traits.reassociates)
     return "You allowed floating-point operations to be reordered, which changes their rounding.";
-  if (experiment->program->traits.may_fuse)
+  if (experiment->program->traits.fusing)
     return "The compiler may fuse multiplications and additions; -ffp-contract=off stops it.";
   return "";
 }

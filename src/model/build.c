@@ -68,7 +68,7 @@ static Scop *scop_new(isl_ctx *ctx, const Source *source, const Node *first, con
                  .dependences = arena_list(arena),
                  .context = universe,
                  .known_sizes = universe,
-                 .pins = {arena_list(arena), arena_list(arena)},
+                 .pins = pins_new(arena),
                  .prologue = arena_list(arena),
                  .overlap_tests = arena_list(arena),
                  .final_values = arena_list(arena),
@@ -142,12 +142,18 @@ static void check_early_reads(Builder *builder) {
       learn(builder, builder->lessons->changing, array->key);
 }
 
+static void note_failures(Builder *builder) {
+  for_each (Statement, statement, builder->scop->statements)
+    statement->fails_in_order =
+        builder->scop->errors == ERRNO_EITHER && (statement->errors || statement->has_roots);
+}
+
 static void run_passes(Builder *builder) {
   Scop *scop = builder->scop;
   g_autoptr(GPtrArray) assigned = g_ptr_array_new();
   g_assert(scop->first);
   for (const Node *node = scop->first; node; node = next_in_region(scop, node)) {
-    const char *problem = source_pin(scop->source, node, scop->first->start, &scop->pins);
+    const char *problem = source_pin(scop->source, node, scop->first, &scop->pins);
     if (problem)
       obstruct(builder, node, "%s", problem);
     if (jump_out_of(node, NODE_BREAK) || jump_out_of(node, NODE_CONTINUE))
@@ -164,7 +170,7 @@ static void run_passes(Builder *builder) {
       note_final_value(builder, variable);
   void (*const passes[])(Builder *) = {check_early_reads,   find_shapes,      find_overlaps,
                                        merge_call_accesses, find_temporaries, forward_temporaries,
-                                       test_assumptions,    align_parameters};
+                                       test_assumptions,    align_parameters, note_failures};
   for (size_t i = 0; i < G_N_ELEMENTS(passes) && !is_obstructed(builder); i++)
     passes[i](builder);
   if (!is_obstructed(builder))
@@ -181,8 +187,8 @@ Scop *scop_build(isl_ctx *ctx, const Source *source, const Node *first, const No
   for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     g_autoptr(Scop) scop = scop_new(ctx, source, first, last);
     Builder builder = builder_new(scop, &lessons, obstacle);
-    if (source->dialect.uses_floating_environment)
-      obstruct(&builder, first, "this file uses the floating-point environment");
+    if (source->dialect.foreign_flag)
+      obstruct(&builder, first, "%s changes the meaning of C", source->dialect.foreign_flag);
     run_passes(&builder);
     if (!is_obstructed(&builder))
       result = g_steal_pointer(&scop);

@@ -145,6 +145,7 @@ Value value_map(Builder *builder, Value value, Rewrite *rewrite, void *data);
 /* variables.c */
 bool is_followed(const Builder *builder, const Variable *variable);
 bool lives_in_statement(const Builder *builder, const Variable *variable);
+void keep_private(Builder *builder, const Variable *variable); /* it lives in the statement */
 bool is_summarising(const Builder *builder);
 bool value_is_known(Value value);
 Value value_shifted(Builder *builder, Value value, const Polynomial *amount, long times);

@@ -1,49 +1,34 @@
 /* Calls: the library's pure functions, and the user's own, which are looked into. */
 #include "model/builder.h"
-#include <string.h>
 
 enum { MAX_CALL_DEPTH = 8, MAX_CALLS_ENTERED = 2000 };
 
-/* Each also has a `f` and an `l` form. */
-static const char *const never_failing[] = {
-    "fabs",     "floor",   "ceil",      "trunc",      "round",          "rint",        "nearbyint",
-    "copysign", "fmin",    "fmax",      "creal",      "cimag",          "conj",        "abs",
-    "labs",     "llabs",   "imaxabs",   "isnan",      "isinf",          "isfinite",    "isinf_sign",
-    "isnormal", "signbit", "isgreater", "isless",     "isgreaterequal", "islessequal", "inf",
-    "huge_val", "expect",  "popcount",  "popcountll", "parity",         "clz",         "clzll",
-    "ctz",      "ctzll",   "bswap16",   "bswap32",    "bswap64",        "complex",     NULL};
-
-static const char *const setting_errno[] = {
-    "sqrt",   "cbrt",    "exp",   "exp2",      "exp10", "expm1", "log",   "log2",   "log10",
-    "log1p",  "logb",    "pow",   "sin",       "cos",   "tan",   "asin",  "acos",   "atan",
-    "atan2",  "sinh",    "cosh",  "tanh",      "asinh", "acosh", "atanh", "hypot",  "erf",
-    "erfc",   "tgamma",  "fmod",  "remainder", "fdim",  "fma",   "ldexp", "scalbn", "nextafter",
-    "lround", "llround", "lrint", "llrint",    "ilogb", "j0",    "j1",    "y0",     "y1",
-    "cabs",   "carg",    "cexp",  "clog",      "csqrt", "cpow",  "csin",  "ccos",   "ctan",
-    "csinh",  "ccosh",   "ctanh", NULL};
-
-static bool is_listed(const char *const *list, const char *name) {
-  if (g_str_has_prefix(name, "__builtin_"))
-    name += strlen("__builtin_");
-  g_autofree char *stem = g_strndup(name, strlen(name) - 1);
-  return g_strv_contains(list, name) ||
-         ((g_str_has_suffix(name, "f") || g_str_has_suffix(name, "l")) &&
-          g_strv_contains(list, stem));
+static void note_errors(Builder *builder, const Node *call) {
+  Statement *statement = builder->statement;
+  ErrnoValues errors = call->function->pure->errors;
+  builder->scop->errors |= errors;
+  builder->header_has_effects |= errors && !statement;
+  if (!statement || !errors)
+    return;
+  statement->has_calls = true;
+  if (node_is_square_root(call) && !builder->call)
+    statement->has_roots = true;
+  else
+    statement->errors |= errors;
 }
 
 static Value evaluate_library_call(Builder *builder, const Node *node, bool wanted) {
-  const char *name = node->function->name;
-  bool sets_errno = is_listed(setting_errno, name);
-  if (!sets_errno && !is_listed(never_failing, name))
-    obstruct(builder, node, "it calls `%s`, whose effects keep their order", name);
-  else if (sets_errno && builder->scop->source->dialect.reads_errno)
-    obstruct(builder, node, "`%s` may set errno, which this file reads", name);
-  bool is_absolute = wanted && g_str_has_suffix(name, "abs") && node->child_count == 1;
+  const char *doubt = function_doubt(builder->scop->source, node->function);
+  if (!node->function->pure || doubt) {
+    obstruct(builder, node, "it calls `%s`, %s", node->function->name,
+             node->function->pure ? doubt : "whose effects keep their order");
+    return (Value){0};
+  }
+  note_errors(builder, node);
+  bool is_absolute = wanted && node_means(node, MEANS_ABSOLUTE);
   const Polynomial *argument = NULL;
   for (int i = 0; i < node->child_count; i++)
     argument = evaluate(builder, node->children[i], is_absolute).number;
-  if (builder->statement)
-    builder->statement->has_calls |= sets_errno;
   isl_pw_aff *function = is_absolute && !builder->scop->source->dialect.signed_overflow_wraps
                              ? polynomial_affine(builder, argument)
                              : NULL;
@@ -62,8 +47,9 @@ static const Node *sole_result(const Function *function) {
 
 static bool may_look_into(Builder *builder, const Node *node) {
   const Function *function = node->function;
-  if (!function->body)
-    obstruct(builder, node, "it calls `%s`, which is defined elsewhere", function->name);
+  const char *doubt = function_doubt(builder->scop->source, function);
+  if (doubt)
+    obstruct(builder, node, "it calls `%s`, %s", function->name, doubt);
   else if (g_ptr_array_find(builder->callers, function, NULL) ||
            node_is_within(builder->scop->first, function->body))
     obstruct(builder, node, "`%s` is recursive", function->name);
@@ -94,7 +80,7 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
   g_ptr_array_add(builder->callers, (void *)function);
   for_each (Variable, variable, function->variables)
     if (variable->storage < STORAGE_STATIC)
-      g_hash_table_add(builder->private, variable);
+      keep_private(builder, variable);
   for_each (Variable, formal, function->parameters) {
     const Type *given = node->children[formal_index]->type;
     bool agrees = type_is_indexable(given) ? formal->type->kind == TYPE_POINTER

@@ -47,7 +47,13 @@ static void adopt(Builder *builder, Statement *reader, const Statement *definiti
       continue;
     access->statement = reader;
     access->place = value_map(builder, (Value){NULL, access->place}, with_more_loops, &more).place;
-    access->domain = reader->domain;
+    /* A read under ?:, && or || keeps its condition. */
+    isl_set *reached = isl_set_add_dims(isl_set_copy(access->domain), isl_dim_set, more);
+    access->domain = proven(isl_set_is_subset(reader->domain, reached))
+                         ? reader->domain
+                         : keep_set(builder, isl_set_intersect(isl_set_copy(reached),
+                                                               isl_set_copy(reader->domain)));
+    isl_set_free(reached);
     isl_map *relation = isl_map_add_dims(isl_map_copy(access->relation), isl_dim_in, more);
     access->relation = arena_own(builder->arena, isl_map,
                                  isl_map_intersect_domain(relation, isl_set_copy(reader->domain)));

@@ -54,26 +54,12 @@ static const Place *whole_place(Builder *builder, const Root *root) {
   return place;
 }
 
-static bool shadows(const Builder *builder, const Variable *variable) {
-  const Node *body = builder->scop->first;
-  while (body->parent)
-    body = body->parent;
-  for_each (Function, function, builder->scop->source->functions)
-    if (function->body == body)
-      for_each (Variable, local, function->variables)
-        if (local->name == variable->name)
-          return true;
-  return false;
-}
-
 static const Place *variable_place(Builder *builder, const Node *node) {
   Variable *variable = node->variable;
   if (variable->storage == STORAGE_THREAD)
     obstruct(builder, node, "each thread has its own `%s`", variable->name);
   else if (builder->call && variable->storage == STORAGE_STATIC &&
-           (variable->owner || shadows(builder, variable) ||
-            (node->file == builder->scop->source->file &&
-             variable->offset > builder->scop->first->start)))
+           source_unnameable(builder->scop->source, variable->name, node, builder->scop->first))
     obstruct(builder, node, "`%s` uses `%s`, which cannot be named where the loop is",
              builder->call->function->name, variable->name);
   return is_obstructed(builder) ? NULL : whole_place(builder, object_root(builder, variable));

@@ -75,8 +75,7 @@ static bool add_cost(const Node *node, const void *cost);
 
 /* A function of the user's is not recursive, or it would not have been modelled. */
 static int call_cost(const Function *function) {
-  enum { LIBRARY_CALL = 20 };
-  int cost = function->body || strstr(function->name, "abs") ? 1 : LIBRARY_CALL;
+  int cost = function->pure ? function->pure->cost : 1;
   if (function->body)
     node_find(function->body, add_cost, &cost);
   return MIN(cost, G_MAXINT16);

@@ -46,6 +46,8 @@ static void end_statement(Builder *builder) {
   bool writes = false;
   for_each (Access, access, statement->accesses)
     writes |= access->is_write;
+  if (!writes && (statement->errors || statement->has_roots))
+    obstruct(builder, statement->node, "it calls mathematics only for what that leaves in errno");
   if (!writes || is_impossible(builder, builder->domain)) {
     for_each (Access, access, statement->accesses) {
       access->statement = NULL;
@@ -61,7 +63,7 @@ static void end_statement(Builder *builder) {
 
 static bool note_private(const Node *node, const void *data) {
   if (node->kind == NODE_DECLARATION)
-    g_hash_table_add(((const Builder *)data)->private, node->variable);
+    keep_private((Builder *)data, node->variable);
   return false;
 }
 

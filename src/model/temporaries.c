@@ -49,20 +49,11 @@ static void find_named(Builder *builder, const Statement *statement, const Node 
     find_named(builder, statement, node->children[i]);
 }
 
-static bool lets_escape(const Node *node, const void *variable) {
-  if (node->kind != NODE_VARIABLE || node->variable != variable)
-    return false;
-  while (node->type->kind == TYPE_ARRAY && node->position == 0 && node->parent->kind == NODE_INDEX)
-    node = node->parent;
-  return node->type->kind == TYPE_ARRAY || node->parent->kind == NODE_ADDRESS;
-}
-
 static bool is_live_after(const Builder *builder, const Array *array) {
   const Variable *variable = variable_of(array);
   if (declared_depth(builder, array) >= 0)
     return false;
-  return !variable || variable_is_live_after(variable, builder->scop->last) ||
-         node_find(variable->owner->body, lets_escape, variable);
+  return !variable || variable_is_live_after(variable, builder->scop->last);
 }
 
 /* How many leading loops all its statements share, if every access ignores the last of them. */

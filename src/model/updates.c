@@ -50,8 +50,7 @@ static bool holds_every_value(const Type *wide, const Type *narrow) {
 
 static bool is_floating_magnitude(const Node *node) {
   node = node ? node_without_implicit_casts(node) : NULL;
-  return node && node->kind == NODE_CALL && node->function->is_library &&
-         node->type->kind == TYPE_FLOATING && g_str_has_prefix(node->function->name, "fabs");
+  return node && node_means(node, MEANS_ABSOLUTE) && node->type->kind == TYPE_FLOATING;
 }
 
 /* A call of fabs, or a variable that the statement just before has set by one. */
@@ -95,10 +94,8 @@ static void note_extremum(GHashTable *updates, const Node *statement, const Node
 }
 
 static void note_library_extremum(GHashTable *updates, const Node *target, const Node *call) {
-  bool is_min = g_str_has_prefix(call->function->name, "fmin");
-  if (!call->function->is_library || call->child_count != 2 ||
-      !type_equal(call->type, target->type) ||
-      (!is_min && !g_str_has_prefix(call->function->name, "fmax")))
+  bool is_min = node_means(call, MEANS_MINIMUM);
+  if ((!is_min && !node_means(call, MEANS_MAXIMUM)) || !type_equal(call->type, target->type))
     return;
   const Node *kept = call->children[is_target(call->children[1], target)];
   if (!is_target(kept, target))

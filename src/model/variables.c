@@ -9,6 +9,11 @@ bool lives_in_statement(const Builder *builder, const Variable *variable) {
   return g_hash_table_contains(builder->private, variable);
 }
 
+void keep_private(Builder *builder, const Variable *variable) {
+  if (g_hash_table_add(builder->private, (void *)variable) && builder->statement)
+    builder->statement->frame_bytes += MAX(variable->type->bytes, 0);
+}
+
 bool is_followed(const Builder *builder, const Variable *variable) {
   const Type *type = variable->type;
   bool has_value = type->kind == TYPE_POINTER || (type->kind == TYPE_INTEGER && type->is_portable);

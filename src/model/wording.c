@@ -1,6 +1,7 @@
 /* The parts of a Scop in a C programmer's words. */
 #include "model/wording.h"
 #include "frontend/print.h"
+#include "model/rounding.h"
 
 void add_distinct(GPtrArray *texts, const char *text) {
   if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
@@ -169,6 +170,8 @@ void describe_assumptions(Arena *arena, const Scop *scop, GPtrArray *sentences) 
   if (rowed->len)
     add_distinct(sentences, arena_printf(arena, "subscripts of %s stay in their rows",
                                          names_text(arena, rowed)));
+  if (scop->source->dialect.contraction == CONTRACTION_UNASKED && scop_rounding(scop).may_fuse)
+    add_distinct(sentences, "the compiler fuses no a * b + c, as under -ffp-contract=off");
   g_autoptr(isl_set) anything = isl_set_universe(isl_set_get_space(scop->context));
   if (!proven(isl_set_is_subset(anything, scop->context)))
     add_distinct(sentences,

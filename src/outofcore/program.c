@@ -2,6 +2,7 @@
    tables that describe the job. */
 #include "compiler/line.h"
 #include "driver/optimize.h"
+#include "model/rounding.h"
 #include "outofcore/code.h"
 #include "support/cleanup.h"
 #include "support/embedded.h"
@@ -24,6 +25,10 @@ static const char no_contraction[] = "#ifdef __clang__\n"
                                      "#else\n"
                                      "#pragma GCC optimize(\"fp-contract=off\")\n"
                                      "#endif\n";
+
+static const char no_vectors[] = "#if __GNUC__ == 12 /* it would fuse complex products */\n"
+                                 "#pragma GCC optimize(\"no-tree-vectorize\")\n"
+                                 "#endif\n";
 
 static const char quick_to_build[] =
     "/* The rest waits for the disk, and would take seconds to optimize. */\n"
@@ -224,8 +229,12 @@ GString *itinerary_program(const Itinerary *itinerary, const RunOptions *options
       -1);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text, opening, problem->function->name, itinerary->platform.ranks);
-  if (!strstr(flag_text, "-ffp-contract=") && !strstr(flag_text, "fast"))
+  const Dialect *dialect = &problem->source->dialect;
+  if (dialect->contraction != CONTRACTION_WELCOME && !dialect->fast_math) {
     g_string_append(text, no_contraction);
+    if (node_rounding(problem->function->body).has_pairs)
+      g_string_append(text, no_vectors);
+  }
   if (!append_optimized(text, kernels, words_view(flags), options, error))
     return NULL;
   g_string_append(text, "\n#undef min\n#undef max\n#undef floord\n\n");

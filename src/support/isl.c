@@ -16,8 +16,22 @@ void budget_start(isl_ctx *ctx, unsigned long operations) {
 
 bool budget_spent(isl_ctx *ctx) { return isl_ctx_last_error(ctx) != isl_error_none; }
 
+/* Past the limit even an allocation fails, and later calls may fail in any way. */
+static bool is_over_limit(isl_ctx *ctx) {
+  g_autoptr(isl_val) probe = isl_val_zero(ctx);
+  return !probe;
+}
+
 bool budget_end(isl_ctx *ctx) {
   bool within = !budget_spent(ctx);
+  g_autofree char *fault =
+      within ? NULL
+             : g_strdup_printf("%s:%d: %s", isl_ctx_last_error_file(ctx),
+                               isl_ctx_last_error_line(ctx), isl_ctx_last_error_msg(ctx));
+  if (fault && !is_over_limit(ctx))
+    g_critical("a fault in Loopwright: isl failed within its budget (%s). The step that needed it "
+               "is left out.",
+               fault);
   budget_start(ctx, 0);
   return within;
 }

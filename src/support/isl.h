@@ -66,7 +66,8 @@ isl_ctx *budget_context_new(void);
 /* Allows `operations` more, 0 for any number. Past that, every isl call fails. */
 void budget_start(isl_ctx *ctx, unsigned long operations);
 
-/* Lifts the limit. False if an operation failed since budget_start: discard what was computed. */
+/* Lifts the limit. False if an operation failed since budget_start: discard what was computed.
+   A failure that the limit did not cause is a bug of ours, and is reported. */
 bool budget_end(isl_ctx *ctx);
 
 /* Whether an operation has failed since budget_start. */

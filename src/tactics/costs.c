@@ -45,9 +45,8 @@ bool has_temporary_arrays(const Group *group) {
 }
 
 static bool is_out_of_line(const Node *node, const void *spared) {
-  static const char *const inlined[] = {"fabs", "fabsf", "abs", "labs", NULL};
   return node->kind == NODE_CALL && node != spared && node->function->is_library &&
-         !node_is_square_root(node) && !g_strv_contains(inlined, node->function->name);
+         !node_is_square_root(node) && !node_means(node, MEANS_ABSOLUTE);
 }
 
 static bool has_vector_code(const Statement *statement) {

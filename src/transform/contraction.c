@@ -46,12 +46,6 @@ bool contraction_is_operand(const Contraction *contraction, const Node *node) {
   return contraction_uses(contraction, node) <= USES_COLUMN;
 }
 
-static bool is_absolute_value(const Node *node) {
-  return node->kind == NODE_CALL && node->function->is_library && node->child_count == 1 &&
-         (g_str_has_prefix(node->function->name, "fabs") ||
-          g_str_has_suffix(node->function->name, "abs"));
-}
-
 static bool has_vector_form(const Node *node) {
   switch (node->op) {
   case OP_ADD:
@@ -93,7 +87,7 @@ static bool is_vectorizable(const Contraction *contraction, const Node *node, in
   }
   bool is_operation =
       (node->kind == NODE_BINARY || node->kind == NODE_UNARY) && has_vector_form(node);
-  if (!is_operation && !is_absolute_value(node) && node->kind != NODE_CAST)
+  if (!is_operation && !node_means(node, MEANS_ABSOLUTE) && node->kind != NODE_CAST)
     return false;
   for (int i = first; i < node->child_count; i++)
     if (!is_vectorizable(contraction, node->children[i], operands))
@@ -109,6 +103,8 @@ bool contraction_find(const Statement *statement, int row, int column, Contracti
   const Access *target = statement_target(statement);
   if (!target || !target->index || !target->is_bound || row == column || !moves_with(target, row) ||
       !moves_with(target, column))
+    return false;
+  if (statement->fails_in_order) /* which packing would lose */
     return false;
   *contraction = (Contraction){statement, target, row, column};
   const Type *type = target->place->type;

@@ -19,7 +19,7 @@ static Patch *patch_as_written(const Plan *plan, int region) {
   const Source *source = plan->scop->source;
   Patch *patch = g_new(Patch, 1);
   *patch = (Patch){source_statement_start(source, plan->scop->first),
-                   source_statement_end(source, plan->scop->last), g_string_new("\n  \n")};
+                   source_statement_end(source, plan->scop->last), g_string_new("\n  \n"), false};
   g_autofree char *original = g_strndup(source->text + patch->start, patch->end - patch->start);
   g_auto(GStrv) lines = g_strsplit(original, "\n", 0);
   g_autoptr(GArray) nests = plan_nests(plan);

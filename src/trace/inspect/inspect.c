@@ -2,16 +2,15 @@
    follows them, less its start, and runs whatever iterations they have left. */
 #include "trace/inspect/inspect.h"
 
+#include "codegen/arithmetic.h"
+#include "codegen/preamble.h"
 #include "frontend/print.h"
-#include "model/scop.h"
 #include "support/embedded.h"
 #include "support/intern.h"
 #include "trace/insertions.h"
 #include "trace/inspect/inspector.h"
 
 #include <string.h>
-
-#define AVAILABLE "defined LW_LEVELS"
 
 typedef struct {
   Arena *arena;
@@ -30,7 +29,7 @@ typedef struct {
   GString *text;
   const char *margin;
   const char *available; /* the condition of its #if lines */
-  const char *first, *inner_first, *columns, *index;
+  const char *first, *inner_first, *columns, *index, *region;
 } Writer;
 
 /* Each line of the text gets the margin and `indent`, unless it is a directive. */
@@ -44,6 +43,14 @@ G_GNUC_PRINTF(3, 4) static void put(Writer *writer, int indent, const char *form
     g_string_append_printf(writer->text, "%s%*s%s%s", **line == '#' ? "" : writer->margin,
                            **line == '#' ? 0 : 2 * indent, "", *line, writer->rewriter->newline);
 }
+
+/* For code that uses the preamble's macros. */
+static const char *renamed(const Sweep *sweep, const char *code) {
+  return arena_keep(sweep->arena, preamble_renamed(sweep->source, code), g_free);
+}
+
+#define PUT_RENAMED(writer, indent, ...)                                                           \
+  put(writer, indent, "%s", renamed((writer)->sweep, TEXT((writer)->sweep, __VA_ARGS__)))
 
 static const char *take_text(Writer *writer) {
   const char *text = TEXT(writer->sweep, "%s", writer->text->str);
@@ -147,27 +154,45 @@ static void put_inspector(Writer *writer) {
   put(writer, 2, "if (!lw_levels_are_ready(&%s))\n  break;", sweep->levels);
 }
 
+static bool may_fail(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_CALL && !call_is_pure(NULL, node, false);
+}
+
+static bool add_frame(const Node *node, const void *bytes) {
+  if (node->kind == NODE_DECLARATION && node->variable->type->kind >= TYPE_ARRAY)
+    *(long *)bytes += MAX(node->variable->type->bytes, 0);
+  return false;
+}
+
 static void put_executor(Writer *writer) {
   const Sweep *sweep = writer->sweep;
   const char *levels = sweep->levels, *index = writer->index;
   const char *level = new_name(writer, "level"), *share = new_name(writer, "share");
-  const char *threads = new_name(writer, "threads");
+  const char *threads = new_name(writer, "threads"), *thread = new_name(writer, "thread");
   put(writer, 0, "#ifdef LOOPWRIGHT_ON_ENTRY");
   put(writer, 2, "LOOPWRIGHT_ON_ENTRY(%u);\n#endif",
       source_locate(sweep->source, sweep->loop).line);
   put(writer, 2, "const int %s = lw_levels_threads(&%s);", threads, levels);
   put(writer, 0, "#pragma omp parallel num_threads(%s)", threads);
-  put(writer, 2, "for (long %s = 0; %s < lw_levels_count(&%s); %s++) {", level, level, levels,
+  put(writer, 2, "{");
+  PUT_RENAMED(writer, 3, "LW_JOIN(%s, %s);", thread, writer->region);
+  put(writer, 3, "for (long %s = 0; %s < lw_levels_count(&%s); %s++) {", level, level, levels,
       level);
   put(writer, 0, "#pragma omp for");
-  put(writer, 3, "for (int %s = 0; %s < %s; %s++)", share, share, threads, share);
-  put(writer, 4, "LW_EACH_ITERATION(%s, %s, %s, %s) {", levels, level, share, index);
-  put_privates(writer, 5, false);
-  resume(writer, sweep->body->start, 5);
+  put(writer, 4, "for (int %s = 0; %s < %s; %s++)", share, share, threads, share);
+  put(writer, 5, "LW_EACH_ITERATION(%s, %s, %s, %s) {", levels, level, share, index);
+  put_privates(writer, 6, false);
+  put(writer, 6, "do");
+  resume(writer, sweep->body->start, 7);
   g_string_append(writer->text, source_slice(sweep, sweep->body->start,
                                              source_statement_end(sweep->source, sweep->body)));
   g_string_append(writer->text, writer->rewriter->newline);
-  put(writer, 4, "}");
+  put(writer, 6, "while (0);");
+  if (node_find(sweep->body, may_fail, NULL))
+    PUT_RENAMED(writer, 6, "LW_NOTE_ERRNO(%s, 1, %s);", thread, index);
+  put(writer, 5, "}");
+  put(writer, 3, "}");
+  PUT_RENAMED(writer, 3, "LW_LEAVE(%s, %s);", thread, writer->region);
   put(writer, 2, "}");
 }
 
@@ -177,9 +202,9 @@ static void put_attempt(Writer *writer, const char *is_valid) {
   const char *levels = sweep->levels, *counter = outer->counter->name, *columns = "1";
   const char *rows = new_name(writer, "rows");
   put(writer, 1, "const %s %s = %s;", outer->counter->type->spelling, writer->first, counter);
-  put(writer, 1, "const unsigned long %s = %s%s%s;", rows,
-      is_valid ? TEXT(sweep, "%s ? ", is_valid) : "", count_text(sweep, outer, writer->first),
-      is_valid ? " : 0" : "");
+  PUT_RENAMED(writer, 1, "LW_ENTER(%s);", writer->region);
+  put(writer, 1, "const unsigned long %s = %s ? %s : 0;", rows, is_valid,
+      count_text(sweep, outer, writer->first));
   if (inner->loop) {
     columns = writer->columns;
     put(writer, 1, "const %s %s = %s ? %s : 0;", inner->counter->type->spelling,
@@ -192,27 +217,9 @@ static void put_attempt(Writer *writer, const char *is_valid) {
   put_inspector(writer);
   put_executor(writer);
   put(writer, 1, "}");
+  PUT_RENAMED(writer, 1, "LW_EXIT(%s);", writer->region);
   put(writer, 1, "%s = %s;", counter,
       counter_value(sweep, outer, writer->first, TEXT(sweep, "lw_levels_rows_done(&%s)", levels)));
-}
-
-/* The paragraphs of runtime/region_macros.h that pins use, or the lines that undo them. */
-static void put_pin_macros(Writer *writer, const char *tests, bool defines) {
-  g_auto(GStrv) paragraphs = g_strsplit(embedded_text("runtime/region_macros.h"), "\n\n", 0);
-  g_autoptr(GString) users = g_string_new(tests);
-  for (guint i = g_strv_length(paragraphs); i-- > 1;) {
-    const char *start = strstr(paragraphs[i], "#define ") + strlen("#define ");
-    const char *name = TEXT(writer->sweep, "%.*s", (int)strcspn(start, "( \n"), start);
-    if (!strstr(users->str, TEXT(writer->sweep, "%s(", name)))
-      continue;
-    g_string_append(users, paragraphs[i]);
-    bool is_taken = source_uses_name(writer->sweep->source, name);
-    if (defines && is_taken)
-      put(writer, 0, "#pragma push_macro(\"%s\")\n#undef %s", name, name);
-    put(writer, 0, defines ? "%s" : "#undef %s", defines ? paragraphs[i] : name);
-    if (!defines && is_taken)
-      put(writer, 0, "#pragma pop_macro(\"%s\")", name);
-  }
 }
 
 static const char *join(const Sweep *sweep, const char *text, const GPtrArray *more,
@@ -225,7 +232,7 @@ static const char *join(const Sweep *sweep, const char *text, const GPtrArray *m
 /* Declares the levels round `scope`. Returns the name of the test that -D has changed nothing. */
 static const char *wrap_scope(Writer *writer, const Node *scope, const Pins *pins) {
   Sweep *sweep = writer->sweep;
-  const char *is_valid = pins->constant->len ? new_name(writer, "as_built") : NULL;
+  const char *is_valid = pins->constant->len || pins->spelling->len ? new_name(writer, "as_built") : NULL;
   const char *clashes = new_name(writer, "clashes"), *repeats = "1";
   Header header;
   if (scope != sweep->loop && header_read(scope, &header))
@@ -237,12 +244,9 @@ static const char *wrap_scope(Writer *writer, const Node *scope, const Pins *pin
   g_string_append_printf(writer->text, GENERATED_BEGIN ": levels found at run time */ {%s",
                          writer->rewriter->newline);
   put(writer, 0, "#if %s", writer->available);
-  if (is_valid) {
-    const char *tests = join(sweep, "", pins->constant, "\n    && ");
-    put_pin_macros(writer, tests, true);
-    put(writer, 0, "const int %s = %s;", is_valid, tests);
-    put_pin_macros(writer, tests, false);
-  }
+  if (is_valid)
+    PUT_RENAMED(writer, 0, "const _Bool %s = %s;", is_valid,
+                join(sweep, join(sweep, "", pins->spelling, "\n    && "), pins->constant, "\n    && "));
   put(writer, 0, "static const unsigned %s[] = {", clashes);
   for_each (SweptArray, array, sweep->arrays)
     put(writer, 2, "0x%x, /* %u: %s */", array_clashes(sweep, array_index), array_index,
@@ -296,15 +300,21 @@ static void wrap_loop(Writer *writer, const char *is_valid) {
 static const char *rewrite_sweep(Rewriter *rewriter, Sweep *sweep) {
   GPtrArray *overwrites = arena_list(sweep->arena);
   const Node *scope = sweep_time_loop(sweep, overwrites);
-  Pins pins = {arena_list(sweep->arena), arena_list(sweep->arena)};
-  const char *problem = source_pin(sweep->source, scope, scope->start, &pins);
+  Pins pins = pins_new(sweep->arena);
+  const char *problem = source_pin(sweep->source, scope, scope, &pins);
   if (problem)
     return TEXT(sweep, "left as written: %s", problem);
+  Arithmetic arithmetic =
+      arithmetic_needs(sweep->arena, sweep->source, node_rounding(sweep->body), (Rewriting){0});
+  if (arithmetic.pin)
+    g_ptr_array_add(pins.preprocessor, (char *)arithmetic.pin);
   g_autoptr(GString) text = g_string_new(NULL);
   Writer writer = {.rewriter = rewriter,
                    .sweep = sweep,
                    .text = text,
-                   .available = join(sweep, AVAILABLE, pins.preprocessor, " && ")};
+                   .available = renamed(sweep, join(sweep, AVAILABLE " && defined LW_LEVELS",
+                                                   pins.preprocessor, " && "))};
+  writer.region = new_name(&writer, "region");
   writer.inner_first = new_name(&writer, "first_column");
   writer.first = new_name(&writer, "first");
   writer.columns = new_name(&writer, "columns");
@@ -312,7 +322,10 @@ static const char *rewrite_sweep(Rewriter *rewriter, Sweep *sweep) {
   const char *is_valid = wrap_scope(&writer, scope, &pins);
   for_each (Node, call, overwrites)
     test_overwrite(&writer, call);
-  wrap_loop(&writer, is_valid);
+  long frame = 0;
+  node_find(sweep->body, add_frame, &frame);
+  wrap_loop(&writer, renamed(sweep, TEXT(sweep, "%s && %s && LW_MAY_START(%ld)", is_valid ? is_valid : "1",
+                                         arithmetic.test ? arithmetic.test : "1", frame)));
   rewriter->result->regions_threaded = ++rewriter->result->regions_changed;
   return scope == sweep->loop
              ? "levels found at run time, on each execution"
@@ -362,16 +375,9 @@ static void visit(Rewriter *rewriter, const Node *node) {
     visit(rewriter, node->children[i]);
 }
 
-/* It goes after the file's opening comments, where none of the file's macros can reach it. */
 static void add_runtime(Rewriter *rewriter) {
   const Source *source = rewriter->source;
-  g_autoptr(GRegex) comments = g_regex_new(
-      "^(\\xEF\\xBB\\xBF)?(\\s*(/\\*(?s:.*?)\\*/[ \\t\\r]*|//.*[^\\\\\\r\\n]\\r?)\\n)*+",
-      G_REGEX_RAW | G_REGEX_ANCHORED | G_REGEX_NEWLINE_LF, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  int end = 0;
-  if (g_regex_match(comments, source->text, 0, &match))
-    g_match_info_fetch_pos(match, 0, NULL, &end);
+  int end = preamble_offset(source);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text, GENERATED_BEGIN ": the inspector */\n%s" GENERATED_END "\n#line %u\n",
                   embedded_text("runtime/inspector.h"), source_position(source, end).presumed_line);
@@ -406,13 +412,14 @@ Optimized *inspect_file(const char *path, const OptimizeOptions *options, GError
   *result = (Optimized){.text = g_string_new(NULL),
                         .summary = g_string_new(NULL),
                         .script = g_string_new(NULL),
-                        .listing = g_string_new(NULL)};
+                        .listing = g_string_new(NULL),
+                        .inputs = source_inputs(source)};
   Rewriter rewriter = {arena,
                        source,
                        arena_table(arena),
                        insertions,
                        result,
-                       strstr(source->text, "\r\n") ? "\r\n" : "\n",
+                       source_line_ending(source),
                        find_taken_name(source)};
   for_each (Function, function, source->functions)
     if (!options->functions ||
@@ -425,5 +432,9 @@ Optimized *inspect_file(const char *path, const OptimizeOptions *options, GError
                     "%s: no counted loop writes an array that it subscripts from a table\n", path);
   g_autoptr(GString) text = g_string_new_len(source->text, (gssize)source->length);
   insertions_apply(insertions, text, result->text);
+  if (result->regions_changed) {
+    g_autofree char *code = g_strdup(result->text->str);
+    preamble_insert(source, code, result->text);
+  }
   return result;
 }

@@ -47,7 +47,9 @@ typedef struct {
 /* shape.c */
 bool header_read(const Node *loop, Header *header);
 bool call_matches(const Node *call, const char *pattern); /* its function's whole name does */
-bool call_is_pure(const Node *call, bool reads_errno);    /* it only makes a number from numbers */
+/* Whether it only makes a number from numbers, and sets errno only if it `may_fail`. Without a
+   source, a function's definition is trusted. */
+bool call_is_pure(const Source *source, const Node *call, bool may_fail);
 bool can_be_repeated(const Node *expression);
 void sweep_refuse(Sweep *sweep, const Node *node,
                   const char *reason); /* its %s is the node's text */

@@ -86,7 +86,7 @@ static bool call_disturbs(const Reuse *reuse, const Node *call) {
     return false;
   }
   if (callee->is_library)
-    return !call_is_pure(call, false) && !only_prints(call);
+    return !call_is_pure(reuse->sweep->source, call, true) && !only_prints(call);
   Reuse inside = *reuse;
   inside.is_in_callee = true;
   return !callee->body || (g_hash_table_add(reuse->callees, (void *)callee) &&
@@ -122,9 +122,9 @@ static bool disturbs(const Node *node, const void *data) {
 
 static bool can_be_wrapped(const Sweep *sweep, const Node *loop) {
   const Source *source = sweep->source;
-  Pins pins = {arena_list(sweep->arena), arena_list(sweep->arena)};
+  Pins pins = pins_new(sweep->arena);
   return source_pragma_before(source, loop) == PRAGMA_NONE &&
-         source_is_separable(source, loop, loop) && !source_pin(source, loop, loop->start, &pins);
+         source_is_separable(source, loop, loop) && !source_pin(source, loop, loop, &pins);
 }
 
 const Node *sweep_time_loop(Sweep *sweep, GPtrArray *overwrites) {

@@ -28,7 +28,7 @@ static bool defines(const Node *node, const void *variable) {
 
 static bool acts(const Node *node, const void *data G_GNUC_UNUSED) {
   return node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT || node->kind == NODE_OPAQUE ||
-         (node->kind == NODE_CALL && !call_is_pure(node, true));
+         (node->kind == NODE_CALL && !call_is_pure(NULL, node, false));
 }
 
 bool can_be_repeated(const Node *expression) { return !node_find(expression, acts, NULL); }
@@ -76,7 +76,8 @@ bool header_read(const Node *loop, Header *header) {
 }
 
 typedef struct {
-  bool reads_errno;
+  const Source *source; /* NULL to trust every definition */
+  bool may_fail;        /* and so set errno */
   int depth;
 } Purity;
 
@@ -98,18 +99,17 @@ bool call_matches(const Node *call, const char *pattern) {
 
 static bool is_pure_at(const Node *call, Purity purity) {
   const Function *callee = call->function;
+  if (purity.source && function_doubt(purity.source, callee))
+    return false;
   if (callee->is_library)
-    return call_matches(call, "l*abs|(f(abs|min|max)|floor|ceil|round|trunc|copysign)[fl]?") ||
-           (!purity.reads_errno &&
-            call_matches(call, "(a?(sin|cos|tan)h?|atan2|sqrt|cbrt|exp(2|m1)?|log(2|10|1p)?|pow|"
-                               "hypot|erfc?|fmod|fma)[fl]?"));
+    return callee->pure && (purity.may_fail || !callee->pure->errors);
   purity.depth++;
   return callee->body && purity.depth <= MAX_CALL_DEPTH &&
          !node_find(callee->body, is_impure_part, &purity);
 }
 
-bool call_is_pure(const Node *call, bool reads_errno) {
-  return is_pure_at(call, (Purity){reads_errno, 0});
+bool call_is_pure(const Source *source, const Node *call, bool may_fail) {
+  return is_pure_at(call, (Purity){source, may_fail, 0});
 }
 
 /* Whether a change is a whole statement or a part of a `for`, and not a part of a value. */
@@ -148,10 +148,7 @@ static const char *objection(const Sweep *sweep, const Node *node) {
   case NODE_OPAQUE:
     return TEXT(sweep, "it holds %s", node->text);
   case NODE_CALL:
-    return !call_is_pure(node, false) ? "`%s` may touch memory"
-           : !call_is_pure(node, sweep->source->dialect.reads_errno)
-               ? "`%s` may set errno, which this file reads"
-               : NULL;
+    return call_is_pure(sweep->source, node, true) ? NULL : "`%s` may touch memory";
   case NODE_DECLARATION:
     return node->variable->storage >= STORAGE_STATIC || node->variable->may_be_alias ||
                    node->variable->type->bytes <= 0 ||
@@ -202,9 +199,10 @@ static void check_text(Sweep *sweep) {
     sweep_refuse(sweep, loop, "a macro spells its header");
   if (source_pragma_before(source, loop) != PRAGMA_NONE)
     sweep_refuse(sweep, loop, "a pragma stands before it");
-  if (source->dialect.uses_floating_environment)
+  if (source->dialect.foreign_flag || source->dialect.handlers_jump)
     sweep_refuse(sweep, loop,
-                 "the file uses the floating-point environment, which threads do not share");
+                 source->dialect.foreign_flag ? "a flag changes the meaning of C"
+                                              : "a signal handler may jump out of it");
 }
 
 static bool varies_in_loop(const Node *node, const void *loop) {

@@ -1,0 +1,24 @@
+#if defined __GNUC__ && __STDC_VERSION__ >= 199901L && __STDC_HOSTED__ && defined __linux__ &&     \
+    (defined __x86_64__ || defined __aarch64__) && __SIZEOF_LONG__ == 8 && !defined __ANDROID__
+/* Generated code is not written to anybody's rules of style, and its tiles may outgrow an array. */
+#ifdef __clang__
+#define LW_QUIET _Pragma("GCC diagnostic push") _Pragma("clang diagnostic ignored \"-Weverything\"")
+#else
+#define LW_QUOTED(text) #text
+#define LW_IGNORE(warning) _Pragma(LW_QUOTED(GCC diagnostic ignored warning))
+#define LW_QUIET                                                                                   \
+  _Pragma("GCC diagnostic push") LW_IGNORE("-Wpragmas") LW_IGNORE("-Wpedantic")                    \
+  LW_IGNORE("-Wabsolute-value") LW_IGNORE("-Waddress") LW_IGNORE("-Waggressive-loop-optimizations") \
+  LW_IGNORE("-Warray-bounds") LW_IGNORE("-Wbad-function-cast") LW_IGNORE("-Wc++-compat") \
+  LW_IGNORE("-Wc90-c99-compat") LW_IGNORE("-Wc99-c11-compat") LW_IGNORE("-Wcast-align") LW_IGNORE("-Wcast-qual") \
+  LW_IGNORE("-Wconversion") LW_IGNORE("-Wdeclaration-after-statement") \
+  LW_IGNORE("-Wdouble-promotion") LW_IGNORE("-Wduplicated-branches") LW_IGNORE("-Wduplicated-cond") \
+  LW_IGNORE("-Wfloat-conversion") LW_IGNORE("-Wfloat-equal") LW_IGNORE("-Wimplicit-fallthrough") \
+  LW_IGNORE("-Winline") LW_IGNORE("-Wlogical-op") LW_IGNORE("-Wmaybe-uninitialized") \
+  LW_IGNORE("-Wnested-externs") LW_IGNORE("-Wnull-dereference") LW_IGNORE("-Wpadded") LW_IGNORE("-Wredundant-decls") \
+  LW_IGNORE("-Wsequence-point") LW_IGNORE("-Wshadow") LW_IGNORE("-Wsign-compare") LW_IGNORE("-Wsign-conversion") \
+  LW_IGNORE("-Wstrict-aliasing") LW_IGNORE("-Wstrict-overflow") LW_IGNORE("-Wswitch-default") \
+  LW_IGNORE("-Wtautological-compare") LW_IGNORE("-Wtype-limits") LW_IGNORE("-Wunsuffixed-float-constants") \
+  LW_IGNORE("-Wunused-function") LW_IGNORE("-Wunused-macros") LW_IGNORE("-Wunused-variable") \
+  LW_IGNORE("-Wvector-operation-performance")
+#endif

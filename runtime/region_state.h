@@ -1,0 +1,324 @@
+/* What keeps new loops and threads from showing in errno, the floating-point environment, signals
+   and child processes. These paragraphs follow those of region_macros.h, and are chosen alike. */
+
+#ifndef LW_FLAGS
+#ifdef __x86_64__
+#define LW_FLAGS 0x3fUL
+#define LW_INEXACT 0x20UL
+#define LW_TRAPS(environment) (~(environment) & 0x3f00001f80UL)
+#define LW_DIRECTION(environment) ((environment) & 0xc0000006000UL)
+/* The floating-point environment as one number: SSE's modes and flags, and above them x87's modes. */
+static inline unsigned long lw_environment(void) {
+  unsigned lw_sse;
+  unsigned short lw_x87;
+  __asm__ volatile("stmxcsr %0; fnstcw %1" : "=m"(lw_sse), "=m"(lw_x87) : : "memory");
+  return lw_sse | (unsigned long)lw_x87 << 32;
+}
+static inline void lw_load_environment(unsigned long lw_new) {
+  const unsigned lw_sse = (unsigned)lw_new;
+  const unsigned short lw_x87 = (unsigned short)(lw_new >> 32);
+  __asm__ volatile("ldmxcsr %0; fldcw %1" : : "m"(lw_sse), "m"(lw_x87) : "memory");
+}
+/* Clears x87's own flags and returns them. fetestexcept finds them among SSE's as well. */
+static inline unsigned long lw_take_other_flags(void) {
+  unsigned short lw_status;
+  __asm__ volatile("fnstsw %0" : "=m"(lw_status) : : "memory");
+  if (lw_status & LW_FLAGS)
+    __asm__ volatile("fnclex" : : : "memory");
+  return lw_status & LW_FLAGS;
+}
+#else
+#define LW_FLAGS 0x9fUL
+#define LW_INEXACT 0x10UL
+#define LW_TRAPS(environment) ((environment) >> 32 & 0x9f00)
+#define LW_DIRECTION(environment) ((environment) >> 32 & 0xc00000)
+static inline unsigned long lw_environment(void) {
+  unsigned long lw_flags, lw_modes;
+  __asm__ volatile("mrs %0, fpsr; mrs %1, fpcr" : "=r"(lw_flags), "=r"(lw_modes) : : "memory");
+  return lw_flags | lw_modes << 32;
+}
+static inline void lw_load_environment(unsigned long lw_new) {
+  __asm__ volatile("msr fpsr, %0; msr fpcr, %1"
+                   :
+                   : "r"(lw_new & 0xffffffff), "r"(lw_new >> 32)
+                   : "memory");
+}
+static inline unsigned long lw_take_other_flags(void) { return 0; }
+#endif
+#endif
+
+/* Traps would show the order of operations. A compiler folds constants to the nearest. */
+#define LW_MODE_IS_QUIET (!LW_TRAPS(lw_environment()))
+
+#define LW_MODE_IS_DEFAULT                                                                         \
+  __extension__({                                                                                  \
+    const unsigned long lw_now = lw_environment();                                     \
+    !LW_TRAPS(lw_now) && !LW_DIRECTION(lw_now);                                                    \
+  })
+
+/* No macro tells how the compiler rounds in this very function, so we try it. */
+#define LW_PROBE(test)                                                                             \
+  __extension__({                                                                                  \
+    const unsigned long lw_before = lw_environment();                     \
+    volatile double lw_x = 1 + (double)1 / (1L << 30), lw_tiny = (double)1 / (1L << 60);           \
+    volatile _Bool lw_holds = test;                                                                \
+    if (!(lw_before & LW_INEXACT))                                                                 \
+      lw_load_environment(lw_before);                                                              \
+    lw_holds;                                                                                      \
+  })
+
+#if defined __FAST_MATH__ || defined __ASSOCIATIVE_MATH__ || defined LOOPWRIGHT_MAY_FUSE
+#define LW_ROUNDS(test) 1
+#else
+#define LW_ROUNDS(test) ((__FLT_EVAL_METHOD__ & 15) == 0 && (test))
+#endif
+
+#if defined __FMA__ || defined __FMA4__ || defined __AVX512F__ || defined __ARM_FEATURE_COMPLEX
+#define LW_HAS_FMA 1
+#else
+#define LW_HAS_FMA 0
+#endif
+
+#define LW_KEPT(value) (*(volatile double[]){value})
+
+#define LW_EACH_OPERATION LW_PROBE(lw_x * lw_x - LW_KEPT(lw_x * lw_x) == 0)
+
+#define LW_EACH_STATEMENT                                                                          \
+  LW_PROBE(__extension__({                                                                         \
+    const double lw_product = lw_x * lw_x;                                                         \
+    lw_product - LW_KEPT(lw_x * lw_x) == 0;                                                        \
+  }))
+
+#define LW_TO_DOUBLE LW_PROBE(lw_x + lw_tiny == LW_KEPT(lw_x + lw_tiny))
+
+#define LW_REASSOCIATES                                                                            \
+  LW_PROBE(__extension__({                                                                         \
+    const double lw_large = lw_x, lw_small = lw_tiny * lw_tiny;                                    \
+    (lw_small + lw_large) - lw_large == LW_KEPT(lw_tiny * lw_tiny);                                \
+  }))
+
+/* The flags that the spare lanes of a tile raise are taken back. */
+#define LW_WATCH(cells)                                                                            \
+  __extension__({                                                                                  \
+    __asm__ volatile("" : : "r"(cells) : "memory");                                                \
+    lw_environment();                                                     \
+  })
+
+#define LW_TAKES_BACK(before, cells) (LW_WATCH(cells) != (before) && (lw_load_environment(before), 1))
+
+#ifndef LW_ERRNO
+#define LW_ERRNO (*(volatile int *)lw_errno())
+extern int *lw_errno(void) __asm__("__errno_location") __attribute__((__const__));
+#endif
+
+#define LW_ALLOCATE(bytes)                                                                         \
+  __extension__({                                                                                  \
+    const int lw_kept = LW_ERRNO;                                                                  \
+    void *const lw_block = __builtin_malloc(bytes);                                                \
+    LW_ERRNO = lw_kept;                                                                            \
+    lw_block;                                                                                      \
+  })
+
+#ifndef LW_ENTER
+#define LW_ENTER(state)                                                                            \
+  struct lw_state state[1];                                                                        \
+  lw_enter(state)
+#define LW_EXIT(state) lw_exit(state)
+enum { lw_domain_error = 33, lw_range_error = 34, lw_longest_time = 25 };
+/* What a region, or one of its threads, has found and must leave behind. */
+struct lw_state {
+  unsigned long lw_found, lw_raised;
+  int lw_old_errno, lw_error, lw_length, lw_lock;
+  long lw_time[lw_longest_time]; /* when the loops as written would have met lw_error */
+};
+static inline void lw_enter(struct lw_state *lw_self) {
+  lw_self->lw_found = lw_environment();
+  lw_self->lw_raised = 0;
+  lw_self->lw_old_errno = LW_ERRNO;
+  lw_self->lw_error = lw_self->lw_length = lw_self->lw_lock = LW_ERRNO = 0;
+}
+static inline void lw_exit(const struct lw_state *lw_self) {
+  LW_ERRNO = lw_self->lw_error ? lw_self->lw_error : lw_self->lw_old_errno;
+  if (lw_self->lw_raised & LW_FLAGS)
+    lw_load_environment(lw_environment() | lw_self->lw_raised);
+}
+/* Keeps the failure that the loops as written would have met last. */
+__attribute__((__noinline__, __unused__)) static void
+lw_fail(struct lw_state *lw_self, int lw_error, const long *lw_time, int lw_length) {
+  int lw_i = 0;
+  LW_ERRNO = 0;
+  if (lw_error != lw_domain_error && lw_error != lw_range_error)
+    return;
+  while (lw_i < lw_length && lw_i < lw_self->lw_length && lw_time[lw_i] == lw_self->lw_time[lw_i])
+    lw_i++;
+  if (lw_i < lw_length && lw_i < lw_self->lw_length && lw_time[lw_i] < lw_self->lw_time[lw_i])
+    return;
+  for (; lw_i < lw_length; lw_i++)
+    lw_self->lw_time[lw_i] = lw_time[lw_i];
+  lw_self->lw_error = lw_error;
+  lw_self->lw_length = lw_length;
+}
+#endif
+
+#ifdef __NO_MATH_ERRNO__
+#define LW_NOTE_ERRNO(state, length, ...)
+#define LW_NOTE_ROOTS(state, negative)
+#else
+#define LW_NOTE_ERRNO(state, length, ...)                                                          \
+  if (__builtin_expect(LW_ERRNO, 0))                                                               \
+  lw_fail(state, LW_ERRNO, (const long[]){__VA_ARGS__}, length)
+#define LW_NOTE_ROOTS(state, negative)                                                             \
+  if (negative)                                                                                    \
+  lw_fail(state, lw_domain_error, 0, 0)
+#endif
+
+/* A square root that leaves errno to LW_NOTE_ROOTS, and so can run in vector lanes. gcc's forms for
+   _Float32 and _Float64 serve, since what is declared here holds for the whole file. */
+#if !defined __clang__ && __GNUC__ >= 8 && defined __OPTIMIZE__
+#define LW_ROOT(name, bits, x)                                                                     \
+  __extension__({                                                                                  \
+    extern _Float##bits __builtin_sqrtf##bits(_Float##bits) __attribute__((__const__));            \
+    __builtin_sqrtf##bits(x);                                                                      \
+  })
+#elif defined __clang__ && __clang_major__ >= 18
+#define LW_ROOT(name, bits, x) __builtin_elementwise_sqrt(x)
+#else
+#define LW_ROOT(name, bits, x) __builtin_##name(x)
+#endif
+
+#define LW_NOTED_ROOT(type, name, bits, negative, x)                                               \
+  __extension__({                                                                                  \
+    const type lw_square = x;                                                                      \
+    negative |= __builtin_isless(lw_square, (type)0);                                              \
+    (type) LW_ROOT(name, bits, lw_square);                                                         \
+  })
+
+#define LW_SQRT(negative, ...) LW_NOTED_ROOT(double, sqrt, 64, negative, (__VA_ARGS__))
+
+#define LW_SQRTF(negative, ...) LW_NOTED_ROOT(float, sqrtf, 32, negative, (__VA_ARGS__))
+
+#if !defined LW_JOIN && !defined _OPENMP
+#define LW_JOIN(thread, region) struct lw_state *const thread LW_UNUSED = region
+#define LW_LEAVE(thread, region)
+#define LW_MAY_START(frame) 1
+#define LW_THREAD 0
+#define LW_THREADS 1
+#elif !defined LW_JOIN
+#define LW_JOIN(thread, region)                                                                    \
+  LW_ENTER(thread);                                                                                \
+  lw_join(thread, region)
+#define LW_LEAVE(thread, region) lw_leave(thread, region)
+#define LW_MAY_START(frame) (lw_may_start() && ((frame) == 0 || lw_stacks_hold(frame)))
+#define LW_THREAD lw_thread()
+#define LW_THREADS lw_threads()
+/* The libraries' functions go by names of our own, which no header can contradict. */
+extern int lw_thread(void) __asm__("omp_get_thread_num");
+extern int lw_threads(void) __asm__("omp_get_max_threads");
+extern void lw_set_levels(int) __asm__("omp_set_max_active_levels");
+extern int lw_mask(int, const void *, void *) __asm__("pthread_sigmask");
+extern int lw_create(unsigned long *, void *, void *(*)(void *), void *) __asm__("pthread_create");
+extern int lw_wait(unsigned long, void **) __asm__("pthread_join");
+extern unsigned long lw_current(void) __asm__("pthread_self");
+extern int lw_describe(unsigned long, void *) __asm__("pthread_getattr_np");
+extern int lw_find_stack(void *, char **, unsigned long *) __asm__("pthread_attr_getstack");
+extern int lw_forget(void *) __asm__("pthread_attr_destroy");
+extern int lw_at_fork(void (*)(void), void (*)(void), void (*)(void)) __asm__("pthread_atfork");
+static char lw_is_alone __attribute__((__weakref__("__libc_single_threaded")));
+static int lw_find_library(const void *, const char **) __attribute__((__weakref__("dladdr")));
+static void *lw_open_library(const char *, int) __attribute__((__weakref__("dlopen")));
+/* 1 once threads are known to start, or -1. The files of one program share it. */
+extern int lw_startable __attribute__((__weak__, __visibility__("hidden")));
+int lw_startable;
+static _Bool lw_had_threads;
+static void lw_before_fork(void) { lw_had_threads = !&lw_is_alone || !lw_is_alone; }
+/* libgomp would wait for its parent's threads. */
+static void lw_in_child(void) {
+  if (lw_had_threads)
+    lw_set_levels(0);
+}
+/* Idle threads run the OpenMP library's code, so it must outlast a dlclose of this file. */
+__attribute__((__constructor__)) static void lw_prepare(void) {
+  enum { lw_lazily = 1, lw_if_loaded = 4, lw_for_good = 0x1000 };
+  const int lw_kept = LW_ERRNO;
+  const char *lw_library[4];
+#ifndef __clang__
+  lw_at_fork(lw_before_fork, 0, lw_in_child);
+#endif
+#if defined __PIC__ && !defined __PIE__
+  if (lw_find_library && lw_open_library && lw_find_library((void *)lw_threads, lw_library))
+    lw_open_library(lw_library[0], lw_lazily | lw_if_loaded | lw_for_good);
+#endif
+  LW_ERRNO = lw_kept;
+}
+/* Starts so many threads at once, and returns how many failed. OpenMP would end the program. */
+static void *lw_try_threads(void *lw_count) {
+  unsigned long lw_next;
+  if (lw_count && !lw_create(&lw_next, 0, lw_try_threads, (void *)((long)lw_count - 1)))
+    lw_wait(lw_next, &lw_count);
+  return lw_count;
+}
+static inline _Bool lw_may_start(void) {
+  if (!__atomic_load_n(&lw_startable, __ATOMIC_RELAXED) && lw_threads() > 1)
+    __atomic_store_n(&lw_startable, lw_try_threads((void *)(lw_threads() - 1L)) ? -1 : 1,
+                     __ATOMIC_RELAXED);
+  return __atomic_load_n(&lw_startable, __ATOMIC_RELAXED) >= 0;
+}
+static inline unsigned long lw_stack_left(void) {
+  static __thread char *lw_end;
+  static __thread unsigned long lw_size;
+  long lw_attributes[16];
+  if (!lw_end && !lw_describe(lw_current(), lw_attributes)) {
+    lw_find_stack(lw_attributes, &lw_end, &lw_size);
+    lw_forget(lw_attributes);
+  }
+  const unsigned long lw_left = (unsigned long)__builtin_frame_address(0) - (unsigned long)lw_end;
+  return lw_left < lw_size ? lw_left : 0;
+}
+/* A worker rounds as the caller does, and takes no signal but those of its own faults. */
+__attribute__((__noinline__, __unused__)) static void lw_join(const struct lw_state *lw_self,
+                                                              const struct lw_state *lw_region) {
+  static __thread _Bool lw_is_deaf;
+  if (!lw_thread())
+    return;
+  if (!lw_is_deaf) {
+    const unsigned long lw_signals[16] = {~0x400004f8UL};
+    lw_is_deaf = !lw_mask(0, lw_signals, 0);
+  }
+  lw_take_other_flags();
+  if (lw_self->lw_found != lw_region->lw_found)
+    lw_load_environment(lw_region->lw_found);
+}
+__attribute__((__noinline__, __unused__)) static void lw_leave(const struct lw_state *lw_self,
+                                                               struct lw_state *lw_region) {
+  const unsigned long lw_now = lw_environment();
+  const unsigned long lw_new = (lw_now | lw_take_other_flags()) & ~lw_region->lw_found & LW_FLAGS;
+  if (lw_thread() && lw_now != lw_self->lw_found)
+    lw_load_environment(lw_self->lw_found);
+  if (lw_new)
+    __atomic_fetch_or(&lw_region->lw_raised, lw_new, __ATOMIC_RELAXED);
+  if (lw_self->lw_error) {
+    while (__atomic_exchange_n(&lw_region->lw_lock, 1, __ATOMIC_ACQUIRE))
+      continue;
+    lw_fail(lw_region, lw_self->lw_error, lw_self->lw_time, lw_self->lw_length);
+    __atomic_store_n(&lw_region->lw_lock, 0, __ATOMIC_RELEASE);
+  }
+  LW_ERRNO = lw_thread() ? lw_self->lw_old_errno : 0;
+}
+/* Whether every thread has room for variables of so many bytes, twice over. */
+__attribute__((__unused__)) static _Bool lw_stacks_hold(unsigned long lw_frame) {
+  static __thread unsigned long lw_least;
+  if (!lw_least) {
+    unsigned long lw_found = ~0UL;
+    LW_ENTER(lw_region);
+#pragma omp parallel
+    {
+      LW_JOIN(lw_worker, lw_region);
+#pragma omp critical(lw_stacks)
+      lw_found = lw_thread() ? LW_MIN(lw_found, lw_stack_left()) : lw_found;
+      LW_LEAVE(lw_worker, lw_region);
+    }
+    lw_least = ~lw_found ? lw_found : 0;
+  }
+  return LW_MIN(lw_least, lw_stack_left()) > 2 * lw_frame + (1 << 17);
+}
+#endif

@@ -1,0 +1,40 @@
+/* A compiler that fuses only within an expression, as clang does, fuses our copy of it alike. One
+   that fuses across statements, as gcc does, follows no rule that could be reproduced. */
+#include "codegen/arithmetic.h"
+
+static const char *with(Arena *arena, const char *tests, const char *test) {
+  return tests ? arena_printf(arena, "%s && %s", tests, test) : test;
+}
+
+static const char *pairs_pin(const Dialect *dialect) {
+  return dialect->has_other_targets
+             ? "LW_ROUNDS(__GNUC__ != 12)"
+             : "LW_ROUNDS(__GNUC__ != 12 || !LW_HAS_FMA)";
+}
+
+Arithmetic arithmetic_needs(Arena *arena, const Source *source, Rounding rounding,
+                            Rewriting rewriting) {
+  const Dialect *dialect = &source->dialect;
+  Arithmetic needs = {0};
+  if (!rounding.computes)
+    return needs;
+  needs.test = rewriting.may_fold ? "LW_MODE_IS_DEFAULT" : "LW_MODE_IS_QUIET";
+  if (dialect->fast_math && rewriting.reassociates)
+    needs.test = with(arena, needs.test, "LW_REASSOCIATES");
+  if (dialect->fast_math ? rewriting.reassociates : rewriting.may_reassociate)
+    return needs;
+  const char *probes = dialect->has_other_targets ? "LW_TO_DOUBLE" : NULL;
+  bool may_fuse = rounding.may_fuse && dialect->contraction != CONTRACTION_WELCOME &&
+                  !(source->is_preprocessed && dialect->fast_math);
+  if (may_fuse && dialect->fusing >= (rewriting.regroups ? FUSES_IN_EXPRESSIONS : FUSES_ANYWHERE))
+    needs.refusal = REFUSAL_FOR_FUSING;
+  else if (may_fuse && rounding.has_pairs && dialect->fuses_pairs)
+    needs.refusal = "gcc 12 may fuse its complex products, whatever the flags";
+  if (may_fuse)
+    probes = with(arena, probes, rewriting.regroups ? "LW_EACH_OPERATION" : "LW_EACH_STATEMENT");
+  if (may_fuse && rounding.has_pairs)
+    needs.pin = pairs_pin(dialect);
+  needs.fears_fusing = may_fuse && dialect->contraction == CONTRACTION_UNASKED;
+  needs.test = with(arena, needs.test, arena_printf(arena, "LW_ROUNDS(%s)", probes ? probes : "1"));
+  return needs;
+}

@@ -1,0 +1,127 @@
+/* Keeps errno and the floating-point environment as the loops as written would leave them, and
+   starts threads that share them. runtime/region_state.h has the other half. */
+#include "codegen/generator.h"
+
+/* Any thread's stack holds this much. */
+enum { SMALL_FRAME = 4096 };
+
+/* A root can fail in one way only, so unless another call can fail otherwise, order is nothing. */
+static bool roots_are_noted_last(const Scop *scop) { return scop->errors == ERRNO_DOMAIN; }
+
+static bool has_roots_noted_last(const Scop *scop) {
+  for_each (Statement, statement, scop->statements)
+    if (statement->has_roots)
+      return roots_are_noted_last(scop);
+  return false;
+}
+
+static Ledger ledger_new(Generator *generator, const char *base) {
+  Ledger ledger = {.state = declare(generator, base)};
+  for (int i = 0; i < 2 && has_roots_noted_last(generator->scop); i++)
+    ledger.negative[i] = declare(generator, "negative");
+  return ledger;
+}
+
+/* Each is as wide as its numbers, so that it fits their lanes. */
+static void declare_roots(Generator *generator) {
+  const char *const *negative = generator->ledger.negative;
+  if (!negative[0])
+    return;
+  put_line(generator, "int %s LW_UNUSED = 0;", negative[0]);
+  put_line(generator, "long %s LW_UNUSED = 0;", negative[1]);
+}
+
+static void note_roots(Generator *generator) {
+  const Ledger *ledger = &generator->ledger;
+  if (ledger->negative[0])
+    put_line(generator, "LW_NOTE_ROOTS(%s, %s || %s);", ledger->state, ledger->negative[0],
+             ledger->negative[1]);
+}
+
+static bool needs_ledger(const Generator *generator) {
+  return generator->has_team || generator->scop->errors;
+}
+
+void effects_begin(Generator *generator) { generator->ledger = ledger_new(generator, "region"); }
+
+void effects_enter(Generator *generator) {
+  if (needs_ledger(generator))
+    put_line(generator, "LW_ENTER(%s);", generator->ledger.state);
+  declare_roots(generator);
+}
+
+void effects_exit(Generator *generator) {
+  note_roots(generator);
+  if (needs_ledger(generator))
+    put_line(generator, "LW_EXIT(%s);", generator->ledger.state);
+}
+
+const char *square_root_text(Generator *generator, const Node *call, const char *argument) {
+  bool is_double = call->type->bytes == 8;
+  if (!generator->ledger.negative[0])
+    return format(generator, "%s(%s)", call->function->name, argument);
+  return format(generator, "%s(%s, %s)", is_double ? "LW_SQRT" : "LW_SQRTF",
+                generator->ledger.negative[is_double], argument);
+}
+
+/* The index of the first statement that shares more than `depth` loops with this one. */
+static int position_at(const Scop *scop, const Statement *statement, int depth) {
+  int first = statement->index;
+  while (first > 0 && statements_common_depth(scop->statements->pdata[first - 1], statement) > depth)
+    first--;
+  return first;
+}
+
+/* Position, iterator, position, ...: these sort as the instances run in the source. */
+static GPtrArray *time_of(Generator *generator, const Item *item) {
+  const Statement *statement = item->piece->statement;
+  GPtrArray *time = arena_list(generator->arena);
+  for (int d = 0; d <= statement->depth; d++) {
+    g_ptr_array_add(time,
+                    (char *)format(generator, "%d", position_at(generator->scop, statement, d)));
+    if (d == statement->depth)
+      break;
+    g_autoptr(isl_pw_aff) iterator = isl_pw_aff_from_aff(isl_aff_pullback_multi_aff(
+        statement_iterator(statement, d), isl_multi_aff_copy(item->instance)));
+    g_ptr_array_add(time, (char *)keep_text(generator, function_text(iterator, generator->names)));
+  }
+  return time;
+}
+
+void note_errno(Generator *generator, const Item *item, bool is_ordered) {
+  const Scop *scop = generator->scop;
+  const Statement *statement = item->piece->statement;
+  if (!statement->errors && (!statement->has_roots || roots_are_noted_last(scop)))
+    return;
+  GPtrArray *time = is_ordered && statement->fails_in_order ? time_of(generator, item) : NULL;
+  put_line(generator, "LW_NOTE_ERRNO(%s, %u, %s);", generator->ledger.state, time ? time->len : 0,
+           time ? joined(generator, time, ", ") : "0");
+}
+
+const char *team_test(Generator *generator, const GPtrArray *items) {
+  if (generator->scop->source->dialect.handlers_jump)
+    return "0";
+  long frame = 0;
+  for_each (Item, item, items)
+    frame += item->piece->statement->frame_bytes;
+  return format(generator, "LW_MAY_START(%ld)", frame > SMALL_FRAME ? frame : 0);
+}
+
+Ledger team_open(Generator *generator, const char *clauses) {
+  Ledger outer = generator->ledger;
+  put_line(generator, TEAM_PRAGMA "%s)", clauses);
+  open_block(generator);
+  generator->ledger = ledger_new(generator, "thread");
+  generator->is_in_team = generator->has_team = true;
+  put_line(generator, "LW_JOIN(%s, %s);", generator->ledger.state, outer.state);
+  declare_roots(generator);
+  return outer;
+}
+
+void team_close(Generator *generator, Ledger outer) {
+  note_roots(generator);
+  put_line(generator, "LW_LEAVE(%s, %s);", generator->ledger.state, outer.state);
+  close_brace(generator);
+  generator->ledger = outer;
+  generator->is_in_team = false;
+}

@@ -1,0 +1,182 @@
+/* Chooses the paragraphs of runtime/region_*.h that a file needs. */
+#include "codegen/preamble.h"
+
+#include "support/embedded.h"
+#include "support/identifiers.h"
+
+/* A -D for one of these would change the preamble, and the types that regions were planned for. */
+static const char *const KEYWORDS[] = {"char",     "short", "int",    "long", "float", "double",
+                                       "unsigned", "const", "static", "for",  "if",    NULL};
+
+typedef struct {
+  char *text;
+  GPtrArray *names; /* all of ours that it holds */
+} Paragraph;
+
+typedef struct {
+  GArray *paragraphs;
+  GHashTable *homes; /* a macro or function -> 1 + the paragraph that defines it */
+  GHashTable *names; /* all, with those of members and variables */
+} Runtime;
+
+static bool is_ours(const char *word) {
+  return g_str_has_prefix(word, "LW_") || g_str_has_prefix(word, "lw_");
+}
+
+static char *without_padding(const char *text) {
+  g_autoptr(GRegex) padding = g_regex_new(" +\\\\$", G_REGEX_MULTILINE, 0, NULL);
+  return g_strchomp(g_regex_replace_literal(padding, text, -1, 0, " \\", 0, NULL));
+}
+
+static void add_paragraph(Runtime *runtime, const char *text) {
+  Paragraph paragraph = {without_padding(text), words_new()};
+  g_autoptr(GPtrArray) words = text_identifiers(text);
+  for_each (const char, word, words) {
+    if (!is_ours(word))
+      continue;
+    words_add(paragraph.names, word);
+    g_autofree char *call = g_strconcat(word, "(", NULL);
+    if (g_hash_table_add(runtime->names, g_strdup(word)) && (word[0] == 'L' || strstr(text, call)))
+      g_hash_table_insert(runtime->homes, g_strdup(word),
+                          GUINT_TO_POINTER(runtime->paragraphs->len + 1));
+  }
+  g_array_append_val(runtime->paragraphs, paragraph);
+}
+
+/* The first paragraph is the opening, which every file needs. */
+static const Runtime *the_runtime(void) {
+  static Runtime runtime;
+  static gsize is_read;
+  if (!g_once_init_enter(&is_read))
+    return &runtime;
+  runtime = (Runtime){g_array_new(FALSE, FALSE, sizeof(Paragraph)),
+                      g_hash_table_new(g_str_hash, g_str_equal),
+                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  add_paragraph(&runtime, embedded_text("runtime/region_opening.inc"));
+  const char *const files[] = {"runtime/region_macros.h", "runtime/region_state.h"};
+  for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
+    g_auto(GStrv) paragraphs = g_strsplit(embedded_text(files[i]), "\n\n", -1);
+    for (char **paragraph = paragraphs + 1; *paragraph; paragraph++)
+      add_paragraph(&runtime, *paragraph);
+  }
+  g_once_init_leave(&is_read, 1);
+  return &runtime;
+}
+
+bool preamble_has_name(const char *name) {
+  return g_hash_table_contains(the_runtime()->names, name);
+}
+
+/* What follows LW and lw in this source's generated code: nothing, or a number. */
+static char *numbering_for(const Source *source) {
+  for (int number = 1;; number++) {
+    g_autofree char *digits = number > 1 ? g_strdup_printf("%d", number) : g_strdup("");
+    GHashTableIter names;
+    g_hash_table_iter_init(&names, the_runtime()->names);
+    bool is_free = true;
+    for (char *name; is_free && g_hash_table_iter_next(&names, (void **)&name, NULL);) {
+      g_autofree char *numbered = g_strdup_printf("%.2s%s%s", name, digits, name + 2);
+      is_free = !source_uses_name(source, numbered);
+    }
+    if (is_free)
+      return g_steal_pointer(&digits);
+  }
+}
+
+static gboolean append_numbered(const GMatchInfo *match, GString *result, void *digits) {
+  g_autofree char *name = g_match_info_fetch(match, 0);
+  g_string_append_printf(result, "%.2s%s%s", name, preamble_has_name(name) ? (char *)digits : "",
+                         name + 2);
+  return FALSE;
+}
+
+char *preamble_renamed(const Source *source, const char *code) {
+  g_autofree char *digits = numbering_for(source);
+  g_autoptr(GRegex) name = g_regex_new("\\b(LW|lw)_\\w+", G_REGEX_RAW, 0, NULL);
+  return g_regex_replace_eval(name, code, -1, 0, 0, append_numbered, digits, NULL);
+}
+
+/* Marks the paragraphs that define these names, and those that they need in turn. */
+static void mark_needed(const GPtrArray *names, bool *needed) {
+  const Runtime *runtime = the_runtime();
+  for_each (const char, name, names) {
+    guint home = GPOINTER_TO_UINT(g_hash_table_lookup(runtime->homes, name));
+    if (home && !needed[home - 1]) {
+      needed[home - 1] = true;
+      mark_needed(g_array_index(runtime->paragraphs, Paragraph, home - 1).names, needed);
+    }
+  }
+}
+
+/* The paragraphs after the opening that `code` needs. Its names have these `digits`. */
+static GString *paragraphs_for(const char *code, const char *digits) {
+  const GArray *paragraphs = the_runtime()->paragraphs;
+  g_autoptr(GPtrArray) words = text_identifiers(code), names = words_new();
+  for_each (const char, word, words)
+    if (g_str_has_prefix(word, "LW") && g_str_has_prefix(word + 2, digits))
+      g_ptr_array_add(names, g_strconcat("LW", word + 2 + strlen(digits), NULL));
+  g_autofree bool *needed = g_new0(bool, paragraphs->len);
+  mark_needed(names, needed);
+  GString *text = g_string_new(NULL);
+  for (guint i = 1; i < paragraphs->len; i++)
+    if (needed[i])
+      g_string_append_printf(text, "%s\n", g_array_index(paragraphs, Paragraph, i).text);
+  return text;
+}
+
+/* `words` are those that `code` comes to. */
+static char *shield(const Source *source, const char *code, const char *words) {
+  g_autoptr(GPtrArray) names = text_identifiers(words);
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GString) before = g_string_new(NULL), after = g_string_new(NULL);
+  for_each (char, name, names)
+    if (g_hash_table_add(seen, name) && source_macro_shadows(source, name)) {
+      g_string_append_printf(before, "#pragma push_macro(\"%s\")\n#undef %s\n", name, name);
+      g_string_append_printf(after, "#pragma pop_macro(\"%s\")\n", name);
+    }
+  return g_strconcat(before->str, code, after->str, NULL);
+}
+
+char *preamble_shield(const Source *source, const char *code) {
+  g_autoptr(GString) words = paragraphs_for(code, "");
+  return shield(source, code, g_string_append(words, code)->str);
+}
+
+int preamble_offset(const Source *source) {
+  g_autoptr(GRegex) comments = g_regex_new(
+      "^(\\xEF\\xBB\\xBF)?(\\s*(/\\*(?! loopwright:)(?s:.*?)\\*/[ \\t\\r]*|//.*[^\\\\\\r\\n]\\r?)\\n)*+",
+      G_REGEX_RAW | G_REGEX_ANCHORED | G_REGEX_NEWLINE_LF, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  int end = 0;
+  if (g_regex_match(comments, source->text, 0, &match))
+    g_match_info_fetch_pos(match, 0, NULL, &end);
+  return end;
+}
+
+void preamble_insert(const Source *source, const char *code, GString *text) {
+  g_autofree char *digits = numbering_for(source);
+  g_autofree char *mark = g_strconcat("LW", digits, "_QUIET", NULL);
+  if (!strstr(code, mark))
+    return;
+  g_autoptr(GString) needed = paragraphs_for(code, digits);
+  g_autoptr(GString) keywords = g_string_new("1");
+  for (const char *const *keyword = KEYWORDS; *keyword; keyword++)
+    if (!source_macro_shadows(source, *keyword))
+      g_string_append_printf(keywords, " && !defined %s", *keyword);
+  g_string_replace(keywords, "1 && ", "", 1);
+  g_autofree char *ours =
+      g_strdup_printf("#if %s\n%s\nLW_QUIET\n%s#pragma GCC diagnostic pop\n#endif\n#endif\n",
+                      keywords->str, g_array_index(the_runtime()->paragraphs, Paragraph, 0).text,
+                      needed->str);
+  g_autofree char *shielded = shield(source, ours, ours);
+  g_autofree char *renamed = preamble_renamed(source, shielded);
+  g_autoptr(GString) whole = g_string_new(NULL);
+  int offset = preamble_offset(source);
+  if (source->is_preprocessed)
+    g_string_printf(whole, "#line 1 \"<loopwright>\"\n%s", renamed);
+  else
+    g_string_printf(whole, GENERATED_BEGIN ": what the new loops use */\n%s" GENERATED_END "\n#line %u\n",
+                    renamed, source_position(source, offset).presumed_line);
+  g_string_replace(whole, "\n", source_line_ending(source), 0);
+  g_string_insert_len(text, offset, whole->str, (gssize)whole->len);
+}

@@ -1,0 +1,23 @@
+/* The macros and functions that generated code uses. They stand once, at the top of a file, and
+   are kept apart from the user's names and macros. */
+#pragma once
+
+#include "frontend/source.h"
+
+/* The condition for #if under which they exist. */
+#define AVAILABLE "defined LW_QUIET"
+
+/* Whether it is one of their names, all of which start with LW_ or lw_. */
+bool preamble_has_name(const char *name);
+
+/* `code` with other names for them, if the source has any of theirs. */
+char *preamble_renamed(const Source *source, const char *code);
+
+/* `code` between lines that put aside, and bring back, each macro that would change its words. */
+char *preamble_shield(const Source *source, const char *code);
+
+/* Puts into `text`, which starts as the source does, what the renamed `code` needs. */
+void preamble_insert(const Source *source, const char *code, GString *text);
+
+/* Where that goes: after the file's opening comments, where none of its own macros can reach. */
+int preamble_offset(const Source *source);

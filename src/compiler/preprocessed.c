@@ -1,0 +1,248 @@
+/* Runs the user's preprocessor, and reads its line markers and definitions. */
+#include "compiler/preprocessed.h"
+
+#include "compiler/headers.h"
+#include "support/files.h"
+#include "support/intern.h"
+#include "support/process.h"
+
+#include <errno.h>
+
+#define FIRST_LINE "loopwright_text_starts_here\n"
+
+typedef struct {
+  Preprocessed *result;
+  GArray *including;   /* bool: whether each open file is standard */
+  GHashTable *defined; /* the names of all macros so far */
+  bool retargets;      /* a pragma of the user's changes what gcc predefines */
+  char *problem;
+} Scan;
+
+void preprocessed_free(Preprocessed *preprocessed) {
+  g_string_free(preprocessed->text, TRUE);
+  g_string_free(preprocessed->plain, TRUE);
+  g_string_free(preprocessed->settings, TRUE);
+  g_array_unref(preprocessed->origins);
+  g_hash_table_unref(preprocessed->macros);
+  g_free(preprocessed);
+}
+
+const Passage *preprocessed_origin(const Preprocessed *preprocessed, guint offset) {
+  const Passage *origins = (const Passage *)preprocessed->origins->data;
+  guint low = 0, high = preprocessed->origins->len;
+  while (high - low > 1) {
+    guint middle = low + (high - low) / 2;
+    *(origins[middle].offset <= offset ? &low : &high) = middle;
+  }
+  return &origins[low];
+}
+
+static const Passage *current_origin(const Scan *scan) {
+  return preprocessed_origin(scan->result, G_MAXUINT);
+}
+
+/* `# 12 "name" FLAGS`: 1 enters a file, 2 returns to one, and 3 says that it is the system's. */
+static void read_marker(Scan *scan, const char *line, guint next_offset, unsigned next_line) {
+  const char *open = strchr(line, '"'), *close = strrchr(line, '"');
+  if (open == close)
+    return;
+  g_autofree char *escaped = g_strndup(open + 1, close - open - 1), *path = g_strcompress(escaped);
+  GArray *including = scan->including;
+  if (strchr(close, '1')) {
+    bool is_standard = strchr(close, '3') && (g_array_index(including, bool, including->len - 1) ||
+                                              header_path_is_standard(path));
+    g_array_append_val(including, is_standard);
+  } else if (strchr(close, '2') && including->len > 1) {
+    g_array_set_size(including, including->len - 1);
+  }
+  Passage origin = {next_offset, next_line, intern(path),
+                   (unsigned)g_ascii_strtoull(line + 2, NULL, 10),
+                   g_array_index(including, bool, including->len - 1)};
+  g_array_append_val(scan->result->origins, origin);
+}
+
+static void read_definition(Scan *scan, const char *line) {
+  const char *name = strchr(line, ' ') + 1;
+  gsize length = strcspn(name, " (");
+  if (g_str_has_prefix(name, "LOOPWRIGHT_"))
+    g_string_append_printf(scan->result->settings, "%s\n", line);
+  if (g_str_equal(current_origin(scan)->path, "<built-in>"))
+    g_hash_table_insert(scan->result->macros, g_strndup(name, length), g_strdup(name + length));
+  g_hash_table_add(scan->defined, g_strndup(name, length));
+}
+
+/* clang expands the macros of most pragmas only when it compiles. */
+static void read_pragma(Scan *scan, const char *line) {
+  if (current_origin(scan)->is_standard)
+    return;
+  scan->retargets |= g_regex_match_simple("^#pragma\\s+GCC\\s+(target|optimize)", line, 0, 0);
+  if (g_regex_match_simple("^#pragma\\s+(omp|STDC|\\w+\\s+diagnostic)\\b", line, G_REGEX_RAW, 0))
+    return;
+  g_auto(GStrv) words = g_regex_split_simple("\"[^\"]*\"|\\W+", line, G_REGEX_RAW, 0);
+  for (char **word = words; *word && !scan->problem; word++)
+    if (g_hash_table_contains(scan->defined, *word))
+      scan->problem = g_strdup_printf("`%s` names the macro %s", line, *word);
+}
+
+static void blank(GString *text, gsize start, gsize end) {
+  for (gsize i = start; i < end; i++)
+    text->str[i] = text->str[i] == '\n' ? '\n' : ' ';
+}
+
+static void read_lines(Scan *scan) {
+  GString *text = scan->result->text, *plain = scan->result->plain;
+  unsigned number = 1;
+  for (gsize start = 0, end; start < text->len; start = end + 1, number++) {
+    const char *newline = memchr(text->str + start, '\n', text->len - start);
+    end = newline ? (gsize)(newline - text->str) : text->len;
+    if (text->str[start] != '#')
+      continue;
+    g_autofree char *line = g_strndup(text->str + start, end - start);
+    if (g_str_has_prefix(line, "#define ") || g_str_has_prefix(line, "#undef ")) {
+      read_definition(scan, line);
+      blank(text, start, end);
+      blank(plain, start, end);
+    } else if (line[1] == ' ' && g_ascii_isdigit(line[2])) {
+      read_marker(scan, line, end + 1, number + 1);
+      blank(plain, start, end);
+    } else {
+      read_pragma(scan, line);
+    }
+  }
+}
+
+/* The vector intrinsics have thousands of bodies, in terms of one compiler's own built-ins. */
+static void blank_intrinsics(Preprocessed *preprocessed) {
+  char *text = preprocessed->plain->str, last = 0;
+  int depth = 0;
+  for (guint i = 0; i + 1 < preprocessed->origins->len; i++) {
+    const Passage *origin = &g_array_index(preprocessed->origins, Passage, i);
+    if (!origin->is_standard || !g_str_has_suffix(origin->path, "intrin.h"))
+      continue;
+    for (guint at = origin->offset; at < origin[1].offset; at++) {
+      char c = text[at];
+      if (g_ascii_isspace(c))
+        continue;
+      if (depth || (c == '{' && last == ')')) {
+        depth += (c == '{') - (c == '}');
+        text[at] = depth ? ' ' : ';';
+      }
+      last = c;
+    }
+  }
+}
+
+/* Under -E, gcc before 14 leaves its own macros as they were before such a pragma. */
+static char *find_target_macro(const Preprocessed *preprocessed) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GRegex) test = g_regex_new(
+      "\\b(?!__(FILE|LINE|GNUC\\w*|VA_\\w+|STDC\\w*|FUNCTION|DATE|TIME)__)(__[A-Z]\\w*|FP_FAST\\w+)",
+      G_REGEX_RAW, 0, NULL);
+  for (guint i = 0; i < preprocessed->origins->len; i++) {
+    const Passage *origin = &g_array_index(preprocessed->origins, Passage, i);
+    if (origin->is_standard || !g_hash_table_add(seen, (char *)origin->path))
+      continue;
+    g_autoptr(GString) text = file_read(origin->path, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (text && g_regex_match(test, text->str, 0, &match)) {
+      g_autofree char *name = g_match_info_fetch(match, 0);
+      return g_strdup_printf("%s uses %s, which a `#pragma GCC` may change", origin->path, name);
+    }
+  }
+  return NULL;
+}
+
+/* Takes `text`. */
+static Preprocessed *read_output(GString *text, GError **error) {
+  g_autoptr(Preprocessed) result = g_new(Preprocessed, 1);
+  *result = (Preprocessed){.text = text,
+                           .plain = g_string_new_len(text->str, (gssize)text->len),
+                           .origins = g_array_new(FALSE, TRUE, sizeof(Passage)),
+                           .macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                           .settings = g_string_new(NULL)};
+  g_autoptr(GArray) including = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(bool)), 1);
+  g_autoptr(GHashTable) defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_array_append_val(result->origins, ((Passage){.text_line = 1, .path = "", .line = 1}));
+  Scan scan = {result, including, defined, false, NULL};
+  read_lines(&scan);
+  blank_intrinsics(result);
+  result->traits = compiler_traits(result->macros);
+  if (!scan.problem && scan.retargets && !result->traits.is_clang)
+    scan.problem = find_target_macro(result);
+  g_autofree char *problem = scan.problem;
+  if (problem || !g_str_has_prefix(text->str, "# ") ||
+      !g_hash_table_contains(result->macros, "__GNUC__")) {
+    fail(error, ERROR_INPUT, "%s", problem ? problem : "its preprocessor is not gcc's or clang's");
+    return NULL;
+  }
+  return g_steal_pointer(&result);
+}
+
+static GString *preprocess(char *const *compiler, const GPtrArray *arguments,
+                           const CompilerLine *line, const Scratch *scratch, GError **error) {
+  g_autoptr(ProcessResult) result =
+      compiler_run(compiler, words_view(arguments), line->has_response_file, scratch, error);
+  return result ? g_string_new_len(result->out->str, (gssize)result->out->len) : NULL;
+}
+
+static bool changes_output(const char *flag) {
+  return g_regex_match_simple("^-(P|CC?|d[DMNIU]|fdirectives-only|fpch-preprocess)$", flag, 0, 0);
+}
+
+Preprocessed *preprocessed_new(char *const *compiler, const CompilerLine *line, const char *source,
+                               const Scratch *scratch, GError **error) {
+  const char *charset = compiler_line_value(line, "-finput-charset=");
+  if (charset && g_ascii_strcasecmp(charset, "UTF-8") != 0) {
+    fail(error, ERROR_INPUT, "its text would be converted from %s twice", charset);
+    return NULL;
+  }
+  g_autoptr(GPtrArray) arguments = words_new();
+  for (guint i = 0; i < line->arguments->len; i++) {
+    const CompilerArgument *argument = compiler_line_at(line, i);
+    if (argument->role == ROLE_FLAG && !changes_output(argument->word))
+      compiler_argument_append(argument, arguments);
+  }
+  /* A dependency file of our own overrides the one that the environment may name. */
+  g_autofree char *dependencies = scratch_path(scratch, "dependencies");
+  WORDS_ADD(arguments, "-w", "-MD", "-MF", dependencies, "-E", "-dD", "-x", "c", source);
+  GString *text = preprocess(compiler, arguments, line, scratch, error);
+  return text ? read_output(text, error) : NULL;
+}
+
+static GString *expand(const Preprocessed *preprocessed, const GString *text, const char *path,
+                       char *const *compiler, const CompilerLine *line, const Scratch *scratch,
+                       GError **error) {
+  g_autoptr(GString) whole = g_string_new("#undef linux\n#undef unix\n");
+  g_string_append_printf(whole, "%s" FIRST_LINE, preprocessed->settings->str);
+  g_string_append_len(whole, text->str, (gssize)text->len);
+  g_autoptr(GPtrArray) arguments = words_new();
+  compiler_line_select_target(line, arguments);
+  WORDS_ADD(arguments, "-w", "-E", "-x", "c", path);
+  return file_write(path, whole, error) ? preprocess(compiler, arguments, line, scratch, error)
+                                        : NULL;
+}
+
+/* The first line markers name the file, and its folder, in debug information. */
+static gsize heading_length(const GString *text) {
+  const char *second = strchr(text->str, '\n') + 1, *end = second + strcspn(second, "\n");
+  return (strncmp(end - 3, "//\"", 3) == 0 ? end + 1 : second) - text->str;
+}
+
+char *preprocessed_write(const Preprocessed *preprocessed, const GString *text,
+                         char *const *compiler, const CompilerLine *line, const char *source,
+                         const Scratch *scratch, GError **error) {
+  g_autofree char *folder = scratch_path(scratch, "source-XXXXXX");
+  if (!g_mkdtemp(folder)) {
+    fail(error, ERROR_INPUT, "cannot create %s: %s", folder, g_strerror(errno));
+    return NULL;
+  }
+  g_autofree char *name = g_path_get_basename(source), *path = g_build_filename(folder, name, NULL);
+  g_autoptr(GString) expanded = expand(preprocessed, text, path, compiler, line, scratch, error);
+  if (!expanded)
+    return NULL;
+  const char *start = strstr(expanded->str, FIRST_LINE);
+  g_string_erase(expanded, 0, start ? start + strlen(FIRST_LINE) - expanded->str : 0);
+  g_string_prepend_len(expanded, preprocessed->text->str,
+                       (gssize)heading_length(preprocessed->text));
+  return file_write(path, expanded, error) ? g_steal_pointer(&path) : NULL;
+}

@@ -1,0 +1,38 @@
+/* A C file as the user's compiler sees it: the output of its own preprocessor. */
+#pragma once
+
+#include "compiler/compiler.h"
+#include "support/cleanup.h"
+
+/* From `offset` up to the next Passage, the text comes from one file. */
+typedef struct {
+  guint offset;
+  unsigned text_line; /* of `offset`, in the preprocessed text */
+  const char *path;   /* interned */
+  unsigned line;      /* of `offset`, in that file */
+  bool is_standard;   /* see headers.h */
+} Passage;
+
+typedef struct Preprocessed {
+  GString *text;      /* with its line markers */
+  GString *plain;     /* the same length, with blanks for what a parser need not read */
+  GArray *origins;    /* Passage */
+  GHashTable *macros; /* name -> value, of those that the compiler defines itself */
+  GString *settings;  /* the definitions of the LOOPWRIGHT_ macros */
+  CompilerTraits traits;
+} Preprocessed;
+
+/* Fails, with the reason, if compiling the result might differ from compiling `source`. It may
+   write the line's dependency files, so the user's own call must follow it. */
+Preprocessed *preprocessed_new(char *const *compiler, const CompilerLine *line, const char *source,
+                               const Scratch *scratch, GError **error);
+void preprocessed_free(Preprocessed *preprocessed);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Preprocessed, preprocessed_free)
+
+const Passage *preprocessed_origin(const Preprocessed *preprocessed, guint offset);
+
+/* Writes `text`, which is the preprocessed text with directives and macros of ours in it, as a file
+   to compile under `-x cpp-output`. It is named as `source` is, and so are the compiler's outputs. */
+char *preprocessed_write(const Preprocessed *preprocessed, const GString *text,
+                         char *const *compiler, const CompilerLine *line, const char *source,
+                         const Scratch *scratch, GError **error);

@@ -1,0 +1,47 @@
+/* The one table of the C library's pure functions. */
+#include "frontend/library.h"
+
+#include <glib.h>
+
+enum { INLINE = 1, CALL = 20 };
+
+static const PureFunction FUNCTIONS[] = {
+    {"fabs abs labs llabs imaxabs", MEANS_ABSOLUTE, .cost = INLINE},
+    {"sqrt", MEANS_SQUARE_ROOT, ERRNO_DOMAIN, .cost = CALL},
+    {"fmin", MEANS_MINIMUM, .cost = CALL},
+    {"fmax", MEANS_MAXIMUM, .cost = CALL},
+    {"pow", MEANS_POWER, ERRNO_EITHER, .cost = CALL},
+    {"floor ceil trunc round rint nearbyint copysign creal cimag conj", .cost = CALL},
+    {"isnan isinf", .cost = CALL, .is_extension = true},
+    {"isfinite isinf_sign isnormal signbit isgreater isless isgreaterequal islessequal inf "
+     "huge_val expect popcount popcountll parity clz clzll ctz ctzll bswap16 bswap32 bswap64 complex",
+     .cost = CALL, .needs_prefix = true},
+    {"cos acos acosh fmod remainder", .errors = ERRNO_DOMAIN, .cost = CALL},
+    {"cbrt exp exp2 expm1 atan atan2 sinh cosh tanh asinh hypot erf erfc fdim ldexp scalbn "
+     "nextafter cabs carg",
+     .errors = ERRNO_RANGE, .cost = CALL},
+    {"sin tan asin log log2 log10 log1p logb atanh tgamma fma lround llround lrint llrint ilogb "
+     "cexp clog csqrt cpow csin ccos ctan csinh ccosh ctanh",
+     .errors = ERRNO_EITHER, .cost = CALL},
+    {"exp10 j0 j1 y0 y1", .errors = ERRNO_EITHER, .cost = CALL, .is_extension = true},
+};
+
+static const PureFunction *find(const char *name, gsize length) {
+  for (gsize i = 0; i < G_N_ELEMENTS(FUNCTIONS); i++)
+    for (const char *word = FUNCTIONS[i].names; *word; word += *word == ' ') {
+      gsize word_length = strcspn(word, " ");
+      if (word_length == length && strncmp(word, name, length) == 0)
+        return &FUNCTIONS[i];
+      word += word_length;
+    }
+  return NULL;
+}
+
+const PureFunction *pure_function_named(const char *name) {
+  bool has_prefix = g_str_has_prefix(name, "__builtin_");
+  name += has_prefix ? strlen("__builtin_") : 0;
+  const PureFunction *found = find(name, strlen(name));
+  if (!found && (g_str_has_suffix(name, "f") || g_str_has_suffix(name, "l")))
+    found = find(name, strlen(name) - 1);
+  return found && (has_prefix || !found->needs_prefix) ? found : NULL;
+}

@@ -1,0 +1,29 @@
+/* The functions of the C library that only compute a number from numbers. */
+#pragma once
+
+#include <stdbool.h>
+
+/* What a call may leave in errno. */
+typedef enum { ERRNO_DOMAIN = 1, ERRNO_RANGE = 2, ERRNO_EITHER = 3 } ErrnoValues;
+
+/* The operations that some part treats by their meaning. */
+typedef enum {
+  MEANS_OTHER,
+  MEANS_ABSOLUTE,
+  MEANS_SQUARE_ROOT,
+  MEANS_MINIMUM,
+  MEANS_MAXIMUM,
+  MEANS_POWER,
+} Meaning;
+
+typedef struct {
+  const char *names; /* with a space between them; each also has an `f` and an `l` form */
+  Meaning meaning;
+  ErrnoValues errors;
+  int cost;          /* roughly, in operations */
+  bool needs_prefix; /* it is a compiler's own, and known only as __builtin_NAME */
+  bool is_extension; /* ISO C lacks it */
+} PureFunction;
+
+/* NULL if a library function of this name is not known to be one. */
+const PureFunction *pure_function_named(const char *name);

@@ -1,0 +1,23 @@
+/* How a compiler's freedom with floating-point arithmetic bears on a piece of code. Where it may
+   fuse a product into a sum, its choice depends on the shape of the loops, and so the bits do. */
+#pragma once
+
+#include "model/scop.h"
+
+typedef struct {
+  bool computes; /* with floating-point numbers at all */
+  bool may_fuse; /* some product may reach a sum */
+  bool regroups; /* the model has moved a product into an expression where it was not */
+  bool stores_constants;  /* that joined loops would let the compiler fold into what reads them */
+  bool converts_counters; /* to floating point, which it folds where a loop is unrolled */
+  /* It has what gcc 12's vectorizer takes for complex products, which it fuses under any flags. */
+  bool has_pairs;
+} Rounding;
+
+Rounding scop_rounding(const Scop *scop);
+
+/* The same for a statement that has no model. */
+Rounding node_rounding(const Node *node);
+
+/* Whether it is a floating-point product, but for signs and conversions. */
+bool expression_is_product(const Node *node);
