@@ -52,10 +52,26 @@ static bool has_role(const Plan *plan, LoopRole role) {
   return false;
 }
 
-static const char *loop_words(const PlanLoop *loop) {
+/* A matrix or a schedule may have given a loop another iterator than the one that it came from. */
+static const Loop *counted_loop(const Piece *piece, int level) {
+  const Loop *origin = piece->loops[level]->origin, *counted = origin;
+  const Statement *statement = piece->statement;
+  if (origin->depth >= statement->depth || statement->loops[origin->depth] != origin)
+    return origin;
+  for (int d = 0; d < statement->depth; d++)
+    if (proven(isl_aff_involves_dims(piece->values[level], isl_dim_in, d, 1))) {
+      if (d == origin->depth)
+        return origin;
+      counted = statement->loops[d];
+    }
+  return counted;
+}
+
+static const char *loop_words(const Piece *piece, int level) {
+  const PlanLoop *loop = piece->loops[level];
   return loop->role == COUNTS_SLICES   ? "slices"
          : loop->role == COUNTS_BLOCKS ? "blocks of slices"
-         : loop->origin                ? loop->origin->name
+         : loop->origin                ? counted_loop(piece, level)->name
                                        : loop->name;
 }
 
@@ -67,8 +83,8 @@ static char *features_text(const Plan *plan) {
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     for_each (Piece, piece, plan->pieces)
       for (int level = 0; level < piece->depth; level++) {
-        const char *name = loop_words(piece->loops[level]);
-        if (!FEATURES[f].test(piece, level) || !g_hash_table_add(named, (char *)name))
+        const char *name = FEATURES[f].test(piece, level) ? loop_words(piece, level) : NULL;
+        if (!name || !g_hash_table_add(named, (char *)name))
           continue;
         if (g_hash_table_size(named) == 1)
           g_string_append_printf(text, "%s%s %s", text->len ? "; " : "", FEATURES[f].words, name);
