@@ -80,7 +80,8 @@ static bool verify_pair(const Plan *plan, const Dependence *dependence, guint fr
     g_autoptr(isl_set) wider = pairs, closer = together;
     int reach = MAX(loop->jam - 1, 0);
     pairs = at_distance(wider, distance, is_free ? -reach : 0, reach);
-    together = at_distance(closer, distance, 0, 0);
+    together =
+        closer == wider && !reach ? isl_set_copy(pairs) : at_distance(closer, distance, 0, 0);
   }
   if (is_free || from < to)
     return pairs || is_clear(NULL, (Fault){0}, fault);
