@@ -50,26 +50,34 @@ static void read_report(Experiment *experiment, const char *path, ProcessResult 
     experiment->changes = g_strdup(end + (*end == '\n'));
 }
 
+void experiment_add_arguments(const Experiment *experiment, GPtrArray *words) {
+  if (!experiment->driver) {
+    words_add_all(words, experiment->settings->arguments);
+    return;
+  }
+  g_ptr_array_add(words, scratch_path(experiment->program->scratch, "sizes"));
+  g_ptr_array_add(words, scratch_path(experiment->program->scratch, "report"));
+}
+
 static ProcessResult *run_on_threads(Experiment *experiment, const char *version, int threads,
                                      double limit, GError **error) {
   const RunSettings *settings = experiment->settings;
-  g_autofree char *sizes = scratch_path(experiment->program->scratch, "sizes");
-  g_autofree char *report = scratch_path(experiment->program->scratch, "report");
+  g_autoptr(GPtrArray) arguments = words_new();
+  experiment_add_arguments(experiment, arguments);
   g_autofree char *variable = threads ? g_strdup_printf("OMP_NUM_THREADS=%d", threads) : NULL;
   const ProcessOptions options = {.environment = (char *[]){variable, NULL},
                                   .input_path = settings->input,
                                   .timeout = limit ? limit + 2 * experiment->driver_seconds
                                                    : settings->timeout};
-  g_autoptr(ProcessResult) run = program_run(
-      experiment->program, version,
-      experiment->driver ? (char *[]){sizes, report, NULL} : settings->arguments, &options, error);
+  g_autoptr(ProcessResult) run =
+      program_run(experiment->program, version, words_view(arguments), &options, error);
   if (run && run->timed_out && !limit) {
     fail(error, ERROR_INPUT, "the %s program timed out after %g s; --timeout SECONDS allows more",
          version, settings->timeout);
     return NULL;
   }
   if (run && experiment->driver)
-    read_report(experiment, report, run);
+    read_report(experiment, arguments->pdata[1], run);
   return g_steal_pointer(&run);
 }
 
@@ -158,11 +166,11 @@ bool experiment_start(Experiment *experiment, GError **error) {
          fail(error, ERROR_INPUT, "the original program %s\n%s", ending, run->err->str);
 }
 
-/* Says, if it can, what other than a wrong optimization explains a difference. */
-static const char *likely_cause(Experiment *experiment) {
+const char *experiment_likely_cause(Experiment *experiment, bool *is_unsteady) {
   g_autoptr(ProcessResult) again = experiment_run(experiment, "original", 0, NULL);
   g_autofree char *difference =
       again ? compare_runs(experiment->expected, again, experiment->settings->ignored) : NULL;
+  *is_unsteady = difference;
   if (difference)
     return "Two runs of the original differ too. --ignore REGEX passes over lines such as times.";
   if (experiment->options->reassociate || experiment->program->traits.reassociates)
@@ -175,8 +183,9 @@ static const char *likely_cause(Experiment *experiment) {
 bool experiment_require_same(Experiment *experiment, const ProcessResult *run, GError **error) {
   g_autofree char *difference =
       compare_runs(experiment->expected, run, experiment->settings->ignored);
-  return !difference ||
-         fail(error, ERROR_INPUT, "results differ: %s%s", difference, likely_cause(experiment));
+  bool is_unsteady;
+  return !difference || fail(error, ERROR_INPUT, "results differ: %s%s", difference,
+                             experiment_likely_cause(experiment, &is_unsteady));
 }
 
 bool experiment_has_results(const Experiment *experiment) {

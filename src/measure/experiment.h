@@ -47,6 +47,13 @@ bool experiment_build(const Experiment *experiment, const char *version, const G
 ProcessResult *experiment_run(Experiment *experiment, const char *version, double limit,
                               GError **error);
 
+/* Adds the arguments that a version is run with. */
+void experiment_add_arguments(const Experiment *experiment, GPtrArray *words);
+
+/* What other than a wrong optimization may explain a difference, or "". To find out, it runs the
+   original again; `is_unsteady` is whether that differed too. */
+const char *experiment_likely_cause(Experiment *experiment, bool *is_unsteady);
+
 /* Fails with the first difference from the original's run, and what may have caused it. */
 bool experiment_require_same(Experiment *experiment, const ProcessResult *run, GError **error);
 

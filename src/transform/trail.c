@@ -116,10 +116,15 @@ static void append_block(GString *text, const Plan *plan, Nest body, int indent,
   g_string_append_printf(text, "%*s}", indent, "");
 }
 
+char *plan_schedule_step(const Plan *plan, bool with_marks) {
+  GString *step = g_string_new("schedule");
+  append_block(step, plan, (Nest){0, plan->pieces->len, 0}, 0, with_marks);
+  return g_string_free(step, FALSE);
+}
+
 static bool state_schedule(Trail *trail, const Plan *target, bool with_marks) {
-  g_autoptr(GString) step = g_string_new("schedule");
-  append_block(step, target, (Nest){0, target->pieces->len, 0}, 0, with_marks);
-  return trail_step(trail, step->str, NULL);
+  g_autofree char *step = plan_schedule_step(target, with_marks);
+  return trail_step(trail, step, NULL);
 }
 
 static void add_marks(Trail *trail, const Plan *target, Nest nest) {

@@ -22,5 +22,8 @@ bool trail_try(Trail *trail, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Adds a trail that started at this one's Plan, and takes the Plan that it ends at. */
 void trail_follow(Trail *trail, Trail *branch);
 
+/* The `schedule` step that states the loops of a labelled Plan. */
+char *plan_schedule_step(const Plan *plan, bool with_marks);
+
 /* Goes on to `target`, another Plan of the same Scop, by steps that say what it does. */
 bool trail_reach(Trail *trail, const Plan *target);
