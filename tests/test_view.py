@@ -1,23 +1,28 @@
 """The workbench's server. web/tests drives its page."""
 
-import base64
-import http.client
 import json
 import os
+import re
 import signal
-import subprocess
-import time
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from harness import ISL_LEAK, LOOPWRIGHT, CommandTest
+from harness import LOOPWRIGHT
+from view_harness import PRODUCT, ServerTest, wait_for
 
-PRODUCT = """double a[99][99], b[99][99], c[99][99];
+PARTS = """double a[99][99], b[99][99];
 void f(int n) {
-  for (int i = 0; i < n; i++)
+  for (int t = 0; t < n; t++) {
+    for (int i = 0; i < n; i++)
+      a[t][i] = i;
     for (int j = 0; j < n; j++)
-      for (int k = 0; k < n; k++)
-        c[i][j] += a[i][k] * b[k][j];
+      b[t][j] = a[t][j];
+  }
+}
+"""
+SEARCH = """void g(int n) {
+  for (int i = 0; i < n; i++)
+    while (a[i][0] > 1)
+      a[i][0] /= 2;
 }
 """
 STUBBORN = """#include <signal.h>
@@ -34,89 +39,11 @@ int main(void) {
 """
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not (result := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError
-        time.sleep(0.02)
-    return result
-
-
 def is_running(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     except OSError:
         return False
-
-
-class Server:
-    def __init__(self, folder, *words):
-        (folder / "tmp").mkdir(exist_ok=True)
-        self.process = subprocess.Popen(
-            [LOOPWRIGHT, "view", "--no-browser", *map(str, words)],
-            cwd=folder,
-            env={**os.environ, "XDG_STATE_HOME": str(folder), "TMPDIR": str(folder / "tmp")},
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            text=True,
-            start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-        self.url = urlsplit(self.process.stdout.readline().strip())
-
-    def request(self, method, path, body=None, **headers):
-        connection = http.client.HTTPConnection(self.url.netloc)
-        connection.request(method, path, body, {k.replace("_", "-"): v for k, v in headers.items()})
-        with connection.getresponse() as response:
-            answer = response.status, response.read()
-        connection.close()
-        return answer
-
-    def post(self, name, body="{}", **headers):
-        return self.request("POST", f"{self.url.path}api/{name}", body, **headers)
-
-    def call(self, name, **fields):
-        status, body = self.post(name, json.dumps(fields))
-        assert status == 200, (name, fields, body)
-        return json.loads(body)
-
-    def step(self, command, **fields):
-        answer = self.call("step", command=command, **fields)
-        assert "station" in answer, answer
-        return answer["station"]
-
-    def file(self, name):
-        return base64.b64decode(self.call(name)["base64"]).decode()
-
-    def commands(self):
-        return [station["command"] for station in self.call("state")["history"]["stations"][1:]]
-
-    def run(self):
-        self.call("run")
-        wait_for(lambda: not self.call("task")["running"])
-        return self.call("task")
-
-    def memory(self):
-        """Resident, in bytes."""
-        pages = Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]
-        return int(pages) * os.sysconf("SC_PAGE_SIZE")
-
-
-class ServerTest(CommandTest):
-    def serve(self, *words):
-        server = Server(self.folder, *words)
-        self.addCleanup(self.finish, server)
-        return server
-
-    def finish(self, server):
-        """Unless the test has ended it, it must end well: under a sanitizer, without leaks."""
-        is_ours = server.process.returncode is None
-        if is_ours:
-            server.call("quit")
-        messages = server.process.communicate()[1]
-        self.assertFalse(is_ours and server.process.returncode, messages)
-        self.assertNotIn(ISL_LEAK, messages)
 
 
 class Requests(ServerTest):
@@ -148,7 +75,9 @@ class Requests(ServerTest):
             ("legal", '{"commands": 3}'),
             ("chords", '{"first": 0, "end": 9}'),
             ("space", '{"span": -1}'),
-            ("open", '{"example": "heat.c"}'),
+            ("session", '{"example": "heat.c"}'),
+            ("delete", '{"station": 0}'),
+            ("restore", '{"station": 7}'),
         ]:
             self.assertEqual(server.post(name, body)[0], 400, (name, body[:40]))
         self.assertEqual(server.post("space", '{"sizes": {"n": 90}}')[0], 422)
@@ -167,6 +96,61 @@ class Requests(ServerTest):
         self.assertIn("missing.c", self.loopwright("view", "missing.c", status=1).stderr)
 
 
+class Steps(ServerTest):
+    def test_a_matrix_is_described_by_the_iterator_that_it_moves(self):
+        source = self.write("p.c", PRODUCT)
+        server = self.serve(source)
+        server.step("matrix @3 [1 0 0] [0 0 1] [0 1 0]")
+        self.assertEqual(server.call("state")["scene"]["description"], "moved innermost j")
+        script = self.write("s.lws", server.file("script"))
+        done = self.loopwright("opt", source, "--script", script)
+        self.assertIn("moved innermost j", done.stderr)
+
+    def test_a_step_goes_to_the_region_of_its_loop_or_says_why_not(self):
+        server = self.serve(self.write("p.c", PRODUCT + SEARCH))
+        self.assertEqual(server.call("step", region=0, command="reverse @9")["region"], 1)
+        for command, reason in [
+            ("fuse @3 @9", "lines 3 and 9 are in different regions"),
+            ("reverse @10", "line 10 is part of a statement whose control flow depends on data"),
+            ("reverse @2", "did you mean @3?"),
+        ]:
+            self.assertIn(reason, server.call("step", command=command)["refusal"]["message"])
+        server.step("reverse @3; reverse @9", station=0)
+        self.assertEqual(server.stations()[-1]["regions"], [0, 1])
+
+    def test_a_fusion_score_says_why_it_has_no_effect(self):
+        pair = PARTS.replace("a[t][j]", "a[t][n - 1 - j]")
+        for text, steps, reason in [
+            (PARTS, "fusion-score S5 S7 9", "only the tactics that come after it"),
+            (PARTS, "fusion-score S5 S7 9; auto", None),
+            (pair, "fusion-score S5 S7 9; auto", "`fuse @4 @6` is illegal"),
+        ]:
+            server = self.serve(self.write("p.c", text), "--history=/dev/null")
+            server.step(steps)
+            notes = [note["text"] for note in server.call("state")["scene"]["weight_notes"]]
+            self.assertEqual([reason in note for note in notes], [True] * bool(reason), notes)
+
+    def test_a_nest_that_is_large_at_any_size_is_cut(self):
+        server = self.serve(self.write("p.c", PRODUCT.replace("k < n", "k < n + 9000")))
+        space = server.call("space")
+        self.assertEqual(space["iterations"], 125)
+        self.assertGreater(space["longest_cuttable"], 9000)
+
+    def test_a_matrix_over_parts_gives_the_picture_that_it_showed(self):
+        server = self.serve(self.write("p.c", PARTS))
+        for matrix, order in [
+            ("1 0 1; 0 1 0; 0 0 1", "@3 @4 S5 @6 S7"),  # skews both inner loops
+            ("0 1 0; 1 0 0; 0 0 1", "@3 @4 S5 @3.2 @6 S7"),  # parts first: fission
+            ("1 0 0; 0 0 1; 0 1 0", "@3 @4 S5 S7"),  # parts last: fusion
+        ]:
+            shown = server.call("space", station=0, matrix=matrix)
+            server.step(server.call("matrix", station=0, matrix=matrix)["command"], station=0)
+            labels = re.findall(r'"label": "(.*?)"', json.dumps(server.call("state")["outlines"]))
+            self.assertEqual(" ".join(labels), order)
+            if matrix.endswith("1 0; 0 0 1"):
+                self.assertEqual(server.call("space")["graph"]["points"], shown["graph"]["points"])
+
+
 class Histories(ServerTest):
     def test_survives_a_killed_server(self):
         source = self.write("p.c", PRODUCT)
@@ -175,11 +159,11 @@ class Histories(ServerTest):
         server.step("parallel @3")
         server.step("tile @3 8 8", station=fork)
         server.step("tile-size @3.tile 16")
-        before = server.call("state")["history"], server.file("code")
+        before = server.stations(), server.file("code")
         server.process.kill()
         server.process.wait()
         server = self.serve(source)
-        self.assertEqual((server.call("state")["history"], server.file("code")), before)
+        self.assertEqual((server.stations(), server.file("code")), before)
         script = self.write("s.lws", server.file("script"))
         self.assertEqual(self.loopwright("opt", source, "--script", script).stdout, before[1])
 
@@ -193,6 +177,21 @@ class Histories(ServerTest):
             self.serve(source).commands(), ["reverse @3", "reverse @4", "parallel @3"]
         )
 
+    def test_a_full_history_gives_up_only_deleted_stations(self):
+        source = self.write("p.c", PRODUCT)
+        server = self.serve(source, "--history=h.json")
+        kept = server.step("reverse @3")
+        deleted = server.step("reverse @4", station=0)
+        saved = json.loads((self.folder / "h.json").read_text())
+        filler = [{**saved["stations"][-2], "id": 2 * n + 2} for n in range(2000)]
+        saved["stations"] = (saved["stations"] + filler)[:2000]
+        self.write("h.json", json.dumps(saved))
+        refusal = server.call("step", command="parallel @3", station=kept)["refusal"]
+        self.assertIn("at most 2000 stations", refusal["message"])
+        server.call("delete", station=deleted)
+        server.step("parallel @3", station=kept)
+        self.assertEqual(server.call("state")["history"]["deleted"], [])
+
     def test_a_workbench_on_one_function_keeps_the_steps_in_others(self):
         source = self.write("p.c", PRODUCT + "void g(void) {}\n")
         self.serve(source).step("reverse @3")
@@ -205,14 +204,14 @@ class Histories(ServerTest):
         server = self.serve(self.write("p.c", f'#include "cell.h"\ndouble x[999];\n{loop}'))
         server.step("parallel @4")
         self.write("cell.h", "#define CELL(i) x[i + 1]\n")
-        self.assertRegex(server.call("state")["notes"][-1], "Dropped `parallel @4`.*illegal")
+        self.assertRegex(server.stations()[0]["reason"], "`parallel @4` is illegal")
         self.assertNotIn("omp", server.file("code"))
 
     def test_leaves_other_files_alone(self):
         source = self.write("p.c", PRODUCT)
         for text, problem in [
             ("my notes", "is not a saved history"),
-            ('{"format": "loopwright-history", "version": 2}', "another version"),
+            ('{"format": "loopwright-history", "version": 3}', "another version"),
         ]:
             history = self.write("h.json", text)
             done = self.loopwright("view", source, "--history", history, status=1)
@@ -224,7 +223,7 @@ class Histories(ServerTest):
 
         def replace_step(count):
             for size in range(2, 2 + count):
-                server.step(f"strip-mine @3 {size}", station=0, amends=True)
+                server.step(f"strip-mine @3 {size}", amends=True)
                 server.call("state")
             return server.memory()
 
@@ -242,9 +241,28 @@ class Runs(ServerTest):
         source = self.write("p.c", main)
         result = self.serve(source).run()["result"]
         self.assertIn("standard output, line 1", result["current"]["difference"])
+        self.assertIn("Two runs of the original differ too", result["current"]["cause"])
         for words, expected in [([], result), (["--", "-DN=5"], None)]:
             [station] = self.serve(source, *words).call("state")["history"]["stations"]
             self.assertEqual(station["measured"], expected)
+
+    def test_times_hold_only_for_the_files_that_were_read(self):
+        self.write("a b.h", "#define LAST 1\n")
+        other = self.write("other.c", '#include "a b.h"\nint last = LAST;\n')
+        source = self.write("p.c", "int main(void) { return 0; }\n")
+        words = [source, "--stdin", self.write("input", "1"), "--", other]
+        self.serve(*words).run()
+        server = self.serve(*words)
+
+        def is_timed():
+            return bool(server.call("state")["history"]["stations"][0]["measured"])
+
+        for name in ["a b.h", "other.c", "input", "p.c"]:
+            text = (self.folder / name).read_text()
+            self.assertTrue(is_timed(), name)
+            self.write(name, text + "\n")
+            self.assertFalse(is_timed(), name)
+            self.write(name, text)
 
     def test_a_time_out_leaves_the_server(self):
         server = self.serve(self.write("p.c", STUBBORN), "--timeout=0.2")

@@ -1,51 +1,44 @@
 /* loopwright view: serves the workbench. */
 #include "cli/arguments.h"
-#include "support/words.h"
+#include "cli/run_setup.h"
+#include "workbench/examples.h"
 #include "workbench/server.h"
 #include "workbench/trial.h"
 
 #include <signal.h>
 #include <stdio.h>
 
-enum { DEFAULT_TIMEOUT = 600 };
-
 typedef struct {
-  char *history, *compiler, *arguments, *input, *ignored, *trial;
+  RunSetup how;
+  char *history, *trial, *trial_function;
   int port;
-  double timeout;
   gboolean no_browser;
 } Settings;
 
 static void settings_clear(Settings *settings) {
-  char *texts[] = {settings->history, settings->compiler, settings->arguments,
-                   settings->input,   settings->ignored,  settings->trial};
-  for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
-    g_free(texts[i]);
-  *settings = (Settings){.timeout = DEFAULT_TIMEOUT};
+  run_setup_clear(&settings->how);
+  g_free(settings->history);
+  g_free(settings->trial);
+  g_free(settings->trial_function);
+  *settings = (Settings){0};
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
 static Arguments *parse(const Command *command, char **words, Settings *settings, GError **error) {
   settings_clear(settings);
-  const GOptionEntry entries[] = {
+  const GOptionEntry own[] = {
       {"port", 0, 0, G_OPTION_ARG_INT, &settings->port, "Listen on this port (any free one)", "N"},
       {"no-browser", 0, 0, G_OPTION_ARG_NONE, &settings->no_browser, "Only print the address",
        NULL},
       {"history", 0, 0, G_OPTION_ARG_FILENAME, &settings->history,
        "Keep the history here (under ~/.local/state/loopwright)", "FILE"},
-      {"cc", 0, 0, G_OPTION_ARG_FILENAME, &settings->compiler, "The C compiler ($CC, or else cc)",
-       "COMMAND"},
-      {"args", 0, 0, G_OPTION_ARG_FILENAME, &settings->arguments,
-       "The program's arguments, quoted as in a shell", "'WORDS'"},
-      {"stdin", 0, 0, G_OPTION_ARG_FILENAME, &settings->input,
-       "The program's standard input (empty)", "FILE"},
-      {"ignore", 0, 0, G_OPTION_ARG_FILENAME, &settings->ignored,
-       "Do not compare the lines that match", "REGEX"},
-      {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &settings->timeout,
-       "Stop a run that takes longer (600)", "SECONDS"},
       {"trial", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &settings->trial,
        "Do the server's run in this folder", "DIR"},
+      {"trial-function", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &settings->trial_function,
+       "In that run, call this if there is no main", "NAME"},
       G_OPTION_ENTRY_NULL};
+  g_autoptr(GArray) all = run_setup_entries(&settings->how, own);
+  const GOptionEntry *entries = &g_array_index(all, GOptionEntry, 0);
   return arguments_parse(command, words, entries, TAKES_SOURCE | TAKES_OPTIMIZE, error);
 }
 
@@ -66,10 +59,10 @@ static Arguments *parse_with_optional_file(const Command *command, char **words,
 }
 
 static bool check_settings(Settings *settings, const Arguments *arguments, GError **error) {
-  if (settings->arguments && !*g_strstrip(settings->arguments))
-    g_clear_pointer(&settings->arguments, g_free);
-  if (settings->port < 0 || settings->port > G_MAXUINT16 || !(settings->timeout > 0))
-    return fail(error, ERROR_USAGE, "--port is from 0 to 65535, and --timeout must be positive");
+  if (!run_setup_read(&settings->how, error))
+    return false;
+  if (settings->port < 0 || settings->port > G_MAXUINT16)
+    return fail(error, ERROR_USAGE, "--port is from 0 to 65535");
   if (settings->history && !*arguments->file)
     return fail(error, ERROR_USAGE, "--history needs a C file");
   return arguments_check_output(arguments, settings->history, error);
@@ -104,13 +97,13 @@ static bool view_run(const Command *command, char **words, GError **error) {
                    .options = arguments->options,
                    .compiler_words = arguments->compiler_words,
                    .history = settings.history,
-                   .compiler = settings.compiler,
-                   .arguments = settings.arguments,
-                   .input = settings.input,
-                   .ignored = settings.ignored,
-                   .timeout = settings.timeout};
-  return settings.trial && job.file ? trial_run(&job, settings.trial, error)
-                                    : serve(&job, &settings, error);
+                   .run = settings.how.settings,
+                   .argument_text =
+                       settings.how.settings.arguments ? settings.how.argument_text : NULL,
+                   .ignored_text = settings.how.ignored_text};
+  return settings.trial && job.file
+             ? trial_run(&job, settings.trial, settings.trial_function, error)
+             : serve(&job, &settings, error);
 }
 
 const Command view_command = {

@@ -70,7 +70,8 @@ static json_t *array_json(const Shown *shown) {
     }
     json_array_append_new(cells, json_from_owned_text(g_string_free(text, FALSE)));
   }
-  return json_pack("{so so}", "name", json_from_text(shown->array->name), "cells", cells);
+  return json_pack("{so sb so}", "name", json_from_text(shown->array->name), "holds_pointers",
+                   shown->array->shape->type->kind == TYPE_POINTER, "cells", cells);
 }
 
 /* How far an access has moved since the statement's previous instance. */

@@ -3,14 +3,18 @@
 
 #include "driver/regions.h"
 #include "transform/labels.h"
+#include "workbench/census.h"
+
+static const Function *function_round(const Source *source, const Node *node) {
+  for_each (Function, function, source->functions)
+    if (function->body && node_is_within(node, function->body))
+      return function;
+  return NULL;
+}
 
 static json_t *extent_json(const Source *source, const Node *first, const Node *last) {
-  const char *name = NULL;
-  for_each (Function, function, source->functions)
-    if (function->body && node_is_within(first, function->body))
-      name = function->name;
-  return json_pack("{so si si}", "function", json_from_text(name), "line",
-                   source_position(source, first->start).line, "end_line",
+  return json_pack("{so si si}", "function", json_from_text(function_round(source, first)->name),
+                   "line", source_position(source, first->start).line, "end_line",
                    source_position(source, last->end - 1).line);
 }
 
@@ -20,19 +24,15 @@ static void written_free(Plan *plan) {
   scop_free(scop);
 }
 
-static json_t *setup_json(const Job *job) {
-  json_t *setup = json_pack("[ooob]", json_from_text(job->compiler), json_from_text(job->arguments),
-                            json_from_text(job->input), job->options.reassociate);
-  for (char **word = job->compiler_words; word && *word; word++)
-    json_array_append_new(setup, json_from_text(*word));
-  return setup;
-}
-
 Document *document_read(const Job *job, GError **error) {
   g_autoptr(Document) document = g_new(Document, 1);
-  *document = (Document){
-      budget_context_new(), source_read(job->file, job->options.compiler_flags, error),
-      g_ptr_array_new_with_free_func((GDestroyNotify)written_free), json_array(), setup_json(job)};
+  *document = (Document){.job = job,
+                         .ctx = budget_context_new(),
+                         .source = source_read(job->file, job->options.compiler_flags, error),
+                         .written = g_ptr_array_new_with_free_func((GDestroyNotify)written_free),
+                         .left = json_array(),
+                         .carriers = carrier_memo_new(),
+                         .checksums = json_object()};
   const Source *source = document->source;
   if (!source || !source_check_functions(source, job->options.functions, error))
     return NULL;
@@ -56,37 +56,88 @@ Document *document_read(const Job *job, GError **error) {
     plan_label(plan);
     g_ptr_array_add(document->written, plan);
   }
+  document->census = census_take(source, document->written);
   return g_steal_pointer(&document);
 }
 
 void document_free(Document *document) {
+  g_hash_table_unref(document->carriers);
   g_ptr_array_unref(document->written);
   json_decref(document->left);
-  json_decref(document->setup);
+  json_decref(document->census);
+  json_decref(document->checksums);
   g_clear_pointer(&document->source, source_free);
   isl_ctx_free(document->ctx);
   g_free(document);
 }
 
+bool document_region_holds(const Document *document, int region, unsigned line) {
+  if (region < 0 || region >= (int)document->written->len)
+    return false;
+  const Scop *scop = ((Plan *)document->written->pdata[region])->scop;
+  return line >= source_position(document->source, scop->first->start).line &&
+         line <= source_position(document->source, scop->last->end - 1).line;
+}
+
 int document_region_at(const Document *document, unsigned line) {
-  for_each (Plan, plan, document->written)
-    if (line >= source_position(document->source, plan->scop->first->start).line &&
-        line <= source_position(document->source, plan->scop->last->end - 1).line)
-      return (int)plan_index;
+  for (int region = 0; region < (int)document->written->len; region++)
+    if (document_region_holds(document, region, line))
+      return region;
   return -1;
 }
 
-json_t *document_regions(const Document *document) {
+const char *document_reason_at(const Document *document, unsigned line) {
+  const char *reason = NULL;
+  const json_t *nest;
+  size_t index;
+  json_array_foreach(document->left, index, nest) {
+    if (line >= field_number(nest, "line", 0) && line <= field_number(nest, "end_line", 0))
+      reason = field_text(nest, "reason", NULL);
+  }
+  return reason;
+}
+
+const char *document_function_of(const Document *document, int region) {
+  return function_round(document->source, ((Plan *)document->written->pdata[region])->scop->first)
+      ->name;
+}
+
+static bool defines_main(const Source *source) {
+  for_each (Function, function, source->functions)
+    if (g_str_equal(function->name, "main"))
+      return true;
+  return false;
+}
+
+/* Another source or an object may hold the main. */
+static bool has_other_inputs(const Job *job) {
+  g_autoptr(CompilerLine) line = compiler_line_parse(job->compiler_words, NULL);
+  g_autoptr(GPtrArray) inputs = words_new();
+  compiler_line_select(line, ROLE_SOURCE | ROLE_INPUT, inputs);
+  return inputs->len;
+}
+
+/* Each with its function's parameters that are "integers". */
+static json_t *document_regions(const Document *document) {
   json_t *regions = json_array();
-  for_each (Plan, plan, document->written)
-    json_array_append_new(regions,
-                          extent_json(document->source, plan->scop->first, plan->scop->last));
+  for_each (Plan, plan, document->written) {
+    json_t *region = extent_json(document->source, plan->scop->first, plan->scop->last);
+    json_t *integers = json_array();
+    for_each (Variable, parameter, function_round(document->source, plan->scop->first)->parameters)
+      if (parameter->type->kind == TYPE_INTEGER)
+        json_array_append_new(integers, json_from_text(parameter->name));
+    json_object_set_new(region, "integers", integers);
+    json_array_append_new(regions, region);
+  }
   return regions;
 }
 
 json_t *document_json(const Document *document) {
   const Source *source = document->source;
-  return json_pack("{so so so sO}", "path", json_from_text(source->path), "text",
+  return json_pack("{so so so sO ss}", "path", json_from_text(source->path), "text",
                    json_from_text(source->text), "regions", document_regions(document), "left",
-                   document->left);
+                   document->left, "main",
+                   defines_main(source)              ? "here"
+                   : has_other_inputs(document->job) ? "elsewhere"
+                                                     : "none");
 }

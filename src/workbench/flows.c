@@ -13,6 +13,7 @@ typedef struct {
   double (*work)[MAX_LEVELS + 1]; /* a piece's instances while so many outer counters stand still */
   GHashTable *kinds;
   json_t *edges; /* by a key of their ends, array and kind */
+  CarrierMemo *memo;
 } Survey;
 
 static double trip_count(const Survey *survey, const Piece *piece, int level) {
@@ -72,28 +73,21 @@ typedef struct {
 
 static Reach follow(Survey *survey, const Dependence *dependence, guint from, guint to) {
   const Piece *source = plan_piece(survey->plan, from), *sink = plan_piece(survey->plan, to);
-  Reach reach = {.depth = -1};
+  Carriers carriers = carriers_find(survey->memo, dependence, source, sink);
+  LoopKind kind = dependence->is_reduction ? LOOP_REDUCTION : LOOP_SEQUENTIAL;
+  for (int level = 0; level <= carriers.deepest; level++)
+    if (carriers.levels >> level & 1 &&
+        GPOINTER_TO_UINT(g_hash_table_lookup(survey->kinds, source->loops[level])) < kind)
+      g_hash_table_insert(survey->kinds, source->loops[level], GUINT_TO_POINTER(kind));
   int common = pieces_common_depth(source, sink);
-  g_autoptr(isl_set) pairs = pairs_between(dependence, source, sink);
-  for (int level = 0; !proven(isl_set_is_empty(pairs)); level++) {
-    if (level == common)
-      return (Reach){reach.carriers, level, distance_in_body(survey, from, to, level)};
-    g_autoptr(isl_aff) gap = pairs_distance(pairs, source->values[level], sink->values[level]);
-    g_autoptr(isl_set) apart = isl_set_intersect(
-        isl_set_copy(pairs), isl_pw_aff_non_zero_set(isl_pw_aff_from_aff(isl_aff_copy(gap))));
-    if (!proven(isl_set_is_empty(apart))) {
-      long least = 1;
-      value_to_long(isl_set_min_val(apart, gap), &least);
-      Nest nest = plan_nest(survey->plan, from, level);
-      reach = (Reach){reach.carriers | 1U << level, level,
-                      (double)MAX(least, 1) * work_of(survey, nest.first, nest.end, level + 1)};
-      LoopKind kind = dependence->is_reduction ? LOOP_REDUCTION : LOOP_SEQUENTIAL;
-      if (GPOINTER_TO_UINT(g_hash_table_lookup(survey->kinds, source->loops[level])) < kind)
-        g_hash_table_insert(survey->kinds, source->loops[level], GUINT_TO_POINTER(kind));
-    }
-    pairs = isl_set_intersect(pairs, isl_pw_aff_zero_set(isl_pw_aff_from_aff(isl_aff_copy(gap))));
-  }
-  return reach;
+  if (carriers.is_in_body)
+    return (Reach){carriers.levels, common, distance_in_body(survey, from, to, common)};
+  if (carriers.deepest < 0)
+    return (Reach){.depth = -1};
+  Nest nest = plan_nest(survey->plan, from, carriers.deepest);
+  return (Reach){carriers.levels, carriers.deepest,
+                 (double)MAX(carriers.least, 1) *
+                     work_of(survey, nest.first, nest.end, carriers.deepest + 1)};
 }
 
 static double field_real(const json_t *object, const char *name, double otherwise) {
@@ -118,10 +112,15 @@ static void add_edge(Survey *survey, const Dependence *dependence, guint from, g
                 fmax(shared_bytes(survey->sizes, dependence), field_real(known, "bytes", 0))));
 }
 
-Flows flows_find(const Plan *plan, const Sizes *sizes) {
+Flows flows_find(const Plan *plan, const Sizes *sizes, CarrierMemo *memo) {
+  carrier_memo_trim(memo, plan->scop);
   g_autoptr(json_t) edges = json_object();
-  Survey survey = {plan, sizes, g_malloc0_n(plan->pieces->len, sizeof *survey.work),
-                   g_hash_table_new(NULL, NULL), edges};
+  Survey survey = {plan,
+                   sizes,
+                   g_malloc0_n(plan->pieces->len, sizeof *survey.work),
+                   g_hash_table_new(NULL, NULL),
+                   edges,
+                   memo};
   estimate_work(&survey);
   for_each (Dependence, dependence, plan->scop->dependences)
     for_each (Piece, source, plan->pieces) {

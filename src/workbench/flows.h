@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/verdict.h"
+#include "workbench/carriers.h"
 #include "workbench/sizes.h"
 
 typedef struct {
@@ -9,6 +10,6 @@ typedef struct {
   json_t *edges;     /* one for each pair of pieces, array and kind */
 } Flows;
 
-Flows flows_find(const Plan *plan, const Sizes *sizes);
+Flows flows_find(const Plan *plan, const Sizes *sizes, CarrierMemo *memo);
 void flows_clear(Flows *flows);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flows, flows_clear)

@@ -1,57 +1,91 @@
-/* The branching history of a Document. Each station is one command, applied to its parent. */
+/* The branching history of a Document. Each station is one command, applied to its parent. No
+   station is ever dropped: one that does not apply sleeps, and a deleted one can be restored. */
 #pragma once
 
-#include "workbench/document.h"
+#include "transform/trail.h"
+#include "workbench/wording.h"
 
-enum { ALL_REGIONS = -1, MAX_STATIONS = 2000 };
+enum { MAX_STATIONS = 2000 };
+
+typedef enum {
+  STATION_WAITING, /* for effort.h to apply it */
+  STATION_AWAKE,
+  STATION_ASLEEP, /* it changes nothing, and those after it go on from its parent */
+} StationState;
+
+/* What a station does to one region. */
+typedef struct {
+  int region;
+  Trail trail;
+  bool starts_anew; /* from the loops as written */
+} Change;
+
+void change_free(Change *change);
 
 typedef struct Station {
-  int id;
+  int id;                 /* the same in each workbench on the file */
   struct Station *parent; /* NULL for the file as written */
-  int region;             /* or ALL_REGIONS, on the line of the default pipeline */
-  char *command;          /* steps and tactics, or `tile-size LOOP SIZE` */
-  GPtrArray *changes;     /* what it did to each region; private to history.c */
-  json_t *measured;       /* the last run, or NULL */
+  Wording wording;
+  long edition;     /* counts amendments, deletions and restorations */
+  bool is_deleted;  /* and with it all that follow */
+  json_t *measured; /* the last run, as in measurement.h; or NULL */
+  /* The rest is for the present text, and is not saved. */
+  StationState state;
+  json_t *refusal; /* why it sleeps */
+  GPtrArray *changes;
+  struct Effort *effort;
 } Station;
 
+/* Takes the wording. The station is in no history yet. */
+Station *station_new(Station *parent, Wording wording);
+void station_free(Station *station);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Station, station_free)
+
+/* An id that depends only on the name. */
+int station_id_for(const char *name);
+
 static inline bool station_is_default(const Station *station) {
-  return station->parent && station->region == ALL_REGIONS;
+  return station->parent && station->wording.region == ALL_REGIONS;
 }
+
+bool station_is_live(const Station *station);
+bool station_follows(const Station *station, const Station *ancestor); /* or is it */
+const Change *station_change(const Station *station, int region);
+
+/* The station itself, unless it is deleted: then the nearest before it that is not. */
+Station *station_nearest_live(Station *station);
+
+/* The same, also passing over the tactics of the default line that do nothing. */
+Station *station_shown_for(Station *station);
 
 typedef struct {
   const Document *document;
   GPtrArray *stations; /* parents come first */
-  Station *current;
-  int next_id;
-  bool has_default_line;
-  char *saved; /* the text of its file, as last read or written; or NULL */
+  GPtrArray *drafts;   /* Station: commands that are not yet taken or refused */
+  Station *current;    /* where the user last was */
+  GHashTable *translations;
 } History;
 
+/* It has the file as written, and a waiting station for each tactic of the default pipeline. */
 History *history_new(const Document *document);
 void history_free(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)
 
+/* Goes over to another text of the file. The old Document must still exist. */
+void history_adopt(History *history, const Document *document);
+
+/* After its wording is set: it and those that follow it wait to be applied again. */
+void history_reset(History *history, Station *station);
+
 Station *history_find(const History *history, long id);
+
+/* Takes a station that has no id yet, unless the history is full. */
+bool history_add(History *history, Station *station);
+
+bool history_has_followers(const History *history, const Station *station);
+void history_set_deleted(History *history, Station *station, bool is_deleted);
+
+/* Deletes a station that is not worth restoring. */
+void history_discard(History *history, Station *station);
+
 const Plan *history_plan(const History *history, const Station *station, int region);
-bool station_changes(const Station *station, int region);
-
-/* The Plan that a command would give; or NULL, and `refusal`, unless it is NULL, says why. */
-Plan *command_preview(const Plan *plan, const char *command, json_t **refusal);
-
-/* The child of `parent` that has this command, made if it is new; or NULL and a `refusal`. */
-Station *history_take(History *history, Station *parent, int region, const char *command,
-                      json_t **refusal);
-
-/* Adds a station for each tactic of the default pipeline that changes something. */
-void history_add_default_line(History *history);
-
-/* Removes a station, but never the first, and all that follow it. */
-void history_prune(History *history, Station *station);
-
-/* The script that leads to a station, with tactics written as the steps that they took. */
-GString *history_script(const History *history, const Station *station, bool reassociates);
-
-/* What `opt` makes of that script. */
-GString *history_code(const History *history, const Station *station, GError **error);
-
-json_t *history_json(const History *history, bool with_default_line);

@@ -1,19 +1,22 @@
-/* A History on disk: its commands, and enough about the source to follow lines that have moved. */
+/* A History on disk. Several workbenches may share the file: each station has an id, and of two
+   versions of it the later edition counts. */
 #pragma once
 
 #include "workbench/history.h"
 
-json_t *history_snapshot(const History *history);
+typedef struct {
+  char *path;
+  bool is_chosen; /* by the user, who may have named another program's */
+  char *seen;     /* its text, as last read or written; or NULL */
+} HistoryFile;
 
-/* Adds a snapshot's stations. It may be of an earlier text: `notes` gets what no longer applies. */
-void history_replay(History *history, const json_t *snapshot, json_t *notes);
+void history_file_clear(HistoryFile *file);
 
-/* Replays a file's text, or fails if it is not a history of ours. `path` is for the message. */
-bool history_parse(History *history, const char *path, const GString *text, json_t *notes,
-                   GError **error);
+/* Adds a file's text to the History, or fails if it is not a history of this Document. */
+bool history_parse(History *history, HistoryFile *file, const GString *text, GError **error);
 
-/* Replays the file, unless it is missing, empty, or as this History last saw it. */
-bool history_load(History *history, const char *path, json_t *notes, GError **error);
+/* The same for what is on disk, unless that is missing, empty, or has been seen. */
+bool history_load(History *history, HistoryFile *file, GError **error);
 
-/* First takes in what another workbench has saved there, so that neither loses its steps. */
-bool history_save(History *history, const char *path, GError **error);
+/* First takes in what another workbench has saved there. */
+bool history_save(History *history, HistoryFile *file, GError **error);

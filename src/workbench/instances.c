@@ -7,6 +7,13 @@ typedef struct {
   guint limit;
 } Listing;
 
+/* A pointer or a size that the region does not change only says where the data is. */
+static bool only_locates(const Access *access) {
+  const Array *array = access->array;
+  return !array->is_written && !array->dimensions->len &&
+         (array->shape->type->kind == TYPE_POINTER || array->shape->type->kind == TYPE_INTEGER);
+}
+
 static const Evaluator *evaluator_new(const Plan *plan, guint index, const Sizes *sizes) {
   const Piece *piece = plan_piece(plan, index);
   Evaluator *evaluator = arena_make(sizes->arena, Evaluator);
@@ -15,7 +22,7 @@ static const Evaluator *evaluator_new(const Plan *plan, guint index, const Sizes
     evaluator->counters[level] = linear_new(sizes, piece->values[level]);
   for (int writes = 0; writes < 2; writes++)
     for_each (Access, access, piece->statement->accesses)
-      if (access->is_write == writes && !access->is_internal) {
+      if (access->is_write == writes && !access->is_internal && !only_locates(access)) {
         Touch *touch = arena_make(sizes->arena, Touch);
         *touch = (Touch){access, access_subscripts(sizes, access)};
         g_ptr_array_add(evaluator->touches, touch);
@@ -38,10 +45,20 @@ static isl_stat add_instance(isl_point *taken, void *data) {
   return listing->instances->len > listing->limit ? isl_stat_error : isl_stat_ok;
 }
 
+bool window_cuts(IterationWindow window, const Statement *statement, int iterator) {
+  if (!window.cuts_only_fixed)
+    return true;
+  g_autoptr(isl_pw_aff) low = isl_set_dim_min(isl_set_copy(statement->domain), iterator);
+  g_autoptr(isl_pw_aff) high = isl_set_dim_max(isl_set_copy(statement->domain), iterator);
+  return proven(isl_pw_aff_is_cst(low)) && proven(isl_pw_aff_is_cst(high));
+}
+
 static isl_set *window_of(const Piece *piece, const Sizes *sizes, IterationWindow window) {
   const Statement *statement = piece->statement;
   isl_set *kept = sizes_apply(sizes, isl_set_copy(piece->domain));
   for (int d = 0; d < statement->depth; d++) {
+    if (!window_cuts(window, statement, d))
+      continue;
     Interval all = sizes->iterators[statement->index][d];
     double skipped = CLAMP(interval_length(all) - window.count, 0, window.skipped);
     double low = statement->loops[d]->direction > 0 ? all.low + skipped

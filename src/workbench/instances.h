@@ -24,7 +24,10 @@ typedef struct {
 /* Of each source loop, `count` iterations after the first `skipped`. */
 typedef struct {
   int skipped, count;
+  bool cuts_only_fixed; /* leaves whole the loops whose length a size decides */
 } IterationWindow;
+
+bool window_cuts(IterationWindow window, const Statement *statement, int iterator);
 
 /* An array of Instance that lives no longer than `sizes`. Fails if there are more than `limit`. */
 GArray *instances_list(const Plan *plan, Nest pieces, const Sizes *sizes, IterationWindow window,

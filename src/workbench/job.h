@@ -1,14 +1,13 @@
 /* What the command line says about the file in the workbench, and how its program is run. */
 #pragma once
 
-#include "driver/optimize.h"
+#include "measure/experiment.h"
 
 typedef struct {
   const char *file; /* NULL to offer the examples */
   OptimizeOptions options;
   char **compiler_words;
   const char *history; /* where it is saved; NULL for the usual place */
-  /* As for `check`; each may be NULL. */
-  const char *compiler, *arguments, *input, *ignored;
-  double timeout;
+  RunSettings run;
+  const char *argument_text, *ignored_text; /* as they were typed, or NULL */
 } Job;

@@ -2,7 +2,9 @@
 #include "trace/transform.h"
 #include "transform/labels.h"
 #include "workbench/chords.h"
+#include "workbench/command.h"
 #include "workbench/footprints.h"
+#include "workbench/reshape.h"
 #include "workbench/space.h"
 #include "workbench/workbench.h"
 
@@ -35,7 +37,7 @@ static bool requested_pieces(const Plan *plan, const json_t *request, Nest *piec
 
 static json_t *chords_picture(const Plan *plan, const json_t *request, GError **error) {
   Nest pieces;
-  IterationWindow window = {0, USUAL_WINDOW};
+  IterationWindow window = {.count = USUAL_WINDOW};
   if (!requested_pieces(plan, request, &pieces, error) ||
       !field_in_range(request, "skipped", 0, LARGEST_SIZE, &window.skipped, error) ||
       !field_in_range(request, "count", 1, LONGEST_CHORD_WINDOW, &window.count, error))
@@ -44,8 +46,8 @@ static json_t *chords_picture(const Plan *plan, const json_t *request, GError **
   return chords_json(plan, pieces, sizes, window, error);
 }
 
-json_t *call_chords(Workbench *workbench, const json_t *request, GError **error) {
-  return draw(requested_plan(workbench, request, error), chords_picture, request, error);
+json_t *call_chords(const Request *request, GError **error) {
+  return draw(requested_plan(request, error), chords_picture, request->fields, error);
 }
 
 static json_t *tiles_picture(const Plan *plan, const json_t *request,
@@ -55,13 +57,14 @@ static json_t *tiles_picture(const Plan *plan, const json_t *request,
 }
 
 /* With a "command", of the Plan that it would give. */
-json_t *call_tiles(Workbench *workbench, const json_t *request, GError **error) {
-  const Plan *plan = requested_plan(workbench, request, error);
+json_t *call_tiles(const Request *request, GError **error) {
+  const Plan *plan = requested_plan(request, error);
   if (!plan)
     return NULL;
   json_t *refusal = NULL;
-  g_autoptr(Plan) preview = command_preview(plan, field_text(request, "command", ""), &refusal);
-  return preview ? draw(preview, tiles_picture, request, error)
+  g_autoptr(Plan) preview =
+      command_preview(plan, field_text(request->fields, "command", ""), &refusal);
+  return preview ? draw(preview, tiles_picture, request->fields, error)
                  : json_pack("{so}", "refusal", refusal);
 }
 
@@ -103,25 +106,53 @@ static json_t *space_picture(const Plan *plan, const json_t *request, GError **e
   if (!requested_nest(plan, request, &nest, error) ||
       !field_in_range(request, "span", 1, MAX_DRAWN_ITERATIONS, &span, error))
     return NULL;
-  const json_t *wanted = json_object_get(request, "sizes"), *size;
-  g_autoptr(Sizes) sizes = sizes_new(plan->scop, wanted, span);
-  const char *name;
-  json_object_foreach((json_t *)wanted, name, size) span =
-      (int)CLAMP(json_integer_value(size), span, MAX_DRAWN_ITERATIONS);
-  g_autoptr(Trace) trace = space_of_nest(plan, nest, sizes, span, error);
+  const json_t *wanted = json_object_get(request, "sizes");
+  g_autoptr(Sizes) sizes = sizes_new(plan->scop, wanted, USUAL_SIZE);
+  /* Sizes that the user has not chosen may give too many iterations; then every loop is cut. */
+  bool is_chosen = json_object_size(wanted);
+  g_autoptr(Trace) trace =
+      space_of_nest(plan, nest, sizes, (IterationWindow){0, span, true}, is_chosen ? error : NULL);
+  if (!trace && !is_chosen)
+    trace = space_of_nest(plan, nest, sizes, (IterationWindow){0, span, false}, error);
   if (!trace)
     return NULL;
   json_object_set_new(trace->about, "sizes", sizes_json(sizes));
   return report_on(trace, request, error);
 }
 
-json_t *call_space(Workbench *workbench, const json_t *request, GError **error) {
-  if (!json_is_true(json_object_get(request, "recorded")))
-    return draw(requested_plan(workbench, request, error), space_picture, request, error);
-  if (workbench->recorded)
-    return report_on(workbench->recorded, request, error);
-  fail(error, ERROR_INPUT, "no run has been traced yet");
+/* Of the model, or of what the task with the id "trace" has recorded. */
+json_t *call_space(const Request *request, GError **error) {
+  long task = field_number(request->fields, "trace", 0);
+  if (!task)
+    return draw(requested_plan(request, error), space_picture, request->fields, error);
+  const Trace *recorded = runner_trace(&request->workbench->runner, task);
+  if (recorded)
+    return report_on(recorded, request->fields, error);
+  fail(error, ERROR_INPUT, "Later traces have taken the place of this one; trace it again.");
   return NULL;
+}
+
+static json_t *matrix_picture(const Plan *plan, const json_t *request, GError **error) {
+  Nest pieces;
+  if (!requested_nest(plan, request, &pieces, error))
+    return NULL;
+  Nest nest = plan_nest(plan, pieces.first, 0);
+  if (nest.first != pieces.first || nest.end != pieces.end) {
+    fail(error, ERROR_INPUT, "A step needs a matrix for the whole nest; press Show all first.");
+    return NULL;
+  }
+  g_autoptr(Trace) frame = space_frame(plan, nest, error);
+  g_autoptr(GArray) matrix =
+      frame ? matrix_parse(frame, "the matrix", field_text(request, "matrix", ""),
+                           frame->axis_count, error)
+            : NULL;
+  char *command = matrix ? reshape_command(plan, nest, matrix, error) : NULL;
+  return command ? json_pack("{so}", "command", json_from_owned_text(command)) : NULL;
+}
+
+/* The command that takes a "matrix" of the picture as a step. */
+json_t *call_matrix(const Request *request, GError **error) {
+  return draw(requested_plan(request, error), matrix_picture, request->fields, error);
 }
 
 static json_t *sweep_picture(const Plan *plan, const json_t *request, GError **error) {
@@ -129,6 +160,6 @@ static json_t *sweep_picture(const Plan *plan, const json_t *request, GError **e
   return requested_nest(plan, request, &nest, error) ? space_sweep(plan, nest) : NULL;
 }
 
-json_t *call_sweep(Workbench *workbench, const json_t *request, GError **error) {
-  return draw(requested_plan(workbench, request, error), sweep_picture, request, error);
+json_t *call_sweep(const Request *request, GError **error) {
+  return draw(requested_plan(request, error), sweep_picture, request->fields, error);
 }

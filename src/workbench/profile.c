@@ -8,10 +8,9 @@ enum { SIMULATED_SECONDS = 20, MOST_ROUNDS = 20 };
 static const double sampled_seconds = 0.8;
 
 struct Profiler {
-  const Launch *launch;
+  Experiment *experiment;
   const GString *code;
-  Scratch *scratch;
-  Program *program;
+  const Scratch *scratch;
   bool has_counters;
   const char *counters;
   bool is_partial;
@@ -20,8 +19,8 @@ struct Profiler {
 
 static bool compile_sampler(const Profiler *profiler, const char *output, char *const *flags,
                             GError **error) {
-  return program_compile_runtime(profiler->program, profiler->scratch, "sampler.c", output, flags,
-                                 error);
+  return program_compile_runtime(profiler->experiment->program, profiler->scratch, "sampler.c",
+                                 output, flags, error);
 }
 
 static bool probe_counters(const Profiler *profiler) {
@@ -34,25 +33,18 @@ static bool probe_counters(const Profiler *profiler) {
   return result;
 }
 
-/* Replaces the program by one that is built with the sampler and these flags. */
-static bool rebuild(Profiler *profiler, const char *flag, GError **error) {
-  const Job *job = profiler->launch->job;
-  g_autoptr(GPtrArray) words = words_new();
-  words_add_all(words, job->compiler_words);
-  g_ptr_array_add(words, scratch_path(profiler->scratch, "sampler.o"));
-  WORDS_ADD(words, "-gdwarf-4", "-no-pie", "-w", flag);
-  program_free(profiler->program);
-  profiler->program = program_new(job->file, job->compiler, words_view(words), error);
-  return profiler->program && program_build(profiler->program, "profiled", profiler->code, error);
+static bool rebuild(Profiler *profiler, const char *added_flag, GError **error) {
+  WORDS_ADD(profiler->experiment->program->added_words, added_flag);
+  return experiment_build(profiler->experiment, "profiled", profiler->code, error);
 }
 
-Profiler *profiler_new(const Launch *launch, const GString *code, GError **error) {
+Profiler *profiler_new(Experiment *experiment, const GString *code, GError **error) {
   g_autoptr(Profiler) profiler = g_new(Profiler, 1);
-  *profiler = (Profiler){launch, code, scratch_new(error), .costs = json_object()};
-  if (!profiler->scratch ||
-      !(profiler->program = program_new(launch->job->file, launch->job->compiler, NULL, error)))
-    return NULL;
+  *profiler = (Profiler){experiment, code, experiment->program->scratch, .costs = json_object()};
   bool counts = profiler->has_counters = probe_counters(profiler);
+  GPtrArray *words = experiment->program->added_words;
+  g_ptr_array_add(words, scratch_path(profiler->scratch, "sampler.o"));
+  WORDS_ADD(words, "-gdwarf-4", "-no-pie", "-w");
   return compile_sampler(profiler, "sampler.o",
                          (char *[]){"-c", counts ? "-DWITH_PAPI" : NULL, NULL}, error) &&
                  rebuild(profiler, counts ? "-lpapi" : NULL, error)
@@ -61,8 +53,6 @@ Profiler *profiler_new(const Launch *launch, const GString *code, GError **error
 }
 
 void profiler_free(Profiler *profiler) {
-  program_free(profiler->program);
-  scratch_free(profiler->scratch);
   json_decref(profiler->costs);
   g_free(profiler);
 }
@@ -86,15 +76,16 @@ static void add_cost(Profiler *profiler, long line, const char *event, double am
 /* `wrapper` is the command that runs it, or NULL. */
 static ProcessResult *run_profiled(const Profiler *profiler, char *const *wrapper,
                                    const char *setting, GError **error) {
-  const Job *job = profiler->launch->job;
+  const RunSettings *settings = profiler->experiment->settings;
   g_autofree char *samples = scratch_path(profiler->scratch, "samples");
   g_autofree char *destination = g_strconcat("LOOPWRIGHT_SAMPLES=", samples, NULL);
   char *environment[] = {"OMP_NUM_THREADS=1", destination, (char *)setting, NULL};
-  const ProcessOptions options = {environment, .input_path = job->input, .timeout = job->timeout};
+  const ProcessOptions options = {environment, .input_path = settings->input,
+                                  .timeout = settings->timeout};
   g_autoptr(GPtrArray) words = words_new();
   words_add_all(words, wrapper);
-  g_ptr_array_add(words, scratch_path(profiler->program->scratch, "profiled"));
-  words_add_all(words, profiler->launch->arguments);
+  g_ptr_array_add(words, scratch_path(profiler->scratch, "profiled"));
+  experiment_add_arguments(profiler->experiment, words);
   (void)remove(samples);
   return process_run(words_view(words), &options, error);
 }
@@ -108,7 +99,7 @@ static bool sample(Profiler *profiler, const char *event, int rounds, GError **e
   g_autoptr(GString) noted = run ? file_read(samples, NULL) : NULL;
   if (!noted)
     return run && fail(error, ERROR_INPUT, "the profiled program left no samples of %s", event);
-  g_autofree char *executable = scratch_path(profiler->program->scratch, "profiled");
+  g_autofree char *executable = scratch_path(profiler->scratch, "profiled");
   g_autoptr(ProcessResult) places = process_run_checked(
       "addr2line",
       (char *[]){"addr2line", "--addresses", "--inlines", "-s", "-e", executable, NULL},

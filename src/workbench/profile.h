@@ -1,18 +1,13 @@
 /* What each loop of a program costs, on one thread. Its code comes from attributed_code. */
 #pragma once
 
-#include "measure/program.h"
-#include "workbench/job.h"
+#include "measure/experiment.h"
 #include "workbench/json.h"
-
-typedef struct {
-  const Job *job;
-  char **arguments;
-} Launch;
 
 typedef struct Profiler Profiler;
 
-Profiler *profiler_new(const Launch *launch, const GString *code, GError **error);
+/* The experiment must have started. Its later builds have the sampler too. */
+Profiler *profiler_new(Experiment *experiment, const GString *code, GError **error);
 void profiler_free(Profiler *profiler);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profiler, profiler_free)
 

@@ -2,7 +2,6 @@
 #include "workbench/scene.h"
 
 #include "frontend/print.h"
-#include "tactics/pipeline.h"
 #include "transform/formula.h"
 #include "transform/parts.h"
 #include "workbench/flows.h"
@@ -18,20 +17,56 @@ typedef struct {
   int loops_seen;
 } Scene;
 
-static char *mark_access(const Node *node, void *data) {
-  const Statement *statement = data;
+/* 'w', 'r', or 0 if the node is no access of the statement. */
+static char role_of(const Statement *statement, const Node *node) {
   char role = 0;
   for_each (Access, access, statement->accesses)
     if (access->node == node && node != statement->node && role != 'w')
       role = access->is_write ? 'w' : 'r';
+  return role;
+}
+
+static char *mark_access(const Node *node, void *data) {
+  char role = role_of(data, node);
   g_autofree char *text = role ? operand_text(node, NULL, NULL) : NULL;
   return role ? g_strdup_printf(ACCESS_MARK "%c%s" ACCESS_MARK, role, text) : NULL;
 }
 
+/* Copies the source from `*done` to the end of each access under `node`, and marks that. */
+static void quote_accesses(const Source *source, const Statement *statement, const Node *node,
+                           guint *done, GString *text) {
+  if (!node || node->file != source->file || node->end <= *done || node->end > statement->node->end)
+    return;
+  char role = role_of(statement, node);
+  if (role && node->start >= *done) {
+    g_string_append_printf(text, "%.*s" ACCESS_MARK "%c%.*s" ACCESS_MARK,
+                           (int)(node->start - *done), source->text + *done, role,
+                           (int)(node->end - node->start), source->text + node->start);
+    *done = node->end;
+  }
+  for (int i = 0; i < node->child_count; i++)
+    quote_accesses(source, statement, node->children[i], done, text);
+}
+
+/* A statement with control flow of its own, as it is written but on one line. */
+static char *quoted_text(const Source *source, const Statement *statement) {
+  const Node *node = statement->node;
+  if (node->file != source->file)
+    return g_strdup("/* in a header */");
+  g_autoptr(GString) text = g_string_new(NULL);
+  guint done = node->start;
+  quote_accesses(source, statement, node, &done, text);
+  g_string_append_len(text, source->text + done, node->end - done);
+  g_autoptr(GRegex) layout = g_regex_new(
+      "\"(?:\\\\.|[^\"\\n])*\"(*SKIP)(*FAIL)|(?:\\s|/\\*[^" ACCESS_MARK "]*?\\*/|//[^\\n]*)+",
+      G_REGEX_RAW, 0, NULL);
+  return g_regex_replace_literal(layout, text->str, -1, 0, " ", 0, NULL);
+}
+
 /* [[role, text], ...], where the role is "read", "write" or "plain". */
-static json_t *code_json(const Statement *statement) {
+static json_t *code_json(const Source *source, const Statement *statement) {
   g_autofree char *text = statement->is_box || node_is_statement(statement->node)
-                              ? g_strdup("{ ... }")
+                              ? quoted_text(source, statement)
                               : expression_text(statement->node, mark_access, (void *)statement);
   g_auto(GStrv) parts = g_strsplit(text, ACCESS_MARK, 0);
   json_t *code = json_array();
@@ -103,7 +138,7 @@ static json_t *statement_json(const Scene *scene, guint index) {
   json_t *json = json_pack("{ss ss si si so so so}", "type", "statement", "label",
                            statement_label(plan->scop, statement), "piece", index, "line",
                            source_position(plan->scop->source, statement->node->start).line, "code",
-                           code_json(statement), "where",
+                           code_json(plan->scop->source, statement), "where",
                            json_from_owned_text(formula_of_domain(plan->scop, piece)), "at",
                            json_from_owned_text(formula_of_exceptions(plan, index)));
   if (scene->flows)
@@ -195,9 +230,9 @@ static json_t *weight_steps_json(const Plan *plan) {
   return steps;
 }
 
-json_t *scene_json(const Plan *plan, const json_t *costs, const json_t *wanted) {
+json_t *scene_json(const Plan *plan, const json_t *costs, const json_t *wanted, CarrierMemo *memo) {
   g_autoptr(Sizes) sizes = sizes_new(plan->scop, wanted, 0);
-  g_auto(Flows) flows = flows_find(plan, sizes);
+  g_auto(Flows) flows = flows_find(plan, sizes, memo);
   Scene scene = {plan, &flows, costs, g_malloc0_n(plan->pieces->len, sizeof *scene.strides), 0};
   for_each (Piece, piece, plan->pieces)
     find_strides(piece, scene.strides[piece_index]);
@@ -210,7 +245,6 @@ json_t *scene_json(const Plan *plan, const json_t *costs, const json_t *wanted) 
     json_object_set_new(edge, "fusion_score",
                         json_integer(plan_weight(plan, WEIGHT_FUSION, from, to)));
   }
-  return json_pack("{so sO so so so}", "tree", tree, "edges", flows.edges, "sizes",
-                   sizes_json(sizes), "weight_steps", weight_steps_json(plan), "description",
-                   json_from_owned_text(plan_description(plan)));
+  return json_pack("{so sO so so}", "tree", tree, "edges", flows.edges, "sizes", sizes_json(sizes),
+                   "weight_steps", weight_steps_json(plan));
 }

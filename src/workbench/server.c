@@ -1,6 +1,8 @@
 /* GET /TOKEN/FILE gives the page, and POST /TOKEN/api/CALL takes and gives a JSON object. */
 #include "workbench/server.h"
 
+#include "workbench/examples.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <microhttpd.h>

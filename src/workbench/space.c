@@ -15,12 +15,7 @@ typedef struct {
 
 typedef struct {
   const Plan *plan;
-  Nest nest;
-  /* Where parts of a body stand side by side inside `level` loops, an axis tells them apart.
-     Neighbouring statements are one part, and so one iteration. */
-  int (*parts)[MAX_LEVELS + 1];
-  bool has_parts[MAX_LEVELS + 1];
-  int depth;
+  Axes axes;
   Trace *trace;
   GHashTable *cells;   /* by array and subscripts */
   GHashTable *inexact; /* Array */
@@ -32,20 +27,26 @@ static void cell_free(Cell *cell) {
   g_free(cell);
 }
 
-static void number_parts(Builder *builder) {
-  for (guint p = builder->nest.first; p < builder->nest.end; p++) {
-    const Piece *piece = plan_piece(builder->plan, p);
-    builder->depth = MAX(builder->depth, piece->depth);
-    if (p == builder->nest.first)
-      continue;
-    const Piece *previous = plan_piece(builder->plan, p - 1);
+Axes axes_of_nest(const Plan *plan, Nest nest) {
+  Axes axes = {.parts = g_malloc0_n(plan->pieces->len, sizeof *axes.parts)};
+  bool has_parts[MAX_LEVELS + 1] = {0};
+  int depth = plan_piece(plan, nest.first)->depth;
+  for (guint p = nest.first + 1; p < nest.end; p++) {
+    const Piece *previous = plan_piece(plan, p - 1), *piece = plan_piece(plan, p);
+    depth = MAX(depth, piece->depth);
     int common = pieces_common_depth(previous, piece);
-    memcpy(builder->parts[p], builder->parts[p - 1], (common + 1) * sizeof(int));
+    memcpy(axes.parts[p], axes.parts[p - 1], (common + 1) * sizeof(int));
     if (previous->depth > common || piece->depth > common) {
-      builder->parts[p][common]++;
-      builder->has_parts[common] = true;
+      axes.parts[p][common]++;
+      has_parts[common] = true;
     }
   }
+  for (int level = 0; level < depth; level++) {
+    if (has_parts[level])
+      axes.list[axes.count++] = (Axis){level, true};
+    axes.list[axes.count++] = (Axis){level, false};
+  }
+  return axes;
 }
 
 static void add_axis(GArray *loops, json_t *roles, const char *name, const char *role) {
@@ -55,29 +56,33 @@ static void add_axis(GArray *loops, json_t *roles, const char *name, const char 
   json_array_append_new(roles, json_string(role));
 }
 
-static bool start_trace(Builder *builder, GError **error) {
+Trace *space_frame(const Plan *plan, Nest nest, GError **error) {
+  g_auto(Axes) axes = axes_of_nest(plan, nest);
+  if (axes.count > TRACE_MAX_DEPTH) {
+    fail(error, ERROR_INPUT, "at most %d axes can be shown", TRACE_MAX_DEPTH);
+    return NULL;
+  }
   g_autoptr(GArray) loops = g_array_new(FALSE, FALSE, sizeof(TraceLoop));
-  g_autoptr(json_t) roles = json_array();
-  guint deepest = builder->nest.first;
-  while (plan_piece(builder->plan, deepest)->depth < builder->depth)
+  json_t *roles = json_array();
+  guint deepest = nest.first;
+  while (plan_piece(plan, deepest)->depth <= axes.list[axes.count - 1].level)
     deepest++;
-  for (int level = 0; level < builder->depth; level++) {
-    if (builder->has_parts[level])
+  for (const Axis *axis = axes.list; axis < axes.list + axes.count; axis++) {
+    if (axis->is_part) {
       add_axis(loops, roles, "part", "part");
-    const PlanLoop *loop = plan_piece(builder->plan, deepest)->loops[level];
-    g_autofree char *formula =
-        formula_of_loop(builder->plan, plan_nest(builder->plan, deepest, level));
+      continue;
+    }
+    const PlanLoop *loop = plan_piece(plan, deepest)->loops[axis->level];
+    g_autofree char *formula = formula_of_loop(plan, plan_nest(plan, deepest, axis->level));
     g_autofree char *term = g_strdup_printf(strchr(formula, ' ') ? "(%s)" : "%s", formula);
     add_axis(loops, roles, loop->tile || loop->is_wavefront ? loop_label(loop) : term,
              loop->is_wavefront ? "wave"
              : loop->tile       ? "tile"
                                 : "loop");
   }
-  if (loops->len > TRACE_MAX_DEPTH)
-    return fail(error, ERROR_INPUT, "at most %d axes can be shown", TRACE_MAX_DEPTH);
-  builder->trace = trace_new(loops);
-  json_object_set(builder->trace->about, "roles", roles);
-  return true;
+  Trace *trace = trace_new(loops);
+  json_object_set_new(trace->about, "roles", roles);
+  return trace;
 }
 
 static void add_edge(Builder *builder, gint64 source, const Array *array, EdgeKind kind) {
@@ -116,11 +121,11 @@ static void run_touch(Builder *builder, const Touch *touch, const Instance *inst
 }
 
 static void place(const Builder *builder, const Instance *instance, gint64 *point) {
-  for (int level = 0; level < builder->depth; level++) {
-    if (builder->has_parts[level])
-      *point++ = builder->parts[instance->of->index][level];
-    *point++ =
-        (gint64)CLAMP(instance->counters[level], -TRACE_MAX_COORDINATE, TRACE_MAX_COORDINATE);
+  for (int i = 0; i < builder->axes.count; i++) {
+    Axis axis = builder->axes.list[i];
+    point[i] = axis.is_part ? builder->axes.parts[instance->of->index][axis.level]
+                            : (gint64)CLAMP(instance->counters[axis.level], -TRACE_MAX_COORDINATE,
+                                            TRACE_MAX_COORDINATE);
   }
 }
 
@@ -152,9 +157,21 @@ static void run_all(Builder *builder, const GArray *instances) {
   json_object_set_new(trace->about, "inexact", inexact);
 }
 
-Trace *space_of_nest(const Plan *plan, Nest nest, const Sizes *sizes, int span, GError **error) {
-  g_autoptr(GArray) instances =
-      instances_list(plan, nest, sizes, (IterationWindow){0, span}, MAX_INSTANCES, error);
+static double longest_cuttable(const Plan *plan, Nest nest, const Sizes *sizes,
+                               IterationWindow window) {
+  double longest = 0;
+  for (guint p = nest.first; p < nest.end; p++) {
+    const Statement *statement = plan_piece(plan, p)->statement;
+    for (int d = 0; d < statement->depth; d++)
+      if (window_cuts(window, statement, d))
+        longest = MAX(longest, interval_length(sizes->iterators[statement->index][d]));
+  }
+  return longest;
+}
+
+Trace *space_of_nest(const Plan *plan, Nest nest, const Sizes *sizes, IterationWindow window,
+                     GError **error) {
+  g_autoptr(GArray) instances = instances_list(plan, nest, sizes, window, MAX_INSTANCES, error);
   if (!instances ||
       (!instances->len && !fail(error, ERROR_INPUT, "no iteration runs at these sizes")))
     return NULL;
@@ -162,13 +179,13 @@ Trace *space_of_nest(const Plan *plan, Nest nest, const Sizes *sizes, int span, 
   g_autoptr(GHashTable) cells =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cell_free);
   g_autoptr(GArray) edges = g_array_new(FALSE, FALSE, sizeof(TraceEdge));
-  g_autofree void *parts = g_malloc0_n(plan->pieces->len, sizeof(int[MAX_LEVELS + 1]));
-  Builder builder = {plan, nest, parts, .cells = cells, .inexact = inexact, .edges = edges};
-  number_parts(&builder);
-  if (!start_trace(&builder, error))
+  g_autoptr(Trace) trace = space_frame(plan, nest, error);
+  if (!trace)
     return NULL;
-  g_autoptr(Trace) trace = builder.trace;
-  run_all(&builder, instances);
+  g_auto(Axes) axes = axes_of_nest(plan, nest);
+  run_all(&(Builder){plan, axes, trace, cells, inexact, edges}, instances);
+  json_object_set_new(trace->about, "longest_cuttable",
+                      json_real(longest_cuttable(plan, nest, sizes, window)));
   if (trace->count <= MAX_DRAWN_ITERATIONS)
     return g_steal_pointer(&trace);
   fail(error, ERROR_INPUT, "at most %d iterations can be drawn, and these sizes give %u",
@@ -180,7 +197,8 @@ json_t *space_sweep(const Plan *plan, Nest nest) {
   json_t *rows = json_array();
   for (int size = SMALLEST_SWEPT; size <= LARGEST_SWEPT; size++) {
     g_autoptr(Sizes) sizes = sizes_new(plan->scop, NULL, size);
-    g_autoptr(Trace) trace = space_of_nest(plan, nest, sizes, size, NULL);
+    g_autoptr(Trace) trace =
+        space_of_nest(plan, nest, sizes, (IterationWindow){0, size, true}, NULL);
     if (!trace && json_array_size(rows))
       break;
     if (!trace)

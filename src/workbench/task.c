@@ -19,7 +19,7 @@ static void prepare_child(gpointer unused G_GNUC_UNUSED) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
-static void add_option(GPtrArray *words, const char *name, const char *value) {
+void task_add_option(GPtrArray *words, const char *name, const char *value) {
   if (value)
     g_ptr_array_add(words, g_strconcat(name, "=", value, NULL));
 }
@@ -29,10 +29,10 @@ bool task_start(Task *task, const Job *job, const char *command, char *const *op
   g_autoptr(GPtrArray) words = words_new();
   WORDS_ADD(words, "/proc/self/exe", command, job->file);
   words_add_all(words, options);
-  add_option(words, "--cc", job->compiler);
-  add_option(words, "--args", job->arguments);
-  add_option(words, "--stdin", job->input);
-  g_ptr_array_add(words, g_strdup_printf("--timeout=%g", job->timeout));
+  task_add_option(words, "--cc", job->run.compiler);
+  task_add_option(words, "--args", job->argument_text);
+  task_add_option(words, "--stdin", job->run.input);
+  g_ptr_array_add(words, g_strdup_printf("--timeout=%g", job->run.timeout));
   words_add(words, "--");
   words_add_all(words, job->compiler_words);
   g_autofree char *out = scratch_path(task->scratch, "out"),

@@ -14,6 +14,9 @@ typedef struct {
 
 Task *task_new(GError **error);
 
+/* Adds "NAME=VALUE", unless the value is NULL. */
+void task_add_option(GPtrArray *words, const char *name, const char *value);
+
 /* Runs `loopwright COMMAND FILE OPTIONS...` with the job's compiler, arguments and flags. */
 bool task_start(Task *task, const Job *job, const char *command, char *const *options,
                 GError **error);

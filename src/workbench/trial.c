@@ -1,4 +1,4 @@
-/* Times three versions of the program, and compares their results. */
+/* Times three versions of the program, and compares their results as `check` does. */
 #include "workbench/trial.h"
 
 #include "measure/compare.h"
@@ -8,24 +8,8 @@
 #include <stdio.h>
 
 /* A short program runs again, and its best time counts. */
-enum { MOST_RUNS = 5 };
+enum { MOST_RUNS = 5, LONGEST_COMPLAINT = 400 };
 static const double enough_seconds = 0.5;
-
-typedef struct {
-  Launch launch;
-  Program *program;
-  GRegex *ignored;
-  ProcessResult *expected;
-  double seconds; /* of the version that was timed last */
-} Trial;
-
-static void trial_clear(Trial *trial) {
-  g_strfreev(trial->launch.arguments);
-  program_free(trial->program);
-  g_clear_pointer(&trial->ignored, g_regex_unref);
-  process_result_free(trial->expected);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
 
 /* Takes `finding`. */
 static void announce(json_t *finding) {
@@ -38,52 +22,59 @@ static void announce_progress(const char *action, const char *version) {
   announce(json_pack("{so}", "progress", json_sprintf("%s the %s program", action, version)));
 }
 
-static bool time_version(Trial *trial, const char *version, const GString *code, GError **error) {
-  announce_progress("Building", version);
-  if (!program_build(trial->program, version, code, error))
-    return false;
-  announce_progress("Running", version);
-  const Job *job = trial->launch.job;
-  const ProcessOptions options = {.input_path = job->input, .timeout = job->timeout};
-  g_autofree char *difference = NULL;
-  double best = G_MAXDOUBLE, spent = 0;
-  for (int round = 0; round < MOST_RUNS && spent < enough_seconds && !difference; round++) {
-    g_autoptr(ProcessResult) run =
-        program_run(trial->program, version, trial->launch.arguments, &options, error);
-    if (!run)
-      return false;
-    if (run->timed_out || run->signal) {
-      g_autofree char *ending = process_result_describe(run);
-      return fail(error, ERROR_INPUT, "the %s program %s\n%s", version, ending,
-                  run->timed_out ? "--timeout SECONDS allows more" : run->err->str);
-    }
-    best = MIN(best, run->seconds);
-    spent += run->seconds;
-    if (trial->expected)
-      difference = compare_runs(trial->expected, run, trial->ignored);
-    else
-      trial->expected = g_steal_pointer(&run);
-  }
-  trial->seconds = best;
-  announce(json_pack("{s{sf so sb}}", version, "seconds", best, "difference",
-                     json_from_text(difference), "has_output",
-                     compare_has_output(trial->expected, trial->ignored)));
-  return true;
+/* What a comparison with the original's run is worth. */
+static void announce_original(const Experiment *experiment) {
+  const ProcessResult *run = experiment->expected;
+  const GString *said = run->err->len ? run->err : run->out;
+  char **parameters = experiment->settings->parameters;
+  g_autofree char *values = parameters ? g_strjoinv(", ", parameters) : g_strdup("");
+  announce(json_pack(
+      "{si so so}", "status", run->status, "complaint",
+      json_from_owned_text(run->status ? g_strndup(said->str, LONGEST_COMPLAINT) : NULL), "call",
+      json_from_owned_text(
+          experiment->driver ? g_strdup_printf("%s(%s)", experiment->function, values) : NULL)));
 }
 
-static bool time_default(Trial *trial, GError **error) {
+/* Returns its best time, or 0 on an error. `code` is NULL for the original, which has run once. */
+static double time_version(Experiment *experiment, const char *version, const GString *code,
+                           GError **error) {
+  if (code)
+    announce_progress("Building", version);
+  if (code && !experiment_build(experiment, version, code, error))
+    return 0;
+  announce_progress("Running", version);
+  g_autofree char *difference = NULL;
+  double spent = code ? 0 : experiment->expected->seconds, best = code ? G_MAXDOUBLE : spent;
+  for (int round = !code; round < MOST_RUNS && spent < enough_seconds && !difference; round++) {
+    g_autoptr(ProcessResult) run = experiment_run(experiment, version, 0, error);
+    g_autofree char *ending = run && run->signal ? process_result_describe(run) : NULL;
+    if (!run || (ending && !fail(error, ERROR_INPUT, "the %s program %s\n%s", version, ending,
+                                 run->err->str)))
+      return 0;
+    best = MIN(best, run->seconds);
+    spent += run->seconds;
+    difference = compare_runs(experiment->expected, run, experiment->settings->ignored);
+  }
+  bool is_unsteady = false;
+  const char *cause = difference ? experiment_likely_cause(experiment, &is_unsteady) : NULL;
+  announce(json_pack("{s{sf so ss? sb sb}}", version, "seconds", best, "difference",
+                     json_from_text(difference), "cause", cause, "is_unsteady", is_unsteady,
+                     "has_output", experiment_has_results(experiment)));
+  return best;
+}
+
+static bool time_default(Experiment *experiment, const Job *job, GError **error) {
   announce_progress("Optimizing", "default");
-  const Job *job = trial->launch.job;
   g_autoptr(Optimized) optimized = optimize_file(job->file, &job->options, error);
-  return optimized && time_version(trial, "default", optimized->text, error);
+  return optimized && time_version(experiment, "default", optimized->text, error) > 0;
 }
 
 /* The times stand even if this fails. */
-static void add_profile(const Trial *trial, const GString *code, double seconds) {
+static void add_profile(Experiment *experiment, const GString *code, double seconds) {
   g_autoptr(GError) error = NULL;
   announce_progress("Profiling", "current");
-  g_autoptr(Profiler) profiler = profiler_new(&trial->launch, code, &error);
-  if (profiler && profiler_sample_time(profiler, seconds, &error)) {
+  g_autoptr(Profiler) profiler = profiler_new(experiment, code, &error);
+  if (profiler && profiler_sample_time(profiler, seconds + experiment->driver_seconds, &error)) {
     announce(profiler_json(profiler));
     bool has_counters = profiler_has_counters(profiler);
     announce_progress(has_counters ? "Counting events in" : "Simulating the caches for", "current");
@@ -94,23 +85,26 @@ static void add_profile(const Trial *trial, const GString *code, double seconds)
     announce(json_pack("{so}", "profile_problem", json_from_text(error->message)));
 }
 
-bool trial_run(const Job *job, const char *folder, GError **error) {
+bool trial_run(const Job *job, const char *folder, char *function, GError **error) {
   g_autofree char *code_path = g_build_filename(folder, TRIAL_CODE, NULL);
   g_autofree char *attributed_path = g_build_filename(folder, TRIAL_ATTRIBUTED_CODE, NULL);
   g_autoptr(GString) code = file_read(code_path, error);
   g_autoptr(GString) attributed = code ? file_read(attributed_path, error) : NULL;
-  g_auto(Trial) trial = {.launch.job = job};
-  if (!attributed ||
-      (job->arguments &&
-       !g_shell_parse_argv(job->arguments, NULL, &trial.launch.arguments, error)) ||
-      (job->ignored && !(trial.ignored = g_regex_new(job->ignored, G_REGEX_RAW, 0, error))) ||
-      !(trial.program = program_new(job->file, job->compiler, job->compiler_words, error)) ||
-      !time_version(&trial, "original", NULL, error) ||
-      !time_version(&trial, "current", code, error))
+  char *called[] = {function, NULL};
+  OptimizeOptions options = job->options;
+  options.functions = function ? called : options.functions;
+  g_autoptr(Experiment) experiment =
+      attributed ? experiment_new(job->file, job->compiler_words, &job->run, &options, error)
+                 : NULL;
+  announce_progress("Building and running", "original");
+  if (!experiment || !experiment_start(experiment, error))
     return false;
-  double seconds = trial.seconds;
-  if (!time_default(&trial, error))
+  announce_original(experiment);
+  double seconds = time_version(experiment, "original", NULL, error) > 0
+                       ? time_version(experiment, "current", code, error)
+                       : 0;
+  if (seconds <= 0 || !time_default(experiment, job, error))
     return false;
-  add_profile(&trial, attributed, seconds);
+  add_profile(experiment, attributed, seconds);
   return true;
 }

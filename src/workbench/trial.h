@@ -7,5 +7,6 @@
 #define TRIAL_CODE "current.c"
 #define TRIAL_ATTRIBUTED_CODE "attributed.c"
 
-/* Times the original, the default and the current program, compares them, and profiles the last. */
-bool trial_run(const Job *job, const char *folder, GError **error);
+/* Times the original, the default and the current program, compares them, and profiles the last.
+   `function`, which may be NULL, is what is called if there is no main. */
+bool trial_run(const Job *job, const char *folder, char *function, GError **error);

@@ -1,159 +1,155 @@
-/* Opens a file or an example, and keeps its history on disk. */
+/* The table of calls, and what is done before each. */
 #include "workbench/workbench.h"
 
-#include "support/files.h"
-#include "workbench/history_file.h"
+#include "workbench/effort.h"
+#include "workbench/examples.h"
 
-#include <errno.h>
-
-GResource *workbench_get_resource(void); /* written by cmake/Workbench.cmake */
-
-GBytes *workbench_resource(const char *path) {
-  g_autofree char *name = g_strconcat("/", path, NULL);
-  return g_resource_lookup_data(workbench_get_resource(), name, 0, NULL);
-}
-
-static char *state_path(const char *folder, const char *name, GError **error) {
-  g_autofree char *parent = g_build_filename(g_get_user_state_dir(), "loopwright", folder, NULL);
-  if (g_mkdir_with_parents(parent, 0700) == 0)
-    return g_build_filename(parent, name, NULL);
-  fail(error, ERROR_INPUT, "cannot create %s: %s; --history FILE names another place", parent,
-       g_strerror(errno));
-  return NULL;
-}
-
-static char *history_path_for(const Job *job, GError **error) {
-  if (job->history)
-    return g_strdup(job->history);
-  g_autofree char *whole = g_canonicalize_filename(job->file, NULL);
-  /* A workbench on some functions would drop the steps in the others, so it keeps its own. */
-  g_autoptr(GString) subject = g_string_new(whole);
-  for (char **function = job->options.functions; function && *function; function++)
-    g_string_append_printf(subject, "\n%s", *function);
-  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, subject->str, -1);
-  g_autofree char *name = g_strdup_printf("%.32s.json", digest);
-  return state_path("history", name, error);
-}
-
-static void close_document(Workbench *workbench) {
-  g_clear_pointer(&workbench->task, task_free);
-  g_clear_pointer(&workbench->last_status, json_decref);
-  g_clear_pointer(&workbench->recorded, trace_free);
-  g_clear_pointer(&workbench->history, history_free);
-  g_clear_pointer(&workbench->document, document_free);
-}
-
-/* Takes both. */
-static void adopt(Workbench *workbench, Document *document, History *history) {
-  close_document(workbench);
-  workbench->document = document;
-  workbench->history = history;
-  workbench->revision++;
-}
-
-static bool open_job(Workbench *workbench, const Job *job, GError **error) {
-  g_autoptr(Document) document = document_read(job, error);
-  g_autofree char *path = document ? history_path_for(job, error) : NULL;
-  g_autoptr(History) history = path ? history_new(document) : NULL;
-  if (!history || !history_load(history, path, workbench->notes, error))
-    return false;
-  adopt(workbench, g_steal_pointer(&document), g_steal_pointer(&history));
-  workbench->job = *job;
-  g_free(workbench->history_path);
-  workbench->history_path = g_steal_pointer(&path);
-  return true;
-}
+/* How long a call may keep the others waiting, unless one step takes longer. */
+enum { TURN_MILLISECONDS = 25 };
 
 Workbench *workbench_new(const Job *job, GError **error) {
   g_autoptr(Workbench) workbench = g_new(Workbench, 1);
-  *workbench = (Workbench){.job = *job, .notes = json_array()};
-  return !job->file || open_job(workbench, job, error) ? g_steal_pointer(&workbench) : NULL;
+  *workbench = (Workbench){
+      .job = *job,
+      .desks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)desk_free)};
+  Desk *desk = job->file ? desk_open(job, job->file, error) : NULL;
+  if (desk)
+    g_hash_table_insert(workbench->desks, g_strdup(""), desk);
+  return desk || !job->file ? g_steal_pointer(&workbench) : NULL;
 }
 
 void workbench_free(Workbench *workbench) {
-  close_document(workbench);
-  json_decref(workbench->notes);
-  g_free(workbench->example_path);
-  g_free(workbench->history_path);
+  runner_clear(&workbench->runner);
+  g_hash_table_unref(workbench->desks);
   g_free(workbench);
 }
 
-static char **example_files(void) {
-  return g_resource_enumerate_children(workbench_get_resource(), "/examples", 0, NULL);
+json_t *stale_json(void) { return json_pack("{sb}", "is_stale", true); }
+
+json_t *pending_json(const Station *unfinished) {
+  return json_pack("{so}", "pending", json_from_text(unfinished->wording.command));
 }
 
-static GString *example_text(const char *name) {
-  g_autofree char *path = g_strconcat("examples/", name, NULL);
-  g_autoptr(GBytes) bytes = workbench_resource(path);
-  return g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes));
+bool requested_region(const Request *request, int *region, GError **error) {
+  int count = (int)request->desk->document->written->len;
+  *region = 0;
+  return count ? field_in_range(request->fields, "region", 0, count - 1, region, error)
+               : fail(error, ERROR_INPUT, "this file has no loops that can be modelled");
 }
 
-/* An example's purpose is the first sentence of its opening comment. */
-json_t *workbench_examples(void) {
-  json_t *examples = json_array();
-  g_autoptr(GRegex) opening = g_regex_new("^/\\* (.*?\\.)\\s", G_REGEX_DOTALL, 0, NULL);
-  g_auto(GStrv) names = example_files();
-  for (char **name = names; *name; name++) {
-    g_autoptr(GString) text = example_text(*name);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(opening, text->str, 0, &match) || !g_str_has_suffix(*name, ".c"))
-      continue;
-    json_array_append_new(examples, json_pack("{ss so}", "name", *name, "purpose",
-                                              json_from_owned_text(g_match_info_fetch(match, 1))));
+const Plan *requested_plan(const Request *request, GError **error) {
+  int region;
+  return requested_region(request, &region, error)
+             ? history_plan(request->history, request->station, region)
+             : NULL;
+}
+
+/* Ends the server, unless a history that should be on disk is not and the page does not insist. */
+static json_t *call_quit(const Request *request, GError **error G_GNUC_UNUSED) {
+  json_t *problem = json_null();
+  GHashTableIter desks;
+  g_hash_table_iter_init(&desks, request->workbench->desks);
+  for (void *each; json_is_null(problem) && g_hash_table_iter_next(&desks, NULL, &each);) {
+    Desk *desk = each;
+    if (desk->save_problem)
+      desk_save(desk);
+    problem = desk_save_problem(desk);
   }
-  return examples;
+  request->workbench->has_quit = !json_is_false(json_object_get(problem, "is_unwanted")) ||
+                                 !json_is_true(json_object_get(request->fields, "if_saved"));
+  return json_pack("{sb so}", "has_quit", request->workbench->has_quit, "save_problem", problem);
 }
 
-/* The compiler needs the examples as files. One that is there may have been edited, and stays. */
-static bool unpack_example(const char *name, GError **error) {
-  g_autofree char *path = state_path("examples", name, error);
-  g_autoptr(GString) text = example_text(name);
-  return path && (g_file_test(path, G_FILE_TEST_EXISTS) || file_write(path, text, error));
+/* Each includes those before it. */
+typedef enum {
+  NEEDS_NOTHING,
+  NEEDS_DESK,
+  NEEDS_STATION, /* a live one, in the text that the page shows */
+  NEEDS_PLANS,
+} Need;
+
+typedef struct {
+  const char *name;
+  Call *call;
+  Need need;
+} Entry;
+
+static const Entry *entry_find(const char *name) {
+  static const Entry entries[] = {{"session", call_session, NEEDS_NOTHING},
+                                  {"quit", call_quit, NEEDS_NOTHING},
+                                  {"state", call_state, NEEDS_DESK},
+                                  {"settle", call_settle, NEEDS_DESK},
+                                  {"task", call_task, NEEDS_DESK},
+                                  {"cancel", call_cancel, NEEDS_DESK},
+                                  {"withdraw", call_withdraw, NEEDS_DESK},
+                                  {"restore", call_restore, NEEDS_DESK},
+                                  {"verdicts", call_verdicts, NEEDS_STATION},
+                                  {"go", call_go, NEEDS_STATION},
+                                  {"delete", call_delete, NEEDS_STATION},
+                                  {"trace", call_trace, NEEDS_STATION},
+                                  {"step", call_step, NEEDS_PLANS},
+                                  {"legal", call_legal, NEEDS_PLANS},
+                                  {"code", call_code, NEEDS_PLANS},
+                                  {"script", call_script, NEEDS_PLANS},
+                                  {"chords", call_chords, NEEDS_PLANS},
+                                  {"tiles", call_tiles, NEEDS_PLANS},
+                                  {"space", call_space, NEEDS_PLANS},
+                                  {"sweep", call_sweep, NEEDS_PLANS},
+                                  {"matrix", call_matrix, NEEDS_PLANS},
+                                  {"run", call_run, NEEDS_PLANS}};
+  for (gsize i = 0; i < G_N_ELEMENTS(entries); i++)
+    if (g_str_equal(entries[i].name, name))
+      return &entries[i];
+  return NULL;
 }
 
-bool workbench_open_example(Workbench *workbench, const char *name, GError **error) {
-  g_auto(GStrv) names = example_files();
-  if (workbench->job.file && !workbench->example_path)
+static bool open_example(Workbench *workbench, const char *name, GError **error) {
+  if (workbench->job.file)
     return fail(error, ERROR_USAGE, "this workbench is for one file");
-  if (!g_strv_contains((const char *const *)names, name) || !g_str_has_suffix(name, ".c"))
-    return fail(error, ERROR_USAGE, "there is no such example");
-  for (char **each = names; *each; each++)
-    if (!unpack_example(*each, error))
-      return false;
-  g_autofree char *path = state_path("examples", name, error);
-  Job job = workbench->job;
-  job.file = path;
-  if (!path || !open_job(workbench, &job, error))
+  g_autofree char *path = example_unpack(name, error);
+  Desk *desk = path ? desk_open(&workbench->job, path, error) : NULL;
+  return desk && g_hash_table_insert(workbench->desks, g_strdup(name), desk);
+}
+
+static bool find_place(Request *request, Need need, GError **error) {
+  const char *example = field_text(request->fields, "example", "");
+  GHashTable *desks = request->workbench->desks;
+  if (*example && !g_hash_table_contains(desks, example) &&
+      !open_example(request->workbench, example, error))
     return false;
-  g_free(workbench->example_path);
-  workbench->example_path = g_steal_pointer(&path);
-  return true;
+  if (!(request->desk = g_hash_table_lookup(desks, example)))
+    return need == NEEDS_NOTHING || fail(error, ERROR_USAGE, "name an example");
+  History *history = request->history = request->desk->history;
+  history_load(history, &request->desk->file, NULL); /* the next save reports a failure */
+  request->station = json_object_get(request->fields, "station")
+                         ? history_find(history, field_number(request->fields, "station", -1))
+                         : station_nearest_live(history->current);
+  return request->station || need < NEEDS_STATION ||
+         fail(error, ERROR_USAGE, "there is no such station");
 }
 
-static void note_error(Workbench *workbench, const char *context, const GError *error) {
-  json_array_append_new(workbench->notes,
-                        json_from_owned_text(g_strconcat(context, "\n", error->message, NULL)));
+static json_t *answer(const Entry *entry, Request *request, GError **error) {
+  if (!find_place(request, entry->need, error))
+    return NULL;
+  if (entry->need >= NEEDS_STATION &&
+      (!station_is_live(request->station) ||
+       field_number(request->fields, "revision", request->desk->revision) !=
+           request->desk->revision))
+    return stale_json();
+  request->deadline = g_get_monotonic_time() + TURN_MILLISECONDS * G_TIME_SPAN_MILLISECOND;
+  const Station *unfinished =
+      entry->need == NEEDS_PLANS
+          ? station_advance(request->history, request->station, request->deadline)
+          : NULL;
+  return unfinished ? pending_json(unfinished) : entry->call(request, error);
 }
 
-void workbench_save(Workbench *workbench) {
-  g_autoptr(GError) error = NULL;
-  if (!history_save(workbench->history, workbench->history_path, &error))
-    note_error(workbench, "The history is not saved.", error);
-}
-
-void workbench_refresh(Workbench *workbench) {
-  if (source_is_current(workbench->document->source))
-    return;
-  g_autoptr(GError) error = NULL;
-  Document *document = document_read(&workbench->job, &error);
-  if (!document) {
-    note_error(workbench, "The source has changed and cannot be read; the earlier text is shown.",
-               error);
-    return;
-  }
-  g_autoptr(json_t) snapshot = history_snapshot(workbench->history);
-  History *history = history_new(document);
-  history->saved = g_steal_pointer(&workbench->history->saved);
-  history_replay(history, snapshot, workbench->notes);
-  adopt(workbench, document, history);
+json_t *workbench_answer(Workbench *workbench, const char *name, const GString *body,
+                         GError **error) {
+  g_autoptr(json_t) fields = json_loadb(body->str, body->len, 0, NULL);
+  const Entry *entry = entry_find(name);
+  if (entry && json_is_object(fields))
+    return answer(entry, &(Request){.workbench = workbench, .fields = fields}, error);
+  fail(error, ERROR_USAGE, entry ? "the body must be a JSON object" : "there is no such call");
+  return NULL;
 }

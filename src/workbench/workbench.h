@@ -1,23 +1,14 @@
-/* All that the server holds, and the calls that the page makes on it. */
+/* All that the server holds, and the calls that the page makes on it. A page's place is in each of
+   its requests, so several can be open at once. */
 #pragma once
 
-#include "workbench/history.h"
-#include "workbench/task.h"
-
-typedef enum { TASK_RUN, TASK_TRACE, TASK_SWEEP } TaskKind;
+#include "workbench/desk.h"
+#include "workbench/runner.h"
 
 typedef struct {
   Job job;
-  char *example_path, *history_path;
-  Document *document; /* NULL until an example is chosen */
-  History *history;
-  int revision;  /* counts the documents that have been read */
-  json_t *notes; /* for the user; the next `state` takes them */
-  Task *task;
-  TaskKind task_kind;
-  int task_station;
-  json_t *last_status; /* of the task, once it has ended */
-  Trace *recorded;
+  GHashTable *desks; /* by the example's name, or by "" for the job's own file */
+  Runner runner;
   bool has_quit;
 } Workbench;
 
@@ -25,29 +16,42 @@ Workbench *workbench_new(const Job *job, GError **error);
 void workbench_free(Workbench *workbench);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workbench, workbench_free)
 
-/* Each with its "name" and "purpose". */
-json_t *workbench_examples(void);
-bool workbench_open_example(Workbench *workbench, const char *name, GError **error);
-
-/* Reads the source again if it has changed, and replays the history. */
-void workbench_refresh(Workbench *workbench);
-void workbench_save(Workbench *workbench);
-
-/* A file of the page or an example, such as "page/index.html"; or NULL. */
-GBytes *workbench_resource(const char *path);
-
-/* Makes one call of the API; `body` is a JSON object. Fails with ERROR_USAGE for a malformed
-   request, and with ERROR_INPUT for one that has no answer; a refused step is an answer. */
+/* Makes one call of the API. `body` is a JSON object, which may name an "example", the "revision"
+   of the text that the page shows, and a "station" other than the one last visited. Fails with
+   ERROR_USAGE for a malformed request, and with ERROR_INPUT for one that has no answer; a refused
+   step is an answer. Any call may also answer
+     {"pending": COMMAND}: it needs more time for that station; repeat it.
+     {"is_stale": true}: the text has changed, or the station is deleted; ask for the `state`. */
 json_t *workbench_answer(Workbench *workbench, const char *name, const GString *body,
                          GError **error);
 
-typedef json_t *Call(Workbench *workbench, const json_t *request, GError **error);
+typedef struct {
+  Workbench *workbench;
+  const json_t *fields;
+  gint64 deadline; /* for work that can be continued */
+  Desk *desk;
+  History *history;
+  Station *station;
+} Request;
 
-/* The current Plan of the request's "region". */
-const Plan *requested_plan(const Workbench *workbench, const json_t *request, GError **error);
+typedef json_t *Call(const Request *request, GError **error);
+
+json_t *stale_json(void);
+json_t *pending_json(const Station *unfinished);
+bool requested_region(const Request *request, int *region, GError **error);
+
+/* The Plan of its "region" at its station. */
+const Plan *requested_plan(const Request *request, GError **error);
+
+/* state_calls.c. The station must have been applied; `region` is any if there is none. */
+json_t *state_json(const Desk *desk, Station *station, int region, const json_t *sizes);
+Call call_session, call_state, call_verdicts, call_code, call_script;
+
+/* history_calls.c */
+Call call_step, call_withdraw, call_go, call_delete, call_restore, call_settle, call_legal;
 
 /* picture_calls.c */
-Call call_chords, call_tiles, call_space, call_sweep;
+Call call_chords, call_tiles, call_space, call_sweep, call_matrix;
 
 /* task_calls.c */
 Call call_run, call_trace, call_task, call_cancel;

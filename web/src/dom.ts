@@ -29,11 +29,15 @@ export const nodeOf = (svg: Picture): SVGSVGElement => svg.node() as SVGSVGEleme
 export const button = (text: string, onclick: () => unknown, title = ""): HTMLButtonElement =>
   el("button", { type: "button", onclick, title }, text);
 
+export const row = (...children: Child[]): HTMLElement =>
+  el("div", { className: "row" }, ...children);
+
 export const labelled = (text: string, ...controls: Child[]): HTMLLabelElement =>
   el("label", {}, text, ...controls);
 
 export function setOptions(list: HTMLSelectElement, options: [string, string][]): void {
   const chosen = list.value;
+  if (String([...list.options].map(({ value, text }) => [value, text])) === String(options)) return;
   fill(list, ...options.map(([value, text]) => el("option", { value }, text)));
   if (options.some(([value]) => value === chosen)) list.value = chosen;
 }
@@ -48,21 +52,8 @@ export function choice(
   return list;
 }
 
-/** Calls `onchange` only with an integer in the range. */
-export function numberField(
-  name: string,
-  value: number,
-  [min, max]: [number, number],
-  onchange: (value: number) => unknown,
-): HTMLInputElement {
-  const field = el("input", { type: "number", ariaLabel: name, required: true });
-  Object.assign(field, { min, max, value });
-  field.onchange = () => field.reportValidity() && onchange(field.valueAsNumber);
-  return field;
-}
-
 /** A message whose `quoted` parts are code. */
-export const prose = (text: string): Child[] =>
+export const prose = (text: string): (Node | string)[] =>
   text.split("`").map((piece, index) => (index % 2 ? el("code", {}, piece) : piece));
 
 export const shorten = (text: string, length: number): string =>
@@ -88,7 +79,6 @@ export function pressable<Datum, Parent extends SVGElement>(
 ): void {
   selection
     .attr("role", "button")
-    .attr("tabindex", 0)
     .on("click", (_, datum) => press(datum))
     .on("keydown.press", (event: KeyboardEvent, datum) => {
       if (event.key !== "Enter" && event.key !== " ") return;

@@ -1,11 +1,13 @@
 // Puts the page together.
-import { busy, call, fetchFile } from "./api";
+import { busy, call, ServerError } from "./api";
+import { fillBar, restoreTheme } from "./bar";
 import { button, el, fill, prose } from "./dom";
-import { download } from "./export";
+import { on } from "./events";
+import { isBeingTyped } from "./fields";
 import { showNotice } from "./notice";
 import { panel } from "./panel";
-import { on, store } from "./store";
-import type { Session } from "./types";
+import { store } from "./store";
+import { tasks } from "./tasks";
 import { chordsView } from "./views/chords";
 import { generatedView, listingView, sourceView } from "./views/code";
 import { graphView } from "./views/graph";
@@ -16,23 +18,15 @@ import { describeSelection } from "./views/status";
 import { subwayView } from "./views/subway";
 import { tilesView } from "./views/tiles";
 import { treeView } from "./views/tree";
+import { workList } from "./work";
 
 const slot = (id: string) => document.getElementById(id) as HTMLElement;
 
-function toggleTheme(): void {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme
-    ? dataset.theme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
-  localStorage.setItem("theme", dataset.theme);
-}
-
-function offerExamples({ examples }: Session): void {
-  const open = async (example: string) => {
-    await call("open", { example });
-    location.reload();
-  };
+function offerExamples(): void {
+  const { examples } = store.session;
+  const open = (example: string) => location.assign(`?${new URLSearchParams({ example })}`);
+  const from = new URLSearchParams(location.search).get("from");
+  const last = examples.find(({ name }) => name === from)?.name;
   const cards = examples.map(({ name, purpose }) =>
     el("button", { onclick: () => open(name) }, el("b", {}, name), el("span", {}, purpose)),
   );
@@ -42,72 +36,62 @@ function offerExamples({ examples }: Session): void {
     el(
       "div",
       { id: "examples" },
-      el("h2", {}, "Choose an example"),
+      el(
+        "header",
+        { className: "row" },
+        el("h2", {}, "Choose an example"),
+        last && button(`Back to ${last}`, () => open(last)),
+      ),
       ...cards,
       el("p", {}, ...hint),
     ),
   );
 }
 
-function fillBar(session: Session): void {
-  const path = session.document?.path;
-  const name = path?.split("/").at(-1) ?? "";
-  const stem = name.replace(/\.c$/, "");
-  const save = (what: "code" | "script", file: string) => async () =>
-    download(file, new Blob([await fetchFile(what)]));
-  const quit = async () => {
-    await call("quit");
-    fill(
-      document.body,
-      el("p", { className: "empty" }, "The workbench has ended. Its history is saved."),
-    );
-  };
-  if (path) document.title = `${name} – Loopwright`;
-  fill(
-    slot("bar"),
-    el("h1", {}, "Loopwright"),
-    el("span", { className: "path", title: path ?? "" }, name),
-    path && session.examples.length > 0 && button("Examples", () => offerExamples(session)),
-    path && button("Export C", save("code", `${stem}.fast.c`), "The program at this station"),
-    path && button("Export script", save("script", `${stem}.lws`), "For loopwright opt --script"),
-    button("Theme", toggleTheme, "Light or dark"),
-    button("Quit", quit, "End the server"),
-  );
-}
-
 function listenForUndo(): void {
   addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof HTMLInputElement && event.target.type !== "range";
     const letter = event.key.toLowerCase();
-    if (isTyping || !(event.ctrlKey || event.metaKey) || !["z", "y"].includes(letter)) return;
+    if (
+      isBeingTyped(event.target) ||
+      !(event.ctrlKey || event.metaKey) ||
+      !["z", "y"].includes(letter)
+    )
+      return;
     event.preventDefault();
-    store.go(letter === "z" && !event.shiftKey ? store.station.parent : store.redoTarget);
+    if (letter === "z" && !event.shiftKey) store.undo();
+    else store.redo();
   });
 }
 
 async function start(): Promise<void> {
-  document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";
+  restoreTheme();
+  slot("foot").append(workList);
   store.session = await call("session");
-  fillBar(store.session);
-  if (!store.session.document) return offerExamples(store.session);
+  fillBar(slot("bar"));
+  if (!store.session.document) return offerExamples();
   fill(
     slot("views"),
+    panel("tree", treeView()), // first for the keyboard, since most steps are taken there
     panel("overview", overviewView()),
     panel("tactics", subwayView()),
     panel("run", runView()),
     panel("code", listingView(), sourceView(), generatedView()),
-    panel("tree", treeView()),
     panel("detail", graphView(), chordsView(), tilesView(), spaceView()),
   );
   for (const topic of ["state", "selection"] as const)
-    on(topic, () => fill(slot("status"), ...prose(describeSelection())));
-  listenForUndo();
+    on(topic, () => {
+      fill(slot("status"), ...prose(describeSelection()));
+      slot("status").title = slot("status").textContent;
+    });
   await store.refresh();
+  listenForUndo();
   addEventListener("focus", store.refresh); // the source may have been edited meanwhile
-  store.followTask();
+  tasks.follow();
 }
 
-addEventListener("unhandledrejection", ({ reason }) => {
+addEventListener("unhandledrejection", (event) => {
+  const { reason } = event;
+  if (reason instanceof ServerError) event.preventDefault();
   const [message = "", ...details] = String(reason?.message ?? reason).split("\n");
   showNotice(message, details.join("\n"));
 });

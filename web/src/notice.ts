@@ -1,39 +1,62 @@
-// The one message box: refusals, errors, and notes from the server.
+// The one message box: refusals, errors, and news of the source.
 import { button, el, fill, prose } from "./dom";
 import type { Refusal } from "./types";
 
+interface Options {
+  /** What it is about, so that it can be taken down when it is no longer so. */
+  topic?: string;
+  action?: HTMLElement;
+  onClose?: () => void;
+}
+
 const box = el("div", { id: "notice", role: "alert", hidden: true });
 document.body.append(box);
+let shown: Options = {};
+
+function close(): void {
+  const { onClose } = shown;
+  shown = {};
+  box.hidden = true;
+  onClose?.();
+}
+
+/** A message with no topic is of a passing kind, and goes with any other. */
+export function dismissNotice(topic: string): void {
+  if ((shown.topic ?? topic) === topic) close();
+}
+
+addEventListener("keydown", ({ key }) => {
+  if (key === "Escape" && !document.querySelector("#menu:popover-open")) close();
+});
 
 /** `details` are a compiler's or a program's lines, or else sentences. */
 export function showNotice(
   message: string,
   details: string | string[] = [],
-  action?: HTMLElement,
+  options: Options = {},
 ): void {
-  const close = button("Close", () => {
-    box.hidden = true;
-  });
+  close();
+  shown = options;
   fill(
     box,
     el("p", {}, ...prose(message)),
     ...(Array.isArray(details)
       ? details.map((text) => el("p", { className: "detail" }, ...prose(text)))
       : [details && el("pre", {}, details)]),
-    el("div", { className: "row" }, action, close),
+    el("div", { className: "row" }, options.action, button("Close", close, "Esc")),
   );
   box.hidden = false;
 }
 
-/** With no refusal, takes down the last message. */
-export function showRefusal(refusal?: Refusal, repair?: (remedy: string) => unknown): void {
-  box.hidden = true;
-  if (!refusal) return;
-  const { message, notes, remedy } = refusal;
-  const action = remedy && repair ? button("Do that first", () => repair(remedy)) : undefined;
+export function showRefusal(
+  { message, notes, remedy }: Refusal,
+  repair: (remedy: string) => unknown,
+  onClose: () => void,
+): void {
+  const action = remedy ? button("Do that first", () => repair(remedy)) : undefined;
   // The excerpts and carets between the notes are for a terminal.
   const sentences = [...notes.matchAll(/^(?:\S.*:(\d+):\d+: )?note: (.*)$/gm)].map(
     ([, line, text]) => (line ? `Line ${line}: ${text}.` : `${text?.replace(/^i/, "I")}.`),
   );
-  showNotice(message, sentences, action);
+  showNotice(message, sentences, { topic: "step", action, onClose });
 }

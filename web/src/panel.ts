@@ -1,9 +1,11 @@
 // The frame round each view: title or tabs, tools, the picture, and its legend.
 import { coalesced } from "./api";
 import { button, type Child, el, fill, prose } from "./dom";
+import { on } from "./events";
 import { exportPicture } from "./export";
 import { openMenu } from "./menu";
-import { on, store } from "./store";
+import { Roving } from "./roving";
+import { store } from "./store";
 
 export class View {
   readonly tools = el("div", { className: "tools" });
@@ -20,6 +22,14 @@ export class View {
   );
   /** What is exported. */
   snapshot = (): SVGSVGElement | null => this.body.querySelector("svg.picture");
+  /** The sentences that are exported with it. */
+  captions = (): string[] =>
+    [...this.element.querySelectorAll("p:not(.hint), .caption, label:has([type=number])")]
+      .filter((each) => each.checkVisibility())
+      .map(
+        (each) =>
+          `${each.textContent} ${each.querySelector("input")?.value.replace(/^/, "= ") ?? ""}`,
+      );
   redraw: () => Promise<void> = async () => {};
 
   constructor(
@@ -35,12 +45,16 @@ export class View {
 
   /** Draws when the state changes, and when the view is shown or resized; never while hidden. */
   drawWith(draw: () => void | Promise<void>, onResize = () => this.redraw()): void {
+    const roving = new Roving(this.body);
     this.redraw = coalesced(async () => {
+      if (this.element.hidden || !store.state) return;
+      const { hasFocus } = roving;
       try {
-        if (this.isShown && store.state) await draw();
+        if (this.isShown) await draw();
       } catch (error) {
         this.say((error as Error).message);
       }
+      roving.afterDrawing(hasFocus);
     });
     on("state", this.redraw);
     let wasShown = true;
@@ -82,7 +96,12 @@ export function panel(area: string, ...views: [View, ...View[]]): HTMLElement {
       `Save ${active.title}`,
       (["svg", "png"] as const).map((type) => ({
         text: `As ${type.toUpperCase()}`,
-        act: () => exportPicture(active.snapshot(), active.legend, active.name, type),
+        act: () =>
+          exportPicture(
+            { picture: active.snapshot(), captions: active.captions(), legend: active.legend },
+            active.name,
+            type,
+          ),
       })),
     ),
   );

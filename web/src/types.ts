@@ -58,15 +58,20 @@ export interface Scene {
   previous: TreeNode[] | null;
   edges: Edge[];
   sizes: Sizes;
-  description: string;
+  /** Null while the loops are as written. */
+  description: string | null;
   weight_steps: string[];
-  unshaped_station: number;
+  /** Why a fusion score has no effect. */
+  weight_notes: { statements: string[]; text: string }[];
   is_complete: boolean;
 }
 
 export interface Timing {
   seconds: number;
   difference: string | null;
+  cause?: string | null;
+  /** Two runs of the original differ too. */
+  is_unsteady?: boolean;
   has_output: boolean;
 }
 
@@ -74,6 +79,12 @@ export interface Measured {
   original?: Timing;
   default?: Timing;
   current?: Timing;
+  error?: string;
+  /** The original's exit status, and what it printed if that is not 0. */
+  status?: number;
+  complaint?: string | null;
+  /** What was called, in place of a main. */
+  call?: string | null;
   counters?: "hardware" | "simulated" | null;
   is_partial?: boolean;
   profile_problem?: string;
@@ -83,20 +94,33 @@ export interface Station {
   id: number;
   /** -1 for the first. */
   parent: number;
-  /** -1 on the default line. */
-  region: number;
+  is_default: boolean;
+  /** Those that it changes. */
+  regions: number[];
   command: string;
+  state: "waiting" | "awake" | "asleep";
+  /** Why it sleeps. */
+  reason: string | null;
   measured: Measured | null;
+  measured_at: number;
 }
+
+export type SaveProblem = { is_unwanted: boolean; message: string } | null;
 
 export interface State {
   revision: number;
   region: number;
-  has_default_line: boolean;
-  history: { current: number; stations: Station[] };
+  history: {
+    current: number;
+    stations: Station[];
+    /** The first station of each deleted branch, and how many it has. */
+    deleted: { id: number; command: string; count: number }[];
+    has_default_line: boolean;
+  };
   outlines: TreeNode[][];
   scene: Scene | null;
-  notes: string[];
+  source_problem: string | null;
+  save_problem: SaveProblem;
 }
 
 export interface Extent {
@@ -116,12 +140,15 @@ export interface Session {
   document: {
     path: string;
     text: string;
-    regions: Extent[];
+    main: "here" | "elsewhere" | "none";
+    regions: (Extent & { integers: string[] })[];
     left: (Extent & { reason: string })[];
   } | null;
   examples: { name: string; purpose: string }[];
   tactics: Usage[];
   steps: Usage[];
+  /** From --param. */
+  parameters: string[];
 }
 
 export interface Verdict {
@@ -148,7 +175,7 @@ export interface Moment {
 }
 
 export interface Chords {
-  arrays: { name: string; cells: string[] }[];
+  arrays: { name: string; holds_pointers: boolean; cells: string[] }[];
   moments: Moment[];
 }
 
@@ -193,6 +220,10 @@ export interface Space {
   roles?: ("loop" | "tile" | "wave" | "part")[];
   inexact?: string[];
   sizes?: Sizes;
+  /** Of the model: the length of the longest loop that `span` applies to, or 0. */
+  longest_cuttable?: number;
+  /** Of a trace that is not of the whole nest. */
+  window?: string | null;
   matrix: number[][] | null;
   matrix_problem: string | null;
   plane_problem: string | null;
@@ -206,6 +237,11 @@ export interface Sweep {
 
 export interface TaskStatus {
   running: boolean;
+  id?: number;
+  station?: number;
+  is_reported?: boolean;
+  /** One that would fit, when a trace is too large to draw. */
+  window?: string;
   kind?: "run" | "trace" | "sweep";
   seconds?: number;
   progress?: string;
@@ -217,13 +253,14 @@ export interface TaskStatus {
 /** Each call, and its answer. */
 export interface Calls {
   session: Session;
-  open: object;
   verdicts: { loops: Verdict[] };
   state: State;
-  step: { refusal?: Refusal };
+  step: { refusal: Refusal } | { station: number; region: number; state?: State };
+  withdraw: object;
   go: object;
-  prune: object;
-  default: object;
+  delete: object;
+  restore: object;
+  settle: object;
   legal: { legal: boolean[] };
   code: { base64: string };
   script: { base64: string };
@@ -231,9 +268,10 @@ export interface Calls {
   tiles: Footprints | { refusal: Refusal };
   space: Space;
   sweep: Sweep;
-  run: object;
-  trace: object;
+  matrix: { command: string };
+  run: TaskStatus;
+  trace: TaskStatus;
   task: TaskStatus;
   cancel: TaskStatus;
-  quit: object;
+  quit: { has_quit: boolean; save_problem: SaveProblem };
 }

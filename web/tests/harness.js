@@ -1,4 +1,4 @@
-// What the browser tests share: one Chromium, and a server and a page for each test.
+// What the browser tests share: one browser, and a server and a page for each test.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -8,28 +8,41 @@ import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import playwright from "playwright-core";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const LOOPWRIGHT = resolve(process.env.LOOPWRIGHT ?? join(ROOT, "build/loopwright"));
-const PATIENCE_MILLISECONDS = 120_000;
+const PATIENCE_MILLISECONDS = Number(process.env.PATIENCE ?? 120_000);
+
+function onPath(...names) {
+  const folders = process.env.PATH.split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+}
 
 export function launch() {
-  const executablePath =
-    process.env.CHROMIUM ??
-    process.env.PATH.split(delimiter)
-      .map((folder) => join(folder, "chromium"))
-      .find(existsSync);
-  return chromium.launch({
-    executablePath,
+  return playwright.chromium.launch({
+    executablePath: process.env.CHROMIUM ?? onPath("chromium"),
     ignoreDefaultArgs: ["--hide-scrollbars"],
     args: ["--disable-gpu", "--disable-quic"],
   });
 }
 
+/** The system's own Firefox, through WebDriver BiDi. It saves what it downloads in `folder`. */
+export function launchFirefox(folder) {
+  return playwright._bidiFirefox.launch({
+    executablePath: process.env.FIREFOX ?? onPath("firefox-esr", "firefox"),
+    firefoxUserPrefs: {
+      "browser.download.folderList": 2,
+      "browser.download.dir": folder,
+      "browser.download.alwaysOpenPanel": false,
+      "ui.prefersReducedMotion": 1,
+    },
+  });
+}
+
 /** Returns a `test` whose body gets a Bench, opened on `words` or on what that function returns. */
-export async function suite() {
-  const browser = await launch();
+export async function suite(launching = launch()) {
+  const browser = await launching;
   after(() => browser.close());
   return (name, words, body) =>
     test(name, async () => {
@@ -44,8 +57,12 @@ export async function suite() {
 }
 
 export class Bench {
-  folder = mkdtempSync(join(tmpdir(), "workbench-"));
   problems = [];
+  others = [];
+
+  constructor(folder = mkdtempSync(join(tmpdir(), "workbench-"))) {
+    this.folder = folder;
+  }
 
   write(name, text) {
     writeFileSync(join(this.folder, name), text);
@@ -67,13 +84,43 @@ export class Bench {
     assert.match(String(this.url), /^http:/, this.messages);
   }
 
-  async open(browser, words, options = {}) {
+  /** Copies an example here, to be edited. */
+  copyExample(name) {
+    const copy = (file) => this.write(file, readFileSync(join(ROOT, "examples", file)));
+    copy("example.h");
+    return copy(name);
+  }
+
+  /** Edits a file, and comes back to the page. */
+  async edit(name, change) {
+    this.write(name, change(readFileSync(join(this.folder, name), "utf8")));
+    await this.comeBack();
+  }
+
+  async comeBack() {
+    await this.page.evaluate(() => dispatchEvent(new Event("focus")));
+    await this.settle();
+  }
+
+  /** Another tab of this browser: on this server, or on a new one for `words`. */
+  async another(words) {
+    const other = new Bench(this.folder);
+    other.url = this.url;
+    if (words) await other.serve(words);
+    this.others.push(other);
+    await other.visit(this.context);
+    return other;
+  }
+
+  async open(browser, words) {
     await this.serve(words);
-    this.page = await browser.newPage({
-      viewport: { width: 1440, height: 900 },
-      reducedMotion: "reduce",
-      ...options,
-    });
+    const viewport = { width: 1440, height: 900 };
+    this.context = await browser.newContext({ viewport, reducedMotion: "reduce" });
+    await this.visit(this.context);
+  }
+
+  async visit(context) {
+    this.page = await context.newPage();
     this.page.setDefaultTimeout(PATIENCE_MILLISECONDS);
     this.page.on("pageerror", (error) => this.problems.push(error.stack));
     this.page.on("request", (request) => {
@@ -85,18 +132,26 @@ export class Bench {
   }
 
   /** The server must end cleanly, which under a sanitizer means without leaks. */
-  async close() {
+  async end() {
     await this.page?.close();
-    await fetch(`${this.url}api/quit`, { method: "POST", body: "{}" }).catch(() => {});
-    const [status] = await this.ending;
-    rmSync(this.folder, { recursive: true });
-    assert.equal(status, 0, this.messages);
-    assert.doesNotMatch(this.messages, /isl_ctx not freed/);
+    if (this.server) {
+      await fetch(`${this.url}api/quit`, { method: "POST", body: "{}" }).catch(() => {});
+      assert.equal((await this.ending)[0], 0, this.messages);
+      assert.doesNotMatch(this.messages, /isl_ctx not freed/);
+    }
     assert.deepEqual(this.problems, []);
   }
 
+  async close() {
+    const endings = await Promise.allSettled([...this.others, this].map((each) => each.end()));
+    await this.context?.close();
+    rmSync(this.folder, { recursive: true });
+    for (const { reason } of endings) if (reason) throw reason;
+  }
+
   /** Waits until no call is pending and all that followed from them is drawn. */
-  settle() {
+  async settle() {
+    await this.page.bringToFront(); // other tabs get few frames
     return this.page.evaluate(async () => {
       for (let calm = 0; calm < 3; calm = document.body.ariaBusy === "false" ? calm + 1 : 0)
         await new Promise(requestAnimationFrame);
@@ -127,7 +182,7 @@ export class Bench {
   }
 
   async type(name, text) {
-    const field = this.page.locator(`input[aria-label="${name}"]:visible`);
+    const field = this.field(name);
     await field.fill(text);
     await field.press("Enter");
     await this.settle();
@@ -186,6 +241,35 @@ export class Bench {
     return this.page.locator(".station title").allTextContents();
   }
 
+  /** The user's stations, with "(asleep)" after those that are. */
+  async steps() {
+    const titles = await this.page.locator(".station:not(.default) title").allTextContents();
+    return titles.slice(1).map((title) => title.replace(/\nAsleep.*/s, " (asleep)"));
+  }
+
+  here() {
+    return this.text(".station[aria-current=true] title");
+  }
+
+  /** Empty while there is none. */
+  async notice() {
+    return (await this.page.locator("#notice").isVisible()) ? this.text("#notice") : "";
+  }
+
+  field(name) {
+    return this.page.locator(`input[aria-label="${name}"]:visible`);
+  }
+
+  async keys(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key);
+    await this.settle();
+  }
+
+  async savePicture(panel, type) {
+    await this.press("Save this view as a picture", `#${panel}-panel`);
+    return this.download(() => this.pickFromMenu(`As ${type}`));
+  }
+
   goTo(command) {
     return this.click(this.page.locator(".station", { hasText: command }).locator("circle"));
   }
@@ -199,7 +283,7 @@ export class Bench {
 
   /** Drags a slider's thumb to a share of its length. */
   async slide(name, share) {
-    const slider = this.page.locator(`input[aria-label="${name}"]:visible`);
+    const slider = this.field(name);
     const { x, y, width, height } = await slider.boundingBox();
     const now = await slider.evaluate(({ value, max }) => value / max);
     const at = (part) => [x + 8 + (width - 16) * part, y + height / 2];

@@ -66,8 +66,14 @@ async function measureRegion(nests, each) {
   for (const view of ["Dependences", "Accesses", "Tiles", "Iterations"]) {
     await bench.tab(view);
     const drop = () => timed(bench, "mouseup", () => bench.dragNode("@4", "@5"));
-    report(`${name}, a drop with ${view} open`, await repeat(3, drop));
+    report(`${name}, a drop with ${view} open`, await repeat(9, drop));
   }
+  await bench.tab("Dependences");
+  const type = async () => {
+    await bench.field("Step").fill("interchange @4 @5");
+    return timed(bench, "keydown", () => bench.keys("Enter"));
+  };
+  report(`${name}, a typed step`, await repeat(9, type));
   await bench.close();
 }
 

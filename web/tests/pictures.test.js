@@ -12,11 +12,6 @@ async function count(bench, selector) {
   return counts.reduce((sum, each) => sum + each, 0);
 }
 
-async function save(bench, panel, type) {
-  await bench.press("Save this view as a picture", `#${panel}-panel`);
-  return bench.download(() => bench.pickFromMenu(`As ${type}`));
-}
-
 test(
   "dependences, accesses, tiles and the overview",
   ["examples/two_products.c"],
@@ -72,8 +67,11 @@ test(
 
     await bench.tab("Dependences");
     for (const panel of ["overview", "tactics", "code", "tree", "detail"])
-      assert.match(String(await save(bench, panel, "SVG")), /^<svg.*(S23|as written).*<\/svg>$/s);
-    const png = await save(bench, "tree", "PNG");
+      assert.match(
+        String(await bench.savePicture(panel, "SVG")),
+        /^<svg.*(S23|as written).*<\/svg>$/s,
+      );
+    const png = await bench.savePicture("tree", "PNG");
     assert.equal(String(png.subarray(1, 4)), "PNG");
   },
 );
@@ -102,6 +100,7 @@ test(
     await bench.type("Execution cost", "7");
     const command = await bench.text(".station[aria-current=true] title");
     assert.deepEqual(command.split("; ").sort(), [
+      "anew",
       "auto",
       "execution-cost S4 7",
       "fusion-score S4 S6 -100",

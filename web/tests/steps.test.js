@@ -128,7 +128,7 @@ test(
     await bench.dragNode("@6", "@4");
     assert.equal(await bench.order(), "@6 S7 @4 S5");
     assert.equal(await bench.text("#tree [data-label='@6'] .sign >> nth=0"), "S");
-    await bench.choose("What a node shows", "Stride only");
+    await bench.choose("What a node shows", "Stride");
     assert.equal(await bench.text("#tree [data-label='@6'] .sign"), "1");
     await bench.tab("Source");
     const verdicts = await page.locator("#source .verdict span > b").allTextContents();
@@ -146,7 +146,10 @@ test(
     );
     await page.evaluate(() => dispatchEvent(new Event("focus")));
     await bench.settle();
-    assert.match(await bench.text("#notice"), /source has changed.*Dropped reverse @4: .*illegal/);
+    assert.match(
+      await bench.text("#notice"),
+      /source has changed. 1 step asleep.*reverse @5 is illegal/,
+    );
     await bench.tab("Loops");
     assert.equal(await bench.order(), "@7 S8 @5 S6");
     await bench.goTo("as written");
@@ -161,7 +164,7 @@ test(
   (bench) => [bench.write("a.c", ENDLESS)],
   async (bench) => {
     await bench.press("Run");
-    await bench.page.getByText("Running the original program").waitFor();
+    await bench.page.getByText("running the original program").waitFor();
     await bench.look("running");
     await bench.finish("Cancel");
     assert.equal(await bench.text("#run .legend"), "Cancelled.");

@@ -1,11 +1,13 @@
 // Array elements on a circle, and the accesses of one instance as arcs between them.
 import { arc, pointRadial, sum } from "d3";
 import { call } from "../api";
-import { el, fill, labelled, nodeOf, numberField, picture, shorten } from "../dom";
+import { el, fill, labelled, nodeOf, picture, shorten } from "../dom";
+import { on } from "../events";
+import { numberField, showValue } from "../fields";
 import { chip, key, lineKey, lookKeys, STRIDES, seriesColour } from "../palette";
 import { NO_REGION, View } from "../panel";
 import { isStatement } from "../parts";
-import { on, store } from "../store";
+import { store } from "../store";
 import type { Chords, Moment } from "../types";
 import { Player } from "./player";
 
@@ -91,7 +93,7 @@ class ChordsView {
     if (!store.parts.length) return this.view.say(NO_REGION);
     const { region, sizes, filter } = store;
     const count = this.window.count || usualCount();
-    this.fields.count.value = String(count);
+    showValue(this.fields.count, count);
     this.chords = await call("chords", {
       region,
       sizes,
@@ -138,7 +140,7 @@ class ChordsView {
     if (!now) return;
     const recent = moments.slice(Math.max(time - SHADOWS, 0), time + 1);
     const { clientWidth: width, clientHeight: height } = this.view.body;
-    const radius = Math.max(Math.min(width / 2 - LABEL_ROOM, height / 2 - 34), 20);
+    const radius = Math.max(Math.min(width / 2 - LABEL_ROOM, height / 2 - 32), 20);
     const shown = this.arraysShown(recent);
     const { pitch, angle } = dial(this.chords, shown);
     const at = ({ array, element }: Pick<Touch, "array" | "element">, distance = radius) =>
@@ -169,7 +171,7 @@ class ChordsView {
       }
     }
     for (const array of shown) {
-      const { name, cells } = arrays[array] as Chords["arrays"][number];
+      const { name, cells, holds_pointers } = arrays[array] as Chords["arrays"][number];
       const band = {
         innerRadius: radius + 10,
         outerRadius: radius + 13,
@@ -203,7 +205,7 @@ class ChordsView {
         .attr("x", x)
         .attr("y", y)
         .style("text-anchor", anchor)
-        .text(shorten(name, 7))
+        .text(shorten(name, 7) + (holds_pointers ? " rows" : ""))
         .append("title")
         .text(name);
     }

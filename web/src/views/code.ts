@@ -1,15 +1,14 @@
 // The code in three forms: a listing of the loops, the source with verdicts, and the generated C.
 import { fetchFile } from "../api";
-import { el, fill, prose } from "../dom";
-import { textPicture } from "../export";
+import { el, fill } from "../dom";
+import { on } from "../events";
+import { type Run, textPicture } from "../export";
 import { chip, KINDS, key, lookKeys } from "../palette";
 import { NO_REGION, View } from "../panel";
 import { isStatement, loopTitle, type Part, partsOf } from "../parts";
-import { on, store } from "../store";
+import { store } from "../store";
 import type { Verdict } from "../types";
 import { Editor } from "./editor";
-
-type Run = [className: string, text: string];
 
 const KEYWORDS = { parallel: "doall", reduction: "reduction", sequential: "for", unknown: "for" };
 
@@ -39,7 +38,7 @@ function signatures(parts: Part[]): string[] {
 }
 
 function changedParts(): Set<Part> {
-  const previous = store.state.scene?.previous;
+  const previous = store.undone?.outlines[store.region] ?? store.state.scene?.previous;
   if (!previous) return new Set();
   const [before, now] = [new Set(signatures(partsOf(previous))), signatures(store.parts)];
   return new Set(store.parts.filter((_, index) => !before.has(now[index] ?? "")));
@@ -56,17 +55,19 @@ export function listingView(): View {
       if (isSelected) row.scrollIntoView({ block: "nearest", inline: "start" });
     }
   };
+  const cause = el("span");
   fill(
     view.legend,
     key(el("span", { className: "write" }, "written")),
     key(el("span", { className: "read" }, "read")),
     key(el("span", { className: "keyword parallel" }, "doall"), "is parallel"),
-    key(chip({ colour: "var(--changed)", ink: "var(--ink)", sign: "+" }), "changed by this step"),
+    key(chip({ colour: "var(--changed)", ink: "var(--ink)", sign: "+" }), cause),
   );
-  view.snapshot = () => textPicture(lines);
+  view.snapshot = () => textPicture(lines.map((runs) => ({ runs })));
   view.drawWith(() => {
     if (!store.state.scene) return view.say(NO_REGION);
     const [changed, parts] = [changedParts(), store.shown];
+    cause.textContent = `changed by ${store.undone ? "the undo" : "this step"}`;
     const width = Math.max(...parts.map((part) => part.node.label.length));
     const indent = parts.some((part) => part.level > 5) ? 1 : 2;
     lines = parts.map((part) => [
@@ -90,7 +91,7 @@ export function listingView(): View {
       return row;
     });
     const { description } = store.state.scene;
-    fill(list, ...rows, store.station.parent >= 0 && el("p", { className: "remark" }, description));
+    fill(list, ...rows, description !== null && el("p", { className: "remark" }, description));
     view.show(list);
     mark();
   });
@@ -106,15 +107,6 @@ async function selectLine(line: number): Promise<void> {
   store.select(store.parts.findLast((part) => part.node.line === line)?.key);
 }
 
-function verdictNote({ kind, reason }: Verdict): HTMLElement {
-  return el(
-    "div",
-    { className: "verdict" },
-    chip(KINDS[kind]),
-    el("span", {}, el("b", {}, `${kind}: `), ...prose(reason)),
-  );
-}
-
 export function sourceView(): View {
   const view = new View("source", "Source");
   const editor = new Editor(selectLine);
@@ -127,11 +119,7 @@ export function sourceView(): View {
     view.show(editor.dom);
     const { text = "", regions = [] } = store.session.document ?? {};
     if (shown !== verdicts) {
-      const notes = verdicts.map((v): [number, () => HTMLElement] => [
-        v.line,
-        () => verdictNote(v),
-      ]);
-      editor.setText(text.replace(/^\uFEFF/, ""), notes);
+      editor.setText(text.replace(/^\uFEFF/, ""), verdicts);
       region = -1;
     }
     const line = store.selected?.node.line || regions[store.region]?.line;
@@ -148,16 +136,25 @@ export function generatedView(): View {
   let shown = "";
   fill(view.legend, key("Run-time tests, the new loops, and the original as a fallback."));
   view.snapshot = () => editor.snapshot();
+  // The server makes the code while the page draws the other views.
+  let early: { station?: number; code: Promise<Uint8Array | undefined> } | undefined;
+  on("heading", () => {
+    const station = store.heading;
+    if (view.isShown)
+      early = { station, code: fetchFile("code", { station }).catch(() => undefined) };
+  });
   view.drawWith(async () => {
-    const wanted = `${store.state.revision} ${store.station.id} ${store.region}`;
+    const ready = early?.station === store.station.id ? early.code : undefined;
+    early = undefined;
+    const text = new TextDecoder().decode((await ready) ?? (await fetchFile("code")));
+    const wanted = `${store.region} ${text}`;
     if (wanted === shown && editor.dom.isConnected) return;
-    const text = new TextDecoder().decode(await fetchFile("code"));
     const start = store.session.document?.regions[store.region]?.line ?? 1;
     const loops = text
       .split("\n")
       .findIndex((line) => line.includes(`LOOPWRIGHT_ON_ENTRY(${start})`));
     view.show(editor.dom);
-    editor.setText(text);
+    editor.updateText(text);
     editor.pick(loops < 0 ? start : loops + 3, "start");
     shown = wanted;
   });

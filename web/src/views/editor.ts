@@ -3,20 +3,25 @@ import { cppLanguage } from "@codemirror/lang-cpp";
 import { forceParsing, syntaxHighlighting } from "@codemirror/language";
 import { Compartment, EditorState, type Extension } from "@codemirror/state";
 import { Decoration, EditorView, lineNumbers, WidgetType } from "@codemirror/view";
-import { classHighlighter } from "@lezer/highlight";
-import { textPicture } from "../export";
+import { classHighlighter, highlightCode } from "@lezer/highlight";
+import { el, prose } from "../dom";
+import { type Run, type TextLine, textPicture } from "../export";
+import { chip, KINDS } from "../palette";
+import type { Verdict } from "../types";
 
 class Note extends WidgetType {
-  constructor(readonly make: () => HTMLElement) {
+  constructor(readonly verdict: Verdict) {
     super();
   }
 
   toDOM(): HTMLElement {
-    return this.make();
+    const { kind, reason } = this.verdict;
+    const words = el("span", {}, el("b", {}, `${kind}: `), ...prose(reason));
+    return el("div", { className: "verdict" }, chip(KINDS[kind]), words);
   }
 }
 
-const [DEEPEST_HANG, SCREENFUL, PARSE_MILLISECONDS] = [24, 10_000, 50];
+const [DEEPEST_HANG, SCREENFUL, PARSE_MILLISECONDS] = [24, 4000, 50];
 
 /** The rest of a wrapped line stands to the right of its start. */
 const hangingIndents = EditorView.decorations.of(({ state, viewport }) => {
@@ -32,20 +37,20 @@ const hangingIndents = EditorView.decorations.of(({ state, viewport }) => {
 export class Editor {
   readonly #view = new EditorView();
   readonly #picked = new Compartment();
+  #verdicts: Verdict[] = [];
   readonly dom = this.#view.dom;
 
   constructor(readonly onLine: (line: number) => unknown = () => {}) {}
 
-  /** Each note stands above its line. */
-  setText(doc: string, notes: [line: number, make: () => HTMLElement][] = []): void {
+  /** Each verdict stands above its line. */
+  setText(doc: string, verdicts: Verdict[] = []): void {
     const lines = EditorState.create({ doc }).doc;
-    const widgets = notes
-      .filter(([line]) => line <= lines.lines)
-      .map(([line, make]) =>
-        Decoration.widget({ widget: new Note(make), block: true, side: -1 }).range(
-          lines.line(line).from,
-        ),
-      );
+    this.#verdicts = verdicts.filter(({ line }) => line <= lines.lines);
+    const widgets = this.#verdicts.map((verdict) =>
+      Decoration.widget({ widget: new Note(verdict), block: true, side: -1 }).range(
+        lines.line(verdict.line).from,
+      ),
+    );
     const extensions: Extension = [
       lineNumbers(),
       EditorView.lineWrapping,
@@ -60,6 +65,22 @@ export class Editor {
       this.#picked.of([]),
     ];
     this.#view.setState(EditorState.create({ doc, extensions }));
+  }
+
+  /** Replaces only what differs, which spares parsing and laying out the rest again. */
+  updateText(text: string): void {
+    const { state } = this.#view;
+    const [old, now] = [state.doc.toString(), state.toText(text).toString()];
+    if (!old) {
+      this.setText(text);
+      return;
+    }
+    const shorter = Math.min(old.length, now.length);
+    let [from, kept] = [0, 0];
+    while (from < shorter && old[from] === now[from]) from++;
+    while (from + kept < shorter && old.at(-1 - kept) === now.at(-1 - kept)) kept++;
+    const insert = now.slice(from, now.length - kept);
+    this.#view.dispatch({ changes: { from, to: old.length - kept, insert } });
   }
 
   pick(line: number, place: "start" | "nearest" = "nearest"): void {
@@ -77,6 +98,25 @@ export class Editor {
   }
 
   snapshot(): SVGSVGElement {
-    return textPicture([...this.#view.state.doc.iterLines()].map((line) => [["plain", line]]));
+    const text = this.#view.state.doc.toString();
+    const code: Run[][] = [[]];
+    highlightCode(
+      text,
+      cppLanguage.parser.parse(text),
+      classHighlighter,
+      (run, className) => code.at(-1)?.push([className, run.replaceAll("\t", "    ")]),
+      () => code.push([]),
+    );
+    const width = String(code.length).length;
+    const noteLine = ({ kind, reason }: Verdict): TextLine => ({
+      runs: [["aside", `${" ".repeat(width + 5)}${kind}: ${reason.replaceAll("`", "")}`]],
+      badge: [KINDS[kind], width + 2],
+    });
+    return textPicture(
+      code.flatMap((runs, index): TextLine[] => [
+        ...this.#verdicts.filter(({ line }) => line === index + 1).map(noteLine),
+        { runs: [["aside", `${String(index + 1).padStart(width)}  `], ...runs] },
+      ]),
+    );
   }
 }

@@ -3,8 +3,6 @@ import { call, whenIdle } from "../api";
 import { isInLine, isLoop, loopsRound, type Part } from "../parts";
 import { store } from "../store";
 
-/** So that a slow region does not keep the server from the next gesture. */
-const QUESTIONS_PER_CALL = 3;
 const [TILE, COPIES] = [32, 4];
 
 export interface Offer {
@@ -14,7 +12,7 @@ export interface Offer {
 
 export function dropCommand(dragged: Part, target: Part): string | undefined {
   const [from, to] = [dragged.node.label, target.node.label];
-  if (dragged === target) return undefined;
+  if (dragged.key === target.key) return undefined;
   if (!isInLine(dragged, target))
     return `move ${from} ${target.first < dragged.first ? "before" : "after"} ${to}`;
   return isLoop(dragged) && isLoop(target) ? `interchange ${from} ${to}` : undefined;
@@ -46,13 +44,14 @@ export async function askLegality(
   isWanted: () => boolean,
   answer: (index: number, isLegal: boolean) => void,
 ): Promise<void> {
-  const { state, region } = store;
-  const goesOn = () => isWanted() && store.state === state;
-  await whenIdle();
-  for (let first = 0; first < commands.length && goesOn(); first += QUESTIONS_PER_CALL) {
-    const some = commands.slice(first, first + QUESTIONS_PER_CALL);
-    const { legal } = await call("legal", { region, commands: some });
-    for (const [index, isLegal] of legal.entries()) if (goesOn()) answer(first + index, isLegal);
+  const { station, region } = store;
+  const goesOn = () => isWanted() && store.station.id === station.id;
+  // One at a time, so that the next gesture has little to wait for.
+  for (const [index, command] of commands.entries()) {
+    await whenIdle();
+    if (!goesOn()) return;
+    const { legal } = await call("legal", { region, commands: [command] });
+    if (goesOn()) answer(index, legal[0] === true);
   }
 }
 

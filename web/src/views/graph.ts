@@ -12,30 +12,19 @@ import {
   select,
   zoom,
 } from "d3";
-import {
-  button,
-  bytesText,
-  counted,
-  el,
-  fill,
-  labelled,
-  nodeOf,
-  numberField,
-  picture,
-  pressable,
-  prose,
-  roughly,
-} from "../dom";
+import { button, counted, el, fill, nodeOf, picture, pressable } from "../dom";
+import { on } from "../events";
 import { DEPENDENCES, dependenceKeys, key, lookKeys, STRIDES } from "../palette";
 import { NO_REGION, View } from "../panel";
 import { holds, isStatement, type Part } from "../parts";
-import { on, store } from "../store";
+import { store } from "../store";
 import type { DependenceKind, Edge, Statement } from "../types";
+import { dotText, Inspector, linkText } from "./graph-inspector";
 
-const [MARGIN, TICKS, MOST_LABELLED_LINKS, LARGEST_WEIGHT] = [72, 120, 14, 1000];
+const [MARGIN, TICKS, MOST_LABELLED_LINKS] = [72, 120, 14];
 const [FEW_DOTS, GRID] = [24, 165];
 
-interface Dot {
+export interface Dot {
   part: Part<Statement>;
   /** Instances between two uses of one cell by this statement; 0 if it has none. */
   reuse: number;
@@ -46,7 +35,7 @@ interface Dot {
 }
 
 /** All the dependences from one statement to another. */
-interface Link {
+export interface Link {
   source: Dot;
   target: Dot;
   edges: Edge[];
@@ -133,71 +122,6 @@ function linkShape(link: Link) {
   };
 }
 
-/** Weights steer the tactics, so the region is scheduled again from before its first step. */
-function reschedule(weight: string): void {
-  const { weight_steps = [], unshaped_station } = store.state.scene ?? {};
-  const subject = weight.replace(/-?\d+$/, "");
-  const kept = weight_steps.filter((step) => !step.startsWith(subject));
-  store.step([weight, ...kept, "auto"].join("; "), { station: unshaped_station });
-}
-
-function weightField(name: string, subject: string, value = 0, least = 0): HTMLElement {
-  const field = numberField(name, value, [least, LARGEST_WEIGHT], (n) =>
-    reschedule(`${subject} ${n}`),
-  );
-  return labelled(name, field);
-}
-
-const instances = (count: number) =>
-  count > 1 ? `about ${roughly(count)} instances` : "one instance";
-
-function linkText({ source, target, edges }: Link): string {
-  const each = edges.map(
-    (edge) =>
-      `${edge.kind} on \`${edge.array}\`, ${bytesText(edge.bytes)}, ${instances(edge.distance)} apart`,
-  );
-  return `${source.part.key} → ${target.part.key}: ${each.join("; ")}.`;
-}
-
-function dotText({ part, reuse }: Dot): string {
-  return reuse
-    ? `${part.key} comes back to a cell that it writes after ${instances(reuse)}.`
-    : `${part.key} does not depend on itself at this level.`;
-}
-
-function inspector(link: Link | undefined, dot: Dot | undefined): HTMLElement[] {
-  const row = (...fields: HTMLElement[]) =>
-    el(
-      "div",
-      { className: "row" },
-      ...fields,
-      el("span", { className: "remark" }, "A change reschedules."),
-    );
-  if (link) {
-    const pair = `fusion-score ${link.source.part.node.label} ${link.target.part.node.label}`;
-    return [
-      el("p", {}, ...prose(linkText(link))),
-      row(weightField("Fusion score", pair, link.edges[0]?.fusion_score, -LARGEST_WEIGHT)),
-    ];
-  }
-  if (!dot)
-    return [
-      el(
-        "p",
-        { className: "remark" },
-        "Aim for small blue nodes, and for thick edges that are short. Click a node or an edge to set its weights.",
-      ),
-    ];
-  const { label, execution_cost, simd_weight } = dot.part.node;
-  return [
-    el("p", {}, dotText(dot)),
-    row(
-      weightField("Execution cost", `execution-cost ${label}`, execution_cost),
-      weightField("SIMD weight", `simd-weight ${label}`, simd_weight),
-    ),
-  ];
-}
-
 export function graphView(): View {
   const view = new View("graph", "Dependences");
   const svg = picture("The dependence graph");
@@ -211,7 +135,8 @@ export function graphView(): View {
     view.redraw();
   };
   const [outer, inner] = [button("◀ Outer", moveLevel(-1)), button("Inner ▶", moveLevel(1))];
-  const caption = el("span");
+  const caption = el("span", { className: "caption" });
+  const inspector = new Inspector(view.below);
   const nameOf = (link: Link) => `${link.source.part.key} ${link.target.part.key}`;
   const allDots = () => dotLayer.selectAll<SVGGElement, Dot>("g");
   const allLinks = () => linkLayer.selectAll<SVGGElement, Link>("g");
@@ -223,14 +148,11 @@ export function graphView(): View {
     const link = allLinks()
       .data()
       .find((each) => nameOf(each) === chosenLink);
-    fill(
-      view.below,
-      ...inspector(
-        link,
-        allDots()
-          .data()
-          .find((dot) => dot.part === selected),
-      ),
+    inspector.show(
+      link,
+      allDots()
+        .data()
+        .find((dot) => dot.part === selected),
     );
   };
   svg.call(

@@ -1,10 +1,15 @@
 // Steps and parallelism against size.
 import { axisBottom, axisLeft, extent, line, max, scaleLinear } from "d3";
 import type { Picture } from "../dom";
-import { seriesColour } from "../palette";
+import { lineKey, seriesColour } from "../palette";
 import type { Sweep } from "../types";
 
-const [LEFT, RIGHT, TOP, BOTTOM] = [52, 20, 34, 44];
+const [LEFT, RIGHT, TOP, BOTTOM] = [44, 14, 30, 40];
+
+export const growthKeys = (): HTMLElement[] => [
+  lineKey(seriesColour(0), "steps in data-flow order"),
+  lineKey(seriesColour(1), "iterations for each step"),
+];
 
 export function drawGrowth(
   svg: Picture,
@@ -23,8 +28,13 @@ export function drawGrowth(
     plot
       .append("g")
       .attr("transform", `translate(0,${height - BOTTOM})`)
-      .call(axisBottom(x).ticks(Math.min(sweep.length - 1, 8), "d"));
-    plot.append("g").attr("transform", `translate(${left},0)`).call(axisLeft(y).ticks(5));
+      .call(axisBottom(x).ticks(Math.min(sweep.length - 1, width / 80), "d"));
+    plot
+      .append("g")
+      .attr("transform", `translate(${left},0)`)
+      .call(axisLeft(y).ticks(5))
+      .selectAll("text")
+      .attr("dy", null);
     plot
       .append("path")
       .attr("class", "curve")

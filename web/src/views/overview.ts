@@ -1,13 +1,14 @@
 // Every region of the file as an icicle of its loops. A click filters the other views.
 import { button, fill, nodeOf, picture, pressable, shorten } from "../dom";
+import { on } from "../events";
 import { showNotice } from "../notice";
 import { chip, key } from "../palette";
 import { View } from "../panel";
 import { holds, isLoop, loopTitle, type Part, partsOf } from "../parts";
-import { on, store } from "../store";
+import { store } from "../store";
 import type { Extent } from "../types";
 
-const [HEADER, GAP, MARGIN, NARROWEST_REGION, NARROWEST_PIECE, UNMODELLED] = [20, 6, 8, 84, 3, 18];
+const [HEADER, GAP, MARGIN, NARROWEST_REGION, NARROWEST_PIECE, UNMODELLED] = [20, 6, 4, 84, 3, 18];
 
 interface Cell {
   region: number;
@@ -47,7 +48,7 @@ function layOut(width: number, height: number): Cell[] {
       count * NARROWEST_PIECE,
     );
     const row = Math.min(
-      20,
+      HEADER,
       (height - HEADER - 2 * MARGIN) / Math.max(...parts.map((p) => p.level + 1), 1),
     );
     const start = x;
@@ -88,7 +89,7 @@ export function overviewView(): View {
   fill(view.tools, all);
   fill(
     view.legend,
-    key(chip({ colour: "var(--tint)", ink: "", sign: "" }), "shown; click to filter"),
+    key(chip({ colour: "var(--tint)", ink: "", sign: "" }), "shown"),
     key(chip({ colour: "var(--well)", ink: "", sign: "" }), "hidden"),
     key(chip({ colour: "none", ink: "var(--faint)", sign: "?" }), "not modelled"),
   );
@@ -125,10 +126,10 @@ export function overviewView(): View {
       .select("text")
       .attr("x", ({ box }) => box[2] / 2)
       .attr("y", ({ box }) => box[3] / 2)
-      .style("font-size", ({ box }) => `${Math.min(box[3] - 2, 11)}px`)
+      .style("font-size", ({ box }) => `${Math.min(box[3] - 1, 11)}px`)
       .text(({ text, reason, box }) => {
         if (reason) return "?";
-        return box[2] < 24 || box[3] < 11 ? "" : shorten(text, Math.floor(box[2] / 7));
+        return box[2] < 24 || box[3] < 10 ? "" : shorten(text, Math.floor(box[2] / 7));
       });
     groups
       .select("title")

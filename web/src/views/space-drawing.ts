@@ -172,7 +172,13 @@ export function drawSpace(
   height: number,
 ): Triple[] {
   const [low, high] = boxOf(frame.positions);
-  const { project, spacing } = camera.projector(low, high, width, height, MARGIN);
+  const { project, spacing } = camera.projector(
+    low,
+    high,
+    width,
+    height,
+    Math.min(MARGIN, height / 7),
+  );
   const size = Math.max(2, Math.min(11, spacing / 5));
   const screen = frame.positions.map(project);
   const box = boxEdges(low, high);
@@ -216,7 +222,7 @@ export function drawSpace(
       .append("text")
       .attr("class", "title")
       .attr("x", Math.max(4 * text.length, Math.min(x, width - 4 * text.length)))
-      .attr("y", y)
+      .attr("y", Math.max(8, Math.min(y, height - 8)))
       .text(text);
   }
   return screen;

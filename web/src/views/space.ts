@@ -1,28 +1,29 @@
 // The iteration space in three dimensions, from the model or from a trace.
-import { type D3DragEvent, drag, easeCubicInOut, least, pointer, timer } from "d3";
-import { call, plain } from "../api";
+import { easeCubicInOut, least, pointer, timer } from "d3";
+import { busy, call, plain, whenIdle } from "../api";
 import {
   button,
-  type Child,
   choice,
   counted,
   el,
   fill,
   labelled,
   nodeOf,
-  numberField,
   picture,
   prose,
+  row,
   setOptions,
 } from "../dom";
+import { on } from "../events";
+import { type NumberSetting, numberField, showNumbers, textField } from "../fields";
 import { showNotice } from "../notice";
 import { dependenceKeys, key } from "../palette";
 import { View } from "../panel";
 import { holds, isLoop, type Part } from "../parts";
-import { on, store } from "../store";
+import { store } from "../store";
 import type { Sizes, Space, Sweep } from "../types";
 import { Camera, PROJECTIONS, type Triple } from "./camera";
-import { drawGrowth } from "./growth";
+import { drawGrowth, growthKeys } from "./growth";
 import { Player } from "./player";
 import { drawSpace } from "./space-drawing";
 import {
@@ -36,16 +37,12 @@ import {
   tileAxes,
   usualAxes,
 } from "./space-frame";
+import { Tracing } from "./space-tracing";
+import { letTurn } from "./space-turning";
 import { equation, planeVerdict, summary } from "./space-words";
 
 const [MOST_ITERATIONS, MOST_ANIMATED, MORPH_MILLISECONDS] = [20000, 3000, 700];
-const [RADIANS_PER_PIXEL, RADIANS_PER_KEY, ZOOM_PER_KEY] = [0.008, 0.1, 1.2];
-
-const row = (...children: Child[]) => el("div", { className: "row" }, ...children);
-
-function textField(ariaLabel: string, placeholder: string, onchange: () => unknown) {
-  return el("input", { ariaLabel, title: ariaLabel, placeholder, onchange, spellcheck: false });
-}
+const ROOMY = matchMedia("(min-height: 840px)");
 
 class SpaceView {
   readonly view = new View("space", "Iterations");
@@ -60,9 +57,11 @@ class SpaceView {
   );
   readonly nest = choice("Nest", {}, () => this.start());
   readonly sizeFields = el("span", { className: "row" });
-  readonly window = textField("Window", "all, or i=1..4", () => {});
-  readonly tracer = button("Trace", () => this.trace(), "Run the program and record this nest");
-  readonly sweepSizes = textField("Sizes to trace", "N=4..8", () => {});
+  readonly tracing = new Tracing(
+    this.view,
+    () => this.nest.value,
+    () => this.start(),
+  );
   readonly growth = button(
     "Growth",
     () => this.toggleGrowth(),
@@ -108,6 +107,12 @@ class SpaceView {
     () => this.schedule(),
   );
   readonly player = new Player(this.repaint);
+  readonly more = button(
+    "More",
+    () => this.showMore(this.extras.hidden !== false),
+    "Axes, colours, edges and the matrix",
+  );
+  readonly extras = el("div", { className: "extras" });
   readonly words = el("div", { className: "words" });
   readonly tip = el("span", { className: "key tip" });
 
@@ -115,47 +120,70 @@ class SpaceView {
   sweep: Sweep | undefined;
   sizes: Sizes = {};
   span = 5;
-  /** The source revision and the nest that the server holds a trace of. */
-  traced = "";
+  /** The text and the region that `sizes` are for. */
+  subject = "";
   positions: Triple[] = [];
   screen: Triple[] = [];
   steps: number[] = [];
   offsets: number[] = [];
 
   constructor() {
-    const find = button("Find", () => this.findPlanes(), "Find planes that give parallelism");
+    const find = button(
+      "Find",
+      () => busy(() => this.findPlanes(), false),
+      "Find planes that give parallelism",
+    );
     this.matrix.className = "grow";
     this.player.element.prepend(this.order);
+    const { window, tracer, sizes } = this.tracing;
+    fill(
+      this.extras,
+      row(
+        ...this.axes,
+        this.projection,
+        this.colouring,
+        this.tile,
+        this.kind,
+        this.array,
+        this.crossing,
+      ),
+      row(el("span", {}, "Matrix"), this.matrix, this.adopt, sizes),
+    );
     fill(
       this.view.tools,
-      row(
-        this.origin,
-        this.nest,
-        this.sizeFields,
-        this.window,
-        this.tracer,
-        this.sweepSizes,
-        this.growth,
-      ),
-      row(...this.axes, this.projection, this.colouring, this.tile, this.kind, this.array),
-      row(labelled("Planes", this.normal), find, this.offset, this.crossing),
-      row(el("span", {}, "Matrix"), this.matrix, this.adopt),
+      row(this.origin, this.nest, this.sizeFields, window, tracer),
+      row(labelled("Planes", this.normal), find, this.offset, this.growth, this.more),
+      this.extras,
     );
     fill(this.view.below, this.words, this.player.element);
-    fill(
-      this.view.legend,
-      ...dependenceKeys(),
-      key("■ past"),
-      key("◉ present, or on the plane"),
-      key("○ future"),
-      this.tip,
-    );
+    this.showMore(ROOMY.matches);
+    ROOMY.onchange = () => this.showMore(ROOMY.matches);
+    this.drawLegend();
     this.view.drawWith(
       () => this.load(),
       async () => this.paint(),
     );
     on("selection", () => this.followSelection());
-    this.listen();
+    const freeView = () => {
+      this.projection.value = "";
+    };
+    letTurn(this.svg, this.camera, freeView, this.repaint);
+    this.svg.on("pointermove", (event: PointerEvent) => this.pointAt(pointer(event)));
+  }
+
+  showMore(isShown: boolean): void {
+    this.extras.hidden = !isShown;
+    this.more.ariaPressed = String(isShown);
+  }
+
+  drawLegend(): void {
+    const tenses = ["■ past", "◉ present, or on the plane", "○ future"].map((text) => key(text));
+    fill(
+      this.view.legend,
+      ...(this.sweep ? growthKeys() : [...dependenceKeys(), ...tenses, this.tip]),
+    );
+    this.view.below.hidden = Boolean(this.sweep) || !this.space;
+    this.growth.ariaPressed = String(Boolean(this.sweep));
   }
 
   get isTraced(): boolean {
@@ -205,29 +233,36 @@ class SpaceView {
         : String(line || (loops[0]?.[0] ?? ""));
     }
     this.sizeFields.hidden = this.isTraced;
-    this.window.hidden = this.tracer.hidden = this.sweepSizes.hidden = !this.isTraced;
+    const { window, tracer, sizes } = this.tracing;
+    window.hidden = tracer.hidden = sizes.hidden = !this.isTraced;
   }
 
   async load(): Promise<void> {
     const before = this.space;
     const earlier = this.positions;
     await this.offerNests();
-    this.space = undefined;
-    fill(this.words);
-    if (this.isTraced && this.traced !== `${store.state.revision} ${this.nest.value}`)
-      return this.view.say(
-        "Trace runs the program, and records which iterations of this nest really depend on which.",
-      );
-    const space = await call("space", {
-      ...this.pieces,
-      recorded: this.isTraced,
-      sizes: this.sizes,
-      span: this.span,
-      plane: this.normal.value,
-      matrix: this.matrix.value,
+    const subject = `${store.state.revision} ${store.region}`;
+    if (subject !== this.subject) [this.subject, this.sizes] = [subject, {}];
+    const trace = this.isTraced ? this.tracing.id : undefined;
+    const lose = () => {
+      this.space = undefined;
+      this.adopt.hidden = true;
+      this.drawLegend();
+    };
+    if (this.isTraced && (!trace || this.tracing.isRunning)) {
+      lose();
+      return this.tracing.explain();
+    }
+    const { sizes, span, pieces } = this;
+    const request = { trace, sizes, span, plane: this.normal.value, matrix: this.matrix.value };
+    const space = await call("space", { ...pieces, ...request }).catch((error) => {
+      lose();
+      throw error;
     });
-    if (this.sweep && !this.isTraced) this.sweep = await call("sweep", this.pieces);
+    if (this.sweep && !this.isTraced) this.sweep = await call("sweep", pieces);
     this.space = space;
+    this.positions = [];
+    this.offerSizes(space);
     this.offerChoices(space, before);
     this.schedule();
     this.place();
@@ -239,30 +274,32 @@ class SpaceView {
       this.morph(correspondence(before, space).map((index) => earlier[index ?? -1]));
   }
 
-  offerChoices(space: Space, before: Space | undefined): void {
-    const size = (name: string, value: number, set: (size: number) => void) =>
-      labelled(
-        name,
-        numberField(
-          name,
-          value,
-          [name in (space.sizes ?? {}) ? -MOST_ITERATIONS : 1, MOST_ITERATIONS],
-          (size) => {
-            set(size);
-            this.reload();
-          },
+  offerSizes({ sizes = {}, longest_cuttable }: Space): void {
+    const setting = (
+      name: string,
+      value: number,
+      least: number,
+      set: (size: number) => object,
+    ) => ({
+      key: name,
+      name,
+      value,
+      range: [least, MOST_ITERATIONS] as [number, number],
+      set: (size: number) => set(size) && this.reload(),
+    });
+    const settings: NumberSetting[] = Object.entries(sizes).map(([name, value]) =>
+      setting(name, value, -MOST_ITERATIONS, (size) => Object.assign(this.sizes, { [name]: size })),
+    );
+    if (longest_cuttable)
+      settings.push(
+        setting("at most", Math.min(this.span, longest_cuttable), 1, (span) =>
+          Object.assign(this, { span }),
         ),
       );
-    const named = Object.entries(space.sizes ?? {}).map(([name, value]) =>
-      size(name, value, (size) => Object.assign(this.sizes, { [name]: size })),
-    );
-    fill(
-      this.sizeFields,
-      ...named,
-      size(named.length ? "other sizes" : "size", this.span, (span) =>
-        Object.assign(this, { span }),
-      ),
-    );
+    showNumbers(this.sizeFields, settings);
+  }
+
+  offerChoices(space: Space, before: Space | undefined): void {
     const names = space.axes.map((name, axis): [string, string] => [String(axis), name]);
     const usual = usualAxes(space);
     if (String(before?.axes) !== String(space.axes)) {
@@ -355,18 +392,18 @@ class SpaceView {
       text !== "" && el("p", { className }, ...prose(text));
     fill(
       this.words,
-      line("summary", summary(space) + sampled),
-      line("verdict", (plane ?? "") + planeVerdict(space)),
+      line("summary", summary(space, this.span) + sampled),
+      line("verdict", (plane ?? "") + planeVerdict(space, this.span)),
       line("problem", plain(space.matrix_problem ?? "")),
       line(
         "clock",
         choices.time
           ? `Step ${choices.time} of ${this.player.last}: ${counted(present, "iteration")}`
-          : `${counted(this.player.last, "step")} to play`,
+          : "",
       ),
     );
     this.tile.hidden = choices.colouring !== "tile" || tileAxes(space).length > 0;
-    this.growth.ariaPressed = String(Boolean(this.sweep));
+    this.drawLegend();
     this.view.show(nodeOf(this.sweep ? this.plot : this.svg));
     const { clientWidth, clientHeight } = this.view.body;
     if (this.sweep) drawGrowth(this.plot, this.sweep, clientWidth, clientHeight);
@@ -385,7 +422,8 @@ class SpaceView {
     this.paint();
   }
 
-  findPlanes(): void {
+  async findPlanes(): Promise<void> {
+    await whenIdle();
     const normal = this.space?.wavefront ?? this.space?.partition;
     this.normal.value = normal?.join(", ") ?? "";
     if (this.space && !normal)
@@ -393,94 +431,30 @@ class SpaceView {
     this.reload();
   }
 
-  /** A script's matrix multiplies a column of counters, so it is the transpose. */
   async takeMatrix(): Promise<void> {
-    const matrix = this.space?.matrix ?? [];
-    const rows = matrix.map((_, column) => `[${matrix.map((each) => each[column]).join(" ")}]`);
     const typed = this.matrix.value;
+    const { command } = await call("matrix", { ...this.pieces, matrix: typed });
     this.matrix.value = this.normal.value = "";
-    if (!(await store.step(`matrix ${this.nest.value} ${rows.join(" ")}`)))
-      this.matrix.value = typed;
-  }
-
-  async runTask(request: object) {
-    const status = await store.startTask("trace", { line: Number(this.nest.value), ...request });
-    if (status.error) showNotice("The trace failed.", plain(status.error));
-    return status.error || status.cancelled ? undefined : status.result;
-  }
-
-  async trace(): Promise<void> {
-    const subject = `${store.state.revision} ${this.nest.value}`;
-    if (await this.runTask({ window: this.window.value })) this.traced = subject;
-    this.start();
+    if (!(await store.step(command))) this.matrix.value = typed;
   }
 
   async toggleGrowth(): Promise<void> {
     if (this.sweep) this.sweep = undefined;
     else if (!this.isTraced) this.sweep = await call("sweep", this.pieces);
     else if (!this.space) showNotice("Trace the nest first.");
-    else
-      this.sweep = (await this.runTask({
-        sweep: this.sweepSizes.value || this.sweepSizes.placeholder,
-      })) as Sweep | undefined;
+    else {
+      this.showMore(true); // the sizes are there
+      this.sweep = await this.tracing.sweep();
+    }
     this.paint();
   }
 
-  listen(): void {
-    let isDue = false;
-    const soon = () => {
-      if (!isDue)
-        requestAnimationFrame(() => {
-          isDue = false;
-          this.paint();
-        });
-      isDue = true;
-    };
-    const turn = (right: number, down: number) => {
-      this.projection.value = "";
-      this.camera.turn(right, down);
-    };
-    const keys: Record<string, () => void> = {
-      ArrowLeft: () => turn(-RADIANS_PER_KEY, 0),
-      ArrowRight: () => turn(RADIANS_PER_KEY, 0),
-      ArrowUp: () => turn(0, -RADIANS_PER_KEY),
-      ArrowDown: () => turn(0, RADIANS_PER_KEY),
-      "+": () => this.camera.magnify(ZOOM_PER_KEY),
-      "-": () => this.camera.magnify(1 / ZOOM_PER_KEY),
-    };
-    const dragging = drag<SVGSVGElement, unknown>().on(
-      "drag",
-      ({ dx, dy }: D3DragEvent<SVGSVGElement, unknown, unknown>) => {
-        turn(dx * RADIANS_PER_PIXEL, dy * RADIANS_PER_PIXEL);
-        soon();
-      },
-    );
-    this.svg
-      .attr("tabindex", 0)
-      .call(dragging)
-      .on(
-        "wheel",
-        (event: WheelEvent) => {
-          event.preventDefault();
-          this.camera.magnify(Math.exp(-event.deltaY / 500));
-          soon();
-        },
-        { passive: false },
-      )
-      .on("keydown", (event: KeyboardEvent) => {
-        if (!keys[event.key] || event.ctrlKey) return;
-        event.preventDefault();
-        keys[event.key]?.();
-        soon();
-      })
-      .on("pointermove", (event: PointerEvent) => {
-        const [x, y] = pointer(event);
-        const away = (index: number) =>
-          Math.hypot((this.screen[index]?.[0] ?? 0) - x, (this.screen[index]?.[1] ?? 0) - y);
-        const nearest = least([...this.screen.keys()], away) ?? 0;
-        const point = away(nearest) < 10 && this.space?.graph.points[nearest];
-        this.tip.textContent = point ? `(${point.join(", ")}), step ${this.steps[nearest]}` : "";
-      });
+  pointAt([x, y]: [number, number]): void {
+    const away = (index: number) =>
+      Math.hypot((this.screen[index]?.[0] ?? 0) - x, (this.screen[index]?.[1] ?? 0) - y);
+    const nearest = least([...this.screen.keys()], away) ?? 0;
+    const point = away(nearest) < 10 && this.space?.graph.points[nearest];
+    this.tip.textContent = point ? `(${point.join(", ")}), step ${this.steps[nearest]}` : "";
   }
 }
 

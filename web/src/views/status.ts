@@ -1,6 +1,6 @@
 // The selection in plain words.
 import { codeText, isLoop, type Part } from "../parts";
-import { isDefault, store } from "../store";
+import { store } from "../store";
 import type { LoopKind, Stride } from "../types";
 
 const KIND_SENTENCES: Record<LoopKind, string> = {
@@ -28,17 +28,20 @@ export function describe(part: Part): string {
 }
 
 function defaultHint(): string {
-  if (!store.state.has_default_line) return "";
-  return store.state.history.stations.some(isDefault)
+  if (!store.state.history.has_default_line) return "";
+  return store.state.history.stations.some((station) => station.is_default)
     ? "The station `default` shows what `opt` does."
     : "By default, `opt` changes nothing here.";
 }
 
 export function describeSelection(): string {
+  const { state, command, reason } = store.station;
+  if (store.undone && !store.selected) return `Undid \`${store.undone.command}\`.`;
+  if (state === "asleep" && !store.selected) return `\`${command}\` is asleep: ${reason}.`;
   if (!store.state.scene) return "";
   if (!store.state.scene.is_complete)
     return "This region is too complex to analyse in full: some loops are called sequential that may not be.";
   return store.selected
-    ? describe(store.selected)
+    ? (store.undone ? `Undid \`${store.undone.command}\`. ` : "") + describe(store.selected)
     : `Drag a loop onto another to swap them, or right-click it for more steps; one that would change the results is refused. ${defaultHint()}`;
 }

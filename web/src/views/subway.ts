@@ -1,10 +1,21 @@
 // The history as a subway map: a station for each step, and a line for each branch.
-import { group } from "d3";
-import { button, el, fill, nodeOf, picture, pressable, secondsText, shorten } from "../dom";
+import { greatest, group } from "d3";
+import {
+  button,
+  counted,
+  el,
+  fill,
+  nodeOf,
+  picture,
+  pressable,
+  secondsText,
+  shorten,
+} from "../dom";
+import { textField } from "../fields";
 import { openMenu } from "../menu";
 import { key, lineKey, seriesColour } from "../palette";
 import { View } from "../panel";
-import { isDefault, store } from "../store";
+import { store } from "../store";
 import type { Station } from "../types";
 
 const [LANE, LEFT, TOP, LETTER, GAP, LONGEST_NAME] = [43, 42, 24, 6.3, 12, 22];
@@ -30,18 +41,26 @@ function layOut(stations: Station[]): Stop[] {
   let lanes = 0;
   const visit = (station: Station, from: Stop | undefined, lane: number) => {
     const next = [...(successors.get(station.id) ?? [])];
-    const kin = next.find((other) => isDefault(other) === isDefault(station));
-    const colour = isDefault(station) ? "var(--faint)" : seriesColour(lane);
+    const kin = next.find((other) => other.is_default === station.is_default);
+    const colour = station.is_default ? "var(--faint)" : seriesColour(lane);
     const [x, y] = [
       from
         ? from.x + reach(from.station) + reach(station) + (lane === from.lane ? 0 : 2 * GAP)
         : LEFT,
       TOP + lane * LANE,
     ];
-    const stop = { station, from, lane, x, y, colour, endsDefault: isDefault(station) && !kin };
+    const stop = {
+      station,
+      from,
+      lane,
+      x,
+      y,
+      colour,
+      endsDefault: station.is_default && !kin && store.state.history.has_default_line,
+    };
     stops.push(stop);
     if (kin) visit(kin, stop, lane);
-    next.sort((a, b) => Number(isDefault(a)) - Number(isDefault(b)));
+    next.sort((a, b) => Number(a.is_default) - Number(b.is_default));
     for (const other of next) if (other !== kin) visit(other, stop, ++lanes);
   };
   if (stations[0]) visit(stations[0], undefined, 0);
@@ -56,26 +75,52 @@ function track({ from, x, y }: Stop): string {
     : `M${from.x} ${from.y}H${bend - 10}q10 0 10 10V${y - 10}q0 10 10 10H${x}`;
 }
 
-/** Every run also times the original and the default. */
+/** Every run also times the original and the default. Times of other calls cannot be compared. */
 function timeText({ station, endsDefault }: Stop): string {
-  const latest = store.state.history.stations.findLast(
-    (other) => other.measured?.default,
-  )?.measured;
+  if (station.state !== "awake") return station.state;
+  if (station.measured?.error) return "run failed";
+  const runs = store.state.history.stations.filter(({ measured }) => measured?.current);
+  const latest = greatest(runs, (run) => run.measured_at)?.measured;
   const shared = station.parent < 0 ? latest?.original : endsDefault ? latest?.default : undefined;
-  const timing = station.measured?.current ?? shared;
-  const time = !timing ? "" : timing.difference ? "results differ" : secondsText(timing.seconds);
+  const own = station.measured?.call === latest?.call ? station.measured : undefined;
+  const timing = own?.current ?? shared;
+  const status = (own ?? latest)?.status;
+  const differs = timing?.difference && !timing.is_unsteady;
+  const time = !timing
+    ? ""
+    : differs
+      ? "results differ"
+      : status
+        ? `exit status ${status}`
+        : secondsText(timing.seconds);
   return endsDefault ? `default ${time}` : time;
 }
 
+function offerDeleted(anchor: Element): void {
+  const items = store.state.history.deleted.map(({ id, command, count }) => ({
+    text: shorten(command, 2 * LONGEST_NAME),
+    detail: counted(count, "station"),
+    act: () => store.restore(id),
+  }));
+  openMenu(anchor, "Restore a deleted branch", items.toReversed());
+}
+
 function stepField(): HTMLElement {
-  const field = el("input", { placeholder: "type a step", ariaLabel: "Step", spellcheck: false });
+  const field = textField("Step", "type a step");
   const known = store.session.steps.map((step) =>
     el("option", { value: step.name }, `${step.arguments}: ${step.purpose}`),
   );
   field.setAttribute("list", "known-steps");
   field.onkeydown = async ({ key }) => {
-    if (key === "Enter" && field.value.trim() && (await store.step(field.value.trim())))
-      field.value = "";
+    const command = field.value.trim();
+    if (key !== "Enter" || !command) return;
+    field.value = ""; // at once, so that the next step can be typed
+    let isTaken = false;
+    try {
+      isTaken = await store.step(command);
+    } finally {
+      if (!isTaken) field.value ||= command;
+    }
   };
   return el("span", { className: "grow" }, field, el("datalist", { id: "known-steps" }, ...known));
 }
@@ -96,29 +141,33 @@ export function subwayView(): View {
   const view = new View("tactics", "Tactics");
   const svg = picture("The history of steps");
   const [tracks, marks] = [svg.append("g"), svg.append("g")];
-  const undo = button("Undo", () => store.go(store.station.parent), "Ctrl-Z");
-  const redo = button("Redo", () => store.go(store.redoTarget), "Ctrl-Shift-Z");
+  const undo = button("Undo", () => store.undo(), "Ctrl-Z");
+  const redo = button("Redo", () => store.redo(), "Ctrl-Shift-Z");
   const add = button("Add tactic", () => offerTactics(add));
-  const prune = button(
-    "Delete",
-    () => store.prune(store.station.id),
-    "Remove this station and all after it",
-  );
+  const remove = button("Delete", () => store.delete());
+  const restore = button("Restore", () => offerDeleted(restore), "Bring back a deleted branch");
   const showDefault = button("Show default", () => store.addDefaultLine(), "May take a while");
-  fill(view.tools, undo, redo, add, showDefault, stepField(), prune);
-  const defaultKey = lineKey("var(--faint)", "what opt does by default", "dashed");
+  fill(view.tools, undo, redo, add, stepField(), remove);
+  const defaultKey = lineKey("var(--faint)", "opt's default", "dashed");
   fill(
     view.legend,
     key("◉ you are here"),
-    lineKey(seriesColour(0), "your steps, a colour for each branch"),
+    lineKey(seriesColour(0), "your branches"),
     defaultKey,
+    el("span", { className: "row tip" }, showDefault, restore),
   );
   view.show(nodeOf(svg));
   let scrolledTo = -1;
   view.drawWith(() => {
     const stops = layOut(store.state.history.stations);
-    undo.disabled = prune.disabled = store.station.parent < 0;
-    showDefault.hidden = store.state.has_default_line;
+    const { parent, is_default } = store.station;
+    undo.disabled = parent < 0 && store.justDeleted === undefined;
+    remove.disabled = parent < 0 || is_default;
+    remove.title = is_default
+      ? "The default line is what opt does, and stays"
+      : "Put this station and all after it aside";
+    restore.hidden = !store.state.history.deleted.length;
+    showDefault.hidden = store.state.history.has_default_line || store.isSettling;
     defaultKey.hidden = !stops.some((stop) => stop.endsDefault);
     redo.disabled = store.redoTarget === undefined;
     svg
@@ -128,14 +177,14 @@ export function subwayView(): View {
       .selectAll("path")
       .data(stops.toReversed())
       .join("path")
-      .attr("class", ({ station }) => `track ${isDefault(station) ? "default" : ""}`)
+      .attr("class", ({ station }) => `track ${station.is_default ? "default" : ""}`)
       .attr("d", track)
       .style("stroke", (stop) => stop.colour);
     const groups = marks
       .selectAll<SVGGElement, Stop>("g")
       .data(stops, (stop) => stop.station.id)
       .join((enter) => {
-        const mark = enter.append("g").attr("class", "station");
+        const mark = enter.append("g");
         mark.append("circle").attr("r", 7);
         mark.append("text").attr("class", "name").attr("y", -15);
         mark.append("text").attr("class", "time").attr("y", 15);
@@ -143,12 +192,23 @@ export function subwayView(): View {
         return mark;
       })
       .attr("transform", ({ x, y }) => `translate(${x},${y})`)
+      .attr(
+        "class",
+        ({ station }) => `station ${station.state} ${station.is_default ? "default" : ""}`,
+      )
+      .attr("data-label", ({ station }) => station.id)
       .attr("aria-current", ({ station }) => station === store.station)
       .call(pressable, ({ station }: Stop) => store.go(station.id));
     groups.select("circle").style("stroke", (stop) => stop.colour);
-    groups.select(".name").text(({ station }) => shorten(station.command, LONGEST_NAME));
+    groups
+      .select(".name")
+      .text(({ station }) => shorten(station.command.replace(/^anew; /, ""), LONGEST_NAME));
     groups.select(".time").text(timeText);
-    groups.select("title").text(({ station }) => station.command);
+    groups
+      .select("title")
+      .text(({ station: { command, reason } }) =>
+        reason ? `${command}\nAsleep: ${reason}` : command,
+      );
     if (scrolledTo !== store.station.id)
       view.body
         .querySelector("[aria-current=true]")

@@ -1,51 +1,44 @@
 // A slider for each tiled loop, and how much of each cache the tile fills.
-import { arc, format } from "d3";
+import { arc, format, minIndex } from "d3";
 import { call, coalesced } from "../api";
-import {
-  button,
-  bytesText,
-  el,
-  fill,
-  labelled,
-  nodeOf,
-  numberField,
-  picture,
-  pressable,
-  shorten,
-} from "../dom";
+import { button, bytesText, el, fill, nodeOf, picture, pressable, shorten } from "../dom";
+import { on } from "../events";
+import { keepChildren, numberField, setValue, showNumbers, showValue } from "../fields";
 import { key, lineKey, seriesColour } from "../palette";
 import { NO_REGION, View } from "../panel";
 import { isLoop, loopTitle, type Part, partsOf } from "../parts";
-import { on, store } from "../store";
+import { type Step, store } from "../store";
 import type { Footprints, Loop } from "../types";
 
-const [ROW, INDENT, CONTROLS, LARGEST_TILE] = [62, 14, 230, 1 << 20];
+const [ROW, INDENT, CONTROLS, LARGEST_TILE] = [62, 14, 170, 1 << 20];
+const WIDEST_GAUGES = 340;
 const STOPS = [2, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 1024, 2048, 4096];
 
 /** Changes the step that made the tiles, if that was the last; otherwise adds one. */
-function resizing(part: Part<Loop>, size: number) {
-  const { command, parent } = store.station;
+function resizing(label: string, size: number): Step {
+  const { command } = store.station;
   const before = new Set(partsOf(store.state.scene?.previous ?? []).map((old) => old.key));
-  const made = store.parts.filter(
-    (each) => isLoop(each) && each.node.tile && !before.has(each.key),
-  );
+  const made = store.parts.filter(isLoop).filter((each) => each.node.tile && !before.has(each.key));
+  const place = made.findIndex((each) => each.key === label);
   const words = command.split(" ");
-  const own = `tile-size ${part.key} `;
   if (
     /^(tile|strip-mine) \S+( \d+)+$/.test(command) &&
-    words[2 + made.indexOf(part)] === String(part.node.tile)
-  ) {
-    words[2 + made.indexOf(part)] = String(size);
-    return store.step(words.join(" "), { station: parent, amends: true });
-  }
-  return store.step(own + size, command.startsWith(own) ? { station: parent, amends: true } : {});
+    words[2 + place] === String(made[place]?.node.tile)
+  )
+    return { command: words.with(2 + place, String(size)).join(" "), amends: true };
+  const own = `tile-size ${label} `;
+  return { command: own + size, amends: command.startsWith(own) };
 }
+
+const nearestStop = (size: number) => minIndex(STOPS, (stop) => Math.abs(Math.log(stop / size)));
 
 class Tiles {
   readonly view = new View("tiles", "Tiles");
   readonly svg = picture("How much of each cache a tile fills");
   readonly controls = el("div", { className: "sliders" });
   readonly sheet = el("div", { className: "sheet" }, nodeOf(this.svg), this.controls);
+  readonly caption = el("span", { className: "caption" });
+  readonly sizes = el("span", { className: "row" });
   rows: Part<Loop>[] = [];
   trial = "";
 
@@ -60,6 +53,7 @@ class Tiles {
   });
 
   constructor() {
+    fill(this.view.tools, this.caption, this.sizes);
     this.view.drawWith(() => this.load());
     on("selection", () => this.mark());
   }
@@ -82,61 +76,67 @@ class Tiles {
         "No loop is tiled here. Tiles make loops work on blocks of data that fit in a cache.",
         button("Tile every nest", () => store.step("tiling")),
       );
-    const sizes = Object.entries(footprints.sizes).map(([name, value]) =>
-      labelled(
-        `${name} =`,
-        numberField(name, value, [-1e6, 1e6], (size) => {
+    const sizes = Object.entries(footprints.sizes);
+    this.caption.textContent = `Data that a tile in the middle touches${sizes.length ? ", when" : ""}`;
+    showNumbers(
+      this.sizes,
+      sizes.map(([name, value]) => ({
+        key: name,
+        name,
+        value,
+        range: [-1e6, 1e6],
+        set: (size) => {
           store.sizes[name] = size;
           store.refresh();
-        }),
-      ),
+        },
+      })),
     );
-    fill(
-      this.view.tools,
-      el("span", {}, `Data that a tile in the middle touches${sizes.length ? ", when" : ""}`),
-      ...sizes,
-    );
-    const focused = document.activeElement?.ariaLabel;
-    fill(this.controls, ...this.rows.map((part) => this.control(part)));
+    this.showControls();
     this.view.show(this.sheet);
-    [...this.controls.querySelectorAll("input")]
-      .find((input) => input.ariaLabel === focused)
-      ?.focus();
     this.paint(footprints);
   }
 
-  control(part: Part<Loop>): HTMLElement {
-    const { tile } = part.node;
-    if (!tile) return el("div");
-    const stops = [...new Set([...STOPS, tile])].sort((a, b) => a - b);
-    const commit = async (size: number) => (await resizing(part, size)) || this.view.redraw();
-    const field = numberField(`Size of ${part.key}`, tile, [2, LARGEST_TILE], commit);
+  showControls(): void {
+    const labels = this.rows.map((part) => part.key);
+    const controls = keepChildren(this.controls, labels, (label) => this.control(label));
+    for (const [index, { node }] of this.rows.entries())
+      for (const input of controls[index]?.querySelectorAll("input") ?? []) {
+        input.hidden = !node.tile;
+        showValue(input, input.type === "range" ? nearestStop(node.tile || 1) : node.tile);
+      }
+  }
+
+  control(label: string): HTMLElement {
+    const commit = async (size: number) =>
+      (await store.step(() => resizing(label, size))) || this.view.redraw();
+    const field = numberField(`Size of ${label}`, 0, [2, LARGEST_TILE], commit);
     const slider = el("input", {
       type: "range",
-      max: String(stops.length - 1),
-      ariaLabel: `Slider of ${part.key}`,
+      max: String(STOPS.length - 1),
+      ariaLabel: `Slider of ${label}`,
     });
-    slider.value = String(stops.indexOf(tile));
+    const size = () => STOPS[slider.valueAsNumber] ?? 0;
     slider.oninput = () => {
-      field.value = String(stops[slider.valueAsNumber]);
-      this.trial = `tile-size ${part.key} ${field.value}`;
+      setValue(field, size());
+      this.trial = `tile-size ${label} ${size()}`;
       this.preview();
     };
-    slider.onchange = () => commit(field.valueAsNumber);
+    slider.onchange = () => commit(size());
     return el("div", {}, slider, field);
   }
 
   paint({ bytes, caches }: Footprints): void {
     const shallowest = Math.min(...this.rows.map((part) => part.level));
-    const xOf = (part: Part) => 36 + Math.min(part.level - shallowest, 7) * INDENT;
+    const indent = this.view.body.clientWidth < CONTROLS + WIDEST_GAUGES ? 0 : INDENT;
+    const xOf = (part: Part) => 36 + Math.min(part.level - shallowest, 7) * indent;
     this.svg
-      .attr("width", Math.max(this.view.body.clientWidth - CONTROLS, 370))
-      .attr("height", this.rows.length * ROW)
-      .text("");
+      .attr("width", Math.min(this.view.body.clientWidth - CONTROLS, WIDEST_GAUGES))
+      .attr("height", this.rows.length * ROW);
     const rows = this.svg
       .selectAll<SVGGElement, Part<Loop>>("g")
       .data(this.rows)
       .join("g")
+      .text("")
       .attr("class", "gauge")
       .attr("data-label", (part) => part.key)
       .attr("transform", (part, index) => `translate(${xOf(part)},${(index + 0.5) * ROW})`)
@@ -164,7 +164,7 @@ class Tiles {
     const line = (className: string, y: number, text: (part: Part<Loop>) => string) =>
       rows.append("text").attr("class", className).attr("x", 36).attr("y", y).text(text);
     line("title", -15, ({ key, node }) =>
-      shorten(`${key} ${node.tile ? "" : loopTitle(node)}`, 28),
+      shorten(`${key} ${node.tile ? `of ${node.tile}` : loopTitle(node)}`, 28),
     );
     line(
       "bytes",

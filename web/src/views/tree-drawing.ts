@@ -48,6 +48,7 @@ export function drawNode(group: Group, part: Part, halves: Halves): void {
       .attr("rx", corner);
   if (isLoop(part)) {
     const { kind = "unknown", marks } = part.node;
+    box("focus-ring", RADIUS + 9, RADIUS + 9, RADIUS + 9);
     box("halo", RADIUS + 5, RADIUS + 5, RADIUS + 5);
     if (halves !== "stride") drawDisc(group, KINDS[kind], halves === "both" ? -1 : 0);
     if (halves !== "kind") drawDisc(group, stride, halves === "both" ? 1 : 0);
@@ -59,6 +60,7 @@ export function drawNode(group: Group, part: Part, halves: Halves): void {
         .attr("y", index * 13 - (marks.length ? 13 : 6))
         .text(text);
   } else {
+    box("focus-ring", 29, 19, 10);
     box("halo", 25, 15, 7);
     box("leaf", 22, 12, 4);
     group.append("text").attr("class", "leaf-label").text(part.node.label);

@@ -5,7 +5,7 @@ import { captionsOf, edgeLook, RADIUS } from "./tree-drawing";
 
 const [MARGIN, LEAF_REACH, LETTER, FIGURE_ROOM, BEND] = [20, 27, 7.3, 74, 40];
 const [SHORTEST_ROW, TALLEST_ROW] = [50, 100];
-const [LOOP_ROW, STATEMENT_ROW, NARROWEST_INDENT, WIDEST_INDENT] = [48, 32, 30, 46];
+const [LOOP_ROW, STATEMENT_ROW, NARROWEST_INDENT, WIDEST_INDENT] = [48, 32, 23, 46];
 
 interface Size {
   width: number;
@@ -74,7 +74,10 @@ function spread(parts: Part[], room: Size): Layout {
 
 function indented(parts: Part[], room: Size): Layout {
   const depth = max(parts, (part) => part.level + 1) ?? 1;
-  const indent = Math.max(NARROWEST_INDENT, Math.min(WIDEST_INDENT, room.width / 2 / depth));
+  const indent = Math.max(
+    NARROWEST_INDENT,
+    Math.min(WIDEST_INDENT, (room.width - 3 * FIGURE_ROOM) / depth),
+  );
   const xOf = (level: number) => MARGIN + (level + 1) * indent;
   const right = (max(parts, (part) => xOf(part.level) + rightReach(part)) ?? 0) + FIGURE_ROOM;
   const rows = new Map<Part | undefined, number>();

@@ -1,11 +1,12 @@
 // The loop tree, where most steps are taken.
 import { type D3DragEvent, drag, least, select } from "d3";
-import { button, choice, el, fill, nodeOf, picture } from "../dom";
+import { button, choice, el, fill, nodeOf, picture, row } from "../dom";
+import { on } from "../events";
 import { type MenuItem, openMenu } from "../menu";
 import { heat, KINDS, key, lineKey, lookKeys, STRIDES } from "../palette";
 import { NO_REGION, View } from "../panel";
 import { isLoop, type Part } from "../parts";
-import { on, store } from "../store";
+import { store } from "../store";
 import {
   askLegality,
   dropCommand,
@@ -28,7 +29,7 @@ class Tree {
   readonly layer = this.svg.append("g");
   readonly halves = choice(
     "What a node shows",
-    { both: "Kind and stride", kind: "Kind only", stride: "Stride only" },
+    { both: "Both", kind: "Kind", stride: "Stride" },
     () => this.view.redraw(),
   );
   readonly metric = choice("Colour of the edges", { misses: "Misses", cycles: "CPI" }, () =>
@@ -40,18 +41,27 @@ class Tree {
     "For the selected loop",
   );
   places: Place[] = [];
+  drawnStation = -1;
   /** The part whose targets are lit. */
   lit: Part | undefined;
   /** The part that waits for a partner to fuse with. */
   fusing: Part | undefined;
-  isDragging = false;
+  /** Where the node that is being dragged belongs. */
+  dragged: Place | undefined;
+  /** From Esc until the button is let go. */
+  isDragCancelled = false;
 
   constructor() {
     fill(this.view.tools, this.halves, this.metric, this.steps);
     this.view.drawWith(() => this.draw());
     on("selection", () => this.mark());
     on("moment", () => this.mark());
-    addEventListener("keydown", ({ key }) => key === "Escape" && this.stopFusing());
+    addEventListener("keydown", ({ key }) => {
+      if (key !== "Escape") return;
+      this.isDragCancelled = this.dragged !== undefined;
+      this.putBack();
+      this.stopFusing();
+    });
   }
 
   get nodes() {
@@ -85,7 +95,11 @@ class Tree {
         drawNode(group, part, halves);
         group.append("title").text(describe(part).replaceAll("`", ""));
       });
-    this.stopFusing();
+    // A redraw may come at any time, as when the default line arrives.
+    const fusing = store.shown.find((part) => part.key === this.fusing?.key);
+    if (fusing && this.drawnStation === store.station.id) this.startFusing(fusing);
+    else this.stopFusing();
+    this.drawnStation = store.station.id;
     this.mark();
   }
 
@@ -127,15 +141,15 @@ class Tree {
     const measured = store.station.measured;
     const isMisses = this.metric.value === "misses";
     const source = !isMisses ? "" : measured?.counters === "simulated" ? ", simulated" : "";
-    const row = (name: string, ...keys: HTMLElement[]) =>
-      el("div", { className: "row" }, el("b", {}, name), ...keys);
-    this.metric.hidden = !measured;
+    const keys = (name: string, ...each: HTMLElement[]) => row(el("b", {}, name), ...each);
+    this.metric.hidden = !measured?.current;
     fill(
       this.view.legend,
-      this.halves.value !== "stride" && row("Kind", ...lookKeys([parallel, reduction, sequential])),
-      this.halves.value !== "kind" && row("Stride", ...lookKeys(Object.values(STRIDES))),
-      measured !== null &&
-        row(
+      this.halves.value !== "stride" &&
+        keys("Kind", ...lookKeys([parallel, reduction, sequential])),
+      this.halves.value !== "kind" && keys("Stride", ...lookKeys(Object.values(STRIDES))),
+      measured?.current &&
+        keys(
           "Edge",
           key("width: share of time"),
           key(isMisses ? `L1 misses${source}:` : "cycles per instruction:"),
@@ -161,7 +175,7 @@ class Tree {
       .text(({ part }) =>
         isLoop(part) && isRunning(part) ? (moment?.counters[part.level] ?? "") : "",
       );
-    if (!this.isDragging)
+    if (!this.dragged)
       this.layer
         .select<SVGGElement>(".selected")
         .node()
@@ -186,7 +200,7 @@ class Tree {
   }
 
   hover(part: Part | undefined): void {
-    if (!this.fusing && !this.isDragging && part !== this.lit)
+    if (!this.fusing && !this.dragged && part !== this.lit)
       this.light(part, part && [...nestedLoops(part), ...siblingsOf(part)]);
   }
 
@@ -196,7 +210,7 @@ class Tree {
       this.view.below,
       el(
         "p",
-        { className: "prompt" },
+        { className: "prompt hint" },
         `Click a lit loop to fuse it with ${part.key}. Esc cancels.`,
       ),
     );
@@ -247,22 +261,28 @@ class Tree {
 
   drag(node: SVGGElement, event: Drag): void {
     const { x, y, subject } = event;
-    this.isDragging ||= Math.hypot(x - subject.x, y - subject.y) > SHORTEST_DRAG;
-    if (!this.isDragging) return;
+    if (this.isDragCancelled) return;
+    if (Math.hypot(x - subject.x, y - subject.y) > SHORTEST_DRAG) this.dragged = subject;
+    if (!this.dragged) return;
     const target = this.targetAt(event);
     select(node).classed("dragged", true).attr("transform", `translate(${x},${y})`);
     this.nodes.classed("aimed", (place) => place === target);
   }
 
-  drop(node: SVGGElement, event: Drag): void {
-    if (!this.isDragging) return;
-    this.isDragging = false;
-    const { x, y, part } = event.subject;
+  putBack(): void {
+    this.dragged = undefined;
+    this.nodes
+      .classed("dragged aimed", false)
+      .attr("transform", ({ x, y }) => `translate(${x},${y})`);
+  }
+
+  drop(event: Drag): void {
+    this.isDragCancelled = false;
+    if (!this.dragged) return;
     const target = this.targetAt(event);
-    select(node).classed("dragged", false).attr("transform", `translate(${x},${y})`);
-    this.nodes.classed("aimed", false);
+    this.putBack();
     this.light(undefined);
-    if (target) store.step(dropCommand(part, target.part) ?? "");
+    if (target) store.step(dropCommand(event.subject.part, target.part) ?? "");
   }
 
   listen(nodes: Tree["nodes"]): Tree["nodes"] {
@@ -271,10 +291,9 @@ class Tree {
     const dragging = drag<SVGGElement, Place, Place>()
       .clickDistance(SHORTEST_DRAG)
       .on("drag", (event: Drag) => this.drag(elementOf(event.subject), event))
-      .on("end", (event: Drag) => this.drop(elementOf(event.subject), event));
+      .on("end", (event: Drag) => this.drop(event));
     return nodes
       .attr("role", "button")
-      .attr("tabindex", 0)
       .call(dragging)
       .on("pointerenter focus", (_, { part }) => this.hover(part))
       .on("pointerleave blur", () => this.hover(undefined))

@@ -1,0 +1,41 @@
+/* A station as a script, and as C. */
+#include "workbench/export.h"
+
+#include "codegen/region.h"
+#include "driver/script.h"
+
+GString *station_script(const History *history, const Station *station) {
+  GString *script = script_heading(history->document->job->options.reassociate);
+  for (int region = 0; region < (int)history->document->written->len; region++) {
+    g_autoptr(GString) steps = g_string_new(NULL);
+    for (const Station *earlier = station; earlier; earlier = earlier->parent) {
+      const Change *change = station_change(earlier, region);
+      g_string_prepend(steps, change ? change->trail.steps->str : "");
+      if (change && change->starts_anew)
+        break;
+    }
+    if (steps->len)
+      script_append_region(script, history_plan(history, station, region), steps->str);
+  }
+  return script;
+}
+
+GString *station_code(const History *history, const Station *station, GError **error) {
+  const Source *source = history->document->source;
+  g_autoptr(GPtrArray) patches = g_ptr_array_new_with_free_func((GDestroyNotify)patch_free);
+  for_each (Plan, written, history->document->written) {
+    const Plan *plan = history_plan(history, station, (int)written_index);
+    if (plan == written)
+      continue;
+    const char *reason = NULL;
+    g_autofree char *description = plan_description(plan);
+    Patch *patch = region_patch(plan, description, &reason);
+    if (!patch) {
+      fail(error, ERROR_INPUT, "the region at line %u cannot be rewritten: %s",
+           source_position(source, plan->scop->first->start).line, reason);
+      return NULL;
+    }
+    g_ptr_array_add(patches, patch);
+  }
+  return source_patched(source, patches);
+}

@@ -1,0 +1,10 @@
+/* What a station gives the user to take home. */
+#pragma once
+
+#include "workbench/history.h"
+
+/* The script that leads to it, with tactics written as the steps that they took. */
+GString *station_script(const History *history, const Station *station);
+
+/* What `opt` makes of that script. */
+GString *station_code(const History *history, const Station *station, GError **error);

@@ -1,0 +1,14 @@
+/* A tactic's search for steps. It can take long, and isl cannot be shared among threads, so it runs
+   in a fork of the server, which can also be stopped at any time. */
+#pragma once
+
+#include "transform/plan.h"
+#include "workbench/json.h"
+
+typedef struct TacticSearch TacticSearch;
+
+TacticSearch *search_start(const Plan *plan, const char *tactic);
+void search_free(TacticSearch *search);
+
+/* {"steps": a script} or {"refusal"}; NULL if there is neither by this monotonic time. */
+json_t *search_await(TacticSearch *search, gint64 deadline);
