@@ -32,8 +32,12 @@ foreach(script ${scripts})
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
-# Each web/tests/*.test.js drives the workbench in Chromium.
+# Each web/tests/*.test.js drives the workbench in a browser. Firefox runs no more of the server
+# than Chromium does, so the sanitizers go without it.
 file(GLOB browser_tests CONFIGURE_DEPENDS ../web/tests/*.test.js)
+if(LOOPWRIGHT_SANITIZE)
+  list(FILTER browser_tests EXCLUDE REGEX "/firefox[^/]*$")
+endif()
 foreach(script ${browser_tests})
   cmake_path(GET script STEM name)
   add_test(NAME browser_${name} COMMAND node ${script})
