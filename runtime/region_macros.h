@@ -20,10 +20,13 @@
 #define LW_IS_CONSTANT(value, type)                                                                \
   (__builtin_constant_p(value) && __builtin_types_compatible_p(__typeof__(value), type))
 
-#ifdef __has_builtin
-#define LW_IS_BUILT_IN(name) __has_builtin(name)
+/* Under -fno-builtin, `sin` may be anybody's. gcc forgets a built-in once a header declares it. */
+#ifndef __has_builtin
+#define LW_HAS_BUILT_INS 1
+#elif __has_builtin(cimagl) || __has_builtin(isalnum) || __has_builtin(abort) || __has_builtin(sin)
+#define LW_HAS_BUILT_INS 1
 #else
-#define LW_IS_BUILT_IN(name) 1
+#define LW_HAS_BUILT_INS 0
 #endif
 
 #define LW_IS_ARRAY(object)                                                                        \

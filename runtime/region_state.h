@@ -67,11 +67,14 @@ static inline unsigned long lw_take_other_flags(void) { return 0; }
     lw_holds;                                                                                      \
   })
 
+/* Whether the build itself asks for speed over bits. */
 #if defined __FAST_MATH__ || defined __ASSOCIATIVE_MATH__ || defined LOOPWRIGHT_MAY_FUSE
-#define LW_ROUNDS(test) 1
+#define LW_IS_LOOSE 1
 #else
-#define LW_ROUNDS(test) ((__FLT_EVAL_METHOD__ & 15) == 0 && (test))
+#define LW_IS_LOOSE 0
 #endif
+
+#define LW_ROUNDS(test) (LW_IS_LOOSE || ((__FLT_EVAL_METHOD__ & 15) == 0 && (test)))
 
 #if defined __FMA__ || defined __FMA4__ || defined __AVX512F__ || defined __ARM_FEATURE_COMPLEX
 #define LW_HAS_FMA 1

@@ -11,6 +11,13 @@ LOOPWRIGHT = str(Path(os.environ.get("LOOPWRIGHT", ROOT / "build/loopwright")).r
 # What isl prints when its context is freed before its objects.
 ISL_LEAK = "isl_ctx not freed"
 
+# A flag, with no space in it, that has new loops leave the file MARK behind when they run.
+MARK = "entered"
+LEAVE_MARK = (
+    "-DLOOPWRIGHT_ON_ENTRY(line)=__extension__({__typeof__(0)lw_mark(void*,__typeof__(0))"
+    f'__asm__("mkdir");lw_mark("{MARK}",0700);}})'
+)
+
 
 class CommandTest(unittest.TestCase):
     def setUp(self):

@@ -3,7 +3,8 @@
 Each is optimized once, then built in several ways and run on several numbers of threads. No build
 may give a warning that the original does not. Comments in a case ask for more:
 
-    // expect: parallel    the output has an OpenMP parallel construct that the input lacks
+    // expect: parallel    the output has an OpenMP parallel construct that the input lacks,
+                           and its new loops really run
     // loop: KIND          `explain` gives this kind to the loop on that line;
                            "not parallel" stands for sequential or unknown
     // rebuild: FLAGS      the same output is still right when built with these flags
@@ -16,7 +17,7 @@ import re
 import shlex
 import unittest
 
-from harness import ROOT, CommandTest
+from harness import LEAVE_MARK, MARK, ROOT, CommandTest
 
 CASES = ROOT / "tests/cases"
 FLAGS = ["-std=gnu11", "-ffp-contract=off", "-Werror=implicit-function-declaration", f"-I{CASES}"]
@@ -76,6 +77,9 @@ class Cases(CommandTest):
         if "// expect: parallel" in text:
             before, after = (len(PARALLEL.findall(t)) for t in [text, optimized.read_text()])
             self.assertGreater(after, before, "nothing was made parallel")
+            self.build(["gcc", "-O1", "-fopenmp", LEAVE_MARK], optimized, [])
+            self.output(threads=2)
+            self.assertTrue((self.folder / MARK).exists(), "no new loop ran")
         self.assert_loop_kinds(case)
 
 

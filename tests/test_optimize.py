@@ -235,7 +235,8 @@ class Text(Optimize):
 
     def test_text_outside_is_kept(self):
         self.optimize(PRODUCT)
-        before, rest = self.output().decode().split("/* loopwright: begin")
+        text = self.output().decode().split("/* loopwright: your file goes on */\n#line 1\n")[1]
+        before, rest = text.split("/* loopwright: begin")
         after = rest.split("/* loopwright: end */")[1]
         self.assertEqual(before, PRODUCT[: PRODUCT.index("for (")])
         self.assertEqual(after, PRODUCT[PRODUCT.index("\n}\nstatic") :])
@@ -268,17 +269,9 @@ class Selection(Optimize):
         summary = self.optimize(SCALE % ("#pragma scop", other))
         self.assertEqual(re.findall(r"c:(\d+):", summary), ["3"])
 
-    def test_errno(self):
-        users = {
-            "void *get(void) { void *p = malloc(8); if (!p) perror(\"get\"); return p; }": True,
-            "void die(const char *why) { perror(why); exit(1); }": True,
-            "int f(double *a) { errno = 0; roots(9, a); return errno == EDOM; }": False,
-            "void f(double *a) { roots(9, a); perror(\"roots\"); }": False,
-            "int failed(void) { return errno != 0; }": False,
-        }
-        for user, is_threaded in users.items():
-            with self.subTest(user):
-                self.assertEqual("threads on i" in self.optimize(ROOTS + user), is_threaded)
+    def test_reading_errno_stops_nothing(self):
+        user = "int f(double *a) { errno = 0; roots(9, a); return errno == EDOM; }"
+        self.assertIn("threads on i", self.optimize(ROOTS + user))
 
     def test_explain_tells_of_regions(self):
         self.write("input.c", PRODUCT)

@@ -8,7 +8,7 @@ from harness import ROOT, CommandTest
 CASES = ROOT / "tests/cases"
 SLICES, SHAPES = CASES / "slices.c", CASES / "slice_shapes.c"
 FLAGS = ["-ffp-contract=off", "-Wall", "-Wextra", "-Werror", f"-I{CASES}"]
-THREADS = "omp parallel for"
+THREADS = "LW_OMP(omp parallel"
 DELAYS = """#include <stdio.h>
 double a[400000];
 void __wrap_GOMP_parallel(void) { puts("threads"); }

@@ -92,6 +92,7 @@ static struct isl_obj read_object(isl_ctx *ctx, const char *origin, const char *
   budget_start(ctx, PARSE_OPERATIONS);
   object = parse(ctx, text);
   bool too_large = isl_ctx_last_error(ctx) == isl_error_quota;
+  budget_excuse(ctx);
   budget_end(ctx);
   isl_options_set_on_error(ctx, on_error);
   if (saved >= 0) {

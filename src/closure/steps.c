@@ -25,8 +25,10 @@ static isl_union_map *by_longest_path(isl_union_set *instances, isl_union_map *d
   isl_union_map *from_source = isl_union_map_intersect_domain(
       isl_union_map_curry(isl_union_map_copy(lengths->map)), isl_union_set_copy(first));
   isl_union_map *arrivals = isl_union_set_unwrap(isl_union_map_range(from_source));
-  return isl_union_map_union(isl_union_map_lexmax(isl_union_map_coalesce(arrivals)),
-                             at_step(first, 0));
+  isl_union_map *longest = isl_union_map_lexmax(isl_union_map_coalesce(arrivals));
+  if (!longest) /* lengths that are only estimated may have no bound */
+    budget_excuse(isl_union_set_get_ctx(instances));
+  return isl_union_map_union(longest, at_step(first, 0));
 }
 
 /* Takes off the instances that need nothing, again and again. */
@@ -62,6 +64,8 @@ static isl_union_map *by_wavefront(isl_union_set *instances, isl_union_map *depe
           isl_schedule_constraints_on_domain(isl_union_set_copy(instances)),
           isl_union_map_copy(dependences)));
   isl_options_set_schedule_algorithm(ctx, algorithm);
+  if (!schedule) /* there may be none that is affine */
+    budget_excuse(ctx);
   isl_schedule_node *node = isl_schedule_node_child(isl_schedule_get_root(schedule), 0);
   isl_multi_union_pw_aff *band = isl_schedule_node_get_type(node) == isl_schedule_node_band
                                      ? isl_schedule_node_band_get_partial_schedule(node)

@@ -8,8 +8,8 @@ static const char *with(Arena *arena, const char *tests, const char *test) {
 
 static const char *pairs_pin(const Dialect *dialect) {
   return dialect->has_other_targets
-             ? "LW_ROUNDS(__GNUC__ != 12)"
-             : "LW_ROUNDS(__GNUC__ != 12 || !LW_HAS_FMA)";
+             ? "(LW_IS_LOOSE || __GNUC__ != 12)"
+             : "(LW_IS_LOOSE || __GNUC__ != 12 || !LW_HAS_FMA)";
 }
 
 Arithmetic arithmetic_needs(Arena *arena, const Source *source, Rounding rounding,

@@ -125,7 +125,7 @@ static void pack_columns(Emitter *emitter) {
   pack_lanes(emitter, step, emitter->width, false);
   open_else(generator);
   pack_lanes(emitter, step, emitter->width, true);
-  pack_lanes(emitter, step, format(generator, "%s - %s", emitter->last_column, emitter->panel),
+  pack_lanes(emitter, step, format(generator, "%s - %s + 1", emitter->last_column, emitter->panel),
              false);
   close_brace(generator);
   close_count(generator, emitter->panel);

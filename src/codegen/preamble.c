@@ -175,7 +175,7 @@ void preamble_insert(const Source *source, const char *code, GString *text) {
   if (source->is_preprocessed)
     g_string_printf(whole, "#line 1 \"<loopwright>\"\n%s", renamed);
   else
-    g_string_printf(whole, GENERATED_BEGIN ": what the new loops use */\n%s" GENERATED_END "\n#line %u\n",
+    g_string_printf(whole, PREAMBLE_BEGIN "\n%s" PREAMBLE_END "\n#line %u\n",
                     renamed, source_position(source, offset).presumed_line);
   g_string_replace(whole, "\n", source_line_ending(source), 0);
   g_string_insert_len(text, offset, whole->str, (gssize)whole->len);

@@ -158,11 +158,10 @@ static void mark_span(SourceFile *file, SpanKind kind, bool opens, guint offset)
 }
 
 static void note_comment(SourceFile *file, Range range) {
-  const char *text = file->text + range.start;
-  gsize length = range.end - range.start;
-  if (length >= strlen(GENERATED_BEGIN) && !memcmp(text, GENERATED_BEGIN, strlen(GENERATED_BEGIN)))
+  g_autofree char *text = g_strndup(file->text + range.start, range.end - range.start);
+  if (g_str_has_prefix(text, GENERATED_BEGIN) || g_str_equal(text, PREAMBLE_BEGIN))
     mark_span(file, SPAN_GENERATED, true, range.start);
-  else if (length == strlen(GENERATED_END) && !memcmp(text, GENERATED_END, length))
+  else if (g_str_equal(text, GENERATED_END) || g_str_equal(text, PREAMBLE_END))
     mark_span(file, SPAN_GENERATED, false, range.end);
 }
 

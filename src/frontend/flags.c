@@ -1,5 +1,6 @@
 /* What a compiler's flags, and the file itself, say about how it is read and what it means. */
 #include "frontend/reader.h"
+#include "support/intern.h"
 
 static const char *const with_value[] = {"-I",        "-D",        "-U",      "-include",
                                          "-imacros",  "-isystem",  "-iquote", "-idirafter",
@@ -91,7 +92,7 @@ static void note_flag(const char *flag, Dialect *dialect) {
                            : matches("=(off|strict)$", flag) ? CONTRACTION_OFF
                                                              : CONTRACTION_UNASKED;
   else if (matches("^-(fsingle-precision-constant|fplan9-extensions|fsso-struct=.*)$", flag))
-    dialect->foreign_flag = g_intern_string(flag);
+    dialect->foreign_flag = intern(flag);
 }
 
 /* Whether the user's text has one of these words, and then `next` if that is not NULL. */
@@ -123,7 +124,10 @@ static void note_compiler(const Preprocessed *preprocessed, char **flags, Dialec
 Dialect dialect_of(const Reader *reader, char **compiler_flags) {
   Dialect dialect = {.strict_aliasing = !MENTIONS(reader, NULL, "may_alias", "__may_alias__")};
   for (char **flag = compiler_flags; flag && *flag; flag++)
-    note_flag(*flag, &dialect);
+    if (g_str_has_prefix(*flag, "-fno-builtin-"))
+      g_hash_table_add(reader->own_functions, (char *)intern(*flag + strlen("-fno-builtin-")));
+    else
+      note_flag(*flag, &dialect);
   if (reader->preprocessed)
     note_compiler(reader->preprocessed, compiler_flags, &dialect);
   bool flags_reassociate = reader->preprocessed ? reader->preprocessed->traits.reassociates

@@ -123,7 +123,8 @@ bool source_may_run(const Source *source, const Function *function) {
 const char *function_doubt(const Source *source, const Function *function) {
   const Dialect *dialect = &source->dialect;
   if (function->is_library)
-    return dialect->has_own_library && !g_str_has_prefix(function->name, "__builtin_")
+    return (dialect->has_own_library && !g_str_has_prefix(function->name, "__builtin_")) ||
+                   g_hash_table_contains(source->reader->own_functions, function->name)
                ? "which need not be the C library's under these flags"
                : NULL;
   if (!function->body)

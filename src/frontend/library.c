@@ -11,8 +11,7 @@ static const PureFunction FUNCTIONS[] = {
     {"fmin", MEANS_MINIMUM, .cost = CALL},
     {"fmax", MEANS_MAXIMUM, .cost = CALL},
     {"pow", MEANS_POWER, ERRNO_EITHER, .cost = CALL},
-    {"floor ceil trunc round rint nearbyint copysign creal cimag conj", .cost = CALL},
-    {"isnan isinf", .cost = CALL, .is_extension = true},
+    {"floor ceil trunc round rint nearbyint copysign creal cimag conj isnan isinf", .cost = CALL},
     {"isfinite isinf_sign isnormal signbit isgreater isless isgreaterequal islessequal inf "
      "huge_val expect popcount popcountll parity clz clzll ctz ctzll bswap16 bswap32 bswap64 complex",
      .cost = CALL, .needs_prefix = true},
@@ -21,9 +20,8 @@ static const PureFunction FUNCTIONS[] = {
      "nextafter cabs carg",
      .errors = ERRNO_RANGE, .cost = CALL},
     {"sin tan asin log log2 log10 log1p logb atanh tgamma fma lround llround lrint llrint ilogb "
-     "cexp clog csqrt cpow csin ccos ctan csinh ccosh ctanh",
+     "cexp clog csqrt cpow csin ccos ctan csinh ccosh ctanh exp10 j0 j1 y0 y1",
      .errors = ERRNO_EITHER, .cost = CALL},
-    {"exp10 j0 j1 y0 y1", .errors = ERRNO_EITHER, .cost = CALL, .is_extension = true},
 };
 
 static const PureFunction *find(const char *name, gsize length) {

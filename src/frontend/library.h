@@ -22,7 +22,6 @@ typedef struct {
   ErrnoValues errors;
   int cost;          /* roughly, in operations */
   bool needs_prefix; /* it is a compiler's own, and known only as __builtin_NAME */
-  bool is_extension; /* ISO C lacks it */
 } PureFunction;
 
 /* NULL if a library function of this name is not known to be one. */

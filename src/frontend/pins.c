@@ -192,18 +192,9 @@ static void pin_skipped_inclusions(Pinner *pinner) {
 
 static void pin_code(Pinner *pinner, const Node *node, guint start);
 
-/* Under -fno-builtin, the program may have a function of its own with this name. */
-static void pin_library_call(Pinner *pinner, const Function *callee) {
-  if (callee->pure && !g_str_has_prefix(callee->name, "__builtin_"))
-    add_pin(pinner->pins->preprocessor,
-            arena_printf(pinner->reader->arena, "LW_IS_BUILT_IN(%s)",
-                         callee->pure->is_extension || macro_named(pinner->reader, callee->name)
-                             ? "abort"
-                             : callee->name));
-}
-
 static void pin_callee(Pinner *pinner, const Function *callee) {
-  pin_library_call(pinner, callee);
+  if (callee->pure && !g_str_has_prefix(callee->name, "__builtin_"))
+    add_pin(pinner->pins->preprocessor, "LW_HAS_BUILT_INS");
   if (!callee->body || !g_hash_table_add(pinner->callees, (void *)callee))
     return;
   if (callee->linkage == LINKAGE_EXPORTED && !pinner->source->is_preprocessed)

@@ -63,6 +63,7 @@ struct Reader {
   GHashTable *definitions;        /* a function's name -> the order of its definition */
   GHashTable *linkages;           /* canonical CXCursor -> Declared */
   GHashTable *identifiers;        /* the names that trees hold, once macros are expanded */
+  GHashTable *own_functions;      /* the names given to -fno-builtin-NAME */
   GHashTable *places;             /* Variable -> the CXCursor of its declaration */
   GPtrArray *files;         /* SourceFile */
   GPtrArray *pending;       /* CXCursor: the definitions of the functions met so far */

@@ -53,6 +53,7 @@ static Reader *reader_new(void) {
   reader->definitions = arena_table(arena);
   reader->linkages = new_table(reader, hash_cursor, same_cursor);
   reader->identifiers = arena_table(arena);
+  reader->own_functions = arena_table(arena);
   reader->places = arena_table(arena);
   return reader;
 }

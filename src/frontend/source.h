@@ -142,6 +142,8 @@ bool source_span_meets(const Source *source, SpanKind kind, const Node *node, bo
 /* The comments round generated text. */
 #define GENERATED_BEGIN "/* loopwright: begin"
 #define GENERATED_END "/* loopwright: end */"
+#define PREAMBLE_BEGIN "/* loopwright: what the new loops use */"
+#define PREAMBLE_END "/* loopwright: your file goes on */"
 
 /* What must still hold, in a later build, for code to mean what it meant when it was read. */
 typedef struct {

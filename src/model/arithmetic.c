@@ -67,6 +67,19 @@ static const Polynomial *hoist(Builder *builder, Operator op, const Polynomial *
   return polynomial_of(builder, isl_pw_aff_copy(value));
 }
 
+/* Each further period multiplies the cases that isl must tell apart, and slows each operation. */
+static bool may_follow_division(Builder *builder, isl_pw_aff *x, long divisor) {
+  enum { MAX_DIVISORS = 4 };
+  if (function_is_invariant(builder, x))
+    return true;
+  if (g_hash_table_size(builder->lessons->aperiodic))
+    return false;
+  g_hash_table_add(builder->divisors, GINT_TO_POINTER(divisor));
+  if (g_hash_table_size(builder->divisors) > MAX_DIVISORS)
+    learn(builder, builder->lessons->aperiodic, builder->scop->first);
+  return true;
+}
+
 static const Polynomial *divide_by_constant(Builder *builder, Operator op, isl_pw_aff *x,
                                             long divisor) {
   isl_val *size = isl_val_int_from_si(builder->ctx, divisor);
@@ -117,7 +130,7 @@ static const Polynomial *apply_inexact(Builder *builder, Operator op, const Poly
     return NULL;
   isl_pw_aff *x = polynomial_affine(builder, op == OP_BIT_AND ? a : exactly(builder, a, type));
   constant += op == OP_BIT_AND;
-  return x && constant ? divide_by_constant(builder, op, x, constant) : NULL;
+  return x && constant && may_follow_division(builder, x, constant) ? divide_by_constant(builder, op, x, constant) : NULL;
 }
 
 const Polynomial *apply_operator(Builder *builder, Operator op, const Polynomial *a,

@@ -18,6 +18,7 @@ typedef struct {
   GHashTable *boxes;     /* Node -> why */
   GHashTable *wrapping;  /* Node: a loop in a box whose condition may wrap round */
   GHashTable *changing;  /* interned key of an array that the region writes */
+  GHashTable *aperiodic; /* holds the region's first node if it has too many divisors to follow */
 } Lessons;
 
 /* What a followed variable holds, by the parameter values and iterations that reach this point. */
@@ -53,6 +54,7 @@ typedef struct {
   isl_set *type_ranges;   /* what the parameters' types guarantee */
   GHashTable *parameters; /* interned text -> isl_pw_aff */
   GPtrArray *factors;
+  GHashTable *divisors;   /* the constants that counters are divided by */
   GHashTable *roots;      /* Variable or interned text -> Root */
   GHashTable *arrays;     /* interned key -> Array */
   GHashTable *read_early; /* Array: the prologue or a subscript takes it to be unchanging */

@@ -2,7 +2,7 @@
 #include "model/builder.h"
 #include "support/intern.h"
 
-enum { MAX_PIECES = 8, MAX_REMAINDERS = 12, MAX_COEFFICIENT = 1 << 22 };
+enum { MAX_PIECES = 8, MAX_COEFFICIENT = 1 << 22 };
 
 bool monomial_equal(const Monomial *a, const Monomial *b) {
   for (int i = 0; i < a->count && a->count == b->count; i++)
@@ -26,18 +26,7 @@ static isl_pw_aff *constant_function(Builder *builder, long value) {
                                   isl_val_int_from_si(builder->ctx, value));
 }
 
-static isl_stat count_remainders(isl_basic_set *part, void *count) {
-  *(int *)count += isl_basic_set_dim(part, isl_dim_div);
-  isl_basic_set_free(part);
-  return isl_stat_ok;
-}
-
-/* Conditions with remainders multiply as they combine, and each operation on them is slow. */
-static isl_bool is_modest(isl_set *domain, isl_aff *piece, void *data G_GNUC_UNUSED) {
-  int remainders = 0;
-  isl_set_foreach_basic_set(domain, count_remainders, &remainders);
-  if (remainders > MAX_REMAINDERS)
-    return isl_bool_false;
+static isl_bool is_modest(isl_set *domain G_GNUC_UNUSED, isl_aff *piece, void *data G_GNUC_UNUSED) {
   for (int i = 0; i < isl_aff_dim(piece, isl_dim_param); i++) {
     g_autoptr(isl_val) size = isl_val_abs(isl_aff_get_coefficient_val(piece, isl_dim_param, i));
     if (!size || isl_val_cmp_si(size, MAX_COEFFICIENT) > 0)

@@ -228,11 +228,38 @@ static Outcome walk_branch(Builder *builder, const Node *node, isl_set *where, b
   return outcome;
 }
 
+static bool is_data(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_INDEX || node->type->kind == TYPE_FLOATING;
+}
+
+/* Those whose conditions may be affine. */
+static int count_branches(const Node *node) {
+  int count = node && node->kind == NODE_IF && !node_find(node->children[0], is_data, NULL);
+  for (int i = 0; node && node_is_statement(node) && !node_is_loop(node) && i < node->child_count; i++)
+    count += count_branches(node->children[i]);
+  return count;
+}
+
+/* The body of the loop round `node`, if it has more conditions than isl could combine in time. */
+static const Node *crowded_body(const Node *node) {
+  enum { MAX_CONDITIONS = 6 };
+  while (node->parent && !node_is_loop(node->parent))
+    node = node->parent;
+  return node->parent && count_branches(node) > MAX_CONDITIONS ? node : NULL;
+}
+
 static void walk_if(Builder *builder, const Node *node) {
+  const Node *crowded = crowded_body(node);
+  if (crowded && builder->depth && !is_summarising(builder)) {
+    learn_box(builder, crowded, "it has too many conditions to follow");
+    return;
+  }
   if (is_summarising(builder) && !builder->call)
     note_updates(node, builder->updates);
   builder->header_has_effects = false;
   Truth truth = evaluate_truth(builder, node->children[0]);
+  if (crowded && is_summarising(builder))
+    truth = (Truth){builder->universe, builder->universe, false};
   if (!is_summarising(builder) && (!truth.is_exact || builder->header_has_effects)) {
     learn_box(builder, node, "its condition depends on data");
     return;

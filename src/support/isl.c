@@ -22,6 +22,11 @@ static bool is_over_limit(isl_ctx *ctx) {
   return !probe;
 }
 
+void budget_excuse(isl_ctx *ctx) {
+  if (!is_over_limit(ctx))
+    isl_ctx_reset_error(ctx);
+}
+
 bool budget_end(isl_ctx *ctx) {
   bool within = !budget_spent(ctx);
   g_autofree char *fault =

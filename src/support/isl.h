@@ -70,6 +70,9 @@ void budget_start(isl_ctx *ctx, unsigned long operations);
    A failure that the limit did not cause is a bug of ours, and is reported. */
 bool budget_end(isl_ctx *ctx);
 
+/* Forgets a failure that the input may rightly cause, unless the limit is passed too. */
+void budget_excuse(isl_ctx *ctx);
+
 /* Whether an operation has failed since budget_start. */
 bool budget_spent(isl_ctx *ctx);
 

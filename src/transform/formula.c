@@ -186,6 +186,7 @@ isl_aff *formula_read_value(const Scop *scop, const Piece *piece, int first, con
     return isl_aff_pullback_multi_aff(
         isl_aff_align_params(g_steal_pointer(&value), isl_set_get_space(scop->context)),
         terms_of(piece, first));
+  budget_excuse(scop->ctx);
   *problem = g_strdup("this is not an affine integer, such as `2 * i + n - 1` or `floord(i, 4)`");
   return NULL;
 }
@@ -198,6 +199,7 @@ isl_set *formula_read_condition(const Scop *scop, const Piece *piece, int first,
   isl_set *condition = isl_set_read_from_str(isl_set_get_ctx(piece->domain), plain);
   if (condition)
     return isl_set_preimage_multi_aff(condition, terms_of(piece, first));
+  budget_excuse(scop->ctx);
   *problem = g_strdup("this is not an affine condition, such as `2 * i < n && j % 2 == 0`");
   return NULL;
 }

@@ -2,6 +2,7 @@
    every pair of instances that touch one cell in order, and that a refusal's pair is a real one.
    The code of each sequence is also built, and must compute what the original does. SEED=N in the
    environment tries other sequences. */
+#include "codegen/preamble.h"
 #include "codegen/region.h"
 #include "steps_oracle.h"
 #include "support/process.h"
@@ -229,13 +230,15 @@ static void append_variant(GString *functions, GString *calls, const Region *reg
                          script);
 }
 
-static void assert_variants_agree(const char *functions, const char *calls) {
+static void assert_variants_agree(const Source *nests, const char *functions, const char *calls) {
   g_autoptr(Scratch) scratch = scratch_new(NULL);
   g_autofree char *source = scratch_path(scratch, "variants.c");
   g_autofree char *program = scratch_path(scratch, "variants");
-  g_autofree char *text =
-      g_strdup_printf("#include \"compare.h\"\n%sint main(void) {\n%s}\n", functions, calls);
-  assert_true(g_file_set_contents(source, text, -1, NULL));
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text, "#include \"compare.h\"\n%sint main(void) {\n%s}\n", functions, calls);
+  g_string_prepend_len(text, nests->text, preamble_offset(nests));
+  preamble_insert(nests, functions, text);
+  assert_true(g_file_set_contents(source, text->str, -1, NULL));
   char *build[] = {"gcc",   "-fopenmp", "-ffp-contract=off", "-Itests/scripts", source, "-o",
                    program, NULL};
   g_autoptr(ProcessResult) built = process_run(build, NULL, NULL);
@@ -265,7 +268,7 @@ static void accepted_steps_keep_results_and_refusals_are_real(void **state G_GNU
     assert_order_is_kept(region, plan, script->str);
     append_variant(functions, calls, region, plan, script->str, i);
   }
-  assert_variants_agree(functions->str, calls->str);
+  assert_variants_agree(source, functions->str, calls->str);
   for (size_t i = 0; i < G_N_ELEMENTS(templates); i++)
     if (tally.accepted[kind_of(templates[i])] < SEQUENCES / 400)
       fail_msg("`%s` was hardly ever accepted", templates[i]);

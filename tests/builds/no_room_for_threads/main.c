@@ -1,0 +1,7 @@
+#include "hash.h"
+static int a[1000000];
+int main(void) {
+  for (int i = 0; i < 1000000; i++)
+    a[i] = 3 * i;
+  printf("%lx\n", hash(a, sizeof a));
+}

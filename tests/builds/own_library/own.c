@@ -1,0 +1,4 @@
+double CALL(double x) {
+  static double last;
+  return last = x - last;
+}

@@ -1,0 +1,2 @@
+#undef VALUE
+#define VALUE(i) ((i) * 8)
