@@ -14,8 +14,9 @@ ISL_LEAK = "isl_ctx not freed"
 # A flag, with no space in it, that has new loops leave the file MARK behind when they run.
 MARK = "entered"
 LEAVE_MARK = (
-    "-DLOOPWRIGHT_ON_ENTRY(line)=__extension__({__typeof__(0)lw_mark(void*,__typeof__(0))"
-    f'__asm__("mkdir");lw_mark("{MARK}",0700);}})'
+    "-DLOOPWRIGHT_ON_ENTRY(line)=__extension__({"
+    'int(mark_open)(void*,int)__asm__("creat"),(mark_close)(int)__asm__("close");'
+    f'mark_close(mark_open("{MARK}",0600));}})'
 )
 
 

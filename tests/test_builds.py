@@ -2,7 +2,8 @@
 
 Its run.sh builds with $CC and prints what it finds. Comments in it may say:
 
-    # expect: new loops    the new loops must really run, or the build would prove nothing
+    # expect: new loops    the new loops must really run, or the build would prove nothing;
+                           "new loops by cc" asks that only of `cc`
     # compilers: NAME      it suits only this compiler
     # through: cc          it is of no concern to `opt`
 
@@ -44,13 +45,13 @@ class Builds(CommandTest):
 
     def assert_like_bare(self, build):
         script = (build / "run.sh").read_text()
-        counts_entries = setting(script, "expect") == "new loops"
         expected = {}
         for compiler, route in PAIRS:
             if setting(script, "compilers") not in (None, compiler):
                 continue
             if setting(script, "through") not in (None, route):
                 continue
+            counts_entries = setting(script, "expect") in ("new loops", f"new loops by {route}")
             with self.subTest(compiler=compiler, route=route):
                 if compiler not in expected:
                     expected[compiler], _ = self.outcome(build, compiler)

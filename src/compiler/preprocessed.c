@@ -236,7 +236,11 @@ char *preprocessed_write(const Preprocessed *preprocessed, const GString *text,
     fail(error, ERROR_INPUT, "cannot create %s: %s", folder, g_strerror(errno));
     return NULL;
   }
-  g_autofree char *name = g_path_get_basename(source), *path = g_build_filename(folder, name, NULL);
+  /* clang takes its name for debug information from the first marker only under this suffix. */
+  g_autofree char *name = g_path_get_basename(source);
+  const char *dot = strrchr(name, '.');
+  g_autofree char *path =
+      g_strdup_printf("%s/%.*s.i", folder, (int)(dot ? (gsize)(dot - name) : strlen(name)), name);
   g_autoptr(GString) expanded = expand(preprocessed, text, path, compiler, line, scratch, error);
   if (!expanded)
     return NULL;

@@ -154,6 +154,7 @@ static void fold(const Folder *folder, Node *node) {
     node->function = NULL;
     node->child_count = 0;
     node->is_macro = true;
+    node->is_fixed = false;
   } else if (node->kind == NODE_CONSTANT && strpbrk(node->text, "( ") &&
              text_reaches_shadowing_macro(folder->reader, node->text)) {
     node->kind = NODE_OPAQUE;

@@ -196,6 +196,7 @@ static Node *convert_reference(Conversion *conversion, Node *node, CXCursor curs
   } else if (named.kind == CXCursor_EnumConstantDecl && evaluate(conversion, node, cursor)) {
     node->kind = NODE_CONSTANT;
     node->text = intern_taken(clang_getCursorSpelling(named));
+    node->is_fixed = enumerator_is_fixed(conversion->reader, named);
   } else {
     node->kind = NODE_OPAQUE;
     node->text = "a function pointer";

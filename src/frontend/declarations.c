@@ -190,6 +190,21 @@ bool declaration_is_configurable(Reader *reader, CXCursor declaration) {
   return configurable;
 }
 
+static enum CXChildVisitResult find_outside_value(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                                  CXClientData enumeration) {
+  CXCursor home = clang_getCursorSemanticParent(clang_getCursorReferenced(cursor));
+  bool is_outside = cursor.kind == CXCursor_UnaryExpr ||
+                    (cursor.kind == CXCursor_DeclRefExpr &&
+                     !clang_equalCursors(home, *(CXCursor *)enumeration));
+  return is_outside ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+bool enumerator_is_fixed(Reader *reader, CXCursor enumerator) {
+  CXCursor enumeration = clang_getCursorSemanticParent(enumerator);
+  return !declaration_is_configurable(reader, enumeration) &&
+         !clang_visitChildren(enumeration, find_outside_value, &enumeration);
+}
+
 static bool is_restrict_parameter(CXCursor parameter) {
   CXCursor function = clang_getCursorSemanticParent(parameter);
   for (int i = 0; i < clang_Cursor_getNumArguments(function); i++) {

@@ -117,6 +117,7 @@ const Type *type_of(Reader *reader, CXType type);
 const Type *type_decayed(Reader *reader, const Type *type);
 Variable *variable_of(Reader *reader, CXCursor declaration, Function *current);
 Range declaration_range(const SourceFile *file, CXCursor declaration); /* up to its initializer */
+bool enumerator_is_fixed(Reader *reader, CXCursor enumerator);
 bool declaration_is_configurable(Reader *reader, CXCursor declaration);
 
 /* names.c */

@@ -136,6 +136,7 @@ typedef struct Node {
   bool is_postfix;       /* increment */
   bool is_parenthesized; /* in the source */
   bool is_macro;         /* constant */
+  bool is_fixed;         /* constant: an enumerator that no other build can change */
   bool is_bit_field;     /* member */
 } Node;
 

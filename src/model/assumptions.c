@@ -201,13 +201,9 @@ const Polynomial *constant_value(Builder *builder, const Node *node) {
     return NULL;
   if (node->kind == NODE_LITERAL)
     return polynomial_constant(builder, node->value);
-  /* A helper's constant may have another meaning here, or none. An enumerator can do without its
-     name if no macro can change it. */
-  const Source *source = builder->scop->source;
-  if (source_unnameable(source, node->text, node, builder->scop->first))
-    return source->is_preprocessed && !strpbrk(node->text, "( ")
-               ? polynomial_constant(builder, node->value)
-               : NULL;
+  /* A helper's constant may have another meaning here, or none. */
+  if (source_unnameable(builder->scop->source, node->text, node, builder->scop->first))
+    return node->is_fixed ? polynomial_constant(builder, node->value) : NULL;
   if (node->value < SMALLEST_STRIDE || node->value > G_MAXINT32 / 2) {
     require(builder, arena_printf(builder->arena, "(long)%s == %ld", node->text, node->value));
     return polynomial_constant(builder, node->value);
