@@ -124,6 +124,8 @@ class Contest:
         settings = self.settings
         command = [*self.commands[contender], "-O3", f"-march={settings.march}"]
         command += ["-iquote", str(self.source.parent), *settings.flags, *extra]
+        if contract == "fast":
+            command.append("-DLOOPWRIGHT_MAY_FUSE")
         command += [f"-ffp-contract={contract}", "-lm", "-o", str(program)]
         return run("build", command, settings.timeout)
 

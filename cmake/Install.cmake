@@ -8,6 +8,7 @@ set(data ${CMAKE_INSTALL_DATADIR})
 # Libraries outside the loader's usual folders are found where they were at build time.
 set_target_properties(loopwright PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS loopwright)
+install(FILES CHANGELOG.md DESTINATION ${data}/loopwright)
 install(DIRECTORY docs examples DESTINATION ${data}/loopwright)
 install(FILES ${packaging}/completion.bash DESTINATION ${data}/bash-completion/completions
         RENAME loopwright)

@@ -7,7 +7,8 @@
 #define LW_INEXACT 0x20UL
 #define LW_TRAPS(environment) (~(environment) & 0x3f00001f80UL)
 #define LW_DIRECTION(environment) ((environment) & 0xc0000006000UL)
-/* The floating-point environment as one number: SSE's modes and flags, and above them x87's modes. */
+/* The floating-point environment as one number: SSE's modes and flags, and above them x87's modes.
+ */
 static inline unsigned long lw_environment(void) {
   unsigned lw_sse;
   unsigned short lw_x87;
@@ -52,14 +53,14 @@ static inline unsigned long lw_take_other_flags(void) { return 0; }
 
 #define LW_MODE_IS_DEFAULT                                                                         \
   __extension__({                                                                                  \
-    const unsigned long lw_now = lw_environment();                                     \
+    const unsigned long lw_now = lw_environment();                                                 \
     !LW_TRAPS(lw_now) && !LW_DIRECTION(lw_now);                                                    \
   })
 
 /* No macro tells how the compiler rounds in this very function, so we try it. */
 #define LW_PROBE(test)                                                                             \
   __extension__({                                                                                  \
-    const unsigned long lw_before = lw_environment();                     \
+    const unsigned long lw_before = lw_environment();                                              \
     volatile double lw_x = 1 + (double)1 / (1L << 30), lw_tiny = (double)1 / (1L << 60);           \
     volatile _Bool lw_holds = test;                                                                \
     if (!(lw_before & LW_INEXACT))                                                                 \
@@ -84,12 +85,12 @@ static inline unsigned long lw_take_other_flags(void) { return 0; }
 
 #define LW_KEPT(value) (*(volatile double[]){value})
 
-#define LW_EACH_OPERATION LW_PROBE(lw_x * lw_x - LW_KEPT(lw_x * lw_x) == 0)
+#define LW_EACH_OPERATION LW_PROBE(lw_x *lw_x - LW_KEPT(lw_x * lw_x) == 0)
 
 #define LW_EACH_STATEMENT                                                                          \
   LW_PROBE(__extension__({                                                                         \
     const double lw_product = lw_x * lw_x;                                                         \
-    lw_product - LW_KEPT(lw_x * lw_x) == 0;                                                        \
+    lw_product - LW_KEPT(lw_x *lw_x) == 0;                                                         \
   }))
 
 #define LW_TO_DOUBLE LW_PROBE(lw_x + lw_tiny == LW_KEPT(lw_x + lw_tiny))
@@ -97,17 +98,18 @@ static inline unsigned long lw_take_other_flags(void) { return 0; }
 #define LW_REASSOCIATES                                                                            \
   LW_PROBE(__extension__({                                                                         \
     const double lw_large = lw_x, lw_small = lw_tiny * lw_tiny;                                    \
-    (lw_small + lw_large) - lw_large == LW_KEPT(lw_tiny * lw_tiny);                                \
+    (lw_small + lw_large) - lw_large == LW_KEPT(lw_tiny *lw_tiny);                                 \
   }))
 
 /* The flags that the spare lanes of a tile raise are taken back. */
 #define LW_WATCH(cells)                                                                            \
   __extension__({                                                                                  \
     __asm__ volatile("" : : "r"(cells) : "memory");                                                \
-    lw_environment();                                                     \
+    lw_environment();                                                                              \
   })
 
-#define LW_TAKES_BACK(before, cells) (LW_WATCH(cells) != (before) && (lw_load_environment(before), 1))
+#define LW_TAKES_BACK(before, cells)                                                               \
+  (LW_WATCH(cells) != (before) && (lw_load_environment(before), 1))
 
 #ifndef LW_ERRNO
 #define LW_ERRNO (*(volatile int *)lw_errno())
@@ -131,7 +133,7 @@ enum { lw_domain_error = 33, lw_range_error = 34, lw_longest_time = 25 };
 /* What a region, or one of its threads, has found and must leave behind. */
 struct lw_state {
   unsigned long lw_found, lw_raised;
-  int lw_old_errno, lw_error, lw_length, lw_lock;
+  int lw_old_errno, lw_error, lw_length, lw_lock, lw_withheld;
   long lw_time[lw_longest_time]; /* when the loops as written would have met lw_error */
 };
 static inline void lw_enter(struct lw_state *lw_self) {
@@ -200,12 +202,21 @@ lw_fail(struct lw_state *lw_self, int lw_error, const long *lw_time, int lw_leng
 
 #define LW_SQRTF(negative, ...) LW_NOTED_ROOT(float, sqrtf, 32, negative, (__VA_ARGS__))
 
+/* `loopwright cc` may load the library only now. */
+#ifdef LOOPWRIGHT_HAS_OPENMP
+#define LW_HAS_OPENMP LOOPWRIGHT_HAS_OPENMP
+#else
+#define LW_HAS_OPENMP 1
+#endif
+
 #if !defined LW_JOIN && !defined _OPENMP
 #define LW_JOIN(thread, region) struct lw_state *const thread LW_UNUSED = region
 #define LW_LEAVE(thread, region)
 #define LW_MAY_START(frame) 1
 #define LW_THREAD 0
 #define LW_THREADS 1
+#define LW_ONE_THREAD_UNLESS(test, region)
+#define LW_ALL_THREADS(region)
 #elif !defined LW_JOIN
 #define LW_JOIN(thread, region)                                                                    \
   LW_ENTER(thread);                                                                                \
@@ -214,9 +225,13 @@ lw_fail(struct lw_state *lw_self, int lw_error, const long *lw_time, int lw_leng
 #define LW_MAY_START(frame) (lw_may_start() && ((frame) == 0 || lw_stacks_hold(frame)))
 #define LW_THREAD lw_thread()
 #define LW_THREADS lw_threads()
+/* For an `if` clause, clang would start its library, and set errno, as the function is entered. */
+#define LW_ONE_THREAD_UNLESS(test, region) lw_limit_threads(test, region)
+#define LW_ALL_THREADS(region) lw_restore_threads(region)
 /* The libraries' functions go by names of our own, which no header can contradict. */
 extern int lw_thread(void) __asm__("omp_get_thread_num");
-extern int lw_threads(void) __asm__("omp_get_max_threads");
+extern int lw_get_threads(void) __asm__("omp_get_max_threads");
+extern void lw_set_threads(int) __asm__("omp_set_num_threads");
 extern void lw_set_levels(int) __asm__("omp_set_max_active_levels");
 extern int lw_mask(int, const void *, void *) __asm__("pthread_sigmask");
 extern int lw_create(unsigned long *, void *, void *(*)(void *), void *) __asm__("pthread_create");
@@ -236,7 +251,7 @@ static _Bool lw_had_threads;
 static void lw_before_fork(void) { lw_had_threads = !&lw_is_alone || !lw_is_alone; }
 /* libgomp would wait for its parent's threads. */
 static void lw_in_child(void) {
-  if (lw_had_threads)
+  if (lw_had_threads && LW_HAS_OPENMP)
     lw_set_levels(0);
 }
 /* Idle threads run the OpenMP library's code, so it must outlast a dlclose of this file. */
@@ -247,11 +262,25 @@ __attribute__((__constructor__)) static void lw_prepare(void) {
 #ifndef __clang__
   lw_at_fork(lw_before_fork, 0, lw_in_child);
 #endif
-#if defined __PIC__ && !defined __PIE__
-  if (lw_find_library && lw_open_library && lw_find_library((void *)lw_threads, lw_library))
+#if defined __PIC__ && !defined __PIE__ && !defined LOOPWRIGHT_HAS_OPENMP
+  if (lw_find_library && lw_open_library && lw_find_library((void *)lw_get_threads, lw_library))
     lw_open_library(lw_library[0], lw_lazily | lw_if_loaded | lw_for_good);
 #endif
   LW_ERRNO = lw_kept;
+}
+static inline int lw_threads(void) {
+  const int lw_kept = LW_ERRNO, lw_count = lw_get_threads();
+  LW_ERRNO = lw_kept;
+  return lw_count;
+}
+static inline void lw_limit_threads(_Bool lw_is_worth, struct lw_state *lw_region) {
+  lw_region->lw_withheld = lw_is_worth ? 0 : lw_get_threads();
+  if (lw_region->lw_withheld > 1)
+    lw_set_threads(1);
+}
+static inline void lw_restore_threads(const struct lw_state *lw_region) {
+  if (lw_region->lw_withheld > 1)
+    lw_set_threads(lw_region->lw_withheld);
 }
 /* Starts so many threads at once, and returns how many failed. OpenMP would end the program. */
 static void *lw_try_threads(void *lw_count) {
@@ -325,3 +354,12 @@ __attribute__((__unused__)) static _Bool lw_stacks_hold(unsigned long lw_frame) 
   return LW_MIN(lw_least, lw_stack_left()) > 2 * lw_frame + (1 << 17);
 }
 #endif
+
+/* LOOPWRIGHT_OFF=1 in the environment runs the loops as written. */
+#define LW_IS_ON (!lw_is_off)
+extern char *lw_variable(const char *) __asm__("getenv");
+static _Bool lw_is_off;
+__attribute__((__constructor__)) static void lw_read_switch(void) {
+  const char *lw_value = lw_variable("LOOPWRIGHT_OFF");
+  lw_is_off = lw_value && lw_value[0] && (lw_value[0] != '0' || lw_value[1]);
+}

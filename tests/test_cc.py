@@ -1,6 +1,7 @@
 """`loopwright cc` must behave as the bare compiler does, and deliver the optimized code."""
 
 import os
+import re
 import shlex
 import shutil
 import unittest
@@ -32,6 +33,20 @@ int main(void) {
   a[7][299] = b[299][9] = 0.7;
   multiply();
   report();
+}
+"""
+COUNTING_MAIN = """#include "kernel.h"
+#include <stdio.h>
+#include <sys/stat.h>
+#ifdef _OPENMP
+#error this block must stay asleep
+#endif
+int main(void) {
+  struct stat tasks;
+  a[7][1] = 2, b[1][9] = 3;
+  multiply();
+  stat("/proc/self/task", &tasks);
+  printf("%g %d\\n", c[7][9], (int)tasks.st_nlink - 2);
 }
 """
 MAKEFILE = """CFLAGS = -O1 -fopenmp -MMD -MP
@@ -141,11 +156,36 @@ class Calls(Project):
         self.assert_program_is_right("prog")
         self.assertEqual(self.loopwright("cc", "--quiet", *words).stderr, "")
 
-    def test_one_line_says_that_contraction_is_on(self):
+    def test_loops_that_may_be_fused_run_as_written_and_one_line_says_so(self):
         flags = ["-fopenmp", "-mfma"] if os.uname().machine == "x86_64" else ["-fopenmp"]
-        words = ["cc", "gcc", *flags, "-c", "src/kernel.c"]
-        self.assertIn("add -ffp-contract=off", self.loopwright(*words).stderr)
-        self.assertEqual(self.loopwright(*words, "-ffp-contract=off").stderr, "")
+        words = ["cc", "gcc", "-O2", *flags, "-c", "src/kernel.c"]
+        said = self.loopwright(*words).stderr
+        self.assertRegex(said, r"\A[^\n]*kernel.c:5:3[^\n]*add -ffp-contract=off[^\n]*\n\Z")
+        self.assertFalse(self.is_threaded("kernel.o"))
+        for flag in ["-ffp-contract=off", "-ffp-contract=fast", "-std=c11"]:
+            self.assertEqual(self.loopwright(*words, flag).stderr, "")
+            self.assertTrue(self.is_threaded("kernel.o"), flag)
+
+    def test_debugging_builds_are_the_compilers_own(self):
+        for level in ["-O0", "-Og"]:
+            self.loopwright("cc", "gcc", "-O2", level, "-fopenmp", "-c", "src/kernel.c")
+            self.assertFalse(self.is_threaded("kernel.o"))
+
+    def test_wrappers_are_understood_or_named(self):
+        words = ["gcc", "-O1", "-c", "src/kernel.c"]
+        self.assertEqual(self.loopwright("cc", "env", "TZ=UTC", "nice", *words).stderr, "")
+        self.assertTrue(self.is_threaded("kernel.o"))
+        self.assertIn("`nice` has options", self.loopwright("cc", "nice", "-n1", *words).stderr)
+
+    def test_a_loop_in_a_header_keeps_its_lines(self):
+        self.write("src/loops.h", KERNEL)
+        self.write("src/all.c", '#include "loops.h"\n')
+        said = self.loopwright("cc", "-v", "gcc", "-O2", "-g", "-c", "src/all.c").stderr
+        self.assertRegex(said, r"src/loops.h:5:3: tiled")
+        table = self.run_program("objdump", "--dwarf=decodedline", "all.o").stdout
+        lines = {int(line) for line in re.findall(r"(?m)^loops.h +(\d+)", table)}
+        self.assertIn(8, lines)
+        self.assertLessEqual(max(lines), KERNEL.count("\n"))
 
     def test_a_link_without_openmp_gets_the_library(self):
         for compiler, *flags in [["gcc"], ["gcc", "-flto"], ["clang-19"]]:
@@ -155,18 +195,54 @@ class Calls(Project):
             self.assert_program_is_right("prog")
 
     def test_a_file_that_libclang_cannot_read_is_compiled_as_written(self):
-        self.write("src/main.c", MAIN.replace("  report();", "  void f(void) { report(); } f();"))
+        nested = "  void f(void) { report(); } for (int i = 0; i < 1; i++) f();"
+        self.write("src/main.c", MAIN.replace("  report();", nested))
         done = self.loopwright("cc", "gcc", "-fopenmp", *SOURCES, "-o", "prog")
         self.assertIn("src/main.c is compiled as written", done.stderr)
         self.assertTrue(self.is_threaded("prog"))
         self.assert_program_is_right("prog")
 
     def test_the_original_is_compiled_if_the_optimized_code_is_rejected(self):
-        script = '#!/bin/sh\ncase "$*" in *prefix-map*) rm prog; exit 1;; esac\nexec gcc "$@"\n'
+        script = '#!/bin/sh\ncase "$*" in *cpp-output*) rm prog; exit 1;; esac\nexec gcc "$@"\n'
         self.write("picky", script).chmod(0o755)
         done = self.loopwright("cc", "./picky", "-fopenmp", *SOURCES, "-o", "prog")
         self.assertIn("the compiler rejected the optimized code", done.stderr)
         self.assertFalse(self.is_threaded("prog"))
+        self.assert_program_is_right("prog")
+
+
+class WithoutOpenMP(Project):
+    """A build that never mentions OpenMP, though its sources do."""
+
+    def threads_of(self, *launcher, env=None):
+        self.write("src/kernel.c", KERNEL.replace("  for (int i", "#pragma omp parallel\nfor (int i"))
+        self.write("src/main.c", COUNTING_MAIN)
+        self.loopwright("cc", *launcher, "-O2", "-c", *SOURCES)
+        self.run_program("gcc", "main.o", "kernel.o", "-o", "prog")
+        printed = self.run_program("./prog", env={"OMP_NUM_THREADS": "3", **(env or {})}).stdout
+        value, threads = printed.split()
+        self.assertEqual(value, "6")  # a pragma that woke would add each product three times
+        return int(threads)
+
+    def test_threads_start_though_the_link_knows_nothing(self):
+        for compiler in COMPILERS:
+            self.assertEqual(self.threads_of(compiler), 3, compiler)
+
+    def test_one_thread(self):
+        self.assertEqual(self.threads_of("--one-thread", "gcc"), 1)
+
+    def test_the_environment_turns_new_loops_off(self):
+        self.assertEqual(self.threads_of("gcc", env={"LOOPWRIGHT_OFF": "1"}), 1)
+
+    def test_a_static_link_succeeds(self):
+        self.loopwright("cc", "gcc", "-O2", "-c", *SOURCES)
+        self.assertEqual(self.run_program("gcc", "-static", "main.o", "kernel.o").stderr, "")
+        self.assert_program_is_right("a.out")
+
+    def test_a_program_with_its_own_thread_numbers_is_told_of_the_flag(self):
+        self.write("src/kernel.c", KERNEL + "int omp_get_thread_num(void) { return 0; }\n")
+        said = self.loopwright("cc", "gcc", "-O2", *SOURCES, "-o", "prog").stderr
+        self.assertIn("add -fopenmp", said)
         self.assert_program_is_right("prog")
 
 

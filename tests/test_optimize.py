@@ -4,7 +4,7 @@ import json
 import re
 import unittest
 
-from harness import ROOT, CommandTest
+from harness import LOOPWRIGHT, ROOT, CommandTest
 
 FLAGS = ["-O2", "-march=native", "-fopenmp", "-ffp-contract=off"]
 COUNT_ENTRIES = '-DLOOPWRIGHT_ON_ENTRY(line)=fprintf(stderr, "entered %d\\n", line)'
@@ -247,6 +247,20 @@ class Text(Optimize):
         self.optimize(once)
         self.assertEqual(self.output(), once)
 
+    def test_an_included_header_is_not_overwritten(self):
+        self.write("sizes.h", "#define N 9\n")
+        self.write("input.c", '#include "sizes.h"\n')
+        for option in ["-o", "--emit-script"]:
+            done = self.loopwright("opt", "input.c", option, "sizes.h", status=1)
+            self.assertIn("sizes.h is an input", done.stderr)
+        self.assertEqual((self.folder / "sizes.h").read_text(), "#define N 9\n")
+
+    def test_a_limit_on_file_sizes_is_reported_and_leaves_nothing(self):
+        self.write("input.c", PRODUCT)
+        words = ["prlimit", "--fsize=1000", LOOPWRIGHT, "opt", "input.c", "-o", "output.c"]
+        self.assertIn("cannot write output.c", self.run_program(*words, status=1).stderr)
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["input.c"])
+
     def test_hint_stays_with_the_original_loop(self):
         self.assertIn("vectorized", self.optimize(SCALE % ("#pragma GCC unroll 4", "")))
         self.run_program("gcc", "-Wall", "-Werror", "-c", "output.c")
@@ -283,6 +297,11 @@ class Selection(Optimize):
 
 
 class Limits(Optimize):
+    def test_many_remainders_are_not_followed(self):
+        tests = "".join(f"if (i % {k} == 0) n++;\n" for k in range(2, 32))
+        text = f"int f(int m) {{ int n = 0; for (int i = 0; i < m; i++) {{ {tests} }} return n; }}"
+        self.assertIn("threads on i", self.optimize(text))
+
     def test_deep_nest_is_optimized_further_in(self):
         headers = "".join(f"for (int i{d} = 0; i{d} < n; i{d}++)\n" for d in range(16))
         summary = self.optimize(f"void f(int n, int *a) {{\n{headers} a[i15] += i0;\n}}\n")

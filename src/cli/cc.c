@@ -4,10 +4,11 @@
 #include "support/words.h"
 
 static bool cc_run(const Command *command, char **words, GError **error) {
-  gboolean verbose = FALSE, quiet = FALSE;
+  gboolean verbose = FALSE, quiet = FALSE, one_thread = FALSE;
   const GOptionEntry entries[] = {
       {"verbose", 'v', 0, G_OPTION_ARG_NONE, &verbose, "Say what was done to each region", NULL},
       {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, "Add nothing to the compiler's messages", NULL},
+      {"one-thread", 0, 0, G_OPTION_ARG_NONE, &one_thread, "Let no new loop start threads", NULL},
       G_OPTION_ENTRY_NULL};
   g_autoptr(Arguments) arguments =
       arguments_parse(command, words, entries, TAKES_OPTIMIZE | TAKES_COMMAND, error);
@@ -18,7 +19,8 @@ static bool cc_run(const Command *command, char **words, GError **error) {
   words_add_all(call, arguments->words);
   Verbosity verbosity = verbose ? VERBOSITY_SUMMARIES : quiet ? VERBOSITY_QUIET : VERBOSITY_NOTES;
   int status = 0;
-  if (!launcher_run(words_view(call), &arguments->options, verbosity, &status, error))
+  if (!launcher_run(words_view(call), &arguments->options, (LaunchOptions){verbosity, one_thread},
+                    &status, error))
     return false;
   if (status != 0) /* the compiler has said why */
     g_set_error_literal(error, LOOPWRIGHT_ERROR, status, "");
@@ -29,6 +31,6 @@ const Command cc_command = {
     .name = "cc",
     .usage = "[OPTION...] COMPILER ARGUMENT...",
     .purpose = "Optimize each C file that a compiler is given, as in make CC=\"loopwright cc gcc\"",
-    .example = "gcc -O3 -fopenmp -c prog.c",
+    .example = "gcc -O3 -c prog.c",
     .run = cc_run,
 };

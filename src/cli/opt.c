@@ -88,8 +88,8 @@ static bool opt_run(const Command *command, char **words, GError **error) {
   fputs(optimized->summary->str, stderr);
   if (optimized->fusing_at)
     fprintf(stderr,
-            "%s: note: build with -ffp-contract=off, or these loops may run as written, to keep "
-            "their bits\n",
+            "%s: note: give -ffp-contract=off to opt and the compiler, or these loops may run as "
+            "written, to keep their bits\n",
             optimized->fusing_at);
   return true;
 }

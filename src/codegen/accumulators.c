@@ -107,7 +107,8 @@ void accumulators_close(Generator *generator, const Accumulators *accumulators) 
     const char *cell = access_text(generator, held->item, access);
     const char *identity = identity_text(generator, access);
     if (access->update == UPDATE_LIBRARY_NORM) {
-      put_line(generator, "if (%s > %s && !__builtin_isless(%s, %s))", held->name, identity, held->name, cell);
+      put_line(generator, "if (%s > %s && !__builtin_isless(%s, %s))", held->name, identity,
+               held->name, cell);
       put_line(generator, "  %s = %s;", cell, held->name);
     } else if (is_extremum(access)) {
       char beats = access->update == UPDATE_MIN ? '<' : '>';

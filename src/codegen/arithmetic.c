@@ -7,12 +7,11 @@ static const char *with(Arena *arena, const char *tests, const char *test) {
 }
 
 static const char *pairs_pin(const Dialect *dialect) {
-  return dialect->has_other_targets
-             ? "(LW_IS_LOOSE || __GNUC__ != 12)"
-             : "(LW_IS_LOOSE || __GNUC__ != 12 || !LW_HAS_FMA)";
+  return dialect->has_other_targets ? "(LW_IS_LOOSE || __GNUC__ != 12)"
+                                    : "(LW_IS_LOOSE || __GNUC__ != 12 || !LW_HAS_FMA)";
 }
 
-Arithmetic arithmetic_needs(Arena *arena, const Source *source, Rounding rounding,
+static Arithmetic own_needs(Arena *arena, const Source *source, Rounding rounding,
                             Rewriting rewriting) {
   const Dialect *dialect = &source->dialect;
   Arithmetic needs = {0};
@@ -36,5 +35,20 @@ Arithmetic arithmetic_needs(Arena *arena, const Source *source, Rounding roundin
     needs.pin = pairs_pin(dialect);
   needs.fears_fusing = may_fuse && dialect->contraction == CONTRACTION_UNASKED;
   needs.test = with(arena, needs.test, arena_printf(arena, "LW_ROUNDS(%s)", probes ? probes : "1"));
+  return needs;
+}
+
+/* New loops change their function's size and purity even if they never run, so no test will do. */
+Arithmetic arithmetic_needs(Arena *arena, const Source *source, const Node *place,
+                            Rounding rounding, Rewriting rewriting) {
+  Arithmetic needs = own_needs(arena, source, rounding, rewriting);
+  const Dialect *dialect = &source->dialect;
+  bool may_fuse = !source->is_preprocessed || dialect->fusing == FUSES_ANYWHERE;
+  if (!may_fuse || dialect->contraction != CONTRACTION_UNASKED || rewriting.may_reassociate ||
+      !function_sways_fusing(source, node_function(place)))
+    return needs;
+  needs.refusal = source->is_preprocessed ? REFUSAL_FOR_FUSING : NULL;
+  needs.pin = with(arena, needs.pin, "(LW_IS_LOOSE || !LW_HAS_FMA || defined __clang__)");
+  needs.fears_fusing = true;
   return needs;
 }

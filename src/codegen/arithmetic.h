@@ -19,5 +19,5 @@ typedef struct {
   bool fears_fusing;   /* that test may fail for want of -ffp-contract=off */
 } Arithmetic;
 
-Arithmetic arithmetic_needs(Arena *arena, const Source *source, Rounding rounding,
-                            Rewriting rewriting);
+Arithmetic arithmetic_needs(Arena *arena, const Source *source, const Node *place,
+                            Rounding rounding, Rewriting rewriting);

@@ -67,7 +67,8 @@ const char *square_root_text(Generator *generator, const Node *call, const char 
 /* The index of the first statement that shares more than `depth` loops with this one. */
 static int position_at(const Scop *scop, const Statement *statement, int depth) {
   int first = statement->index;
-  while (first > 0 && statements_common_depth(scop->statements->pdata[first - 1], statement) > depth)
+  while (first > 0 &&
+         statements_common_depth(scop->statements->pdata[first - 1], statement) > depth)
     first--;
   return first;
 }
@@ -107,9 +108,9 @@ const char *team_test(Generator *generator, const GPtrArray *items) {
   return format(generator, "LW_MAY_START(%ld)", frame > SMALL_FRAME ? frame : 0);
 }
 
-Ledger team_open(Generator *generator, const char *clauses) {
+Ledger team_open(Generator *generator) {
   Ledger outer = generator->ledger;
-  put_line(generator, TEAM_PRAGMA "%s)", clauses);
+  put_line(generator, TEAM_PRAGMA ")");
   open_block(generator);
   generator->ledger = ledger_new(generator, "thread");
   generator->is_in_team = generator->has_team = true;

@@ -203,14 +203,14 @@ void accumulators_close(Generator *generator, const Accumulators *accumulators);
 bool nest_has_accumulators(Generator *generator, const GPtrArray *items, int level);
 
 /* effects.c: errno, the floating-point environment, and the threads that must share them. */
-void effects_begin(Generator *generator);                   /* names the region's Ledger */
-void effects_enter(Generator *generator);                   /* once the loops are generated */
-void effects_exit(Generator *generator);                    /* likewise */
+void effects_begin(Generator *generator); /* names the region's Ledger */
+void effects_enter(Generator *generator); /* once the loops are generated */
+void effects_exit(Generator *generator);  /* likewise */
 const char *square_root_text(Generator *generator, const Node *call, const char *argument);
 void note_errno(Generator *generator, const Item *item, bool is_ordered);
 const char *team_test(Generator *generator, const GPtrArray *items); /* whether threads may start */
 #define TEAM_PRAGMA "LW_OMP(omp parallel"
-Ledger team_open(Generator *generator, const char *clauses);         /* returns the outer one */
+Ledger team_open(Generator *generator); /* returns the outer one */
 void team_close(Generator *generator, Ledger outer);
 
 /* threads.c */
@@ -228,6 +228,6 @@ void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scop
 void emit_kernel(Generator *generator, const Item *item, Scope scope);
 
 /* guards.c */
-void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *arithmetic,
+void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *last,
                  const char *later);
 void emit_final_values(Generator *generator);

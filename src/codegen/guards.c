@@ -125,9 +125,10 @@ static const char *preliminary_text(Generator *generator, const Preliminary *lin
   return format(generator, "%*sif (!(%s))\n%*s  break;\n", indent, "", line->text, indent, "");
 }
 
-/* `arithmetic` is a test or NULL. `later` is the text that follows, which decides what definitions are needed. The size is tested
-   as early as can be, since small jobs notice every test. */
-void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *arithmetic,
+/* `last` is one more test, or NULL. `later` is the text that follows, which decides what
+   definitions are needed. The size is tested as early as can be, since small jobs notice every
+   test. */
+void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *last,
                  const char *later) {
   const Scop *scop = generator->scop;
   GString *text = generator->text;
@@ -140,8 +141,8 @@ void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, cons
   guint size_position = lines_needed(scop, size);
   g_string_truncate(text, start);
   test_pairs(generator);
-  if (arithmetic)
-    require(generator, arithmetic);
+  if (last)
+    require(generator, last);
   test_tables(generator);
   for (guint i = scop->prologue->len;; i--) {
     if (i == size_position)

@@ -168,6 +168,8 @@ static bool open_congruence(Generator *generator, const GPtrArray **items, Scope
 
 static void emit_loop(Generator *generator, const GPtrArray *items, Scope scope) {
   const PlanLoop *loop = item_at(items, 0)->piece->loops[scope.level];
+  mark_line(generator, loop->is_kernel || !loop->origin ? item_at(items, 0)->piece->statement->node
+                                                        : loop->origin->node);
   if (!loop->is_kernel && emit_single_iteration(generator, items, scope))
     return;
   if (!loop->is_kernel && !loop->is_followed && loop->jam < 2)

@@ -143,9 +143,10 @@ char *preamble_shield(const Source *source, const char *code) {
 }
 
 int preamble_offset(const Source *source) {
-  g_autoptr(GRegex) comments = g_regex_new(
-      "^(\\xEF\\xBB\\xBF)?(\\s*(/\\*(?! loopwright:)(?s:.*?)\\*/[ \\t\\r]*|//.*[^\\\\\\r\\n]\\r?)\\n)*+",
-      G_REGEX_RAW | G_REGEX_ANCHORED | G_REGEX_NEWLINE_LF, 0, NULL);
+  g_autoptr(GRegex) comments =
+      g_regex_new("^(\\xEF\\xBB\\xBF)?(\\s*(/\\*(?! loopwright:)(?s:.*?)\\*/[ "
+                  "\\t\\r]*|//.*[^\\\\\\r\\n]\\r?)\\n)*+",
+                  G_REGEX_RAW | G_REGEX_ANCHORED | G_REGEX_NEWLINE_LF, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   int end = 0;
   if (g_regex_match(comments, source->text, 0, &match))
@@ -164,10 +165,9 @@ void preamble_insert(const Source *source, const char *code, GString *text) {
     if (!source_macro_shadows(source, *keyword))
       g_string_append_printf(keywords, " && !defined %s", *keyword);
   g_string_replace(keywords, "1 && ", "", 1);
-  g_autofree char *ours =
-      g_strdup_printf("#if %s\n%s\nLW_QUIET\n%s#pragma GCC diagnostic pop\n#endif\n#endif\n",
-                      keywords->str, g_array_index(the_runtime()->paragraphs, Paragraph, 0).text,
-                      needed->str);
+  g_autofree char *ours = g_strdup_printf(
+      "#if %s\n%s\nLW_QUIET\n%s#pragma GCC diagnostic pop\n#endif\n#endif\n", keywords->str,
+      g_array_index(the_runtime()->paragraphs, Paragraph, 0).text, needed->str);
   g_autofree char *shielded = shield(source, ours, ours);
   g_autofree char *renamed = preamble_renamed(source, shielded);
   g_autoptr(GString) whole = g_string_new(NULL);
@@ -175,8 +175,8 @@ void preamble_insert(const Source *source, const char *code, GString *text) {
   if (source->is_preprocessed)
     g_string_printf(whole, "#line 1 \"<loopwright>\"\n%s", renamed);
   else
-    g_string_printf(whole, PREAMBLE_BEGIN "\n%s" PREAMBLE_END "\n#line %u\n",
-                    renamed, source_position(source, offset).presumed_line);
+    g_string_printf(whole, PREAMBLE_BEGIN "\n%s" PREAMBLE_END "\n#line %u\n", renamed,
+                    source_position(source, offset).presumed_line);
   g_string_replace(whole, "\n", source_line_ending(source), 0);
   g_string_insert_len(text, offset, whole->str, (gssize)whole->len);
 }

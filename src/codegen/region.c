@@ -70,11 +70,20 @@ static Arithmetic arithmetic_of(const Generator *generator) {
   Rounding rounding = scop_rounding(plan->scop);
   bool may_fold =
       rounding.stores_constants || (rounding.converts_counters && reshapes_counters(plan));
-  return arithmetic_needs(generator->arena, plan->scop->source, rounding,
-                          (Rewriting){.may_fold = may_fold || has_kernel(plan),
-                                      .regroups = may_fold || rounding.regroups || generator->regroups,
-                                      .may_reassociate = plan->reassociates,
-                                      .reassociates = reorders_rounding(plan)});
+  return arithmetic_needs(
+      generator->arena, plan->scop->source, plan->scop->first, rounding,
+      (Rewriting){.may_fold = may_fold || has_kernel(plan),
+                  .regroups = may_fold || rounding.regroups || generator->regroups,
+                  .may_reassociate = plan->reassociates,
+                  .reassociates = reorders_rounding(plan)});
+}
+
+static const char *last_tests(Generator *generator, const Arithmetic *arithmetic) {
+  if (!generator->scop->source->is_preprocessed)
+    return arithmetic->test;
+  return format(generator, "LW_IS_ON%s%s%s", arithmetic->test ? " && " : "",
+                arithmetic->test ? arithmetic->test : "",
+                generator->has_team || generator->thread_share ? " && LW_HAS_OPENMP" : "");
 }
 
 /* The contents of `do { ... } while (0)`. The loops come first, as they decide what is needed. */
@@ -108,7 +117,7 @@ static const char *attempt_text(Generator *generator, const char *done, Arithmet
   put_line(generator, "%s = 1;", done);
   GString *guards = new_text(generator);
   *arithmetic = arithmetic_of(generator);
-  emit_guards(generator, items, scope, arithmetic->test, setup->str);
+  emit_guards(generator, items, scope, last_tests(generator, arithmetic), setup->str);
   return g_string_append(guards, setup->str)->str;
 }
 
@@ -207,8 +216,9 @@ Patch *region_patch(const Plan *plan, const char *description, const char **reas
     return NULL;
   }
   Patch *patch = g_new(Patch, 1);
-  *patch = (Patch){source_statement_start(source, scop->first),
-                   source_statement_end(source, scop->last), g_string_new(NULL), arithmetic.fears_fusing};
+  *patch =
+      (Patch){source_statement_start(source, scop->first), source_statement_end(source, scop->last),
+              g_string_new(NULL), arithmetic.fears_fusing};
   const char *ending = source_line_ending(source);
   const char *margin = margin_before(generator, scop->first->start, false);
   g_autoptr(GString) comment = g_string_new(description);

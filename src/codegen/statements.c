@@ -96,10 +96,10 @@ static char *larger_text(const Node *call, Context *context) {
              *second = declare(context->generator, "other");
   g_autofree char *a = operand_text(call->children[0], substitute, context);
   g_autofree char *b = operand_text(call->children[1], substitute, context);
-  return g_strdup_printf(
-      "__extension__({ const %s %s = %s, %s = %s; "
-      "(__builtin_isgreaterequal(%s, %s) | (%s != %s)) ? %s : %s; })",
-      call->type->spelling, first, a, second, b, second, first, first, first, second, first);
+  return g_strdup_printf("__extension__({ const %s %s = %s, %s = %s; "
+                         "(__builtin_isgreaterequal(%s, %s) | (%s != %s)) ? %s : %s; })",
+                         call->type->spelling, first, a, second, b, second, first, first, first,
+                         second, first);
 }
 
 static char *substitute(const Node *node, void *data) {

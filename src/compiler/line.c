@@ -21,10 +21,12 @@ static const struct {
   const char *prefix;
   Role role;
 } prefixes[] = {
-    {"-o", ROLE_OUTPUT},         {"--output", ROLE_OUTPUT}, {"-M", ROLE_DEPENDENCY},
-    {"--write-", ROLE_DEPENDENCY}, {"-x", ROLE_LANGUAGE},     {"-l", ROLE_LINK},
-    {"-L", ROLE_LINK},           {"-T", ROLE_LINK},         {"-Wl,", ROLE_LINK},
-    {"-fuse-ld=", ROLE_LINK},    {"-static-", ROLE_LINK},
+    {"-o", ROLE_OUTPUT},     {"--output", ROLE_OUTPUT},
+    {"-M", ROLE_DEPENDENCY}, {"--write-", ROLE_DEPENDENCY},
+    {"-x", ROLE_LANGUAGE},   {"-l", ROLE_LINK},
+    {"-L", ROLE_LINK},       {"-T", ROLE_LINK},
+    {"-Wl,", ROLE_LINK},     {"-fuse-ld=", ROLE_LINK},
+    {"-static-", ROLE_LINK},
 };
 
 static Role role_of(const char *word, const char *language) {
@@ -186,4 +188,10 @@ const char *compiler_line_value(const CompilerLine *line, const char *option) {
   for (guint i = line->arguments->len; i > 0 && !value; i--)
     value = compiler_argument_value(compiler_line_at(line, i - 1), option);
   return value;
+}
+
+char *compiler_output_name(const char *source, const char *suffix) {
+  g_autofree char *name = g_path_get_basename(source);
+  const char *dot = strrchr(name, '.');
+  return g_strdup_printf("%.*s.%s", (int)(dot ? (gsize)(dot - name) : strlen(name)), name, suffix);
 }

@@ -59,5 +59,8 @@ const char *compiler_line_value(const CompilerLine *line, const char *option);
 const char *compiler_argument_value(const CompilerArgument *argument, const char *option);
 void compiler_argument_append(const CompilerArgument *argument, GPtrArray *words);
 
+/* The name that a compiler gives to what it makes of `source`: "dir/a.c" and "o" give "a.o". */
+char *compiler_output_name(const char *source, const char *suffix);
+
 /* The text of an @FILE that holds `words`. */
 GString *response_file_join(char *const *words);

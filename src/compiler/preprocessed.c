@@ -14,6 +14,7 @@ typedef struct {
   Preprocessed *result;
   GArray *including;   /* bool: whether each open file is standard */
   GHashTable *defined; /* the names of all macros so far */
+  bool obeys_simd;     /* under -fopenmp-simd */
   bool retargets;      /* a pragma of the user's changes what gcc predefines */
   char *problem;
 } Scan;
@@ -22,23 +23,38 @@ void preprocessed_free(Preprocessed *preprocessed) {
   g_string_free(preprocessed->text, TRUE);
   g_string_free(preprocessed->plain, TRUE);
   g_string_free(preprocessed->settings, TRUE);
-  g_array_unref(preprocessed->origins);
+  g_array_unref(preprocessed->passages);
   g_hash_table_unref(preprocessed->macros);
   g_free(preprocessed);
 }
 
-const Passage *preprocessed_origin(const Preprocessed *preprocessed, guint offset) {
-  const Passage *origins = (const Passage *)preprocessed->origins->data;
-  guint low = 0, high = preprocessed->origins->len;
+const Passage *preprocessed_passage(const Preprocessed *preprocessed, guint offset) {
+  const Passage *passages = (const Passage *)preprocessed->passages->data;
+  guint low = 0, high = preprocessed->passages->len;
   while (high - low > 1) {
     guint middle = low + (high - low) / 2;
-    *(origins[middle].offset <= offset ? &low : &high) = middle;
+    *(passages[middle].offset <= offset ? &low : &high) = middle;
   }
-  return &origins[low];
+  return &passages[low];
 }
 
-static const Passage *current_origin(const Scan *scan) {
-  return preprocessed_origin(scan->result, G_MAXUINT);
+bool preprocessed_matches(const Preprocessed *preprocessed, const char *pattern) {
+  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+  const GString *plain = preprocessed->plain;
+  const GArray *passages = preprocessed->passages;
+  for (guint i = 0; i < passages->len; i++) {
+    const Passage *passage = &g_array_index(passages, Passage, i);
+    gsize end = i + 1 < passages->len ? passage[1].offset : plain->len;
+    if (!passage->is_standard && passage->offset < end &&
+        g_regex_match_full(regex, plain->str + passage->offset, (gssize)(end - passage->offset), 0,
+                           0, NULL, NULL))
+      return true;
+  }
+  return false;
+}
+
+static const Passage *current_passage(const Scan *scan) {
+  return preprocessed_passage(scan->result, G_MAXUINT);
 }
 
 /* `# 12 "name" FLAGS`: 1 enters a file, 2 returns to one, and 3 says that it is the system's. */
@@ -55,10 +71,10 @@ static void read_marker(Scan *scan, const char *line, guint next_offset, unsigne
   } else if (strchr(close, '2') && including->len > 1) {
     g_array_set_size(including, including->len - 1);
   }
-  Passage origin = {next_offset, next_line, intern(path),
-                   (unsigned)g_ascii_strtoull(line + 2, NULL, 10),
-                   g_array_index(including, bool, including->len - 1)};
-  g_array_append_val(scan->result->origins, origin);
+  Passage passage = {next_offset, next_line, intern(path),
+                     (unsigned)g_ascii_strtoull(line + 2, NULL, 10),
+                     g_array_index(including, bool, including->len - 1)};
+  g_array_append_val(scan->result->passages, passage);
 }
 
 static void read_definition(Scan *scan, const char *line) {
@@ -66,17 +82,17 @@ static void read_definition(Scan *scan, const char *line) {
   gsize length = strcspn(name, " (");
   if (g_str_has_prefix(name, "LOOPWRIGHT_"))
     g_string_append_printf(scan->result->settings, "%s\n", line);
-  if (g_str_equal(current_origin(scan)->path, "<built-in>"))
+  if (g_str_equal(current_passage(scan)->path, "<built-in>"))
     g_hash_table_insert(scan->result->macros, g_strndup(name, length), g_strdup(name + length));
   g_hash_table_add(scan->defined, g_strndup(name, length));
 }
 
 /* clang expands the macros of most pragmas only when it compiles. */
 static void read_pragma(Scan *scan, const char *line) {
-  if (current_origin(scan)->is_standard)
+  if (current_passage(scan)->is_standard)
     return;
   scan->retargets |= g_regex_match_simple("^#pragma\\s+GCC\\s+(target|optimize)", line, 0, 0);
-  if (g_regex_match_simple("^#pragma\\s+(omp|STDC|\\w+\\s+diagnostic)\\b", line, G_REGEX_RAW, 0))
+  if (g_regex_match_simple("^#pragma\\s+(STDC|\\w+\\s+diagnostic)\\b", line, G_REGEX_RAW, 0))
     return;
   g_auto(GStrv) words = g_regex_split_simple("\"[^\"]*\"|\\W+", line, G_REGEX_RAW, 0);
   for (char **word = words; *word && !scan->problem; word++)
@@ -105,8 +121,13 @@ static void read_lines(Scan *scan) {
     } else if (line[1] == ' ' && g_ascii_isdigit(line[2])) {
       read_marker(scan, line, end + 1, number + 1);
       blank(plain, start, end);
-    } else {
+    } else if (!g_regex_match_simple("^#\\s*pragma\\s+omp\\b", line, G_REGEX_RAW, 0)) {
       read_pragma(scan, line);
+    } else if (scan->obeys_simd || g_hash_table_contains(scan->result->macros, "_OPENMP")) {
+      scan->result->has_openmp_pragmas = true;
+    } else {
+      blank(text, start, end);
+      blank(plain, start, end);
     }
   }
 }
@@ -115,11 +136,11 @@ static void read_lines(Scan *scan) {
 static void blank_intrinsics(Preprocessed *preprocessed) {
   char *text = preprocessed->plain->str, last = 0;
   int depth = 0;
-  for (guint i = 0; i + 1 < preprocessed->origins->len; i++) {
-    const Passage *origin = &g_array_index(preprocessed->origins, Passage, i);
-    if (!origin->is_standard || !g_str_has_suffix(origin->path, "intrin.h"))
+  for (guint i = 0; i + 1 < preprocessed->passages->len; i++) {
+    const Passage *passage = &g_array_index(preprocessed->passages, Passage, i);
+    if (!passage->is_standard || !g_str_has_suffix(passage->path, "intrin.h"))
       continue;
-    for (guint at = origin->offset; at < origin[1].offset; at++) {
+    for (guint at = passage->offset; at < passage[1].offset; at++) {
       char c = text[at];
       if (g_ascii_isspace(c))
         continue;
@@ -135,35 +156,35 @@ static void blank_intrinsics(Preprocessed *preprocessed) {
 /* Under -E, gcc before 14 leaves its own macros as they were before such a pragma. */
 static char *find_target_macro(const Preprocessed *preprocessed) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  g_autoptr(GRegex) test = g_regex_new(
-      "\\b(?!__(FILE|LINE|GNUC\\w*|VA_\\w+|STDC\\w*|FUNCTION|DATE|TIME)__)(__[A-Z]\\w*|FP_FAST\\w+)",
-      G_REGEX_RAW, 0, NULL);
-  for (guint i = 0; i < preprocessed->origins->len; i++) {
-    const Passage *origin = &g_array_index(preprocessed->origins, Passage, i);
-    if (origin->is_standard || !g_hash_table_add(seen, (char *)origin->path))
+  g_autoptr(GRegex) test = g_regex_new("\\b(?!__(FILE|LINE|GNUC\\w*|VA_\\w+|STDC\\w*|FUNCTION|DATE|"
+                                       "TIME)__)(__[A-Z]\\w*|FP_FAST\\w+)",
+                                       G_REGEX_RAW, 0, NULL);
+  for (guint i = 0; i < preprocessed->passages->len; i++) {
+    const Passage *passage = &g_array_index(preprocessed->passages, Passage, i);
+    if (passage->is_standard || !g_hash_table_add(seen, (char *)passage->path))
       continue;
-    g_autoptr(GString) text = file_read(origin->path, NULL);
+    g_autoptr(GString) text = file_read(passage->path, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (text && g_regex_match(test, text->str, 0, &match)) {
       g_autofree char *name = g_match_info_fetch(match, 0);
-      return g_strdup_printf("%s uses %s, which a `#pragma GCC` may change", origin->path, name);
+      return g_strdup_printf("%s uses %s, which a `#pragma GCC` may change", passage->path, name);
     }
   }
   return NULL;
 }
 
 /* Takes `text`. */
-static Preprocessed *read_output(GString *text, GError **error) {
+static Preprocessed *read_output(GString *text, const CompilerLine *line, GError **error) {
   g_autoptr(Preprocessed) result = g_new(Preprocessed, 1);
   *result = (Preprocessed){.text = text,
                            .plain = g_string_new_len(text->str, (gssize)text->len),
-                           .origins = g_array_new(FALSE, TRUE, sizeof(Passage)),
+                           .passages = g_array_new(FALSE, TRUE, sizeof(Passage)),
                            .macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                            .settings = g_string_new(NULL)};
   g_autoptr(GArray) including = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(bool)), 1);
   g_autoptr(GHashTable) defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_array_append_val(result->origins, ((Passage){.text_line = 1, .path = "", .line = 1}));
-  Scan scan = {result, including, defined, false, NULL};
+  g_array_append_val(result->passages, ((Passage){.text_line = 1, .path = "", .line = 1}));
+  Scan scan = {result, including, defined, compiler_line_has(line, "-fopenmp-simd"), false, NULL};
   read_lines(&scan);
   blank_intrinsics(result);
   result->traits = compiler_traits(result->macros);
@@ -206,7 +227,7 @@ Preprocessed *preprocessed_new(char *const *compiler, const CompilerLine *line, 
   g_autofree char *dependencies = scratch_path(scratch, "dependencies");
   WORDS_ADD(arguments, "-w", "-MD", "-MF", dependencies, "-E", "-dD", "-x", "c", source);
   GString *text = preprocess(compiler, arguments, line, scratch, error);
-  return text ? read_output(text, error) : NULL;
+  return text ? read_output(text, line, error) : NULL;
 }
 
 static GString *expand(const Preprocessed *preprocessed, const GString *text, const char *path,
@@ -237,10 +258,8 @@ char *preprocessed_write(const Preprocessed *preprocessed, const GString *text,
     return NULL;
   }
   /* clang takes its name for debug information from the first marker only under this suffix. */
-  g_autofree char *name = g_path_get_basename(source);
-  const char *dot = strrchr(name, '.');
-  g_autofree char *path =
-      g_strdup_printf("%s/%.*s.i", folder, (int)(dot ? (gsize)(dot - name) : strlen(name)), name);
+  g_autofree char *name = compiler_output_name(source, "i");
+  g_autofree char *path = g_build_filename(folder, name, NULL);
   g_autoptr(GString) expanded = expand(preprocessed, text, path, compiler, line, scratch, error);
   if (!expanded)
     return NULL;

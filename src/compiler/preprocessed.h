@@ -16,10 +16,11 @@ typedef struct {
 typedef struct Preprocessed {
   GString *text;      /* with its line markers */
   GString *plain;     /* the same length, with blanks for what a parser need not read */
-  GArray *origins;    /* Passage */
+  GArray *passages;   /* Passage */
   GHashTable *macros; /* name -> value, of those that the compiler defines itself */
   GString *settings;  /* the definitions of the LOOPWRIGHT_ macros */
   CompilerTraits traits;
+  bool has_openmp_pragmas; /* that the compiler obeys: those that it would ignore are blanked */
 } Preprocessed;
 
 /* Fails, with the reason, if compiling the result might differ from compiling `source`. It may
@@ -29,10 +30,14 @@ Preprocessed *preprocessed_new(char *const *compiler, const CompilerLine *line, 
 void preprocessed_free(Preprocessed *preprocessed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Preprocessed, preprocessed_free)
 
-const Passage *preprocessed_origin(const Preprocessed *preprocessed, guint offset);
+const Passage *preprocessed_passage(const Preprocessed *preprocessed, guint offset);
+
+/* Whether the user's own part of the text matches a regular expression. */
+bool preprocessed_matches(const Preprocessed *preprocessed, const char *pattern);
 
 /* Writes `text`, which is the preprocessed text with directives and macros of ours in it, as a file
-   to compile under `-x cpp-output`. It is named as `source` is, and so are the compiler's outputs. */
+   to compile under `-x cpp-output`. It is named as `source` is, and so are the compiler's outputs.
+ */
 char *preprocessed_write(const Preprocessed *preprocessed, const GString *text,
                          char *const *compiler, const CompilerLine *line, const char *source,
                          const Scratch *scratch, GError **error);

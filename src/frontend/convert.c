@@ -58,7 +58,8 @@ static void attach(Node *node, guint position, Node *child) {
   child->position = (int)position;
 }
 
-static Node *with_children(Conversion *conversion, Node *node, NodeKind kind, const GArray *cursors) {
+static Node *with_children(Conversion *conversion, Node *node, NodeKind kind,
+                           const GArray *cursors) {
   node->kind = kind;
   make_room(conversion, node, cursors->len);
   guint count = 0;
@@ -487,7 +488,8 @@ void convert_definition(Reader *reader, Function *function, CXCursor definition)
   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) references = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) children = children_of(definition);
-  Conversion conversion = {reader, function, cursor_file(reader, definition), names, references, 0, false};
+  Conversion conversion = {reader, function, cursor_file(reader, definition), names, references,
+                           0,      false};
   function->start = declaration_range(conversion.file, definition).start;
   for (int i = 0; i < clang_Cursor_getNumArguments(definition); i++)
     g_ptr_array_add(function->parameters,

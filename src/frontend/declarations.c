@@ -193,9 +193,9 @@ bool declaration_is_configurable(Reader *reader, CXCursor declaration) {
 static enum CXChildVisitResult find_outside_value(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
                                                   CXClientData enumeration) {
   CXCursor home = clang_getCursorSemanticParent(clang_getCursorReferenced(cursor));
-  bool is_outside = cursor.kind == CXCursor_UnaryExpr ||
-                    (cursor.kind == CXCursor_DeclRefExpr &&
-                     !clang_equalCursors(home, *(CXCursor *)enumeration));
+  bool is_outside =
+      cursor.kind == CXCursor_UnaryExpr ||
+      (cursor.kind == CXCursor_DeclRefExpr && !clang_equalCursors(home, *(CXCursor *)enumeration));
   return is_outside ? CXChildVisit_Break : CXChildVisit_Recurse;
 }
 

@@ -32,7 +32,7 @@ Range cursor_range(CXCursor cursor) {
 }
 
 bool offset_is_standard(const Reader *reader, guint offset) {
-  return reader->preprocessed && preprocessed_origin(reader->preprocessed, offset)->is_standard;
+  return reader->preprocessed && preprocessed_passage(reader->preprocessed, offset)->is_standard;
 }
 
 bool location_is_standard(const Reader *reader, CXSourceLocation location) {

@@ -88,7 +88,7 @@ static void note_flag(const char *flag, Dialect *dialect) {
   else if (matches("^-(fno-builtin|ffreestanding)$", flag))
     dialect->has_own_library = true;
   else if (matches("^-ffp-(contract|model)=", flag))
-    dialect->contraction = g_str_has_suffix(flag, "=fast")  ? CONTRACTION_WELCOME
+    dialect->contraction = g_str_has_suffix(flag, "=fast")   ? CONTRACTION_WELCOME
                            : matches("=(off|strict)$", flag) ? CONTRACTION_OFF
                                                              : CONTRACTION_UNASKED;
   else if (matches("^-(fsingle-precision-constant|fplan9-extensions|fsso-struct=.*)$", flag))

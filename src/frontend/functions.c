@@ -13,13 +13,20 @@ static bool has_attribute(CXCursor declaration, const char *names) {
   return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
-static bool is_named_by_pragma(const Reader *reader, const char *name) {
-  for_each (SourceFile, file, reader->files)
+/* A `weak` that comes from _Pragma shows only as an attribute that libclang does not print. */
+static bool is_named_by_pragma(const Reader *reader, CXCursor declaration) {
+  const char *name = intern_taken(clang_getCursorSpelling(declaration));
+  bool may_hide =
+      clang_Cursor_hasAttrs(declaration) && g_hash_table_contains(reader->names, "_Pragma");
+  for_each (SourceFile, file, reader->files) {
+    if (may_hide && g_strstr_len(file->text, (gssize)file->length, "weak"))
+      return true;
     for_each (Directive, directive, file->directives)
       if ((g_str_equal(directive->subject, "weak") ||
            g_str_equal(directive->subject, "redefine_extname")) &&
           token_is(file, directive->first_token + 1, name))
         return true;
+  }
   return false;
 }
 
@@ -29,7 +36,8 @@ static bool is_standard(const Reader *reader, CXCursor declaration) {
 
 /* Each declaration may add to what the others say. */
 void function_note_declaration(Reader *reader, CXCursor declaration) {
-  if (is_standard(reader, declaration))
+  if (is_standard(reader, declaration) ||
+      clang_Cursor_isNull(clang_getCursorDefinition(declaration)))
     return;
   CXCursor canonical = clang_getCanonicalCursor(declaration);
   Declared *declared = g_hash_table_lookup(reader->linkages, &canonical);
@@ -37,10 +45,9 @@ void function_note_declaration(Reader *reader, CXCursor declaration) {
     declared = arena_make(reader->arena, Declared);
     g_hash_table_insert(reader->linkages, reader_cursor_key(reader, canonical), declared);
   }
-  const char *text = intern_taken(clang_getCursorSpelling(declaration));
   declared->is_weak |= has_attribute(declaration, "weak|weakref|alias|ifunc") ||
-                       (g_hash_table_contains(reader->names, "pragma") &&
-                        is_named_by_pragma(reader, text));
+                       (clang_getCursorLinkage(declaration) != CXLinkage_Internal &&
+                        is_named_by_pragma(reader, declaration));
   declared->is_never_inlined |= has_attribute(declaration, "noinline");
   declared->is_gnu_inline |= has_attribute(declaration, "gnu_inline");
   declared->is_external |= !clang_Cursor_isFunctionInlined(declaration) ||
@@ -95,8 +102,9 @@ Function *function_of(Reader *reader, CXCursor declaration) {
 
   CXCursor definition = clang_getCursorDefinition(declaration);
   const SourceFile *file = is_standard(reader, definition) ? NULL : cursor_file(reader, definition);
-  function->is_library = !file && (g_str_has_prefix(function->name, "__builtin_") ||
-                                   is_standard(reader, canonical) || is_standard(reader, declaration));
+  function->is_library =
+      !file && (g_str_has_prefix(function->name, "__builtin_") || is_standard(reader, canonical) ||
+                is_standard(reader, declaration));
   function->pure = function->is_library ? pure_function_named(function->name) : NULL;
   if (!file)
     return function;

@@ -13,7 +13,8 @@ static const PureFunction FUNCTIONS[] = {
     {"pow", MEANS_POWER, ERRNO_EITHER, .cost = CALL},
     {"floor ceil trunc round rint nearbyint copysign creal cimag conj isnan isinf", .cost = CALL},
     {"isfinite isinf_sign isnormal signbit isgreater isless isgreaterequal islessequal inf "
-     "huge_val expect popcount popcountll parity clz clzll ctz ctzll bswap16 bswap32 bswap64 complex",
+     "huge_val expect popcount popcountll parity clz clzll ctz ctzll bswap16 bswap32 bswap64 "
+     "complex",
      .cost = CALL, .needs_prefix = true},
     {"cos acos acosh fmod remainder", .errors = ERRNO_DOMAIN, .cost = CALL},
     {"cbrt exp exp2 expm1 atan atan2 sinh cosh tanh asinh hypot erf erfc fdim ldexp scalbn "

@@ -269,8 +269,9 @@ static bool pin_node(const Node *node, const void *data) {
   g_autoptr(GPtrArray) macros = macros_reached(pinner->reader, node->file, *call);
   for_each (Macro, macro, macros)
     if (macro->is_open)
-      add_naming_pin(pinner, node,
-              arena_printf(arena, "LW_IS_CONSTANT(%s, %s)", node->text, node->type->spelling));
+      add_naming_pin(
+          pinner, node,
+          arena_printf(arena, "LW_IS_CONSTANT(%s, %s)", node->text, node->type->spelling));
   return false;
 }
 

@@ -31,12 +31,12 @@ struct SourceFile {
   CXFile handle;
   const char *text;
   gsize length;
-  GArray *tokens;        /* Token, without comments */
-  GPtrArray *directives; /* Directive */
-  GArray *skipped;       /* Range */
-  GArray *expansions;    /* Range: the outermost macro calls */
-  GArray *spans[2];      /* Range, by SpanKind */
-  bool is_conditional;   /* included under an #if, or by a macro */
+  GArray *tokens;             /* Token, without comments */
+  GPtrArray *directives;      /* Directive */
+  GArray *skipped;            /* Range */
+  GArray *expansions;         /* Range: the outermost macro calls */
+  GArray *spans[2];           /* Range, by SpanKind */
+  bool is_conditional;        /* included under an #if, or by a macro */
   const SourceFile *includer; /* NULL for the main file, and after -include */
   guint included_at;
 };
@@ -65,16 +65,16 @@ struct Reader {
   GHashTable *identifiers;        /* the names that trees hold, once macros are expanded */
   GHashTable *own_functions;      /* the names given to -fno-builtin-NAME */
   GHashTable *places;             /* Variable -> the CXCursor of its declaration */
-  GPtrArray *files;         /* SourceFile */
-  GPtrArray *pending;       /* CXCursor: the definitions of the functions met so far */
-  GHashTable *macros;       /* name -> Macro */
-  GHashTable *names;        /* every identifier in use */
-  GHashTable *hidden_names; /* identifiers in skipped macro definitions */
-  GHashTable *declarations; /* canonical CXCursor -> Variable or Function */
-  GHashTable *types;        /* clang's type -> Type */
-  GHashTable *records;      /* Type -> the CXCursor of its declaration */
-  GHashTable *configurable; /* CXCursor -> whether -D may change it */
-  GHashTable *spellings;    /* Macro -> its pin */
+  GPtrArray *files;               /* SourceFile */
+  GPtrArray *pending;             /* CXCursor: the definitions of the functions met so far */
+  GHashTable *macros;             /* name -> Macro */
+  GHashTable *names;              /* every identifier in use */
+  GHashTable *hidden_names;       /* identifiers in skipped macro definitions */
+  GHashTable *declarations;       /* canonical CXCursor -> Variable or Function */
+  GHashTable *types;              /* clang's type -> Type */
+  GHashTable *records;            /* Type -> the CXCursor of its declaration */
+  GHashTable *configurable;       /* CXCursor -> whether -D may change it */
+  GHashTable *spellings;          /* Macro -> its pin */
 };
 
 const char *intern_taken(CXString string); /* takes the string */

@@ -59,9 +59,9 @@ static Reader *reader_new(void) {
 }
 
 static bool is_within_limit(const Source *source, gsize bytes, GError **error) {
-  return bytes <= MAX_SOURCE_BYTES || fail(error, ERROR_INPUT,
-                                           "%s is larger than the limit of %d MB", source->path,
-                                           MAX_SOURCE_BYTES >> 20);
+  return bytes <= MAX_SOURCE_BYTES ||
+         fail(error, ERROR_INPUT, "%s is larger than the limit of %d MB", source->path,
+              MAX_SOURCE_BYTES >> 20);
 }
 
 static bool load_text(Source *source, GError **error) {
@@ -88,9 +88,9 @@ static Location location_at(const Source *source, CXSourceLocation place) {
   Location location = {0};
   clang_getExpansionLocation(place, &handle, &location.line, &location.column, &offset);
   if (preprocessed) {
-    const Passage *origin = preprocessed_origin(preprocessed, offset);
-    location.path = origin->path;
-    location.line += origin->line - origin->text_line;
+    const Passage *passage = preprocessed_passage(preprocessed, offset);
+    location.path = passage->path;
+    location.line += passage->line - passage->text_line;
   } else if (handle) {
     location.path = source->file && clang_File_isEqual(handle, source->file->handle)
                         ? source->path
@@ -131,7 +131,8 @@ static bool pass_over(Source *source, CXDiagnostic diagnostic) {
     return false;
   if (offset_is_standard(reader, offset))
     return true;
-  if (!clang_visitChildren(clang_getTranslationUnitCursor(reader->unit), find_body_holding, &offset))
+  if (!clang_visitChildren(clang_getTranslationUnitCursor(reader->unit), find_body_holding,
+                           &offset))
     return false;
   g_array_append_val(reader->errors, offset);
   if (!source->unreadable)

@@ -23,7 +23,7 @@ typedef struct {
   /* These are known only of preprocessed text. Elsewhere, generated code tests them. */
   Fusing fusing;
   bool fuses_pairs; /* see model/rounding.h */
-  bool interposes; /* another library may replace the functions that this file exports */
+  bool interposes;  /* another library may replace the functions that this file exports */
   bool never_inlines;
 } Dialect;
 

@@ -45,7 +45,7 @@ typedef struct {
   guint offset;          /* of its declaration */
   bool is_restrict;
   bool is_register;
-  bool is_library; /* declared by the system, as stderr is */
+  bool is_library;       /* declared by the system, as stderr is */
   bool is_address_taken; /* of an array: its own, and not an element's */
   bool escapes;          /* a pointer to some part of it is made */
   bool is_assigned;
@@ -165,9 +165,9 @@ struct Function {
   bool has_labels;
 };
 
-const Function *node_function(const Node *node); /* the one that it is in */
+const Function *node_function(const Node *node);    /* the one that it is in */
 bool node_means(const Node *node, Meaning meaning); /* it calls such a library function */
-bool node_is_square_root(const Node *node); /* of a float or a double */
+bool node_is_square_root(const Node *node);         /* of a float or a double */
 const char *operator_spelling(Operator op);
 bool operator_compares(Operator op);
 

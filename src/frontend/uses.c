@@ -36,8 +36,8 @@ static bool note_use(const Node *use, const void *data G_GNUC_UNUSED) {
   bool is_array = variable->type->kind == TYPE_ARRAY;
   variable->escapes |= is_addressed || node->type->kind == TYPE_ARRAY;
   variable->is_address_taken |= is_array ? is_addressed && node == use : is_addressed;
-  variable->is_assigned |= is_addressed || user == NODE_INCREMENT ||
-                           (user == NODE_ASSIGN && node->position == 0);
+  variable->is_assigned |=
+      is_addressed || user == NODE_INCREMENT || (user == NODE_ASSIGN && node->position == 0);
   return false;
 }
 

@@ -7,12 +7,11 @@
 #include "launcher/launcher.h"
 
 #include "compiler/preprocessed.h"
+#include "launcher/loader.h"
 #include "launcher/runtime.h"
 #include "support/files.h"
 
 #include <stdio.h>
-
-static const char *const wrappers[] = {"ccache", "sccache", "distcc", "icecc", NULL};
 
 /* These count the user's own lines and branches, or leave no C library to call. */
 #define KEEPS_LOOPS                                                                                \
@@ -24,10 +23,12 @@ typedef struct {
   Preprocessed *preprocessed; /* or NULL, */
   GError *reason;             /* and why */
   GString *optimized;         /* NULL if nothing changed */
+  bool is_threaded;
 } Unit;
 
 typedef struct {
   Verbosity verbosity;
+  bool one_thread;
   GPtrArray *compiler; /* its name, after any wrappers */
   CompilerLine *line;
   GPtrArray *as_given; /* the whole first call */
@@ -36,6 +37,7 @@ typedef struct {
   GPtrArray *units;
   const char *changed, *unthreaded; /* a source that was, or that lacks -fopenmp; or NULL */
   char *fusing_at;
+  const CompilerTraits *adds_openmp; /* set if the second call has it for our threads alone */
 } Launch;
 
 static void unit_free(Unit *unit) {
@@ -57,19 +59,26 @@ static void launch_clear(Launch *launch) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_clear)
 
-static bool is_wrapper(const char *program) {
-  g_autofree char *name = g_path_get_basename(program);
-  return g_strv_contains(wrappers, name);
+static bool is_program(const char *word) {
+  g_autofree char *path = word[0] != '-' ? g_find_program_in_path(word) : NULL;
+  return path && !g_regex_match_simple("\\.([chiSsoa]|so[.0-9]*)$", word, G_REGEX_RAW, 0);
 }
 
-static Launch launch_new(char *const *words, Verbosity verbosity) {
-  Launch launch = {.verbosity = verbosity,
+/* As in `ccache gcc` or `env TZ=UTC nice gcc`. */
+static bool continues_command(const char *word) {
+  return word &&
+         (g_regex_match_simple("^[A-Za-z_]\\w*=", word, G_REGEX_RAW, 0) || is_program(word));
+}
+
+static Launch launch_new(char *const *words, LaunchOptions how) {
+  Launch launch = {.verbosity = how.verbosity,
+                   .one_thread = how.one_thread,
                    .compiler = words_new(),
                    .as_given = words_new(),
                    .runtime = words_new(),
                    .units = g_ptr_array_new_with_free_func((GDestroyNotify)unit_free)};
   words_add_all(launch.as_given, words);
-  for (; is_wrapper(words[0]) && words[1] && words[1][0] != '-'; words++)
+  for (; continues_command(words[1]); words++)
     words_add(launch.compiler, *words);
   words_add(launch.compiler, *words);
   launch.line = compiler_line_parse(words + 1, NULL);
@@ -120,8 +129,27 @@ static void note_flags(const Launch *launch) {
             launch->fusing_at);
 }
 
+/* As in `env -i gcc`, where the compiler's name comes after options that are not its own. */
+static void note_unknown_wrapper(const Launch *launch) {
+  const char *program = NULL;
+  for (guint i = 0; i < launch->line->arguments->len; i++) {
+    const CompilerArgument *argument = compiler_line_at(launch->line, i);
+    if (argument->role == ROLE_INPUT && is_program(argument->word))
+      program = argument->word;
+    if (argument->role != ROLE_SOURCE || !program)
+      continue;
+    g_autofree char *reason =
+        g_strdup_printf("`%s` has options before `%s`; put it before `loopwright`",
+                        words_view(launch->compiler)[launch->compiler->len - 1], program);
+    note_as_written(launch, argument->word, reason);
+  }
+}
+
 static void launch_preprocess(Launch *launch) {
   const char *flag = compiler_line_find(launch->line, KEEPS_LOOPS);
+  const char *level = compiler_line_value(launch->line, "-O");
+  if (g_strcmp0(level, "0") == 0 || g_strcmp0(level, "g") == 0)
+    flag = "-O0 and -Og are for debugging";
   for (guint i = 0; i < launch->line->arguments->len; i++) {
     const CompilerArgument *argument = compiler_line_at(launch->line, i);
     if (argument->role != ROLE_SOURCE)
@@ -143,6 +171,8 @@ static void launch_preprocess(Launch *launch) {
 static bool launch_optimize(Launch *launch, Unit *unit, const OptimizeOptions *options,
                             GError **error) {
   CompilerTraits *traits = &unit->preprocessed->traits;
+  if (!preprocessed_matches(unit->preprocessed, "\\b(for|while)\\b"))
+    return true;
   if (traits->has_fma &&
       !compiler_find_fusing(words_view(launch->compiler), launch->line, &traits->fusing, error))
     return false;
@@ -157,10 +187,11 @@ static bool launch_optimize(Launch *launch, Unit *unit, const OptimizeOptions *o
     launch->fusing_at = g_steal_pointer(&optimized->fusing_at);
   if (!optimized->regions_changed)
     return !source->unreadable || fail(error, ERROR_INPUT, "%s", source->unreadable);
-  if (optimized->regions_threaded && traits->openmp)
+  unit->is_threaded = optimized->regions_threaded && !launch->one_thread;
+  if (unit->is_threaded && traits->openmp)
     runtime_mark(optimized->text);
-  else if (optimized->regions_threaded)
-    launch->unthreaded = unit->source;
+  if (optimized->regions_threaded && launch->one_thread)
+    g_string_append(unit->preprocessed->settings, "#undef _OPENMP\n");
   launch->changed = unit->source;
   unit->optimized = g_string_new_len(optimized->text->str, (gssize)optimized->text->len);
   return true;
@@ -173,6 +204,24 @@ static void launch_optimize_all(Launch *launch, OptimizeOptions options) {
   for_each (Unit, unit, launch->units)
     if (!unit->preprocessed || !launch_optimize(launch, unit, &options, &unit->reason))
       note_as_written(launch, unit->source, unit->reason->message);
+}
+
+/* Gives threads to a build that has no OpenMP, whose own pragmas stay asleep. */
+static void launch_arrange_threads(Launch *launch) {
+  const Unit *threaded = NULL;
+  bool may_load = loader_suits_line(launch->line);
+  for_each (Unit, unit, launch->units) {
+    threaded = unit->is_threaded && !unit->preprocessed->traits.openmp ? unit : threaded;
+    may_load &= unit->preprocessed && loader_suits_file(unit->preprocessed);
+  }
+  if (!threaded || !may_load) {
+    launch->unthreaded = threaded ? threaded->source : NULL;
+    return;
+  }
+  launch->adds_openmp = &threaded->preprocessed->traits;
+  for_each (Unit, unit, launch->units)
+    if (unit->is_threaded)
+      loader_add(unit->preprocessed, unit->optimized);
 }
 
 /* How many arguments, from this one on, tell clang's front end of a header to read or a dependency
@@ -210,12 +259,14 @@ static bool launch_compile_optimized(const Launch *launch, GError **error) {
   for (guint i = 0; i < line->arguments->len; i++)
     drops_headers |= count_preprocessing(line, i) > 0;
   const char *language = "none";
-  for (guint i = 0, units = 0; i < line->arguments->len; i += MAX(count_preprocessing(line, i), 1)) {
+  for (guint i = 0, units = 0; i < line->arguments->len;
+       i += MAX(count_preprocessing(line, i), 1)) {
     const CompilerArgument *argument = compiler_line_at(line, i);
     if (argument->role == ROLE_LANGUAGE)
       language = compiler_argument_value(argument, "-x");
     if (argument->role == ROLE_SOURCE) {
-      if (!add_unit(launch, launch->units->pdata[units++], drops_headers, language, arguments, error))
+      if (!add_unit(launch, launch->units->pdata[units++], drops_headers || launch->adds_openmp,
+                    language, arguments, error))
         return false;
     } else if (argument->role != ROLE_DEPENDENCY && !count_preprocessing(line, i)) {
       compiler_argument_append(argument, arguments);
@@ -223,12 +274,15 @@ static bool launch_compile_optimized(const Launch *launch, GError **error) {
   }
   words_add_all(arguments, words_view(launch->runtime));
   words_add(arguments, "-w");
+  if (launch->adds_openmp)
+    loader_add_flags(launch->adds_openmp, arguments);
   g_autoptr(GError) cause = NULL;
   g_autoptr(ProcessResult) result =
       compiler_run(words_view(launch->compiler), words_view(arguments), line->has_response_file,
                    launch->scratch, &cause);
-  return result ||
-         fail(error, ERROR_INPUT, "the compiler rejected the optimized code\n%s", cause->message);
+  if (!result)
+    return fail(error, ERROR_INPUT, "the compiler rejected the optimized code\n%s", cause->message);
+  return !launch->adds_openmp || loader_check_outputs(line, error);
 }
 
 /* A compiler that fails removes its output, so the first call must then be made again. */
@@ -243,9 +297,9 @@ static bool launch_replace_output(Launch *launch, GError **error) {
   return result != NULL;
 }
 
-bool launcher_run(char *const *words, const OptimizeOptions *options, Verbosity verbosity,
+bool launcher_run(char *const *words, const OptimizeOptions *options, LaunchOptions how,
                   int *status, GError **error) {
-  g_auto(Launch) launch = launch_new(words, verbosity);
+  g_auto(Launch) launch = launch_new(words, how);
   CompilerTraits traits;
   if (runtime_needed(launch.line) &&
       compiler_probe(words_view(launch.compiler), launch.line, &traits, NULL) && !traits.openmp)
@@ -253,6 +307,8 @@ bool launcher_run(char *const *words, const OptimizeOptions *options, Verbosity 
   words_add_all(launch.as_given, words_view(launch.runtime));
   if (launch_is_repeatable(&launch))
     launch_preprocess(&launch);
+  else
+    note_unknown_wrapper(&launch);
 
   g_autoptr(ProcessResult) result =
       process_run(words_view(launch.as_given), &(ProcessOptions){.share_streams = true}, error);
@@ -265,6 +321,7 @@ bool launcher_run(char *const *words, const OptimizeOptions *options, Verbosity 
   g_unsetenv("DEPENDENCIES_OUTPUT");
   g_unsetenv("SUNPRO_DEPENDENCIES");
   launch_optimize_all(&launch, *options);
+  launch_arrange_threads(&launch);
   if (launch.changed && !launch_replace_output(&launch, error))
     return false;
   note_flags(&launch);

@@ -5,7 +5,12 @@
 
 typedef enum { VERBOSITY_QUIET, VERBOSITY_NOTES, VERBOSITY_SUMMARIES } Verbosity;
 
+typedef struct {
+  Verbosity verbosity;
+  bool one_thread;
+} LaunchOptions;
+
 /* `words` are the compiler and its arguments; `options->compiler_flags` is not used. The compiler
    shares our streams. Sets `status` to its exit status, and fails only if it cannot be run. */
-bool launcher_run(char *const *words, const OptimizeOptions *options, Verbosity verbosity,
+bool launcher_run(char *const *words, const OptimizeOptions *options, LaunchOptions how,
                   int *status, GError **error);

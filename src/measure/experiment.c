@@ -175,7 +175,8 @@ const char *experiment_likely_cause(Experiment *experiment, bool *is_unsteady) {
     return "Two runs of the original differ too. --ignore REGEX passes over lines such as times.";
   if (experiment->options->reassociate || experiment->program->traits.reassociates)
     return "You allowed floating-point operations to be reordered, which changes their rounding.";
-  if (experiment->program->traits.fusing)
+  if (experiment->program->traits.fusing &&
+      g_strcmp0(compiler_line_value(experiment->program->line, "-ffp-contract="), "fast") == 0)
     return "The compiler may fuse multiplications and additions; -ffp-contract=off stops it.";
   return "";
 }

@@ -130,7 +130,9 @@ static const Polynomial *apply_inexact(Builder *builder, Operator op, const Poly
     return NULL;
   isl_pw_aff *x = polynomial_affine(builder, op == OP_BIT_AND ? a : exactly(builder, a, type));
   constant += op == OP_BIT_AND;
-  return x && constant && may_follow_division(builder, x, constant) ? divide_by_constant(builder, op, x, constant) : NULL;
+  return x && constant && may_follow_division(builder, x, constant)
+             ? divide_by_constant(builder, op, x, constant)
+             : NULL;
 }
 
 const Polynomial *apply_operator(Builder *builder, Operator op, const Polynomial *a,

@@ -92,7 +92,7 @@ static Builder builder_new(Scop *scop, Lessons *lessons, Obstacle *obstacle) {
                          arena_own(arena, isl_set, isl_set_empty(isl_set_get_space(universe))),
                      .parameters = arena_table(arena),
                      .factors = arena_list(arena),
- .divisors = arena_table(arena),
+                     .divisors = arena_table(arena),
                      .roots = arena_table(arena),
                      .arrays = arena_table(arena),
                      .read_early = arena_table(arena),
@@ -181,8 +181,8 @@ static void run_passes(Builder *builder) {
 Scop *scop_build(isl_ctx *ctx, const Source *source, const Node *first, const Node *last,
                  Obstacle *obstacle) {
   g_autoptr(Arena) arena = arena_new();
-  Lessons lessons = {arena_table(arena), arena_table(arena), arena_table(arena), arena_table(arena),
-                     arena_table(arena), arena_table(arena)};
+  Lessons lessons = {arena_table(arena), arena_table(arena), arena_table(arena),
+                     arena_table(arena), arena_table(arena), arena_table(arena)};
   Scop *result = NULL;
   budget_start(ctx, BASE_BUDGET + BUDGET_PER_BYTE * MIN(last->end - first->start, 4000UL));
   for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {

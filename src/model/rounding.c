@@ -36,9 +36,8 @@ static bool is_product(const Node *node) {
     return true;
   return is_floating_operation(node) &&
          (node->op == OP_MULTIPLY ||
-          (node->op == OP_DIVIDE &&
-           (!node_find(node->children[1], is_subscripted, NULL) ||
-            !node_find(node->children[1], is_variable_or_call, NULL))));
+          (node->op == OP_DIVIDE && (!node_find(node->children[1], is_subscripted, NULL) ||
+                                     !node_find(node->children[1], is_variable_or_call, NULL))));
 }
 
 bool expression_is_product(const Node *node) {
@@ -213,4 +212,29 @@ Rounding node_rounding(const Node *node) {
   node_find(node, survey_node, &survey);
   g_autoptr(GPtrArray) targets = g_ptr_array_new();
   return conclude(&survey, node_find(node, stores_beside_earlier, targets));
+}
+
+static bool is_swaying_call(const Node *node, const void *callee) {
+  if (node->kind != NODE_CALL || node->function != callee)
+    return false;
+  bool is_in_loop = false;
+  for (const Node *above = node; above; above = above->parent)
+    is_in_loop |= node_is_loop(above);
+  return node->parent->kind != NODE_BLOCK &&
+         (is_in_loop || is_floating(node) || node->parent->kind == NODE_RETURN);
+}
+
+static bool sways(const Source *source, const Function *function, GHashTable *seen) {
+  if (function->result->kind == TYPE_OTHER || !g_hash_table_add(seen, (void *)function))
+    return false;
+  for_each (Function, caller, source->functions)
+    if (node_find(caller->body, is_swaying_call, function) &&
+        (node_rounding(caller->body).may_fuse || sways(source, caller, seen)))
+      return true;
+  return false;
+}
+
+bool function_sways_fusing(const Source *source, const Function *function) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  return sways(source, function, seen);
 }

@@ -5,9 +5,9 @@
 #include "model/scop.h"
 
 typedef struct {
-  bool computes; /* with floating-point numbers at all */
-  bool may_fuse; /* some product may reach a sum */
-  bool regroups; /* the model has moved a product into an expression where it was not */
+  bool computes;          /* with floating-point numbers at all */
+  bool may_fuse;          /* some product may reach a sum */
+  bool regroups;          /* the model has moved a product into an expression where it was not */
   bool stores_constants;  /* that joined loops would let the compiler fold into what reads them */
   bool converts_counters; /* to floating point, which it folds where a loop is unrolled */
   /* It has what gcc 12's vectorizer takes for complex products, which it fuses under any flags. */
@@ -18,6 +18,10 @@ Rounding scop_rounding(const Scop *scop);
 
 /* The same for a statement that has no model. */
 Rounding node_rounding(const Node *node);
+
+/* Whether the function's result may meet a product or a sum in a caller, where what is fused then
+   depends on whether the compiler inlines it, or moves it out of a loop. */
+bool function_sways_fusing(const Source *source, const Function *function);
 
 /* Whether it is a floating-point product, but for signs and conversions. */
 bool expression_is_product(const Node *node);

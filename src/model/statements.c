@@ -235,7 +235,8 @@ static bool is_data(const Node *node, const void *data G_GNUC_UNUSED) {
 /* Those whose conditions may be affine. */
 static int count_branches(const Node *node) {
   int count = node && node->kind == NODE_IF && !node_find(node->children[0], is_data, NULL);
-  for (int i = 0; node && node_is_statement(node) && !node_is_loop(node) && i < node->child_count; i++)
+  for (int i = 0; node && node_is_statement(node) && !node_is_loop(node) && i < node->child_count;
+       i++)
     count += count_branches(node->children[i]);
   return count;
 }

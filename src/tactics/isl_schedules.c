@@ -113,7 +113,8 @@ static void schedule_with(Trail *trail, const TacticCall *call, int algorithm) {
   if (!schedule) /* isl's search is not complete */
     budget_excuse(scop->ctx);
   bool is_read =
-      schedule && read_tree(plan, isl_schedule_node_child(isl_schedule_get_root(schedule), 0), pieces);
+      schedule &&
+      read_tree(plan, isl_schedule_node_child(isl_schedule_get_root(schedule), 0), pieces);
   if (budget_end(scop->ctx) && is_read)
     trail_reach(trail, plan);
 }

@@ -6,7 +6,6 @@
 
 static int entries;
 #define LOOPWRIGHT_ON_ENTRY(line) entries++
-#define LOOPWRIGHT_MIN_WORK 0
 
 static unsigned long digest_after(void (*function)(int), int n) {
   const struct {

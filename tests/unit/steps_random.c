@@ -239,8 +239,15 @@ static void assert_variants_agree(const Source *nests, const char *functions, co
   g_string_prepend_len(text, nests->text, preamble_offset(nests));
   preamble_insert(nests, functions, text);
   assert_true(g_file_set_contents(source, text->str, -1, NULL));
-  char *build[] = {"gcc",   "-fopenmp", "-ffp-contract=off", "-Itests/scripts", source, "-o",
-                   program, NULL};
+  char *build[] = {"gcc",
+                   "-DLOOPWRIGHT_MIN_WORK=0",
+                   "-fopenmp",
+                   "-ffp-contract=off",
+                   "-Itests/scripts",
+                   source,
+                   "-o",
+                   program,
+                   NULL};
   g_autoptr(ProcessResult) built = process_run(build, NULL, NULL);
   assert_string_equal(built->err->str, "");
   const ProcessOptions options = {

@@ -173,7 +173,7 @@ static void put_executor(Writer *writer) {
   put(writer, 2, "LOOPWRIGHT_ON_ENTRY(%u);\n#endif",
       source_locate(sweep->source, sweep->loop).line);
   put(writer, 2, "const int %s = lw_levels_threads(&%s);", threads, levels);
-  put(writer, 0, "#pragma omp parallel num_threads(%s)", threads);
+  put(writer, 0, "#pragma omp parallel");
   put(writer, 2, "{");
   PUT_RENAMED(writer, 3, "LW_JOIN(%s, %s);", thread, writer->region);
   put(writer, 3, "for (long %s = 0; %s < lw_levels_count(&%s); %s++) {", level, level, levels,
@@ -232,7 +232,8 @@ static const char *join(const Sweep *sweep, const char *text, const GPtrArray *m
 /* Declares the levels round `scope`. Returns the name of the test that -D has changed nothing. */
 static const char *wrap_scope(Writer *writer, const Node *scope, const Pins *pins) {
   Sweep *sweep = writer->sweep;
-  const char *is_valid = pins->constant->len || pins->spelling->len ? new_name(writer, "as_built") : NULL;
+  const char *is_valid =
+      pins->constant->len || pins->spelling->len ? new_name(writer, "as_built") : NULL;
   const char *clashes = new_name(writer, "clashes"), *repeats = "1";
   Header header;
   if (scope != sweep->loop && header_read(scope, &header))
@@ -245,8 +246,9 @@ static const char *wrap_scope(Writer *writer, const Node *scope, const Pins *pin
                          writer->rewriter->newline);
   put(writer, 0, "#if %s", writer->available);
   if (is_valid)
-    PUT_RENAMED(writer, 0, "const _Bool %s = %s;", is_valid,
-                join(sweep, join(sweep, "", pins->spelling, "\n    && "), pins->constant, "\n    && "));
+    PUT_RENAMED(
+        writer, 0, "const _Bool %s = %s;", is_valid,
+        join(sweep, join(sweep, "", pins->spelling, "\n    && "), pins->constant, "\n    && "));
   put(writer, 0, "static const unsigned %s[] = {", clashes);
   for_each (SweptArray, array, sweep->arrays)
     put(writer, 2, "0x%x, /* %u: %s */", array_clashes(sweep, array_index), array_index,
@@ -304,8 +306,8 @@ static const char *rewrite_sweep(Rewriter *rewriter, Sweep *sweep) {
   const char *problem = source_pin(sweep->source, scope, scope, &pins);
   if (problem)
     return TEXT(sweep, "left as written: %s", problem);
-  Arithmetic arithmetic =
-      arithmetic_needs(sweep->arena, sweep->source, node_rounding(sweep->body), (Rewriting){0});
+  Arithmetic arithmetic = arithmetic_needs(sweep->arena, sweep->source, scope,
+                                           node_rounding(sweep->body), (Rewriting){0});
   if (arithmetic.pin)
     g_ptr_array_add(pins.preprocessor, (char *)arithmetic.pin);
   g_autoptr(GString) text = g_string_new(NULL);
@@ -313,7 +315,7 @@ static const char *rewrite_sweep(Rewriter *rewriter, Sweep *sweep) {
                    .sweep = sweep,
                    .text = text,
                    .available = renamed(sweep, join(sweep, AVAILABLE " && defined LW_LEVELS",
-                                                   pins.preprocessor, " && "))};
+                                                    pins.preprocessor, " && "))};
   writer.region = new_name(&writer, "region");
   writer.inner_first = new_name(&writer, "first_column");
   writer.first = new_name(&writer, "first");
@@ -324,8 +326,9 @@ static const char *rewrite_sweep(Rewriter *rewriter, Sweep *sweep) {
     test_overwrite(&writer, call);
   long frame = 0;
   node_find(sweep->body, add_frame, &frame);
-  wrap_loop(&writer, renamed(sweep, TEXT(sweep, "%s && %s && LW_MAY_START(%ld)", is_valid ? is_valid : "1",
-                                         arithmetic.test ? arithmetic.test : "1", frame)));
+  wrap_loop(&writer,
+            renamed(sweep, TEXT(sweep, "%s && %s && LW_MAY_START(%ld)", is_valid ? is_valid : "1",
+                                arithmetic.test ? arithmetic.test : "1", frame)));
   rewriter->result->regions_threaded = ++rewriter->result->regions_changed;
   return scope == sweep->loop
              ? "levels found at run time, on each execution"

@@ -1,0 +1,73 @@
+/* Threads for a build without -fopenmp. runtime/openmp_loader.inc is what goes into its objects. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for strverscmp */
+#include "launcher/loader.h"
+
+#include "support/embedded.h"
+#include "support/files.h"
+
+#include <gnu/libc-version.h>
+
+#define LOADER "runtime/openmp_loader.inc"
+
+/* The loader's jumps are in assembly, which link-time optimization would part from their callers.
+   Before glibc 2.34, threads and dlopen need flags of their own. */
+bool loader_suits_line(const CompilerLine *line) {
+  for (guint i = 0; i < line->arguments->len; i++) {
+    const CompilerArgument *argument = compiler_line_at(line, i);
+    if (argument->role == ROLE_INPUT && /* another language's pragmas would wake */
+        !g_regex_match_simple("\\.([oa]|so[.0-9]*)$", argument->word, G_REGEX_RAW, 0))
+      return false;
+  }
+  return !compiler_line_find(line, "^-(flto.*|static(-pie)?|masm=intel|mcmodel=large)$") &&
+         strverscmp(gnu_get_libc_version(), "2.34") >= 0;
+}
+
+/* A program without OpenMP may define the library's functions for itself. */
+bool loader_suits_file(const Preprocessed *preprocessed) {
+  GHashTable *macros = preprocessed->macros;
+  return g_hash_table_contains(macros, "__x86_64__") &&
+         g_hash_table_contains(macros, "__OPTIMIZE__") && !preprocessed->has_openmp_pragmas &&
+         !preprocessed_matches(preprocessed,
+                               "\\b(omp_(get_(thread_num|num_threads|max_threads)|set_\\w+"
+                               ")\\b|GOMP_|__kmpc_|loopwright_)");
+}
+
+void loader_add(Preprocessed *preprocessed, GString *text) {
+  g_string_append(preprocessed->settings, "#define _OPENMP 201511\n");
+  g_string_prepend(text, embedded_text(LOADER));
+  g_string_prepend(text, "#line 1 \"<loopwright>\"\n");
+}
+
+void loader_add_flags(const CompilerTraits *traits, GPtrArray *flags) {
+  if (traits->is_clang) /* its driver would link the library */
+    words_add(flags, "-Xclang");
+  words_add(flags, "-fopenmp");
+}
+
+static bool check_output(const char *path, GError **error) {
+  g_autoptr(GString) code = file_read(path, NULL);
+  g_autoptr(GRegex) call = g_regex_new("\\b(GOMP_|__kmpc_)\\w+", G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  if (code)
+    g_regex_match_full(call, code->str, (gssize)code->len, 0, 0, &match, NULL);
+  for (; match && g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    g_autofree char *name = g_match_info_fetch(match, 0);
+    g_autofree char *entry = g_strdup_printf("each(%s)", name);
+    if (!strstr(embedded_text(LOADER), entry))
+      return fail(error, ERROR_INPUT, "this compiler's threads need %s; add -fopenmp", name);
+  }
+  return true;
+}
+
+bool loader_check_outputs(const CompilerLine *line, GError **error) {
+  if (!compiler_line_has(line, "-c")) /* a link has found out already */
+    return true;
+  const char *output = compiler_line_value(line, "-o");
+  for (guint i = 0; i < line->arguments->len; i++) {
+    const CompilerArgument *argument = compiler_line_at(line, i);
+    g_autofree char *object = compiler_output_name(argument->word, "o");
+    if (argument->role == ROLE_SOURCE && !check_output(output ? output : object, error))
+      return false;
+  }
+  return true;
+}

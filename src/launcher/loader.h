@@ -1,0 +1,17 @@
+/* Threads for a build without -fopenmp: its objects load the library themselves, when they run. */
+#pragma once
+
+#include "compiler/preprocessed.h"
+
+/* Whether the call, and each C file in it, can be compiled so. */
+bool loader_suits_line(const CompilerLine *line);
+bool loader_suits_file(const Preprocessed *preprocessed);
+
+/* Puts the loader into `text`, which holds new loops. */
+void loader_add(Preprocessed *preprocessed, GString *text);
+
+/* Appends the flags that compile our pragmas. */
+void loader_add_flags(const CompilerTraits *traits, GPtrArray *flags);
+
+/* Fails if the compiler has made a call that the loader does not know, which a link would miss. */
+bool loader_check_outputs(const CompilerLine *line, GError **error);
