@@ -7,7 +7,7 @@ import random
 from dataclasses import dataclass
 
 from harness import ROOT
-from view_harness import ServerTest
+from view_harness import PRODUCT, ServerTest
 
 SEEDS = int(os.environ.get("EDIT_SEEDS", 4))
 EDITS = 25
@@ -109,9 +109,9 @@ class RandomEdits(ServerTest):
     def test_a_step_is_on_its_loop_or_else_asleep(self):
         for seed in range(SEEDS):
             with self.subTest(seed=seed):
-                self.follow_edits(random.Random(seed), f"p{seed}.c")
+                self.follow_edits(random.Random(seed), f"p{seed}.c", at_once=3 if seed % 2 else 1)
 
-    def follow_edits(self, chance, name):
+    def follow_edits(self, chance, name, at_once):
         program = Program(chance)
         text, labels = program.text_and_labels()
         server = self.serve(self.write(name, text))
@@ -126,7 +126,7 @@ class RandomEdits(ServerTest):
                 story.append("undo")
             else:
                 earlier.append(copy.deepcopy(program))
-                story.append(program.edit(chance))
+                story.append([program.edit(chance) for _ in range(at_once)])
             text, labels = program.text_and_labels()
             self.write(name, text)
             if chance.random() < 0.15:
@@ -136,7 +136,24 @@ class RandomEdits(ServerTest):
                 f"strip-mine {labels[loop]} {size}" if loop in labels else None
                 for size, loop in loops.items()
             ]
+            if at_once > 1:  # these may leave too little to know a loop by, but must not mislead
+                expected = [step if seen else None for step, seen in zip(expected, found)]
             self.assertEqual(found, expected, f"{story}\n{text}")
+
+
+class Edits(ServerTest):
+    def test_a_step_does_not_pass_to_a_nest_that_clears_the_same_array(self):
+        server = self.serve(self.write("p.c", PRODUCT))
+        server.step("reverse @3")
+        self.write("p.c", PRODUCT.replace("+= a[i][k] * b[k][j]", "= 0"))
+        self.assertEqual(server.stations()[0]["state"], "asleep")
+
+    def test_a_function_may_be_renamed_and_edited_at_once(self):
+        server = self.serve(self.write("p.c", PRODUCT))
+        server.step("reverse @3")
+        self.write("p.c", PRODUCT.replace("void f", "\nvoid g").replace("+=", "+= 2 *"))
+        [station] = server.stations()
+        self.assertEqual((station["command"], station["state"]), ("reverse @4", "awake"))
 
 
 class Version1(ServerTest):

@@ -36,7 +36,11 @@ Desk *desk_open(const Job *job, const char *path, GError **error) {
       !(desk->file.path = history_path_for(&desk->job, error)))
     return NULL;
   desk->history = history_new(desk->document);
-  return history_load(desk->history, &desk->file, error) ? g_steal_pointer(&desk) : NULL;
+  if (!history_load(desk->history, &desk->file, error))
+    return NULL;
+  if (desk->file.is_behind) /* edits are easier to follow a few at a time */
+    desk_save(desk);
+  return g_steal_pointer(&desk);
 }
 
 void desk_free(Desk *desk) {

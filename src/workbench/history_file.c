@@ -118,6 +118,9 @@ bool history_parse(History *history, HistoryFile *file, const GString *text, GEr
   size_t index;
   json_array_foreach(json_object_get(saved, "stations"), index, station)
       merge_station(history, station, json_object_get(saved, "texts"));
+  file->is_behind =
+      version == HISTORY_VERSION &&
+      !json_equal(json_array_get(json_object_get(saved, "texts"), 0), history->document->census);
   Station *current = history_find(history, field_number(saved, "current", 0));
   history->current = current && !file->seen ? current : history->current;
   g_free(file->seen);

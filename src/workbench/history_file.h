@@ -8,6 +8,7 @@ typedef struct {
   char *path;
   bool is_chosen; /* by the user, who may have named another program's */
   char *seen;     /* its text, as last read or written; or NULL */
+  bool is_behind; /* it is in the present format, but of an earlier text of the source */
 } HistoryFile;
 
 void history_file_clear(HistoryFile *file);

@@ -8,6 +8,7 @@ typedef struct Site {
   const json_t *labels;
   long line;
   bool is_loop;
+  bool is_stray; /* the other text has no function of its name */
   int depth;
   struct Site *loop, *partner;
   GPtrArray *statements; /* of a loop */
@@ -132,27 +133,34 @@ static bool are_peers(const Site *old, const Site *new) {
   return !old->is_loop && !new->is_loop && !old->loop == !new->loop;
 }
 
+/* A function that has gone may be one that has come, under another name. */
+static bool share_function(const Site *old, const Site *new) {
+  return old->function == new->function || (old->is_stray && new->is_stray);
+}
+
 static double as_untouched(const Site *old, const Site *new) {
-  return are_peers(old, new) && old->function == new->function && old->code == new->code
+  return are_peers(old, new) && share_function(old, new) && old->code == new->code
              ? 1 + surroundings(old, new)
              : 0;
 }
 
 static double as_edited(const Site *old, const Site *new) {
   static const double enough = 0.75, for_target = 0.25, for_loops = 0.25, per_surrounding = 1e-4;
-  if (!are_peers(old, new) || old->function != new->function || !old->names->len ||
-      !new->names->len)
+  if (!are_peers(old, new) || !share_function(old, new) || !old->names->len || !new->names->len)
     return 0;
   double shared = 0;
   for_each (char, name, old->names)
     shared += g_ptr_array_find(new->names, name, NULL);
+  /* A nest that clears an array has the target, and often the loops, of the one that fills it. */
+  if (shared < 2 && old->names->len != new->names->len)
+    return 0;
   double likeness = shared / (old->names->len + new->names->len - shared) +
                     for_target * (old->names->pdata[0] == new->names->pdata[0]) +
                     for_loops * (old->headers == new->headers);
   return likeness >= enough ? likeness + per_surrounding * surroundings(old, new) : 0;
 }
 
-/* Its function has another name, or its whole nest has gone to another. */
+/* Its whole nest has gone to another function. */
 static double as_moved(const Site *old, const Site *new) {
   return are_peers(old, new) && old->nest == new->nest && old->code == new->code
              ? surroundings(old, new)
@@ -210,12 +218,22 @@ static bool pair_favourites(const Matching *matching, Likeness *likeness) {
   return has_paired;
 }
 
+static void mark_strays(const GPtrArray *sites, const GPtrArray *others) {
+  g_autoptr(GHashTable) functions = g_hash_table_new(NULL, NULL);
+  for_each (Site, other, others)
+    g_hash_table_add(functions, (char *)other->function);
+  for_each (Site, site, sites)
+    site->is_stray = !g_hash_table_contains(functions, site->function);
+}
+
 static Matching match(const json_t *before, const json_t *now) {
   Matching matching = {.arena = arena_new()};
   matching.texts =
       arena_keep(matching.arena, g_string_chunk_new(BUFSIZ), (GDestroyNotify)g_string_chunk_free);
   matching.old = read_sites(&matching, before);
   matching.new = read_sites(&matching, now);
+  mark_strays(matching.old, matching.new);
+  mark_strays(matching.new, matching.old);
   Likeness *const passes[] = {as_untouched, as_edited, as_moved, as_loop};
   for (gsize pass = 0; pass < G_N_ELEMENTS(passes);)
     pass += !pair_favourites(&matching, passes[pass]);

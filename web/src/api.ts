@@ -77,6 +77,12 @@ export function patientCall<Name extends keyof Calls>(
 export const call = <Name extends keyof Calls>(name: Name, request = {}) =>
   patientCall(name, request, {}) as Promise<Calls[Name]>;
 
+/** For a question that the user has not asked: no answer is no error. */
+export const glance = <Name extends keyof Calls>(name: Name, request: object) =>
+  call(name, request).catch((error) => {
+    if (!(error instanceof ServerError)) throw error;
+  });
+
 /** A message of the core, without the prefix that a terminal needs. */
 export const plain = (message: string): string => message.replace(/^loopwright: /, "");
 

@@ -120,7 +120,8 @@ class Store {
     this.parts = partsOf(state.scene?.tree ?? []);
     for (let at = this.stationAt(state.history.current); at; at = this.stationAt(at.parent))
       this.#redo.set(at.parent, at.id);
-    reportNews(before, state, request.station === undefined && !this.#skipsReplay);
+    const isMoving = (request.station ?? this.#wanted.station) !== undefined;
+    reportNews(before, state, !isMoving && !this.#skipsReplay);
     this.#settle();
     announce("state");
   });

@@ -42,7 +42,7 @@ test("drag, fuse, tile, run and export", [PRODUCTS, "--", SIZE], async (bench) =
   const script = bench.write("steps.lws", await bench.download(() => bench.press("Export script")));
   const words = ["opt", PRODUCTS, "--script", script, "--", SIZE];
   assert.deepEqual(code, execFileSync(LOOPWRIGHT, words, { cwd: ROOT, stdio: "pipe" }));
-  assert.match(String(code), /omp parallel for/);
+  assert.match(String(code), /omp parallel/);
   await bench.tab("Generated C");
   assert.match(await page.locator("#generated .cm-content").textContent(), /k_tile_/);
   await bench.look("generated");

@@ -1,5 +1,5 @@
 // The step that each gesture on the tree stands for. Whether it is legal is always the core's answer.
-import { call, whenIdle } from "../api";
+import { glance, whenIdle } from "../api";
 import { isInLine, isLoop, loopsRound, type Part } from "../parts";
 import { store } from "../store";
 
@@ -50,8 +50,8 @@ export async function askLegality(
   for (const [index, command] of commands.entries()) {
     await whenIdle();
     if (!goesOn()) return;
-    const { legal } = await call("legal", { region, commands: [command] });
-    if (goesOn()) answer(index, legal[0] === true);
+    const found = await glance("legal", { region, commands: [command] });
+    if (found && goesOn()) answer(index, found.legal[0] === true);
   }
 }
 

@@ -138,16 +138,8 @@ class SpaceView {
     const { window, tracer, sizes } = this.tracing;
     fill(
       this.extras,
-      row(
-        ...this.axes,
-        this.projection,
-        this.colouring,
-        this.tile,
-        this.kind,
-        this.array,
-        this.crossing,
-      ),
-      row(el("span", {}, "Matrix"), this.matrix, this.adopt, sizes),
+      row(...this.axes, this.projection, this.colouring, this.tile, this.kind, this.array),
+      row(this.crossing, el("span", {}, "Matrix"), this.matrix, this.adopt, sizes),
     );
     fill(
       this.view.tools,

@@ -1,6 +1,6 @@
 // A slider for each tiled loop, and how much of each cache the tile fills.
 import { arc, format, minIndex } from "d3";
-import { call, coalesced } from "../api";
+import { call, coalesced, glance } from "../api";
 import { button, bytesText, el, fill, nodeOf, picture, pressable, shorten } from "../dom";
 import { on } from "../events";
 import { keepChildren, numberField, setValue, showNumbers, showValue } from "../fields";
@@ -44,12 +44,12 @@ class Tiles {
 
   /** Shows the size under the slider before it is let go. */
   readonly preview = coalesced(async () => {
-    const answer = await call("tiles", {
+    const answer = await glance("tiles", {
       region: store.region,
       sizes: store.sizes,
       command: this.trial,
     });
-    if (!("refusal" in answer)) this.paint(answer);
+    if (answer && !("refusal" in answer)) this.paint(answer);
   });
 
   constructor() {
