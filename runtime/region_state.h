@@ -1,6 +1,10 @@
 /* What keeps new loops and threads from showing in errno, the floating-point environment, signals
    and child processes. These paragraphs follow those of region_macros.h, and are chosen alike. */
 
+#define LW_INLINE static inline __attribute__((__no_instrument_function__))
+
+#define LW_OUTLINE static __attribute__((__noinline__, __unused__, __no_instrument_function__))
+
 #ifndef LW_FLAGS
 #ifdef __x86_64__
 #define LW_FLAGS 0x3fUL
@@ -9,19 +13,19 @@
 #define LW_DIRECTION(environment) ((environment) & 0xc0000006000UL)
 /* The floating-point environment as one number: SSE's modes and flags, and above them x87's modes.
  */
-static inline unsigned long lw_environment(void) {
+LW_INLINE unsigned long lw_environment(void) {
   unsigned lw_sse;
   unsigned short lw_x87;
   __asm__ volatile("stmxcsr %0; fnstcw %1" : "=m"(lw_sse), "=m"(lw_x87) : : "memory");
   return lw_sse | (unsigned long)lw_x87 << 32;
 }
-static inline void lw_load_environment(unsigned long lw_new) {
+LW_INLINE void lw_load_environment(unsigned long lw_new) {
   const unsigned lw_sse = (unsigned)lw_new;
   const unsigned short lw_x87 = (unsigned short)(lw_new >> 32);
   __asm__ volatile("ldmxcsr %0; fldcw %1" : : "m"(lw_sse), "m"(lw_x87) : "memory");
 }
 /* Clears x87's own flags and returns them. fetestexcept finds them among SSE's as well. */
-static inline unsigned long lw_take_other_flags(void) {
+LW_INLINE unsigned long lw_take_other_flags(void) {
   unsigned short lw_status;
   __asm__ volatile("fnstsw %0" : "=m"(lw_status) : : "memory");
   if (lw_status & LW_FLAGS)
@@ -33,18 +37,18 @@ static inline unsigned long lw_take_other_flags(void) {
 #define LW_INEXACT 0x10UL
 #define LW_TRAPS(environment) ((environment) >> 32 & 0x9f00)
 #define LW_DIRECTION(environment) ((environment) >> 32 & 0xc00000)
-static inline unsigned long lw_environment(void) {
+LW_INLINE unsigned long lw_environment(void) {
   unsigned long lw_flags, lw_modes;
   __asm__ volatile("mrs %0, fpsr; mrs %1, fpcr" : "=r"(lw_flags), "=r"(lw_modes) : : "memory");
   return lw_flags | lw_modes << 32;
 }
-static inline void lw_load_environment(unsigned long lw_new) {
+LW_INLINE void lw_load_environment(unsigned long lw_new) {
   __asm__ volatile("msr fpsr, %0; msr fpcr, %1"
                    :
                    : "r"(lw_new & 0xffffffff), "r"(lw_new >> 32)
                    : "memory");
 }
-static inline unsigned long lw_take_other_flags(void) { return 0; }
+LW_INLINE unsigned long lw_take_other_flags(void) { return 0; }
 #endif
 #endif
 
@@ -93,6 +97,12 @@ static inline unsigned long lw_take_other_flags(void) { return 0; }
     lw_product - LW_KEPT(lw_x *lw_x) == 0;                                                         \
   }))
 
+#define LW_EACH_CONSTANT \
+  LW_PROBE(__extension__({ \
+    double lw_known = 1 + (double)1 / (1L << 30); \
+    lw_known *lw_known - (1 + (double)1 / (1L << 29)) == 0; \
+  }))
+
 #define LW_TO_DOUBLE LW_PROBE(lw_x + lw_tiny == LW_KEPT(lw_x + lw_tiny))
 
 #define LW_REASSOCIATES                                                                            \
@@ -132,23 +142,25 @@ extern int *lw_errno(void) __asm__("__errno_location") __attribute__((__const__)
 enum { lw_domain_error = 33, lw_range_error = 34, lw_longest_time = 25 };
 /* What a region, or one of its threads, has found and must leave behind. */
 struct lw_state {
-  unsigned long lw_found, lw_raised;
+  unsigned long lw_found, lw_raised;           /* of the floating-point environment */
+  unsigned long lw_handled, lw_old_mask[16]; /* of signals */
   int lw_old_errno, lw_error, lw_length, lw_lock, lw_withheld;
   long lw_time[lw_longest_time]; /* when the loops as written would have met lw_error */
 };
-static inline void lw_enter(struct lw_state *lw_self) {
+LW_INLINE void lw_enter(struct lw_state *lw_self) {
   lw_self->lw_found = lw_environment();
   lw_self->lw_raised = 0;
+  lw_self->lw_handled = ~0UL;
   lw_self->lw_old_errno = LW_ERRNO;
   lw_self->lw_error = lw_self->lw_length = lw_self->lw_lock = LW_ERRNO = 0;
 }
-static inline void lw_exit(const struct lw_state *lw_self) {
+LW_INLINE void lw_exit(const struct lw_state *lw_self) {
   LW_ERRNO = lw_self->lw_error ? lw_self->lw_error : lw_self->lw_old_errno;
   if (lw_self->lw_raised & LW_FLAGS)
     lw_load_environment(lw_environment() | lw_self->lw_raised);
 }
 /* Keeps the failure that the loops as written would have met last. */
-__attribute__((__noinline__, __unused__)) static void
+LW_OUTLINE void
 lw_fail(struct lw_state *lw_self, int lw_error, const long *lw_time, int lw_length) {
   int lw_i = 0;
   LW_ERRNO = 0;
@@ -215,8 +227,8 @@ lw_fail(struct lw_state *lw_self, int lw_error, const long *lw_time, int lw_leng
 #define LW_MAY_START(frame) 1
 #define LW_THREAD 0
 #define LW_THREADS 1
-#define LW_ONE_THREAD_UNLESS(test, region)
-#define LW_ALL_THREADS(region)
+#define LW_BEFORE_TEAM(region, is_worth)
+#define LW_AFTER_TEAM(region)
 #elif !defined LW_JOIN
 #define LW_JOIN(thread, region)                                                                    \
   LW_ENTER(thread);                                                                                \
@@ -225,15 +237,17 @@ lw_fail(struct lw_state *lw_self, int lw_error, const long *lw_time, int lw_leng
 #define LW_MAY_START(frame) (lw_may_start() && ((frame) == 0 || lw_stacks_hold(frame)))
 #define LW_THREAD lw_thread()
 #define LW_THREADS lw_threads()
-/* For an `if` clause, clang would start its library, and set errno, as the function is entered. */
-#define LW_ONE_THREAD_UNLESS(test, region) lw_limit_threads(test, region)
-#define LW_ALL_THREADS(region) lw_restore_threads(region)
+#define LW_BEFORE_TEAM(region, is_worth) lw_before_team(region, is_worth)
+#define LW_AFTER_TEAM(region) lw_after_team(region)
 /* The libraries' functions go by names of our own, which no header can contradict. */
 extern int lw_thread(void) __asm__("omp_get_thread_num");
 extern int lw_get_threads(void) __asm__("omp_get_max_threads");
 extern void lw_set_threads(int) __asm__("omp_set_num_threads");
 extern void lw_set_levels(int) __asm__("omp_set_max_active_levels");
 extern int lw_mask(int, const void *, void *) __asm__("pthread_sigmask");
+enum { lw_block_signals = 0, lw_set_signals = 2, lw_never_cancel = 1 };
+extern int lw_find_action(int, const void *, void *) __asm__("sigaction");
+extern int lw_set_cancelling(int, int *) __asm__("pthread_setcancelstate");
 extern int lw_create(unsigned long *, void *, void *(*)(void *), void *) __asm__("pthread_create");
 extern int lw_wait(unsigned long, void **) __asm__("pthread_join");
 extern unsigned long lw_current(void) __asm__("pthread_self");
@@ -241,21 +255,23 @@ extern int lw_describe(unsigned long, void *) __asm__("pthread_getattr_np");
 extern int lw_find_stack(void *, char **, unsigned long *) __asm__("pthread_attr_getstack");
 extern int lw_forget(void *) __asm__("pthread_attr_destroy");
 extern int lw_at_fork(void (*)(void), void (*)(void), void (*)(void)) __asm__("pthread_atfork");
+static void lw_sanitizer(void) __attribute__((__weakref__("__tsan_init")));
 static char lw_is_alone __attribute__((__weakref__("__libc_single_threaded")));
 static int lw_find_library(const void *, const char **) __attribute__((__weakref__("dladdr")));
 static void *lw_open_library(const char *, int) __attribute__((__weakref__("dlopen")));
 /* 1 once threads are known to start, or -1. The files of one program share it. */
 extern int lw_startable __attribute__((__weak__, __visibility__("hidden")));
 int lw_startable;
-static _Bool lw_had_threads;
-static void lw_before_fork(void) { lw_had_threads = !&lw_is_alone || !lw_is_alone; }
+static _Bool lw_had_threads, lw_is_child;
+LW_OUTLINE void lw_before_fork(void) { lw_had_threads = !&lw_is_alone || !lw_is_alone; }
 /* libgomp would wait for its parent's threads. */
-static void lw_in_child(void) {
+LW_OUTLINE void lw_in_child(void) {
+  lw_is_child |= lw_had_threads;
   if (lw_had_threads && LW_HAS_OPENMP)
     lw_set_levels(0);
 }
 /* Idle threads run the OpenMP library's code, so it must outlast a dlclose of this file. */
-__attribute__((__constructor__)) static void lw_prepare(void) {
+__attribute__((__constructor__)) LW_OUTLINE void lw_prepare(void) {
   enum { lw_lazily = 1, lw_if_loaded = 4, lw_for_good = 0x1000 };
   const int lw_kept = LW_ERRNO;
   const char *lw_library[4];
@@ -268,34 +284,69 @@ __attribute__((__constructor__)) static void lw_prepare(void) {
 #endif
   LW_ERRNO = lw_kept;
 }
-static inline int lw_threads(void) {
+#if defined __PIC__ && !defined __PIE__ && !defined __clang__ && __GNUC__ >= 9
+/* After a dlclose, nothing would tell a child process of the idle threads. */
+extern int lw_end_threads(int) __asm__("omp_pause_resource_all");
+__attribute__((__destructor__(101))) LW_OUTLINE void lw_finish(void) {
+  if (lw_startable > 0 && !lw_is_child && LW_HAS_OPENMP)
+    lw_end_threads(1);
+}
+#endif
+LW_INLINE int lw_threads(void) {
   const int lw_kept = LW_ERRNO, lw_count = lw_get_threads();
   LW_ERRNO = lw_kept;
   return lw_count;
 }
-static inline void lw_limit_threads(_Bool lw_is_worth, struct lw_state *lw_region) {
+/* The signals that have handlers, of those that programs use to jump out of a computation. */
+LW_OUTLINE unsigned long lw_find_handlers(void) {
+  static const unsigned char lw_numbers[] = {2, 10, 12, 14, 15, 26};
+  unsigned long lw_found = 0, lw_action[32];
+  for (unsigned lw_i = 0; lw_i < sizeof lw_numbers; lw_i++)
+    if (!lw_find_action(lw_numbers[lw_i], 0, lw_action) && lw_action[0] > 1)
+      lw_found |= 1UL << (lw_numbers[lw_i] - 1);
+  return lw_found;
+}
+/* A small job gets a team of one, and not by an `if` clause: for that, clang would start its
+   library on entry to the function. A handler waits for a larger team, which it could not stop. */
+LW_INLINE void lw_before_team(struct lw_state *lw_region, _Bool lw_is_worth) {
   lw_region->lw_withheld = lw_is_worth ? 0 : lw_get_threads();
   if (lw_region->lw_withheld > 1)
     lw_set_threads(1);
+  if (lw_is_worth && !~lw_region->lw_handled)
+    lw_region->lw_handled = lw_find_handlers();
+  if (lw_is_worth && lw_region->lw_handled) {
+    const unsigned long lw_signals[16] = {lw_region->lw_handled};
+    lw_mask(lw_block_signals, lw_signals, lw_region->lw_old_mask);
+  }
 }
-static inline void lw_restore_threads(const struct lw_state *lw_region) {
+LW_INLINE void lw_after_team(const struct lw_state *lw_region) {
   if (lw_region->lw_withheld > 1)
     lw_set_threads(lw_region->lw_withheld);
+  if (!lw_region->lw_withheld && lw_region->lw_handled)
+    lw_mask(lw_set_signals, lw_region->lw_old_mask, 0);
 }
 /* Starts so many threads at once, and returns how many failed. OpenMP would end the program. */
-static void *lw_try_threads(void *lw_count) {
+LW_OUTLINE void *lw_try_threads(void *lw_count) {
   unsigned long lw_next;
+  int lw_cancelling;
+  lw_set_cancelling(lw_never_cancel, &lw_cancelling);
   if (lw_count && !lw_create(&lw_next, 0, lw_try_threads, (void *)((long)lw_count - 1)))
     lw_wait(lw_next, &lw_count);
+  lw_set_cancelling(lw_cancelling, &lw_cancelling);
   return lw_count;
 }
-static inline _Bool lw_may_start(void) {
+/* ThreadSanitizer cannot see the OpenMP library's barriers, and would report races. */
+LW_INLINE _Bool lw_may_start(void) {
+#ifndef LOOPWRIGHT_MIN_WORK
+  if (lw_sanitizer)
+    return 0;
+#endif
   if (!__atomic_load_n(&lw_startable, __ATOMIC_RELAXED) && lw_threads() > 1)
     __atomic_store_n(&lw_startable, lw_try_threads((void *)(lw_threads() - 1L)) ? -1 : 1,
                      __ATOMIC_RELAXED);
   return __atomic_load_n(&lw_startable, __ATOMIC_RELAXED) >= 0;
 }
-static inline unsigned long lw_stack_left(void) {
+LW_INLINE unsigned long lw_stack_left(void) {
   static __thread char *lw_end;
   static __thread unsigned long lw_size;
   long lw_attributes[16];
@@ -307,20 +358,20 @@ static inline unsigned long lw_stack_left(void) {
   return lw_left < lw_size ? lw_left : 0;
 }
 /* A worker rounds as the caller does, and takes no signal but those of its own faults. */
-__attribute__((__noinline__, __unused__)) static void lw_join(const struct lw_state *lw_self,
+LW_OUTLINE void lw_join(const struct lw_state *lw_self,
                                                               const struct lw_state *lw_region) {
   static __thread _Bool lw_is_deaf;
   if (!lw_thread())
     return;
   if (!lw_is_deaf) {
     const unsigned long lw_signals[16] = {~0x400004f8UL};
-    lw_is_deaf = !lw_mask(0, lw_signals, 0);
+    lw_is_deaf = !lw_mask(lw_block_signals, lw_signals, 0);
   }
   lw_take_other_flags();
   if (lw_self->lw_found != lw_region->lw_found)
     lw_load_environment(lw_region->lw_found);
 }
-__attribute__((__noinline__, __unused__)) static void lw_leave(const struct lw_state *lw_self,
+LW_OUTLINE void lw_leave(const struct lw_state *lw_self,
                                                                struct lw_state *lw_region) {
   const unsigned long lw_now = lw_environment();
   const unsigned long lw_new = (lw_now | lw_take_other_flags()) & ~lw_region->lw_found & LW_FLAGS;
@@ -337,7 +388,7 @@ __attribute__((__noinline__, __unused__)) static void lw_leave(const struct lw_s
   LW_ERRNO = lw_thread() ? lw_self->lw_old_errno : 0;
 }
 /* Whether every thread has room for variables of so many bytes, twice over. */
-__attribute__((__unused__)) static _Bool lw_stacks_hold(unsigned long lw_frame) {
+LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
   static __thread unsigned long lw_least;
   if (!lw_least) {
     unsigned long lw_found = ~0UL;
@@ -359,7 +410,7 @@ __attribute__((__unused__)) static _Bool lw_stacks_hold(unsigned long lw_frame) 
 #define LW_IS_ON (!lw_is_off)
 extern char *lw_variable(const char *) __asm__("getenv");
 static _Bool lw_is_off;
-__attribute__((__constructor__)) static void lw_read_switch(void) {
+__attribute__((__constructor__)) LW_OUTLINE void lw_read_switch(void) {
   const char *lw_value = lw_variable("LOOPWRIGHT_OFF");
   lw_is_off = lw_value && lw_value[0] && (lw_value[0] != '0' || lw_value[1]);
 }

@@ -77,7 +77,7 @@ class Cases(CommandTest):
         if "// expect: parallel" in text:
             before, after = (len(PARALLEL.findall(t)) for t in [text, optimized.read_text()])
             self.assertGreater(after, before, "nothing was made parallel")
-            self.build(["gcc", "-O1", "-fopenmp", LEAVE_MARK], optimized, [])
+            self.build(["gcc", "-O2", "-fopenmp", LEAVE_MARK], optimized, [])
             self.output(threads=2)
             self.assertTrue((self.folder / MARK).exists(), "no new loop ran")
         self.assert_loop_kinds(case)

@@ -31,6 +31,8 @@ static Arithmetic own_needs(Arena *arena, const Source *source, Rounding roundin
     needs.refusal = "gcc 12 may fuse its complex products, whatever the flags";
   if (may_fuse)
     probes = with(arena, probes, rewriting.regroups ? "LW_EACH_OPERATION" : "LW_EACH_STATEMENT");
+  if (may_fuse && rounding.may_fold_products)
+    probes = with(arena, probes, "LW_EACH_CONSTANT");
   if (may_fuse && rounding.has_pairs)
     needs.pin = pairs_pin(dialect);
   needs.fears_fusing = may_fuse && dialect->contraction == CONTRACTION_UNASKED;

@@ -10,7 +10,7 @@ static bool roots_are_noted_last(const Scop *scop) { return scop->errors == ERRN
 
 static bool has_roots_noted_last(const Scop *scop) {
   for_each (Statement, statement, scop->statements)
-    if (statement->has_roots)
+    if (statement->plain_roots->len)
       return roots_are_noted_last(scop);
   return false;
 }
@@ -92,7 +92,7 @@ static GPtrArray *time_of(Generator *generator, const Item *item) {
 void note_errno(Generator *generator, const Item *item, bool is_ordered) {
   const Scop *scop = generator->scop;
   const Statement *statement = item->piece->statement;
-  if (!statement->errors && (!statement->has_roots || roots_are_noted_last(scop)))
+  if (!statement->errors && (!statement->plain_roots->len || roots_are_noted_last(scop)))
     return;
   GPtrArray *time = is_ordered && statement->fails_in_order ? time_of(generator, item) : NULL;
   put_line(generator, "LW_NOTE_ERRNO(%s, %u, %s);", generator->ledger.state, time ? time->len : 0,
@@ -100,7 +100,7 @@ void note_errno(Generator *generator, const Item *item, bool is_ordered) {
 }
 
 const char *team_test(Generator *generator, const GPtrArray *items) {
-  if (generator->scop->source->dialect.handlers_jump)
+  if (generator->scop->source->dialect.tends_own_threads)
     return "0";
   long frame = 0;
   for_each (Item, item, items)
@@ -108,8 +108,9 @@ const char *team_test(Generator *generator, const GPtrArray *items) {
   return format(generator, "LW_MAY_START(%ld)", frame > SMALL_FRAME ? frame : 0);
 }
 
-Ledger team_open(Generator *generator) {
+Ledger team_open(Generator *generator, const char *test) {
   Ledger outer = generator->ledger;
+  put_line(generator, "LW_BEFORE_TEAM(%s, %s);", outer.state, test ? test : "1");
   put_line(generator, TEAM_PRAGMA ")");
   open_block(generator);
   generator->ledger = ledger_new(generator, "thread");
@@ -123,6 +124,7 @@ void team_close(Generator *generator, Ledger outer) {
   note_roots(generator);
   put_line(generator, "LW_LEAVE(%s, %s);", generator->ledger.state, outer.state);
   close_brace(generator);
+  put_line(generator, "LW_AFTER_TEAM(%s);", outer.state);
   generator->ledger = outer;
   generator->is_in_team = false;
 }

@@ -121,7 +121,7 @@ static void emit_trees(const Walk *walk) {
                                      : format(generator, ", 1 + LW_MAX(%s, 0) / %d",
                                               range_length_text(generator, &range), CHUNKS);
   int indent = generator->indent;
-  Ledger outer = team_open(generator);
+  Ledger outer = team_open(generator, NULL);
   put_line(generator, "LW_OMP(omp for schedule(dynamic%s) nowait)", chunk);
   open_brace(generator, "for (long %s = %s; %s <= %s; %s += %d)", block,
              bound_text(generator, &range, false, 0), block, last, block, size);
@@ -158,7 +158,7 @@ static void emit_combs(const Walk *walk, const char *gap) {
   put_line(generator, "const long %s = ((%s - 1) / (%d * LW_THREADS) + 1) * %d;", width, gap, line,
            line);
   int indent = generator->indent;
-  Ledger outer = team_open(generator);
+  Ledger outer = team_open(generator, NULL);
   put_line(generator, "LW_OMP(omp for schedule(static) nowait)");
   open_brace(generator, "for (long %s = 0; %s < %s; %s += %s)", block, block, gap, block, width);
   open_brace(generator, "for (long %s = %s + %s; %s < %s; %s += %s)", start,

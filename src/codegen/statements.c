@@ -109,7 +109,7 @@ static char *substitute(const Node *node, void *data) {
   if (!binding && node->kind == NODE_CALL &&
       node == statement_norm_call(context->item->piece->statement))
     return larger_text(node, data);
-  if (!binding && node_is_square_root(node)) {
+  if (!binding && g_ptr_array_find(context->item->piece->statement->plain_roots, node, NULL)) {
     g_autofree char *argument = expression_text(node->children[0], substitute, data);
     return g_strdup(square_root_text(generator, node, argument));
   }

@@ -108,10 +108,9 @@ static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope,
   for (int inner = 1; inner < count; inner++)
     if (accumulators.clause[0] || nest_has_accumulators(generator, items, level + inner))
       count = inner;
-  if (test)
-    put_line(generator, "LW_ONE_THREAD_UNLESS(%s, %s);", test, generator->ledger.state);
-  gssize clauses_start = (gssize)generator->text->len + 2L * indent + (gssize)strlen(TEAM_PRAGMA);
-  Ledger outer = team_open(generator);
+  Ledger outer = team_open(generator, test);
+  const char *text = generator->text->str;
+  gssize clauses_start = g_strrstr(text, TEAM_PRAGMA) + strlen(TEAM_PRAGMA) - text;
   put_line(generator, "LW_OMP(omp for%s schedule(%s)%s nowait)",
            count > 1 ? format(generator, " collapse(%d)", count) : "",
            schedule_text(generator, items, scope), accumulators.clause);
@@ -133,8 +132,6 @@ static void emit_shared(Generator *generator, const GPtrArray *all, Scope scope,
   close_to(generator, indent + 1);
   undeclare(generator, outermost);
   team_close(generator, outer);
-  if (test)
-    put_line(generator, "LW_ALL_THREADS(%s);", outer.state);
   g_string_insert(generator->text, clauses_start,
                   copies_clause(generator, items, generator->text->str + clauses_start));
   accumulators_close(generator, &accumulators);

@@ -15,7 +15,7 @@ typedef struct {
   GArray *including;   /* bool: whether each open file is standard */
   GHashTable *defined; /* the names of all macros so far */
   bool obeys_simd;     /* under -fopenmp-simd */
-  bool retargets;      /* a pragma of the user's changes what gcc predefines */
+  bool retargets, reoptimizes;      /* a pragma of the user's changes what gcc predefines */
   char *problem;
 } Scan;
 
@@ -91,8 +91,11 @@ static void read_definition(Scan *scan, const char *line) {
 static void read_pragma(Scan *scan, const char *line) {
   if (current_passage(scan)->is_standard)
     return;
-  scan->retargets |= g_regex_match_simple("^#pragma\\s+GCC\\s+(target|optimize)", line, 0, 0);
-  if (g_regex_match_simple("^#pragma\\s+(STDC|\\w+\\s+diagnostic)\\b", line, G_REGEX_RAW, 0))
+  scan->retargets |= g_regex_match_simple("^#pragma\\s+GCC\\s+target", line, G_REGEX_RAW, 0);
+  scan->reoptimizes |= g_regex_match_simple("^#pragma\\s+GCC\\s+optimize", line, G_REGEX_RAW, 0);
+  if (!g_regex_match_simple("^#pragma\\s+(pack|align|options|ms_struct|weak|redefine_extname|"
+                            "float_control|(GCC\\s+)?(no)?unroll|clang\\s+(?!diagnostic))",
+                            line, G_REGEX_RAW, 0))
     return;
   g_auto(GStrv) words = g_regex_split_simple("\"[^\"]*\"|\\W+", line, G_REGEX_RAW, 0);
   for (char **word = words; *word && !scan->problem; word++)
@@ -153,12 +156,21 @@ static void blank_intrinsics(Preprocessed *preprocessed) {
   }
 }
 
+static void rename_atomics(GString *plain) {
+  for (char *at = plain->str; (at = strstr(at, "_Atomic")); at++) {
+    const char *after = at + strlen("_Atomic");
+    if (at > plain->str && !g_ascii_isalnum(at[-1]) && at[-1] != '_' && strchr(" (\n", *after))
+      memcpy(at, after[strspn(after, " \n")] == '(' ? ATOMIC_TYPE : ATOMIC_QUALIFIER, after - at);
+  }
+}
+
 /* Under -E, gcc before 14 leaves its own macros as they were before such a pragma. */
-static char *find_target_macro(const Preprocessed *preprocessed) {
+static char *find_changed_macro(const Preprocessed *preprocessed, bool retargets) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  g_autoptr(GRegex) test = g_regex_new("\\b(?!__(FILE|LINE|GNUC\\w*|VA_\\w+|STDC\\w*|FUNCTION|DATE|"
-                                       "TIME)__)(__[A-Z]\\w*|FP_FAST\\w+)",
-                                       G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) test = g_regex_new(
+      retargets ? "\\b(?!__(FILE|LINE|GNUC\\w*|VA_\\w+|STDC\\w*|FUNCTION|DATE|TIME)__)(__[A-Z]\\w*|FP_FAST\\w+)"
+                : "\\b__(OPTIMIZE\\w*|NO_INLINE__|[A-Z_]*(MATH|NANS|ZEROS)\\w*)",
+      G_REGEX_RAW, 0, NULL);
   for (guint i = 0; i < preprocessed->passages->len; i++) {
     const Passage *passage = &g_array_index(preprocessed->passages, Passage, i);
     if (passage->is_standard || !g_hash_table_add(seen, (char *)passage->path))
@@ -184,12 +196,16 @@ static Preprocessed *read_output(GString *text, const CompilerLine *line, GError
   g_autoptr(GArray) including = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(bool)), 1);
   g_autoptr(GHashTable) defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_array_append_val(result->passages, ((Passage){.text_line = 1, .path = "", .line = 1}));
-  Scan scan = {result, including, defined, compiler_line_has(line, "-fopenmp-simd"), false, NULL};
+  Scan scan = {result, including, defined, .obeys_simd = compiler_line_has(line, "-fopenmp-simd")};
   read_lines(&scan);
   blank_intrinsics(result);
   result->traits = compiler_traits(result->macros);
-  if (!scan.problem && scan.retargets && !result->traits.is_clang)
-    scan.problem = find_target_macro(result);
+  if (!result->traits.is_clang)
+    rename_atomics(result->plain);
+  if (!scan.problem && (scan.retargets || scan.reoptimizes) && !result->traits.is_clang)
+    scan.problem = find_changed_macro(result, scan.retargets);
+  if (!scan.problem && preprocessed_matches(result, "\\b(u8|[uUL])?R\"[^\\s()\"]*\\("))
+    scan.problem = g_strdup("a raw string may hold lines that look like directives");
   g_autofree char *problem = scan.problem;
   if (problem || !g_str_has_prefix(text->str, "# ") ||
       !g_hash_table_contains(result->macros, "__GNUC__")) {

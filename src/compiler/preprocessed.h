@@ -4,6 +4,10 @@
 #include "compiler/compiler.h"
 #include "support/cleanup.h"
 
+/* In `plain`, these stand for gcc's _Atomic, whose built-ins clang has for other types only. */
+#define ATOMIC_QUALIFIER "_Shared"
+#define ATOMIC_TYPE "_Common"
+
 /* From `offset` up to the next Passage, the text comes from one file. */
 typedef struct {
   guint offset;

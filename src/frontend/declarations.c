@@ -245,15 +245,13 @@ static enum CXChildVisitResult find_attribute(CXCursor cursor, CXCursor parent G
   return CXChildVisit_Continue;
 }
 
+/* It may be spelled in a pragma, in _Pragma's string or in the argument of a macro. */
 static bool is_thread_private(const Reader *reader, const char *name) {
-  if (!g_hash_table_contains(reader->names, "threadprivate"))
-    return false;
+  g_autofree char *escaped = g_regex_escape_string(name, -1);
+  g_autofree char *pattern = g_strdup_printf("threadprivate\\s*\\([^)]*\\b%s\\b", escaped);
   for_each (SourceFile, file, reader->files)
-    for_each (Directive, directive, file->directives)
-      if (token_is(file, directive->first_token + 1, "threadprivate"))
-        for (guint i = directive->first_token; i < directive->end_token; i++)
-          if (token_is(file, i, name))
-            return true;
+    if (file->has_threadprivate && g_regex_match_simple(pattern, file->text, G_REGEX_RAW, 0))
+      return true;
   return false;
 }
 

@@ -284,6 +284,7 @@ static void scan_file(CXFile handle, CXSourceLocation *stack, unsigned depth, CX
   SourceFile *file = arena_make(reader->arena, SourceFile);
   file->handle = handle;
   file->text = clang_getFileContents(reader->unit, handle, &file->length);
+  file->has_threadprivate = g_strstr_len(file->text, (gssize)file->length, "threadprivate");
   file->tokens = new_array(reader, sizeof(Token));
   file->directives = arena_list(reader->arena);
   file->skipped = new_array(reader, sizeof(Range));

@@ -61,7 +61,8 @@ static void add_preprocessor_flags(char **compiler_flags, GPtrArray *kept) {
 }
 
 static void add_flags_for_preprocessed(const Preprocessed *preprocessed, GPtrArray *kept) {
-  WORDS_ADD(kept, "-undef", "-ferror-limit=0", "-fno-spell-checking", "-D__malloc__(...)=");
+  WORDS_ADD(kept, "-undef", "-ferror-limit=0", "-fno-spell-checking", "-D__malloc__(...)=",
+ "-D_mm_prefetch=loopwright_prefetch", "-D" ATOMIC_QUALIFIER "=volatile", "-D" ATOMIC_TYPE "(type)=volatile __typeof__(type)");
   if (g_hash_table_contains(preprocessed->macros, "__aarch64__"))
     words_add(kept, "--target=aarch64-linux-gnu");
 }
@@ -137,8 +138,9 @@ Dialect dialect_of(const Reader *reader, char **compiler_flags) {
                       !MENTIONS(reader, "fp", "clang");
   dialect.has_other_targets = MENTIONS(reader, "target", "GCC") ||
                               MENTIONS(reader, "(", "target", "__target__", "target_clones");
-  dialect.handlers_jump =
-      MENTIONS(reader, "(", "longjmp", "_longjmp", "siglongjmp", "swapcontext", "setcontext") &&
-      MENTIONS(reader, "(", "signal", "sigaction");
+  dialect.tends_own_threads =
+      MENTIONS(reader, "parallel", "omp") &&
+      MENTIONS(reader, "(", "threadprivate", "raise", "pthread_kill", "fork", "fesetround",
+               "fesetenv", "_mm_setcsr", "_MM_SET_FLUSH_ZERO_MODE", "_MM_SET_DENORMALS_ZERO_MODE");
   return dialect;
 }

@@ -1,5 +1,6 @@
 /* Functions, and how far the definition that we see can be relied on. */
 #include "frontend/reader.h"
+#include "support/intern.h"
 
 /* libclang has no cursor for most attributes, but prints them. */
 static bool has_attribute(CXCursor declaration, const char *names) {
@@ -30,6 +31,21 @@ static bool is_named_by_pragma(const Reader *reader, CXCursor declaration) {
   return false;
 }
 
+/* clang drops an attribute that follows the definition, and gcc obeys it. */
+static bool says_weak(Reader *reader, CXCursor declaration) {
+  const SourceFile *file = cursor_file(reader, declaration);
+  if (!file || clang_isCursorDefinition(declaration))
+    return false;
+  guint start = declaration_range(file, declaration).start, end = file_token_at(file, start);
+  while (file_token(file, end) && !token_is(file, end, ";"))
+    end++;
+  guint stop = file_token(file, end) ? file_token(file, end)->range.start : start;
+  g_autofree char *text = g_strndup(file->text + start, stop - start);
+  g_autoptr(GPtrArray) names = names_reached(reader, text);
+  return g_ptr_array_find(names, intern("weak"), NULL) ||
+         g_ptr_array_find(names, intern("__weak__"), NULL);
+}
+
 static bool is_standard(const Reader *reader, CXCursor declaration) {
   return location_is_standard(reader, clang_getCursorLocation(declaration));
 }
@@ -47,7 +63,7 @@ void function_note_declaration(Reader *reader, CXCursor declaration) {
   }
   declared->is_weak |= has_attribute(declaration, "weak|weakref|alias|ifunc") ||
                        (clang_getCursorLinkage(declaration) != CXLinkage_Internal &&
-                        is_named_by_pragma(reader, declaration));
+                        (is_named_by_pragma(reader, declaration) || says_weak(reader, declaration)));
   declared->is_never_inlined |= has_attribute(declaration, "noinline");
   declared->is_gnu_inline |= has_attribute(declaration, "gnu_inline");
   declared->is_external |= !clang_Cursor_isFunctionInlined(declaration) ||

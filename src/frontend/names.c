@@ -10,7 +10,7 @@
   "omp|parallel|simd|schedule|dynamic|guided|collapse|nowait|critical|reduction|min|max|"          \
   "firstprivate|num_threads)$"
 
-static bool is_ours(const char *name) {
+bool is_generated_word(const char *name) {
   static GRegex *regex;
   if (g_once_init_enter(&regex))
     g_once_init_leave(&regex, g_regex_new(OUR_WORDS, G_REGEX_RAW, 0, NULL));
@@ -23,7 +23,7 @@ bool source_macro_shadows(const Source *source, const char *name) {
 
 bool macro_shadows(const Reader *reader, const char *name) {
   return macro_named(reader, name) &&
-         (g_hash_table_contains(reader->identifiers, name) || is_ours(name));
+         (g_hash_table_contains(reader->identifiers, name) || is_generated_word(name));
 }
 
 bool text_reaches_shadowing_macro(Reader *reader, const char *text) {

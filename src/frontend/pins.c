@@ -2,6 +2,7 @@
    other -D values. A pin is a compile-time test that something it relies on has not changed. */
 #include "compiler/headers.h"
 #include "frontend/reader.h"
+#include "support/files.h"
 
 typedef struct {
   const Source *source;
@@ -160,6 +161,26 @@ static bool is_read_already(const Reader *reader, const char *name) {
   return false;
 }
 
+/* Whether the header lies beside the file, and defines no macro that the program has a use for. */
+static bool is_harmless(const Reader *reader, const SourceFile *file, const char *name) {
+  g_autofree char *folder = g_path_get_dirname(intern_taken(clang_getFileName(file->handle)));
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  g_autoptr(GString) text = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, NULL) : NULL;
+  if (!text)
+    return false;
+  g_autoptr(GRegex) directive = g_regex_new(
+      "#\\s*(?:(define|undef)|include|pragma\\s+(?!once))\\s*[<\"]?([^\\s(>\"]*)", G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  for (g_regex_match(directive, text->str, 0, &match); g_match_info_matches(match);
+       g_match_info_next(match, NULL)) {
+    g_autofree char *definition = g_match_info_fetch(match, 1), *subject = g_match_info_fetch(match, 2);
+    if (*definition ? g_hash_table_contains(reader->names, subject) || is_generated_word(subject)
+                    : !header_name_is_standard(subject))
+      return false;
+  }
+  return true;
+}
+
 /* A header that this build skips could redefine anything, so it must stay skipped. */
 static void pin_skipped_inclusion(Pinner *pinner, const SourceFile *file,
                                   const Directive *inclusion) {
@@ -168,7 +189,8 @@ static void pin_skipped_inclusion(Pinner *pinner, const SourceFile *file,
     return;
   g_autofree char *name = g_strndup(file->text + first->range.start + 1,
                                     MAX((int)(inclusion->range.end - first->range.start) - 2, 0));
-  if (header_name_is_standard(name) || is_read_already(pinner->reader, name))
+  if (header_name_is_standard(name) || is_read_already(pinner->reader, name) ||
+ is_harmless(pinner->reader, file, name))
     return;
   const Directive *skipped = inclusion->branch;
   while (skipped->branch && !is_taken(file, skipped->branch))

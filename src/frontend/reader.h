@@ -37,6 +37,7 @@ struct SourceFile {
   GArray *expansions;         /* Range: the outermost macro calls */
   GArray *spans[2];           /* Range, by SpanKind */
   bool is_conditional;        /* included under an #if, or by a macro */
+  bool has_threadprivate;
   const SourceFile *includer; /* NULL for the main file, and after -include */
   guint included_at;
 };
@@ -122,6 +123,7 @@ bool declaration_is_configurable(Reader *reader, CXCursor declaration);
 
 /* names.c */
 void names_note_declaration(Reader *reader, CXCursor declaration); /* one at file scope */
+bool is_generated_word(const char *name); /* a keyword of C or OpenMP that new loops use */
 bool macro_shadows(const Reader *reader, const char *name);
 bool text_reaches_shadowing_macro(Reader *reader, const char *text);
 

@@ -16,7 +16,7 @@
 /* These count the user's own lines and branches, or leave no C library to call. */
 #define KEEPS_LOOPS                                                                                \
   "^-(-?coverage|f(test-coverage|profile-(arcs|(instr-)?generate(=.*)?)|cs-profile-generate.*|"    \
-  "coverage-mapping|freestanding)|nostdlib|nodefaultlibs|nolibc)$"
+  "coverage-mapping|instrument-functions.*|freestanding)|nostdlib|nodefaultlibs|nolibc)$"
 
 typedef struct {
   const char *source;
@@ -183,6 +183,8 @@ static bool launch_optimize(Launch *launch, Unit *unit, const OptimizeOptions *o
     return false;
   if (launch->verbosity == VERBOSITY_SUMMARIES)
     fputs(optimized->summary->str, stderr);
+  if (launch->verbosity == VERBOSITY_SUMMARIES && source->unreadable && optimized->regions_changed)
+    note_as_written(launch, "a function", source->unreadable);
   if (!launch->fusing_at)
     launch->fusing_at = g_steal_pointer(&optimized->fusing_at);
   if (!optimized->regions_changed)

@@ -104,7 +104,7 @@ static Builder builder_new(Scop *scop, Lessons *lessons, Obstacle *obstacle) {
                      .copied = arena_table(arena),
                      .written_so_far = arena_table(arena),
                      .updates = arena_table(arena),
-                     .callers = arena_list(arena)};
+                     .calls = arena_list(arena)};
   for (int i = 0; i < MAX_INNER_DEPTH; i++)
     builder.iterators[i] =
         arena_own(arena, isl_id, isl_id_alloc(scop->ctx, arena_printf(arena, "#%d", i), NULL));
@@ -146,7 +146,7 @@ static void check_early_reads(Builder *builder) {
 static void note_failures(Builder *builder) {
   for_each (Statement, statement, builder->scop->statements)
     statement->fails_in_order =
-        builder->scop->errors == ERRNO_EITHER && (statement->errors || statement->has_roots);
+        builder->scop->errors == ERRNO_EITHER && (statement->errors || statement->plain_roots->len);
 }
 
 static void run_passes(Builder *builder) {

@@ -80,7 +80,7 @@ typedef struct {
   GHashTable *written_so_far; /* Array: scalars that the statement has surely set */
   GHashTable *updates;        /* Node -> Update */
   const Node *call;           /* the outermost call being looked into */
-  GPtrArray *callers;         /* Function */
+  GPtrArray *calls;           /* Node: it, and those within it that lead here */
   int calls_entered;
   bool header_has_effects;
   bool statement_writes_in_calls;
@@ -201,6 +201,10 @@ const Root *root_base(const Root *root);
 /* calls.c */
 void merge_call_accesses(Builder *builder);
 Value evaluate_call(Builder *builder, const Node *node, bool wanted);
+
+/* folding.c */
+void check_folded_call(Builder *builder, const Node *call); /* of a pure library function */
+void note_folded_product(Builder *builder, const Node *product);
 
 /* statements.c, loops.c */
 void walk(Builder *builder, const Node *node);

@@ -11,8 +11,10 @@ static void note_errors(Builder *builder, const Node *call) {
   if (!statement || !errors)
     return;
   statement->has_calls = true;
-  if (node_is_square_root(call) && !builder->call)
-    statement->has_roots = true;
+  /* A compiler would take a root that is free of effects in branches that are not taken, too. */
+  bool is_guarded = builder->branches || builder->is_conditional;
+  if (node_is_square_root(call) && !builder->call && !is_guarded)
+    g_ptr_array_add(statement->plain_roots, (void *)call);
   else
     statement->errors |= errors;
 }
@@ -24,6 +26,7 @@ static Value evaluate_library_call(Builder *builder, const Node *node, bool want
              node->function->pure ? doubt : "whose effects keep their order");
     return (Value){0};
   }
+  check_folded_call(builder, node);
   note_errors(builder, node);
   bool is_absolute = wanted && node_means(node, MEANS_ABSOLUTE);
   const Polynomial *argument = NULL;
@@ -45,15 +48,19 @@ static const Node *sole_result(const Function *function) {
              : NULL;
 }
 
+static gboolean is_call_of(const void *call, const void *function) {
+  return ((const Node *)call)->function == function;
+}
+
 static bool may_look_into(Builder *builder, const Node *node) {
   const Function *function = node->function;
   const char *doubt = function_doubt(builder->scop->source, function);
   if (doubt)
     obstruct(builder, node, "it calls `%s`, %s", function->name, doubt);
-  else if (g_ptr_array_find(builder->callers, function, NULL) ||
+  else if (g_ptr_array_find_with_equal_func(builder->calls, function, is_call_of, NULL) ||
            node_is_within(builder->scop->first, function->body))
     obstruct(builder, node, "`%s` is recursive", function->name);
-  else if (builder->callers->len == MAX_CALL_DEPTH || ++builder->calls_entered > MAX_CALLS_ENTERED)
+  else if (builder->calls->len == MAX_CALL_DEPTH || ++builder->calls_entered > MAX_CALLS_ENTERED)
     obstruct(builder, node, "its calls are too many or too deep to follow");
   else if ((int)function->parameters->len != node->child_count)
     obstruct(builder, node, "`%s` takes a varying number of arguments", function->name);
@@ -77,7 +84,7 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
 
   Builder outer = *builder;
   builder->call = outer.call ? outer.call : node;
-  g_ptr_array_add(builder->callers, (void *)function);
+  g_ptr_array_add(builder->calls, (void *)node);
   for_each (Variable, variable, function->variables)
     if (variable->storage < STORAGE_STATIC)
       keep_private(builder, variable);
@@ -95,7 +102,7 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
     walk(builder, function->body);
     branch_leave(builder, &body);
   }
-  g_ptr_array_remove_index(builder->callers, builder->callers->len - 1);
+  g_ptr_array_remove_index(builder->calls, builder->calls->len - 1);
   builder->call = outer.call;
   /* A string is an obstacle, but what the function does with it makes the better reason. */
   for (int i = 0; i < node->child_count; i++)

@@ -160,6 +160,7 @@ static Value evaluate_binary(Builder *builder, const Node *node, bool wanted) {
     evaluate(builder, node->children[0], false);
     return evaluate(builder, node->children[1], wanted);
   }
+  note_folded_product(builder, node);
   bool is_pointer = type_is_indexable(node->type);
   wanted = is_pointer || (wanted && node->type->kind == TYPE_INTEGER);
   Value left = evaluate(builder, node->children[0], wanted);

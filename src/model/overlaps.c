@@ -223,11 +223,13 @@ static bool types_may_alias(const Type *a, const Type *b) {
   return a->kind == b->kind && a->bytes == b->bytes;
 }
 
-static bool differ_in_type(const Builder *builder, const Group *a, const Group *b) {
+static bool differ_in_type(Builder *builder, const Group *a, const Group *b) {
   for_each (Array, one, a->arrays)
     for_each (Array, other, b->arrays)
       if (types_may_alias(one->shape->type, other->shape->type))
         return false;
+  if (builder->scop->source->dialect.strict_aliasing)
+    require(builder, "LW_TYPES_ARE_APART");
   return builder->scop->source->dialect.strict_aliasing;
 }
 

@@ -5,7 +5,8 @@ typedef struct {
   const Scop *scop;           /* or NULL */
   const Statement *statement; /* likewise */
   GHashTable *callees;
-  bool computes, has_sum, has_difference, has_complex_product;
+  bool computes, has_sum, has_complex_product;
+  bool adds_product, subtracts_product;
   bool regroups, stores_constants, converts_counters;
   bool has_loose_product; /* some sum may use it */
   bool leaves_product;    /* in a variable, where a sum after the region may find it */
@@ -99,6 +100,16 @@ static bool varies(const Node *node, const void *data) {
          proven(isl_multi_pw_aff_involves_dims(access->index, isl_dim_in, 0, statement->depth));
 }
 
+static bool may_take_product(const Node *operation) {
+  for (int i = operation->kind == NODE_ASSIGN; i < operation->child_count; i++) {
+    const Node *operand = node_without_implicit_casts(operation->children[i]);
+    if (expression_is_product(operand) || operand->kind == NODE_VARIABLE ||
+        operand->kind == NODE_CALL)
+      return true;
+  }
+  return false;
+}
+
 static bool survey_node(const Node *node, const void *data) {
   Survey *survey = (Survey *)data;
   const Statement *statement = survey->statement;
@@ -117,7 +128,10 @@ static bool survey_node(const Node *node, const void *data) {
   bool is_operation = is_floating_operation(node);
   bool adds = is_operation && (node->op == OP_ADD || node->op == OP_SUBTRACT);
   survey->has_sum |= adds;
-  survey->has_difference |= is_operation && (node->op == OP_SUBTRACT || node->op == OP_MINUS);
+  bool takes_product = is_operation && may_take_product(node);
+  survey->adds_product |= takes_product && node->op == OP_ADD;
+  survey->subtracts_product |=
+      is_operation && (node->op == OP_MINUS || (takes_product && node->op == OP_SUBTRACT));
   survey->has_fixed_sum |= adds && statement && !statement->is_box &&
                            node_function(node) == node_function(statement->node) &&
                            node_find(node, is_variable_or_call, NULL) &&
@@ -170,10 +184,11 @@ static Rounding conclude(const Survey *survey, bool may_store_pairs) {
                     .may_fuse = feeds_sum || survey->leaves_product || survey->has_fixed_sum ||
                                 survey->has_complex_product,
                     .regroups = survey->regroups,
+ .may_fold_products = survey->scop && survey->scop->may_fold_products,
                     .stores_constants = survey->stores_constants,
                     .converts_counters = survey->converts_counters,
                     .has_pairs = survey->has_complex_product ||
-                                 (feeds_sum && survey->has_difference && may_store_pairs)};
+                                 (feeds_sum && survey->adds_product && survey->subtracts_product && may_store_pairs)};
 }
 
 Rounding scop_rounding(const Scop *scop) {
@@ -214,18 +229,27 @@ Rounding node_rounding(const Node *node) {
   return conclude(&survey, node_find(node, stores_beside_earlier, targets));
 }
 
+/* Once a call is inlined, the compiler may keep the cells of such an object in registers. */
+static bool lends_small_local(const Node *node, const void *data G_GNUC_UNUSED) {
+  enum { LARGEST = 256 };
+  const Variable *variable = node->kind == NODE_VARIABLE ? node->variable : NULL;
+  return variable && variable->storage == STORAGE_LOCAL && variable->escapes &&
+         variable->type->bytes > 0 && variable->type->bytes <= LARGEST;
+}
+
 static bool is_swaying_call(const Node *node, const void *callee) {
   if (node->kind != NODE_CALL || node->function != callee)
     return false;
   bool is_in_loop = false;
   for (const Node *above = node; above; above = above->parent)
     is_in_loop |= node_is_loop(above);
-  return node->parent->kind != NODE_BLOCK &&
-         (is_in_loop || is_floating(node) || node->parent->kind == NODE_RETURN);
+  bool is_used = node->type->kind != TYPE_OTHER && node->parent->kind != NODE_BLOCK;
+  return node_find(node, lends_small_local, NULL) ||
+         (is_used && (is_in_loop || is_floating(node) || node->parent->kind == NODE_RETURN));
 }
 
 static bool sways(const Source *source, const Function *function, GHashTable *seen) {
-  if (function->result->kind == TYPE_OTHER || !g_hash_table_add(seen, (void *)function))
+  if (!g_hash_table_add(seen, (void *)function))
     return false;
   for_each (Function, caller, source->functions)
     if (node_find(caller->body, is_swaying_call, function) &&

@@ -10,6 +10,7 @@ typedef struct {
   bool regroups;          /* the model has moved a product into an expression where it was not */
   bool stores_constants;  /* that joined loops would let the compiler fold into what reads them */
   bool converts_counters; /* to floating point, which it folds where a loop is unrolled */
+  bool may_fold_products; /* as in the Scop */
   /* It has what gcc 12's vectorizer takes for complex products, which it fuses under any flags. */
   bool has_pairs;
 } Rounding;
@@ -19,7 +20,7 @@ Rounding scop_rounding(const Scop *scop);
 /* The same for a statement that has no model. */
 Rounding node_rounding(const Node *node);
 
-/* Whether the function's result may meet a product or a sum in a caller, where what is fused then
+/* Whether the function's results may meet a product or a sum in a caller, where what is fused then
    depends on whether the compiler inlines it, or moves it out of a loop. */
 bool function_sways_fusing(const Source *source, const Function *function);
 

@@ -24,6 +24,7 @@ Statement *statement_new(Scop *scop, const Node *node) {
   statement->node = node;
   statement->accesses = arena_list(scop->arena);
   statement->bindings = arena_table(scop->arena);
+  statement->plain_roots = arena_list(scop->arena);
   statement->local_copies = arena_list(scop->arena);
   return statement;
 }
@@ -46,7 +47,7 @@ static void end_statement(Builder *builder) {
   bool writes = false;
   for_each (Access, access, statement->accesses)
     writes |= access->is_write;
-  if (!writes && (statement->errors || statement->has_roots))
+  if (!writes && (statement->errors || statement->plain_roots->len))
     obstruct(builder, statement->node, "it calls mathematics only for what that leaves in errno");
   if (!writes || is_impossible(builder, builder->domain)) {
     for_each (Access, access, statement->accesses) {

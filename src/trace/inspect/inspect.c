@@ -173,6 +173,7 @@ static void put_executor(Writer *writer) {
   put(writer, 2, "LOOPWRIGHT_ON_ENTRY(%u);\n#endif",
       source_locate(sweep->source, sweep->loop).line);
   put(writer, 2, "const int %s = lw_levels_threads(&%s);", threads, levels);
+  PUT_RENAMED(writer, 2, "LW_BEFORE_TEAM(%s, 1);", writer->region);
   put(writer, 0, "#pragma omp parallel");
   put(writer, 2, "{");
   PUT_RENAMED(writer, 3, "LW_JOIN(%s, %s);", thread, writer->region);
@@ -194,6 +195,7 @@ static void put_executor(Writer *writer) {
   put(writer, 3, "}");
   PUT_RENAMED(writer, 3, "LW_LEAVE(%s, %s);", thread, writer->region);
   put(writer, 2, "}");
+  PUT_RENAMED(writer, 2, "LW_AFTER_TEAM(%s);", writer->region);
 }
 
 static void put_attempt(Writer *writer, const char *is_valid) {

@@ -199,10 +199,10 @@ static void check_text(Sweep *sweep) {
     sweep_refuse(sweep, loop, "a macro spells its header");
   if (source_pragma_before(source, loop) != PRAGMA_NONE)
     sweep_refuse(sweep, loop, "a pragma stands before it");
-  if (source->dialect.foreign_flag || source->dialect.handlers_jump)
+  if (source->dialect.foreign_flag || source->dialect.tends_own_threads)
     sweep_refuse(sweep, loop,
                  source->dialect.foreign_flag ? "a flag changes the meaning of C"
-                                              : "a signal handler may jump out of it");
+                                              : "the file relies on the state of OpenMP's threads");
 }
 
 static bool varies_in_loop(const Node *node, const void *loop) {

@@ -1,0 +1,126 @@
+/* Finds operands that the compiler may know as constants in the loops as written, and not in new
+   ones, which run in another function or keep this one from being inlined. It folds `cbrt(27)` and
+   `pow(x, 2)` to other bits than the library gives, and clang folds `a * b + c` as if fused. */
+#include "model/builder.h"
+
+enum { MAX_LINKS = 6 };
+
+/* In the order in which they prevail. */
+typedef enum { SPELLED_OUT, KNOWN_OUTSIDE, VARYING } Constancy;
+
+typedef struct {
+  const Builder *builder;
+  guint calls; /* how many of the builder's calls lead here */
+  int links;   /* variables followed so far */
+  bool is_outside;
+  const Variable *variable; /* whose values are sought */
+} Inquiry;
+
+static Constancy constancy_of(Inquiry inquiry, const Node *node);
+
+static const Node *base_of(const Node *node) {
+  while (node->kind == NODE_MEMBER || node->kind == NODE_DEREFERENCE || node->kind == NODE_ADDRESS)
+    node = node->children[0];
+  return node;
+}
+
+/* What a node gives to the variable, or to a member of it; or NULL. */
+static const Node *value_given(const Node *node, const Variable *variable) {
+  guint position;
+  if (node->kind == NODE_CALL && node->function == variable->owner &&
+      g_ptr_array_find(node->function->parameters, variable, &position))
+    return (int)position < node->child_count ? node->children[position] : NULL;
+  if (node->kind == NODE_DECLARATION && node->variable == variable)
+    return node->children[0];
+  return node->kind == NODE_ASSIGN && node->op == OP_NONE &&
+                 base_of(node->children[0])->variable == variable
+             ? node->children[1]
+             : NULL;
+}
+
+static bool gives_value(const Node *node, const void *variable) {
+  return value_given(node, variable);
+}
+
+static bool gives_constant(const Node *node, const void *data) {
+  const Inquiry *inquiry = data;
+  const Node *value = value_given(node, inquiry->variable);
+  return value && constancy_of(*inquiry, value) != VARYING;
+}
+
+static Constancy of_outside_variable(Inquiry inquiry, const Variable *variable) {
+  const Scop *scop = inquiry.builder->scop;
+  inquiry.is_outside = true;
+  inquiry.variable = variable;
+  if (!variable->owner && !variable->is_assigned)
+    return variable->type->is_const ? SPELLED_OUT : VARYING;
+  const Node *body = (variable->owner ? variable->owner : node_function(scop->first))->body;
+  const Node *giver = node_find(body, gives_constant, &inquiry);
+  if (giver && variable->type->is_const)
+    return constancy_of(inquiry, value_given(giver, variable));
+  for_each (Function, function, scop->source->functions)
+    if (!giver && variable->storage == STORAGE_PARAMETER)
+      giver = node_find(function->body, gives_constant, &inquiry);
+  return giver ? KNOWN_OUTSIDE : VARYING;
+}
+
+static Constancy of_variable(Inquiry inquiry, const Variable *variable) {
+  const Builder *builder = inquiry.builder;
+  if (++inquiry.links > MAX_LINKS || variable->type->is_volatile)
+    return VARYING;
+  const Node *call = inquiry.calls ? builder->calls->pdata[inquiry.calls - 1] : NULL;
+  bool is_helpers = call && variable->owner == call->function;
+  if (inquiry.is_outside || !(is_helpers || g_hash_table_contains(builder->assigned, variable)))
+    return of_outside_variable(inquiry, variable);
+  if (variable->is_assigned)
+    return VARYING;
+  const Node *giver = variable->storage == STORAGE_PARAMETER
+                          ? call
+                          : node_find(variable->owner->body, gives_value, variable);
+  inquiry.calls -= giver == call;
+  return giver ? constancy_of(inquiry, value_given(giver, variable)) : VARYING;
+}
+
+static Constancy constancy_of(Inquiry inquiry, const Node *node) {
+  if (node->kind == NODE_VARIABLE)
+    return of_variable(inquiry, node->variable);
+  if (node->kind == NODE_INDEX || node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT ||
+      node->kind == NODE_OPAQUE || (node->kind == NODE_CALL && !node->function->pure))
+    return VARYING;
+  Constancy all = SPELLED_OUT;
+  for (int i = 0; i < node->child_count && all != VARYING; i++) {
+    Constancy child = constancy_of(inquiry, node->children[i]);
+    all = MAX(all, child);
+  }
+  return all;
+}
+
+static bool is_known_outside(const Builder *builder, const Node *node) {
+  return constancy_of((Inquiry){builder, builder->calls->len, 0, false, NULL}, node) ==
+         KNOWN_OUTSIDE;
+}
+
+void check_folded_call(Builder *builder, const Node *call) {
+  if (!call->function->pure->errors || node_means(call, MEANS_SQUARE_ROOT))
+    return;
+  const Node *known = is_known_outside(builder, call) ? call : NULL;
+  for (int i = 0; i < call->child_count && !known && node_means(call, MEANS_POWER); i++)
+    known = is_known_outside(builder, call->children[i]) ? call->children[i] : NULL;
+  if (!known || is_obstructed(builder))
+    return;
+  obstruct(builder, call,
+           "the compiler may know `%s` as a constant, and then round otherwise than `%s` does",
+           text_of(builder, known), call->function->name);
+  builder->obstacle->advice = known == call ? "compute it once, before the loop"
+                                            : "write the constant there, or make it `const`";
+}
+
+void note_folded_product(Builder *builder, const Node *product) {
+  const Node *user = product->parent;
+  while (user->kind == NODE_UNARY)
+    user = user->parent;
+  builder->scop->may_fold_products |= product->op == OP_MULTIPLY &&
+                                      product->type->kind == TYPE_FLOATING &&
+                                      (user->op == OP_ADD || user->op == OP_SUBTRACT) &&
+                                      is_known_outside(builder, product);
+}
