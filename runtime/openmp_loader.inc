@@ -17,7 +17,7 @@
   each(GOMP_loop_nonmonotonic_guided_next) each(GOMP_loop_end_nowait) each(GOMP_atomic_start)      \
   each(GOMP_atomic_end) each(GOMP_critical_name_start) each(GOMP_critical_name_end)                \
   each(omp_get_thread_num) each(omp_get_num_threads) each(omp_get_max_threads)                     \
-  each(omp_set_max_active_levels) each(omp_set_num_threads) each(omp_pause_resource_all)
+  each(omp_set_max_active_levels) each(omp_set_num_threads)
 #endif
 #define LOOPWRIGHT_JUMP(name)                                                                      \
   __attribute__((__used__)) static void *loopwright_to_##name = (void *)loopwright_skip;           \

@@ -31,14 +31,14 @@
 
 /* Whether the compiler takes objects of different types to be apart, as -fno-strict-aliasing
    forbids. It then answers without looking. */
-#define LW_TYPES_ARE_APART \
-  __extension__({ \
-    long lw_cell; \
-    void *lw_one = &lw_cell, *lw_other = &lw_cell; \
-    __asm__ volatile("" : "+r"(lw_one), "+r"(lw_other) : : "memory"); \
-    *(int *)lw_one = 1; \
-    *(float *)lw_other = 0; \
-    *(int *)lw_one == 1; \
+#define LW_TYPES_ARE_APART                                                                         \
+  __extension__({                                                                                  \
+    long lw_cell;                                                                                  \
+    void *lw_one = &lw_cell, *lw_other = &lw_cell;                                                 \
+    __asm__ volatile("" : "+r"(lw_one), "+r"(lw_other) : : "memory");                              \
+    *(int *)lw_one = 1;                                                                            \
+    *(float *)lw_other = 0;                                                                        \
+    *(int *)lw_one == 1;                                                                           \
   })
 
 #define LW_IS_ARRAY(object)                                                                        \

@@ -97,10 +97,10 @@ LW_INLINE unsigned long lw_take_other_flags(void) { return 0; }
     lw_product - LW_KEPT(lw_x *lw_x) == 0;                                                         \
   }))
 
-#define LW_EACH_CONSTANT \
-  LW_PROBE(__extension__({ \
-    double lw_known = 1 + (double)1 / (1L << 30); \
-    lw_known *lw_known - (1 + (double)1 / (1L << 29)) == 0; \
+#define LW_EACH_CONSTANT                                                                           \
+  LW_PROBE(__extension__({                                                                         \
+    double lw_known = 1 + (double)1 / (1L << 30);                                                  \
+    lw_known *lw_known - (1 + (double)1 / (1L << 29)) == 0;                                        \
   }))
 
 #define LW_TO_DOUBLE LW_PROBE(lw_x + lw_tiny == LW_KEPT(lw_x + lw_tiny))
@@ -142,9 +142,9 @@ extern int *lw_errno(void) __asm__("__errno_location") __attribute__((__const__)
 enum { lw_domain_error = 33, lw_range_error = 34, lw_longest_time = 25 };
 /* What a region, or one of its threads, has found and must leave behind. */
 struct lw_state {
-  unsigned long lw_found, lw_raised;           /* of the floating-point environment */
+  unsigned long lw_found, lw_raised;         /* of the floating-point environment */
   unsigned long lw_handled, lw_old_mask[16]; /* of signals */
-  int lw_old_errno, lw_error, lw_length, lw_lock, lw_withheld;
+  int lw_old_errno, lw_error, lw_length, lw_lock, lw_withheld, lw_cancelling;
   long lw_time[lw_longest_time]; /* when the loops as written would have met lw_error */
 };
 LW_INLINE void lw_enter(struct lw_state *lw_self) {
@@ -160,8 +160,8 @@ LW_INLINE void lw_exit(const struct lw_state *lw_self) {
     lw_load_environment(lw_environment() | lw_self->lw_raised);
 }
 /* Keeps the failure that the loops as written would have met last. */
-LW_OUTLINE void
-lw_fail(struct lw_state *lw_self, int lw_error, const long *lw_time, int lw_length) {
+LW_OUTLINE void lw_fail(struct lw_state *lw_self, int lw_error, const long *lw_time,
+                        int lw_length) {
   int lw_i = 0;
   LW_ERRNO = 0;
   if (lw_error != lw_domain_error && lw_error != lw_range_error)
@@ -262,14 +262,38 @@ static void *lw_open_library(const char *, int) __attribute__((__weakref__("dlop
 /* 1 once threads are known to start, or -1. The files of one program share it. */
 extern int lw_startable __attribute__((__weak__, __visibility__("hidden")));
 int lw_startable;
-static _Bool lw_had_threads, lw_is_child;
+static _Bool lw_had_threads;
 LW_OUTLINE void lw_before_fork(void) { lw_had_threads = !&lw_is_alone || !lw_is_alone; }
 /* libgomp would wait for its parent's threads. */
 LW_OUTLINE void lw_in_child(void) {
-  lw_is_child |= lw_had_threads;
   if (lw_had_threads && LW_HAS_OPENMP)
     lw_set_levels(0);
 }
+#if defined __PIC__ && !defined __PIE__ && !defined __clang__
+/* A library may be loaded after the fork. The ninth field of `stat` tells of one with no exec. */
+extern int lw_open(const char *, int, ...) __asm__("open");
+extern long lw_read(int, void *, unsigned long) __asm__("read");
+extern int lw_close(int) __asm__("close");
+__attribute__((__constructor__)) LW_OUTLINE void lw_notice_fork(void) {
+  enum { lw_forked_without_exec = 0x40 };
+  const int lw_kept = LW_ERRNO;
+  char lw_text[160];
+  unsigned long lw_flags = 0;
+  lw_before_fork();
+  const int lw_file = lw_had_threads ? lw_open("/proc/self/stat", 0) : -1;
+  const long lw_size = lw_file < 0 ? 0 : lw_read(lw_file, lw_text, sizeof lw_text);
+  for (long lw_i = 0, lw_field = 0; lw_i < lw_size; lw_i++) {
+    lw_field = lw_text[lw_i] == ')' ? 2 : lw_field + (lw_text[lw_i] == ' ');
+    if (lw_field == 9)
+      lw_flags = lw_text[lw_i] == ' ' ? 0 : 10 * lw_flags + (unsigned long)(lw_text[lw_i] - '0');
+  }
+  if (lw_file >= 0)
+    lw_close(lw_file);
+  if (lw_flags & lw_forked_without_exec)
+    lw_in_child();
+  LW_ERRNO = lw_kept;
+}
+#endif
 /* Idle threads run the OpenMP library's code, so it must outlast a dlclose of this file. */
 __attribute__((__constructor__)) LW_OUTLINE void lw_prepare(void) {
   enum { lw_lazily = 1, lw_if_loaded = 4, lw_for_good = 0x1000 };
@@ -284,16 +308,11 @@ __attribute__((__constructor__)) LW_OUTLINE void lw_prepare(void) {
 #endif
   LW_ERRNO = lw_kept;
 }
-#if defined __PIC__ && !defined __PIE__ && !defined __clang__ && __GNUC__ >= 9
-/* After a dlclose, nothing would tell a child process of the idle threads. */
-extern int lw_end_threads(int) __asm__("omp_pause_resource_all");
-__attribute__((__destructor__(101))) LW_OUTLINE void lw_finish(void) {
-  if (lw_startable > 0 && !lw_is_child && LW_HAS_OPENMP)
-    lw_end_threads(1);
-}
-#endif
 LW_INLINE int lw_threads(void) {
+  int lw_cancelling;
+  lw_set_cancelling(lw_never_cancel, &lw_cancelling);
   const int lw_kept = LW_ERRNO, lw_count = lw_get_threads();
+  lw_set_cancelling(lw_cancelling, &lw_cancelling);
   LW_ERRNO = lw_kept;
   return lw_count;
 }
@@ -309,7 +328,8 @@ LW_OUTLINE unsigned long lw_find_handlers(void) {
 /* A small job gets a team of one, and not by an `if` clause: for that, clang would start its
    library on entry to the function. A handler waits for a larger team, which it could not stop. */
 LW_INLINE void lw_before_team(struct lw_state *lw_region, _Bool lw_is_worth) {
-  lw_region->lw_withheld = lw_is_worth ? 0 : lw_get_threads();
+  lw_region->lw_withheld = lw_is_worth ? 0 : lw_threads();
+  lw_set_cancelling(lw_never_cancel, &lw_region->lw_cancelling);
   if (lw_region->lw_withheld > 1)
     lw_set_threads(1);
   if (lw_is_worth && !~lw_region->lw_handled)
@@ -319,7 +339,8 @@ LW_INLINE void lw_before_team(struct lw_state *lw_region, _Bool lw_is_worth) {
     lw_mask(lw_block_signals, lw_signals, lw_region->lw_old_mask);
   }
 }
-LW_INLINE void lw_after_team(const struct lw_state *lw_region) {
+LW_INLINE void lw_after_team(struct lw_state *lw_region) {
+  lw_set_cancelling(lw_region->lw_cancelling, &lw_region->lw_cancelling);
   if (lw_region->lw_withheld > 1)
     lw_set_threads(lw_region->lw_withheld);
   if (!lw_region->lw_withheld && lw_region->lw_handled)
@@ -358,8 +379,7 @@ LW_INLINE unsigned long lw_stack_left(void) {
   return lw_left < lw_size ? lw_left : 0;
 }
 /* A worker rounds as the caller does, and takes no signal but those of its own faults. */
-LW_OUTLINE void lw_join(const struct lw_state *lw_self,
-                                                              const struct lw_state *lw_region) {
+LW_OUTLINE void lw_join(const struct lw_state *lw_self, const struct lw_state *lw_region) {
   static __thread _Bool lw_is_deaf;
   if (!lw_thread())
     return;
@@ -371,8 +391,7 @@ LW_OUTLINE void lw_join(const struct lw_state *lw_self,
   if (lw_self->lw_found != lw_region->lw_found)
     lw_load_environment(lw_region->lw_found);
 }
-LW_OUTLINE void lw_leave(const struct lw_state *lw_self,
-                                                               struct lw_state *lw_region) {
+LW_OUTLINE void lw_leave(const struct lw_state *lw_self, struct lw_state *lw_region) {
   const unsigned long lw_now = lw_environment();
   const unsigned long lw_new = (lw_now | lw_take_other_flags()) & ~lw_region->lw_found & LW_FLAGS;
   if (lw_thread() && lw_now != lw_self->lw_found)

@@ -210,7 +210,8 @@ const char *square_root_text(Generator *generator, const Node *call, const char 
 void note_errno(Generator *generator, const Item *item, bool is_ordered);
 const char *team_test(Generator *generator, const GPtrArray *items); /* whether threads may start */
 #define TEAM_PRAGMA "LW_OMP(omp parallel"
-Ledger team_open(Generator *generator, const char *test); /* returns the outer one; `test` may be NULL */
+Ledger team_open(Generator *generator,
+                 const char *test); /* returns the outer one; `test` may be NULL */
 void team_close(Generator *generator, Ledger outer);
 
 /* threads.c */

@@ -12,10 +12,10 @@
 
 typedef struct {
   Preprocessed *result;
-  GArray *including;   /* bool: whether each open file is standard */
-  GHashTable *defined; /* the names of all macros so far */
-  bool obeys_simd;     /* under -fopenmp-simd */
-  bool retargets, reoptimizes;      /* a pragma of the user's changes what gcc predefines */
+  GArray *including;           /* bool: whether each open file is standard */
+  GHashTable *defined;         /* the names of all macros so far */
+  bool obeys_simd;             /* under -fopenmp-simd */
+  bool retargets, reoptimizes; /* a pragma of the user's changes what gcc predefines */
   char *problem;
 } Scan;
 
@@ -167,10 +167,11 @@ static void rename_atomics(GString *plain) {
 /* Under -E, gcc before 14 leaves its own macros as they were before such a pragma. */
 static char *find_changed_macro(const Preprocessed *preprocessed, bool retargets) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  g_autoptr(GRegex) test = g_regex_new(
-      retargets ? "\\b(?!__(FILE|LINE|GNUC\\w*|VA_\\w+|STDC\\w*|FUNCTION|DATE|TIME)__)(__[A-Z]\\w*|FP_FAST\\w+)"
-                : "\\b__(OPTIMIZE\\w*|NO_INLINE__|[A-Z_]*(MATH|NANS|ZEROS)\\w*)",
-      G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) test =
+      g_regex_new(retargets ? "\\b(?!__(FILE|LINE|GNUC\\w*|VA_\\w+|STDC\\w*|FUNCTION|DATE|TIME)__)("
+                              "__[A-Z]\\w*|FP_FAST\\w+)"
+                            : "\\b__(OPTIMIZE\\w*|NO_INLINE__|[A-Z_]*(MATH|NANS|ZEROS)\\w*)",
+                  G_REGEX_RAW, 0, NULL);
   for (guint i = 0; i < preprocessed->passages->len; i++) {
     const Passage *passage = &g_array_index(preprocessed->passages, Passage, i);
     if (passage->is_standard || !g_hash_table_add(seen, (char *)passage->path))

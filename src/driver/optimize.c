@@ -9,7 +9,8 @@ Optimized *optimize_file(const char *path, const OptimizeOptions *options, GErro
 }
 
 Tactics optimize_tactics(const Source *source, const OptimizeOptions *options) {
-  return (Tactics){.enabled = TACTICS_ALL & ~(source->dialect.tends_own_threads ? TACTIC_THREAD : 0),
+  return (Tactics){.enabled =
+                       TACTICS_ALL & ~(source->dialect.tends_own_threads ? TACTIC_THREAD : 0),
                    .reassociates = options->reassociate || source->dialect.fast_math,
                    .strategy = options->strategy,
                    .step_tile = options->step_tile};

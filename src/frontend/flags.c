@@ -61,8 +61,9 @@ static void add_preprocessor_flags(char **compiler_flags, GPtrArray *kept) {
 }
 
 static void add_flags_for_preprocessed(const Preprocessed *preprocessed, GPtrArray *kept) {
-  WORDS_ADD(kept, "-undef", "-ferror-limit=0", "-fno-spell-checking", "-D__malloc__(...)=",
- "-D_mm_prefetch=loopwright_prefetch", "-D" ATOMIC_QUALIFIER "=volatile", "-D" ATOMIC_TYPE "(type)=volatile __typeof__(type)");
+  WORDS_ADD(kept, "-undef", "-ferror-limit=0", "-fno-spell-checking",
+            "-D__malloc__(...)=", "-D_mm_prefetch=loopwright_prefetch",
+            "-D" ATOMIC_QUALIFIER "=volatile", "-D" ATOMIC_TYPE "(type)=volatile __typeof__(type)");
   if (g_hash_table_contains(preprocessed->macros, "__aarch64__"))
     words_add(kept, "--target=aarch64-linux-gnu");
 }

@@ -61,9 +61,10 @@ void function_note_declaration(Reader *reader, CXCursor declaration) {
     declared = arena_make(reader->arena, Declared);
     g_hash_table_insert(reader->linkages, reader_cursor_key(reader, canonical), declared);
   }
-  declared->is_weak |= has_attribute(declaration, "weak|weakref|alias|ifunc") ||
-                       (clang_getCursorLinkage(declaration) != CXLinkage_Internal &&
-                        (is_named_by_pragma(reader, declaration) || says_weak(reader, declaration)));
+  declared->is_weak |=
+      has_attribute(declaration, "weak|weakref|alias|ifunc") ||
+      (clang_getCursorLinkage(declaration) != CXLinkage_Internal &&
+       (is_named_by_pragma(reader, declaration) || says_weak(reader, declaration)));
   declared->is_never_inlined |= has_attribute(declaration, "noinline");
   declared->is_gnu_inline |= has_attribute(declaration, "gnu_inline");
   declared->is_external |= !clang_Cursor_isFunctionInlined(declaration) ||

@@ -8,7 +8,7 @@
   "inline|int|long|restrict|return|short|signed|sizeof|static|struct|switch|typedef|union|"        \
   "unsigned|void|volatile|while|"                                                                  \
   "omp|parallel|simd|schedule|dynamic|guided|collapse|nowait|critical|reduction|min|max|"          \
-  "firstprivate|num_threads)$"
+  "firstprivate|num_threads|__(attribute|extension|typeof|asm)__|__thread|_Bool|__builtin_\\w+)$"
 
 bool is_generated_word(const char *name) {
   static GRegex *regex;

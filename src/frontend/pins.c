@@ -165,15 +165,18 @@ static bool is_read_already(const Reader *reader, const char *name) {
 static bool is_harmless(const Reader *reader, const SourceFile *file, const char *name) {
   g_autofree char *folder = g_path_get_dirname(intern_taken(clang_getFileName(file->handle)));
   g_autofree char *path = g_build_filename(folder, name, NULL);
-  g_autoptr(GString) text = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, NULL) : NULL;
+  g_autoptr(GString) text =
+      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, NULL) : NULL;
   if (!text)
     return false;
-  g_autoptr(GRegex) directive = g_regex_new(
-      "#\\s*(?:(define|undef)|include|pragma\\s+(?!once))\\s*[<\"]?([^\\s(>\"]*)", G_REGEX_RAW, 0, NULL);
+  g_autoptr(GRegex) directive =
+      g_regex_new("#\\s*(?:(define|undef)|include|pragma\\s+(?!once))\\s*[<\"]?([^\\s(>\"]*)",
+                  G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
   for (g_regex_match(directive, text->str, 0, &match); g_match_info_matches(match);
        g_match_info_next(match, NULL)) {
-    g_autofree char *definition = g_match_info_fetch(match, 1), *subject = g_match_info_fetch(match, 2);
+    g_autofree char *definition = g_match_info_fetch(match, 1),
+                    *subject = g_match_info_fetch(match, 2);
     if (*definition ? g_hash_table_contains(reader->names, subject) || is_generated_word(subject)
                     : !header_name_is_standard(subject))
       return false;
@@ -190,7 +193,7 @@ static void pin_skipped_inclusion(Pinner *pinner, const SourceFile *file,
   g_autofree char *name = g_strndup(file->text + first->range.start + 1,
                                     MAX((int)(inclusion->range.end - first->range.start) - 2, 0));
   if (header_name_is_standard(name) || is_read_already(pinner->reader, name) ||
- is_harmless(pinner->reader, file, name))
+      is_harmless(pinner->reader, file, name))
     return;
   const Directive *skipped = inclusion->branch;
   while (skipped->branch && !is_taken(file, skipped->branch))

@@ -31,12 +31,12 @@ struct SourceFile {
   CXFile handle;
   const char *text;
   gsize length;
-  GArray *tokens;             /* Token, without comments */
-  GPtrArray *directives;      /* Directive */
-  GArray *skipped;            /* Range */
-  GArray *expansions;         /* Range: the outermost macro calls */
-  GArray *spans[2];           /* Range, by SpanKind */
-  bool is_conditional;        /* included under an #if, or by a macro */
+  GArray *tokens;        /* Token, without comments */
+  GPtrArray *directives; /* Directive */
+  GArray *skipped;       /* Range */
+  GArray *expansions;    /* Range: the outermost macro calls */
+  GArray *spans[2];      /* Range, by SpanKind */
+  bool is_conditional;   /* included under an #if, or by a macro */
   bool has_threadprivate;
   const SourceFile *includer; /* NULL for the main file, and after -include */
   guint included_at;

@@ -18,7 +18,7 @@ typedef struct {
   bool strict_aliasing;
   bool has_own_library;     /* `sin` and its like may be anybody's */
   bool has_other_targets;   /* a pragma or attribute may turn on more instructions */
-  bool tends_own_threads;       /* it relies on the state of OpenMP's threads, which ours would be */
+  bool tends_own_threads;   /* it relies on the state of OpenMP's threads, which ours would be */
   const char *foreign_flag; /* one under which libclang reads the file otherwise; or NULL */
   /* These are known only of preprocessed text. Elsewhere, generated code tests them. */
   Fusing fusing;

@@ -28,7 +28,7 @@ bool loader_suits_file(const Preprocessed *preprocessed) {
   return g_hash_table_contains(macros, "__x86_64__") &&
          g_hash_table_contains(macros, "__OPTIMIZE__") && !preprocessed->has_openmp_pragmas &&
          !preprocessed_matches(preprocessed,
-                               "\\b(omp_(get_(thread_num|num_threads|max_threads)|pause_\\w+|set_\\w+"
+                               "\\b(omp_(get_(thread_num|num_threads|max_threads)|set_\\w+"
                                ")\\b|GOMP_|__kmpc_|loopwright_)");
 }
 

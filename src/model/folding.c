@@ -119,8 +119,7 @@ void note_folded_product(Builder *builder, const Node *product) {
   const Node *user = product->parent;
   while (user->kind == NODE_UNARY)
     user = user->parent;
-  builder->scop->may_fold_products |= product->op == OP_MULTIPLY &&
-                                      product->type->kind == TYPE_FLOATING &&
-                                      (user->op == OP_ADD || user->op == OP_SUBTRACT) &&
-                                      is_known_outside(builder, product);
+  builder->scop->may_fold_products |=
+      product->op == OP_MULTIPLY && product->type->kind == TYPE_FLOATING &&
+      (user->op == OP_ADD || user->op == OP_SUBTRACT) && is_known_outside(builder, product);
 }

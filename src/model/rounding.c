@@ -184,11 +184,12 @@ static Rounding conclude(const Survey *survey, bool may_store_pairs) {
                     .may_fuse = feeds_sum || survey->leaves_product || survey->has_fixed_sum ||
                                 survey->has_complex_product,
                     .regroups = survey->regroups,
- .may_fold_products = survey->scop && survey->scop->may_fold_products,
+                    .may_fold_products = survey->scop && survey->scop->may_fold_products,
                     .stores_constants = survey->stores_constants,
                     .converts_counters = survey->converts_counters,
                     .has_pairs = survey->has_complex_product ||
-                                 (feeds_sum && survey->adds_product && survey->subtracts_product && may_store_pairs)};
+                                 (feeds_sum && survey->adds_product && survey->subtracts_product &&
+                                  may_store_pairs)};
 }
 
 Rounding scop_rounding(const Scop *scop) {

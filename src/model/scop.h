@@ -152,7 +152,7 @@ struct Statement {
   bool is_box;             /* has control flow of its own that depends on data */
   bool is_copy_back;       /* not in the source: stores a temporary's last value */
   bool has_calls;
-  ErrnoValues errors;  /* what its calls may leave, other than: */
+  ErrnoValues errors;     /* what its calls may leave, other than: */
   GPtrArray *plain_roots; /* Node: the square roots in its own text that every instance takes */
   bool fails_in_order; /* the region's calls may leave either errno, so the last to fail counts */
   long frame_bytes;    /* of the variables that it and the functions that it calls declare */
@@ -213,8 +213,8 @@ typedef struct {
   isl_set *context;     /* the parameter values that pass the prologue */
   isl_set *known_sizes; /* the values of named constants in this build */
   Pins pins;
-  bool may_fold_products; /* of values that the compiler may know only in the loops as written */
-  ErrnoValues errors; /* what any of its calls may leave */
+  bool may_fold_products;   /* of values that the compiler may know only in the loops as written */
+  ErrnoValues errors;       /* what any of its calls may leave */
   GPtrArray *prologue;      /* Preliminary */
   GPtrArray *overlap_tests; /* OverlapTest */
   GPtrArray *final_values;  /* FinalValue */

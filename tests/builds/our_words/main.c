@@ -7,6 +7,7 @@ struct grid {
 #define schedule 3
 #define max 1000
 #define lw_enter 5
+#define __attribute__(x)
 #define LW_MIN(a, b) (a)
 int main(void) {
   long top = 0;

@@ -1,3 +1,4 @@
-# A signal handler jumps out of a loop, which is then run again.
+# _Pragma gives each thread its own array.
+# compilers: gcc
 $CC -O2 -ffp-contract=off -fopenmp main.c -o program -lm
 ./program

@@ -1,0 +1,2 @@
+extern double gain, tab[4];
+_Pragma("omp threadprivate(gain, tab)")

@@ -1,0 +1,1 @@
+double hook(int i) { static double n; (void)i; return n++; }
