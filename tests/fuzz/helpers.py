@@ -10,7 +10,7 @@ WEAK = [
     "__attribute__((weak)) {head} {body}",
     "{head} __attribute__((__weak__));\n{head} {body}",
     "#pragma weak {name}\n{head} {body}",
-    "{head} {body}\n#pragma weak {name}",
+    "{head};\n#pragma weak {name}\n{head} {body}",
     '_Pragma("weak {name}") {head} {body}',
     "#define WEAK_{name} __attribute__((weak))\nWEAK_{name} {head} {body}",
     'static {usual} {body}\n{head} __attribute__((weak, alias("usual_{name}")));',

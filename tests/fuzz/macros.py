@@ -85,8 +85,9 @@ def self_naming_value(b, i):
     if kind == "array":
         source = plain_array(b, 1, "input")
         source.reserve([i + 1])
-        b.body_macros.append(f"{source.name} ({source.name} + 1)")
-        return place(f"{source.name}[{i}]", b.type, "input")
+        b.top.append(f"const {b.type.name} *{name} = {source.name};")
+        b.body_macros.append(f"{name} ({name} + 1)")
+        return place(f"{name}[{i}]", b.type, "input")
     if kind == "member":
         b.top.append(f"struct {{ int {name}; }} grid = {{$flag + 2}}, *view = &grid;")
         b.body_macros.append(f"{name} {b.pick('member', ['(view->{})', 'view->{}']).format(name)}")
