@@ -136,6 +136,20 @@ class Steps(ServerTest):
         self.assertEqual(space["iterations"], 125)
         self.assertGreater(space["longest_cuttable"], 9000)
 
+    def test_answers_while_a_tactic_searches_and_can_stop_it(self):
+        grids = "".join(f"double g{n}[99][99];" for n in range(25))
+        sweep = "for (int i = 1; i < n; i++) for (int j = 1; j < n; j++) g%d[i][j] = g%d[i - 1][j];"
+        body = "\n".join(sweep % (n + 1, n) for n in range(24))
+        text = f"{grids}\nvoid f(int n) {{\nfor (int t = 0; t < n; t++) {{\n{body}\n}}}}\n"
+        server = self.serve(self.write("p.c", text))
+        pid = server.process.pid
+        children = Path(f"/proc/{pid}/task/{pid}/children")
+        self.assertEqual(server.post("step", '{"command": "auto"}')[1], b'{"pending":"auto"}')
+        server.step("reverse @4b")
+        self.assertTrue(children.read_text())
+        server.call("withdraw", command="auto")
+        self.assertEqual((children.read_text(), server.commands()), ("", ["reverse @4b"]))
+
     def test_a_matrix_over_parts_gives_the_picture_that_it_showed(self):
         server = self.serve(self.write("p.c", PARTS))
         for matrix, order in [

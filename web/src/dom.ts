@@ -69,8 +69,10 @@ export function bytesText(bytes: number): string {
   return `${format(".4~r")(Number((bytes / 1024 ** power).toFixed(1)))} ${["B", "KiB", "MiB", "GiB", "TiB"][power]}`;
 }
 
-export const secondsText = (seconds: number): string =>
-  seconds < 1 ? `${format(".3~r")(seconds * 1000)} ms` : `${format(".3~r")(seconds)} s`;
+export function secondsText(seconds: number): string {
+  const [scale, unit] = seconds < 1e-3 ? [1e6, "µs"] : seconds < 1 ? [1e3, "ms"] : [1, "s"];
+  return `${format(".3~r")(seconds * scale)} ${unit}`;
+}
 
 /** Makes SVG elements work as buttons, for the mouse and the keyboard. */
 export function pressable<Datum, Parent extends SVGElement>(

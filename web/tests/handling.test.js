@@ -1,9 +1,7 @@
 // The keyboard, the fields, small windows, saved pictures, and work that takes long.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { suite } from "./harness.js";
-import { stencils } from "./regions.js";
 
 const test = await suite();
 const PRODUCTS = ["examples/two_products.c"];
@@ -142,35 +140,33 @@ test("every view fits a small window, and is saved as it is shown", PRODUCTS, as
   assert.equal(await other.page.locator("html").getAttribute("data-theme"), "dark");
 });
 
-test(
-  "a long tactic leaves the page at work, and can be cancelled",
-  (bench) => [bench.write("a.c", stencils(12, 2))],
-  async (bench) => {
-    const { page } = bench;
-    // However quick the machine, the search goes on for as long as its process is stopped.
-    const children = () =>
-      readFileSync(`/proc/${bench.server.pid}/task/${bench.server.pid}/children`, "utf8").trim();
-    const startStopped = async (tactic) => {
-      await bench.field("Step").fill(tactic);
-      await page.keyboard.press("Enter");
-      while (!children()) await new Promise(setImmediate);
-      const search = Number(children());
-      process.kill(search, "SIGSTOP");
-      await page.locator("#work", { hasText: `Working on ${tactic}` }).waitFor();
-      return search;
-    };
-    await startStopped("pluto");
-    await bench.look("working");
-    await bench.press("Cancel", "#work");
-    assert.deepEqual([children(), await bench.steps()], ["", []]);
-
-    const search = await startStopped("vectors");
-    await bench.field("Step").fill("interchange @4 @5");
+test("a long tactic leaves the page at work, and can be cancelled", PRODUCTS, async (bench) => {
+  const { page } = bench;
+  // However quick the machine, a tactic is pending for as long as the test likes.
+  let isHeld = true;
+  await page.route("**/api/step", (route) => {
+    const { command } = route.request().postDataJSON();
+    return isHeld && !command.includes("@")
+      ? route.fulfill({ json: { pending: command } })
+      : route.continue();
+  });
+  const enter = async (command) => {
+    await bench.field("Step").fill(command);
     await page.keyboard.press("Enter");
-    await page.locator("#listing .changed").first().waitFor();
-    process.kill(search, "SIGCONT");
-    await bench.settle();
-    assert.deepEqual(await bench.steps(), ["interchange @4 @5", "vectors"]);
-    assert.equal(await bench.here(), "interchange @4 @5");
-  },
-);
+  };
+  await enter("pluto");
+  await page.locator("#work", { hasText: "Working on pluto" }).waitFor();
+  await bench.look("working");
+  const withdrawal = page.waitForRequest("**/api/withdraw");
+  await bench.press("Cancel", "#work");
+  assert.equal((await withdrawal).postDataJSON().command, "pluto");
+  assert.deepEqual([await bench.steps(), await bench.text("#work")], [[], ""]);
+
+  await enter("stride-order");
+  await enter("interchange @15 @16");
+  await page.locator("#listing .changed").first().waitFor();
+  isHeld = false;
+  await bench.settle();
+  assert.deepEqual(await bench.steps(), ["interchange @15 @16", "stride-order"]);
+  assert.equal(await bench.here(), "interchange @15 @16");
+});

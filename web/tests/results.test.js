@@ -49,7 +49,7 @@ test(
     await timeAs("g");
     assert.match(await said(), /^(?!.*Cancelled).*✓ Results identical/);
     await bench.edit("a.h", (text) => text.replace("1", "2"));
-    assert.doesNotMatch(await said(), /identical|\d m?s/);
+    assert.doesNotMatch(await said(), /identical|\d [mµ]?s/);
     assert.equal(await bench.text(".station .time"), "");
     await bench.edit("a.h", (text) => text.replace("2", "1"));
     assert.match(await said(), /✓ Results identical/);
@@ -135,7 +135,7 @@ const SLOW = `#include <unistd.h>
 #ifndef M
 #define M 110
 #endif
-double a[M][M], b[M][M];
+double a[M][2 * M], b[M][M];
 int main(void) {
   pause();
   for (int t = 0; t < 8; t++) {

@@ -32,8 +32,8 @@ test("drag, fuse, tile, run and export", [PRODUCTS, "--", SIZE], async (bench) =
   await bench.finish("Run");
   assert.equal(await bench.text("#run .check"), "✓ Results identical");
   for (const version of ["original", "default", "current"])
-    assert.match(await bench.mark("run", version).textContent(), /\d m?s$/);
-  assert.match(await bench.text(".station[aria-current=true] .time"), /\d m?s$/);
+    assert.match(await bench.mark("run", version).textContent(), /\d [mµ]?s$/);
+  assert.match(await bench.text(".station[aria-current=true] .time"), /\d [mµ]?s$/);
   assert.match(await bench.text("#run .legend"), /^Miss rates .*(simulated|hardware counters)/);
   assert.match(await bench.text("#tree .branch[data-label='@12']"), /% misses/);
   await bench.look("run");

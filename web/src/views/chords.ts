@@ -223,6 +223,7 @@ class ChordsView {
       now.touches
         .filter((touch) => touch.writes === writes)
         .map((touch) => `${arrays[touch.array]?.name}${touch.cell}`)
+        .filter((cell, index, all) => all.indexOf(cell) === index)
         .join(", ");
     const statement = store.parts.filter(isStatement)[now.piece]?.key;
     this.caption.textContent = `${time + 1}/${moments.length} ${statement}: ${cells(true)} ← ${cells(false) || "no cell"}`;

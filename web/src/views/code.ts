@@ -55,7 +55,7 @@ export function listingView(): View {
       if (isSelected) row.scrollIntoView({ block: "nearest", inline: "start" });
     }
   };
-  const cause = el("span");
+  const cause = el("span", {}, "changed by this step");
   fill(
     view.legend,
     key(el("span", { className: "write" }, "written")),

@@ -171,7 +171,12 @@ export function subwayView(): View {
     defaultKey.hidden = !stops.some((stop) => stop.endsDefault);
     redo.disabled = store.redoTarget === undefined;
     svg
-      .attr("width", Math.max(...stops.map((stop) => stop.x + reach(stop.station) + GAP)))
+      .attr(
+        "width",
+        Math.max(
+          ...stops.map((stop) => stop.x + reach(stop.station) + (stop.endsDefault ? 4 : 1) * GAP),
+        ),
+      )
       .attr("height", Math.max(...stops.map((stop) => stop.y)) + TOP);
     tracks
       .selectAll("path")
