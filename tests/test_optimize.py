@@ -296,6 +296,30 @@ class Selection(Optimize):
         self.assertIn("input.c:4:3: region: tiled", self.loopwright("explain", "input.c").stdout)
 
 
+class Race(Optimize):
+    def test_new_loops_that_fall_behind_are_given_up(self):
+        # Defined in the file, the hook is unknown to the preamble, which then holds the race.
+        text = """#include <stdio.h>
+#include <unistd.h>
+static int entries, a[64][64];
+#define LOOPWRIGHT_ON_ENTRY(line) entries++, usleep(20000)
+__attribute__((noinline)) static void add(int n) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      a[i][j] += i;
+}
+int main(void) {
+  for (volatile int call = 0; call < 1000; call++)
+    add(64);
+  printf("%d %d", a[3][5], entries);
+}
+"""
+        self.optimize(text)
+        value, entries = map(int, self.run_built("output.c").stdout.split())
+        self.assertEqual(value, 3000)
+        self.assertIn(entries, range(16, 500))
+
+
 class Limits(Optimize):
     def test_many_remainders_are_not_followed(self):
         tests = "".join(f"if (i % {k} == 0) n++;\n" for k in range(2, 32))

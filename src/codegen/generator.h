@@ -58,7 +58,8 @@ typedef struct {
   GPtrArray *slots;
   const char *block, *scratch, *thread_share;
   GHashTable *renamed; /* Variable -> name, within one statement */
-  Ledger ledger;       /* in force here */
+  const char *lap; /* times this entry against the loops as written; NULL if their bits differ */
+  Ledger ledger;   /* in force here */
   bool is_in_team, has_team;
   bool regroups; /* a kernel has taken a product out of its expression */
   bool has_failed;

@@ -105,6 +105,8 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope)
   const char *fills_tiles = kernel_size_test(generator, items, scope);
   if (fills_tiles)
     require(generator, fills_tiles);
+  if (generator->lap)
+    require(generator, format(generator, "LW_NEW_LOOPS_LEAD(%s, %s)", generator->lap, work));
 }
 
 /* How many lines of the prologue must come before this text: its definitions, and the tests that

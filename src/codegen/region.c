@@ -160,12 +160,16 @@ static const char *opening_text(Generator *generator, Arithmetic *arithmetic) {
   const Scop *scop = generator->scop;
   const char *done = declare(generator, "done");
   const char *same = scop->pins.spelling->len ? declare(generator, "same_macros") : NULL;
+  if (!generator->plan->reassociates && scop->source->dialect.contraction != CONTRACTION_WELCOME)
+    generator->lap = declare(generator, "lap");
   generator->indent = 2;
   const char *attempt = attempt_text(generator, done, arithmetic);
-  const char *code = format(generator,
-                            "  _Bool %s = 0;\n  %sdo {\n%s  } while (0);\n"
-                            "#pragma GCC diagnostic pop\n  if (!%s)\n",
-                            done, same ? format(generator, "if (%s) ", same) : "", attempt, done);
+  const char *code =
+      format(generator,
+             "%s  _Bool %s = 0;\n  %sdo {\n%s  } while (0);\n"
+             "#pragma GCC diagnostic pop\n  if (!%s)\n",
+             generator->lap ? format(generator, "  LW_RACE(%s);\n", generator->lap) : "", done,
+             same ? format(generator, "if (%s) ", same) : "", attempt, done);
   GString *text = new_text(generator);
   generator->indent = 1;
   g_string_append_printf(text, "#if %s\n", availability_test(generator, arithmetic));

@@ -381,6 +381,22 @@ static const Polynomial *with_literals_folded(Builder *builder, const Polynomial
   return folded;
 }
 
+/* `a[i][k * step]` in one nest and `a[i][j]` in another would need a step as long as the row. */
+static bool mixes_strides_in_row(Builder *builder, const Array *array, const Layout *layout) {
+  bool has_strided = false, has_plain = false;
+  if (!layout->step || array->shape->steps[layout->step].container->kind != TYPE_ARRAY ||
+      layout->count != 2)
+    return false;
+  for (guint a = 0; a < layout->accesses->len; a++) {
+    isl_pw_aff **along = layout->coordinates[a];
+    bool strides = along[0] && !function_is_invariant(builder, along[0]);
+    bool steps = along[1] && !function_is_invariant(builder, along[1]);
+    has_strided |= strides && !steps;
+    has_plain |= steps && !strides;
+  }
+  return has_strided && has_plain;
+}
+
 static void lay_out(Builder *builder, Array *array, Layout *layout) {
   bool is_found = layout_find(builder, layout);
   if (is_found && !is_chain(layout)) {
@@ -389,6 +405,9 @@ static void lay_out(Builder *builder, Array *array, Layout *layout) {
                         with_literals_folded(builder, subscript(access, layout->step)));
     is_found = layout_find(builder, layout);
   }
+  if (is_found && array->is_written && builder->scop->first != builder->scop->last &&
+      mixes_strides_in_row(builder, array, layout))
+    obstruct(builder, builder->scop->first, "its nests step through `%s` differently", array->name);
   if (is_found && (!array->is_written || assume_distinct(builder, layout)))
     return;
   for_each (Access, access, array->accesses)

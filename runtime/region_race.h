@@ -1,0 +1,78 @@
+/* No model knows the machine's load, or what the compiler makes of the loops as written. So a
+   region that is entered often times both forms now and then, and keeps the faster. Both give the
+   same bits. */
+
+#if !defined LW_NEW_LOOPS_LEAD &&                                                                  \
+    (defined LOOPWRIGHT_MIN_WORK || defined LOOPWRIGHT_ON_ENTRY || LW_IS_LOOSE)
+#define LW_RACE(lap) int lap LW_UNUSED
+#define LW_NEW_LOOPS_LEAD(lap, work) 1
+#elif !defined LW_NEW_LOOPS_LEAD
+#define LW_RACE(lap) struct lw_lap lap __attribute__((__cleanup__(lw_leave_lap))) = {0, 0, 0}
+#define LW_NEW_LOOPS_LEAD(lap, work)                                                               \
+  __extension__({                                                                                  \
+    static struct lw_race lw_races[lw_size_classes];                                               \
+    lw_begin_lap(&lap, lw_races, (unsigned long)(work));                                           \
+  })
+#define LW_GET(field) __atomic_load_n(&lw_race->field, __ATOMIC_RELAXED)
+#define LW_SET(field, value) __atomic_store_n(&lw_race->field, value, __ATOMIC_RELAXED)
+enum { lw_size_classes = 8, lw_laps = 4, lw_first_wait = 16, lw_longest_wait = 1 << 24 };
+/* The leader runs lw_wait times, and then both forms run a few laps. Threads that share a race can
+   only confuse its timing. */
+struct lw_race {
+  long lw_position, lw_wait; /* the position counts up to 0, and then through the laps */
+  unsigned long lw_cost[2];  /* of the leader and of the other, for each unit of work */
+  long lw_written_leads;
+};
+struct lw_lap {
+  struct lw_race *lw_race;
+  unsigned long lw_start, lw_work;
+};
+LW_INLINE unsigned long lw_clock(void) {
+#ifdef __x86_64__
+  return __builtin_ia32_rdtsc();
+#else
+  unsigned long lw_ticks;
+  __asm__ volatile("mrs %0, cntvct_el0" : "=r"(lw_ticks));
+  return lw_ticks;
+#endif
+}
+LW_INLINE _Bool lw_begin_lap(struct lw_lap *lw_lap, struct lw_race *lw_races,
+                             unsigned long lw_work) {
+  const int lw_class = (64 - __builtin_clzl(lw_work >> 12 | 1)) / 2;
+  struct lw_race *const lw_race = lw_races + LW_MIN(lw_class, lw_size_classes - 1);
+  const long lw_position = LW_GET(lw_position) - lw_first_wait;
+  LW_SET(lw_position, lw_position + lw_first_wait + 1);
+  if (lw_position >= 0) {
+    lw_lap->lw_race = lw_race;
+    lw_lap->lw_work = lw_work | 1;
+    lw_lap->lw_start = lw_clock();
+  }
+  return LW_GET(lw_written_leads) == (lw_position >= lw_laps);
+}
+/* The other form's first lap warms it up, and ends the race if it is far behind. */
+LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
+  struct lw_race *const lw_race = lw_lap.lw_race;
+  const unsigned long lw_cost = (lw_clock() - lw_lap.lw_start) * 1024 / lw_lap.lw_work;
+  const long lw_done = LW_GET(lw_position) - lw_first_wait;
+  const unsigned long lw_lead = LW_GET(lw_cost[0]) + (lw_done <= lw_laps ? lw_cost : 0);
+  const unsigned long lw_other = LW_GET(lw_cost[1]) + (lw_done > lw_laps + 1 ? lw_cost : 0);
+  /* No loop as written does 24 operations in a tick, so one lap of it would be time lost. */
+  const _Bool lw_is_clear = lw_done == lw_laps + 1
+                                ? lw_cost * lw_laps > 3 * lw_lead
+                                : lw_done == lw_laps && lw_lead < lw_laps * 1024 / 24;
+  const _Bool lw_is_over = lw_is_clear || lw_done > 2 * lw_laps;
+  LW_SET(lw_cost[0], lw_is_over ? 0 : lw_lead);
+  LW_SET(lw_cost[1], lw_is_over ? 0 : lw_other);
+  if (!lw_is_over)
+    return;
+  const _Bool lw_is_overtaken = !lw_is_clear && lw_other < lw_lead;
+  const long lw_wait = (LW_GET(lw_wait) + lw_first_wait) * (lw_is_overtaken ? 2 : 8);
+  LW_SET(lw_written_leads, LW_GET(lw_written_leads) != lw_is_overtaken);
+  LW_SET(lw_wait, LW_MIN(lw_wait, lw_longest_wait));
+  LW_SET(lw_position, -LW_GET(lw_wait));
+}
+LW_INLINE void lw_leave_lap(const struct lw_lap *lw_lap) {
+  if (lw_lap->lw_race)
+    lw_end_lap(*lw_lap);
+}
+#endif
