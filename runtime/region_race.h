@@ -15,12 +15,12 @@
   })
 #define LW_GET(field) __atomic_load_n(&lw_race->field, __ATOMIC_RELAXED)
 #define LW_SET(field, value) __atomic_store_n(&lw_race->field, value, __ATOMIC_RELAXED)
-enum { lw_size_classes = 8, lw_laps = 4, lw_first_wait = 16, lw_longest_wait = 1 << 24 };
-/* The leader runs lw_wait times, and then both forms run a few laps. Threads that share a race can
+enum { lw_size_classes = 8, lw_laps = 4, lw_first_pause = 16, lw_longest_pause = 1 << 24 };
+/* The leader runs lw_pause times, and then both forms run a few laps. Threads that share a race can
    only confuse its timing. */
 struct lw_race {
-  long lw_position, lw_wait; /* the position counts up to 0, and then through the laps */
-  unsigned long lw_cost[2];  /* of the leader and of the other, for each unit of work */
+  long lw_position, lw_pause; /* the position counts up to 0, and then through the laps */
+  unsigned long lw_cost[2];   /* of the leader and of the other, for each unit of work */
   long lw_written_leads;
 };
 struct lw_lap {
@@ -40,8 +40,8 @@ LW_INLINE _Bool lw_begin_lap(struct lw_lap *lw_lap, struct lw_race *lw_races,
                              unsigned long lw_work) {
   const int lw_class = (64 - __builtin_clzl(lw_work >> 12 | 1)) / 2;
   struct lw_race *const lw_race = lw_races + LW_MIN(lw_class, lw_size_classes - 1);
-  const long lw_position = LW_GET(lw_position) - lw_first_wait;
-  LW_SET(lw_position, lw_position + lw_first_wait + 1);
+  const long lw_position = LW_GET(lw_position) - lw_first_pause;
+  LW_SET(lw_position, lw_position + lw_first_pause + 1);
   if (lw_position >= 0) {
     lw_lap->lw_race = lw_race;
     lw_lap->lw_work = lw_work | 1;
@@ -53,7 +53,7 @@ LW_INLINE _Bool lw_begin_lap(struct lw_lap *lw_lap, struct lw_race *lw_races,
 LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
   struct lw_race *const lw_race = lw_lap.lw_race;
   const unsigned long lw_cost = (lw_clock() - lw_lap.lw_start) * 1024 / lw_lap.lw_work;
-  const long lw_done = LW_GET(lw_position) - lw_first_wait;
+  const long lw_done = LW_GET(lw_position) - lw_first_pause;
   const unsigned long lw_lead = LW_GET(lw_cost[0]) + (lw_done <= lw_laps ? lw_cost : 0);
   const unsigned long lw_other = LW_GET(lw_cost[1]) + (lw_done > lw_laps + 1 ? lw_cost : 0);
   /* No loop as written does 24 operations in a tick, so one lap of it would be time lost. */
@@ -66,10 +66,10 @@ LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
   if (!lw_is_over)
     return;
   const _Bool lw_is_overtaken = !lw_is_clear && lw_other < lw_lead;
-  const long lw_wait = (LW_GET(lw_wait) + lw_first_wait) * (lw_is_overtaken ? 2 : 8);
+  const long lw_pause = (LW_GET(lw_pause) + lw_first_pause) * (lw_is_overtaken ? 2 : 8);
   LW_SET(lw_written_leads, LW_GET(lw_written_leads) != lw_is_overtaken);
-  LW_SET(lw_wait, LW_MIN(lw_wait, lw_longest_wait));
-  LW_SET(lw_position, -LW_GET(lw_wait));
+  LW_SET(lw_pause, LW_MIN(lw_pause, lw_longest_pause));
+  LW_SET(lw_position, -LW_GET(lw_pause));
 }
 LW_INLINE void lw_leave_lap(const struct lw_lap *lw_lap) {
   if (lw_lap->lw_race)

@@ -65,7 +65,7 @@ LW_INLINE unsigned long lw_take_other_flags(void) { return 0; }
 #define LW_PROBE(test)                                                                             \
   __extension__({                                                                                  \
     const unsigned long lw_before = lw_environment();                                              \
-    volatile double lw_x = 1 + (double)1 / (1L << 30), lw_tiny LW_UNUSED = (double)1 / (1L << 60);           \
+    volatile double lw_x = 1 + (double)1 / (1L << 30), lw_tiny LW_UNUSED = (double)1 / (1L << 60); \
     volatile _Bool lw_holds = test;                                                                \
     if (!(lw_before & LW_INEXACT))                                                                 \
       lw_load_environment(lw_before);                                                              \

@@ -112,6 +112,7 @@ Function *function_of(Reader *reader, CXCursor declaration) {
   function->parameters = arena_list(reader->arena);
   function->variables = arena_list(reader->arena);
   function->local_names = arena_table(reader->arena);
+  function->local_tags = arena_table(reader->arena);
   function->result = type_of(reader, clang_getCursorResultType(declaration));
   function->is_static = clang_getCursorLinkage(declaration) == CXLinkage_Internal;
   g_hash_table_add(reader->names, (char *)function->name);

@@ -51,8 +51,7 @@ void names_note_declaration(Reader *reader, CXCursor declaration) {
     g_hash_table_add(reader->rejected_names, (char *)name);
   if (declaration.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(declaration))
     g_hash_table_insert(reader->definitions, (char *)name, order);
-  if (declaration.kind == CXCursor_EnumDecl || declaration.kind == CXCursor_StructDecl ||
-      declaration.kind == CXCursor_UnionDecl)
+  if (cursor_is_tag(declaration))
     clang_visitChildren(declaration, note_member_name, reader);
 }
 
@@ -76,7 +75,8 @@ const char *source_unnameable(const Source *source, const char *text, const Node
     return use->variable->name;
   g_autoptr(GPtrArray) declared = names_but(source, text, "(->|\\.)\\w+");
   for_each (const char, name, declared)
-    if (order_of(source, name) > here->order)
+    if (order_of(source, name) > here->order || g_hash_table_contains(there->local_tags, name) ||
+        g_hash_table_contains(here->local_tags, name))
       return name;
   g_autoptr(GPtrArray) ordinary = names_but(source, text, "(->|\\.|\\b(struct|union|enum) )\\w+");
   for_each (const char, name, ordinary)

@@ -79,6 +79,11 @@ struct Reader {
 };
 
 const char *intern_taken(CXString string); /* takes the string */
+static inline bool cursor_is_tag(CXCursor cursor) {
+  return cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl ||
+         cursor.kind == CXCursor_EnumDecl;
+}
+
 CXCursor *reader_cursor_key(Reader *reader, CXCursor cursor);
 
 /* flags.c. `preprocessed` may be NULL. */

@@ -155,8 +155,8 @@ struct Function {
   bool is_static;
   bool is_unreadable; /* its definition has gcc's extensions that libclang lacks */
   Linkage linkage;
-  guint order;             /* of its definition, among the file's declarations */
-  GHashTable *local_names; /* interned: all that it declares */
+  guint order;                          /* of its definition, among the file's declarations */
+  GHashTable *local_names, *local_tags; /* interned: all that it declares */
   const Type *result;
   GPtrArray *parameters; /* Variable */
   GPtrArray *variables;  /* Variable: parameters and locals */

@@ -47,7 +47,8 @@ static enum CXChildVisitResult note_cursor(CXCursor cursor, CXCursor parent, CXC
   Function *function = conversion->function;
   if (clang_isDeclaration(cursor.kind) && cursor.kind != CXCursor_FieldDecl &&
       !(cursor.kind == CXCursor_VarDecl && clang_getCursorLinkage(cursor) != CXLinkage_NoLinkage))
-    g_hash_table_add(function->local_names, (char *)intern_taken(clang_getCursorSpelling(cursor)));
+    g_hash_table_add(cursor_is_tag(cursor) ? function->local_tags : function->local_names,
+                     (char *)intern_taken(clang_getCursorSpelling(cursor)));
   if (cursor.kind != CXCursor_DeclRefExpr ||
       g_hash_table_contains(conversion->seen_references, reference_key(cursor)))
     return CXChildVisit_Recurse;

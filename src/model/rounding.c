@@ -18,7 +18,7 @@ static bool is_floating(const Node *node) {
 }
 
 /* `i += x` computes in the type of x. */
-static bool is_floating_operation(const Node *node) {
+bool is_floating_operation(const Node *node) {
   return node->op != OP_NONE && node->op != OP_COMMA &&
          (is_floating(node) || (node->kind == NODE_ASSIGN && is_floating(node->children[1])));
 }
@@ -150,13 +150,28 @@ static const Root *object_of(const Access *access) {
   return root;
 }
 
+static bool may_be_close(const Access *a, const Access *b) {
+  enum { WIDEST_VECTOR = 16 };
+  if (a->array != b->array || !a->index || !b->index)
+    return true;
+  int count = isl_multi_pw_aff_size(a->index);
+  for (int d = 0; d < count; d++) {
+    g_autoptr(isl_pw_aff) difference =
+        isl_pw_aff_sub(isl_multi_pw_aff_get_at(a->index, d), isl_multi_pw_aff_get_at(b->index, d));
+    long apart;
+    if (!affine_is_constant(difference, &apart) || ABS(apart) > (d + 1 < count ? 0 : WIDEST_VECTOR))
+      return false;
+  }
+  return true;
+}
+
 /* Whether two results of one iteration may be stored side by side, now or after the region. */
 static bool may_be_neighbours(const Access *a, const Access *b) {
   const Statement *first = a->statement, *second = b->statement;
   if (statements_common_depth(first, second) < MAX(first->depth, second->depth) ||
       accesses_coincide(a, b))
     return false;
-  return object_of(a) == object_of(b) ||
+  return (object_of(a) == object_of(b) && may_be_close(a, b)) ||
          (!a->place->step_count && !b->place->step_count && a->update && b->update);
 }
 
@@ -165,7 +180,9 @@ static bool stores_pairs(const Scop *scop) {
   for_each (Statement, statement, scop->statements)
     for_each (Access, access, statement->accesses) {
       TypeKind kind = access->place->type->kind;
-      if (!access->is_write || statement->is_copy_back || kind < TYPE_FLOATING)
+      if (!access->is_write || statement->is_copy_back ||
+          (access->array->is_temporary && !access->place->step_count && kind == TYPE_FLOATING) ||
+          kind < TYPE_FLOATING)
         continue;
       if (kind != TYPE_FLOATING || access->node->kind == NODE_CALL ||
           isl_set_dim(access->domain, isl_dim_set) > statement->depth)
@@ -228,38 +245,4 @@ Rounding node_rounding(const Node *node) {
   node_find(node, survey_node, &survey);
   g_autoptr(GPtrArray) targets = g_ptr_array_new();
   return conclude(&survey, node_find(node, stores_beside_earlier, targets));
-}
-
-/* Once a call is inlined, the compiler may keep the cells of such an object in registers. */
-static bool lends_small_local(const Node *node, const void *data G_GNUC_UNUSED) {
-  enum { LARGEST = 256 };
-  const Variable *variable = node->kind == NODE_VARIABLE ? node->variable : NULL;
-  return variable && variable->storage == STORAGE_LOCAL && variable->escapes &&
-         variable->type->bytes > 0 && variable->type->bytes <= LARGEST;
-}
-
-static bool is_swaying_call(const Node *node, const void *callee) {
-  if (node->kind != NODE_CALL || node->function != callee)
-    return false;
-  bool is_in_loop = false;
-  for (const Node *above = node; above; above = above->parent)
-    is_in_loop |= node_is_loop(above);
-  bool is_used = node->type->kind != TYPE_OTHER && node->parent->kind != NODE_BLOCK;
-  return node_find(node, lends_small_local, NULL) ||
-         (is_used && (is_in_loop || is_floating(node) || node->parent->kind == NODE_RETURN));
-}
-
-static bool sways(const Source *source, const Function *function, GHashTable *seen) {
-  if (!g_hash_table_add(seen, (void *)function))
-    return false;
-  for_each (Function, caller, source->functions)
-    if (node_find(caller->body, is_swaying_call, function) &&
-        (node_rounding(caller->body).may_fuse || sways(source, caller, seen)))
-      return true;
-  return false;
-}
-
-bool function_sways_fusing(const Source *source, const Function *function) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  return sways(source, function, seen);
 }

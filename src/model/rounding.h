@@ -26,3 +26,4 @@ bool function_sways_fusing(const Source *source, const Function *function);
 
 /* Whether it is a floating-point product, but for signs and conversions. */
 bool expression_is_product(const Node *node);
+bool is_floating_operation(const Node *node);
