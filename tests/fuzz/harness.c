@@ -189,11 +189,6 @@ void fuzz_run(long number, void (*driver)(const FuzzCall *), const FuzzCall *cal
   const char *first = getenv("FUZZ_FIRST");
   if (first && number < strtol(first, NULL, 10))
     return;
-#ifdef _OPENMP
-  /* libomp sets errno as it starts, which a program's own OpenMP loop would then be blamed for. */
-#pragma omp parallel
-  entered = 0;
-#endif
   for (int call = 0; call < count; call++) {
     memset(&current, 0, sizeof current);
     current.random = current.digest = (uint64_t)number + 1;

@@ -58,9 +58,15 @@ class Trial(Builds):
             for key in differing(expected, found, "exceptions")
             if self.conditions.compiler == "gcc" or self.programs[key[0]].has_definite_flags
         ]
+        # libomp sets errno as it starts, in whichever loop of the program's own comes first.
+        errors = [
+            key
+            for key in differing(expected, found, "errno")
+            if "#pragma omp" not in self.programs[key[0]].source
+        ]
         return {
             "wrong result": differing(expected, found, "digest"),
-            "wrong errno": differing(expected, found, "errno"),
+            "wrong errno": errors,
             "wrong exception flags": raised,
         }
 
