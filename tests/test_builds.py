@@ -1,4 +1,4 @@
-"""Each folder of tests/builds must behave as with the bare compiler, through `cc` and through `opt`.
+"""Each folder of tests/builds behaves as with the bare compiler, through `cc` and through `opt`.
 
 Its run.sh builds with $CC and prints what it finds. Comments in it may say:
 

@@ -215,7 +215,8 @@ class WithoutOpenMP(Project):
     """A build that never mentions OpenMP, though its sources do."""
 
     def threads_of(self, *launcher, env=None):
-        self.write("src/kernel.c", KERNEL.replace("  for (int i", "#pragma omp parallel\nfor (int i"))
+        dormant = KERNEL.replace("  for (int i", "#pragma omp parallel\nfor (int i")
+        self.write("src/kernel.c", dormant)
         self.write("src/main.c", COUNTING_MAIN)
         self.loopwright("cc", *launcher, "-O2", "-c", *SOURCES)
         self.run_program("gcc", "main.o", "kernel.o", "-o", "prog")
