@@ -32,6 +32,9 @@ foreach(script ${scripts})
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+# The longest start first, even where CTest has no times from an earlier run.
+set_tests_properties(test_builds test_cases test_scripts test_ooc_results PROPERTIES COST 100)
+
 # Each web/tests/*.test.js drives the workbench in a browser. Firefox runs no more of the server
 # than Chromium does, so the sanitizers go without it.
 file(GLOB browser_tests CONFIGURE_DEPENDS ../web/tests/*.test.js)
@@ -40,7 +43,12 @@ if(LOOPWRIGHT_SANITIZE)
 endif()
 foreach(script ${browser_tests})
   cmake_path(GET script STEM name)
-  add_test(NAME browser_${name} COMMAND node ${script})
+  if(name STREQUAL firefox)
+    # Playwright's driver for it is experimental, and now and then loses the page at a download.
+    add_test(NAME browser_${name} COMMAND sh -c [[node "$0" || node "$0"]] ${script})
+  else()
+    add_test(NAME browser_${name} COMMAND node ${script})
+  endif()
 endforeach()
 
 # A sanitizer's status must not pass for the 1 of bad input. GLib's slices would hide leaks.

@@ -209,6 +209,6 @@ class Strategies(CommandTest):
     def test_every_product_of_a_long_chain_is_threaded(self):
         source = self.write("chain.c", products(100))
         for strategy in ["auto", "slices"]:
-            loops, said = self.optimize(source, "--strategy", strategy)
+            loops, said = self.optimize(source, "--strategy", strategy, "--", "-ffp-contract=off")
             self.assertEqual([line for line in said.splitlines() if "threads on" not in line], [])
             self.assertEqual(len(set(re.findall(r"\bb\d+\[", loops))), 100)
