@@ -58,3 +58,5 @@ set(environment
     G_SLICE=always-malloc G_DEBUG=fatal-criticals OMP_WAIT_POLICY=passive)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600
                      FAIL_REGULAR_EXPRESSION "isl_ctx not freed;Ran 0 tests")
+set_property(TEST unit_closure_random APPEND PROPERTY ENVIRONMENT LOOPWRIGHT_DEBUG_ISL=1
+             LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/closure_leaks.supp)
