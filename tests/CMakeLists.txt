@@ -43,12 +43,7 @@ if(LOOPWRIGHT_SANITIZE)
 endif()
 foreach(script ${browser_tests})
   cmake_path(GET script STEM name)
-  if(name STREQUAL firefox)
-    # Playwright's driver for it is experimental, and now and then loses the page at a download.
-    add_test(NAME browser_${name} COMMAND sh -c [[node "$0" || node "$0"]] ${script})
-  else()
-    add_test(NAME browser_${name} COMMAND node ${script})
-  endif()
+  add_test(NAME browser_${name} COMMAND node ${script})
 endforeach()
 
 # A sanitizer's status must not pass for the 1 of bad input. GLib's slices would hide leaks.

@@ -31,6 +31,7 @@ export function launch() {
 export function launchFirefox(folder) {
   return playwright._bidiFirefox.launch({
     executablePath: process.env.FIREFOX ?? onPath("firefox-esr", "firefox"),
+    env: { ...process.env, G_DEBUG: "" }, // the tests make GLib's warnings fatal, GTK's among them
     firefoxUserPrefs: {
       "browser.download.folderList": 2,
       "browser.download.dir": folder,
