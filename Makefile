@@ -1,7 +1,7 @@
 # make          build build/loopwright
 # make demo     optimize the examples, verify their results and show the speed-ups
 # make test     run every test; SANITIZE=ON under ASan and UBSan, ARGS='-R NAME' for some
-# make bench    time the benchmark kernels; ARGS go to bench/run.py
+# make bench    time the whole programs and the kernels; ARGS go to bench/run.py
 # make fuzz     compare random programs with their optimized forms; ARGS go to tests/fuzz/run.py
 # make fuzz-parsers  run libFuzzer on each parser; ARGS are the seconds (600), then parsers
 # make lint     check format, lint and types; `make format` mends the first

@@ -4,6 +4,7 @@ import math
 import os
 import re
 import tempfile
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +17,7 @@ SECONDS_LINE = re.compile(rb"^[ \t]*(\d+\.\d+(?:[eE][-+]?\d+)?)[ \t\r]*$", re.MU
 SLOW_SECONDS = 3.0
 
 BASELINE, POLLY, LOOPWRIGHT, BLAS = "baseline", "Polly", "Loopwright", "OpenBLAS"
+BY_HAND, WITH_OPENMP = "by hand", "with OpenMP"
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ class Settings:
     wall: bool
     keep: Path | None
     lock: Path | None
+    # For whole programs:
+    with_openmp: bool
+    arguments: list[str]
+    ignore: re.Pattern[bytes] | None
+    stage: str | None  # "build" or "time"; None does both
 
 
 @dataclass
@@ -55,7 +62,7 @@ class Result:
     @property
     def failed(self) -> bool:
         """A peer's trouble is reported, but is not a failure of ours."""
-        return bool(self.problems.keys() - {POLLY, BLAS})
+        return bool(self.problems.keys() - {POLLY, BLAS, BY_HAND})
 
 
 def split_time(finished: Finished, wall: bool) -> tuple[float, bytes]:
@@ -72,15 +79,60 @@ def checksums_agree(ours: bytes, theirs: bytes) -> bool:
     return bool(left and right and math.isclose(float(left[1]), float(right[1]), rel_tol=1e-11))
 
 
-class Contest:
+class Timing(ABC):
     """The measurement of one program, in a folder of its own."""
 
-    def __init__(self, name: str, source: Path, settings: Settings, folder: Path) -> None:
-        self.source, self.settings, self.folder = source, settings, folder
-        self.options = {LOOPWRIGHT: settings.opt_options, **settings.variants}
+    def __init__(self, name: str, settings: Settings, folder: Path) -> None:
+        self.settings, self.folder = settings, folder
         self.result = Result(name)
+        self.commands: dict[str, list[str]] = {}
+
+    def contenders(self) -> list[str]:
+        if BASELINE in self.result.problems:
+            return []
+        return [name for name in self.commands if name not in self.result.problems]
+
+    def retire(self, contender: str, problem: object) -> None:
+        self.result.problems[contender] = str(problem)
+        self.result.seconds.pop(contender, None)
+
+    def environment(self) -> dict[str, str]:
+        threads = str(self.settings.threads)
+        return {**os.environ, "OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads}
+
+    @abstractmethod
+    def time_once(self, contender: str) -> float:
+        """Runs the contender's build, and returns its seconds."""
+
+    def time_all(self) -> None:
+        """Contenders take turns, so that a drift in the machine's speed touches them alike."""
+        best = self.result.seconds
+        for _ in range(self.settings.runs):
+            for contender in self.contenders():
+                if best.get(contender, 0) > SLOW_SECONDS:
+                    continue
+                try:
+                    seconds = self.time_once(contender)
+                except Failure as failure:
+                    self.retire(contender, failure)
+                    continue
+                best[contender] = min(seconds, best.get(contender, math.inf))
+
+    def conclude(self) -> Result:
+        if self.result.failed and self.result.verdict != "DIFFERENT":
+            self.result.verdict = "FAILED"
+        return self.result
+
+
+class Contest(Timing):
+    """A kernel in one file, which goes through `loopwright opt`."""
+
+    def __init__(self, name: str, source: Path, settings: Settings, folder: Path) -> None:
+        super().__init__(name, settings, folder)
+        self.source = source
+        self.options = {LOOPWRIGHT: settings.opt_options, **settings.variants}
         self.last_run: dict[str, Finished] = {}
-        self.commands = {BASELINE: [settings.compiler, str(source)]}
+        self.commands[BASELINE] = [settings.compiler, str(source)]
         if settings.polly:
             # Polly calls GNU's OpenMP library itself; -fopenmp would also turn on the source's own.
             self.commands[POLLY] = [CLANG, *POLLY_FLAGS, str(source), "-lgomp"]
@@ -95,15 +147,6 @@ class Contest:
     def optimized(self, contender: str) -> Path:
         prefix = "" if contender == LOOPWRIGHT else f"{contender}-"
         return self.folder / (prefix + self.source.name)
-
-    def contenders(self) -> list[str]:
-        if BASELINE in self.result.problems:
-            return []
-        return [name for name in self.commands if name not in self.result.problems]
-
-    def retire(self, contender: str, problem: object) -> None:
-        self.result.problems[contender] = str(problem)
-        self.result.seconds.pop(contender, None)
 
     def optimize(self, contender: str) -> None:
         settings = self.settings
@@ -130,8 +173,7 @@ class Contest:
         return run("build", command, settings.timeout)
 
     def execute(self, contender: str, program: Path) -> Finished:
-        threads = str(self.settings.threads)
-        env = {**os.environ, "OMP_NUM_THREADS": threads, "OPENBLAS_NUM_THREADS": threads}
+        env = self.environment()
         if contender == BLAS:
             env["OPENBLAS_VERBOSE"] = "2"
             if core := self.settings.blas_core:
@@ -151,20 +193,9 @@ class Contest:
             if contender == LOOPWRIGHT:
                 self.result.build_seconds = built.seconds
 
-    def time_all(self) -> None:
-        """Contenders take turns, so that a drift in the machine's speed touches them alike."""
-        best = self.result.seconds
-        for _ in range(self.settings.runs):
-            for contender in self.contenders():
-                if best.get(contender, 0) > SLOW_SECONDS:
-                    continue
-                try:
-                    self.last_run[contender] = self.execute(contender, self.folder / contender)
-                except Failure as failure:
-                    self.retire(contender, failure)
-                    continue
-                seconds, _ = split_time(self.last_run[contender], self.settings.wall)
-                best[contender] = min(seconds, best.get(contender, math.inf))
+    def time_once(self, contender: str) -> float:
+        self.last_run[contender] = self.execute(contender, self.folder / contender)
+        return split_time(self.last_run[contender], self.settings.wall)[0]
 
     def exact_output(self, contender: str, again: bool = False) -> tuple[bytes, bytes]:
         """What the contender prints, less its time, with contraction off."""
@@ -219,9 +250,7 @@ class Contest:
         if self.settings.check and self.contenders():
             with holding(self.settings.lock, exclusive=False):
                 self.check_exact()
-        if self.result.failed and self.result.verdict != "DIFFERENT":
-            self.result.verdict = "FAILED"
-        return self.result
+        return self.conclude()
 
 
 def measure(name: str, source: Path, settings: Settings) -> Result:

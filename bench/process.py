@@ -26,7 +26,11 @@ class Finished:
 
 
 def run(
-    what: str, command: Sequence[str], timeout: float, env: Mapping[str, str] | None = None
+    what: str,
+    command: Sequence[str],
+    timeout: float,
+    env: Mapping[str, str] | None = None,
+    cwd: Path | None = None,
 ) -> Finished:
     # Files rather than pipes, because wait4, which gives the peak memory, cannot drain a pipe.
     with tempfile.TemporaryFile() as stdout, tempfile.TemporaryFile() as stderr:
@@ -38,6 +42,7 @@ def run(
                 stdout=stdout,
                 stderr=stderr,
                 env=env,
+                cwd=cwd,
                 start_new_session=True,
             )
         except OSError as error:

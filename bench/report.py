@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
 
-from measure import BASELINE, BLAS, LOOPWRIGHT, POLLY, Result, Settings
+from measure import BASELINE, BLAS, BY_HAND, LOOPWRIGHT, POLLY, WITH_OPENMP, Result, Settings
 
 
 def speedup(result: Result, contender: str, over: Sequence[str] = (BASELINE,)) -> float | None:
@@ -31,10 +31,24 @@ class Column:
         return [value for value in map(self.value, results) if value is not None]
 
 
-def columns_for(settings: Settings) -> list[Column]:
-    def ratio(title: str, contender: str, *over: str) -> Column:
-        return Column(title, lambda result: speedup(result, contender, over), ".2f", True)
+def ratio(title: str, contender: str, *over: str) -> Column:
+    return Column(title, lambda result: speedup(result, contender, over), ".2f", True)
 
+
+def whole_columns(settings: Settings) -> list[Column]:
+    columns = [
+        Column("serial s", lambda result: result.seconds.get(BASELINE), ".3f"),
+        ratio(BY_HAND, BY_HAND, BASELINE),
+        ratio(LOOPWRIGHT, LOOPWRIGHT, BASELINE),
+        ratio("vs hand", LOOPWRIGHT, BY_HAND),
+    ]
+    if settings.with_openmp:
+        columns.append(ratio(WITH_OPENMP, WITH_OPENMP, BASELINE))
+        columns.append(ratio("that vs hand", WITH_OPENMP, BY_HAND))
+    return columns + [Column("build s", lambda result: result.build_seconds, ".2f")]
+
+
+def kernel_columns(settings: Settings) -> list[Column]:
     def opt_time(title: str, contender: str) -> Column:
         return Column(title, lambda result: result.opt_seconds.get(contender), ".2f")
 
@@ -116,7 +130,7 @@ def group_of(name: str) -> str:
 
 def chart(results: Sequence[Result], title: str) -> str:
     """Speed-ups as horizontal bars that start at 1x on a logarithmic axis."""
-    colours = {LOOPWRIGHT: "#1f6fb5", POLLY: "#e39b32", BLAS: "#8a8f98"}
+    colours = {LOOPWRIGHT: "#1f6fb5", POLLY: "#e39b32", BLAS: "#8a8f98", BY_HAND: "#4f9d69"}
     bars = [
         [(name, ratio) for name in colours if (ratio := speedup(result, name)) is not None]
         for result in results

@@ -14,6 +14,18 @@ PROGRAM = """#include "answer.h"
 int other(void);
 int main(void) { printf("%d\\n0.000001\\n", ANSWER + EXTRA + other()); }
 """
+WHOLE_PROGRAM = """#include "answer.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+#ifndef ERROR
+#define ERROR 0.0
+#endif
+int other(void);
+int main(int argc, char **argv) {
+  printf("pid %d\\n%.17g\\n", getpid(), 0.0 + ANSWER + ERROR + other() + atoi(argv[argc - 1]));
+}
+"""
 
 
 def bench(*arguments):
@@ -67,6 +79,52 @@ class OwnPrograms(unittest.TestCase):
         self.assertIn("still running", done.stderr)
 
 
+class WholePrograms(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="a b ")
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        (self.folder / "answer.h").write_text("#define ANSWER 40\n")
+        (self.folder / "other.c").write_text("int other(void) { return EXTRA; }\n")
+        (self.folder / "main.c").write_text(WHOLE_PROGRAM)
+        self.list = self.folder / "list.txt"
+        self.list.write_text("\ufeff# mine\r\nmine *.c -DEXTRA=1 -- 7\r\n")
+
+    def through(self, flags, *options):
+        """Runs the list through a `loopwright cc` that only adds some flags."""
+        tool = self.folder / "tool"
+        tool.write_text(f'#!/bin/sh\nshift\nexec "$@" {flags}\n')
+        tool.chmod(0o755)
+        done, rows = bench("--loopwright", tool, "--ignore=^pid", self.list, *options)
+        return done, rows["mine"]
+
+    def test_other_bits_fail_unless_the_programs_own_openmp_is_on(self):
+        done, row = self.through("-DERROR=1e-12")
+        self.assertEqual((done.returncode, row["results"]), (1, "DIFFERENT"))
+        self.assertEqual(row["Loopwright"], "-")
+        self.assertGreater(float(row["with OpenMP"]), 0)
+        self.assertEqual(self.through("-DERROR=1")[1]["with OpenMP"], "-")
+
+    def test_builds_are_timed_later_and_reused_until_a_header_changes(self):
+        keep = ["--no-openmp", "--keep", self.folder / "kept"]
+        serial = self.folder / "kept/mine/baseline"
+        self.assertEqual(self.through("", *keep, "--only=build")[1]["results"], "built")
+        built = serial.stat().st_mtime_ns
+        self.assertEqual(self.through("--bad", *keep, "--only=time")[1]["results"], "identical")
+        self.assertEqual(self.through("--bad", *keep, "--only=build")[1]["results"], "FAILED")
+        self.assertEqual(self.through("", *keep, "--only=time")[1]["results"], "FAILED")
+        self.assertEqual(serial.stat().st_mtime_ns, built)
+        (self.folder / "answer.h").write_text("#define ANSWER 50\n")
+        self.assertEqual(self.through("", *keep)[1]["results"], "identical")
+        self.assertIn(b"58\n", subprocess.check_output([serial, "7"]))
+
+    def test_a_fault_in_a_list_is_located(self):
+        self.list.write_text("\nmine lost.c\n")
+        done, _ = bench(self.list)
+        self.assertEqual(done.returncode, 2)
+        self.assertIn("list.txt:2: lost.c: no such file", done.stderr)
+
+
 class Benchmarks(unittest.TestCase):
     def test_an_unknown_name_is_bad_usage(self):
         done, _ = bench("no_such_kernel")
@@ -75,8 +133,8 @@ class Benchmarks(unittest.TestCase):
 
     def test_all_compile_without_warnings(self):
         sources = [*BENCH.glob("classic/*.c"), *BENCH.glob("applied/*.c")]
-        sources += BENCH.glob("slices/*.c")
-        command = ["gcc", "-fsyntax-only", "-Wall", "-Wextra", *sources]
+        sources += [*BENCH.glob("slices/*.c"), *BENCH.glob("programs/*/*.c")]
+        command = ["gcc", "-fsyntax-only", "-fopenmp", "-Wall", "-Wextra", *sources]
         done = subprocess.run(command, capture_output=True, text=True)
         self.assertEqual((done.returncode, done.stderr), (0, ""))
 
@@ -84,6 +142,11 @@ class Benchmarks(unittest.TestCase):
         names = ["classic/gemm", "classic/gauss_seidel", "applied/dense_layer"]
         done, rows = bench("--contract=off", *names, "--", "-DBENCH_SHRINK=5")
         self.assertEqual([rows[name]["results"] for name in names], ["identical"] * 3, done.stderr)
+
+    def test_a_whole_program_gives_the_serial_output(self):
+        done, rows = bench("star_cluster", "--args=300", "--no-openmp")
+        self.assertEqual(rows["programs/star_cluster"]["results"], "identical", done.stderr)
+        self.assertGreater(float(rows["geomean"]["vs hand"]), 0)
 
 
 if __name__ == "__main__":
