@@ -22,10 +22,10 @@ static bool tactics_run(const Command *command, char **words, GError **error) {
            command->purpose);
     return true;
   }
-  g_autofree char *pipeline = g_strjoinv("; ", (char **)default_pipeline);
-  printf("The default pipeline: %s\n\n"
-         "Tactics act on every region, or with a loop after their name on that loop's region.\n",
-         pipeline);
+  printf("The default pipeline: ");
+  for (const PipelineStage *stage = default_pipeline; stage->name; stage++)
+    printf("%s%s", stage->name, stage[1].name ? "; " : "\n\n");
+  puts("Tactics act on every region, or with a loop after their name on that loop's region.");
   for (const NamedTactic *tactic = named_tactics; tactic->name; tactic++)
     print_entry(tactic->name, tactic->options, tactic->purpose);
   puts("\nSteps do one thing, or say why not. A LOOP is like @12, a STATEMENT like S14, and a PART "

@@ -166,7 +166,7 @@ static void emit_combs(const Walk *walk, const char *gap) {
   put_line(generator, "const long %s = LW_MIN(%s + LW_MIN(%s, %s - %s), %s);", end, start, width,
            gap, block, past);
   if (walk->is_light && !generator->thread_share &&
-      !has_hidden_meeting(generator, walk->items, walk->inside))
+      !has_strided_alias(generator, walk->items, walk->inside))
     put_line(generator, "LW_SIMD()");
   open_brace(generator, "for (long %s = %s; %s < %s; %s++)", counter, start, counter, end, counter);
   emit_body(generator, walk->items, walk->inside);
@@ -195,7 +195,7 @@ void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scop
     walk.is_light &= item->depth == scope.level + 1 && !item->piece->statement->inner_depth;
   const char *work = work_text(generator, items, scope);
   const char *length = range_length_text(generator, &range);
-  const char *test = format(generator, "LW_IS_WORTH(%s, %d)", work, WORK_FOR_THREADS);
+  const char *test = format(generator, "LW_IS_WORTH(%s, %ld)", work, target_here()->team_price);
   const char *has_sizes = guard_text(generator, sized.known, scope.known);
   test = has_sizes ? format(generator, "%s && %s", has_sizes, test) : test;
   int indent = generator->indent;

@@ -2,7 +2,8 @@
    deep as the deepest of them. Whatever a function here returns belongs to the generator. */
 #pragma once
 
-#include "transform/plan.h"
+#include "tactics/costs.h"
+#include "transform/storage.h"
 
 /* A variable that stands in for the memory that a node names. */
 typedef struct Alias {
@@ -54,7 +55,7 @@ typedef struct {
   int depth;
   isl_space *space;
   const char *names[MAX_LEVELS]; /* of the counters; "-i" for one that is printed counting down */
-  GHashTable *buffers;           /* Array -> Buffer */
+  GHashTable *buffers;           /* Buffer -> Allocation */
   GPtrArray *slots;
   const char *block, *scratch, *thread_share;
   GHashTable *renamed; /* Variable -> name, within one statement */
@@ -158,13 +159,12 @@ const char *value_text(Generator *generator, const Item *item, Value value, cons
 const char *unsigned_spelling(const Type *type);
 
 /* storage.c */
-void plan_storage(Generator *generator, const GPtrArray *items);
+void allocate_buffers(Generator *generator);
 void declare_buffers(Generator *generator, const GPtrArray *items, Scope scope);
 bool has_buffer_at(Generator *generator, const GPtrArray *items, int level);
 const char *buffer_text(Generator *generator, const Item *item, const Access *access);
 bool buffer_is_contiguous(Generator *generator, const Item *item, const Access *access, int level);
 bool is_plain_variable(Generator *generator, const Array *array);
-int storage_level(Generator *generator, const Array *array);
 
 /* scratch.c */
 const Slot *slot_new(Generator *generator, const char *bytes, bool is_per_thread);
@@ -185,7 +185,7 @@ bool access_may_be_held(const Access *access); /* loaded early, and printed by a
 GPtrArray *registers_find(Generator *generator, GPtrArray *items, Scope scope, bool across_loop);
 /* Whether one iteration may touch a cell under two names, by strided accesses. Told that iterations
    are independent, gcc gathers such accesses into groups, and moves them past each other. */
-bool has_hidden_meeting(Generator *generator, const GPtrArray *items, Scope inside);
+bool has_strided_alias(Generator *generator, const GPtrArray *items, Scope inside);
 void register_load(Generator *generator, const Register *held);
 void register_store(Generator *generator, const Register *held);
 

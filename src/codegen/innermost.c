@@ -80,7 +80,7 @@ static void emit_stretch(Generator *generator, const GPtrArray *stretch, Scope s
     register_load(generator, held);
     simd = held->is_written ? NULL : simd;
   }
-  if (simd && has_hidden_meeting(generator, items, inside))
+  if (simd && has_strided_alias(generator, items, inside))
     simd = NULL;
   int outside = generator->indent;
   if (g_strcmp0(simd, PLAIN_SIMD) == 0)

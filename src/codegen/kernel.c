@@ -219,7 +219,7 @@ static void copy_edge(Emitter *emitter, const char *edge, bool is_loading) {
   int indent = generator->indent;
   const char *row, *lane;
   open_cells(emitter, true, &row, &lane);
-  const char *cell = access_text(generator, kernel->item, kernel->contraction.target);
+  const char *cell = access_text(generator, kernel->item, kernel->matmul.target);
   const char *copy = format(generator, "%s[%s][%s]", edge, row, lane);
   put_line(generator, "%s = %s;", is_loading ? copy : cell, is_loading ? cell : copy);
   close_to(generator, indent);
@@ -239,7 +239,7 @@ static void redo_edge(Emitter *emitter, const char *edge) {
   open_cells(emitter, false, &row, &lane);
   const char *sum = declare(generator, "sum");
   put_line(generator, "%s %s = %s;", kernel->vector, sum,
-           in_every_lane(kernel, access_text(generator, kernel->item, kernel->contraction.target)));
+           in_every_lane(kernel, access_text(generator, kernel->item, kernel->matmul.target)));
   const char *step = open_count(generator, "step", emitter->steps);
   for_each (Operand, operand, kernel->operands) {
     operand->lanes = declare(generator, operand->is_column ? "b" : "a");
@@ -291,13 +291,12 @@ static void emit_steps(Emitter *emitter, const char *sums) {
 
 static bool has_contiguous_rows(const Emitter *emitter) {
   const Kernel *kernel = &emitter->kernel;
-  const Access *target = kernel->contraction.target;
-  g_autoptr(isl_aff) column =
-      isl_multi_aff_get_at(kernel->item->instance, kernel->contraction.column);
+  const Access *target = kernel->matmul.target;
+  g_autoptr(isl_aff) column = isl_multi_aff_get_at(kernel->item->instance, kernel->matmul.column);
   if (target->array->is_temporary)
     return buffer_is_contiguous(kernel->generator, kernel->item, target, emitter->column);
   return affine_coefficient(column, emitter->column) == 1 &&
-         access_stride(target, kernel->contraction.column) == STRIDE_UNIT;
+         access_stride(target, kernel->matmul.column) == STRIDE_UNIT;
 }
 
 static void emit_tile(Emitter *emitter) {
@@ -323,7 +322,7 @@ static void emit_tile(Emitter *emitter) {
   define_counter(emitter, emitter->row, plus(generator, emitter->first_row, row));
   generator->names[emitter->column] = emitter->panel;
   put_line(generator, "%s[%s] = %s ? (void *)&%s : %s[%s];", cells, row, is_whole,
-           access_text(generator, kernel->item, kernel->contraction.target), edge, row);
+           access_text(generator, kernel->item, kernel->matmul.target), edge, row);
   close_count(generator, row);
   const char *before = kernel->type->kind == TYPE_FLOATING ? declare(generator, "flags") : NULL;
   if (before)
@@ -403,9 +402,8 @@ void emit_kernel(Generator *generator, const Item *item, Scope scope) {
                    .sums = level + 2};
   Emitter *emitter = &state;
   Kernel *kernel = &emitter->kernel;
-  nest_contraction(generator->plan, plan_nest(generator->plan, item->index, level),
-                   &kernel->contraction);
-  kernel->type = kernel->contraction.target->place->type;
+  nest_matmul(generator->plan, plan_nest(generator->plan, item->index, level), &kernel->matmul);
+  kernel->type = kernel->matmul.target->place->type;
   const char *all_steps = find_ranges(emitter);
   kernel_declare_types(kernel);
   kernel_find_operands(kernel);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codegen/generator.h"
-#include "transform/contraction.h"
+#include "transform/matmul.h"
 
 #define ROWS 6
 
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
   Generator *generator;
   const Item *item;
-  Contraction contraction;
+  Matmul matmul;
   const Type *type;
   const char *element; /* the lanes' type: unsigned for integers, which may then wrap */
   const char *vector, *mask;

@@ -1,4 +1,4 @@
-/* A contraction's arithmetic on GNU vectors. Each lane does what the source does for one cell. */
+/* A matmul's arithmetic on GNU vectors. Each lane does what the source does for one cell. */
 #include "codegen/kernel.h"
 #include "model/rounding.h"
 
@@ -22,18 +22,18 @@ static Operand *operand_of(const Kernel *kernel, const Node *node) {
 }
 
 static void collect(Kernel *kernel, const Node *node) {
-  const Contraction *contraction = &kernel->contraction;
-  int uses = contraction_uses(contraction, node);
-  if (contraction_is_operand(contraction, node)) {
+  const Matmul *matmul = &kernel->matmul;
+  int uses = matmul_uses(matmul, node);
+  if (matmul_is_operand(matmul, node)) {
     kernel->generator->regroups |= expression_is_product(node) && node->parent->op != OP_MULTIPLY;
     if (operand_of(kernel, node))
       return;
     Operand *operand = arena_make(kernel->generator->arena, Operand);
     *operand = (Operand){.node = node, .is_column = uses == USES_COLUMN};
     g_ptr_array_add(kernel->operands, operand);
-  } else if (contraction_resolve(contraction, node) != node) {
-    collect(kernel, contraction_resolve(contraction, node));
-  } else if (!statement_binding(contraction->statement, node)) {
+  } else if (matmul_resolve(matmul, node) != node) {
+    collect(kernel, matmul_resolve(matmul, node));
+  } else if (!statement_binding(matmul->statement, node)) {
     for (int i = 0; i < node->child_count; i++)
       collect(kernel, node->children[i]);
   }
@@ -41,7 +41,7 @@ static void collect(Kernel *kernel, const Node *node) {
 
 void kernel_find_operands(Kernel *kernel) {
   kernel->operands = arena_list(kernel->generator->arena);
-  collect(kernel, kernel->contraction.statement->node->children[1]);
+  collect(kernel, kernel->matmul.statement->node->children[1]);
 }
 
 static const char *named(Kernel *kernel, const char *type, const char *base, const char *text) {
@@ -88,12 +88,12 @@ static const char *magnitude_text(Kernel *kernel, const char *lanes) {
 
 static const char *lanes_text(Kernel *kernel, const Node *node, const char *accumulator) {
   Generator *generator = kernel->generator;
-  const Contraction *contraction = &kernel->contraction;
-  if (contraction_is_operand(contraction, node))
+  const Matmul *matmul = &kernel->matmul;
+  if (matmul_is_operand(matmul, node))
     return operand_of(kernel, node)->lanes;
-  if (contraction_resolve(contraction, node) != node)
-    return lanes_text(kernel, contraction_resolve(contraction, node), accumulator);
-  if (statement_binding(contraction->statement, node))
+  if (matmul_resolve(matmul, node) != node)
+    return lanes_text(kernel, matmul_resolve(matmul, node), accumulator);
+  if (statement_binding(matmul->statement, node))
     return accumulator;
   if (node->kind == NODE_CONDITIONAL)
     return choice_text(kernel, node, accumulator);
@@ -112,8 +112,8 @@ static const char *lanes_text(Kernel *kernel, const Node *node, const char *accu
 }
 
 void kernel_emit_update(Kernel *kernel, const char *accumulator) {
-  const Node *node = kernel->contraction.statement->node;
-  const Node *value = contraction_resolve(&kernel->contraction, node->children[1]);
+  const Node *node = kernel->matmul.statement->node;
+  const Node *value = matmul_resolve(&kernel->matmul, node->children[1]);
   const char *text = lanes_text(kernel, value, accumulator);
   int brackets = value->kind == NODE_BINARY;
   put_line(kernel->generator, "%s %s= %.*s;", accumulator, operator_spelling(node->op),

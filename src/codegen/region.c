@@ -96,7 +96,7 @@ static const char *attempt_text(Generator *generator, const char *done, Arithmet
   GPtrArray *items = items_of_plan(generator);
   if (generator->has_failed)
     return "";
-  plan_storage(generator, items);
+  allocate_buffers(generator);
   effects_begin(generator);
   GString *loops = new_text(generator);
   emit_body(generator, items_unrolled(generator, items, 0), scope);
@@ -208,7 +208,9 @@ Patch *region_patch(const Plan *plan, const char *description, const char **reas
   }
   g_autoptr(Arena) arena = arena_new();
   budget_start(scop->ctx, GENERATION_BUDGET);
-  Generator state = generator_new(arena, plan), *generator = &state;
+  g_autoptr(Plan) stored = plan_with_storage(plan);
+  Generator state = generator_new(arena, stored ? stored : plan), *generator = &state;
+  generator->has_failed = !stored;
   Arithmetic arithmetic = arithmetic_of(generator);
   const char *opening = arithmetic.refusal ? NULL : opening_text(generator, &arithmetic);
   if (!budget_end(scop->ctx) || generator->has_failed) {

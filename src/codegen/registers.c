@@ -131,7 +131,8 @@ static Register *try_register(Generator *generator, const Use *lead, const GPtrA
 }
 
 static bool is_fixed_in_loop(Generator *generator, const Use *use, int level) {
-  return storage_level(generator, use->access->array) <= level &&
+  const Buffer *buffer = plan_buffer(generator->plan, use->access->array);
+  return (!buffer || buffer->level <= level) &&
          isl_multi_pw_aff_involves_dims(use->cell, isl_dim_in, level, 1) == isl_bool_false;
 }
 
@@ -171,7 +172,7 @@ static bool are_spelled_alike(Generator *generator, const Use *a, const Use *b) 
                      access_text(generator, b->item, b->access));
 }
 
-bool has_hidden_meeting(Generator *generator, const GPtrArray *items, Scope inside) {
+bool has_strided_alias(Generator *generator, const GPtrArray *items, Scope inside) {
   for_each (Item, item, items)
     if (item->piece->statement->inner_depth)
       return true;

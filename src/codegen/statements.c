@@ -68,7 +68,7 @@ const char *value_text(Generator *generator, const Item *item, Value value, cons
 }
 
 const char *access_text(Generator *generator, const Item *item, const Access *access) {
-  if (plan_storage_depth(generator->plan, access->array) >= 0)
+  if (plan_buffer(generator->plan, access->array))
     return buffer_text(generator, item, access);
   return place_text(generator, item,
                     statement_binding(item->piece->statement, access->node)->value.place);

@@ -143,12 +143,12 @@ static const char *worth_text(Generator *generator, const GPtrArray *items, Scop
   enum { DIAGONALS = 10 };
   int level = scope.level;
   if (level == 0 || !item_at(items, 0)->piece->loops[level - 1]->is_wavefront)
-    return format(generator, "LW_IS_WORTH(%s, %d)", work_text(generator, items, scope),
-                  WORK_FOR_THREADS);
+    return format(generator, "LW_IS_WORTH(%s, %ld)", work_text(generator, items, scope),
+                  target_here()->team_price);
   generator->names[level] = NULL;
   Range range = range_of(generator, items_points(generator, items), scope.known, level);
-  return format(generator, "LW_IS_WORTH(%s, %d) && %s > 1", whole_work_text(generator, items),
-                DIAGONALS * WORK_FOR_THREADS, range_length_text(generator, &range));
+  return format(generator, "LW_IS_WORTH(%s, %ld) && %s > 1", whole_work_text(generator, items),
+                DIAGONALS * target_here()->team_price, range_length_text(generator, &range));
 }
 
 /* Its tiles are quick, and its code is short. */

@@ -43,8 +43,8 @@ static bool check_dump(const Steering *steering, GError **error) {
       g_ptr_array_add(names, (char *)tactic->name);
     is_automatic |= tactic && g_str_equal(tactic->name, "auto");
   }
-  for (const char *const *name = default_pipeline; is_automatic && *name; name++)
-    g_ptr_array_add(names, (char *)*name);
+  for (const PipelineStage *stage = default_pipeline; is_automatic && stage->name; stage++)
+    g_ptr_array_add(names, (char *)stage->name);
   if (!wanted || g_ptr_array_find_with_equal_func(names, wanted, g_str_equal, NULL))
     return true;
   g_autofree char *all = g_strjoinv(", ", (char **)names->pdata);

@@ -72,11 +72,11 @@ static bool may_follow_division(Builder *builder, isl_pw_aff *x, long divisor) {
   enum { MAX_DIVISORS = 4 };
   if (function_is_invariant(builder, x))
     return true;
-  if (g_hash_table_size(builder->lessons->aperiodic))
+  if (g_hash_table_size(builder->widenings->aperiodic))
     return false;
   g_hash_table_add(builder->divisors, GINT_TO_POINTER(divisor));
   if (g_hash_table_size(builder->divisors) > MAX_DIVISORS)
-    learn(builder, builder->lessons->aperiodic, builder->scop->first);
+    widen(builder, builder->widenings->aperiodic, builder->scop->first);
   return true;
 }
 

@@ -175,10 +175,10 @@ static bool names_followed(const Node *node, const void *builder) {
 }
 
 /* A load or division may move to the prologue only after a test that the original reaches it. In a
-   rehearsal some variables only seem to stand still. */
+   dry run some variables only seem to stand still. */
 bool may_evaluate_early(Builder *builder, const Node *node) {
   if (builder->is_uncertain ||
-      (builder->is_rehearsal && (builder->branches || node_find(node, names_followed, builder))))
+      (builder->is_dry_run && (builder->branches || node_find(node, names_followed, builder))))
     return false;
   isl_set *reached = without_iterators(builder, builder->domain);
   bool is_reached = builder->branches ? proven(isl_set_is_subset(builder->scop->context, reached))

@@ -1,4 +1,4 @@
-/* Builds a Scop: walks the region until no lesson is left to learn, then runs the later passes. */
+/* Builds a Scop: walks the region until nothing is left to widen, then runs the later passes. */
 #include "frontend/print.h"
 #include "model/builder.h"
 
@@ -28,21 +28,21 @@ bool is_obstructed(const Builder *builder) {
   return builder->obstacle->reason || builder->must_restart || budget_spent(builder->ctx);
 }
 
-void learn(Builder *builder, GHashTable *lesson, const void *subject) {
+void widen(Builder *builder, GHashTable *widened, const void *subject) {
   if (builder->obstacle->reason || builder->must_restart)
     return;
-  if (g_hash_table_add(lesson, (void *)subject))
+  if (g_hash_table_add(widened, (void *)subject))
     builder->must_restart = true;
   else
     obstruct(builder, builder->scop->first, "its variables cannot be followed");
 }
 
-void learn_box(Builder *builder, const Node *node, const char *why) {
+void widen_to_box(Builder *builder, const Node *node, const char *why) {
   if (is_obstructed(builder))
     return;
   if (node == builder->scop->first && node == builder->scop->last)
     obstruct(builder, node, "%s", why);
-  learn(builder, builder->lessons->boxes, node);
+  widen(builder, builder->widenings->boxes, node);
 }
 
 const char *text_of(Builder *builder, const Node *node) {
@@ -76,13 +76,13 @@ static Scop *scop_new(isl_ctx *ctx, const Source *source, const Node *first, con
   return scop;
 }
 
-static Builder builder_new(Scop *scop, Lessons *lessons, Obstacle *obstacle) {
+static Builder builder_new(Scop *scop, Widenings *widenings, Obstacle *obstacle) {
   Arena *arena = scop->arena;
   isl_set *universe = arena_own(arena, isl_set, isl_set_universe(isl_set_get_space(scop->context)));
   Builder builder = {.scop = scop,
                      .arena = arena,
                      .ctx = scop->ctx,
-                     .lessons = lessons,
+                     .widenings = widenings,
                      .obstacle = obstacle,
                      .universe = universe,
                      .tested = universe,
@@ -97,7 +97,7 @@ static Builder builder_new(Scop *scop, Lessons *lessons, Obstacle *obstacle) {
                      .arrays = arena_table(arena),
                      .read_early = arena_table(arena),
                      .assigned = arena_table(arena),
-                     .holdings = arena_table(arena),
+                     .states = arena_table(arena),
                      .scopes = arena_table(arena),
                      .declared_depths = arena_table(arena),
                      .private = arena_table(arena),
@@ -129,18 +129,18 @@ void add_final_value(Builder *builder, Variable *variable, Value value, isl_set 
 static void note_final_value(Builder *builder, Variable *variable) {
   if (!is_followed(builder, variable) || !outlives_region(builder, variable))
     return;
-  Holding holding = holding_of(builder, variable);
-  if (is_impossible(builder, holding.lost))
-    add_final_value(builder, variable, holding.value, holding.known);
+  VariableState state = state_of(builder, variable);
+  if (is_impossible(builder, state.lost))
+    add_final_value(builder, variable, state.value, state.known);
   else
-    learn(builder, builder->lessons->in_memory, variable);
+    widen(builder, builder->widenings->in_memory, variable);
 }
 
 /* The prologue took these to be unchanging before it had seen all the writes. */
 static void check_early_reads(Builder *builder) {
   for_each (Array, array, builder->scop->arrays)
     if (array->is_written && g_hash_table_contains(builder->read_early, array))
-      learn(builder, builder->lessons->changing, array->key);
+      widen(builder, builder->widenings->changing, array->key);
 }
 
 static void note_failures(Builder *builder) {
@@ -181,13 +181,13 @@ static void run_passes(Builder *builder) {
 Scop *scop_build(isl_ctx *ctx, const Source *source, const Node *first, const Node *last,
                  Obstacle *obstacle) {
   g_autoptr(Arena) arena = arena_new();
-  Lessons lessons = {arena_table(arena), arena_table(arena), arena_table(arena),
-                     arena_table(arena), arena_table(arena), arena_table(arena)};
+  Widenings widenings = {arena_table(arena), arena_table(arena), arena_table(arena),
+                         arena_table(arena), arena_table(arena), arena_table(arena)};
   Scop *result = NULL;
   budget_start(ctx, BASE_BUDGET + BUDGET_PER_BYTE * MIN(last->end - first->start, 4000UL));
   for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     g_autoptr(Scop) scop = scop_new(ctx, source, first, last);
-    Builder builder = builder_new(scop, &lessons, obstacle);
+    Builder builder = builder_new(scop, &widenings, obstacle);
     if (source->dialect.foreign_flag)
       obstruct(&builder, first, "%s changes the meaning of C", source->dialect.foreign_flag);
     run_passes(&builder);

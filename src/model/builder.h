@@ -4,7 +4,7 @@
    values, so that counters, offset pointers and moving pointers vanish into subscripts. While it
    runs, each loop's dimension is an isl parameter, and all isl objects belong to the Scop's arena.
 
-   Where that fails it learns a lesson and starts again: a variable is kept in memory, or a
+   Where that fails it widens its abstraction and starts again: a variable is kept in memory, or a
    statement becomes a box, whose inner control flow is only summarised. */
 #pragma once
 
@@ -19,7 +19,7 @@ typedef struct {
   GHashTable *wrapping;  /* Node: a loop in a box whose condition may wrap round */
   GHashTable *changing;  /* interned key of an array that the region writes */
   GHashTable *aperiodic; /* holds the region's first node if it has too many divisors to follow */
-} Lessons;
+} Widenings;
 
 /* What a followed variable holds, by the parameter values and iterations that reach this point. */
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
   isl_set *known;  /* here it holds `value`, or in a box something that depends on data */
   isl_set *lost;   /* here nothing is known; elsewhere it is as the region found it, or: */
   bool is_carried; /* elsewhere it is as the last iteration left it */
-} Holding;
+} VariableState;
 
 typedef struct {
   isl_set *may_hold, *may_fail;
@@ -45,7 +45,7 @@ typedef struct {
   Scop *scop;
   Arena *arena;
   isl_ctx *ctx;
-  Lessons *lessons;
+  Widenings *widenings;
   bool must_restart;
   Obstacle *obstacle;
 
@@ -60,7 +60,7 @@ typedef struct {
   GHashTable *read_early; /* Array: the prologue or a subscript takes it to be unchanging */
 
   GHashTable *assigned; /* Variable: assigned or declared in the region */
-  GHashTable *holdings; /* Variable -> Holding */
+  GHashTable *states;   /* Variable -> VariableState */
   GHashTable *scopes;   /* Variable of the region's own -> the block or loop that declares it */
   GHashTable *declared_depths; /* Variable of the region's own -> depth + 1 */
 
@@ -71,7 +71,7 @@ typedef struct {
   bool is_conditional; /* they are not all of the innermost loop's */
   int branches;        /* enclosing conditions */
   bool is_uncertain;   /* whether this point is reached depends on data */
-  bool is_rehearsal;   /* only the variables' values are wanted */
+  bool is_dry_run;     /* only the variables' values are wanted */
   GPtrArray *deferred; /* RangeCheck, while a loop's condition is read */
 
   Statement *statement;       /* NULL in a header or condition */
@@ -92,8 +92,8 @@ typedef struct {
 /* build.c */
 void obstruct(Builder *builder, const Node *node, const char *format, ...) G_GNUC_PRINTF(3, 4);
 bool is_obstructed(const Builder *builder);
-void learn(Builder *builder, GHashTable *lesson, const void *subject);
-void learn_box(Builder *builder, const Node *node, const char *why);
+void widen(Builder *builder, GHashTable *widened, const void *subject);
+void widen_to_box(Builder *builder, const Node *node, const char *why);
 bool outlives_region(const Builder *builder, const Variable *variable);
 void add_final_value(Builder *builder, Variable *variable, Value value, isl_set *where);
 const char *text_of(Builder *builder, const Node *node);
@@ -158,11 +158,11 @@ bool variable_holds(Builder *builder, Variable *variable,
                     Value expected); /* throughout the domain */
 Value variable_read(Builder *builder, Variable *variable);
 void variable_write(Builder *builder, Variable *variable, Value value, const Node *where);
-void variable_hold(Builder *builder, Variable *variable, Holding holding);
+void variable_set_state(Builder *builder, Variable *variable, VariableState state);
 void variable_forget(Builder *builder, Variable *variable, const Node *changed_in);
-Holding holding_of(const Builder *builder, const Variable *variable);
-Holding holding_everywhere(const Builder *builder, Value value);
-Holding holding_overlay(Builder *builder, Holding newer, Holding older);
+VariableState state_of(const Builder *builder, const Variable *variable);
+VariableState state_everywhere(const Builder *builder, Value value);
+VariableState state_overlay(Builder *builder, VariableState newer, VariableState older);
 GPtrArray *variables_assigned_in(Builder *builder, const Node *node);
 
 /* A stretch of code that may or may not run. */
@@ -170,7 +170,7 @@ typedef struct {
   GHashTable *written_so_far;
   isl_set *domain;
   bool was_uncertain, was_conditional;
-  GHashTable *holdings;
+  GHashTable *states;
 } Branch;
 Branch branch_enter(Builder *builder, isl_set *where, bool is_exact);
 void branch_leave(Builder *builder, const Branch *branch);

@@ -2,7 +2,7 @@
 #include "model/builder.h"
 
 static bool is_in_generated_text(const Builder *builder) {
-  return builder->statement && !builder->call && !builder->is_rehearsal;
+  return builder->statement && !builder->call && !builder->is_dry_run;
 }
 
 /* A variable that a box assigns has a declaration in it, and is printed by name. */
@@ -69,7 +69,7 @@ static Value assign_followed(Builder *builder, const Node *node) {
   /* The assignment is not printed, so what it holds must not write anything. */
   for (guint i = accesses; builder->statement && i < builder->statement->accesses->len; i++)
     if (((Access *)builder->statement->accesses->pdata[i])->is_write && !is_summarising(builder))
-      learn(builder, builder->lessons->in_memory, variable);
+      widen(builder, builder->widenings->in_memory, variable);
   variable_write(builder, variable, value, node);
   Value result = node->is_postfix ? old : value;
   if (!is_printed_by_name(builder, variable))

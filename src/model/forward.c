@@ -1,8 +1,8 @@
 /* Puts the value of a scalar temporary into the one update that reads it, so that
-   `d = x[i][k] - y[j][k]; sum += d * d;` is seen as the single contraction that it is. */
+   `d = x[i][k] - y[j][k]; sum += d * d;` is seen as the single matmul that it is. */
 #include "model/builder.h"
 
-enum { SMALLEST_CONTRACTION_DEPTH = 2 };
+enum { SMALLEST_MATMUL_DEPTH = 2 };
 
 static isl_pw_aff *with_more_loops(isl_pw_aff *function, void *count) {
   return isl_pw_aff_add_dims(function, isl_dim_in, *(int *)count);
@@ -35,9 +35,8 @@ static Statement *sole_reader(const Array *temporary) {
       reader = access->statement;
   }
   const Access *target = reader ? statement_target(reader) : NULL;
-  return target && reader->depth >= SMALLEST_CONTRACTION_DEPTH && target->update != UPDATE_NONE
-             ? reader
-             : NULL;
+  return target && reader->depth >= SMALLEST_MATMUL_DEPTH && target->update != UPDATE_NONE ? reader
+                                                                                           : NULL;
 }
 
 static void adopt(Builder *builder, Statement *reader, const Statement *definition) {

@@ -4,10 +4,10 @@
 
 typedef struct {
   Variable *variable;
-  Holding before;
+  VariableState before;
   Value start;
   const Polynomial *step; /* NULL unless it advances by a fixed step */
-  Holding at_top;         /* once the condition has been evaluated */
+  VariableState at_top;   /* once the condition has been evaluated */
 } Mover;
 
 typedef struct {
@@ -85,10 +85,10 @@ static bool add_increment(const Node *node, const void *data) {
     return false;
   /* Only a guess: the amount is evaluated again where it stands, and the step is checked then. */
   Builder saved = *builder;
-  builder->is_rehearsal = builder->is_uncertain = true;
+  builder->is_dry_run = builder->is_uncertain = true;
   const Polynomial *size =
       amount ? evaluate(builder, amount, true).number : polynomial_constant(builder, 1);
-  builder->is_rehearsal = saved.is_rehearsal;
+  builder->is_dry_run = saved.is_dry_run;
   builder->is_uncertain = saved.is_uncertain;
   search->is_nested = !size;
   search->sum = polynomial_add(builder, search->sum, size, sign);
@@ -101,7 +101,7 @@ static bool is_declared_in(const Node *node, const Variable *variable) {
          node_find(node, assigns, variable)->kind == NODE_DECLARATION;
 }
 
-/* Returns those whose step only a rehearsal of the body can tell. */
+/* Returns those whose step only a dry run of the body can tell. */
 static GPtrArray *find_movers(Builder *builder, LoopRun *run) {
   const Node *loop = run->node;
   GPtrArray *assigned = variables_assigned_in(builder, loop), *unsure = arena_list(builder->arena);
@@ -110,10 +110,10 @@ static GPtrArray *find_movers(Builder *builder, LoopRun *run) {
         is_declared_in(loop->children[LOOP_BODY], variable))
       continue;
     Mover *mover = arena_make(builder->arena, Mover);
-    *mover = (Mover){.variable = variable, .before = holding_of(builder, variable)};
+    *mover = (Mover){.variable = variable, .before = state_of(builder, variable)};
     g_ptr_array_add(run->movers, mover);
     StepSearch search = {builder, loop, variable, polynomial_constant(builder, 0), false};
-    bool only_increments = !g_hash_table_contains(builder->lessons->irregular, variable);
+    bool only_increments = !g_hash_table_contains(builder->widenings->irregular, variable);
     for (int part = LOOP_CONDITION; part <= LOOP_BODY && only_increments; part++)
       only_increments = !node_find(loop->children[part], add_increment, &search);
     if (!only_increments || !variable_peek(builder, variable, &mover->start) ||
@@ -168,17 +168,17 @@ static void enter_iteration(Builder *builder, const LoopRun *run) {
   for_each (Mover, mover, run->movers) {
     Value value = mover->step ? value_after(builder, mover, run->count) : (Value){0};
     if (value_is_known(value)) {
-      variable_hold(builder, mover->variable, holding_everywhere(builder, value));
+      variable_set_state(builder, mover->variable, state_everywhere(builder, value));
       continue;
     }
     mover->step = NULL;
-    variable_hold(builder, mover->variable, mover->before);
+    variable_set_state(builder, mover->variable, mover->before);
     if (is_summarising(builder))
       variable_forget(builder, mover->variable, run->node);
     else
-      variable_hold(
+      variable_set_state(
           builder, mover->variable,
-          (Holding){.known = builder->nothing, .lost = builder->nothing, .is_carried = true});
+          (VariableState){.known = builder->nothing, .lost = builder->nothing, .is_carried = true});
   }
 }
 
@@ -315,7 +315,7 @@ static void read_condition(Builder *builder, LoopRun *run) {
   if (!passes_range_checks(builder, run, checks)) {
     /* The accesses in the condition were recorded as if nothing wrapped. */
     if (is_summarising(builder))
-      learn(builder, builder->lessons->wrapping, run->node);
+      widen(builder, builder->widenings->wrapping, run->node);
     run->running = reached;
     run->is_exact = false;
   }
@@ -358,12 +358,12 @@ static void walk_iteration(Builder *builder, const LoopRun *run) {
     walk(builder, step);
 }
 
-static void rehearse(Builder *builder, LoopRun *run, const GPtrArray *unsure) {
-  bool was_rehearsal = builder->is_rehearsal;
-  builder->is_rehearsal = true;
+static void run_dry(Builder *builder, LoopRun *run, const GPtrArray *unsure) {
+  bool was_dry_run = builder->is_dry_run;
+  builder->is_dry_run = true;
   enter_iteration(builder, run);
   for_each (Mover, mover, unsure)
-    variable_hold(builder, mover->variable, holding_everywhere(builder, mover->start));
+    variable_set_state(builder, mover->variable, state_everywhere(builder, mover->start));
   read_condition(builder, run);
   if (run->is_exact) {
     assume_it_runs(builder, run);
@@ -377,7 +377,7 @@ static void rehearse(Builder *builder, LoopRun *run, const GPtrArray *unsure) {
         polynomial_simplify(builder, value_difference(builder, end, mover->start));
     mover->step = polynomial_is_invariant(builder, step) ? step : NULL;
   }
-  builder->is_rehearsal = was_rehearsal;
+  builder->is_dry_run = was_dry_run;
   builder->domain = run->outer;
 }
 
@@ -387,7 +387,7 @@ static void check_steps(Builder *builder, const LoopRun *run) {
       continue;
     Value top = value_after(builder, mover, run->count);
     if (!variable_holds(builder, mover->variable, value_shifted(builder, top, mover->step, 1)))
-      learn(builder, builder->lessons->irregular, mover->variable);
+      widen(builder, builder->widenings->irregular, mover->variable);
   }
 }
 
@@ -401,7 +401,7 @@ static void walk_phases(Builder *builder, const LoopRun *run) {
     builder->domain = part.running;
     builder->branches = branches + (phase > 0); /* nothing may assume that this phase comes */
     for_each (Mover, mover, run->movers)
-      variable_hold(builder, mover->variable, mover->at_top);
+      variable_set_state(builder, mover->variable, mover->at_top);
     rotations_enter(builder, run->rotations, phase);
     walk_iteration(builder, &part);
     check_steps(builder, &part);
@@ -410,9 +410,9 @@ static void walk_phases(Builder *builder, const LoopRun *run) {
   builder->branches = branches;
 }
 
-static Holding holding_on_exit(Builder *builder, const LoopRun *run, const Mover *mover) {
+static VariableState state_on_exit(Builder *builder, const LoopRun *run, const Mover *mover) {
   isl_set *entered = builder->is_conditional ? run->outer : builder->universe;
-  Holding after = {.known = builder->nothing, .lost = entered};
+  VariableState after = {.known = builder->nothing, .lost = entered};
   const Node *start = run->node->children[LOOP_INIT];
   if ((start && is_declared_in(start, mover->variable)) ||
       !variable_is_live_after(mover->variable, run->node))
@@ -420,17 +420,17 @@ static Holding holding_on_exit(Builder *builder, const LoopRun *run, const Mover
   if (mover->step) {
     Value value =
         value_map(builder, mover->at_top.value, substituted, &(Substitute){run->id, run->exit_at});
-    return (Holding){value, entered, builder->nothing, false};
+    return (VariableState){value, entered, builder->nothing, false};
   }
   if (run->rotations->len ||
       node_find(run->node->children[LOOP_CONDITION], assigns, mover->variable))
     return after;
-  Holding end = holding_of(builder, mover->variable);
+  VariableState end = state_of(builder, mover->variable);
   isl_set *touched = both(builder, run->running, either(builder, end.known, end.lost));
   Substitute last = {run->id, extreme_iteration(builder, run, touched, true)};
-  return (Holding){value_map(builder, end.value, substituted, &last),
-                   at_iteration(builder, end.known, &last), at_iteration(builder, end.lost, &last),
-                   false};
+  return (VariableState){value_map(builder, end.value, substituted, &last),
+                         at_iteration(builder, end.known, &last),
+                         at_iteration(builder, end.lost, &last), false};
 }
 
 static void enter_summary(Builder *builder) {
@@ -484,25 +484,25 @@ static void walk_modelled(Builder *builder, LoopRun *run, const GPtrArray *unsur
   builder->loops[builder->depth++] = loop;
   builder->is_conditional = false;
   if (unsure->len)
-    rehearse(builder, run, unsure);
+    run_dry(builder, run, unsure);
   enter_iteration(builder, run);
   read_condition(builder, run);
   if (run->is_exact) {
     for_each (Mover, mover, run->movers)
-      mover->at_top = holding_of(builder, mover->variable);
-    if (!builder->is_rehearsal)
+      mover->at_top = state_of(builder, mover->variable);
+    if (!builder->is_dry_run)
       g_ptr_array_add(builder->scop->loops, loop);
     assume_it_runs(builder, run);
     walk_phases(builder, run);
   } else {
-    learn_box(builder, run->node, "its number of iterations is not known when it starts");
+    widen_to_box(builder, run->node, "its number of iterations is not known when it starts");
   }
   builder->depth--;
   builder->domain = run->outer;
   builder->is_conditional = was_conditional;
   for_each (Mover, mover, run->movers) {
-    Holding after = run->is_exact ? holding_on_exit(builder, run, mover) : mover->before;
-    variable_hold(builder, mover->variable, holding_overlay(builder, after, mover->before));
+    VariableState after = run->is_exact ? state_on_exit(builder, run, mover) : mover->before;
+    variable_set_state(builder, mover->variable, state_overlay(builder, after, mover->before));
   }
   if (run->is_exact && run->rotations->len && run->node == builder->scop->last) {
     isl_pw_aff *trips = substituted(isl_pw_aff_copy(polynomial_affine(builder, run->count)),
@@ -514,7 +514,7 @@ static void walk_modelled(Builder *builder, LoopRun *run, const GPtrArray *unsur
 void walk_loop(Builder *builder, const Node *node) {
   bool is_summary = is_summarising(builder);
   if (!is_summary && jump_out_of(node->children[LOOP_BODY], NODE_BREAK)) {
-    learn_box(builder, node, "`break` may end it early");
+    widen_to_box(builder, node, "`break` may end it early");
     return;
   }
   if (builder->depth >= (is_summary ? MAX_INNER_DEPTH : MAX_DEPTH)) {
@@ -523,7 +523,7 @@ void walk_loop(Builder *builder, const Node *node) {
   }
   if (node->children[LOOP_INIT])
     walk(builder, node->children[LOOP_INIT]);
-  if (is_summary && g_hash_table_contains(builder->lessons->wrapping, node)) {
+  if (is_summary && g_hash_table_contains(builder->widenings->wrapping, node)) {
     walk_unseen_loop(builder, node);
     return;
   }

@@ -175,7 +175,7 @@ static Array *array_of(Builder *builder, const Place *place) {
                    .dimensions = arena_list(builder->arena)};
   g_hash_table_insert(builder->arrays, (char *)interned, array);
   g_ptr_array_add(builder->scop->arrays, array);
-  /* Roots may be numbered differently after a restart, so lessons go by the spelling. */
+  /* Roots may be numbered differently after a restart, so widenings go by the spelling. */
   array->key = intern(arena_printf(builder->arena, "%s/%d/%d", array->name, place->step_count,
                                    place->root->is_pointer));
   return array;
@@ -207,7 +207,7 @@ Array *record_access(Builder *builder, const Node *node, const Place *place, boo
   Array *array = array_of(builder, place);
   builder->header_has_effects |= is_write && !statement;
   builder->statement_writes_in_calls |= is_write && builder->call;
-  if (builder->is_rehearsal)
+  if (builder->is_dry_run)
     return array;
   Access *access = arena_make(builder->arena, Access);
   *access = (Access){
@@ -292,7 +292,7 @@ static Value load_integer(Builder *builder, const Node *node, const Place *place
 Value place_load(Builder *builder, const Node *node, const Place *place, bool wanted) {
   Array *array = record_access(builder, node, place, false);
   const Variable *variable = root_base(place->root)->variable;
-  if (!array || g_hash_table_contains(builder->lessons->changing, array->key) ||
+  if (!array || g_hash_table_contains(builder->widenings->changing, array->key) ||
       (variable && !root_base(place->root)->is_pointer &&
        g_hash_table_contains(builder->assigned, variable)))
     return (Value){0};

@@ -56,7 +56,7 @@ GPtrArray *rotations_guess(Builder *builder, const Node *loop) {
     Rotation found;
     if (origin_of(origins, variable) == variable || !origin_of(origins, variable) ||
         g_hash_table_contains(placed, variable) ||
-        g_hash_table_contains(builder->lessons->irregular, variable) ||
+        g_hash_table_contains(builder->widenings->irregular, variable) ||
         !find_cycle(builder, origins, variable, &found) ||
         (rotations->len && found.period != rotations_period(rotations)))
       continue;
@@ -85,8 +85,8 @@ isl_set *in_phase(Builder *builder, isl_pw_aff *count, int period, int phase) {
 void rotations_enter(Builder *builder, const GPtrArray *rotations, int phase) {
   for_each (Rotation, rotation, rotations)
     for (int i = 0; i < rotation->period; i++)
-      variable_hold(builder, rotation->variables[i],
-                    holding_everywhere(builder, value_in_phase(rotation, i, phase)));
+      variable_set_state(builder, rotation->variables[i],
+                         state_everywhere(builder, value_in_phase(rotation, i, phase)));
 }
 
 void rotations_check(Builder *builder, const GPtrArray *rotations, int phase) {
@@ -94,15 +94,15 @@ void rotations_check(Builder *builder, const GPtrArray *rotations, int phase) {
     for (int i = 0; i < rotation->period; i++)
       if (!variable_holds(builder, rotation->variables[i], value_in_phase(rotation, i, phase)))
         for (int member = 0; member < rotation->period; member++)
-          learn(builder, builder->lessons->irregular, rotation->variables[member]);
+          widen(builder, builder->widenings->irregular, rotation->variables[member]);
 }
 
 void rotations_finish(Builder *builder, const GPtrArray *rotations, isl_pw_aff *trips) {
   for_each (Rotation, rotation, rotations)
     for (int i = 0; i < rotation->period; i++) {
       Variable *variable = rotation->variables[i];
-      variable_hold(builder, variable,
-                    (Holding){.known = builder->nothing, .lost = builder->nothing});
+      variable_set_state(builder, variable,
+                         (VariableState){.known = builder->nothing, .lost = builder->nothing});
       for (int phase = 0; phase < rotation->period && outlives_region(builder, variable); phase++)
         add_final_value(builder, variable, value_in_phase(rotation, i, phase),
                         in_phase(builder, trips, rotation->period, phase));

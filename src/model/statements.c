@@ -75,26 +75,26 @@ static void copy_variables(Builder *builder, Statement *statement, const GPtrArr
     if (!is_followed(builder, variable) || lives_in_statement(builder, variable))
       continue;
     if (!variable->type->spelling)
-      learn(builder, builder->lessons->in_memory, variable);
+      widen(builder, builder->widenings->in_memory, variable);
     LocalCopy *copy = arena_make(builder->arena, LocalCopy);
     copy->variable = variable;
     g_ptr_array_add(statement->local_copies, copy);
     g_hash_table_add(builder->copied, variable);
     Value value;
-    Holding holding = {.known = builder->nothing, .lost = builder->universe};
-    if (holding_of(builder, variable).known != builder->nothing &&
+    VariableState state = {.known = builder->nothing, .lost = builder->universe};
+    if (state_of(builder, variable).known != builder->nothing &&
         variable_peek(builder, variable, &value) && value_is_known(value)) {
       copy->initial = value_over_loops(builder, value, builder->depth);
-      holding = holding_everywhere(builder, value);
+      state = state_everywhere(builder, value);
     }
-    variable_hold(builder, variable, holding);
+    variable_set_state(builder, variable, state);
   }
 }
 
 static void walk_box(Builder *builder, const Node *node) {
   if (jump_out_of(node, NODE_CONTINUE) && node->parent->kind != NODE_LOOP) {
-    learn_box(builder, builder->loops[builder->depth - 1]->node->children[LOOP_BODY],
-              "`continue` depends on data");
+    widen_to_box(builder, builder->loops[builder->depth - 1]->node->children[LOOP_BODY],
+                 "`continue` depends on data");
     return;
   }
   Statement *statement = begin_statement(builder, node);
@@ -103,9 +103,9 @@ static void walk_box(Builder *builder, const Node *node) {
   GPtrArray *assigned = variables_assigned_in(builder, node);
   GPtrArray *before = arena_list(builder->arena);
   for_each (Variable, variable, assigned) {
-    Holding *holding = arena_make(builder->arena, Holding);
-    *holding = holding_of(builder, variable);
-    g_ptr_array_add(before, holding);
+    VariableState *state = arena_make(builder->arena, VariableState);
+    *state = state_of(builder, variable);
+    g_ptr_array_add(before, state);
   }
   copy_variables(builder, statement, assigned);
   Builder outside = *builder;
@@ -113,11 +113,12 @@ static void walk_box(Builder *builder, const Node *node) {
   builder->domain = outside.domain;
   builder->is_uncertain = outside.is_uncertain;
   builder->is_conditional = outside.is_conditional;
-  Holding lost = {.known = builder->nothing,
-                  .lost = builder->is_conditional ? builder->domain : builder->universe};
+  VariableState lost = {.known = builder->nothing,
+                        .lost = builder->is_conditional ? builder->domain : builder->universe};
   for_each (Variable, variable, assigned)
-    variable_hold(builder, variable,
-                  holding_overlay(builder, lost, *(Holding *)before->pdata[variable_index]));
+    variable_set_state(
+        builder, variable,
+        state_overlay(builder, lost, *(VariableState *)before->pdata[variable_index]));
   end_statement(builder);
 }
 
@@ -193,12 +194,12 @@ static void walk_declaration(Builder *builder, const Node *node) {
     variable_write(builder, variable, value, node);
   } else if (variable->is_address_taken || type->kind == TYPE_RECORD ||
              (initializer && (initializer->kind == NODE_LIST || type->kind == TYPE_ARRAY))) {
-    learn_box(builder, scope_of(node), "it declares a variable that cannot be taken apart");
+    widen_to_box(builder, scope_of(node), "it declares a variable that cannot be taken apart");
   } else {
     g_hash_table_insert(builder->declared_depths, variable, GINT_TO_POINTER(builder->depth + 1));
     g_hash_table_insert(builder->scopes, variable, (void *)scope_of(node));
-    variable_hold(builder, variable,
-                  (Holding){.known = builder->nothing, .lost = builder->nothing});
+    variable_set_state(builder, variable,
+                       (VariableState){.known = builder->nothing, .lost = builder->nothing});
     if (initializer)
       walk_expression(builder, as_assignment(builder, node));
   }
@@ -253,7 +254,7 @@ static const Node *crowded_body(const Node *node) {
 static void walk_if(Builder *builder, const Node *node) {
   const Node *crowded = crowded_body(node);
   if (crowded && builder->depth && !is_summarising(builder)) {
-    learn_box(builder, crowded, "it has too many conditions to follow");
+    widen_to_box(builder, crowded, "it has too many conditions to follow");
     return;
   }
   if (is_summarising(builder) && !builder->call)
@@ -263,7 +264,7 @@ static void walk_if(Builder *builder, const Node *node) {
   if (crowded && is_summarising(builder))
     truth = (Truth){builder->universe, builder->universe, false};
   if (!is_summarising(builder) && (!truth.is_exact || builder->header_has_effects)) {
-    learn_box(builder, node, "its condition depends on data");
+    widen_to_box(builder, node, "its condition depends on data");
     return;
   }
   Outcome then = walk_branch(builder, node->children[1], truth.may_hold, truth.is_exact);
@@ -380,7 +381,7 @@ void walk(Builder *builder, const Node *node) {
   else if (node->kind == NODE_DO && node == builder->scop->first && node == builder->scop->last)
     obstruct(builder, node, "it is a `do` loop, whose iterations are not counted");
   else if (!is_summarising(builder) && (node->kind == NODE_DO || node->kind == NODE_SWITCH ||
-                                        g_hash_table_contains(builder->lessons->boxes, node)))
+                                        g_hash_table_contains(builder->widenings->boxes, node)))
     walk_box(builder, node);
   else
     walk_inside(builder, node);

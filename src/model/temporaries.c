@@ -30,7 +30,7 @@ static void note_named(Builder *builder, const Root *root) {
   const Node *scope =
       root->is_pointer ? NULL : g_hash_table_lookup(builder->scopes, root->variable);
   if (scope)
-    learn_box(builder, scope, "it declares a variable that cannot be taken apart");
+    widen_to_box(builder, scope, "it declares a variable that cannot be taken apart");
 }
 
 /* Storage that the printed statement names, other than by a bound access, must stay where it is. */

@@ -22,7 +22,7 @@ bool is_followed(const Builder *builder, const Variable *variable) {
     return false;
   return lives_in_statement(builder, variable) ||
          (g_hash_table_contains(builder->assigned, variable) &&
-          !g_hash_table_contains(builder->lessons->in_memory, variable));
+          !g_hash_table_contains(builder->widenings->in_memory, variable));
 }
 
 bool value_is_known(Value value) {
@@ -94,27 +94,27 @@ static Value value_choose(Builder *builder, isl_set *where, Value there, Value e
   return (Value){NULL, place};
 }
 
-Holding holding_of(const Builder *builder, const Variable *variable) {
-  const Holding *holding = g_hash_table_lookup(builder->holdings, variable);
-  return holding ? *holding : (Holding){.known = builder->nothing, .lost = builder->nothing};
+VariableState state_of(const Builder *builder, const Variable *variable) {
+  const VariableState *state = g_hash_table_lookup(builder->states, variable);
+  return state ? *state : (VariableState){.known = builder->nothing, .lost = builder->nothing};
 }
 
-Holding holding_everywhere(const Builder *builder, Value value) {
-  return (Holding){value, builder->universe, builder->nothing, false};
+VariableState state_everywhere(const Builder *builder, Value value) {
+  return (VariableState){value, builder->universe, builder->nothing, false};
 }
 
-void variable_hold(Builder *builder, Variable *variable, Holding holding) {
-  Holding *copy = arena_make(builder->arena, Holding);
-  *copy = holding;
-  g_hash_table_insert(builder->holdings, variable, copy);
+void variable_set_state(Builder *builder, Variable *variable, VariableState state) {
+  VariableState *copy = arena_make(builder->arena, VariableState);
+  *copy = state;
+  g_hash_table_insert(builder->states, variable, copy);
 }
 
-Holding holding_overlay(Builder *builder, Holding newer, Holding older) {
+VariableState state_overlay(Builder *builder, VariableState newer, VariableState older) {
   isl_set *touched = either(builder, newer.known, newer.lost);
   isl_set *kept = without(builder, older.known, touched);
-  Holding merged = {older.value, kept,
-                    either(builder, newer.lost, without(builder, older.lost, touched)),
-                    older.is_carried};
+  VariableState merged = {older.value, kept,
+                          either(builder, newer.lost, without(builder, older.lost, touched)),
+                          older.is_carried};
   if (newer.known == builder->nothing)
     return merged;
   merged.value = newer.value;
@@ -123,7 +123,8 @@ Holding holding_overlay(Builder *builder, Holding newer, Holding older) {
     return merged;
   Value value = value_choose(builder, newer.known, newer.value, older.value);
   if (value_is_known(value))
-    return (Holding){value, either(builder, kept, newer.known), merged.lost, merged.is_carried};
+    return (VariableState){value, either(builder, kept, newer.known), merged.lost,
+                           merged.is_carried};
   merged.lost = either(builder, merged.lost, kept);
   return merged;
 }
@@ -151,17 +152,17 @@ static Value value_simplify(Builder *builder, Value value) {
 }
 
 bool variable_peek(Builder *builder, Variable *variable, Value *value) {
-  Holding holding = holding_of(builder, variable);
-  *value = holding.value;
-  if (!is_impossible(builder, both(builder, builder->domain, holding.lost)))
+  VariableState state = state_of(builder, variable);
+  *value = state.value;
+  if (!is_impossible(builder, both(builder, builder->domain, state.lost)))
     return false;
-  if (!is_impossible(builder, without(builder, builder->domain, holding.known))) {
-    if (holding.is_carried || g_hash_table_contains(builder->declared_depths, variable))
+  if (!is_impossible(builder, without(builder, builder->domain, state.known))) {
+    if (state.is_carried || g_hash_table_contains(builder->declared_depths, variable))
       return false;
     Value entry = entry_value(builder, variable);
-    *value = holding.known == builder->nothing
+    *value = state.known == builder->nothing
                  ? entry
-                 : value_choose(builder, holding.known, holding.value, entry);
+                 : value_choose(builder, state.known, state.value, entry);
     if (!value_is_known(*value))
       return false;
   }
@@ -189,7 +190,7 @@ Value variable_read(Builder *builder, Variable *variable) {
   if (variable_peek(builder, variable, &value))
     return value;
   if (!lives_in_statement(builder, variable))
-    learn(builder, builder->lessons->in_memory, variable);
+    widen(builder, builder->widenings->in_memory, variable);
   return (Value){0};
 }
 
@@ -198,23 +199,23 @@ static const Node *innermost_body(const Builder *builder) {
 }
 
 void variable_write(Builder *builder, Variable *variable, Value value, const Node *where) {
-  Holding holding = holding_everywhere(builder, value);
+  VariableState state = state_everywhere(builder, value);
   if (is_summarising(builder)) {
-    variable_hold(builder, variable, holding);
+    variable_set_state(builder, variable, state);
     return;
   }
   if (!value_is_known(value) || builder->is_uncertain) {
     /* In a box a pointer keeps at least its root; in memory it could point anywhere. */
     const Node *body = innermost_body(builder);
     if (value.place && body && node_is_within(where, body))
-      learn_box(builder, body, "a pointer's offset depends on data");
+      widen_to_box(builder, body, "a pointer's offset depends on data");
     else
-      learn(builder, builder->lessons->in_memory, variable);
+      widen(builder, builder->widenings->in_memory, variable);
   } else if (builder->is_conditional && where->kind != NODE_DECLARATION) {
-    holding.known = builder->domain;
-    holding = holding_overlay(builder, holding, holding_of(builder, variable));
+    state.known = builder->domain;
+    state = state_overlay(builder, state, state_of(builder, variable));
   }
-  variable_hold(builder, variable, holding);
+  variable_set_state(builder, variable, state);
 }
 
 static bool replaces(const Node *node, const void *variable) {
@@ -223,11 +224,11 @@ static bool replaces(const Node *node, const void *variable) {
 
 /* In a box: the variable has changed by an amount that depends on data. */
 void variable_forget(Builder *builder, Variable *variable, const Node *changed_in) {
-  Holding holding = holding_of(builder, variable);
-  holding.value = holding.value.place && !node_find(changed_in, replaces, variable)
-                      ? value_shifted(builder, holding.value, NULL, 1)
-                      : (Value){0};
-  variable_hold(builder, variable, holding);
+  VariableState state = state_of(builder, variable);
+  state.value = state.value.place && !node_find(changed_in, replaces, variable)
+                    ? value_shifted(builder, state.value, NULL, 1)
+                    : (Value){0};
+  variable_set_state(builder, variable, state);
 }
 
 static bool collect_assigned(const Node *node, const void *list) {
@@ -257,7 +258,7 @@ Branch branch_enter(Builder *builder, isl_set *where, bool is_exact) {
   Branch branch = {builder->written_so_far, builder->domain, builder->is_uncertain,
                    builder->is_conditional, NULL};
   if (is_summarising(builder))
-    branch.holdings = copy_table(builder, builder->holdings);
+    branch.states = copy_table(builder, builder->states);
   builder->written_so_far = copy_table(builder, builder->written_so_far);
   builder->domain = both(builder, builder->domain, where);
   builder->is_uncertain |= !is_exact;
@@ -267,26 +268,26 @@ Branch branch_enter(Builder *builder, isl_set *where, bool is_exact) {
 }
 
 /* In a box, what the branch assigned is known afterwards only as far as both sides agree. */
-static void merge_holdings(Builder *builder, GHashTable *before) {
-  GHashTable *after = builder->holdings;
-  builder->holdings = before;
+static void merge_states(Builder *builder, GHashTable *before) {
+  GHashTable *after = builder->states;
+  builder->states = before;
   GHashTableIter iterator;
   void *variable, *changed;
   g_hash_table_iter_init(&iterator, after);
   while (g_hash_table_iter_next(&iterator, &variable, &changed)) {
     if (changed == g_hash_table_lookup(before, variable))
       continue;
-    Holding holding = holding_of(builder, variable);
-    if (holding.known != builder->universe)
-      holding = (Holding){.known = builder->nothing, .lost = builder->universe};
-    holding.value = value_choose(builder, NULL, holding.value, ((Holding *)changed)->value);
-    variable_hold(builder, variable, holding);
+    VariableState state = state_of(builder, variable);
+    if (state.known != builder->universe)
+      state = (VariableState){.known = builder->nothing, .lost = builder->universe};
+    state.value = value_choose(builder, NULL, state.value, ((VariableState *)changed)->value);
+    variable_set_state(builder, variable, state);
   }
 }
 
 void branch_leave(Builder *builder, const Branch *branch) {
-  if (branch->holdings)
-    merge_holdings(builder, branch->holdings);
+  if (branch->states)
+    merge_states(builder, branch->states);
   builder->written_so_far = branch->written_so_far;
   builder->domain = branch->domain;
   builder->is_uncertain = branch->was_uncertain;

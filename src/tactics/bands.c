@@ -89,17 +89,15 @@ void tactic_tiling(Trail *trail, const TacticCall *call) {
 }
 
 /* What the accesses cost when this loop is the innermost of the band. */
-static int stride_cost(const Plan *plan, Nest nest) {
-  static const int costs[] = {
-      [STRIDE_NONE] = 0, [STRIDE_UNIT] = 1, [STRIDE_SHORT] = 3, [STRIDE_LONG] = 16};
-  int cost = 0;
+static double stride_cost(const Plan *plan, Nest nest) {
+  double cost = 0;
   for (guint p = nest.first; p < nest.end; p++) {
     const Piece *piece = plan_piece(plan, p);
     int iterator = piece->statement->depth - 1;
     while (iterator >= 0 && !affine_coefficient(piece->values[nest.level], iterator))
       iterator--;
     for_each (Access, access, piece->statement->accesses)
-      cost += iterator < 0 ? 0 : costs[access_stride(access, iterator)];
+      cost += iterator < 0 ? 0 : stride_cycles(access_stride(access, iterator));
   }
   return cost;
 }

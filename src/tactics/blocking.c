@@ -1,7 +1,7 @@
-/* Contractions. Their rows and columns are tiled. In each tile the core, the part of the sum that
+/* Matmuls. Their rows and columns are tiled. In each tile the core, the part of the sum that
    all its cells have, goes to a register kernel, and the ragged rest is scheduled as usual. */
 #include "tactics/scheduler.h"
-#include "transform/contraction.h"
+#include "transform/matmul.h"
 #include "transform/verify.h"
 
 enum {
@@ -13,23 +13,22 @@ enum {
   RAGGED_TILE = 96,
 };
 
-static bool moves_target(const Contraction *contraction, int iterator) {
-  return proven(
-      isl_multi_pw_aff_involves_dims(contraction->target->index, isl_dim_in, iterator, 1));
+static bool moves_target(const Matmul *matmul, int iterator) {
+  return proven(isl_multi_pw_aff_involves_dims(matmul->target->index, isl_dim_in, iterator, 1));
 }
 
-static bool is_sum(const Part *part, const Contraction *contraction, int iterator) {
-  return part_is_free(part, iterator) && !moves_target(contraction, iterator);
+static bool is_sum(const Part *part, const Matmul *matmul, int iterator) {
+  return part_is_free(part, iterator) && !moves_target(matmul, iterator);
 }
 
-static bool fits_kernel(const Part *part, int row, int column, Contraction *contraction) {
+static bool fits_kernel(const Part *part, int row, int column, Matmul *matmul) {
   const Statement *statement = part->piece.statement;
   if (!part_is_free(part, row) || !part_is_free(part, column) ||
-      !contraction_find(statement, row, column, contraction))
+      !matmul_find(statement, row, column, matmul))
     return false;
   long steps = 1;
   for (int d = 0; d < statement->depth; d++)
-    if (is_sum(part, contraction, d))
+    if (is_sum(part, matmul, d))
       steps = MIN(steps * part_extent(part, d), UNBOUNDED);
   return steps >= FEWEST_STEPS && part_extent(part, row) >= FEWEST_ROWS &&
          part_extent(part, column) >= FEWEST_COLUMNS &&
@@ -37,33 +36,33 @@ static bool fits_kernel(const Part *part, int row, int column, Contraction *cont
 }
 
 /* Columns are best contiguous in the target, and both sides long. */
-static bool find_contraction(const Part *part, Contraction *best) {
+static bool find_matmul(const Part *part, Matmul *best) {
   int depth = part->piece.statement->depth;
   long highest = 0;
   for (int column = depth - 1; column >= 0 && part_free_count(part) >= 3; column--)
     for (int row = depth - 1; row >= 0; row--) {
-      Contraction contraction;
+      Matmul matmul;
       if (part->is_carved || subspace_has_iterator(&part->bounded, column) ||
-          !fits_kernel(part, row, column, &contraction))
+          !fits_kernel(part, row, column, &matmul))
         continue;
       long score = MIN(part_extent(part, row), ROW_TILE) * MIN(part_extent(part, column), 64) *
-                   (access_stride(contraction.target, column) == STRIDE_UNIT ? 4 : 1);
+                   (access_stride(matmul.target, column) == STRIDE_UNIT ? 4 : 1);
       if (score > highest)
-        *best = contraction;
+        *best = matmul;
       highest = MAX(highest, score);
     }
   return highest;
 }
 
-bool has_contraction(const Scheduler *scheduler, const Group *group) {
-  Contraction contraction;
+bool has_matmul(const Scheduler *scheduler, const Group *group) {
+  Matmul matmul;
   return scheduler->tactics.enabled & TACTIC_KERNEL &&
-         find_contraction(part_at(group, group_lead(group)), &contraction);
+         find_matmul(part_at(group, group_lead(group)), &matmul);
 }
 
 /* How a part lies in the tile: for its row and its column, the level that cuts it. */
 typedef struct {
-  Contraction contraction;
+  Matmul matmul;
   int iterators[2];
   isl_aff *cut[2], *tile[2];
   int sizes[2];
@@ -86,8 +85,7 @@ static isl_aff *at_worst_corner(const Placement *placement, isl_aff *constraint)
 }
 
 /* The constraints that tie a loop of the sum to the row or column, as functions that are >= 0. */
-static GPtrArray *ragged_bounds(Scheduler *scheduler, const Part *part,
-                                const Contraction *contraction) {
+static GPtrArray *ragged_bounds(Scheduler *scheduler, const Part *part, const Matmul *matmul) {
   GPtrArray *bounds = arena_list(scheduler->arena);
   g_autoptr(isl_basic_set) shape =
       isl_basic_set_remove_divs(isl_set_simple_hull(isl_set_copy(part->piece.domain)));
@@ -97,18 +95,18 @@ static GPtrArray *ragged_bounds(Scheduler *scheduler, const Part *part,
     isl_aff *function = own(scheduler, isl_aff, isl_constraint_get_aff(constraint));
     bool bounds_sum = false;
     for (int d = 0; d < part->piece.statement->depth; d++)
-      bounds_sum |= is_sum(part, contraction, d) && affine_coefficient(function, d);
-    if (bounds_sum && (affine_coefficient(function, contraction->row) ||
-                       affine_coefficient(function, contraction->column)))
+      bounds_sum |= is_sum(part, matmul, d) && affine_coefficient(function, d);
+    if (bounds_sum &&
+        (affine_coefficient(function, matmul->row) || affine_coefficient(function, matmul->column)))
       g_ptr_array_add(bounds, function);
   }
   return bounds;
 }
 
-static bool starts_sum(const Part *part, const Contraction *contraction, isl_aff *bound) {
+static bool starts_sum(const Part *part, const Matmul *matmul, isl_aff *bound) {
   const Statement *statement = part->piece.statement;
   for (int d = 0; d < statement->depth; d++)
-    if (is_sum(part, contraction, d) && affine_coefficient(bound, d))
+    if (is_sum(part, matmul, d) && affine_coefficient(bound, d))
       return affine_coefficient(bound, d) * statement->loops[d]->direction > 0;
   return false;
 }
@@ -116,14 +114,14 @@ static bool starts_sum(const Part *part, const Contraction *contraction, isl_aff
 /* The head of the sum, its core and its tail. */
 static GPtrArray *carve(Scheduler *scheduler, const Part *part, const Placement *placement) {
   GPtrArray *parts = arena_list(scheduler->arena);
-  GPtrArray *bounds = ragged_bounds(scheduler, part, &placement->contraction);
+  GPtrArray *bounds = ragged_bounds(scheduler, part, &placement->matmul);
   isl_set *domain = part->piece.domain;
   g_autoptr(isl_set) started = isl_set_copy(domain), core = isl_set_copy(domain);
   for_each (isl_aff, bound, bounds) {
     g_autoptr(isl_set) holds =
         isl_pw_aff_nonneg_set(isl_pw_aff_from_aff(at_worst_corner(placement, bound)));
     core = isl_set_intersect(core, isl_set_copy(holds));
-    if (starts_sum(part, &placement->contraction, bound))
+    if (starts_sum(part, &placement->matmul, bound))
       started = isl_set_intersect(started, isl_set_copy(holds));
   }
   isl_set *stretches[] = {isl_set_subtract(isl_set_copy(domain), isl_set_copy(started)),
@@ -140,8 +138,8 @@ static GPtrArray *carve(Scheduler *scheduler, const Part *part, const Placement 
       Part *stretch = part_new(scheduler, part, bounds->len ? convex : NULL);
       stretch->is_carved = true;
       stretch->is_core = i == 1;
-      stretch->row = placement->contraction.row;
-      stretch->column = placement->contraction.column;
+      stretch->row = placement->matmul.row;
+      stretch->column = placement->matmul.column;
       g_ptr_array_add(parts, stretch);
     }
   }
@@ -170,16 +168,15 @@ static bool find_placement(const Part *part, guint index, const Choice *choice,
       }
   }
   return placement->iterators[0] >= 0 && placement->iterators[1] >= 0 &&
-         fits_kernel(part, placement->iterators[0], placement->iterators[1],
-                     &placement->contraction);
+         fits_kernel(part, placement->iterators[0], placement->iterators[1], &placement->matmul);
 }
 
-static void choose_blocks(Scheduler *scheduler, const Group *group, const Contraction *contraction,
+static void choose_blocks(Scheduler *scheduler, const Group *group, const Matmul *matmul,
                           const Axis *sides[2], Choice *choice) {
   int sizes[] = {ROW_TILE, COLUMN_TILE};
   const Part *lead = part_at(group, group_lead(group));
-  GPtrArray *bounds = ragged_bounds(scheduler, lead, contraction);
-  bool cuts[] = {!subspace_has_iterator(&lead->bounded, contraction->row), sides[1]->is_forward};
+  GPtrArray *bounds = ragged_bounds(scheduler, lead, matmul);
+  bool cuts[] = {!subspace_has_iterator(&lead->bounded, matmul->row), sides[1]->is_forward};
   bool is_wavefront = cuts[0] && cuts[1] && !sides[0]->is_parallel && !sides[1]->is_parallel;
   for (int side = 0; side < 2; side++) {
     for_each (isl_aff, bound, bounds)
@@ -218,26 +215,25 @@ static bool schedule_tile(Scheduler *scheduler, const Group *entered, const Choi
 }
 
 bool schedule_blocked(Scheduler *scheduler, const Group *group) {
-  Contraction contraction = {0};
-  if (!has_contraction(scheduler, group))
+  Matmul matmul = {0};
+  if (!has_matmul(scheduler, group))
     return false;
   Axes *axes = axes_find(scheduler, group);
-  if (!find_contraction(part_at(group, axes->lead), &contraction)) /* the budget has run out */
+  if (!find_matmul(part_at(group, axes->lead), &matmul)) /* the budget has run out */
     return false;
-  const Axis *sides[] = {axis_of_iterator(axes, contraction.row),
-                         axis_of_iterator(axes, contraction.column)};
+  const Axis *sides[] = {axis_of_iterator(axes, matmul.row), axis_of_iterator(axes, matmul.column)};
   Choice choice = {0};
   for (const Axis *axis = axes->axes; axis < axes->axes + axes->count; axis++) {
-    if (moves_target(&contraction, axis->iterator) && !axis->is_forward && axis != sides[1])
+    if (moves_target(&matmul, axis->iterator) && !axis->is_forward && axis != sides[1])
       return false;
-    if (moves_target(&contraction, axis->iterator) && axis != sides[0] && axis != sides[1])
+    if (moves_target(&matmul, axis->iterator) && axis != sides[0] && axis != sides[1])
       choose_points(&choice, axis)->is_threaded = !group->is_threaded && axis->is_parallel;
   }
   if (!sides[0] || !sides[1])
     return false;
   /* Columns may come free once the rows are tiled and the statements drawn apart. */
   bool waits = !sides[1]->is_forward;
-  choose_blocks(scheduler, group, &contraction, sides, &choice);
+  choose_blocks(scheduler, group, &matmul, sides, &choice);
   const Group *entered = group_enter(scheduler, group, &choice);
   if (waits)
     return choice.count && sides[0]->is_parallel && schedule_group(scheduler, entered);

@@ -45,7 +45,7 @@ static bool share_array(const Group *a, const Group *b) {
 }
 
 static bool may_fuse(Scheduler *scheduler, const Group *group) {
-  return !group_has_core(group) && !has_contraction(scheduler, group) &&
+  return !group_has_core(group) && !has_matmul(scheduler, group) &&
          !split_at_pivot(scheduler, group);
 }
 

@@ -1,5 +1,32 @@
-/* What it costs to make an axis the innermost loop, in rough cycles for each instance. */
+/* What a Plan must earn, and what it costs to make an axis the innermost loop, in rough cycles for
+   each instance. */
 #include "tactics/scheduler.h"
+
+double stride_cycles(Stride stride) {
+  static const double cycles[] = {
+      [STRIDE_NONE] = 0, [STRIDE_UNIT] = 0.25, [STRIDE_SHORT] = 0.6, [STRIDE_LONG] = 4};
+  return cycles[stride];
+}
+
+long plan_least_work(const Plan *plan) {
+  for_each (Piece, piece, plan->pieces)
+    for (int level = 0; level < piece->depth; level++)
+      if (piece->loops[level]->is_kernel || piece->loops[level]->is_wavefront)
+        return target_here()->packing_price;
+  return target_here()->guard_price;
+}
+
+bool plan_is_ever_worthwhile(const Plan *plan) {
+  double work = 0;
+  for_each (Statement, statement, plan->scop->statements) {
+    g_autoptr(isl_set) widths = set_widths(statement->domain);
+    double instances = 1;
+    for (int d = 0; d < statement->depth; d++)
+      instances *= (double)set_largest(widths, d) + 1;
+    work += instances * statement_cost(statement);
+  }
+  return work >= (double)target_here()->guard_price;
+}
 
 /* The one iterator that changes when the axis does and the others stand still; else -1. */
 int moving_iterator(const Part *part, isl_aff *value) {
@@ -121,8 +148,6 @@ static bool has_gaps(const Part *part, int iterator) {
 }
 
 double inner_cost(const Group *group, const Axes *axes, const Axis *axis) {
-  static const double MEMORY[] = {
-      [STRIDE_NONE] = 0, [STRIDE_UNIT] = 0.25, [STRIDE_SHORT] = 0.6, [STRIDE_LONG] = 4};
   static const double LATENCY = 1, SHORT_LOOP = 8, SCALAR_SHARE = 0.25, LANE_SUM = 0.5;
   static const double WIDENING = 1.5, GAPS = 2;
   const Part *lead = part_at(group, axes->lead);
@@ -140,7 +165,7 @@ double inner_cost(const Group *group, const Axes *axes, const Axis *axis) {
       bool is_repeat = false;
       for (guint i = 0; i < access_index; i++)
         is_repeat |= accesses_coincide(access, statement->accesses->pdata[i]);
-      cost += is_repeat ? 0 : MEMORY[stride_along(access, iterator)];
+      cost += is_repeat ? 0 : stride_cycles(stride_along(access, iterator));
     }
     if (is_chain && has_vector_code(statement))
       cost += SCALAR_SHARE * part->simd_weight * statement_cost(statement);

@@ -120,8 +120,8 @@ static int by_step(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-static bool run_by_steps(Quest *quest, Body *body, const GPtrArray *kinds, const Closure *step,
-                         bool only_typical) {
+static bool run_by_steps(SearchState *state, Body *body, const GPtrArray *kinds,
+                         const Closure *step, bool only_typical) {
   GPtrArray *fronts = arena_list(body->plan->arena), *pieces = arena_list(body->plan->arena);
   PlanLoop *steps = plan_loop_new(body->plan, loop_of_role(COUNTS_STEPS, false));
   bool is_parallel = false;
@@ -139,9 +139,9 @@ static bool run_by_steps(Quest *quest, Body *body, const GPtrArray *kinds, const
   }
   if (!is_parallel)
     return !budget_spent(body->plan->scop->ctx) &&
-           quest_fail(quest, step->accuracy == ACCURACY_EXACT
-                                 ? "its free schedule has nothing to run side by side in any step"
-                                 : NO_AFFINE_STEPS);
+           search_fail(state, step->accuracy == ACCURACY_EXACT
+                                  ? "its free schedule has nothing to run side by side in any step"
+                                  : NO_AFFINE_STEPS);
   g_ptr_array_sort(fronts, by_step);
   for_each (Front, front, fronts)
     g_ptr_array_extend(pieces, front->pieces, NULL, NULL);
@@ -160,39 +160,39 @@ static bool has_few_steps(const Body *body) {
   return proven(isl_union_set_is_empty(waiting));
 }
 
-static bool schedule_units(Quest *quest, Body *body, int tiled) {
+static bool schedule_units(SearchState *state, Body *body, int tiled) {
   isl_ctx *ctx = body->plan->scop->ctx;
   isl_union_set *units = body->instances;
   isl_union_map *dependences = body->dependences;
-  quest_start_budget(quest, body);
+  search_start_budget(state, body);
   GPtrArray *kinds =
-      tiled ? tile_kinds(body, quest->tile, tiled, &units, &dependences) : instance_kinds(body);
-  bool is_wanted = !quest->must_pay || has_few_steps(body);
+      tiled ? tile_kinds(body, state->tile, tiled, &units, &dependences) : instance_kinds(body);
+  bool is_wanted = !state->must_pay || has_few_steps(body);
   if (!budget_end(ctx) || !is_wanted)
-    return quest_fail(quest, "its tiles are too complex for the budget");
-  g_autoptr(Closure) steps = steps_find(units, dependences, &quest->closure);
+    return search_fail(state, "its tiles are too complex for the budget");
+  g_autoptr(Closure) steps = steps_find(units, dependences, &state->closure);
   if (!steps)
-    return quest_fail(quest, quest->tile
-                                 ? "no free schedule of its tiles was found: they may depend "
-                                   "on each other both ways, which a skew would mend"
-                                 : NO_AFFINE_STEPS);
+    return search_fail(state, state->tile
+                                  ? "no free schedule of its tiles was found: they may depend "
+                                    "on each other both ways, which a skew would mend"
+                                  : NO_AFFINE_STEPS);
   for (int only_typical = 1; only_typical >= 0; only_typical--) {
-    quest_start_budget(quest, body);
-    bool is_done = run_by_steps(quest, body, kinds, steps, only_typical);
+    search_start_budget(state, body);
+    bool is_done = run_by_steps(state, body, kinds, steps, only_typical);
     if (budget_end(ctx) && is_done)
       return true;
     body_restore(body);
   }
-  return quest_fail(quest, "its free schedule has too many cases");
+  return search_fail(state, "its free schedule has too many cases");
 }
 
 /* Tiles that depend on each other both ways may no longer do so if they hold their inner loops. */
-bool schedule_freely(Quest *quest, Body *body) {
+bool schedule_freely(SearchState *state, Body *body) {
   int depth = 0;
   for_each (Piece, piece, body->pieces)
     depth = MAX(depth, piece->depth - body->range.level);
-  for (int tiled = MIN(depth, TILED_LOOPS); quest->tile && tiled > 0; tiled--)
-    if (schedule_units(quest, body, tiled))
+  for (int tiled = MIN(depth, TILED_LOOPS); state->tile && tiled > 0; tiled--)
+    if (schedule_units(state, body, tiled))
       return true;
-  return !quest->tile && schedule_units(quest, body, 0);
+  return !state->tile && schedule_units(state, body, 0);
 }

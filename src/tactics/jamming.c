@@ -68,29 +68,32 @@ static bool has_jam_within(const Plan *plan, Nest nest) {
   return false;
 }
 
-static void jam_round(Plan *plan, Nest inner) {
+static bool jam_round(Plan *plan, Nest inner) {
   const Piece *piece = plan_piece(plan, inner.first);
   PlanLoop *loop = piece->loops[inner.level - 1];
   Nest outer = plan_nest(plan, inner.first, inner.level - 1);
   if (loop->tile || loop->is_wavefront || loop->is_vector || has_jam_within(plan, outer))
-    return;
+    return false;
   int jam = piece->loops[inner.level]->is_vector ? (has_reuse(plan, inner) ? REUSE_JAM : 0)
             : has_slow_chain(plan, inner)        ? CHAIN_JAM
                                                  : 0;
   while (jam * nest_cost(plan, inner) > LARGEST_BODY || jam * nest_cost(plan, outer) > LARGEST_NEST)
     jam /= 2;
   if (jam < 2)
-    return;
+    return false;
   loop->jam = jam;
   if (!plan_verify_nest(plan, outer, NULL))
     loop->jam = 0;
+  return loop->jam;
 }
 
-void jam_loops(Plan *plan) {
+bool jam_loops(Plan *plan) {
+  bool has_jammed = false;
   for_each (Piece, piece, plan->pieces)
     for (int level = 1; level < piece->depth; level++) {
       Nest inner = plan_nest(plan, piece_index, level);
       if (inner.first == piece_index && is_innermost(plan, inner))
-        jam_round(plan, inner);
+        has_jammed |= jam_round(plan, inner);
     }
+  return has_jammed;
 }

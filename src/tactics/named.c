@@ -1,12 +1,22 @@
-/* The table of tactics, and those of the default pipeline. */
+/* The table of tactics. */
 #include "tactics/named.h"
 #include "tactics/scheduler.h"
 #include "transform/parts.h"
 
-enum { PASS_BUDGET = 3000000, LARGEST_NUMBER = 4096 };
+enum { LARGEST_NUMBER = 4096 };
 
-const char *const default_pipeline[] = {"affine", "register-tiling", "contraction", "closure",
-                                        NULL};
+static void take_stage(Trail *trail, const char *name, Tactics tactics) {
+  const PipelineStage *stage = default_pipeline;
+  while (!g_str_equal(stage->name, name))
+    stage++;
+  g_autoptr(Plan) plan = stage->run(trail->plan, tactics);
+  if (plan)
+    trail_reach(trail, plan);
+}
+
+static void tactic_stage(Trail *trail, const TacticCall *call) {
+  take_stage(trail, call->name, call->defaults);
+}
 
 static void tactic_affine(Trail *trail, const TacticCall *call) {
   static const struct {
@@ -20,26 +30,7 @@ static void tactic_affine(Trail *trail, const TacticCall *call) {
     if (g_strv_contains(call->words, switches[i].word))
       tactics.enabled &= ~switches[i].feature;
   tactics.tile_percent = call->number ? call->number : tactics.tile_percent;
-  tactics.start = trail->plan;
-  tactics.only_schedules = true;
-  g_autoptr(Plan) plan = plan_automatic(trail->plan->scop, tactics);
-  trail_reach(trail, plan);
-}
-
-static void run_pass(Trail *trail, void (*pass)(Plan *)) {
-  g_autoptr(Plan) plan = plan_copy(trail->plan);
-  budget_start(plan->scop->ctx, PASS_BUDGET);
-  pass(plan);
-  if (budget_end(plan->scop->ctx))
-    trail_reach(trail, plan);
-}
-
-static void tactic_register_tiling(Trail *trail, const TacticCall *call G_GNUC_UNUSED) {
-  run_pass(trail, jam_loops);
-}
-
-static void tactic_contraction(Trail *trail, const TacticCall *call G_GNUC_UNUSED) {
-  run_pass(trail, plan_contract_scratch);
+  take_stage(trail, call->name, tactics);
 }
 
 static void tactic_auto(Trail *trail, const TacticCall *call) {
@@ -50,8 +41,8 @@ static void tactic_auto(Trail *trail, const TacticCall *call) {
       nest_add_vectors(trail, nest);
     }
   }
-  for (const char *const *name = default_pipeline; *name; name++)
-    trail_take(trail, *name, *call, NULL);
+  for (const PipelineStage *stage = default_pipeline; stage->name; stage++)
+    trail_take(trail, stage->name, *call, NULL);
 }
 
 const NamedTactic named_tactics[] = {
@@ -59,12 +50,11 @@ const NamedTactic named_tactics[] = {
     {"affine",
      "[no-fusion] [no-kernels] [no-wavefronts] [no-splitting] [no-threads] [no-vectors] [TILE%]",
      "Schedule, tile, thread and vectorize the nests that are as written", tactic_affine},
-    {"register-tiling", "", "Unroll and jam where that keeps values in registers",
-     tactic_register_tiling},
+    {"register-tiling", "", "Unroll and jam where that keeps values in registers", tactic_stage},
     {"contraction", "", "Shrink the local arrays whose values die within an iteration",
-     tactic_contraction},
+     tactic_stage},
     {"closure", "", "Use slices or a free schedule where there are no threads yet, if that pays",
-     tactic_closure},
+     tactic_stage},
     {"slices", "", "Run independent slices on threads or in vector lanes", tactic_slices},
     {"free", "[TILE]", "Run each instance, or each tile, at its earliest step", tactic_free},
     {"pluto", "[no-fusion]", "Schedule anew for short dependences and tileable bands",
@@ -138,6 +128,7 @@ bool trail_take(Trail *trail, const char *step, TacticCall call, Refusal *refusa
                            .length = strlen(*word)};
     return false;
   }
+  call.name = tactic->name;
   call.words = (const char *const *)given->pdata;
   tactic->run(trail, &call);
   if (call.observe)

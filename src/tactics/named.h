@@ -6,6 +6,7 @@
 #include "transform/trail.h"
 
 typedef struct {
+  const char *name;
   const char *const *words; /* the options given */
   int number;               /* 0 if none is */
   Tactics defaults;
@@ -23,9 +24,8 @@ typedef struct {
   TacticRun *run;
 } NamedTactic;
 
-/* Both end with NULL. */
+/* Ends with a NULL name. */
 extern const NamedTactic named_tactics[];
-extern const char *const default_pipeline[];
 
 /* The tactic that the step starts with, or NULL. */
 const NamedTactic *tactic_find(const char *step);
@@ -35,7 +35,7 @@ bool trail_take(Trail *trail, const char *step, TacticCall call, Refusal *refusa
 
 TacticRun tactic_pluto, tactic_feautrier;
 TacticRun tactic_fusion;
-TacticRun tactic_slices, tactic_free, tactic_closure;
+TacticRun tactic_slices, tactic_free;
 TacticRun tactic_tiling, tactic_stride_order, tactic_threads, tactic_vectors;
 
 /* Threads and vectors for one outermost loop. */

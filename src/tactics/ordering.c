@@ -86,8 +86,7 @@ static int strip_size(const Situation *at) {
     return WHOLE_LOOP_STRIP;
   if (has_temporary_arrays(at->group) || longest_stride(at->group, at->inner) == STRIDE_LONG)
     return NARROW_STRIP;
-  int size =
-      1 << (g_bit_storage(at->scheduler->machine->first_cache_bytes / ELEMENT / STREAMS) - 1);
+  int size = 1 << (g_bit_storage(at->scheduler->target->l1_bytes / ELEMENT / STREAMS) - 1);
   bool is_swept_again = !first_outer(at, false);
   return has_temporaries(at->group) || is_swept_again ? size / 4 : size;
 }

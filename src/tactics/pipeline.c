@@ -1,23 +1,25 @@
-/* Tries the scheduler with all its tactics, then with fewer, and at last keeps the loops as they
-   are written. Each attempt has a budget, and counts only if the verifier accepts it. */
+/* The default pipeline. Each attempt has a budget, and counts only if the verifier accepts it. */
 #include "tactics/scheduler.h"
 #include "tactics/strategies.h"
+#include "transform/storage.h"
 #include "transform/verify.h"
 
 enum { ATTEMPT_BUDGET = 3000000 };
 
-static Plan *scheduled(const Scop *scop, Tactics tactics) {
+/* Changes a copy of `start`, and returns whether it has. */
+typedef bool Attempt(Plan *plan, const Plan *start, Tactics tactics);
+
+static Plan *attempted(Attempt *attempt, const Plan *start, Tactics tactics) {
+  g_autoptr(Plan) plan = plan_copy(start);
+  budget_start(plan->scop->ctx, ATTEMPT_BUDGET);
+  bool is_legal = attempt(plan, start, tactics) && plan_verify(plan, NULL);
+  return budget_end(plan->scop->ctx) && is_legal ? g_steal_pointer(&plan) : NULL;
+}
+
+static bool schedule(Plan *plan, const Plan *start, Tactics tactics) {
   g_autoptr(Arena) arena = arena_new();
-  g_autoptr(Plan) plan =
-      tactics.start ? plan_copy(tactics.start) : plan_new(scop, tactics.reassociates);
-  Scheduler scheduler = {arena, plan, scop, machine_here(), tactics};
-  if (!(tactics.start ? schedule_unshaped : schedule_group)(&scheduler, group_of_scop(&scheduler)))
-    return NULL;
-  if (tactics.enabled & TACTIC_JAM && !tactics.only_schedules)
-    jam_loops(plan);
-  if (!tactics.only_schedules)
-    plan_contract_scratch(plan);
-  return g_steal_pointer(&plan);
+  Scheduler scheduler = {arena, plan, plan->scop, target_here(), tactics};
+  return schedule_unshaped(&scheduler, start, group_of_scop(&scheduler));
 }
 
 static bool is_innermost(const Plan *plan, Nest nest) {
@@ -27,10 +29,9 @@ static bool is_innermost(const Plan *plan, Nest nest) {
   return true;
 }
 
-static Plan *threaded_as_written(const Scop *scop, Tactics tactics) {
-  if (tactics.start && plan_is_shaped(tactics.start))
-    return NULL;
-  Plan *plan = plan_as_written(scop, tactics.reassociates);
+static bool thread_as_written(Plan *plan, const Plan *start, Tactics tactics) {
+  if (plan_is_shaped(start))
+    return false;
   for (guint i = 0; i < plan->pieces->len && tactics.enabled & TACTIC_THREAD; i++)
     for (int level = 0; level < plan_piece(plan, i)->depth; level++) {
       Nest nest = plan_nest(plan, i, level);
@@ -42,34 +43,54 @@ static Plan *threaded_as_written(const Scop *scop, Tactics tactics) {
       if (loop->is_threaded)
         break;
     }
-  return plan;
+  return true;
 }
 
-static Plan *plan_affine(const Scop *scop, Tactics tactics) {
-  static const struct {
-    Plan *(*make)(const Scop *, Tactics);
-    unsigned left_out;
-  } attempts[] = {
-      {scheduled, 0},
-      {scheduled, TACTIC_FUSE | TACTIC_ACCUMULATE | TACTIC_WAVEFRONT | TACTIC_SPLIT},
-      {threaded_as_written, 0},
-  };
-  for (size_t i = 0; i < G_N_ELEMENTS(attempts); i++) {
-    tactics.enabled &= ~attempts[i].left_out;
-    budget_start(scop->ctx, ATTEMPT_BUDGET);
-    g_autoptr(Plan) plan = attempts[i].make(scop, tactics);
-    bool is_legal = plan && plan_verify(plan, NULL);
-    if (budget_end(scop->ctx) && is_legal)
-      return g_steal_pointer(&plan);
-  }
-  return tactics.start ? plan_copy(tactics.start) : plan_as_written(scop, tactics.reassociates);
+/* With all the tactics, then with fewer, and at last with threads alone. */
+static Plan *affine_stage(const Plan *start, Tactics tactics) {
+  Plan *plan = attempted(schedule, start, tactics);
+  tactics.enabled &= ~(TACTIC_FUSE | TACTIC_ACCUMULATE | TACTIC_WAVEFRONT | TACTIC_SPLIT);
+  plan = plan ? plan : attempted(schedule, start, tactics);
+  return plan ? plan : attempted(thread_as_written, start, tactics);
 }
+
+static bool jam(Plan *plan, const Plan *start G_GNUC_UNUSED, Tactics tactics) {
+  return tactics.enabled & TACTIC_JAM && jam_loops(plan);
+}
+
+static Plan *register_tiling_stage(const Plan *start, Tactics tactics) {
+  return attempted(jam, start, tactics);
+}
+
+static bool contract(Plan *plan, const Plan *start G_GNUC_UNUSED, Tactics tactics G_GNUC_UNUSED) {
+  return plan_contract_scratch(plan);
+}
+
+static Plan *contraction_stage(const Plan *start, Tactics tactics) {
+  return attempted(contract, start, tactics);
+}
+
+static Plan *closure_stage(const Plan *start, Tactics tactics) {
+  const char *reason;
+  return tactics.enabled & TACTIC_THREAD ? plan_by_strategy(start, STRATEGY_AUTO, 0, &reason)
+                                         : NULL;
+}
+
+const PipelineStage default_pipeline[] = {{"affine", affine_stage},
+                                          {"register-tiling", register_tiling_stage},
+                                          {"contraction", contraction_stage},
+                                          {"closure", closure_stage},
+                                          {0}};
 
 Plan *plan_automatic(const Scop *scop, Tactics tactics) {
-  g_autoptr(Plan) plan = plan_affine(scop, tactics);
-  const char *reason;
-  Plan *sliced = tactics.enabled & TACTIC_THREAD && !tactics.only_schedules
-                     ? plan_by_strategy(plan, STRATEGY_AUTO, 0, &reason)
-                     : NULL;
-  return sliced ? sliced : g_steal_pointer(&plan);
+  Plan *plan = plan_as_written(scop, tactics.reassociates);
+  plan_label(plan);
+  for (const PipelineStage *stage = default_pipeline; stage->name; stage++) {
+    Plan *next = stage->run(plan, tactics);
+    if (next) {
+      plan_free(plan);
+      plan = next;
+    }
+  }
+  return plan;
 }

@@ -1,13 +1,13 @@
 /* The automatic optimizer: from a Scop to a verified Plan. */
 #pragma once
 
-#include "tactics/machine.h"
+#include "tactics/costs.h"
 #include "tactics/strategy.h"
 #include "transform/plan.h"
 
 typedef enum {
   TACTIC_FUSE = 1 << 0,       /* put loops together that use the same arrays */
-  TACTIC_KERNEL = 1 << 1,     /* run contractions in register kernels */
+  TACTIC_KERNEL = 1 << 1,     /* run matmuls in register kernels */
   TACTIC_WAVEFRONT = 1 << 2,  /* skew and tile loops that all carry dependences */
   TACTIC_SPLIT = 1 << 3,      /* set apart the row or column that the others depend on */
   TACTIC_TILE = 1 << 4,       /* tile transposing loops */
@@ -21,14 +21,21 @@ typedef enum {
 typedef struct {
   unsigned enabled; /* Tactic */
   bool reassociates;
-  int tile_percent;    /* scales every tile; 0 means 100 */
-  const Plan *start;   /* its weights count, and the nests that steps have shaped stay; or NULL */
-  bool only_schedules; /* leaves out the passes that follow the scheduler */
-  Strategy strategy;   /* read by the driver; plan_automatic is STRATEGY_AUTO */
-  int step_tile;       /* for STRATEGY_FREE: the size of its tiles, or 0 for none */
+  int tile_percent;  /* scales every tile; 0 means 100 */
+  Strategy strategy; /* read by the driver; plan_automatic is STRATEGY_AUTO */
+  int step_tile;     /* for STRATEGY_FREE: the size of its tiles, or 0 for none */
 } Tactics;
 
-/* Never NULL: at worst it is the start, or the loops as written. */
+/* A stage of the default pipeline. It gives a new, verified Plan, or NULL if it changes nothing. */
+typedef struct {
+  const char *name; /* as a tactic of scripts */
+  Plan *(*run)(const Plan *start, Tactics tactics);
+} PipelineStage;
+
+/* Ends with a NULL name. */
+extern const PipelineStage default_pipeline[];
+
+/* Runs it on the loops as written. Never NULL. */
 Plan *plan_automatic(const Scop *scop, Tactics tactics);
 
 /* Whether the Plan does anything that the C compiler would not do with the loops as written. */

@@ -16,7 +16,7 @@ typedef struct {
   Piece piece;
   Subspace fixed;   /* what those loops determine */
   Subspace bounded; /* and what they confine to a tile */
-  bool is_carved;   /* the head, core or tail of a contraction */
+  bool is_carved;   /* the head, core or tail of a matmul */
   bool is_core;     /* set aside for a register kernel */
   int row, column;
   int simd_weight;
@@ -39,7 +39,7 @@ typedef struct {
   Arena *arena;
   Plan *plan;
   const Scop *scop;
-  const Machine *machine;
+  const Target *target;
   Tactics tactics;
 } Scheduler;
 
@@ -134,7 +134,7 @@ bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *axes, Cho
 bool choose_skewed_rows(Scheduler *scheduler, const Group *group, Axes *axes, Choice *choice);
 
 /* blocking.c */
-bool has_contraction(const Scheduler *scheduler, const Group *group);
+bool has_matmul(const Scheduler *scheduler, const Group *group);
 bool schedule_blocked(Scheduler *scheduler, const Group *group);
 bool schedule_kernel(Scheduler *scheduler, const Group *group);
 
@@ -154,9 +154,9 @@ Choice *cluster_choice(Scheduler *scheduler, Cluster *cluster);
 bool schedule_group(Scheduler *scheduler, const Group *group);
 
 /* unshaped.c. Replaces those of the Plan's nests that are as written, and keeps the others. */
-bool schedule_unshaped(Scheduler *scheduler, const Group *all);
+bool schedule_unshaped(Scheduler *scheduler, const Plan *start, const Group *all);
 bool nest_is_shaped(const Plan *plan, Nest nest);
 bool plan_is_shaped(const Plan *plan);
 
-/* jamming.c */
-void jam_loops(Plan *plan);
+/* jamming.c. Returns whether it has jammed any. */
+bool jam_loops(Plan *plan);

@@ -61,7 +61,8 @@ static bool writes_neighbours(const Statement *statement, isl_aff *value) {
 }
 
 /* The deepest pieces have most of the work, and so each of them must be shared out. */
-static Measure measure(const Quest *quest, const Body *body, const GPtrArray *parts, int index) {
+static Measure measure(const SearchState *state, const Body *body, const GPtrArray *parts,
+                       int index) {
   int deepest = 0, level = body->range.level;
   for_each (Labelled, part, parts)
     deepest = MAX(deepest, part->piece->depth);
@@ -73,7 +74,7 @@ static Measure measure(const Quest *quest, const Body *body, const GPtrArray *pa
     g_autoptr(isl_aff) value = isl_multi_aff_get_at(part->label, index);
     long width = body_width(body, part->piece, level, value);
     widest = MAX(widest, width);
-    if (quest->must_pay && width == 1 &&
+    if (state->must_pay && width == 1 &&
         body_width(body, part->piece, level, part->piece->values[level]) > MOST_LANES)
       found.width = 1;
     found.is_interleaved |= writes_neighbours(part->piece->statement, value);
@@ -103,12 +104,12 @@ static void add_slice_loop(const Body *body, const GPtrArray *parts, Measure dim
 
 /* Adds the threaded loops, and returns how many iterations the first has; 0 if there is none.
    `lanes` becomes the number of interleaved slices, if those are few. */
-static long add_slice_loops(const Quest *quest, const Body *body, const GPtrArray *parts,
+static long add_slice_loops(const SearchState *state, const Body *body, const GPtrArray *parts,
                             long *lanes) {
   Measure chosen[SLICE_LOOPS];
   int count = 0;
   for (int d = 0; d < isl_multi_aff_size(((Labelled *)parts->pdata[0])->label); d++) {
-    Measure found = measure(quest, body, parts, d);
+    Measure found = measure(state, body, parts, d);
     bool has_enough = count && chosen[0].width > MOST_LANES;
     if (found.width > MOST_LANES) {
       if (!has_enough || (chosen[0].is_interleaved && !found.is_interleaved))
@@ -203,15 +204,15 @@ static bool add_lanes(Body *body, long lanes) {
   return has_lanes;
 }
 
-static bool slice_by_label(Quest *quest, Body *body, isl_union_map *label, bool only_typical,
+static bool slice_by_label(SearchState *state, Body *body, isl_union_map *label, bool only_typical,
                            bool needs_many) {
-  quest_start_budget(quest, body);
+  search_start_budget(state, body);
   GPtrArray *parts = labelled_pieces(body, label, only_typical);
   GPtrArray *pieces = arena_list(body->plan->arena);
   long lanes = 0;
-  long shared = parts ? add_slice_loops(quest, body, parts, &lanes) : 0;
+  long shared = parts ? add_slice_loops(state, body, parts, &lanes) : 0;
   /* A processor overlaps a few interleaved recurrences by itself. */
-  lanes = quest->must_pay ? 0 : lanes;
+  lanes = state->must_pay ? 0 : lanes;
   for (guint i = 0; parts && i < parts->len; i++)
     g_ptr_array_add(pieces, ((Labelled *)parts->pdata[i])->piece);
   bool is_sliced = (needs_many ? shared > MOST_LANES : shared || lanes > 1) &&
@@ -221,30 +222,30 @@ static bool slice_by_label(Quest *quest, Body *body, isl_union_map *label, bool 
     is_sliced = (lanes > 1 && add_lanes(body, lanes)) || shared;
   }
   if (!budget_end(body->plan->scop->ctx))
-    is_sliced = quest_fail(quest, "its slices are too complex for the budget");
+    is_sliced = search_fail(state, "its slices are too complex for the budget");
   if (!is_sliced)
     body_restore(body);
   return is_sliced;
 }
 
-bool slice_by_lattice(Quest *quest, Body *body, bool needs_many) {
+bool slice_by_lattice(SearchState *state, Body *body, bool needs_many) {
   g_autoptr(Graph) graph = graph_new(body->dependences, body->instances);
-  g_autoptr(isl_union_map) label = lattice_label(graph, &quest->closure);
-  return slice_by_label(quest, body, label, true, needs_many);
+  g_autoptr(isl_union_map) label = lattice_label(graph, &state->closure);
+  return slice_by_label(state, body, label, true, needs_many);
 }
 
 /* An inexact label may put nearly all the instances in one slice. */
-bool slice_by_closure(Quest *quest, Body *body) {
-  g_autoptr(Slices) slices = slices_find(body->instances, body->dependences, &quest->closure);
+bool slice_by_closure(SearchState *state, Body *body) {
+  g_autoptr(Slices) slices = slices_find(body->instances, body->dependences, &state->closure);
   if (slices->accuracy != ACCURACY_EXACT)
-    return quest_fail(quest,
-                      "no slices were found: they have no affine label, and are not separate "
-                      "chains or trees");
+    return search_fail(state,
+                       "no slices were found: they have no affine label, and are not separate "
+                       "chains or trees");
   if (!slices->several)
-    return quest_fail(quest, "its dependences join all its iterations into one slice");
-  return slice_by_label(quest, body, slices->label, true, false) ||
-         slice_by_label(quest, body, slices->label, false, false) ||
-         quest_fail(quest, "its slices are too few or too uneven to share out");
+    return search_fail(state, "its dependences join all its iterations into one slice");
+  return slice_by_label(state, body, slices->label, true, false) ||
+         slice_by_label(state, body, slices->label, false, false) ||
+         search_fail(state, "its slices are too few or too uneven to share out");
 }
 
 static bool has_several_roots(const Body *body, const Chains *chains) {
@@ -257,21 +258,21 @@ static bool has_several_roots(const Body *body, const Chains *chains) {
 }
 
 /* A fixed gap is the lattice's, and would always take the loop's serial path. */
-static bool is_worth_following(const Quest *quest, const Body *body, const Chains *chains) {
+static bool is_worth_following(const SearchState *state, const Body *body, const Chains *chains) {
   if (chains->gap)
     return isl_pw_aff_is_cst(chains->gap) == isl_bool_false;
   int cost = 0;
   for_each (Piece, piece, body->pieces)
     cost +=
         piece->depth > body->range.level + 1 ? WORTH_FOLLOWING : statement_cost(piece->statement);
-  return !quest->must_pay || cost >= WORTH_FOLLOWING;
+  return !state->must_pay || cost >= WORTH_FOLLOWING;
 }
 
-bool slice_by_following(Quest *quest, Body *body) {
-  quest_start_budget(quest, body);
+bool slice_by_following(SearchState *state, Body *body) {
+  search_start_budget(state, body);
   g_autoptr(Chains) chains = nest_chains(body->plan, body->range);
   bool is_followed =
-      chains && has_several_roots(body, chains) && is_worth_following(quest, body, chains);
+      chains && has_several_roots(body, chains) && is_worth_following(state, body, chains);
   if (is_followed) {
     GPtrArray *pieces = body_detached(body, body->pieces, body->range.level);
     ((Piece *)pieces->pdata[0])->loops[body->range.level]->is_followed = true;

@@ -12,18 +12,18 @@ enum {
 };
 
 typedef struct {
-  Quest quest;
+  SearchState state;
   Strategy strategy;
   Plan *plan;
 } Search;
 
-bool quest_fail(Quest *quest, const char *reason) {
-  quest->reason = quest->reason ? quest->reason : reason;
+bool search_fail(SearchState *state, const char *reason) {
+  state->reason = state->reason ? state->reason : reason;
   return false;
 }
 
-void quest_start_budget(const Quest *quest, const Body *body) {
-  budget_start(body->plan->scop->ctx, quest->must_pay ? PAYING_BUDGET : BODY_BUDGET);
+void search_start_budget(const SearchState *state, const Body *body) {
+  budget_start(body->plan->scop->ctx, state->must_pay ? PAYING_BUDGET : BODY_BUDGET);
 }
 
 static bool is_plain(const Search *search, Nest range) {
@@ -34,7 +34,7 @@ static bool is_plain(const Search *search, Nest range) {
     for (int level = 0; level < piece->depth; level++) {
       const PlanLoop *loop = piece->loops[level];
       if (loop->is_threaded || loop->is_followed || loop->is_kernel || loop->jam ||
-          loop->is_unrolled || (loop->tile && search->quest.must_pay))
+          loop->is_unrolled || (loop->tile && search->state.must_pay))
         return false;
     }
   }
@@ -78,9 +78,10 @@ static GPtrArray *groups_of(const Body *body) {
 }
 
 /* With `slice`, that loop goes round the groups and counts them. */
-static bool place_groups(const Quest *quest, Body *body, const GPtrArray *groups, PlanLoop *slice) {
+static bool place_groups(const SearchState *state, Body *body, const GPtrArray *groups,
+                         PlanLoop *slice) {
   GPtrArray *all = arena_list(body->plan->arena);
-  quest_start_budget(quest, body);
+  search_start_budget(state, body);
   for_each (GPtrArray, group, groups)
     for_each (Piece, piece, group) {
       if (slice)
@@ -99,7 +100,7 @@ static bool search_in(Search *search, Nest range);
 
 static bool search_groups(Search *search, Body *body, const GPtrArray *groups) {
   Plan *plan = search->plan;
-  if (!place_groups(&search->quest, body, groups, NULL))
+  if (!place_groups(&search->state, body, groups, NULL))
     return false;
   bool is_found = false;
   int with_loops = 0;
@@ -114,7 +115,7 @@ static bool search_groups(Search *search, Body *body, const GPtrArray *groups) {
     return true;
   body_restore(body);
   return search->strategy == STRATEGY_SLICES && with_loops > 1 &&
-         place_groups(&search->quest, body, groups,
+         place_groups(&search->state, body, groups,
                       plan_loop_new(plan, loop_of_role(COUNTS_SLICES, true)));
 }
 
@@ -127,20 +128,20 @@ static bool uses_temporaries(const Body *body) {
 }
 
 static bool treat(Search *search, Body *body) {
-  Quest *quest = &search->quest;
+  SearchState *state = &search->state;
   bool is_loop = is_one_loop(search->plan, body->range);
   if (search->strategy == STRATEGY_FREE)
-    return is_loop && schedule_freely(quest, body);
-  if (slice_by_lattice(quest, body, is_loop))
+    return is_loop && schedule_freely(state, body);
+  if (slice_by_lattice(state, body, is_loop))
     return true;
   if (!is_loop)
     return false;
   /* Closure and steps cut the loop in parts, which turns its temporaries into arrays. */
   bool may_cut = !uses_temporaries(body);
-  return (may_cut && slice_by_closure(quest, body)) || slice_by_following(quest, body) ||
-         slice_by_lattice(quest, body, false) ||
-         (quest->must_pay ? may_cut && schedule_freely(quest, body)
-                          : !may_cut && slice_by_closure(quest, body));
+  return (may_cut && slice_by_closure(state, body)) || slice_by_following(state, body) ||
+         slice_by_lattice(state, body, false) ||
+         (state->must_pay ? may_cut && schedule_freely(state, body)
+                          : !may_cut && slice_by_closure(state, body));
 }
 
 /* Parts are taken from the last to the first, so that a change moves none that is still to come. */
@@ -156,7 +157,7 @@ static bool search_parts(Search *search, Nest range) {
 
 static bool search_in(Search *search, Nest range) {
   Plan *plan = search->plan;
-  Quest *quest = &search->quest;
+  SearchState *state = &search->state;
   bool is_loop = is_one_loop(plan, range);
   if (!is_loop && range.end - range.first == 1)
     return false;
@@ -165,14 +166,14 @@ static bool search_in(Search *search, Nest range) {
   if (!is_loop && search->strategy != STRATEGY_SLICES)
     return search_parts(search, range);
   if (range.end - range.first > MAX_BODY_PIECES) {
-    quest_fail(quest, "a loop has more than 64 statements");
+    search_fail(state, "a loop has more than 64 statements");
     return search_parts(search, range);
   }
-  quest_start_budget(quest, &(Body){.plan = plan});
-  bool is_wanted = !quest->must_pay || carries_something(plan, range);
+  search_start_budget(state, &(Body){.plan = plan});
+  bool is_wanted = !state->must_pay || carries_something(plan, range);
   Body body = is_wanted ? body_new(plan, range) : (Body){0};
   if (!budget_end(plan->scop->ctx))
-    return quest_fail(quest, "its dependences are too complex for the budget");
+    return search_fail(state, "its dependences are too complex for the budget");
   if (!is_wanted)
     return false;
   GPtrArray *groups = groups_of(&body);
@@ -201,7 +202,7 @@ Plan *plan_by_strategy(const Plan *start, Strategy strategy, int tile, const cha
       plan};
   bool is_found = plan->pieces->len && search_in(&search, (Nest){0, plan->pieces->len, 0});
   if (!is_found) {
-    *reason = search.quest.reason ? search.quest.reason : "it has no loop to share out";
+    *reason = search.state.reason ? search.state.reason : "it has no loop to share out";
     return NULL;
   }
   relabel(plan);
@@ -226,9 +227,4 @@ void tactic_slices(Trail *trail, const TacticCall *call G_GNUC_UNUSED) {
 
 void tactic_free(Trail *trail, const TacticCall *call) {
   run_strategy(trail, STRATEGY_FREE, call->number);
-}
-
-void tactic_closure(Trail *trail, const TacticCall *call) {
-  if (call->defaults.enabled & TACTIC_THREAD)
-    run_strategy(trail, STRATEGY_AUTO, 0);
 }

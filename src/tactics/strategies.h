@@ -16,13 +16,13 @@ typedef struct {
   int tile;
   ClosureOptions closure;
   const char *reason; /* the first that was given */
-} Quest;
+} SearchState;
 
-bool quest_fail(Quest *quest, const char *reason);
-void quest_start_budget(const Quest *quest, const Body *body);
+bool search_fail(SearchState *state, const char *reason);
+void search_start_budget(const SearchState *state, const Body *body);
 
 /* Each sets its own budgets, and returns whether it has changed the Plan. */
-bool slice_by_lattice(Quest *quest, Body *body, bool needs_many);
-bool slice_by_closure(Quest *quest, Body *body);
-bool slice_by_following(Quest *quest, Body *body);
-bool schedule_freely(Quest *quest, Body *body);
+bool slice_by_lattice(SearchState *state, Body *body, bool needs_many);
+bool slice_by_closure(SearchState *state, Body *body);
+bool slice_by_following(SearchState *state, Body *body);
+bool schedule_freely(SearchState *state, Body *body);

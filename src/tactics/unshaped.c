@@ -35,8 +35,7 @@ bool plan_is_shaped(const Plan *plan) {
   return false;
 }
 
-bool schedule_unshaped(Scheduler *scheduler, const Group *all) {
-  const Plan *start = scheduler->tactics.start;
+bool schedule_unshaped(Scheduler *scheduler, const Plan *start, const Group *all) {
   Plan *plan = scheduler->plan;
   g_autoptr(GPtrArray) pieces = g_ptr_array_copy(plan->pieces, NULL, NULL);
   g_ptr_array_set_size(plan->pieces, 0);

@@ -58,7 +58,7 @@ bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Ch
     sizes[i] = is_time ? SIZES[count][i] : SWEEP_SIZES[i];
   if (part_extent(lead, axes->axes[1].iterator) < 2L * sizes[1])
     return false;
-  if (is_time && scheduler->machine->second_cache_bytes < 1 << 20)
+  if (is_time && scheduler->target->l2_bytes < 1 << 20)
     sizes[count - 1] /= 2;
   choose_wavefront(scheduler, group, choice, (const Axis *[]){&axes->axes[0], &axes->axes[1]},
                    sizes);

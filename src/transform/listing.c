@@ -21,12 +21,12 @@ static void append_placement(GString *text, const Plan *plan, guint index) {
     g_string_append_printf(text, "  at %s", exceptions);
 }
 
-static void append_housings(GString *text, const Plan *plan) {
+static void append_storage_requests(GString *text, const Plan *plan) {
   for_each (Array, array, plan->scop->arrays) {
-    const Housing *last = NULL;
-    for (guint i = 0; i < plan->housings->len; i++)
-      if (g_array_index(plan->housings, Housing, i).array == array)
-        last = &g_array_index(plan->housings, Housing, i);
+    const StorageRequest *last = NULL;
+    for (guint i = 0; i < plan->storage_requests->len; i++)
+      if (g_array_index(plan->storage_requests, StorageRequest, i).array == array)
+        last = &g_array_index(plan->storage_requests, StorageRequest, i);
     if (last && last->loop)
       g_string_append_printf(text, "%s is private to %s\n", array->name, last->loop);
     else if (last)
@@ -62,6 +62,6 @@ char *plan_listing(const Plan *plan) {
     append_placement(text, labelled, piece_index);
     g_string_append_c(text, '\n');
   }
-  append_housings(text, labelled);
+  append_storage_requests(text, labelled);
   return g_string_free(text, FALSE);
 }

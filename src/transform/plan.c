@@ -8,13 +8,13 @@ Plan *plan_new(const Scop *scop, bool reassociates) {
                  .scop = scop,
                  .pieces = arena_list(arena),
                  .reassociates = reassociates,
-                 .housings = g_array_new(FALSE, FALSE, sizeof(Housing)),
+                 .storage_requests = g_array_new(FALSE, FALSE, sizeof(StorageRequest)),
                  .weights = g_array_new(FALSE, FALSE, sizeof(Weight))};
   return plan;
 }
 
 void plan_free(Plan *plan) {
-  g_array_unref(plan->housings);
+  g_array_unref(plan->storage_requests);
   g_array_unref(plan->weights);
   arena_free(plan->arena);
 }
@@ -92,7 +92,8 @@ int pieces_common_depth(const Piece *a, const Piece *b) {
 Plan *plan_copy(const Plan *plan) {
   Plan *copy = plan_new(plan->scop, plan->reassociates);
   copy->reorders_updates = plan->reorders_updates;
-  g_array_append_vals(copy->housings, plan->housings->data, plan->housings->len);
+  g_array_append_vals(copy->storage_requests, plan->storage_requests->data,
+                      plan->storage_requests->len);
   g_array_append_vals(copy->weights, plan->weights->data, plan->weights->len);
   for_each (Piece, original, plan->pieces) {
     Piece *piece = plan_piece_new(copy, original);
@@ -190,25 +191,4 @@ bool plan_may_reorder(const Plan *plan, const Dependence *dependence) {
          (type->kind == TYPE_INTEGER
               ? type->is_portable
               : plan->reassociates || dependence->source->update >= UPDATE_NORM);
-}
-
-long plan_least_work(const Plan *plan) {
-  long least = WORK_FOR_TESTS;
-  for_each (Piece, piece, plan->pieces)
-    for (int level = 0; level < piece->depth; level++)
-      if (piece->loops[level]->is_kernel || piece->loops[level]->is_wavefront)
-        least = WORK_FOR_PACKING;
-  return least;
-}
-
-bool plan_is_ever_worthwhile(const Plan *plan) {
-  double work = 0;
-  for_each (Statement, statement, plan->scop->statements) {
-    g_autoptr(isl_set) widths = set_widths(statement->domain);
-    double instances = 1;
-    for (int d = 0; d < statement->depth; d++)
-      instances *= (double)set_largest(widths, d) + 1;
-    work += instances * statement_cost(statement);
-  }
-  return work >= WORK_FOR_TESTS;
 }

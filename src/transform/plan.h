@@ -2,7 +2,7 @@
    the generated text. Neighbouring pieces that name the same loop at a level share it, so the list
    is also a tree. A finished Plan is not changed: a step changes a copy, and verifies it.
 
-   Storage follows from the order. Each temporary gets the least that keeps its values apart. */
+   Once the order is settled, plan_with_storage gives each temporary its Buffer. */
 #pragma once
 
 #include "model/scop.h"
@@ -51,7 +51,7 @@ typedef struct {
   const Array *array;
   const char *loop; /* the label of the loop in whose body it is declared; NULL for the deepest */
   bool is_expanded; /* or else outside all loops */
-} Housing;
+} StorageRequest;
 
 typedef enum { WEIGHT_FUSION, WEIGHT_EXECUTION, WEIGHT_SIMD } WeightKind;
 
@@ -66,10 +66,11 @@ typedef struct {
   Arena *arena; /* owns the pieces, the loops and their isl objects */
   const Scop *scop;
   GPtrArray *pieces;
-  bool reassociates;     /* floating-point updates count as associative */
-  bool reorders_updates; /* associative updates of one cell may run in any order */
-  GArray *housings;      /* Housing; a later one overrides an earlier one */
-  GArray *weights;       /* Weight; likewise */
+  bool reassociates;        /* floating-point updates count as associative */
+  bool reorders_updates;    /* associative updates of one cell may run in any order */
+  GArray *storage_requests; /* StorageRequest; a later one overrides an earlier one */
+  GPtrArray *buffers;       /* Buffer (storage.h); NULL until they are laid out, and in a copy */
+  GArray *weights;          /* Weight; a later one overrides an earlier one */
 } Plan;
 
 /* One loop of a Plan: the pieces from `first` up to `end`, at a level. */
@@ -121,25 +122,9 @@ isl_map *pieces_pairs(const Plan *plan, const Piece *source, const Piece *sink, 
 /* Whether the dependence only orders updates that the Plan takes to be associative. */
 bool plan_may_reorder(const Plan *plan, const Dependence *dependence);
 
-/* How many operations a job must have before it pays to start threads, to pack operands, or just
-   to test the assumptions. */
-enum { WORK_FOR_THREADS = 200000, WORK_FOR_PACKING = 30000, WORK_FOR_TESTS = 2000 };
-
-/* The smallest job for which the Plan is taken to beat the loops as written. */
-long plan_least_work(const Plan *plan);
-
-/* False if the loops have constant bounds, and less work than that. */
-bool plan_is_ever_worthwhile(const Plan *plan);
-
 /* The weight that was set last, or else 0 for a fusion score and 1 for the others. */
 int plan_weight(const Plan *plan, WeightKind kind, const Statement *statement,
                 const Statement *other);
-
-/* Inside how many loops, at most, the array's storage is declared; -1 if it stays where it is. */
-int plan_storage_depth(const Plan *plan, const Array *array);
-
-/* Contracts each scratch array whose values all die within one iteration. */
-void plan_contract_scratch(Plan *plan);
 
 /* The loops and pieces as an indented listing. */
 char *plan_listing(const Plan *plan);

@@ -2,6 +2,7 @@
 #include "transform/trail.h"
 #include "transform/formula.h"
 #include "transform/parts.h"
+#include "transform/storage.h"
 
 Trail trail_start(Plan *plan) {
   plan_label(plan);

@@ -3,7 +3,8 @@
 #include "transform/verify.h"
 #include "transform/accumulators.h"
 #include "transform/chains.h"
-#include "transform/contraction.h"
+#include "transform/matmul.h"
+#include "transform/storage.h"
 
 void fault_clear(Fault *fault) {
   isl_set_free(fault->pairs);
@@ -137,6 +138,54 @@ static bool has_sound_shape(const Plan *plan) {
            !nest_has_chains(plan, plan_nest(plan, piece_index, level))))
         return false;
   return true;
+}
+
+/* Whether iterations that run at the same time have copies of their own. */
+static bool has_enough_copies(const Buffer *buffer) {
+  int copies = 1;
+  for (int level = 0; level < buffer->level; level++) {
+    const PlanLoop *loop = buffer->first->loops[level];
+    if (loop->is_kernel || (loop->is_vector && buffer->home != HOME_STACK) ||
+        ((loop->is_threaded || loop->is_followed) && buffer->home == HOME_SHARED))
+      return false;
+    copies *= MAX(loop->jam, 1);
+  }
+  return buffer->copies == copies;
+}
+
+/* Whether the cells of each iteration fall inside the buffer, each in a place of its own. */
+static bool holds_cells(const Plan *plan, const Buffer *buffer) {
+  g_autoptr(isl_map) cells = cells_by_iteration(plan, buffer->array, buffer->level);
+  g_autoptr(isl_set) uses = isl_map_wrap(isl_map_copy(cells));
+  g_autoptr(isl_multi_aff) counters = isl_multi_aff_domain_map(isl_map_get_space(cells));
+  g_autoptr(isl_map) places = isl_map_domain_map(isl_map_copy(cells));
+  for (const BufferSide *side = buffer->sides; side < buffer->sides + buffer->side_count; side++) {
+    g_autoptr(isl_pw_aff) offset = isl_pw_aff_sub(
+        isl_pw_aff_from_aff(
+            affine_variable(isl_set_get_space(uses), buffer->level + side->dimension)),
+        isl_pw_aff_pullback_multi_aff(isl_pw_aff_copy(side->start), isl_multi_aff_copy(counters)));
+    g_autoptr(isl_set) from_start = isl_pw_aff_nonneg_set(isl_pw_aff_copy(offset));
+    g_autoptr(isl_set) before_end = isl_pw_aff_lt_set(
+        isl_pw_aff_copy(offset),
+        isl_pw_aff_insert_domain(isl_pw_aff_copy(side->length), isl_set_get_space(uses)));
+    if (!proven(isl_set_is_subset(uses, from_start)) ||
+        !proven(isl_set_is_subset(uses, before_end)))
+      return false;
+    places = isl_map_flat_range_product(places, isl_map_from_pw_aff(g_steal_pointer(&offset)));
+  }
+  return proven(isl_map_is_injective(cells)) && proven(isl_map_is_injective(places));
+}
+
+bool plan_verify_storage(const Plan *plan) {
+  for_each (Array, array, plan->scop->arrays) {
+    const Buffer *buffer = plan_buffer(plan, array);
+    Nest users = array_users(plan, array);
+    if (buffer ? !(array->is_temporary || array->is_scratch) || buffer->level > users.level ||
+                     !has_enough_copies(buffer) || !holds_cells(plan, buffer)
+               : array->is_temporary && users.end)
+      return false;
+  }
+  return !budget_spent(plan->scop->ctx);
 }
 
 bool plan_verify_nest(const Plan *plan, Nest nest, Fault *fault) {

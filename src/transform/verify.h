@@ -24,6 +24,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fault, fault_clear)
 /* `fault` may be NULL. */
 bool plan_verify(const Plan *plan, Fault *fault);
 
+/* Checks the buffers that plan_with_storage lays out. */
+bool plan_verify_storage(const Plan *plan);
+
 /* Checks only the dependences within one loop, after a change that is confined to it. */
 bool plan_verify_nest(const Plan *plan, Nest nest, Fault *fault);
 

@@ -77,9 +77,9 @@ History *history_new(const Document *document) {
   Station *end = history->current;
   end->state = STATION_AWAKE;
   g_ptr_array_add(history->stations, end);
-  for (const char *const *tactic = default_pipeline; *tactic; tactic++) {
-    end = station_new(end, wording_new(document, ALL_REGIONS, *tactic));
-    end->id = station_id_for(*tactic);
+  for (const PipelineStage *stage = default_pipeline; stage->name; stage++) {
+    end = station_new(end, wording_new(document, ALL_REGIONS, stage->name));
+    end->id = station_id_for(stage->name);
     g_ptr_array_add(history->stations, end);
   }
   return history;

@@ -1,7 +1,7 @@
 /* Steps that group iterations: into tiles, unrolled copies, threads, vectors and kernels. */
 #include "support/intern.h"
 #include "transform/chains.h"
-#include "transform/contraction.h"
+#include "transform/matmul.h"
 #include "transform/steps/edit.h"
 
 /* Puts a new loop at `level`, with the same counter as `nest` for now. */

@@ -1,4 +1,4 @@
-/* A contraction updates cell (row, column) from values that depend on the row but not the column,
+/* A matmul updates cell (row, column) from values that depend on the row but not the column,
    and values that depend on the column but not the row: C[i][j] += A[i][k] * B[k][j], but also
    min-plus products, squared distances and convolutions. A register kernel packs those values. */
 #pragma once
@@ -11,22 +11,22 @@ typedef struct {
   const Statement *statement;
   const Access *target;
   int row, column; /* iterators */
-} Contraction;
+} Matmul;
 
 /* Whether the statement is one for these two iterators, in operations that vectors have. */
-bool contraction_find(const Statement *statement, int row, int column, Contraction *contraction);
+bool matmul_find(const Statement *statement, int row, int column, Matmul *matmul);
 
-int contraction_uses(const Contraction *contraction, const Node *node);
+int matmul_uses(const Matmul *matmul, const Node *node);
 
 /* Whether the node is a value to pack, rather than an operation of the kernel or its target. */
-bool contraction_is_operand(const Contraction *contraction, const Node *node);
+bool matmul_is_operand(const Matmul *matmul, const Node *node);
 
 /* What `node` stands for: a forwarded temporary's value, or itself. */
-const Node *contraction_resolve(const Contraction *contraction, const Node *node);
+const Node *matmul_resolve(const Matmul *matmul, const Node *node);
 
-/* The contraction whose rows a loop runs over, if there is one. */
-bool nest_contraction(const Plan *plan, Nest nest, Contraction *contraction);
+/* The matmul whose rows a loop runs over, if there is one. */
+bool nest_matmul(const Plan *plan, Nest nest, Matmul *matmul);
 
-/* Whether a register kernel can run the loop: it holds one contraction, whose sum has the same
+/* Whether a register kernel can run the loop: it holds one matmul, whose sum has the same
    range for every cell and whose operands it does not change. */
 bool nest_is_kernel(const Plan *plan, Nest nest);
