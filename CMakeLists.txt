@@ -27,7 +27,7 @@ include(cmake/FindLibClang.cmake)
 
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS src/*.c)
 list(FILTER CORE_SOURCES EXCLUDE REGEX "/src/cli/[^/]*$")
-add_library(core STATIC ${CORE_SOURCES})
+add_library(core STATIC ${CORE_SOURCES} runtime/ooc/checkpoint.c runtime/ooc/npy.c)
 target_include_directories(core PUBLIC src)
 target_compile_options(core PUBLIC -Wall -Wextra)
 target_compile_definitions(core PUBLIC LOOPWRIGHT_VERSION="${PROJECT_VERSION}")

@@ -2,7 +2,7 @@
 
      loopwright ooc large_grid.c --function fill --memory 16M --out start n=4000
      loopwright ooc large_grid.c --function relax --memory 16M --out result \
-         steps=20 n=4000 a=start/a.npy
+         steps=20 a=start/a.npy
 
    As an ordinary program, it does the same in memory. */
 #include "example.h"

@@ -9,6 +9,12 @@ foreach(source ${unit_sources})
   add_test(NAME unit_${name} COMMAND unit_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+# Generated programs hold this run-time as one text; each file must also compile alone.
+file(GLOB ooc_sources CONFIGURE_DEPENDS ../runtime/ooc/*.c)
+add_library(ooc_runtime OBJECT ${ooc_sources})
+target_compile_definitions(ooc_runtime PRIVATE _GNU_SOURCE)
+target_compile_options(ooc_runtime PRIVATE -Wall -Wextra)
+
 add_custom_target(parsers)
 file(GLOB parser_sources CONFIGURE_DEPENDS parsers/*.c)
 foreach(source ${parser_sources})

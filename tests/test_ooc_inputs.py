@@ -43,6 +43,38 @@ class Files(OutOfCoreTest):
         expected = (grid.astype(np.float64) * 0.1).astype(np.float32)
         self.assertTrue(np.array_equal(np.load(self.folder / "a b/??)/grid.npy"), expected))
 
+    def test_either_byte_order(self):
+        call = seidel()
+        program = self.build(call)
+        for order in "CF":
+            np.save(self.folder / "big.npy", call.arguments["a"].astype(">f8", order=order))
+            self.run_program(program, "a=big.npy", "--out", order)
+            self.assert_results(call, out=order)
+        a, b = random_array(20, 18, dtype=np.int16), random_array(10, 27, dtype=np.int16)
+        call = Call("shrink_and_flip", "24K", n=10, m=9, a=a, b=b)
+        words = call.words(self.folder)
+        np.save(self.folder / "a.npy", a.astype(">i2"))
+        self.loopwright(*words, "--out", "out", *QUICK)
+        self.assert_results(call)
+
+    def test_sizes_come_from_the_headers(self):
+        def inferred(function, *words, status=0, **shapes):
+            for name, shape in shapes.items():
+                np.save(self.folder / f"{name}.npy", np.zeros(shape))
+            words += tuple(f"{name}={name}.npy" for name in shapes)
+            start = ["ooc", KERNELS, "--function", function, "--memory", "1M", "--plan"]
+            return self.loopwright(*start, *words, status=status).stderr
+
+        for function in "column_means", "column_statistics":
+            notes = inferred(function, a=(30, 20))
+            self.assertRegex(notes, "n=30, from the shape of a.npy\n.*m=20")
+        self.assertIn("n=7,", inferred("bordered", a=(9, 9), b=(7, 7)))
+        self.assertNotIn("n=", inferred("column_means", "n=10", a=(30, 20)))
+        self.assertIn("`steps` is missing", inferred("seidel", a=(30, 20), status=1))
+        self.assertIn(
+            "disagree on `n`: a.npy has shape (9, 9), which makes it 7, and b.npy has shape (8, 8)",
+            inferred("bordered", a=(9, 9), b=(8, 8), status=1))
+
     def test_flat_pointer_keeps_the_shape_of_its_file(self):
         a = random_array(30, 20, 3)
         self.check(Call("smooth_line", "24K", steps=2, n=a.size, a=a))
@@ -67,7 +99,7 @@ class Refusals(OutOfCoreTest):
         for a, expected in [
             (random_array(70, 60), "a.npy has shape (70, 60), but `a` has shape (60, 70)"),
             (random_array(60, 70, dtype=np.float32), "type float32, but `a` has float64"),
-            (random_array(60, 70).astype(">f8"), "another byte order"),
+            (random_array(60, 80), "m=70 conflicts with the file, which makes it 80"),
         ]:
             self.refuse(seidel(a=a).words(self.folder), expected)
         words = seidel().words(self.folder)

@@ -9,7 +9,7 @@ import time
 
 import numpy as np
 
-from harness import LOOPWRIGHT
+from harness import LOOPWRIGHT, ROOT
 from ooc_harness import KERNELS, LOCAL_MPI, QUICK, Call, OutOfCoreTest, random_array, traffic
 
 
@@ -123,4 +123,27 @@ class Recovery(OutOfCoreTest):
         self.run_program("cc", "program.c", "-o", "program")
         self.kill("./program", self.count_calls("./program") // 2)
         self.assertIn("resuming", self.loopwright(*words, *QUICK).stderr)
+        self.assert_results(call)
+
+    def test_checkpoint_of_version_0_1_0(self):
+        shutil.copytree(ROOT / "tests/released/unfinished-run", self.out / ".loopwright")
+        call = Call("warm", "12K", ["a"], steps=3, n=70, m=50, a=np.zeros((70, 50), np.float32))
+        words = [*call.words(self.folder), "a=zeros", "--out", "out", *QUICK]
+        self.assertRegex(self.loopwright(*words).stderr, r"resuming from the checkpoint at [1-9]")
+        self.assert_results(call)
+
+    def test_a_run_of_another_plan_keeps_its_own_program(self):
+        call = jacobi()
+        program = self.prepare(call)
+        words = [*jacobi(memory="96K").words(self.folder), "--out", "out", *QUICK]
+        self.kill(program, self.count_calls(program) // 2)
+        kept = shutil.copy(program, self.out / ".loopwright/program")
+        self.assertIn("Run out/.loopwright/program", self.loopwright(*words, status=1).stderr)
+        checkpoint = self.out / ".loopwright/checkpoint"
+        whole = checkpoint.read_text()
+        for text, cause in (whole[:-2], "damaged"), (whole.replace("pass ", "pass 99"), "outside"):
+            checkpoint.write_text(text)
+            self.assertIn(cause, self.run_program(kept, status=1).stderr)
+        checkpoint.write_text(whole)
+        self.assertIn("resuming", self.run_program(kept).stderr)
         self.assert_results(call)

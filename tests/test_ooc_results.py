@@ -100,5 +100,18 @@ class OtherNests(OutOfCoreTest):
         self.check(Call("both_ways", "64K", ["y"], n=140, m=150, a=random_array(140, 150),
                         x=random_array(150), y=np.zeros(140), z=1 - random_array(150)))
 
+    def test_sums_of_columns_follow_the_rows_of_the_file(self):
+        a, zeros = random_array(600, 700), np.zeros(700)
+        means = Call("column_means", "512K", ["mean"], n=600, m=700, a=a, mean=zeros)
+        both = Call("column_statistics", "512K", n=600, m=700, a=a, mean=zeros, spread=zeros)
+        for passes, call in enumerate([means, both], 1):
+            moved = self.check(call, flags=())
+            self.assertLess(moved["bytes read"][1], 1.1 * passes * a.nbytes)
+            self.assertLess(moved["read calls"][1], 50 * passes)
+        self.assertEqual(np.load(self.folder / "out/sum.npy"), means.returned)
+        self.assertEqual(self.loopwright(*means.words(self.folder), "--plan").stderr, "")
+        note = self.loopwright(*both.words(self.folder), "--plan").stderr
+        self.assertRegex(note, r"reads \d\.\d MB for inputs of 3\.4 MB")
+
     def test_nest_that_cannot_be_cut_runs_if_it_fits(self):
         self.check(Call("mirror", "1M", n=100, a=random_array(100, 100)))

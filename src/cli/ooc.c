@@ -7,6 +7,7 @@
 #include "support/words.h"
 
 enum { DEFAULT_CHECKPOINT_SECONDS = 30, MOST_RANKS = 1 << 20, NO_RANKS = G_MININT };
+#define WORTHWHILE_SHARE 0.95
 
 typedef struct {
   char *memory, *folder, *emit, *picture, *costs, *compiler;
@@ -70,19 +71,46 @@ static bool write_output(const Arguments *arguments, const Problem *problem, con
   return arguments_check_output(arguments, path, error) && file_write(path, text, error);
 }
 
-static bool show_plan(const Options *options, const Arguments *arguments,
-                      const Itinerary *itinerary, GError **error) {
-  g_autoptr(GString) picture = options->picture ? itinerary_picture(itinerary) : NULL;
-  if (picture && !write_output(arguments, itinerary->problem, options->picture, picture, error))
+static bool show_plan(const Options *options, const Arguments *arguments, const JobPlan *job,
+                      GError **error) {
+  g_autoptr(GString) picture = options->picture ? job_picture(job) : NULL;
+  if (picture && !write_output(arguments, job->problem, options->picture, picture, error))
     return false;
   if (!options->plans && !options->as_json)
     return true;
-  json_auto_t *plan = itinerary_json(itinerary);
+  json_auto_t *plan = job_json(job);
   g_autoptr(GString) text = options->as_json ? NULL : plan_text(plan);
   if (!text)
     json_dumpf(plan, stdout, JSON_INDENT(2));
   fputs(text ? text->str : "\n", stdout);
   return true;
+}
+
+/* If the loops as written fit badly or not at all, `problem` gives way to the expanded one. */
+static const JobPlan *plan_best(Problem **problem, const Request *expanding,
+                                const Platform *platform, GError **error) {
+  const JobPlan *job = job_plan_new(*problem, platform, error);
+  if (!(*problem)->can_expand || (job && !job_reads_too_much(job)))
+    return job;
+  g_autoptr(Problem) expanded = problem_new(expanding, NULL);
+  const JobPlan *other = expanded ? job_plan_new(expanded, platform, NULL) : NULL;
+  if (!other ||
+      (job && estimate_seconds(&other->total) > WORTHWHILE_SHARE * estimate_seconds(&job->total)))
+    return job;
+  g_clear_error(error);
+  problem_free(*problem);
+  *problem = g_steal_pointer(&expanded);
+  return other;
+}
+
+static void print_notes(const JobPlan *job) {
+  fputs(job->problem->notes->str, stderr);
+  double read = job->total.traffic.bytes_read, needed = job_needed_bytes(job);
+  if (job_reads_too_much(job))
+    fprintf(stderr,
+            "loopwright: this plan reads %.1f MB for inputs of %.1f MB; more --memory would spare "
+            "some of that\n",
+            read / 1e6, needed / 1e6);
 }
 
 /* Sets `run` to the command that does the work, unless there is no more to do. */
@@ -99,18 +127,24 @@ static bool prepare(const Options *options, const Arguments *arguments, GPtrArra
                            .compiler = options->compiler,
                            .may_omit_arrays = only_plans(options),
                            .may_lack_files = options->emit};
+  Request expanding = request;
+  expanding.expands = true;
   g_autoptr(Problem) problem = problem_new(&request, error);
-  const Itinerary *itinerary = problem ? itinerary_plan(problem, &platform, error) : NULL;
-  if (!itinerary || !show_plan(options, arguments, itinerary, error))
+  const JobPlan *job = problem ? plan_best(&problem, &expanding, &platform, error) : NULL;
+  if (!job)
+    return false;
+  print_notes(job);
+  if (!show_plan(options, arguments, job, error))
     return false;
   if (only_plans(options))
     return true;
   const RunOptions how = {options->folder ? options->folder : "result", options->checkpoint_seconds,
-                          arguments->options.reassociate};
-  g_autoptr(GString) text = itinerary_program(itinerary, &how, error);
+                          arguments->options.reassociate, options->restarts || options->measures};
+  g_autofree char *fingerprint = NULL;
+  g_autoptr(GString) text = job_program(job, &how, &fingerprint, error);
   if (!text || options->emit)
     return text && write_output(arguments, problem, options->emit, text, error);
-  *run = program_install(itinerary, text, how.folder, error);
+  *run = program_install(job, text, fingerprint, &how, error);
   return *run;
 }
 
@@ -171,7 +205,6 @@ const Command ooc_command = {
     .name = "ooc",
     .usage = "FILE --function F --memory SIZE --out DIR NAME=VALUE... [-- COMPILER FLAGS]",
     .purpose = "Run a function on arrays larger than memory, on one machine or many",
-    .example =
-        "large_grid.c --function relax --memory 256M --out result steps=50 n=40000 a=grid.npy",
+    .example = "large_grid.c --function relax --memory 256M --out result steps=50 a=grid.npy",
     .run = ooc_run,
 };

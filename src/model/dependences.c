@@ -16,9 +16,17 @@ static bool repeats_earlier(const GPtrArray *accesses, guint index) {
   return false;
 }
 
-static void add_dependence(Scop *scop, const Access *source, const Access *sink, isl_map *order) {
-  isl_map *pairs = isl_map_apply_range(isl_map_copy(source->relation),
-                                       isl_map_reverse(isl_map_copy(sink->relation)));
+/* In place, the copies of a temporary are one. */
+static isl_map *cells_of(const Access *access, bool in_place) {
+  isl_map *cells = isl_map_copy(access->relation);
+  return in_place ? isl_map_project_out(cells, isl_dim_out, 0, access->array->private_depth)
+                  : cells;
+}
+
+static void add_dependence(const Scop *scop, const Access *source, const Access *sink,
+                           isl_map *order, bool in_place, GPtrArray *dependences) {
+  isl_map *pairs =
+      isl_map_apply_range(cells_of(source, in_place), isl_map_reverse(cells_of(sink, in_place)));
   pairs = isl_map_intersect_params(isl_map_intersect(pairs, isl_map_copy(order)),
                                    isl_set_copy(scop->context));
   pairs = arena_own(scop->arena, isl_map, isl_map_coalesce(pairs));
@@ -34,24 +42,33 @@ static void add_dependence(Scop *scop, const Access *source, const Access *sink,
       .pairs = pairs,
       .is_reduction = source->update != UPDATE_NONE && source->update == sink->update,
   };
-  g_ptr_array_add(scop->dependences, dependence);
+  g_ptr_array_add(dependences, dependence);
+}
+
+static void add_dependences(const Scop *scop, const GPtrArray *accesses, bool in_place,
+                            GPtrArray *dependences) {
+  g_autoptr(GPtrArray) distinct = g_ptr_array_new();
+  for_each (Access, access, accesses)
+    if (access->statement && !repeats_earlier(accesses, access_index))
+      g_ptr_array_add(distinct, access);
+  for_each (Access, source, distinct)
+    for_each (Access, sink, distinct) {
+      if ((!source->is_write && !sink->is_write) || budget_spent(scop->ctx))
+        continue;
+      g_autoptr(isl_map) order = statements_order(source->statement, sink->statement);
+      if (isl_map_n_basic_map(order) > 0)
+        add_dependence(scop, source, sink, order, in_place, dependences);
+    }
 }
 
 void find_dependences(Scop *scop) {
-  for_each (Array, array, scop->arrays) {
-    if (!array->is_written)
-      continue;
-    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
-    for_each (Access, access, array->accesses)
-      if (access->statement && !repeats_earlier(array->accesses, access_index))
-        g_ptr_array_add(distinct, access);
-    for_each (Access, source, distinct)
-      for_each (Access, sink, distinct) {
-        if ((!source->is_write && !sink->is_write) || budget_spent(scop->ctx))
-          continue;
-        g_autoptr(isl_map) order = statements_order(source->statement, sink->statement);
-        if (isl_map_n_basic_map(order) > 0)
-          add_dependence(scop, source, sink, order);
-      }
-  }
+  for_each (Array, array, scop->arrays)
+    if (array->is_written)
+      add_dependences(scop, array->accesses, false, scop->dependences);
+}
+
+GPtrArray *scop_dependences_in_place(const Scop *scop, const GPtrArray *accesses) {
+  GPtrArray *dependences = arena_list(scop->arena);
+  add_dependences(scop, accesses, true, dependences);
+  return dependences;
 }

@@ -246,6 +246,9 @@ int statements_common_depth(const Statement *a, const Statement *b);
 /* [instance of a] -> [instance of b], for b running after a in the source. */
 isl_map *statements_order(const Statement *a, const Statement *b);
 
+/* The dependences among accesses of one variable, if its temporaries stay in its own storage. */
+GPtrArray *scop_dependences_in_place(const Scop *scop, const GPtrArray *accesses);
+
 /* The one write of a plain assignment; NULL for any other statement. */
 const Access *statement_target(const Statement *statement);
 const Node *statement_norm_call(const Statement *statement); /* `fmax` in an UPDATE_LIBRARY_NORM */

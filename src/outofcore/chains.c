@@ -7,7 +7,7 @@
 static bool offsets_between(const Reference *first, const Reference *second, long *difference) {
   int rank = first->array->layout.rank;
   if (rank != second->array->layout.rank ||
-      first->work->statement->depth != second->work->statement->depth)
+      first->fixed->statement->depth != second->fixed->statement->depth)
     return false;
   for (int d = 0; d < rank; d++) {
     if (!first->linear[d] || !second->linear[d])
@@ -22,20 +22,20 @@ static bool offsets_between(const Reference *first, const Reference *second, lon
 
 /* The minimal neighbourhood constraint. Only data that the group writes passes between tiles. */
 static void extend_reach(Group *group, const Chain *chain) {
-  const Frame *frame = group_frame_of(group, chain->read);
-  for (int d = 0; frame->is_written && d < frame->array->layout.rank; d++) {
-    const Side *side = &frame->sides[d];
+  const Footprint *footprint = group_footprint_of(group, chain->read);
+  for (int d = 0; footprint->is_written && d < footprint->array->layout.rank; d++) {
+    const Side *side = &footprint->sides[d];
     if (side->coordinate < 0)
       continue;
     long length = chain->vector[d], *reach = &group->cuts[side->coordinate].reach;
-    for (int e = 0; e < frame->array->layout.rank; e++)
+    for (int e = 0; e < footprint->array->layout.rank; e++)
       length += side->skew[e] * chain->vector[e];
     *reach = MAX(*reach, (ABS(length) + ABS(side->multiple) - 1) / ABS(side->multiple));
   }
 }
 
 static void add_chains(Group *group, const Reference *write) {
-  for_each (Reference, read, write->work->references) {
+  for_each (Reference, read, write->fixed->references) {
     Chain chain = {.write = write, .read = read};
     if (read->access->is_write || !offsets_between(write, read, chain.vector))
       continue;
@@ -47,15 +47,15 @@ static void add_chains(Group *group, const Reference *write) {
 
 void group_find_chains(Group *group) {
   group->chains = arena_list(group->problem->arena);
-  for_each_work(work, group)
-      for_each (Reference, write, work->references) if (write->access->is_write)
+  for_each_in_group(fixed, group)
+      for_each (Reference, write, fixed->references) if (write->access->is_write)
           add_chains(group, write);
 }
 
 /* The distance that the loops reach soonest. */
-static void find_distance(const Link *link, long *distance) {
-  const Statement *statement = link->source->statement;
-  g_autoptr(isl_set) distances = isl_map_deltas(isl_map_copy(link->pairs));
+static void find_distance(const FixedDependence *dependence, long *distance) {
+  const Statement *statement = dependence->source->statement;
+  g_autoptr(isl_set) distances = isl_map_deltas(isl_map_copy(dependence->pairs));
   for (int d = 0; d < statement->depth; d++) {
     Interval values = values_along(distances, d);
     distance[d] = statement->loops[d]->direction > 0 ? values.low : values.high;
@@ -66,15 +66,16 @@ static void find_distance(const Link *link, long *distance) {
 
 GPtrArray *group_reuses(const Group *group) {
   GPtrArray *reuses = arena_list(group->problem->arena);
-  for_each (Link, link, group->problem->links) {
-    Reuse reuse = {.link = link};
+  for_each (FixedDependence, dependence, group->problem->dependences) {
+    Reuse reuse = {.dependence = dependence};
     /* A r = a - b, so the difference of the offsets is the chain vector. */
-    if (!link->from || !group_has(group, link->source) || !group_has(group, link->sink) ||
-        link->kind == DEPENDENCE_OUTPUT || !offsets_between(link->from, link->to, reuse.chain))
+    if (!dependence->from || !group_has(group, dependence->source) ||
+        !group_has(group, dependence->sink) || dependence->kind == DEPENDENCE_OUTPUT ||
+        !offsets_between(dependence->from, dependence->to, reuse.chain))
       continue;
-    find_distance(link, reuse.distance);
+    find_distance(dependence, reuse.distance);
     reuse.is_effective =
-        link->kind == DEPENDENCE_FLOW && (group->timing == TIMING_NONE || !reuse.distance[0]);
+        dependence->kind == DEPENDENCE_FLOW && (group->timing == TIMING_NONE || !reuse.distance[0]);
     g_ptr_array_add(reuses,
                     arena_keep(group->problem->arena, g_memdup2(&reuse, sizeof reuse), g_free));
   }

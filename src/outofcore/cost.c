@@ -54,20 +54,21 @@ bool costs_read(Costs *costs, const char *path, GError **error) {
 typedef struct {
   const Stage *stage;
   const Window *window;
-  const Frame *frame;
+  const Footprint *footprint;
   const Layout *layout;
   const Platform *platform;
-} Mover;
+} Stream;
 
-static Mover mover_of(const Sweep *sweep, const Platform *platform, int w) {
-  const Frame *frame = sweep->group->frames->pdata[w];
-  return (Mover){&sweep->stage, &sweep->stage.windows[w], frame, &frame->array->layout, platform};
+static Stream stream_of(const TiledGroup *tiled, const Platform *platform, int w) {
+  const Footprint *footprint = tiled->group->footprints->pdata[w];
+  return (Stream){&tiled->stage, &tiled->stage.windows[w], footprint, &footprint->array->layout,
+                  platform};
 }
 
 /* The dimension that moves with an axis, or -1. */
-static int dimension_on(const Mover *mover, int axis) {
-  for (int d = 0; d < mover->layout->rank; d++)
-    if (mover->window->extents[d].step && mover->window->extents[d].axis == axis)
+static int dimension_on(const Stream *stream, int axis) {
+  for (int d = 0; d < stream->layout->rank; d++)
+    if (stream->window->extents[d].step && stream->window->extents[d].axis == axis)
       return d;
   return -1;
 }
@@ -77,35 +78,36 @@ static double overlap_of(const Extent *extent) {
 }
 
 /* How many tiles along an axis hold the average cell. */
-static double visits(const Mover *mover, int axis) {
-  double count = (double)mover->stage->counts[axis];
-  int d = dimension_on(mover, axis);
+static double visits(const Stream *stream, int axis) {
+  double count = (double)stream->stage->counts[axis];
+  int d = dimension_on(stream, axis);
   if (d < 0)
     return count;
-  const Extent *extent = &mover->window->extents[d];
-  double span = (double)interval_length(mover->frame->sides[d].span);
+  const Extent *extent = &stream->window->extents[d];
+  double span = (double)interval_length(stream->footprint->sides[d].span);
   return 1 + overlap_of(extent) * fmin(1 / fabs((double)extent->step), (count - 1) / span);
 }
 
-static double held_bytes(const Mover *mover) {
-  double bytes = (double)mover->layout->element_bytes;
-  for (int d = 0; d < mover->layout->rank; d++)
-    bytes *= (double)interval_length(mover->frame->sides[d].held);
+static double held_bytes(const Stream *stream) {
+  double bytes = (double)stream->layout->element_bytes;
+  for (int d = 0; d < stream->layout->rank; d++)
+    bytes *= (double)interval_length(stream->footprint->sides[d].held);
   return bytes;
 }
 
 /* The average number of cells that one transfer takes from a line along dimension k. */
-static double run_length(const Mover *mover, int k) {
-  double length = (double)interval_length(mover->frame->sides[k].held), pieces = 1, widening = 1;
-  for (int d = 0; d < mover->layout->rank; d++) {
-    const Extent *extent = &mover->window->extents[d];
+static double run_length(const Stream *stream, int k) {
+  double length = (double)interval_length(stream->footprint->sides[k].held), pieces = 1,
+         widening = 1;
+  for (int d = 0; d < stream->layout->rank; d++) {
+    const Extent *extent = &stream->window->extents[d];
     double slope = (double)ABS(extent->skew[k] + (d == k));
     if (!extent->step || slope == 0)
       continue;
-    pieces += fmin((double)mover->stage->counts[extent->axis] - 1,
+    pieces += fmin((double)stream->stage->counts[extent->axis] - 1,
                    slope * (length - 1) / fabs((double)extent->step));
-    if (!mover->window->is_written && extent->axis < mover->stage->axis_count - 1)
-      widening = fmax(widening, visits(mover, extent->axis));
+    if (!stream->window->is_written && extent->axis < stream->stage->axis_count - 1)
+      widening = fmax(widening, visits(stream, extent->axis));
   }
   return fmax(1, fmin(length, length / pieces * widening));
 }
@@ -125,50 +127,50 @@ static void add_runs(Traffic *traffic, const Platform *platform, double runs, do
 }
 
 /* The paper's I/O constraint, for either order (Theorem 3: the chain vectors are the same). */
-static void add_transfers(Traffic *traffic, const Mover *mover, double times, bool is_fortran,
+static void add_transfers(Traffic *traffic, const Stream *stream, double times, bool is_fortran,
                           bool writes) {
-  const Layout *layout = mover->layout;
+  const Layout *layout = stream->layout;
   double stride = (double)layout->element_bytes, useful = stride, spanned = stride;
   for (int i = 0; i < layout->rank; i++) {
     int k = is_fortran ? i : layout->rank - 1 - i;
-    double run = run_length(mover, k);
+    double run = run_length(stream, k);
     useful *= run;
     spanned = stride * run;
     stride *= (double)layout->shape[k];
     if (stride - spanned > (writes ? 0 : BLOCK))
       break;
   }
-  add_runs(traffic, mover->platform, times * held_bytes(mover) / useful, spanned, writes);
+  add_runs(traffic, stream->platform, times * held_bytes(stream) / useful, spanned, writes);
 }
 
 /* A window that is only read is fetched anew for each tile, except for what the tile before had. */
-static double reads_per_pass(const Mover *mover) {
-  int innermost = mover->stage->axis_count - 1, last_moving = innermost;
-  while (last_moving > 0 && dimension_on(mover, last_moving) < 0)
+static double reads_per_pass(const Stream *stream) {
+  int innermost = stream->stage->axis_count - 1, last_moving = innermost;
+  while (last_moving > 0 && dimension_on(stream, last_moving) < 0)
     last_moving--;
-  double ranks = fmin(mover->platform->ranks, (double)mover->stage->counts[1]);
+  double ranks = fmin(stream->platform->ranks, (double)stream->stage->counts[1]);
   double times = last_moving ? 1 : ranks;
   for (int axis = 1; axis <= last_moving; axis++)
-    times *= axis < innermost || (axis == 1 && ranks > 1) ? visits(mover, axis)
-                                                          : fmin(1, visits(mover, axis));
+    times *= axis < innermost || (axis == 1 && ranks > 1) ? visits(stream, axis)
+                                                          : fmin(1, visits(stream, axis));
   return times;
 }
 
-static void add_window_traffic(Traffic *traffic, const Mover *mover) {
-  const Frame *frame = mover->frame;
-  const DiskArray *array = frame->array;
-  double passes = (double)mover->stage->counts[0];
+static void add_window_traffic(Traffic *traffic, const Stream *stream) {
+  const Footprint *footprint = stream->footprint;
+  const DiskArray *array = footprint->array;
+  double passes = (double)stream->stage->counts[0];
   bool stored = array->layout.is_fortran;
-  bool working = stored != mover->platform->turns_working_files[array->index];
-  if (frame->is_written) {
-    if (!frame->is_overwritten && (frame->follows_writer || array->has_input))
-      add_transfers(traffic, mover, 1, frame->follows_writer ? working : stored, false);
-    add_transfers(traffic, mover, passes - 1, working, false);
-    add_transfers(traffic, mover, passes - 1, working, true);
-    add_transfers(traffic, mover, 1, frame->precedes_writer ? working : stored, true);
+  bool working = stored != stream->platform->turns_working_files[array->index];
+  if (footprint->is_written) {
+    if (!footprint->is_overwritten && (footprint->follows_writer || array->has_input))
+      add_transfers(traffic, stream, 1, footprint->follows_writer ? working : stored, false);
+    add_transfers(traffic, stream, passes - 1, working, false);
+    add_transfers(traffic, stream, passes - 1, working, true);
+    add_transfers(traffic, stream, 1, footprint->precedes_writer ? working : stored, true);
   } else if (array->has_input || array->is_written) {
-    bool is_working = frame->precedes_writer && (frame->follows_writer || passes > 1);
-    add_transfers(traffic, mover, visits(mover, 0) * reads_per_pass(mover),
+    bool is_working = footprint->precedes_writer && (footprint->follows_writer || passes > 1);
+    add_transfers(traffic, stream, visits(stream, 0) * reads_per_pass(stream),
                   is_working ? working : stored, false);
   }
 }
@@ -190,16 +192,16 @@ static double tiles_from(const Stage *stage, int axis) {
 
 /* A cell is sent on by the last tile that holds it and wanted by the first. Returns how many tiles
    apart those can be, along the first inner axis on which they differ. */
-static double find_lookahead(const Sweep *sweep, int axis, int *inner) {
-  const Stage *stage = &sweep->stage;
+static double find_lookahead(const TiledGroup *tiled, int axis, int *inner) {
+  const Stage *stage = &tiled->stage;
   for (*inner = axis + 1; *inner < stage->axis_count; ++*inner) {
     double tiles = 1;
     for (int w = 0; w < stage->window_count; w++) {
-      Mover mover = mover_of(sweep, NULL, w);
-      if (!mover.window->is_written || visits(&mover, axis) == 1)
+      Stream stream = stream_of(tiled, NULL, w);
+      if (!stream.window->is_written || visits(&stream, axis) == 1)
         continue;
-      int d = dimension_on(&mover, *inner);
-      const Extent *extent = &mover.window->extents[MAX(d, 0)];
+      int d = dimension_on(&stream, *inner);
+      const Extent *extent = &stream.window->extents[MAX(d, 0)];
       tiles =
           fmax(tiles, d < 0 ? INFINITY : ceil(overlap_of(extent) / fabs((double)extent->step)) + 1);
     }
@@ -209,19 +211,19 @@ static double find_lookahead(const Sweep *sweep, int axis, int *inner) {
   return 1;
 }
 
-static void add_to_boundary(Boundary *boundary, const Mover *mover, int axis, int inner,
+static void add_to_boundary(Boundary *boundary, const Stream *stream, int axis, int inner,
                             double lookahead) {
-  double crossings = visits(mover, axis) - 1, layers = (double)mover->stage->counts[axis] - 1;
-  if (!mover->window->is_written || crossings <= 0)
+  double crossings = visits(stream, axis) - 1, layers = (double)stream->stage->counts[axis] - 1;
+  if (!stream->window->is_written || crossings <= 0)
     return;
-  double face = (double)mover->layout->element_bytes, waiting = face, slab = face;
+  double face = (double)stream->layout->element_bytes, waiting = face, slab = face;
   double parcel = face, faces = layers;
-  for (int d = 0; d < mover->layout->rank; d++) {
-    const Extent *extent = &mover->window->extents[d];
+  for (int d = 0; d < stream->layout->rank; d++) {
+    const Extent *extent = &stream->window->extents[d];
     double length = extent->axis == axis ? overlap_of(extent) : (double)extent->length;
-    double step = fabs((double)extent->step), count = (double)mover->stage->counts[extent->axis];
-    double whole =
-        fmin(length + (count - 1) * step, (double)interval_length(mover->frame->sides[d].span));
+    double step = fabs((double)extent->step), count = (double)stream->stage->counts[extent->axis];
+    double whole = fmin(length + (count - 1) * step,
+                        (double)interval_length(stream->footprint->sides[d].span));
     face *= length;
     parcel *= extent->axis > axis ? step : length;
     slab *= extent->axis > axis ? whole : length;
@@ -229,41 +231,41 @@ static void add_to_boundary(Boundary *boundary, const Mover *mover, int axis, in
                : extent->axis == inner ? fmin(whole, length + (lookahead - 1) * step)
                                        : length;
     if (extent->axis > axis)
-      layers *= fmin(count, (double)mover->layout->shape[d] / step + 1);
+      layers *= fmin(count, (double)stream->layout->shape[d] / step + 1);
   }
   for (int outer = 1; outer < axis; outer++) {
-    crossings *= visits(mover, outer);
-    layers *= (double)mover->stage->counts[outer];
-    faces *= (double)mover->stage->counts[outer];
+    crossings *= visits(stream, outer);
+    layers *= (double)stream->stage->counts[outer];
+    faces *= (double)stream->stage->counts[outer];
   }
-  boundary->bytes += held_bytes(mover) * crossings;
+  boundary->bytes += held_bytes(stream) * crossings;
   /* A skewed face lies partly outside the array, and nothing is sent for that part. */
   boundary->parcels =
-      fmax(boundary->parcels, fmin(layers, held_bytes(mover) * crossings / parcel + faces));
+      fmax(boundary->parcels, fmin(layers, held_bytes(stream) * crossings / parcel + faces));
   boundary->slab_bytes += slab;
   boundary->waiting_bytes += waiting + face;
 }
 
-static Boundary boundary_across(const Sweep *sweep, const Platform *platform, int axis) {
+static Boundary boundary_across(const TiledGroup *tiled, const Platform *platform, int axis) {
   Boundary boundary = {0};
   int inner;
-  double lookahead = find_lookahead(sweep, axis, &inner);
-  for (int w = 0; w < sweep->stage.window_count; w++) {
-    Mover mover = mover_of(sweep, platform, w);
-    add_to_boundary(&boundary, &mover, axis, inner, lookahead);
+  double lookahead = find_lookahead(tiled, axis, &inner);
+  for (int w = 0; w < tiled->stage.window_count; w++) {
+    Stream stream = stream_of(tiled, platform, w);
+    add_to_boundary(&boundary, &stream, axis, inner, lookahead);
   }
-  boundary.lag = boundary.bytes > 0 ? lookahead * tiles_from(&sweep->stage, inner + 1) : 0;
+  boundary.lag = boundary.bytes > 0 ? lookahead * tiles_from(&tiled->stage, inner + 1) : 0;
   return boundary;
 }
 
 /* Returns the pipeline's lag. A strip's boundary goes to the next rank, or after the last rank to a
    spill. The innermost axis needs neither, unless it is the strips' own. */
-static double add_boundaries(Estimate *estimate, Traffic *traffic, const Sweep *sweep,
+static double add_boundaries(Estimate *estimate, Traffic *traffic, const TiledGroup *tiled,
                              const Platform *platform) {
-  const Stage *stage = &sweep->stage;
+  const Stage *stage = &tiled->stage;
   double passes = (double)stage->counts[0], strips = (double)stage->counts[1], lag = 0;
   for (int axis = 1; axis < MAX(2, stage->axis_count - 1); axis++) {
-    Boundary boundary = boundary_across(sweep, platform, axis);
+    Boundary boundary = boundary_across(tiled, platform, axis);
     if (boundary.bytes == 0)
       continue;
     double spilled = axis > 1 ? 1 : (ceil(strips / platform->ranks) - 1) / (strips - 1);
@@ -281,13 +283,13 @@ static double add_boundaries(Estimate *estimate, Traffic *traffic, const Sweep *
 
 /* The part of a strip's time for which the next rank waits. Skewed strips cross the array's edge
    at different tiles, which adds a triangle; and fewer of their tiles have any work. */
-static double waiting_share(const Sweep *sweep, double lag) {
-  const Tiling *tiling = &sweep->tiling;
-  double share = lag / tiles_from(&sweep->stage, 2), width = (double)tiling->sizes[1],
+static double waiting_share(const TiledGroup *tiled, double lag) {
+  const Tiling *tiling = &tiled->tiling;
+  double share = lag / tiles_from(&tiled->stage, 2), width = (double)tiling->sizes[1],
          triangles = 0;
   for (int axis = 2; lag > 0 && axis < tiling->axis_count; axis++) {
-    const Cut *strips = &sweep->group->cuts[tiling->coordinates[1]];
-    const Cut *tiles = &sweep->group->cuts[tiling->coordinates[axis]];
+    const Cut *strips = &tiled->group->cuts[tiling->coordinates[1]];
+    const Cut *tiles = &tiled->group->cuts[tiling->coordinates[axis]];
     double lean = (double)tiles->normal[tiling->coordinates[1]];
     double length = (double)interval_length(tiles->heights);
     double filled = fmax(1, length - lean * (double)interval_length(strips->heights));
@@ -311,33 +313,33 @@ static void traffic_add(Traffic *total, const Traffic *part) {
                 total->messages + part->messages,       total->message_bytes + part->message_bytes};
 }
 
-static double buffer_bytes(const Mover *mover) {
-  double bytes = (double)mover->layout->element_bytes;
-  for (int d = 0; d < mover->layout->rank; d++)
-    bytes *= (double)mover->window->extents[d].pitch;
+static double buffer_bytes(const Stream *stream) {
+  double bytes = (double)stream->layout->element_bytes;
+  for (int d = 0; d < stream->layout->rank; d++)
+    bytes *= (double)stream->window->extents[d].pitch;
   return bytes;
 }
 
 static double count_instances(const Group *group) {
   double instances = 0;
   for (int i = group->first; i < group->end; i++)
-    instances += ((Work *)group->problem->works->pdata[i])->instances;
+    instances += ((FixedStatement *)group->problem->statements->pdata[i])->instances;
   return instances;
 }
 
-void sweep_estimate(Sweep *sweep, const Platform *platform) {
-  Stage *stage = &sweep->stage;
+void tiled_estimate(TiledGroup *tiled, const Platform *platform) {
+  Stage *stage = &tiled->stage;
   const Costs *costs = &platform->costs;
   Estimate estimate = {0};
   Traffic overlapped = {0}, waited_for = {0};
-  double tile_bytes = 0, tiles = tiles_from(stage, 0), instances = count_instances(sweep->group);
+  double tile_bytes = 0, tiles = tiles_from(stage, 0), instances = count_instances(tiled->group);
   for (int w = 0; w < stage->window_count; w++) {
-    Mover mover = mover_of(sweep, platform, w);
-    add_window_traffic(mover.window->buffers == 2 ? &overlapped : &waited_for, &mover);
-    tile_bytes += buffer_bytes(&mover);
-    estimate.memory_bytes += mover.window->buffers * ceil(buffer_bytes(&mover) / BLOCK) * BLOCK;
+    Stream stream = stream_of(tiled, platform, w);
+    add_window_traffic(stream.window->buffers == 2 ? &overlapped : &waited_for, &stream);
+    tile_bytes += buffer_bytes(&stream);
+    estimate.memory_bytes += stream.window->buffers * ceil(buffer_bytes(&stream) / BLOCK) * BLOCK;
   }
-  double lag = add_boundaries(&estimate, &waited_for, sweep, platform);
+  double lag = add_boundaries(&estimate, &waited_for, tiled, platform);
   traffic_add(&estimate.traffic, &overlapped);
   traffic_add(&estimate.traffic, &waited_for);
   stage->tile_iterations = instances / tiles;
@@ -345,7 +347,7 @@ void sweep_estimate(Sweep *sweep, const Platform *platform) {
   /* The busiest rank has a strip in each round, and waits for the pipeline to fill. */
   double strips = (double)stage->counts[1], rounds = ceil(strips / platform->ranks);
   double in_strip = tiles_from(stage, 2);
-  double share = (rounds + (strips - rounds) * waiting_share(sweep, lag)) / strips;
+  double share = (rounds + (strips - rounds) * waiting_share(tiled, lag)) / strips;
   const Traffic *traffic = &estimate.traffic;
   double storage = (traffic->bytes_read + traffic->bytes_written) / costs->storage_bytes_per_second;
   estimate.io_seconds =
@@ -359,7 +361,7 @@ void sweep_estimate(Sweep *sweep, const Platform *platform) {
   estimate.overlap_seconds =
       hidden_share * (1 - 1 / (rounds * in_strip)) *
       fmin(share * disk_seconds(&overlapped, costs), share * instances * costs->iteration_seconds);
-  sweep->estimate = estimate;
+  tiled->estimate = estimate;
 }
 
 void estimate_add(Estimate *total, const Estimate *part) {

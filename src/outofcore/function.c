@@ -1,7 +1,6 @@
 /* Finds the function and its loops, and decides where each variable lives: on disk, as a constant
    of the generated program, or inside one tile. */
 #include "outofcore/problem.h"
-#include "support/intern.h"
 
 static bool choose_function(Problem *problem, GError **error) {
   char *wanted = (char *)problem->request->function;
@@ -22,12 +21,11 @@ static bool choose_function(Problem *problem, GError **error) {
               problem->source->path);
 }
 
-static const Type *element_of(const Type *type) {
+const Type *element_of(const Type *type) {
   return type_is_indexable(type) ? element_of(type->element) : type;
 }
 
-/* An array that the caller sees, unless it is a table of constants. */
-static bool is_callers_array(const Variable *variable) {
+bool is_callers_array(const Variable *variable) {
   const Type *type = variable->type;
   return type_is_indexable(type) &&
          (variable->storage == STORAGE_PARAMETER ||
@@ -162,7 +160,8 @@ static bool add_array(Problem *problem, const Array *model, const Node *use, GEr
     return false;
   DiskArray *array = arena_make(problem->arena, DiskArray);
   bool is_written = is_written_anywhere(problem, variable);
-  *array = (DiskArray){.variable = variable,
+  *array = (DiskArray){.name = variable->name,
+                       .variable = variable,
                        .model = model,
                        .index = (int)problem->arrays->len,
                        .is_written = is_written,
@@ -239,52 +238,6 @@ static bool check_prologue(const Problem *problem, GError **error) {
   return true;
 }
 
-static bool accept_binding(Problem *problem, const char *word, const GPtrArray *known,
-                           GError **error) {
-  const char *equals = strchr(word, '=');
-  if (!equals || equals == word || !equals[1])
-    return fail(error, ERROR_USAGE, "'%s' is not of the form NAME=VALUE", word);
-  g_autofree char *name = g_strndup(word, equals - word);
-  const char *const *choices = (const char *const *)known->pdata;
-  if (!g_strv_contains(choices, name)) {
-    g_autofree char *list = g_strjoinv(", ", (char **)choices);
-    return fail(error, ERROR_INPUT, "`%s` has no argument `%s`; it takes %s",
-                problem->function->name, name, known->len ? list : "none");
-  }
-  return g_hash_table_insert(problem->given, (char *)intern(name), (char *)equals + 1) ||
-         fail(error, ERROR_USAGE, "`%s` is given twice", name);
-}
-
-/* A global scalar that may change is an argument too: the program's `main` does not run. */
-static bool read_bindings(Problem *problem, GError **error) {
-  g_autoptr(GPtrArray) variables = g_ptr_array_copy(problem->function->parameters, NULL, NULL);
-  g_ptr_array_set_free_func(variables, NULL);
-  for_each (Array, array, problem->scop->arrays) {
-    Variable *variable = array->shape->root->variable;
-    if (variable && !variable->owner && !g_ptr_array_find(variables, variable, NULL) &&
-        (is_callers_array(variable) || !element_of(variable->type)->is_const))
-      g_ptr_array_add(variables, variable);
-  }
-  g_autoptr(GPtrArray) known = g_ptr_array_new_null_terminated(1, NULL, TRUE);
-  for_each (Variable, variable, variables)
-    g_ptr_array_add(known, (char *)variable->name);
-  for (char **word = problem->request->bindings; *word; word++)
-    if (!accept_binding(problem, *word, known, error))
-      return false;
-  for_each (Variable, variable, variables) {
-    const char *value = g_hash_table_lookup(problem->given, variable->name);
-    DiskArray *array = problem_array(problem, variable);
-    if (!value && type_is_arithmetic(variable->type))
-      return fail(error, ERROR_INPUT, "the argument `%s` is missing: add %s=VALUE", variable->name,
-                  variable->name);
-    if (array && is_callers_array(variable) && value && !g_str_equal(value, "zeros")) {
-      array->path = value;
-      array->has_input = true;
-    }
-  }
-  return true;
-}
-
 bool function_model(Problem *problem, GError **error) {
   if (!choose_function(problem, error) || !build_scop(problem, error))
     return false;
@@ -298,6 +251,5 @@ bool function_model(Problem *problem, GError **error) {
     return problem_refuse(problem, problem->scop->first, error,
                           "`%s` writes no array and returns no variable that its loops set",
                           problem->function->name);
-  return find_callees(problem, error) && check_prologue(problem, error) &&
-         read_bindings(problem, error);
+  return find_callees(problem, error) && check_prologue(problem, error);
 }

@@ -1,6 +1,6 @@
 /* A group is consecutive statements that make their passes over the disk together. Each instance
    has a position in the group's coordinates; a cut is a family of parallel planes that no
-   dependence crosses backwards; a frame says how an array's cells move with the cuts. None of
+   dependence crosses backwards; a footprint says how an array's cells move with the cuts. None of
    this depends on the sizes of the tiles. */
 #pragma once
 
@@ -22,7 +22,7 @@ typedef struct {
   long reach;       /* of the longest chain vector: thinner tiles would have distant neighbours */
 } Cut;
 
-/* One dimension of a frame. If it follows a cut, x[d] + skew . x - multiple * height lies in
+/* One dimension of a footprint. If it follows a cut, x[d] + skew . x - multiple * height lies in
    `residual` for every cell x that an instance touches. */
 typedef struct {
   int coordinate; /* of that cut, or -1 */
@@ -38,7 +38,7 @@ typedef struct {
   bool is_written, is_overwritten;
   bool follows_writer, precedes_writer; /* a statement before or after the group writes it */
   Side sides[MAX_RANK];
-} Frame;
+} Footprint;
 
 /* c = a - b, for a statement X(Ai + a) = ... Y(Ai + b) ... */
 typedef struct {
@@ -48,33 +48,34 @@ typedef struct {
 
 /* The shortest distance r of a dependence between references with one matrix A, and c = A r. */
 typedef struct {
-  const Link *link;
+  const FixedDependence *dependence;
   long distance[MAX_DEPTH], chain[MAX_RANK];
   bool is_effective; /* a flow within one time step: a column of U = A D */
 } Reuse;
 
 typedef struct {
   const Problem *problem;
-  int first, end; /* of the problem's works */
+  int first, end; /* of the problem's statements */
   Timing timing;
-  const Work *leader; /* its loops name the coordinates */
+  const FixedStatement *leader; /* its loops name the coordinates */
   int depth;
   isl_aff *(*positions)[MAX_DEPTH];
   Cut cuts[MAX_DEPTH];
-  const Link *blocker; /* a dependence that forbids some cut, or NULL */
-  GPtrArray *frames, *chains;
+  const FixedDependence *blocker; /* a dependence that forbids some cut, or NULL */
+  GPtrArray *footprints, *chains;
 } Group;
 
-#define for_each_work(work, group)                                                                 \
-  for_each (Work, work, (group)->problem->works)                                                   \
-    if (group_has(group, work))
+#define for_each_in_group(fixed, group)                                                            \
+  for_each (FixedStatement, fixed, (group)->problem->statements)                                   \
+    if (group_has(group, fixed))
 
-static inline bool group_has(const Group *group, const Work *work) {
-  return work->index >= group->first && work->index < group->end;
+static inline bool group_has(const Group *group, const FixedStatement *fixed) {
+  return fixed->index >= group->first && fixed->index < group->end;
 }
 
-static inline isl_aff *group_position(const Group *group, const Work *work, int coordinate) {
-  return group->positions[work->index - group->first][coordinate];
+static inline isl_aff *group_position(const Group *group, const FixedStatement *fixed,
+                                      int coordinate) {
+  return group->positions[fixed->index - group->first][coordinate];
 }
 
 /* The first coordinate that is not time. */
@@ -84,15 +85,16 @@ static inline int group_first_spatial(const Group *group) { return group->timing
 Group *group_new(const Problem *problem, int first, int end, Timing timing, Interval time);
 
 /* Without the time skew. */
-isl_aff *group_height(const Group *group, const Work *work, int coordinate);
+isl_aff *group_height(const Group *group, const FixedStatement *fixed, int coordinate);
 
 /* How far a subscript moves for one step of a coordinate; 0 if it does not follow it. */
 long subscript_slope(const Group *group, const Reference *reference, int d, int coordinate);
 
-/* frames.c */
-void group_find_frames(Group *group);
-const Frame *group_frame_of(const Group *group, const Reference *reference);
-const Frame *group_main_frame(const Group *group); /* the largest that is written; may be NULL */
+/* footprints.c */
+void group_find_footprints(Group *group);
+const Footprint *group_footprint_of(const Group *group, const Reference *reference);
+const Footprint *
+group_main_footprint(const Group *group); /* the largest that is written; may be NULL */
 
 /* chains.c */
 void group_find_chains(Group *group);

@@ -19,8 +19,8 @@ static json_t *spelled(const Reference *reference) {
   return json_string(valid);
 }
 
-static int line_of(const Problem *problem, const Work *work) {
-  return (int)source_locate(problem->source, work->statement->node).line;
+static int line_of(const Problem *problem, const FixedStatement *fixed) {
+  return (int)source_locate(problem->source, fixed->statement->node).line;
 }
 
 static void add_once(json_t *list, json_t *item) {
@@ -47,14 +47,14 @@ static void add_reuses(json_t *stage, const Group *group, int rank) {
   json_auto_t *columns = json_array();
   const GPtrArray *reuses = group_reuses(group);
   for_each (Reuse, reuse, reuses) {
-    const Link *link = reuse->link;
-    json_t *chain = numbers(reuse->chain, link->from->array->layout.rank);
+    const FixedDependence *dependence = reuse->dependence;
+    json_t *chain = numbers(reuse->chain, dependence->from->array->layout.rank);
     add_once(list, json_pack("{ss so so so so sb}", "kind",
-                             link->kind == DEPENDENCE_FLOW ? "flow" : "anti", "from",
-                             spelled(link->from), "to", spelled(link->to), "vector",
-                             numbers(reuse->distance, link->source->statement->depth), "chain",
-                             chain, "effective", reuse->is_effective));
-    if (reuse->is_effective && link->from->array->layout.rank == rank)
+                             dependence->kind == DEPENDENCE_FLOW ? "flow" : "anti", "from",
+                             spelled(dependence->from), "to", spelled(dependence->to), "vector",
+                             numbers(reuse->distance, dependence->source->statement->depth),
+                             "chain", chain, "effective", reuse->is_effective));
+    if (reuse->is_effective && dependence->from->array->layout.rank == rank)
       add_once(columns, numbers(reuse->chain, rank));
   }
   for (int d = 0; d < rank && json_array_size(columns); d++) {
@@ -70,12 +70,12 @@ static void add_reuses(json_t *stage, const Group *group, int rank) {
 /* Row d of H is the normal of the faces across dimension d, over the distance between them. An
    uncut dimension has one tile, as long as the array. Its normals are unit triangular up to their
    order, N = I + S, so N^-1 = I - S + S^2 - ... ends. */
-static void add_tile_matrices(json_t *object, const Frame *frame, const Window *window) {
-  int rank = frame->array->layout.rank;
+static void add_tile_matrices(json_t *object, const Footprint *footprint, const Window *window) {
+  int rank = footprint->array->layout.rank;
   long sizes[MAX_RANK];
   json_t *h = json_array(), *columns[MAX_RANK], *p = json_array();
   for (int d = 0; d < rank; d++) {
-    const Side *side = &frame->sides[d];
+    const Side *side = &footprint->sides[d];
     sizes[d] = window->extents[d].step
                    ? window->extents[d].step
                    : interval_length(side->span) * (side->multiple < 0 ? -1 : 1);
@@ -92,7 +92,7 @@ static void add_tile_matrices(json_t *object, const Frame *frame, const Window *
       for (int d = 0; d < rank; d++) {
         edge[d] = d == column ? sizes[d] : 0;
         for (int e = 0; e < rank; e++)
-          edge[d] -= frame->sides[d].skew[e] * edge[e];
+          edge[d] -= footprint->sides[d].skew[e] * edge[e];
       }
     for (int d = 0; d < rank; d++)
       json_array_append_new(columns[d], json_integer(edge[d]));
@@ -101,19 +101,19 @@ static void add_tile_matrices(json_t *object, const Frame *frame, const Window *
   json_object_set_new(object, "H", h);
 }
 
-static json_t *window_json(const Frame *frame, const Window *window) {
+static json_t *window_json(const Footprint *footprint, const Window *window) {
   long lengths[MAX_RANK];
-  for (int d = 0; d < frame->array->layout.rank; d++)
+  for (int d = 0; d < footprint->array->layout.rank; d++)
     lengths[d] = window->extents[d].length;
   json_t *object = json_pack(
-      "{ss sb so si}", "array", frame->array->variable->name, "written", frame->is_written,
-      "buffer", numbers(lengths, frame->array->layout.rank), "buffers", window->buffers);
-  add_tile_matrices(object, frame, window);
+      "{ss sb so si}", "array", footprint->array->name, "written", footprint->is_written, "buffer",
+      numbers(lengths, footprint->array->layout.rank), "buffers", window->buffers);
+  add_tile_matrices(object, footprint, window);
   return object;
 }
 
-static json_t *axes_json(const Sweep *sweep, const Tiling *tiling) {
-  const Group *group = sweep->group;
+static json_t *axes_json(const TiledGroup *tiled, const Tiling *tiling) {
+  const Group *group = tiled->group;
   json_t *axes = json_array();
   for (int axis = 1; axis < tiling->axis_count && tiling->coordinates[axis] >= 0; axis++) {
     const Cut *cut = &group->cuts[tiling->coordinates[axis]];
@@ -132,8 +132,8 @@ static json_t *axes_json(const Sweep *sweep, const Tiling *tiling) {
         json_pack("{ss so so sI sI}", "cut", text, "normal", numbers(normal, group->depth),
                   "shifts", numbers(cut->shifts, group->end - group->first), "size",
                   (json_int_t)tiling->sizes[axis], "least_size", (json_int_t)cut->reach);
-    if (tiling == &sweep->tiling)
-      json_object_set_new(object, "tiles", json_integer(sweep->stage.counts[axis]));
+    if (tiling == &tiled->tiling)
+      json_object_set_new(object, "tiles", json_integer(tiled->stage.counts[axis]));
     json_array_append_new(axes, object);
   }
   return axes;
@@ -153,41 +153,41 @@ static json_t *estimate_json(const Estimate *estimate) {
       estimate->overlap_seconds, "seconds", estimate_seconds(estimate));
 }
 
-static json_t *sweep_json(const Sweep *sweep) {
-  const Group *group = sweep->group;
+static json_t *tiled_json(const TiledGroup *tiled) {
+  const Group *group = tiled->group;
   json_t *lines = json_array(), *loops = json_array(), *windows = json_array();
-  for_each_work(work, group)
-      json_array_append_new(lines, json_integer(line_of(group->problem, work)));
+  for_each_in_group(fixed, group)
+      json_array_append_new(lines, json_integer(line_of(group->problem, fixed)));
   for (int c = 0; c < group->depth; c++)
     json_array_append_new(loops, json_string(group->leader->statement->loops[c]->name));
-  for_each (Frame, frame, group->frames)
-    json_array_append_new(windows, window_json(frame, &sweep->stage.windows[frame_index]));
+  for_each (Footprint, footprint, group->footprints)
+    json_array_append_new(windows, window_json(footprint, &tiled->stage.windows[footprint_index]));
   json_t *stage =
       json_pack("{so so sI so* sb so so so so}", "lines", lines, "loops", loops, "passes",
-                (json_int_t)sweep->stage.counts[0], "steps_per_pass",
-                group->timing == TIMING_NONE ? NULL : json_integer(sweep->tiling.sizes[0]),
-                "shares_passes", sweep->stage.shares_passes, "chain_vectors", chains_json(group),
-                "axes", axes_json(sweep, &sweep->tiling), "windows", windows, "predicted",
-                estimate_json(&sweep->estimate));
-  const Frame *main = group_main_frame(group);
+                (json_int_t)tiled->stage.counts[0], "steps_per_pass",
+                group->timing == TIMING_NONE ? NULL : json_integer(tiled->tiling.sizes[0]),
+                "shares_passes", tiled->stage.shares_passes, "chain_vectors", chains_json(group),
+                "axes", axes_json(tiled, &tiled->tiling), "windows", windows, "predicted",
+                estimate_json(&tiled->estimate));
+  const Footprint *main = group_main_footprint(group);
   guint w;
   add_reuses(stage, group, main ? main->array->layout.rank : 0);
-  if (g_ptr_array_find(group->frames, main, &w)) {
-    json_object_set_new(stage, "array", json_string(main->array->variable->name));
-    add_tile_matrices(stage, main, &sweep->stage.windows[w]);
+  if (g_ptr_array_find(group->footprints, main, &w)) {
+    json_object_set_new(stage, "array", json_string(main->array->name));
+    add_tile_matrices(stage, main, &tiled->stage.windows[w]);
   }
-  if (isfinite(sweep->first_guess_seconds))
+  if (isfinite(tiled->first_guess_seconds))
     json_object_set_new(stage, "heuristic",
-                        json_pack("{so sf}", "axes", axes_json(sweep, &sweep->first_guess),
-                                  "seconds", sweep->first_guess_seconds));
+                        json_pack("{so sf}", "axes", axes_json(tiled, &tiled->first_guess),
+                                  "seconds", tiled->first_guess_seconds));
   return stage;
 }
 
-static json_t *array_json(const Itinerary *itinerary, const DiskArray *array) {
+static json_t *array_json(const JobPlan *job, const DiskArray *array) {
   const Layout *stored = &array->stored;
   char type[NPY_TEXT_SIZE];
-  bool is_turned = itinerary->platform.turns_working_files[array->index];
-  return json_pack("{ss ss so sI ss ss sb sb}", "name", array->variable->name, "type",
+  bool is_turned = job->platform.turns_working_files[array->index];
+  return json_pack("{ss ss so sI ss ss sb sb}", "name", array->name, "type",
                    layout_type_text(stored, type), "shape", numbers(stored->shape, stored->rank),
                    "bytes", (json_int_t)layout_bytes(stored), "order",
                    stored->is_fortran ? "F" : "C", "working_order",
@@ -195,15 +195,14 @@ static json_t *array_json(const Itinerary *itinerary, const DiskArray *array) {
                    array->is_result);
 }
 
-json_t *itinerary_json(const Itinerary *itinerary) {
+json_t *job_json(const JobPlan *job) {
   json_t *arrays = json_array(), *stages = json_array();
-  for_each (DiskArray, array, itinerary->problem->arrays)
-    json_array_append_new(arrays, array_json(itinerary, array));
-  for_each (Sweep, sweep, itinerary->sweeps)
-    json_array_append_new(stages, sweep_json(sweep));
+  for_each (DiskArray, array, job->problem->arrays)
+    json_array_append_new(arrays, array_json(job, array));
+  for_each (TiledGroup, tiled, job->stages)
+    json_array_append_new(stages, tiled_json(tiled));
   return json_pack("{si ss sI si so so so}", "version", PLAN_VERSION, "function",
-                   itinerary->problem->function->name, "memory",
-                   (json_int_t)itinerary->platform.memory, "ranks", itinerary->platform.ranks,
-                   "arrays", arrays, "stages", stages, "predicted",
-                   estimate_json(&itinerary->total));
+                   job->problem->function->name, "memory", (json_int_t)job->platform.memory,
+                   "ranks", job->platform.ranks, "arrays", arrays, "stages", stages, "predicted",
+                   estimate_json(&job->total));
 }

@@ -1,4 +1,5 @@
 /* Builds the generated program, and says how to start it. */
+#include "../../runtime/ooc/checkpoint.h"
 #include "measure/program.h"
 #include "outofcore/code.h"
 #include "support/files.h"
@@ -27,9 +28,9 @@ static bool add_mpirun(GPtrArray *words, int ranks, GError **error) {
   return true;
 }
 
-static GString *build(const Itinerary *itinerary, const GString *text, GError **error) {
-  const Request *request = itinerary->problem->request;
-  bool uses_mpi = itinerary->platform.uses_mpi;
+static GString *build(const JobPlan *job, const GString *text, GError **error) {
+  const Request *request = job->problem->request;
+  bool uses_mpi = job->platform.uses_mpi;
   g_autoptr(GPtrArray) flags = flags_for_program(request->compiler_words);
   WORDS_ADD(flags, "-pthread", uses_mpi ? "-DOOC_MPI" : "-DOOC_SERIAL");
   const char *compiler = uses_mpi ? command_from("MPICC", "mpicc") : request->compiler;
@@ -53,18 +54,37 @@ static bool check_inputs_survive(const Problem *problem, const char *folder, con
   return true;
 }
 
-GPtrArray *program_install(const Itinerary *itinerary, const GString *text, const char *folder,
-                           GError **error) {
+/* Another version may plan the same job otherwise, so the program that can resume it is kept. */
+static bool check_unfinished_run(const char *folder, const char *fingerprint, GError **error) {
+  g_autofree char *path = g_build_filename(folder, WORK_FOLDER, CHECKPOINT_NAME, NULL);
+  g_autofree char *program = g_build_filename(folder, WORK_FOLDER, PROGRAM_NAME, NULL);
+  g_autoptr(GString) text = file_read(path, NULL);
+  Checkpoint checkpoint;
+  return !text || !checkpoint_parse(&checkpoint, text->str) ||
+         g_str_equal(checkpoint.fingerprint, fingerprint) ||
+         !g_file_test(program, G_FILE_TEST_EXISTS) ||
+         fail(error, ERROR_INPUT,
+              "%s holds an unfinished run, and the plan has changed since (the code, an argument, "
+              "an "
+              "option or Loopwright's version).\nRun %s to finish it as it began; --restart "
+              "discards it",
+              folder, program);
+}
+
+GPtrArray *program_install(const JobPlan *job, const GString *text, const char *fingerprint,
+                           const RunOptions *options, GError **error) {
+  const char *folder = options->folder;
   g_autoptr(GPtrArray) words = words_new();
-  if (itinerary->platform.uses_mpi && !add_mpirun(words, itinerary->platform.ranks, error))
+  if (job->platform.uses_mpi && !add_mpirun(words, job->platform.ranks, error))
     return NULL;
   g_autofree char *current = g_get_current_dir();
   g_autofree char *work =
       g_build_filename(g_path_is_absolute(folder) ? "/" : current, folder, WORK_FOLDER, NULL);
   g_autofree char *path = g_build_filename(work, PROGRAM_NAME, NULL);
-  if (!check_inputs_survive(itinerary->problem, folder, path, error))
+  if (!check_inputs_survive(job->problem, folder, path, error) ||
+      (!options->ignores_checkpoint && !check_unfinished_run(folder, fingerprint, error)))
     return NULL;
-  g_autoptr(GString) executable = build(itinerary, text, error);
+  g_autoptr(GString) executable = build(job, text, error);
   if (!executable)
     return NULL;
   cleanup_defer_signals(true); /* until the program can take them, and remove itself */

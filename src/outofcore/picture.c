@@ -8,8 +8,8 @@ enum { SIDE = 440, LEFT = 70, TOP = 76, PANEL = 560, WIDTH = 760, MOST_TILES = 4
 
 typedef struct {
   GString *text;
-  const Sweep *sweep;
-  const Frame *frame;
+  const TiledGroup *tiled;
+  const Footprint *footprint;
   const Window *window;
   int dimensions[2]; /* down, then across; -1 for none */
   double extents[2]; /* of the part that is shown */
@@ -21,7 +21,7 @@ static const Extent *extent_at(const Panel *panel, int i) {
 }
 
 static void choose_dimensions(Panel *panel) {
-  const Layout *layout = &panel->frame->array->layout;
+  const Layout *layout = &panel->footprint->array->layout;
   int first = 0, second = layout->rank - 1;
   for (int d = layout->rank - 1; d >= 0; d--)
     first = panel->window->extents[d].step ? d : first;
@@ -46,8 +46,8 @@ static double border(const Panel *panel, int i, long tile) {
   const Extent *extent = extent_at(panel, i);
   if (!extent->step)
     return (double)tile * panel->extents[i];
-  const Side *side = &panel->frame->sides[panel->dimensions[i]];
-  long lowest = panel->sweep->group->cuts[side->coordinate].heights.low;
+  const Side *side = &panel->footprint->sides[panel->dimensions[i]];
+  long lowest = panel->tiled->group->cuts[side->coordinate].heights.low;
   long middle = (side->residual.low + side->residual.high) / 2;
   return (double)(side->multiple * lowest + middle + extent->step * tile + (extent->step < 0));
 }
@@ -70,7 +70,7 @@ static void put_tile(const Panel *panel, const long *tile, int ranks) {
   long strip = 0;
   for (int i = 0; i < 2; i++)
     if (extent_at(panel, i)->axis == 1)
-      strip = CLAMP(tile[i], 0, panel->sweep->stage.counts[1] - 1);
+      strip = CLAMP(tile[i], 0, panel->tiled->stage.counts[1] - 1);
   g_string_append(panel->text, "<polygon points=\"");
   for (int corner = 0; corner < 4; corner++) {
     double down = border(panel, 0, tile[0] + corner / 2);
@@ -97,10 +97,11 @@ static void put_label(GString *text, int x, int y, const char *anchor, const cha
 static void put_chains(const Panel *panel) {
   enum { CENTRE_X = 630, CENTRE_Y = 190, FURTHEST = 3 };
   bool has_any = false;
-  for_each (Chain, chain, panel->sweep->group->chains) {
+  for_each (Chain, chain, panel->tiled->group->chains) {
     long down = panel->dimensions[0] < 0 ? 0 : chain->vector[panel->dimensions[0]];
     long across = chain->vector[panel->dimensions[1]];
-    if (chain->write->array->layout.rank != panel->frame->array->layout.rank || (!down && !across))
+    if (chain->write->array->layout.rank != panel->footprint->array->layout.rank ||
+        (!down && !across))
       continue;
     double scale = ARROW * fmin(2, (double)FURTHEST / (double)MAX(ABS(down), ABS(across)));
     g_string_append_printf(
@@ -113,14 +114,13 @@ static void put_chains(const Panel *panel) {
 }
 
 static void put_panel(Panel *panel, int number, int ranks) {
-  const Stage *stage = &panel->sweep->stage;
-  const DiskArray *array = panel->frame->array;
+  const Stage *stage = &panel->tiled->stage;
+  const DiskArray *array = panel->footprint->array;
   GString *text = panel->text;
   choose_dimensions(panel);
   char shape[NPY_TEXT_SIZE];
-  put_label(text, LEFT, 24, "start", "Stage %d: tiles of %s %s, %s order", number,
-            array->variable->name, layout_shape_text(&array->layout, shape),
-            array->layout.is_fortran ? "Fortran" : "C");
+  put_label(text, LEFT, 24, "start", "Stage %d: tiles of %s %s, %s order", number, array->name,
+            layout_shape_text(&array->layout, shape), array->layout.is_fortran ? "Fortran" : "C");
   put_label(text, LEFT, 44, "start", "%ld pass%s over %ld strip%s; %s", stage->counts[0],
             stage->counts[0] > 1 ? "es" : "", stage->counts[1], stage->counts[1] > 1 ? "s" : "",
             ranks > 1 ? "a colour for each rank, a shade for each round" : "a shade for each");
@@ -144,18 +144,20 @@ static void put_panel(Panel *panel, int number, int ranks) {
   put_chains(panel);
 }
 
-GString *itinerary_picture(const Itinerary *itinerary) {
+GString *job_picture(const JobPlan *job) {
   GString *text = g_string_new(NULL);
   int panels = 0;
-  for_each (Sweep, sweep, itinerary->sweeps) {
-    const Frame *frame = group_main_frame(sweep->group);
+  for_each (TiledGroup, tiled, job->stages) {
+    const Footprint *footprint = group_main_footprint(tiled->group);
     guint w;
-    if (!g_ptr_array_find(sweep->group->frames, frame, &w))
+    if (!g_ptr_array_find(tiled->group->footprints, footprint, &w))
       continue;
     g_string_append_printf(text, "<g transform=\"translate(0,%d)\">\n", PANEL * panels++);
-    put_panel(
-        &(Panel){.text = text, .sweep = sweep, .frame = frame, .window = &sweep->stage.windows[w]},
-        (int)sweep_index + 1, itinerary->platform.ranks);
+    put_panel(&(Panel){.text = text,
+                       .tiled = tiled,
+                       .footprint = footprint,
+                       .window = &tiled->stage.windows[w]},
+              (int)tiled_index + 1, job->platform.ranks);
     g_string_append(text, "</g>\n");
   }
   g_autofree char *opening =

@@ -85,26 +85,6 @@ static bool ask_literal(const Node *node, const void *data) {
   return false;
 }
 
-/* Where the variable's name stands in the file; NULL if a macro or a header declares it. */
-static const char *declared_name(const Problem *problem, const Variable *variable) {
-  const Source *source = problem->source;
-  const char *at = source->text + MIN(variable->offset, source->length);
-  return variable->owner && g_str_has_prefix(at, variable->name) ? at : NULL;
-}
-
-/* The `n` of a parameter `a[restrict n][m]`, which its type does not keep. */
-static char *declared_length(const Problem *problem, const Variable *variable) {
-  const char *name = declared_name(problem, variable);
-  g_autoptr(GRegex) pattern = g_regex_new(
-      "\\s*\\[\\s*+(?:(?:static|const|restrict|__restrict|__restrict__)\\b\\s*+)*+([^][]+)\\]",
-      G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  return name && variable->storage == STORAGE_PARAMETER &&
-                 g_regex_match(pattern, name + strlen(variable->name), 0, &match)
-             ? g_match_info_fetch(match, 1)
-             : NULL;
-}
-
 /* A local array may be larger than the stack, so the probe declares a pointer to it instead. */
 static bool becomes_pointer(const Problem *problem, const Variable *variable) {
   return variable->storage == STORAGE_LOCAL && variable->type->kind == TYPE_ARRAY &&
@@ -118,9 +98,11 @@ static void ask_extents(Probe *probe, const DiskArray *array) {
   g_hash_table_insert(problem->extents, (void *)array, extents);
   g_autoptr(GString) row = g_string_new(NULL);
   g_string_printf(row, becomes_pointer(problem, variable) ? "(*%s)" : "%s", variable->name);
+  g_auto(GStrv) declared =
+      declared_lengths(problem, variable); /* the type does not keep the first */
   int step = 0;
   for (const Type *type = variable->type; type_is_indexable(type); type = type->element, step++) {
-    g_autofree char *length = step ? NULL : declared_length(problem, variable);
+    g_autofree char *length = !step && *declared && **declared ? g_strdup(*declared) : NULL;
     if (!length && type->kind == TYPE_ARRAY && type->length < 0)
       length =
           g_strdup_printf("sizeof %s ? sizeof %s / sizeof %s[0] : 0", row->str, row->str, row->str);

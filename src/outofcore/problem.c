@@ -1,4 +1,4 @@
-/* Puts the arguments into the Scop, and finds the dependences between cells on disk. */
+/* Puts the arguments into the Scop, and finds the cells on disk that each statement touches. */
 #include "outofcore/problem.h"
 #include "measure/program.h"
 
@@ -56,14 +56,14 @@ Interval values_along(isl_set *set, int dimension) {
   return values_of(set, affine_variable(isl_set_get_space(set), dimension));
 }
 
-isl_aff *work_iterator(const Work *work, int loop) {
-  return affine_times(affine_variable(isl_set_get_space(work->domain), loop),
-                      work->statement->loops[loop]->direction);
+isl_aff *fixed_iterator(const FixedStatement *fixed, int loop) {
+  return affine_times(affine_variable(isl_set_get_space(fixed->domain), loop),
+                      fixed->statement->loops[loop]->direction);
 }
 
 DiskArray *problem_array(const Problem *problem, const Variable *variable) {
   for_each (DiskArray, array, problem->arrays)
-    if (array->variable == variable)
+    if (array->variable == variable && !array->is_expanded)
       return array;
   return NULL;
 }
@@ -92,7 +92,7 @@ bool loop_is_time(const Problem *problem, const Loop *loop) {
   return sweeps_an_array;
 }
 
-static bool is_local(const Problem *problem, const Array *array) {
+bool problem_is_local(const Problem *problem, const Array *array) {
   return g_ptr_array_find(problem->locals, array, NULL);
 }
 
@@ -102,7 +102,7 @@ static void set_subscript(const Problem *problem, Reference *reference, int d, i
   if (isl_pw_aff_n_piece(subscript) > 1)
     subscript = arena_own(
         problem->arena, isl_pw_aff,
-        isl_pw_aff_gist(isl_pw_aff_copy(subscript), isl_set_copy(reference->work->domain)));
+        isl_pw_aff_gist(isl_pw_aff_copy(subscript), isl_set_copy(reference->fixed->domain)));
   reference->subscripts[d] = subscript;
   isl_aff *piece = arena_own(problem->arena, isl_aff, affine_single_piece(subscript));
   g_autoptr(isl_val) denominator = piece ? isl_aff_get_denominator_val(piece) : NULL;
@@ -110,113 +110,79 @@ static void set_subscript(const Problem *problem, Reference *reference, int d, i
     reference->linear[d] = piece;
 }
 
-static void add_reference(Problem *problem, Work *work, const Access *access) {
-  DiskArray *array = problem_array(problem, access->place->root->variable);
-  if (!array || is_local(problem, access->array) || access->place->type->kind == TYPE_POINTER)
+static DiskArray *array_of(const Problem *problem, const Access *access) {
+  for_each (DiskArray, array, problem->arrays)
+    if (array->is_expanded && array->model == access->array)
+      return array;
+  return problem_is_local(problem, access->array) || access->place->type->kind == TYPE_POINTER
+             ? NULL
+             : problem_array(problem, access->place->root->variable);
+}
+
+static void add_reference(Problem *problem, FixedStatement *fixed, const Access *access) {
+  DiskArray *array = array_of(problem, access);
+  if (!array)
     return;
-  int owners = access->array->private_depth, rank = (int)access->array->dimensions->len;
+  int owners = array->is_expanded ? 0 : access->array->private_depth;
+  int rank = access->array->private_depth + (int)access->array->dimensions->len - owners;
   isl_map *cells = isl_map_project_out(isl_map_copy(fixed_map(problem, access->relation)),
                                        isl_dim_out, 0, owners);
+  isl_multi_aff *shift =
+      isl_multi_aff_identity_on_domain_space(isl_space_range(isl_map_get_space(cells)));
+  for (int d = 0; d < rank; d++)
+    shift = isl_multi_aff_set_at(
+        shift, d,
+        isl_aff_add_constant_val(isl_multi_aff_get_at(shift, d),
+                                 isl_val_int_from_si(problem->ctx, array->first_copy[d])));
+  cells = isl_map_preimage_range_multi_aff(cells, shift);
   if (!rank)
     cells = isl_map_fix_si(isl_map_add_dims(cells, isl_dim_out, 1), isl_dim_out, 0, 0);
   Reference *reference = arena_make(problem->arena, Reference);
   *reference = (Reference){.access = access,
-                           .work = work,
+                           .fixed = fixed,
                            .array = array,
                            .cells = arena_own(problem->arena, isl_map, cells)};
   for (int d = 0; access->index && d < rank; d++)
-    set_subscript(problem, reference, d, isl_multi_pw_aff_get_at(access->index, owners + d));
+    set_subscript(
+        problem, reference, d,
+        isl_pw_aff_add_constant_val(isl_multi_pw_aff_get_at(access->index, owners + d),
+                                    isl_val_int_from_si(problem->ctx, -array->first_copy[d])));
   if (rank && !(access->is_bound && access->index) && !has_own_subscripts(access))
     array->addressed_at = access->node;
-  g_ptr_array_add(work->references, reference);
+  g_ptr_array_add(fixed->references, reference);
   g_ptr_array_add(array->references, reference);
 }
 
-/* A temporary on disk is its own array again, and so needs no copying back. */
-static void add_work(Problem *problem, const Statement *statement) {
+/* A temporary that stays in its variable's own storage needs no copying back. */
+static bool copies_in_place(const Problem *problem, const Statement *statement) {
+  const DiskArray *from =
+      statement->is_copy_back ? array_of(problem, statement->accesses->pdata[0]) : NULL;
+  return from && !from->is_expanded;
+}
+
+static void add_statement(Problem *problem, const Statement *statement) {
   isl_set *domain = fixed_set(problem, statement->domain);
-  if (proven(isl_set_is_empty(domain)) ||
-      (statement->is_copy_back &&
-       !is_local(problem, ((Access *)statement->accesses->pdata[0])->array)))
+  if (proven(isl_set_is_empty(domain)) || copies_in_place(problem, statement))
     return;
-  Work *work = arena_make(problem->arena, Work);
-  *work = (Work){statement, (int)problem->works->len, domain, 1, arena_list(problem->arena)};
+  FixedStatement *fixed = arena_make(problem->arena, FixedStatement);
+  *fixed = (FixedStatement){statement, (int)problem->statements->len, domain, 1,
+                            arena_list(problem->arena)};
   for (int d = 0; d < statement->depth; d++)
-    work->instances *= (double)interval_length(values_along(domain, d));
+    fixed->instances *= (double)interval_length(values_along(domain, d));
   for_each (Access, access, statement->accesses)
-    add_reference(problem, work, access);
-  g_ptr_array_add(problem->works, work);
-}
-
-static void add_link(Problem *problem, Link model) {
-  arena_own(problem->arena, isl_map, model.pairs);
-  if (isl_map_is_empty(model.pairs) == isl_bool_false)
-    g_ptr_array_add(problem->links,
-                    arena_keep(problem->arena, g_memdup2(&model, sizeof model), g_free));
-}
-
-static void link_references(Problem *problem, const Reference *from, const Reference *to) {
-  bool writes = from->access->is_write, overwrites = to->access->is_write;
-  if (!writes && !overwrites)
-    return;
-  isl_map *pairs =
-      isl_map_apply_range(isl_map_copy(from->cells), isl_map_reverse(isl_map_copy(to->cells)));
-  g_autoptr(isl_map) order = statements_order(from->work->statement, to->work->statement);
-  pairs = isl_map_coalesce(isl_map_intersect(pairs, isl_map_copy(fixed_map(problem, order))));
-  DependenceKind kind = !writes      ? DEPENDENCE_ANTI
-                        : overwrites ? DEPENDENCE_OUTPUT
-                                     : DEPENDENCE_FLOW;
-  add_link(problem, (Link){from->work, to->work, from, to, kind, pairs});
-}
-
-static const Work *work_of(const Problem *problem, const Statement *statement) {
-  for_each (Work, work, problem->works)
-    if (work->statement == statement)
-      return work;
-  return NULL;
-}
-
-static void find_links(Problem *problem) {
-  for_each (DiskArray, array, problem->arrays)
-    for_each (Reference, from, array->references)
-      for_each (Reference, to, array->references)
-        link_references(problem, from, to);
-  for_each (Dependence, dependence, problem->scop->dependences) {
-    const Work *source = work_of(problem, dependence->source->statement),
-               *sink = work_of(problem, dependence->sink->statement);
-    if (!source || !sink || !is_local(problem, dependence->source->array))
-      continue;
-    isl_map *pairs = fixed_map(problem, dependence->pairs);
-    add_link(problem, (Link){source, sink, .pairs = isl_map_copy(pairs)});
-    add_link(problem, (Link){sink, source, .pairs = isl_map_reverse(isl_map_copy(pairs))});
-  }
-}
-
-bool reads_old_values(const Problem *problem, const DiskArray *array, int first, int end) {
-  for_each (Reference, read, array->references) {
-    if (read->access->is_write || read->access->is_internal || read->work->index < first ||
-        read->work->index >= end)
-      continue;
-    g_autoptr(isl_set) exposed = isl_map_domain(isl_map_copy(read->cells));
-    for_each (Link, link, problem->links)
-      if (link->to == read && link->from->access->is_certain && read->access->index &&
-          link->source->index >= first && link->source->index < end)
-        exposed = isl_set_subtract(exposed, isl_map_range(isl_map_copy(link->pairs)));
-    if (!proven(isl_set_is_empty(exposed)))
-      return true;
-  }
-  return false;
+    add_reference(problem, fixed, access);
+  g_ptr_array_add(problem->statements, fixed);
 }
 
 static bool check_array(const Problem *problem, DiskArray *array, GError **error) {
   const Variable *variable = array->variable;
-  bool is_argument =
-      array->model->dimensions->len && (variable->storage == STORAGE_PARAMETER || !variable->owner);
+  bool is_argument = !array->is_expanded && array->model->dimensions->len &&
+                     (variable->storage == STORAGE_PARAMETER || !variable->owner);
   if (array->addressed_at && place_row_step(array->model->shape) >= 0)
     return problem_refuse(problem, array->addressed_at, error,
                           "the row pointers of `%s` do not exist on disk", variable->name);
   if (!is_argument || g_hash_table_contains(problem->given, variable->name) ||
-      !reads_old_values(problem, array, 0, (int)problem->works->len))
+      !reads_old_values(problem, array, 0, (int)problem->statements->len))
     return true;
   array->has_input = true;
   return problem->request->may_omit_arrays ||
@@ -228,7 +194,8 @@ static bool check_array(const Problem *problem, DiskArray *array, GError **error
 static bool find_shapes(Problem *problem, GError **error) {
   for (int inputs = 1; inputs >= 0; inputs--)
     for_each (DiskArray, array, problem->arrays)
-      if (array->has_input == inputs && !array_find_shape(problem, array, error))
+      if (array->has_input == inputs && !array->is_expanded &&
+          !array_find_shape(problem, array, error))
         return false;
   return true;
 }
@@ -259,15 +226,18 @@ Problem *problem_new(const Request *request, GError **error) {
                        .callees = arena_list(arena),
                        .literals = arena_table(arena),
                        .extents = arena_table(arena),
-                       .works = arena_list(arena),
-                       .links = arena_list(arena)};
-  if (!read_source(problem, error) || !function_model(problem, error) || !probe_run(problem, error))
+                       .statements = arena_list(arena),
+                       .dependences = arena_list(arena),
+                       .notes = g_string_new(NULL)};
+  if (!read_source(problem, error) || !function_model(problem, error) ||
+      !problem_read_arguments(problem, error) || !probe_run(problem, error))
     return NULL;
+  problem_expand_temporaries(problem);
   for_each (Statement, statement, problem->scop->statements)
-    add_work(problem, statement);
+    add_statement(problem, statement);
   if (!find_shapes(problem, error))
     return NULL;
-  find_links(problem);
+  problem_find_dependences(problem);
   for_each (DiskArray, array, problem->arrays)
     if (!check_array(problem, array, error))
       return NULL;
@@ -275,6 +245,7 @@ Problem *problem_new(const Request *request, GError **error) {
 }
 
 void problem_free(Problem *problem) {
+  g_string_free(problem->notes, TRUE);
   arena_free(problem->arena);
   g_clear_pointer(&problem->scop, scop_free);
   g_clear_pointer(&problem->source, source_free);

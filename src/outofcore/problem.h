@@ -2,7 +2,7 @@
    references and dependences have no parameters. */
 #pragma once
 
-#include "../../runtime/ooc_job.h"
+#include "../../runtime/ooc/job.h"
 #include "model/scop.h"
 
 typedef struct {
@@ -13,10 +13,12 @@ typedef struct {
   const char *compiler; /* NULL for $CC */
   bool may_omit_arrays; /* only a plan is wanted */
   bool may_lack_files;  /* they are on another machine */
+  bool expands;         /* temporaries that live through a long loop become arrays on disk */
 } Request;
 
 /* Anything that moves through files: an array, or a scalar that lives from one tile to the next. */
 typedef struct {
+  const char *name; /* of its files */
   const Variable *variable;
   const Array *model;
   int index;
@@ -25,15 +27,17 @@ typedef struct {
   const char *path;    /* of its input, or NULL */
   const char *initial; /* C for a scalar's first value, or NULL */
   bool has_input, is_written, is_result;
-  const Node *addressed_at; /* where a pointer to it is used, so that it must be in memory whole */
+  bool is_expanded; /* a temporary, with a dimension for each loop that has its own copies */
+  long first_copy[MAX_RANK]; /* those loops' least values */
+  const Node *addressed_at;  /* where a pointer to it is used, so that it must be in memory whole */
   GPtrArray *references;
 } DiskArray;
 
-typedef struct Work Work;
+typedef struct FixedStatement FixedStatement;
 
 typedef struct {
   const Access *access;
-  const Work *work;
+  const FixedStatement *fixed;
   DiskArray *array;
   isl_map *cells;                   /* [instance] -> [subscripts] */
   isl_pw_aff *subscripts[MAX_RANK]; /* NULL if they depend on data */
@@ -41,7 +45,7 @@ typedef struct {
 } Reference;
 
 /* A statement that runs at least once. */
-struct Work {
+struct FixedStatement {
   const Statement *statement;
   int index;
   isl_set *domain;
@@ -52,11 +56,11 @@ struct Work {
 /* Instances that must keep their order. Those that share a local temporary are linked both ways
    and have no references, which keeps them in one tile. */
 typedef struct {
-  const Work *source, *sink;
+  const FixedStatement *source, *sink;
   const Reference *from, *to;
   DependenceKind kind;
   isl_map *pairs;
-} Link;
+} FixedDependence;
 
 /* A scalar or a table that the loops only read. */
 typedef struct {
@@ -79,7 +83,10 @@ typedef struct {
   GPtrArray *callees;   /* Function, each after those that it calls */
   GHashTable *literals; /* Node -> C for a floating-point macro's value */
   GHashTable *extents;  /* DiskArray -> long[MAX_STEPS] as declared; 0 where unknown */
-  GPtrArray *works, *links;
+  GPtrArray *statements, *dependences; /* FixedStatement, FixedDependence */
+  Scop *as_stored; /* the Scop at these values, with the dependences of this storage */
+  bool can_expand; /* so that Request.expands would make a difference */
+  GString *notes;  /* lines for the user */
 } Problem;
 
 Problem *problem_new(const Request *request, GError **error);
@@ -112,22 +119,47 @@ static inline Interval interval_hull(Interval a, Interval b) {
 Interval values_of(isl_set *set, isl_aff *function);
 Interval values_along(isl_set *set, int dimension);
 
-isl_aff *work_iterator(const Work *work, int loop); /* negated if the loop counts down */
-DiskArray *problem_array(const Problem *problem, const Variable *variable);
+isl_aff *fixed_iterator(const FixedStatement *fixed,
+                        int loop); /* negated if the loop counts down */
+DiskArray *problem_array(const Problem *problem,
+                         const Variable *variable); /* not an expanded one */
+bool problem_is_local(const Problem *problem, const Array *array);
 
 /* Whether a loop only repeats the work inside it: no array is written along it. */
 bool loop_is_time(const Problem *problem, const Loop *loop);
 
-/* Whether works from `first` up to `end` may read a cell of the array before they have set it. */
+/* dependences.c: fills in `dependences` and `as_stored`. */
+void problem_find_dependences(Problem *problem);
+
+/* Whether statements from `first` up to `end` may read a cell of the array before they have set it.
+ */
 bool reads_old_values(const Problem *problem, const DiskArray *array, int first, int end);
 
 /* function.c: finds the loops, and sorts their variables into arrays, constants and locals. */
 bool function_model(Problem *problem, GError **error);
+const Type *element_of(const Type *type);
+bool is_callers_array(const Variable *variable); /* and not a table of constants */
 bool is_set_before_loops(const Problem *problem, const Variable *variable);
 bool has_own_subscripts(const Access *access); /* it reads `a[..][..]`, one for each dimension */
+
+/* arguments.c: reads the bindings, and takes the sizes that they leave out from the files. */
+bool problem_read_arguments(Problem *problem, GError **error);
+
+/* A line for each given size that the shape of the array's file contradicts. */
+char *size_conflicts_text(const Problem *problem, const DiskArray *array, const Layout *found);
+
+/* What stands between the brackets of a parameter's declarator; "" for a `*` or nothing. */
+char **declared_lengths(const Problem *problem, const Variable *variable);
+
+/* Where the variable's name stands in the file; NULL if a macro or a header declares it. */
+const char *declared_name(const Problem *problem, const Variable *variable);
+
+/* expansion.c: moves to disk the temporaries that would keep a long loop in one tile. */
+void problem_expand_temporaries(Problem *problem);
 
 /* probe.c: fills in `values`, `literals`, `extents` and the initializers. */
 bool probe_run(Problem *problem, GError **error);
 
 /* shapes.c: gives an array its layout, and checks its file and references against it. */
 bool array_find_shape(Problem *problem, DiskArray *array, GError **error);
+Layout layout_of_elements(const Type *element); /* with no dimensions yet */

@@ -44,11 +44,17 @@ static const char loop_helpers[] =
     "#define max(a, b) ((a) > (b) ? (a) : (b))\n"
     "#define floord(a, b) ((a) < 0 ? -(((b) - 1 - (a)) / (b)) : (a) / (b))\n\n";
 
+/* copy.c, which is optimized, comes before these. */
+static const char *const runtime_sources[] = {
+    "npy.c",    "checkpoint.c", "system.c",    "boxes.c",      "ranks.c",
+    "files.c",  "folder.c",     "transfer.c",  "boundaries.c", "windows.c",
+    "worker.c", "pass.c",       "interrupt.c", "measure.c",    "main.c"};
+
 /* Each header once, in place of its #include. */
 static void append_runtime(GString *text, const char *name, GHashTable *included) {
   if (!g_hash_table_add(included, (char *)intern(name)))
     return;
-  g_autofree char *path = g_strconcat("runtime/", name, NULL);
+  g_autofree char *path = g_strconcat("runtime/ooc/", name, NULL);
   g_auto(GStrv) lines = g_strsplit(embedded_text(path), "\n", -1);
   g_autoptr(GString) own = g_string_new(NULL);
   for (char **line = lines; *line; line++) {
@@ -86,11 +92,11 @@ static void append_layout(GString *text, const char *field, const Layout *layout
   g_string_append_printf(text, ", %s},\n", truth(layout->is_fortran));
 }
 
-static void append_arrays(GString *text, const Itinerary *itinerary) {
+static void append_arrays(GString *text, const JobPlan *job) {
   g_string_append(text, "static JobArray arrays[] = {\n");
-  for_each (DiskArray, array, itinerary->problem->arrays) {
+  for_each (DiskArray, array, job->problem->arrays) {
     g_string_append(text, "    {.name = ");
-    append_quoted(text, array->variable->name);
+    append_quoted(text, array->name);
     g_string_append(text, ",\n");
     append_layout(text, "layout", &array->layout);
     append_layout(text, "stored", &array->stored);
@@ -98,7 +104,7 @@ static void append_arrays(GString *text, const Itinerary *itinerary) {
       g_string_append_printf(text, "     .initial = &(const %s){%s},\n",
                              array->variable->type->spelling, array->initial);
     g_string_append_printf(text, "     .turns_working_files = %s,\n     .is_result = %s},\n",
-                           truth(itinerary->platform.turns_working_files[array->index]),
+                           truth(job->platform.turns_working_files[array->index]),
                            truth(array->is_result));
   }
   g_string_append(text, "};\n\n");
@@ -122,30 +128,30 @@ static void append_window(GString *text, const Window *window, int rank) {
   g_string_append(text, "         }},\n");
 }
 
-static void append_stages(GString *text, const Itinerary *itinerary) {
+static void append_stages(GString *text, const JobPlan *job) {
   g_string_append(text, "static const Stage stages[] = {\n");
-  for_each (Sweep, sweep, itinerary->sweeps) {
-    const Stage *stage = &sweep->stage;
+  for_each (TiledGroup, tiled, job->stages) {
+    const Stage *stage = &tiled->stage;
     g_string_append_printf(text,
                            "    {.compute = compute_%d,\n     .shares_passes = %s,\n"
                            "     .axis_count = %d,\n     .counts = ",
-                           sweep_index + 1, truth(stage->shares_passes), stage->axis_count);
+                           tiled_index + 1, truth(stage->shares_passes), stage->axis_count);
     append_numbers(text, stage->counts, stage->axis_count);
     g_string_append_printf(text,
                            ",\n     .tile_iterations = %g,\n     .window_count = %d,\n"
                            "     .windows = {\n",
                            stage->tile_iterations, stage->window_count);
-    for_each (Frame, frame, sweep->group->frames)
-      append_window(text, &stage->windows[frame_index], frame->array->layout.rank);
+    for_each (Footprint, footprint, tiled->group->footprints)
+      append_window(text, &stage->windows[footprint_index], footprint->array->layout.rank);
     g_string_append(text, "     }},\n");
   }
   g_string_append(text, "};\n\n");
 }
 
-static void append_main(GString *text, const Itinerary *itinerary, const RunOptions *options,
+static void append_main(GString *text, const JobPlan *job, const RunOptions *options,
                         const char *fingerprint) {
   g_string_append(text, "int main(int count, char **words) {\n  (void)count;\n");
-  for_each (DiskArray, array, itinerary->problem->arrays) {
+  for_each (DiskArray, array, job->problem->arrays) {
     if (!array->path)
       continue;
     g_string_append_printf(text, "  arrays[%d].path = ", array->index);
@@ -155,7 +161,7 @@ static void append_main(GString *text, const Itinerary *itinerary, const RunOpti
   g_string_append_printf(
       text, "  Job job = {.fingerprint = \"%s\",\n             .folder = ", fingerprint);
   append_quoted(text, options->folder);
-  const Traffic *traffic = &itinerary->total.traffic;
+  const Traffic *traffic = &job->total.traffic;
   g_string_append_printf(text,
                          ",\n             .checkpoint_seconds = %g,\n"
                          "             .spill_bytes = %.0f.,\n"
@@ -163,10 +169,10 @@ static void append_main(GString *text, const Itinerary *itinerary, const RunOpti
                          "             .array_count = %u,\n             .stage_count = %u,\n"
                          "             .arrays = arrays,\n             .stages = stages};\n"
                          "  return job_main(&job, words);\n}\n",
-                         options->checkpoint_seconds, itinerary->total.spill_bytes,
-                         traffic->read_calls, traffic->bytes_read, traffic->write_calls,
-                         traffic->bytes_written, traffic->messages, traffic->message_bytes,
-                         itinerary->problem->arrays->len, itinerary->sweeps->len);
+                         options->checkpoint_seconds, job->total.spill_bytes, traffic->read_calls,
+                         traffic->bytes_read, traffic->write_calls, traffic->bytes_written,
+                         traffic->messages, traffic->message_bytes, job->problem->arrays->len,
+                         job->stages->len);
 }
 
 static bool append_optimized(GString *text, const GString *kernels, char **flags,
@@ -195,8 +201,9 @@ GPtrArray *flags_for_program(char *const *compiler_words) {
   return flags;
 }
 
-GString *itinerary_program(const Itinerary *itinerary, const RunOptions *options, GError **error) {
-  const Problem *problem = itinerary->problem;
+GString *job_program(const JobPlan *job, const RunOptions *options, char **fingerprint,
+                     GError **error) {
+  const Problem *problem = job->problem;
   g_autoptr(Arena) arena = arena_new();
   g_autoptr(GString) kernels = g_string_new(NULL), tables = g_string_new(NULL);
   Coder coder = {.problem = problem,
@@ -207,7 +214,7 @@ GString *itinerary_program(const Itinerary *itinerary, const RunOptions *options
   if (source_uses_name(problem->source, "_Complex_I"))
     g_string_append(kernels, "#include <complex.h>\n");
   g_string_append(kernels, loop_helpers);
-  coder_put_kernels(&coder, itinerary);
+  coder_put_kernels(&coder, job);
   g_string_replace(kernels, "LW_FLOOR_DIV(", "floord(", 0);
   if (coder.unprintable) {
     problem_refuse(problem, coder.unprintable, error,
@@ -216,19 +223,19 @@ GString *itinerary_program(const Itinerary *itinerary, const RunOptions *options
     return NULL;
   }
   coder.text = tables;
-  for_each (Sweep, sweep, itinerary->sweeps)
-    coder_put_entry(&coder, sweep, (int)sweep_index + 1);
-  append_arrays(tables, itinerary);
-  append_stages(tables, itinerary);
+  for_each (TiledGroup, tiled, job->stages)
+    coder_put_entry(&coder, tiled, (int)tiled_index + 1);
+  append_arrays(tables, job);
+  append_stages(tables, job);
 
   g_autoptr(GPtrArray) flags = flags_for_program(problem->request->compiler_words);
   g_autofree char *flag_text = g_strjoinv(" ", words_view(flags));
-  g_autofree char *fingerprint = g_compute_checksum_for_string(
+  *fingerprint = g_compute_checksum_for_string(
       G_CHECKSUM_SHA256,
       arena_printf(arena, "%s%s%s %d", kernels->str, tables->str, flag_text, options->reassociates),
       -1);
   g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, opening, problem->function->name, itinerary->platform.ranks);
+  g_string_printf(text, opening, problem->function->name, job->platform.ranks);
   const Dialect *dialect = &problem->source->dialect;
   if (dialect->contraction != CONTRACTION_WELCOME && !dialect->fast_math) {
     g_string_append(text, no_contraction);
@@ -239,10 +246,11 @@ GString *itinerary_program(const Itinerary *itinerary, const RunOptions *options
     return NULL;
   g_string_append(text, "\n#undef min\n#undef max\n#undef floord\n\n");
   GHashTable *included = arena_table(arena);
-  append_runtime(text, "ooc_copy.h", included);
+  append_runtime(text, "copy.c", included);
   g_string_append(text, quick_to_build);
-  append_runtime(text, "ooc_main.h", included);
+  for (size_t i = 0; i < G_N_ELEMENTS(runtime_sources); i++)
+    append_runtime(text, runtime_sources[i], included);
   g_string_append(text, tables->str);
-  append_main(text, itinerary, options, fingerprint);
+  append_main(text, job, options, *fingerprint);
   return g_steal_pointer(&text);
 }

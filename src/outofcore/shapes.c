@@ -2,8 +2,6 @@
    open comes from its file, or else from the cells that the loops touch. */
 #include "outofcore/problem.h"
 
-#include <stdio.h>
-
 static const Dimension *dimension_of(const DiskArray *array, int d) {
   return array->model->dimensions->pdata[d];
 }
@@ -97,7 +95,7 @@ static bool complete_shape(const Problem *problem, DiskArray *array, const NpyFi
 }
 
 /* A flat pointer may see the numbers of a file in C order as an array of another rank. */
-static bool check_file(DiskArray *array, NpyFile *file, GError **error) {
+static bool check_file(const Problem *problem, DiskArray *array, NpyFile *file, GError **error) {
   const Layout *found = &file->layout;
   bool is_flat = !type_is_indexable(array->variable->type->element);
   bool is_reshaped = !file->is_raw && found->rank != array->layout.rank && !found->is_fortran &&
@@ -108,8 +106,10 @@ static bool check_file(DiskArray *array, NpyFile *file, GError **error) {
     memcpy(array->stored.shape, found->shape, sizeof found->shape);
   }
   array->stored.is_fortran = array->layout.is_fortran = found->is_fortran;
-  return npy_matches(file, &array->stored, array->variable->name) ||
-         fail(error, ERROR_INPUT, "%s %s", array->path, file->cause);
+  if (npy_matches(file, &array->stored, array->variable->name))
+    return true;
+  g_autofree char *conflicts = size_conflicts_text(problem, array, found);
+  return fail(error, ERROR_INPUT, "%s %s%s", array->path, file->cause, conflicts);
 }
 
 /* An access that data may prevent is taken to stay inside, as C demands; but a flat one may
@@ -132,20 +132,24 @@ static bool confine(const Problem *problem, Reference *reference, GError **error
   return true;
 }
 
-bool array_find_shape(Problem *problem, DiskArray *array, GError **error) {
-  const Type *element = array->model->shape->type;
+Layout layout_of_elements(const Type *element) {
   const char *kind = element->kind == TYPE_FLOATING ? "f"
                      : element->kind == TYPE_BOOL   ? "b"
                      : element->is_signed           ? "i"
                                                     : "u";
-  array->stored = array->layout = (Layout){
-      .kind = *kind, .element_bytes = element->bytes, .rank = (int)array->model->dimensions->len};
+  return (Layout){.kind = *kind, .element_bytes = element->bytes};
+}
+
+bool array_find_shape(Problem *problem, DiskArray *array, GError **error) {
+  array->layout = layout_of_elements(array->model->shape->type);
+  array->layout.rank = (int)array->model->dimensions->len;
   NpyFile file;
   bool is_here = array->path && (!problem->request->may_lack_files ||
                                  g_file_test(array->path, G_FILE_TEST_EXISTS));
   if (array->path && !is_here)
-    fprintf(stderr, "loopwright: %s is not here, so the plan takes it to be in C order\n",
-            array->path);
+    g_string_append_printf(problem->notes,
+                           "loopwright: %s is not here, so the plan takes it to be in C order\n",
+                           array->path);
   if (is_here && !npy_read(array->path, &file))
     return fail(error, ERROR_INPUT, "%s %s", array->path, file.cause);
   if (!set_declared_shape(problem, array, error) ||
@@ -154,7 +158,7 @@ bool array_find_shape(Problem *problem, DiskArray *array, GError **error) {
   array->stored = array->layout;
   if (!array->layout.rank)
     array->layout.shape[array->layout.rank++] = 1;
-  if (is_here && !check_file(array, &file, error))
+  if (is_here && !check_file(problem, array, &file, error))
     return false;
   for_each (Reference, reference, array->references)
     if (!confine(problem, reference, error))

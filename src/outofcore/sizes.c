@@ -8,17 +8,17 @@ enum { MOST_CUTS_TRIED = 3, MOST_MOVES = 100 };
 
 typedef struct {
   const Platform *platform;
-  Sweep *trial;
+  TiledGroup *trial;
   Tiling best, smallest;
   double best_seconds, least_memory;
 } Search;
 
 /* Infinite if it does not fit. */
 static double try_tiling(Search *search, const Tiling *tiling) {
-  Sweep *trial = search->trial;
+  TiledGroup *trial = search->trial;
   trial->tiling = *tiling;
-  sweep_lay_out(trial);
-  sweep_estimate(trial, search->platform);
+  tiled_lay_out(trial);
+  tiled_estimate(trial, search->platform);
   bool cuts_on_each_axis = true;
   for (int axis = 1; axis < tiling->axis_count; axis++)
     cuts_on_each_axis &= tiling->coordinates[axis] < 0 || trial->stage.counts[axis] > 1;
@@ -38,7 +38,7 @@ static double try_tiling(Search *search, const Tiling *tiling) {
 
 static long heights_on(const Search *search, const Tiling *tiling, int axis) {
   search->trial->tiling = *tiling;
-  return sweep_heights(search->trial, axis);
+  return tiled_heights(search->trial, axis);
 }
 
 static long least_size(const Search *search, const Tiling *tiling, int axis) {
@@ -169,9 +169,9 @@ static bool has_axis_for(const Tiling *tiling, int coordinate) {
 }
 
 static bool moves_data(const Group *group, int coordinate) {
-  for_each (Frame, frame, group->frames)
-    for (int d = 0; d < frame->array->layout.rank; d++)
-      if (frame->sides[d].coordinate == coordinate)
+  for_each (Footprint, footprint, group->footprints)
+    for (int d = 0; d < footprint->array->layout.rank; d++)
+      if (footprint->sides[d].coordinate == coordinate)
         return true;
   return false;
 }
@@ -193,12 +193,12 @@ static void search_traversals(Search *search, Tiling tiling, int more_axes) {
 /* The paper's first two steps, in any number of dimensions: the tile is as thin as its chain
    vectors allow, and then grows along the file's contiguous dimensions until memory is full. */
 static Tiling paper_tiling(Search *search, Tiling whole) {
-  const Frame *frame = group_main_frame(search->trial->group);
+  const Footprint *footprint = group_main_footprint(search->trial->group);
   Tiling tiling = whole;
   tiling.axis_count = 1;
-  for (int i = 0; frame && i < frame->array->layout.rank; i++) {
-    const Layout *layout = &frame->array->layout;
-    int coordinate = frame->sides[layout->is_fortran ? layout->rank - 1 - i : i].coordinate;
+  for (int i = 0; footprint && i < footprint->array->layout.rank; i++) {
+    const Layout *layout = &footprint->array->layout;
+    int coordinate = footprint->sides[layout->is_fortran ? layout->rank - 1 - i : i].coordinate;
     if (coordinate < 0)
       continue;
     tiling.coordinates[tiling.axis_count] = coordinate;
@@ -214,19 +214,19 @@ static Tiling paper_tiling(Search *search, Tiling whole) {
   return tiling;
 }
 
-Sweep *sweep_plan(const Group *group, const Platform *platform) {
-  Sweep *sweep = arena_make(group->problem->arena, Sweep);
-  sweep->group = group;
-  Search search = {platform, sweep, .best_seconds = INFINITY, .least_memory = INFINITY};
+TiledGroup *group_tile(const Group *group, const Platform *platform) {
+  TiledGroup *tiled = arena_make(group->problem->arena, TiledGroup);
+  tiled->group = group;
+  Search search = {platform, tiled, .best_seconds = INFINITY, .least_memory = INFINITY};
   Tiling whole = {2, {group_first_spatial(group) - 1, -1}, {1, 1}, false};
   search_traversal(&search, whole);
-  sweep->first_guess = paper_tiling(&search, whole);
-  sweep->first_guess_seconds = try_tiling(&search, &sweep->first_guess);
-  improve(&search, sweep->first_guess);
+  tiled->first_guess = paper_tiling(&search, whole);
+  tiled->first_guess_seconds = try_tiling(&search, &tiled->first_guess);
+  improve(&search, tiled->first_guess);
   Tiling passes = whole;
   passes.axis_count = 1;
   for (int axes = 1; axes <= MOST_CUTS_TRIED; axes++)
     search_traversals(&search, passes, axes);
   try_tiling(&search, isfinite(search.best_seconds) ? &search.best : &search.smallest);
-  return sweep;
+  return tiled;
 }

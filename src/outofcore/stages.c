@@ -10,43 +10,43 @@ enum { PLANNING_BUDGET = 400000000 };
 typedef struct {
   const Problem *problem;
   const Platform *platform;
-  const Sweep *misfit; /* of the last statements that could not be planned */
-  const Node *crowded; /* or else this one had too many windows */
+  const TiledGroup *misfit; /* of the last statements that could not be planned */
+  const Node *crowded;      /* or else this one had too many windows */
 } Planner;
 
-static const Work *work_at(const Planner *planner, int index) {
-  return planner->problem->works->pdata[index];
+static const FixedStatement *statement_at(const Planner *planner, int index) {
+  return planner->problem->statements->pdata[index];
 }
 
-static double route_seconds(const GPtrArray *sweeps) {
-  double seconds = sweeps ? 0 : INFINITY;
-  for (guint i = 0; sweeps && i < sweeps->len; i++)
-    seconds += estimate_seconds(&((Sweep *)sweeps->pdata[i])->estimate);
+static double total_seconds(const GPtrArray *stages) {
+  double seconds = stages ? 0 : INFINITY;
+  for (guint i = 0; stages && i < stages->len; i++)
+    seconds += estimate_seconds(&((TiledGroup *)stages->pdata[i])->estimate);
   return seconds;
 }
 
 static GPtrArray *cheaper(GPtrArray *a, GPtrArray *b) {
-  return route_seconds(b) < route_seconds(a) ? b : a;
+  return total_seconds(b) < total_seconds(a) ? b : a;
 }
 
-/* A list of one sweep, or NULL. */
+/* A list of one tiled group, or NULL. */
 static GPtrArray *plan_group(Planner *planner, int first, int end, Timing timing, Interval time) {
   const Group *group = group_new(planner->problem, first, end, timing, time);
-  if (group->frames->len > MAX_WINDOWS) {
+  if (group->footprints->len > MAX_WINDOWS) {
     planner->crowded = group->leader->statement->node;
     return NULL;
   }
-  Sweep *sweep = sweep_plan(group, planner->platform);
-  if (sweep->estimate.memory_bytes > (double)planner->platform->memory) {
-    const Sweep *other = planner->misfit;
+  TiledGroup *tiled = group_tile(group, planner->platform);
+  if (tiled->estimate.memory_bytes > (double)planner->platform->memory) {
+    const TiledGroup *other = planner->misfit;
     if (!other || other->group->first != first || other->group->end != end ||
-        other->estimate.memory_bytes > sweep->estimate.memory_bytes)
-      planner->misfit = sweep;
+        other->estimate.memory_bytes > tiled->estimate.memory_bytes)
+      planner->misfit = tiled;
     return NULL;
   }
-  GPtrArray *sweeps = arena_list(planner->problem->arena);
-  g_ptr_array_add(sweeps, sweep);
-  return sweeps;
+  GPtrArray *stages = arena_list(planner->problem->arena);
+  g_ptr_array_add(stages, tiled);
+  return stages;
 }
 
 /* The end of the shortest run of statements that nothing later has to come before. */
@@ -54,30 +54,30 @@ static int unit_end(const Planner *planner, int first, int end, bool within_step
   int last = first;
   for (int seen = -1; seen < last;) {
     seen = last;
-    for_each (Link, link, planner->problem->links) {
-      if (link->sink->index < first || link->sink->index > last || link->source->index <= last ||
-          link->source->index >= end)
+    for_each (FixedDependence, dependence, planner->problem->dependences) {
+      if (dependence->sink->index < first || dependence->sink->index > last ||
+          dependence->source->index <= last || dependence->source->index >= end)
         continue;
-      g_autoptr(isl_map) same_step =
-          within_step ? isl_map_equate(isl_map_copy(link->pairs), isl_dim_in, 0, isl_dim_out, 0)
-                      : NULL;
+      g_autoptr(isl_map) same_step = within_step ? isl_map_equate(isl_map_copy(dependence->pairs),
+                                                                  isl_dim_in, 0, isl_dim_out, 0)
+                                                 : NULL;
       if (!same_step || !proven(isl_map_is_empty(same_step)))
-        last = link->source->index;
+        last = dependence->source->index;
     }
   }
   return last + 1;
 }
 
 static bool share_time_loop(const Planner *planner, int first, int end) {
-  const Statement *statement = work_at(planner, first)->statement;
-  return statements_common_depth(statement, work_at(planner, end - 1)->statement) > 0 &&
+  const Statement *statement = statement_at(planner, first)->statement;
+  return statements_common_depth(statement, statement_at(planner, end - 1)->statement) > 0 &&
          loop_is_time(planner->problem, statement->loops[0]);
 }
 
 /* As in a matrix product whose sum is its outer loop. */
 static bool reads_along_time(const Planner *planner, int first, int end) {
   for (int i = first; i < end; i++)
-    for_each (Reference, reference, work_at(planner, i)->references)
+    for_each (Reference, reference, statement_at(planner, i)->references)
       for (int d = 0; d < MAX_RANK; d++)
         if (reference->linear[d] && affine_coefficient(reference->linear[d], 0))
           return true;
@@ -94,15 +94,15 @@ static GPtrArray *plan_together(Planner *planner, int first, int end, const Inte
     return plan_group(planner, first, end, TIMING_NONE, (Interval){0});
   Interval time = EMPTY_INTERVAL;
   for (int i = first; i < end; i++) {
-    const Work *work = work_at(planner, i);
-    time = interval_hull(time, values_of(work->domain, work_iterator(work, 0)));
+    const FixedStatement *fixed = statement_at(planner, i);
+    time = interval_hull(time, values_of(fixed->domain, fixed_iterator(fixed, 0)));
   }
   GPtrArray *best = plan_group(planner, first, end, TIMING_SKEWED, time);
   if (reads_along_time(planner, first, end))
     best = cheaper(best, plan_group(planner, first, end, TIMING_NONE, (Interval){0}));
   GPtrArray *stepwise = plan_in_turn(planner, first, end, &time);
   for (guint i = 1; stepwise && i < stepwise->len; i++)
-    ((Sweep *)stepwise->pdata[i])->stage.shares_passes = true;
+    ((TiledGroup *)stepwise->pdata[i])->stage.shares_passes = true;
   return cheaper(best, stepwise);
 }
 
@@ -114,7 +114,7 @@ static GPtrArray *plan_in_turn(Planner *planner, int first, int end, const Inter
     if (!alone)
       return NULL;
     GPtrArray *fused = open ? plan_together(planner, start, stop, steps) : NULL;
-    if (fused && route_seconds(fused) <= route_seconds(open) + route_seconds(alone)) {
+    if (fused && total_seconds(fused) <= total_seconds(open) + total_seconds(alone)) {
       open = fused;
       continue;
     }
@@ -128,55 +128,56 @@ static GPtrArray *plan_in_turn(Planner *planner, int first, int end, const Inter
   return done;
 }
 
-static const Frame *largest_frame(const Sweep *sweep) {
-  const Frame *largest = NULL;
+static const Footprint *largest_footprint(const TiledGroup *tiled) {
+  const Footprint *largest = NULL;
   double most = 0;
-  for_each (Frame, frame, sweep->group->frames) {
-    double bytes = (double)frame->array->layout.element_bytes;
-    for (int d = 0; d < frame->array->layout.rank; d++)
-      bytes *= (double)sweep->stage.windows[frame_index].extents[d].length;
-    largest = bytes > most ? frame : largest;
+  for_each (Footprint, footprint, tiled->group->footprints) {
+    double bytes = (double)footprint->array->layout.element_bytes;
+    for (int d = 0; d < footprint->array->layout.rank; d++)
+      bytes *= (double)tiled->stage.windows[footprint_index].extents[d].length;
+    largest = bytes > most ? footprint : largest;
     most = fmax(most, bytes);
   }
   return largest;
 }
 
-/* The reference that keeps a frame from being cut along some long dimension, if it is not a
+/* The reference that keeps a footprint from being cut along some long dimension, if it is not a
    dependence. Sets `cause` to why. */
-static const Node *find_wide_reference(const Sweep *sweep, const Frame *frame, const char **cause) {
+static const Node *find_wide_reference(const TiledGroup *tiled, const Footprint *footprint,
+                                       const char **cause) {
   enum { WIDE = 64 };
   *cause = "a pointer to it is used here";
-  if (frame->array->addressed_at)
-    return frame->array->addressed_at;
+  if (footprint->array->addressed_at)
+    return footprint->array->addressed_at;
   *cause = "this subscript depends on data";
-  for_each (Reference, reference, frame->references)
-    if (!reference->subscripts[0] && frame->array->model->dimensions->len)
+  for_each (Reference, reference, footprint->references)
+    if (!reference->subscripts[0] && footprint->array->model->dimensions->len)
       return reference->access->node;
   *cause = "this touches cells far from the others that its iteration touches";
-  const Window *window = &sweep->stage.windows[0];
-  for_each (Frame, other, sweep->group->frames)
-    window = other == frame ? &sweep->stage.windows[other_index] : window;
-  const Reference *last = frame->references->pdata[0];
-  for (int d = 0; d < frame->array->layout.rank; d++)
-    if (window->extents[d].length > WIDE && interval_length(frame->sides[d].residual) > WIDE)
+  const Window *window = &tiled->stage.windows[0];
+  for_each (Footprint, other, tiled->group->footprints)
+    window = other == footprint ? &tiled->stage.windows[other_index] : window;
+  const Reference *last = footprint->references->pdata[0];
+  for (int d = 0; d < footprint->array->layout.rank; d++)
+    if (window->extents[d].length > WIDE && interval_length(footprint->sides[d].residual) > WIDE)
       return last->access->node;
   return NULL;
 }
 
 static bool refuse_misfit(const Planner *planner, GError **error) {
   const Problem *problem = planner->problem;
-  const Sweep *sweep = planner->misfit;
-  const Frame *frame = largest_frame(sweep);
+  const TiledGroup *tiled = planner->misfit;
+  const Footprint *footprint = largest_footprint(tiled);
   g_autofree char *limit = g_strdup_printf("the smallest tile needs --memory %.0fK",
-                                           ceil(sweep->estimate.memory_bytes / 1024));
-  const char *cause, *name = frame->array->variable->name;
-  const Node *wide = find_wide_reference(sweep, frame, &cause);
-  const Link *link = sweep->group->blocker;
-  if (link && link->from && !frame->array->addressed_at && link->from->subscripts[0] &&
-      link->to->subscripts[0]) {
-    g_autofree char *from = expression_text(link->from->access->node, NULL, NULL);
-    g_autofree char *to = expression_text(link->to->access->node, NULL, NULL);
-    return problem_refuse(problem, link->to->access->node, error,
+                                           ceil(tiled->estimate.memory_bytes / 1024));
+  const char *cause, *name = footprint->array->variable->name;
+  const Node *wide = find_wide_reference(tiled, footprint, &cause);
+  const FixedDependence *dependence = tiled->group->blocker;
+  if (dependence && dependence->from && !footprint->array->addressed_at &&
+      dependence->from->subscripts[0] && dependence->to->subscripts[0]) {
+    g_autofree char *from = expression_text(dependence->from->access->node, NULL, NULL);
+    g_autofree char *to = expression_text(dependence->to->access->node, NULL, NULL);
+    return problem_refuse(problem, dependence->to->access->node, error,
                           "the loops cannot be tiled to fit: the dependences between `%s` and `%s` "
                           "cross the cuts in both directions, so %s",
                           from, to, limit);
@@ -184,72 +185,95 @@ static bool refuse_misfit(const Planner *planner, GError **error) {
   if (wide)
     return problem_refuse(problem, wide, error, "`%s` cannot be tiled to fit: %s, so %s", name,
                           cause, limit);
-  return problem_refuse(problem, sweep->group->leader->statement->node, error,
+  return problem_refuse(problem, tiled->group->leader->statement->node, error,
                         "too little memory: %s", limit);
 }
 
-static long count_versions(const GPtrArray *sweeps, const DiskArray *array) {
+static long count_versions(const GPtrArray *stages, const DiskArray *array) {
   long versions = 0;
-  for_each (Sweep, sweep, sweeps)
-    for_each (Frame, frame, sweep->group->frames)
-      versions += frame->array == array && frame->is_written ? sweep->stage.counts[0] : 0;
+  for_each (TiledGroup, tiled, stages)
+    for_each (Footprint, footprint, tiled->group->footprints)
+      versions += footprint->array == array && footprint->is_written ? tiled->stage.counts[0] : 0;
   return versions;
 }
 
 /* Nobody sees the files between passes, so each may have the order that suits its tiles. */
-static GPtrArray *choose_layouts(Planner *planner, GPtrArray *sweeps) {
+static GPtrArray *choose_layouts(Planner *planner, GPtrArray *stages) {
   for_each (DiskArray, array, planner->problem->arrays) {
-    if (array->layout.rank < 2 || count_versions(sweeps, array) < 2)
+    if (array->layout.rank < 2 || count_versions(stages, array) < 2)
       continue;
     planner->platform->turns_working_files[array->index] = true;
     GPtrArray *turned = arena_list(planner->problem->arena);
-    for_each (Sweep, sweep, sweeps) {
-      Sweep *again = sweep_plan(sweep->group, planner->platform);
-      again->stage.shares_passes = sweep->stage.shares_passes;
+    for_each (TiledGroup, tiled, stages) {
+      TiledGroup *again = group_tile(tiled->group, planner->platform);
+      again->stage.shares_passes = tiled->stage.shares_passes;
       g_ptr_array_add(turned, again);
       if (again->estimate.memory_bytes > (double)planner->platform->memory)
         again->estimate.io_seconds = INFINITY;
     }
     /* Turning costs the processor time that the model does not count. */
-    if (route_seconds(turned) < 0.9 * route_seconds(sweeps))
-      sweeps = turned;
+    if (total_seconds(turned) < 0.9 * total_seconds(stages))
+      stages = turned;
     else
       planner->platform->turns_working_files[array->index] = false;
   }
-  return sweeps;
+  return stages;
 }
 
-static bool check_results(const Itinerary *itinerary, GError **error) {
-  const Problem *problem = itinerary->problem;
+static bool check_results(const JobPlan *job, GError **error) {
+  const Problem *problem = job->problem;
   for_each (DiskArray, array, problem->arrays)
-    if (array->is_result && count_versions(itinerary->sweeps, array))
+    if (array->is_result && count_versions(job->stages, array))
       return true;
   return problem_refuse(problem, problem->scop->first, error,
                         "with these arguments the loops write nothing");
 }
 
-const Itinerary *itinerary_plan(const Problem *problem, const Platform *platform, GError **error) {
-  Itinerary *itinerary = arena_make(problem->arena, Itinerary);
-  *itinerary = (Itinerary){.problem = problem, .platform = *platform};
-  itinerary->platform.turns_working_files =
-      arena_keep(problem->arena, g_new0(bool, problem->arrays->len), g_free);
-  Planner planner = {.problem = problem, .platform = &itinerary->platform};
+static bool check_order(JobPlan *job, GError **error) {
+  const Problem *problem = job->problem;
   budget_start(problem->ctx, PLANNING_BUDGET);
-  GPtrArray *sweeps = plan_in_turn(&planner, 0, (int)problem->works->len, NULL);
+  bool is_legal = job_verify_order(job);
+  if (!budget_end(problem->ctx))
+    return problem_refuse(problem, problem->scop->first, error,
+                          "the tiles are too complex to verify within the budget");
+  return is_legal || problem_refuse(problem, problem->scop->first, error,
+                                    "the verifier rejects the planned tiles; please report this");
+}
+
+const JobPlan *job_plan_new(const Problem *problem, const Platform *platform, GError **error) {
+  JobPlan *job = arena_make(problem->arena, JobPlan);
+  *job = (JobPlan){.problem = problem, .platform = *platform};
+  job->platform.turns_working_files =
+      arena_keep(problem->arena, g_new0(bool, problem->arrays->len), g_free);
+  Planner planner = {.problem = problem, .platform = &job->platform};
+  budget_start(problem->ctx, PLANNING_BUDGET);
+  GPtrArray *stages = plan_in_turn(&planner, 0, (int)problem->statements->len, NULL);
   if (!budget_end(problem->ctx)) {
     problem_refuse(problem, problem->scop->first, error,
                    "the loops are too complex to plan within the budget");
     return NULL;
   }
-  if (!sweeps && planner.misfit)
+  if (!stages && planner.misfit)
     refuse_misfit(&planner, error);
-  else if (!sweeps)
+  else if (!stages)
     problem_refuse(problem, planner.crowded, error,
                    "one tile would hold more than %d parts of arrays", MAX_WINDOWS);
-  if (!sweeps)
+  if (!stages)
     return NULL;
-  itinerary->sweeps = choose_layouts(&planner, sweeps);
-  for_each (Sweep, sweep, itinerary->sweeps)
-    estimate_add(&itinerary->total, &sweep->estimate);
-  return check_results(itinerary, error) ? itinerary : NULL;
+  job->stages = choose_layouts(&planner, stages);
+  for_each (TiledGroup, tiled, job->stages)
+    estimate_add(&job->total, &tiled->estimate);
+  return check_results(job, error) && check_order(job, error) ? job : NULL;
+}
+
+double job_needed_bytes(const JobPlan *job) {
+  double bytes = 0;
+  for_each (DiskArray, array, job->problem->arrays)
+    bytes += array->has_input ? (double)layout_bytes(&array->layout) : 0;
+  return bytes;
+}
+
+bool job_reads_too_much(const JobPlan *job) {
+  enum { NEGLIGIBLE_BYTES = 1 << 20 };
+  return job->total.traffic.bytes_read > 1.5 * job_needed_bytes(job) + NEGLIGIBLE_BYTES;
 }

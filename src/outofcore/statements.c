@@ -47,11 +47,11 @@ static const char *polynomial_text(Coder *coder, const Polynomial *number) {
 /* An array that a pointer may reach is in memory whole, and has the user's own type. */
 static const char *variable_text(Coder *coder, const Variable *variable) {
   const DiskArray *array = problem_array(coder->problem, variable);
-  for (guint i = 0; array && i < coder->sweep->group->frames->len; i++) {
-    const Frame *frame = coder->sweep->group->frames->pdata[i];
-    if (frame->array == array)
+  for (guint i = 0; array && i < coder->tiled->group->footprints->len; i++) {
+    const Footprint *footprint = coder->tiled->group->footprints->pdata[i];
+    if (footprint->array == array)
       return format(coder, array->model->dimensions->len ? "%s" : "%s[0]",
-                    coder_name(coder, frame, variable->name));
+                    coder_name(coder, footprint, variable->name));
   }
   const char *name = g_hash_table_lookup(coder->names, variable);
   return name ? name : variable->name;
@@ -66,14 +66,14 @@ static const char *place_text(Coder *coder, const char *root, const Place *place
 }
 
 /* Minus the y at which the buffer starts, as a function of the tile's bounds. */
-static isl_pw_aff *origin_negated(const Coder *coder, const Frame *frame, const Extent *extent,
-                                  int d) {
+static isl_pw_aff *origin_negated(const Coder *coder, const Footprint *footprint,
+                                  const Extent *extent, int d) {
   isl_ctx *ctx = coder->problem->ctx;
-  isl_set *anywhere = isl_set_universe(isl_set_get_space(coder->work->domain));
+  isl_set *anywhere = isl_set_universe(isl_set_get_space(coder->fixed->domain));
   if (!extent->step)
     return isl_pw_aff_val_on_domain(anywhere, isl_val_int_from_si(ctx, -extent->start));
-  const Side *side = &frame->sides[d];
-  long lowest = coder->sweep->group->cuts[side->coordinate].heights.low;
+  const Side *side = &footprint->sides[d];
+  long lowest = coder->tiled->group->cuts[side->coordinate].heights.low;
   isl_pw_aff *first =
       isl_pw_aff_param_on_domain_id(anywhere, isl_id_alloc(ctx, coder->firsts[extent->axis], NULL));
   first = isl_pw_aff_scale_val(first, isl_val_int_from_si(ctx, -side->multiple));
@@ -88,16 +88,16 @@ static const Node *subscript_node(const Node *node, int from_the_end) {
 }
 
 static const char *cell_text(Coder *coder, const Reference *reference) {
-  const Group *group = coder->sweep->group;
-  const Frame *frame = group_frame_of(group, reference);
+  const Group *group = coder->tiled->group;
+  const Footprint *footprint = group_footprint_of(group, reference);
   guint w;
-  g_ptr_array_find(group->frames, frame, &w);
-  const char *text = coder_name(coder, frame, frame->array->variable->name);
-  int rank = frame->array->layout.rank;
+  g_ptr_array_find(group->footprints, footprint, &w);
+  const char *text = coder_name(coder, footprint, footprint->array->variable->name);
+  int rank = footprint->array->layout.rank;
   bool is_known = reference->access->is_bound && reference->subscripts[0];
   for (int d = 0; d < rank; d++) {
-    const Extent *extent = &coder->sweep->stage.windows[w].extents[d];
-    g_autoptr(isl_pw_aff) known = origin_negated(coder, frame, extent, d);
+    const Extent *extent = &coder->tiled->stage.windows[w].extents[d];
+    g_autoptr(isl_pw_aff) known = origin_negated(coder, footprint, extent, d);
     const char *spelled = "";
     for (int e = 0; e < rank; e++) {
       long times = extent->skew[e] + (e == d);
@@ -116,9 +116,9 @@ static const char *cell_text(Coder *coder, const Reference *reference) {
 }
 
 static const char *reference_text(Coder *coder, const Node *node) {
-  for_each (Reference, reference, coder->work->references)
+  for_each (Reference, reference, coder->fixed->references)
     if (reference->access->node == node && !reference->array->addressed_at &&
-        reference->array->model->dimensions->len)
+        (reference->array->model->dimensions->len || reference->array->is_expanded))
       return cell_text(coder, reference);
   return NULL;
 }
@@ -159,8 +159,8 @@ static const char *constant_text(Coder *coder, const Node *node) {
 
 static char *substitute(const Node *node, void *data) {
   Coder *coder = data;
-  const Binding *binding = coder->work ? statement_binding(coder->work->statement, node) : NULL;
-  const char *text = coder->work && node->kind != NODE_CALL ? reference_text(coder, node) : NULL;
+  const Binding *binding = coder->fixed ? statement_binding(coder->fixed->statement, node) : NULL;
+  const char *text = coder->fixed && node->kind != NODE_CALL ? reference_text(coder, node) : NULL;
   if (text)
     return g_strdup(text);
   if (binding)
@@ -256,7 +256,7 @@ static void put_node(Coder *coder, const Node *node, int indent) {
 
 /* A box is a block of its own, which its `continue` leaves. */
 void coder_put_statement(Coder *coder, const Node *node, int indent) {
-  const Statement *statement = coder->work ? coder->work->statement : NULL;
+  const Statement *statement = coder->fixed ? coder->fixed->statement : NULL;
   if (!statement || !statement->is_box) {
     put_node(coder, node, indent);
     return;

@@ -2,56 +2,56 @@
    heights. It is plain C, so the ordinary optimizer then works on it. */
 #include "outofcore/code.h"
 
-static const Cut *cut_on(const Sweep *sweep, int axis) {
-  return &sweep->group->cuts[sweep->tiling.coordinates[axis]];
+static const Cut *cut_on(const TiledGroup *tiled, int axis) {
+  return &tiled->group->cuts[tiled->tiling.coordinates[axis]];
 }
 
 /* The optimizer does best with few parameters, so a tile is told only what can vary. */
-static bool takes_first(const Sweep *sweep, int axis) { return sweep->stage.counts[axis] > 1; }
+static bool takes_first(const TiledGroup *tiled, int axis) { return tiled->stage.counts[axis] > 1; }
 
 /* Where tiles slide, the loops have to test the array's end in any case. */
-static bool takes_size(const Sweep *sweep, int axis) {
-  return takes_first(sweep, axis) && sweep_heights(sweep, axis) % sweep->tiling.sizes[axis] &&
-         (!cut_on(sweep, axis)->time_skew || sweep->tiling.sizes[0] == 1);
+static bool takes_size(const TiledGroup *tiled, int axis) {
+  return takes_first(tiled, axis) && tiled_heights(tiled, axis) % tiled->tiling.sizes[axis] &&
+         (!cut_on(tiled, axis)->time_skew || tiled->tiling.sizes[0] == 1);
 }
 
-static bool has_step_loop(const Sweep *sweep) { return sweep->tiling.sizes[0] > 1; }
+static bool has_step_loop(const TiledGroup *tiled) { return tiled->tiling.sizes[0] > 1; }
 
 /* These texts are both C and isl's notation. */
 static const char *first_text(const Coder *coder, int axis) {
-  return takes_first(coder->sweep, axis)
+  return takes_first(coder->tiled, axis)
              ? coder->firsts[axis]
-             : arena_printf(coder->arena, "%ld", cut_on(coder->sweep, axis)->heights.low);
+             : arena_printf(coder->arena, "%ld", cut_on(coder->tiled, axis)->heights.low);
 }
 
 static const char *size_text(const Coder *coder, int axis) {
-  return takes_size(coder->sweep, axis)
+  return takes_size(coder->tiled, axis)
              ? coder->sizes[axis]
-             : arena_printf(coder->arena, "%ld", coder->sweep->tiling.sizes[axis]);
+             : arena_printf(coder->arena, "%ld", coder->tiled->tiling.sizes[axis]);
 }
 
 static isl_set *set_from_text(const Coder *coder, const char *tuple, const char *condition) {
   g_autoptr(GString) text = g_string_new("[");
-  for (int axis = 0; axis < coder->sweep->tiling.axis_count; axis++)
+  for (int axis = 0; axis < coder->tiled->tiling.axis_count; axis++)
     g_string_append_printf(text, "%s, %s, ", coder->firsts[axis], coder->sizes[axis]);
   g_string_append_printf(text, "%s] -> { %s : %s }", coder->step, tuple, condition);
   return isl_set_read_from_str(coder->problem->ctx, text->str);
 }
 
 /* Those of one time step. */
-static isl_set *instances_in_tile(const Coder *coder, const Work *work) {
-  const Sweep *sweep = coder->sweep;
-  const char *step = has_step_loop(sweep) ? coder->step : "0";
-  isl_set *instances = isl_set_copy(work->domain);
-  for (int axis = 0; axis < sweep->tiling.axis_count; axis++) {
-    if (sweep->tiling.coordinates[axis] < 0)
+static isl_set *instances_in_tile(const Coder *coder, const FixedStatement *fixed) {
+  const TiledGroup *tiled = coder->tiled;
+  const char *step = has_step_loop(tiled) ? coder->step : "0";
+  isl_set *instances = isl_set_copy(fixed->domain);
+  for (int axis = 0; axis < tiled->tiling.axis_count; axis++) {
+    if (tiled->tiling.coordinates[axis] < 0)
       continue;
     const char *first = first_text(coder, axis);
     const char *condition =
         axis ? arena_printf(coder->arena, "0 <= h + %ld * %s - (%s) < %s",
-                            cut_on(sweep, axis)->time_skew, step, first, size_text(coder, axis))
+                            cut_on(tiled, axis)->time_skew, step, first, size_text(coder, axis))
              : arena_printf(coder->arena, "h = %s + %s", first, step);
-    isl_aff *height = group_height(sweep->group, work, sweep->tiling.coordinates[axis]);
+    isl_aff *height = group_height(tiled->group, fixed, tiled->tiling.coordinates[axis]);
     instances = isl_set_intersect(instances,
                                   isl_set_preimage_multi_aff(set_from_text(coder, "[h]", condition),
                                                              isl_multi_aff_from_aff(height)));
@@ -60,46 +60,46 @@ static isl_set *instances_in_tile(const Coder *coder, const Work *work) {
 }
 
 static isl_set *possible_bounds(const Coder *coder) {
-  const Sweep *sweep = coder->sweep;
+  const TiledGroup *tiled = coder->tiled;
   g_autoptr(GString) facts = g_string_new("true");
-  for (int axis = 0; axis < sweep->tiling.axis_count; axis++) {
-    if (!takes_first(sweep, axis))
+  for (int axis = 0; axis < tiled->tiling.axis_count; axis++) {
+    if (!takes_first(tiled, axis))
       continue;
     const char *first = coder->firsts[axis], *size = size_text(coder, axis);
-    long low = cut_on(sweep, axis)->heights.low, most = sweep->tiling.sizes[axis];
+    long low = cut_on(tiled, axis)->heights.low, most = tiled->tiling.sizes[axis];
     g_string_append_printf(facts, " and %ld <= %s <= %ld", low, first,
-                           low + most * (sweep->stage.counts[axis] - 1));
-    if (takes_size(sweep, axis))
+                           low + most * (tiled->stage.counts[axis] - 1));
+    if (takes_size(tiled, axis))
       g_string_append_printf(facts, " and 1 <= %s <= %ld and %s + %s <= %ld", size, most, first,
-                             size, low + sweep_heights(sweep, axis));
+                             size, low + tiled_heights(tiled, axis));
   }
-  if (has_step_loop(sweep))
+  if (has_step_loop(tiled))
     g_string_append_printf(facts, " and 0 <= %s < %s", coder->step, size_text(coder, 0));
   return set_from_text(coder, "", facts->str);
 }
 
-/* [instance] -> [position, iterator, position, ...], which is the order of the source. */
-static isl_map *schedule_of(const Coder *coder, const Work *work) {
-  const Group *group = coder->sweep->group;
-  const Statement *statement = work->statement;
+/* [instance] -> [position, counter, position, ...]: the levels of its piece inside the tile. */
+static isl_map *schedule_of(const Coder *coder, const FixedStatement *fixed) {
+  const Group *group = coder->tiled->group;
+  Piece *const *pieces = (Piece *const *)coder->tiled->pieces->pdata;
+  const Piece *piece = pieces[fixed->index - group->first];
   isl_ctx *ctx = coder->problem->ctx;
-  isl_map *time = isl_map_from_domain(instances_in_tile(coder, work));
+  isl_map *time = isl_map_from_domain(instances_in_tile(coder, fixed));
   for (int d = 0; d <= group->depth; d++) {
-    int first = work->index;
-    while (first > group->first &&
-           statements_common_depth(((Work *)coder->problem->works->pdata[first - 1])->statement,
-                                   statement) > d)
+    int first = fixed->index - group->first, level = coder->tiled->tiling.axis_count + d;
+    while (first > 0 && pieces_common_depth(pieces[first - 1], piece) > level)
       first--;
     time = isl_map_fix_si(isl_map_add_dims(time, isl_dim_out, 1), isl_dim_out, 2 * d, first);
     if (d == group->depth)
       break;
-    isl_aff *iterator = d < statement->depth
-                            ? work_iterator(work, d)
-                            : isl_aff_zero_on_domain_space(isl_set_get_space(work->domain));
-    time = isl_map_flat_range_product(time, isl_map_from_aff(iterator));
+    isl_aff *counter = level < piece->depth
+                           ? isl_aff_copy(piece->values[level])
+                           : isl_aff_zero_on_domain_space(isl_set_get_space(fixed->domain));
+    time =
+        isl_map_flat_range_product(time, isl_map_project_out_all_params(isl_map_from_aff(counter)));
   }
-  g_autofree char *name = g_strdup_printf("S%d", work->index);
-  return isl_map_set_tuple_id(time, isl_dim_in, isl_id_alloc(ctx, name, (void *)work));
+  g_autofree char *name = g_strdup_printf("S%d", fixed->index);
+  return isl_map_set_tuple_id(time, isl_dim_in, isl_id_alloc(ctx, name, (void *)fixed));
 }
 
 static char *expression_of(isl_ast_expr *taken) {
@@ -111,19 +111,19 @@ static void put_instance(Coder *coder, isl_ast_node *node, int indent) {
   g_autoptr(isl_ast_expr) call = isl_ast_node_user_get_expr(node),
                           name = isl_ast_expr_op_get_arg(call, 0);
   g_autoptr(isl_id) id = isl_ast_expr_id_get_id(name);
-  coder->work = isl_id_get_user(id);
-  for (int d = 0; d < coder->work->statement->depth; d++)
+  coder->fixed = isl_id_get_user(id);
+  for (int d = 0; d < coder->fixed->statement->depth; d++)
     coder->iterators[d] = arena_keep(
         coder->arena, as_operand(expression_of(isl_ast_expr_op_get_arg(call, d + 1))), g_free);
-  coder_put_statement(coder, coder->work->statement->node, indent);
-  coder->work = NULL;
+  coder_put_statement(coder, coder->fixed->statement->node, indent);
+  coder->fixed = NULL;
 }
 
 /* How far past its true end a loop with this bound may run. */
 static long looseness(const Coder *coder, const char *bound) {
   long size = 0;
-  for (int axis = 1; axis < coder->sweep->tiling.axis_count; axis++)
-    size += strstr(bound, coder->firsts[axis]) ? coder->sweep->tiling.sizes[axis] : 0;
+  for (int axis = 1; axis < coder->tiled->tiling.axis_count; axis++)
+    size += strstr(bound, coder->firsts[axis]) ? coder->tiled->tiling.sizes[axis] : 0;
   return size ? size : G_MAXLONG;
 }
 
@@ -204,10 +204,11 @@ static const char *new_name(const Coder *coder, const char *base, const char *su
 }
 
 static void put_loops(Coder *coder) {
-  const Group *group = coder->sweep->group;
+  const Group *group = coder->tiled->group;
   isl_ctx *ctx = coder->problem->ctx;
   isl_union_map *schedule = isl_union_map_empty_ctx(ctx);
-  for_each_work(work, group) schedule = isl_union_map_add_map(schedule, schedule_of(coder, work));
+  for_each_in_group(fixed, group) schedule =
+      isl_union_map_add_map(schedule, schedule_of(coder, fixed));
   isl_id_list *names = isl_id_list_alloc(ctx, 0);
   for (int i = 0; i < 2 * group->depth + 1; i++) {
     const char *base = i % 2 ? group->leader->statement->loops[i / 2]->name : "part";
@@ -215,7 +216,7 @@ static void put_loops(Coder *coder) {
   }
   g_autoptr(isl_ast_build) build =
       isl_ast_build_set_iterators(isl_ast_build_from_context(possible_bounds(coder)), names);
-  bool steps = has_step_loop(coder->sweep);
+  bool steps = has_step_loop(coder->tiled);
   if (steps)
     g_string_append_printf(coder->text, "  for (long %s = 0; %s < %s; %s++) {\n", coder->step,
                            coder->step, size_text(coder, 0), coder->step);
@@ -223,8 +224,8 @@ static void put_loops(Coder *coder) {
   g_string_append(coder->text, steps ? "  }\n" : "");
 }
 
-static void put_buffer_parameter(Coder *coder, const Frame *frame, const Window *window) {
-  const DiskArray *array = frame->array;
+static void put_buffer_parameter(Coder *coder, const Footprint *footprint, const Window *window) {
+  const DiskArray *array = footprint->array;
   const Type *element = array->model->shape->type;
   g_autoptr(GString) rows = g_string_new(NULL);
   const long *declared = g_hash_table_lookup(coder->problem->extents, array);
@@ -232,12 +233,12 @@ static void put_buffer_parameter(Coder *coder, const Frame *frame, const Window 
     g_string_append_printf(rows, "[%ld]", declared[step]);
   for (int d = 1; !array->addressed_at && d < array->layout.rank; d++)
     g_string_append_printf(rows, "[%ld]", window->extents[d].pitch);
-  const char *name = coder_name(coder, frame, array->variable->name);
+  const char *name = coder_name(coder, footprint, array->variable->name);
   const char *declarator = arena_printf(
       coder->arena, rows->len ? "(*restrict %s)%s" : "*restrict %s%s", name, rows->str);
-  const Reference *use = frame->references->pdata[0];
+  const Reference *use = footprint->references->pdata[0];
   g_string_append_printf(coder->text, "%s%s",
-                         frame->is_written || array->addressed_at ? "" : "const ",
+                         footprint->is_written || array->addressed_at ? "" : "const ",
                          coder_declarator(coder, element, declarator, use->access->node));
 }
 
@@ -245,8 +246,8 @@ static void put_locals(Coder *coder) {
   for_each (Array, local, coder->problem->locals) {
     const Access *use = local->accesses->pdata[0];
     bool is_here = false;
-    for_each_work(work, coder->sweep->group) for_each (Access, access, work->statement->accesses)
-        is_here |= access->array == local;
+    for_each_in_group(fixed, coder->tiled->group)
+        for_each (Access, access, fixed->statement->accesses) is_here |= access->array == local;
     if (is_here)
       g_string_append_printf(coder->text, "  %s;\n",
                              coder_declarator(coder, local->shape->root->type,
@@ -254,29 +255,29 @@ static void put_locals(Coder *coder) {
   }
 }
 
-static const char *kernel_name(Coder *coder, const Sweep *sweep) {
-  return coder_name(coder, sweep, "tile");
+static const char *kernel_name(Coder *coder, const TiledGroup *tiled) {
+  return coder_name(coder, tiled, "tile");
 }
 
-static void put_kernel(Coder *coder, const Sweep *sweep) {
-  const Statement *leader = sweep->group->leader->statement;
-  coder->sweep = sweep;
+static void put_kernel(Coder *coder, const TiledGroup *tiled) {
+  const Statement *leader = tiled->group->leader->statement;
+  coder->tiled = tiled;
   g_string_append_printf(coder->text, "\n__attribute__((noinline)) static void %s(",
-                         kernel_name(coder, sweep));
-  for (int axis = 0; axis < sweep->tiling.axis_count; axis++) {
-    int coordinate = sweep->tiling.coordinates[axis];
+                         kernel_name(coder, tiled));
+  for (int axis = 0; axis < tiled->tiling.axis_count; axis++) {
+    int coordinate = tiled->tiling.coordinates[axis];
     const char *base = coordinate < 0 ? "none" : leader->loops[coordinate]->name;
     coder->firsts[axis] = new_name(coder, base, "_first");
     coder->sizes[axis] = new_name(coder, base, "_count");
-    if (takes_first(sweep, axis))
+    if (takes_first(tiled, axis))
       g_string_append_printf(coder->text, "long %s, ", coder->firsts[axis]);
-    if (takes_size(sweep, axis))
+    if (takes_size(tiled, axis))
       g_string_append_printf(coder->text, "long %s, ", coder->sizes[axis]);
   }
   coder->step = new_name(coder, "step", "");
-  for_each (Frame, frame, sweep->group->frames) {
-    g_string_append(coder->text, frame_index ? ",\n    " : "\n    ");
-    put_buffer_parameter(coder, frame, &sweep->stage.windows[frame_index]);
+  for_each (Footprint, footprint, tiled->group->footprints) {
+    g_string_append(coder->text, footprint_index ? ",\n    " : "\n    ");
+    put_buffer_parameter(coder, footprint, &tiled->stage.windows[footprint_index]);
   }
   g_string_append(coder->text, ") {\n");
   put_locals(coder);
@@ -305,7 +306,7 @@ static void put_callee(Coder *coder, const Function *callee) {
   coder_put_statement(coder, callee->body, 0);
 }
 
-void coder_put_kernels(Coder *coder, const Itinerary *itinerary) {
+void coder_put_kernels(Coder *coder, const JobPlan *job) {
   const Problem *problem = coder->problem;
   for_each (Constant, constant, problem->constants) {
     const Variable *variable = constant->variable;
@@ -317,26 +318,26 @@ void coder_put_kernels(Coder *coder, const Itinerary *itinerary) {
   }
   for_each (Function, callee, problem->callees)
     put_callee(coder, callee);
-  for_each (Sweep, sweep, itinerary->sweeps)
-    put_kernel(coder, sweep);
+  for_each (TiledGroup, tiled, job->stages)
+    put_kernel(coder, tiled);
 }
 
-void coder_put_entry(Coder *coder, const Sweep *sweep, int number) {
+void coder_put_entry(Coder *coder, const TiledGroup *tiled, int number) {
   GString *text = coder->text;
   g_string_append_printf(text,
                          "static void compute_%d(const long *tile, void *const *buffers) {\n"
                          "  (void)tile;\n  %s(",
-                         number, kernel_name(coder, sweep));
-  for (int axis = 0; axis < sweep->tiling.axis_count; axis++) {
-    long size = sweep->tiling.sizes[axis];
-    if (takes_first(sweep, axis))
-      g_string_append_printf(text, "%ld + %ld * tile[%d], ", cut_on(sweep, axis)->heights.low, size,
+                         number, kernel_name(coder, tiled));
+  for (int axis = 0; axis < tiled->tiling.axis_count; axis++) {
+    long size = tiled->tiling.sizes[axis];
+    if (takes_first(tiled, axis))
+      g_string_append_printf(text, "%ld + %ld * tile[%d], ", cut_on(tiled, axis)->heights.low, size,
                              axis);
-    if (takes_size(sweep, axis))
+    if (takes_size(tiled, axis))
       g_string_append_printf(text, "least(%ld, %ld - %ld * tile[%d]), ", size,
-                             sweep_heights(sweep, axis), size, axis);
+                             tiled_heights(tiled, axis), size, axis);
   }
-  for (int w = 0; w < sweep->stage.window_count; w++)
+  for (int w = 0; w < tiled->stage.window_count; w++)
     g_string_append_printf(text, "%sbuffers[%d]", w ? ", " : "", w);
   g_string_append(text, ");\n}\n\n");
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "outofcore/group.h"
+#include "transform/plan.h"
 
 /* The paper's C_f, 1 / t_f, C_m, 1 / t_m and t_w, each for one rank. */
 typedef struct {
@@ -36,34 +37,43 @@ typedef struct {
 typedef struct {
   const Group *group;
   Tiling tiling;
-  Stage stage; /* its windows are in the order of the group's frames */
+  Stage stage;       /* its windows are in the order of the group's footprints */
+  GPtrArray *pieces; /* of the job's order, one for each of the group's statements */
   Estimate estimate;
   Tiling first_guess;         /* the paper's */
   double first_guess_seconds; /* infinite if it does not fit */
-} Sweep;
+} TiledGroup;
 
 typedef struct {
   const Problem *problem;
   Platform platform;
-  GPtrArray *sweeps;
+  GPtrArray *stages;
+  const Plan *order;
   Estimate total;
-} Itinerary;
+} JobPlan;
 
 /* stages.c. The result belongs to the problem. */
-const Itinerary *itinerary_plan(const Problem *problem, const Platform *platform, GError **error);
+const JobPlan *job_plan_new(const Problem *problem, const Platform *platform, GError **error);
+
+/* The bytes of the inputs, which are best read once. */
+double job_needed_bytes(const JobPlan *job);
+bool job_reads_too_much(const JobPlan *job);
+
+/* order.c: fills in `order` and each stage's pieces. Call it within a budget. */
+bool job_verify_order(JobPlan *job);
 
 /* sizes.c: the cheapest tiles that fit; if none does, those that need least memory. */
-Sweep *sweep_plan(const Group *group, const Platform *platform);
+TiledGroup *group_tile(const Group *group, const Platform *platform);
 
 /* windows.c: fills in the stage from the group and the tiling. */
-void sweep_lay_out(Sweep *sweep);
-long sweep_heights(const Sweep *sweep, int axis);      /* that the axis has to cover */
-int sweep_axis_of(const Sweep *sweep, int coordinate); /* or -1 */
+void tiled_lay_out(TiledGroup *tiled);
+long tiled_heights(const TiledGroup *tiled, int axis);      /* that the axis has to cover */
+int tiled_axis_of(const TiledGroup *tiled, int coordinate); /* or -1 */
 
 /* cost.c */
 Costs costs_default(void);
 bool costs_read(Costs *costs, const char *path, GError **error);
-void sweep_estimate(Sweep *sweep, const Platform *platform);
+void tiled_estimate(TiledGroup *tiled, const Platform *platform);
 void estimate_add(Estimate *total, const Estimate *part);
 
 static inline double estimate_seconds(const Estimate *estimate) {

@@ -1,36 +1,36 @@
-/* Turns frames and tile sizes into the windows that the run-time moves. */
+/* Turns footprints and tile sizes into the windows that the run-time moves. */
 #include "outofcore/tiling.h"
 
 enum { CACHE_LINE = 64, LONG_ROW = 1024 };
 
-int sweep_axis_of(const Sweep *sweep, int coordinate) {
-  for (int axis = 0; coordinate >= 0 && axis < sweep->tiling.axis_count; axis++)
-    if (sweep->tiling.coordinates[axis] == coordinate)
+int tiled_axis_of(const TiledGroup *tiled, int coordinate) {
+  for (int axis = 0; coordinate >= 0 && axis < tiled->tiling.axis_count; axis++)
+    if (tiled->tiling.coordinates[axis] == coordinate)
       return axis;
   return -1;
 }
 
 /* How far a tile slides back during a pass. */
-static long slide(const Sweep *sweep, const Cut *cut) {
-  return cut->time_skew * (sweep->tiling.sizes[0] - 1);
+static long slide(const TiledGroup *tiled, const Cut *cut) {
+  return cut->time_skew * (tiled->tiling.sizes[0] - 1);
 }
 
-long sweep_heights(const Sweep *sweep, int axis) {
-  int coordinate = sweep->tiling.coordinates[axis];
+long tiled_heights(const TiledGroup *tiled, int axis) {
+  int coordinate = tiled->tiling.coordinates[axis];
   if (coordinate < 0)
     return 1;
-  const Cut *cut = &sweep->group->cuts[coordinate];
-  return interval_length(cut->heights) + slide(sweep, cut);
+  const Cut *cut = &tiled->group->cuts[coordinate];
+  return interval_length(cut->heights) + slide(tiled, cut);
 }
 
-static Extent extent_of(const Sweep *sweep, const Side *side) {
+static Extent extent_of(const TiledGroup *tiled, const Side *side) {
   Extent whole = {.start = side->held.low, .length = interval_length(side->held)};
-  int axis = sweep_axis_of(sweep, side->coordinate);
-  if (axis < 0 || sweep->stage.counts[axis] == 1)
+  int axis = tiled_axis_of(tiled, side->coordinate);
+  if (axis < 0 || tiled->stage.counts[axis] == 1)
     return whole;
-  const Cut *cut = &sweep->group->cuts[side->coordinate];
-  long size = sweep->tiling.sizes[axis];
-  long first = side->multiple * (cut->heights.low - slide(sweep, cut));
+  const Cut *cut = &tiled->group->cuts[side->coordinate];
+  long size = tiled->tiling.sizes[axis];
+  long first = side->multiple * (cut->heights.low - slide(tiled, cut));
   long last = side->multiple * (cut->heights.low + size - 1);
   Extent moving = {.axis = axis,
                    .start = MIN(first, last) + side->residual.low,
@@ -46,29 +46,29 @@ static long padded(long length, long element_bytes) {
   return length * element_bytes < LONG_ROW ? length : (lines | 1) * CACHE_LINE / element_bytes;
 }
 
-static void window_lay_out(const Sweep *sweep, const Frame *frame, Window *window) {
-  const Layout *layout = &frame->array->layout;
-  window->array = frame->array->index;
-  window->is_written = frame->is_written;
-  window->is_overwritten = frame->is_overwritten;
+static void window_lay_out(const TiledGroup *tiled, const Footprint *footprint, Window *window) {
+  const Layout *layout = &footprint->array->layout;
+  window->array = footprint->array->index;
+  window->is_written = footprint->is_written;
+  window->is_overwritten = footprint->is_overwritten;
   bool moves = false, moves_innermost = false;
   for (int d = 0; d < layout->rank; d++) {
     Extent *extent = &window->extents[d];
-    *extent = extent_of(sweep, &frame->sides[d]);
-    bool is_row = d > 0 && d == layout->rank - 1 && !frame->array->addressed_at;
+    *extent = extent_of(tiled, &footprint->sides[d]);
+    bool is_row = d > 0 && d == layout->rank - 1 && !footprint->array->addressed_at;
     extent->pitch = is_row ? padded(extent->length, layout->element_bytes) : extent->length;
     moves |= extent->axis > 0;
-    moves_innermost |= extent->axis == sweep->tiling.axis_count - 1;
+    moves_innermost |= extent->axis == tiled->tiling.axis_count - 1;
   }
-  window->buffers = moves_innermost || (moves && !sweep->tiling.saves_buffers) ? 2 : 1;
+  window->buffers = moves_innermost || (moves && !tiled->tiling.saves_buffers) ? 2 : 1;
 }
 
-void sweep_lay_out(Sweep *sweep) {
-  Stage *stage = &sweep->stage;
-  stage->axis_count = sweep->tiling.axis_count;
+void tiled_lay_out(TiledGroup *tiled) {
+  Stage *stage = &tiled->stage;
+  stage->axis_count = tiled->tiling.axis_count;
   for (int axis = 0; axis < stage->axis_count; axis++)
-    stage->counts[axis] = (sweep_heights(sweep, axis) - 1) / sweep->tiling.sizes[axis] + 1;
-  stage->window_count = (int)sweep->group->frames->len;
-  for_each (Frame, frame, sweep->group->frames)
-    window_lay_out(sweep, frame, &stage->windows[frame_index]);
+    stage->counts[axis] = (tiled_heights(tiled, axis) - 1) / tiled->tiling.sizes[axis] + 1;
+  stage->window_count = (int)tiled->group->footprints->len;
+  for_each (Footprint, footprint, tiled->group->footprints)
+    window_lay_out(tiled, footprint, &stage->windows[footprint_index]);
 }

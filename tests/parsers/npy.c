@@ -1,7 +1,7 @@
 /* .npy headers. One that is accepted describes the same array when it is written and read again. */
 #include "target.h"
 
-#include "../../runtime/ooc_npy.h"
+#include "../../runtime/ooc/npy.h"
 
 #include <glib.h>
 

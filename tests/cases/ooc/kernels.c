@@ -177,3 +177,40 @@ void gather(int n, const int where[n], const double from[n], double to[n]) {
   for (int i = 0; i < n; i++)
     to[i] = from[where[i]];
 }
+
+void column_statistics(int n, int m, const double *a, double *mean, double *spread) {
+  for (int j = 1; j < m; j++) {
+    double sum = 0;
+    for (int i = 0; i < n; i++)
+      sum += a[i * m + j];
+    mean[j] = sum / n;
+    sum = 0;
+    for (int i = 0; i < n; i++)
+      sum += (a[i * m + j] - mean[j]) * (a[i * m + j] - mean[j]);
+    spread[j] = sqrt(sum / n);
+  }
+}
+
+double column_means(int n, int m, const double (*a)[m], double mean[m]) {
+  double sum;
+  for (int j = 0; j < m; j++) {
+    sum = 0;
+    for (int i = 0; i < n; i++)
+      sum += a[i][j];
+    mean[j] = sum / n;
+  }
+  return sum;
+}
+
+void bordered(int n, const double a[n + 2][n + 2], double b[n][n]) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      b[i][j] += a[i][j] - a[i + 2][j + 2];
+}
+
+void warm(int steps, int n, int m, float a[n][m]) {
+  for (int t = 0; t < steps; t++)
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < m - 1; j++)
+        a[i][j] = (a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1]) / 4 + (i - j);
+}

@@ -4,7 +4,7 @@
    lexicographic order. Axis 0 counts the passes; a strip is the tiles that agree on axis 1. */
 #pragma once
 
-#include "ooc_npy.h"
+#include "npy.h"
 
 enum {
   MAX_AXES = 7,

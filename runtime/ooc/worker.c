@@ -1,9 +1,5 @@
-/* The thread that computes tiles, while the main one moves data. It lives for the whole run, so
-   that OpenMP keeps its team. */
-#pragma once
+#include "worker.h"
 
-#include "ooc_boxes.h"
-#include "ooc_ranks.h"
 #include <pthread.h>
 #include <semaphore.h>
 
@@ -31,7 +27,7 @@ static void *worker_main(void *unused) {
   return unused;
 }
 
-static void worker_create(void) {
+void worker_create(void) {
   pthread_t thread;
   pthread_attr_t attributes;
   sem_init(&worker.started, 0, 0);
@@ -43,7 +39,7 @@ static void worker_create(void) {
   pthread_attr_destroy(&attributes);
 }
 
-static void worker_start(const Stage *stage, const Tile *tile, const View *views) {
+void worker_start(const Stage *stage, const Tile *tile, const View *views) {
   worker.stage = stage;
   worker.tile = *tile;
   for (int w = 0; w < stage->window_count; w++)
@@ -51,4 +47,4 @@ static void worker_start(const Stage *stage, const Tile *tile, const View *views
   sem_post(&worker.started);
 }
 
-static void worker_finish(void) { semaphore_wait(&worker.finished); }
+void worker_finish(void) { semaphore_wait(&worker.finished); }

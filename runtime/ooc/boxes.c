@@ -1,33 +1,13 @@
-/* Boxes of a window's coordinates, and how they pass between neighbouring tiles. */
-#pragma once
+#include "boxes.h"
 
-#include "ooc_job.h"
-
-typedef struct {
-  int rank;
-  long low[MAX_RANK], high[MAX_RANK]; /* `high` is past the end */
-} Box;
-
-/* A box in memory, in C order. */
-typedef struct {
-  char *bytes;
-  long element_bytes;
-  long low[MAX_RANK], strides[MAX_RANK];
-} View;
-
-enum { ENTERING = -1, LEAVING = 1 };
-
-static long least(long a, long b) { return a < b ? a : b; }
-static long greatest(long a, long b) { return a > b ? a : b; }
-
-static long box_volume(const Box *box) {
+long box_volume(const Box *box) {
   long volume = 1;
   for (int d = 0; d < box->rank; d++)
     volume *= greatest(0, box->high[d] - box->low[d]);
   return volume;
 }
 
-static Box box_meet(Box box, const Box *other) {
+Box box_meet(Box box, const Box *other) {
   for (int d = 0; d < box.rank; d++) {
     box.low[d] = greatest(box.low[d], other->low[d]);
     box.high[d] = least(box.high[d], other->high[d]);
@@ -35,7 +15,7 @@ static Box box_meet(Box box, const Box *other) {
   return box;
 }
 
-static Box window_box(const Window *window, int rank, const Tile *tile) {
+Box window_box(const Window *window, int rank, const Tile *tile) {
   Box box = {.rank = rank};
   for (int d = 0; d < rank; d++) {
     const Extent *extent = &window->extents[d];
@@ -45,9 +25,7 @@ static Box window_box(const Window *window, int rank, const Tile *tile) {
   return box;
 }
 
-/* Keeps the part of a tile's box that its neighbour on one side of an axis has too, or else the
-   part that it has not. No two dimensions move with the same axis. */
-static void box_cut(Box *box, const Window *window, int axis, int side, bool keep_shared) {
+void box_cut(Box *box, const Window *window, int axis, int side, bool keep_shared) {
   for (int d = 0; d < box->rank; d++) {
     const Extent *extent = &window->extents[d];
     if (extent->axis != axis || !extent->step)
@@ -64,14 +42,12 @@ static void box_cut(Box *box, const Window *window, int axis, int side, bool kee
     box->high[0] = box->low[0];
 }
 
-static bool has_neighbour(const Stage *stage, const Tile *tile, int axis, int side) {
+bool has_neighbour(const Stage *stage, const Tile *tile, int axis, int side) {
   return tile->at[axis] + side >= 0 && tile->at[axis] + side < stage->counts[axis];
 }
 
-/* What a tile takes from, or hands to, its neighbour on `axis`; for axis 0, the array's file.
-   Neighbours on inner axes are nearer in time, and so have the first claim. */
-static Box window_piece(const Stage *stage, const Window *window, int rank, const Tile *tile,
-                        int axis, int side) {
+Box window_piece(const Stage *stage, const Window *window, int rank, const Tile *tile, int axis,
+                 int side) {
   Box box = window_box(window, rank, tile);
   for (int inner = axis + 1; inner < stage->axis_count; inner++)
     if (has_neighbour(stage, tile, inner, side))
@@ -90,7 +66,7 @@ static void box_weigh(const Box *box, const long *weights, long *low, long *high
   }
 }
 
-static long floor_quotient(long a, long b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }
+long floor_quotient(long a, long b) { return a / b - (a % b != 0 && (a < 0) != (b < 0)); }
 
 /* Narrows subscript e to what `low <= weights . x < high` allows. */
 static void box_narrow(Box *subscripts, int e, const long *weights, long low, long high) {
@@ -106,8 +82,7 @@ static void box_narrow(Box *subscripts, int e, const long *weights, long low, lo
       least(subscripts->high[e], floor_quotient(slope > 0 ? high : low, slope) + 1);
 }
 
-/* Bounds on the subscripts of the elements in a box. */
-static Box box_subscripts(const Box *box, const Window *window, const Layout *layout) {
+Box box_subscripts(const Box *box, const Window *window, const Layout *layout) {
   Box subscripts = {.rank = box->rank};
   memcpy(subscripts.high, layout->shape, sizeof subscripts.high);
   for (int round = 0; round < box->rank; round++)
@@ -122,10 +97,8 @@ static Box box_subscripts(const Box *box, const Window *window, const Layout *la
   return subscripts;
 }
 
-/* A piece without most of what lies outside the array. The cut depends only on the whole face
-   between two neighbours, so that both agree on it. */
-static Box boundary_piece(const Stage *stage, const Window *window, const Layout *layout,
-                          const Tile *tile, int axis, int side) {
+Box boundary_piece(const Stage *stage, const Window *window, const Layout *layout, const Tile *tile,
+                   int axis, int side) {
   Box face = window_box(window, layout->rank, tile);
   box_cut(&face, window, axis, side, true);
   for (int d = 0; d < face.rank; d++)
@@ -144,8 +117,7 @@ static Box boundary_piece(const Stage *stage, const Window *window, const Layout
   return box_meet(window_piece(stage, window, layout->rank, tile, axis, side), &face);
 }
 
-/* `window` gives the pitches; without one the box is packed. */
-static View view_of(char *bytes, long element_bytes, const Box *box, const Window *window) {
+View view_of(char *bytes, long element_bytes, const Box *box, const Window *window) {
   View view = {.bytes = bytes, .element_bytes = element_bytes};
   for (long d = box->rank - 1, stride = element_bytes; d >= 0; d--) {
     view.low[d] = box->low[d];
@@ -155,15 +127,14 @@ static View view_of(char *bytes, long element_bytes, const Box *box, const Windo
   return view;
 }
 
-static char *view_address(const View *view, int rank, const long *point) {
+char *view_address(const View *view, int rank, const long *point) {
   long offset = 0;
   for (int d = 0; d < rank; d++)
     offset += (point[d] - view->low[d]) * view->strides[d];
   return view->bytes + offset;
 }
 
-/* Steps to the next row of a box, in C or Fortran order. */
-static bool next_row(const Box *box, long *point, bool is_fortran) {
+bool next_row(const Box *box, long *point, bool is_fortran) {
   for (int i = 1; i < box->rank; i++) {
     int d = is_fortran ? i : box->rank - 1 - i;
     if (++point[d] < box->high[d])
@@ -173,7 +144,7 @@ static bool next_row(const Box *box, long *point, bool is_fortran) {
   return false;
 }
 
-static void view_copy(const View *to, const View *from, const Box *box) {
+void view_copy(const View *to, const View *from, const Box *box) {
   if (!box_volume(box))
     return;
   long point[MAX_RANK], last = box->rank - 1;

@@ -1,7 +1,4 @@
-/* --measure: the constants of the cost model on this machine, as the JSON that --costs reads. */
-#pragma once
-
-#include "ooc_pass.h"
+#include "measure.h"
 
 enum {
   SAMPLE_ROWS = 2048,
@@ -45,7 +42,7 @@ static void measure_disk(const Job *job) {
 /* The time of one message between ranks 0 and 1. */
 static double time_message(long size) {
   char *bytes = allocate(size);
-  ranks_meet();
+  ranks_barrier();
   double start = seconds_now();
   for (int i = 0; my_rank < 2 && i < 2 * ROUND_TRIPS; i++) {
     if (i % 2 == my_rank)
@@ -61,7 +58,7 @@ static double time_message(long size) {
 /* Computes the middle tile of the first stage, on its inputs. */
 static double time_iteration(const Job *job) {
   const Stage *stage = job->stages;
-  Holder *holders = allocate(stage->window_count * (long)sizeof(Holder));
+  Buffers *windows = allocate(stage->window_count * (long)sizeof(Buffers));
   View views[MAX_WINDOWS];
   Tile tile = {0};
   for (int axis = 1; axis < stage->axis_count; axis++)
@@ -69,21 +66,21 @@ static double time_iteration(const Job *job) {
   for (int w = 0; w < stage->window_count; w++) {
     Window whole = stage->windows[w];
     whole.is_written = whole.is_overwritten = false;
-    holder_open(&holders[w], job, stage, &whole, 0);
-    holder_load(&holders[w], &tile, false);
-    views[w] = holder_view(&holders[w], holders[w].spare, &tile);
+    buffers_open(&windows[w], job, stage, &whole, 0);
+    buffers_load(&windows[w], &tile, false);
+    views[w] = buffers_view(&windows[w], windows[w].spare, &tile);
   }
   double start = seconds_now();
   worker_start(stage, &tile, views);
   worker_finish();
   double seconds = seconds_now() - start;
   for (int w = 0; w < stage->window_count; w++)
-    holder_close(&holders[w]);
-  free(holders);
+    buffers_close(&windows[w]);
+  free(windows);
   return seconds / (stage->tile_iterations + 1);
 }
 
-static void measure(const Job *job) {
+void measure(const Job *job) {
   double iteration_seconds = time_iteration(job);
   double latency = rank_count > 1 ? time_message(1) : 0;
   double large = rank_count > 1 ? time_message(LARGE_MESSAGE) : 0;
@@ -95,6 +92,6 @@ static void measure(const Job *job) {
     printf(",\n  \"message_seconds\": %.3g,\n  \"network_bytes_per_second\": %.3g", latency,
            LARGE_MESSAGE / large);
   puts("\n}");
-  if (access(work_path(job, "checkpoint").text, F_OK) != 0)
+  if (access(work_path(job, CHECKPOINT_NAME).text, F_OK) != 0)
     folder_remove(job);
 }

@@ -1,20 +1,11 @@
-/* Failure, memory, time, and the counts of what was moved. */
-#pragma once
+#include "system.h"
 
-#include "ooc_job.h"
-#include <stdarg.h>
-#include <time.h>
-#ifdef OOC_MPI
-#include <mpi.h>
-#endif
+Traffic traffic;
+const char *advice_on_failure = "";
 
-static Traffic traffic;
-static const char *advice_on_failure = "";
+const char *line_eraser(void) { return isatty(STDERR_FILENO) ? "\r\033[K" : ""; }
 
-/* Removes the progress bar. */
-static const char *line_eraser(void) { return isatty(STDERR_FILENO) ? "\r\033[K" : ""; }
-
-__attribute__((noreturn, format(printf, 1, 2))) static void die(const char *format, ...) {
+void die(const char *format, ...) {
   char message[2 * PATH_MAX];
   va_list arguments;
   va_start(arguments, format);
@@ -27,24 +18,19 @@ __attribute__((noreturn, format(printf, 1, 2))) static void die(const char *form
   _exit(1);
 }
 
-/* Dies of errno unless `worked`. */
-static void check_call(bool worked, const char *verb, const char *path) {
+void check_call(bool worked, const char *verb, const char *path) {
   if (!worked)
     die("cannot %s %s: %s", verb, path, strerror(errno));
 }
 
-static void *allocate(long bytes) {
+void *allocate(long bytes) {
   void *memory;
   if (posix_memalign(&memory, BLOCK, bytes + 1) != 0)
     die("out of memory: %ld bytes were refused", bytes);
   return memory;
 }
 
-typedef struct {
-  char text[PATH_MAX];
-} Path;
-
-__attribute__((format(printf, 1, 2))) static Path path_of(const char *format, ...) {
+Path path_of(const char *format, ...) {
   Path path;
   va_list arguments;
   va_start(arguments, format);
@@ -55,7 +41,7 @@ __attribute__((format(printf, 1, 2))) static Path path_of(const char *format, ..
   return path;
 }
 
-static double seconds_now(void) {
+double seconds_now(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;

@@ -1,9 +1,6 @@
-/* The processes of a run: MPI's ranks, or just this one. Only the main thread calls MPI. */
-#pragma once
+#include "ranks.h"
 
-#include "ooc_system.h"
-
-static int my_rank = 0, rank_count = 1;
+int my_rank = 0, rank_count = 1;
 
 #ifdef OOC_MPI
 #ifdef _OPENMP
@@ -13,13 +10,14 @@ static int my_rank = 0, rank_count = 1;
 enum { MESSAGE_LIMIT = 1 << 30, POLL_MICROSECONDS = 100 };
 
 static int ranks_on_this_machine;
+
 static struct {
   char *bytes;
   MPI_Request *requests;
   int count;
 } outbox;
 
-static void ranks_start(void) {
+void ranks_start(void) {
   int provided;
   MPI_Comm machine;
   MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
@@ -30,10 +28,9 @@ static void ranks_start(void) {
   MPI_Comm_free(&machine);
 }
 
-static void ranks_end(void) { MPI_Finalize(); }
+void ranks_end(void) { MPI_Finalize(); }
 
-/* Ranks on one machine share its cores. */
-static void ranks_limit_threads(void) {
+void ranks_limit_threads(void) {
 #ifdef _OPENMP
   long share = sysconf(_SC_NPROCESSORS_ONLN) / ranks_on_this_machine;
   if (!getenv("OMP_NUM_THREADS") && share < omp_get_max_threads())
@@ -49,18 +46,15 @@ static void ranks_await(MPI_Request *request) {
       usleep(POLL_MICROSECONDS);
 }
 
-/* Also a barrier. */
-static void ranks_add(double *values, int count) {
+void ranks_add(double *values, int count) {
   MPI_Request request;
   MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD, &request);
   ranks_await(&request);
 }
 
-static void ranks_broadcast(void *bytes, int size) {
-  MPI_Bcast(bytes, size, MPI_BYTE, 0, MPI_COMM_WORLD);
-}
+void ranks_broadcast(void *bytes, int size) { MPI_Bcast(bytes, size, MPI_BYTE, 0, MPI_COMM_WORLD); }
 
-static void ranks_finish_send(void) {
+void ranks_finish_send(void) {
   for (int i = 0; i < outbox.count; i++)
     ranks_await(&outbox.requests[i]);
   free(outbox.bytes);
@@ -72,8 +66,7 @@ static int message_part(long remaining) {
   return remaining < MESSAGE_LIMIT ? (int)remaining : MESSAGE_LIMIT;
 }
 
-/* Starts a send, and frees `bytes` when it has finished. */
-static void ranks_send(int rank, char *bytes, long size) {
+void ranks_send(int rank, char *bytes, long size) {
   ranks_finish_send();
   outbox.bytes = bytes;
   outbox.requests = allocate((size / MESSAGE_LIMIT + 1) * (long)sizeof(MPI_Request));
@@ -84,7 +77,7 @@ static void ranks_send(int rank, char *bytes, long size) {
   traffic.message_bytes += (double)size;
 }
 
-static void ranks_receive(int rank, char *bytes, long size) {
+void ranks_receive(int rank, char *bytes, long size) {
   for (long received = 0; received < size; received += MESSAGE_LIMIT) {
     MPI_Request request;
     MPI_Irecv(bytes + received, message_part(size - received), MPI_BYTE, rank, 0, MPI_COMM_WORLD,
@@ -93,21 +86,21 @@ static void ranks_receive(int rank, char *bytes, long size) {
   }
 }
 #else
-#define ranks_start() ((void)0)
-#define ranks_end() ((void)0)
-#define ranks_limit_threads() ((void)0)
-#define ranks_add(values, count) ((void)(values))
-#define ranks_broadcast(bytes, size) ((void)0)
-#define ranks_finish_send() ((void)0)
-#define ranks_send(rank, bytes, size) free(bytes)
-#define ranks_receive(rank, bytes, size) ((void)0)
+#define UNUSED __attribute__((unused))
+void ranks_start(void) {}
+void ranks_end(void) {}
+void ranks_limit_threads(void) {}
+void ranks_add(double *values UNUSED, int count UNUSED) {}
+void ranks_broadcast(void *bytes UNUSED, int size UNUSED) {}
+void ranks_finish_send(void) {}
+void ranks_send(int rank UNUSED, char *bytes, long size UNUSED) { free(bytes); }
+void ranks_receive(int rank UNUSED, char *bytes UNUSED, long size UNUSED) {}
 #endif
 
-/* Waits for all ranks, and tells whether any of them says yes. */
-static bool ranks_any(bool mine) {
+bool ranks_any(bool mine) {
   double votes = mine;
   ranks_add(&votes, 1);
   return votes > 0;
 }
 
-static void ranks_meet(void) { ranks_any(false); }
+void ranks_barrier(void) { ranks_any(false); }

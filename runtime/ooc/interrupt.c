@@ -1,10 +1,8 @@
-/* Ctrl-C, SIGTERM and SIGHUP. The working files stay only if a checkpoint makes them worth keeping.
-   The main thread alone creates files, so the handler runs there; it allocates nothing. */
-#pragma once
+#include "interrupt.h"
 
-#include "ooc_folder.h"
 #include <pthread.h>
 #include <signal.h>
+#include <sys/file.h>
 
 enum { INTERRUPTION_LOCK_ATTEMPTS = 50 };
 
@@ -48,11 +46,11 @@ static void on_interruption(int number) {
   raise(number);
 }
 
-static void interruption_expect(const Job *job) {
+void interruption_expect(const Job *job) {
   interruption.main_thread = pthread_self();
   interruption.work = work_path(job, "");
   interruption.lock = work_path(job, "lock");
-  interruption.checkpoint = work_path(job, "checkpoint");
+  interruption.checkpoint = work_path(job, CHECKPOINT_NAME);
   interruption.advice = path_of("%sloopwright: interrupted\nThe same command resumes from the "
                                 "checkpoint in %s; delete that folder to give up.\n",
                                 line_eraser(), interruption.work.text);

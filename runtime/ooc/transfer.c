@@ -1,9 +1,5 @@
-/* Moves a box between memory and a file. The box is cut into runs that are contiguous in the file,
-   neighbouring runs make one call, and several threads keep the disk's queue full. */
-#pragma once
+#include "transfer.h"
 
-#include "ooc_copy.h"
-#include "ooc_files.h"
 #include <pthread.h>
 
 typedef struct {
@@ -103,6 +99,8 @@ static void transfer_call(const Transfer *transfer, Cursor cursor, long end, cha
   staging += start % BLOCK;
   if (!transfer->writes)
     file_read(transfer->file, staging, start, end - start, counts);
+  if (transfer->file->is_swapped)
+    swap_elements(staging, (end - start) / bytes, bytes);
   for (Run run; (run = cursor_take(transfer, &cursor, end)).count;) {
     char *staged = staging + (run.offset - start);
     if (transfer->writes)
@@ -158,8 +156,8 @@ static bool transfer_join_rows(Transfer *transfer) {
   return true;
 }
 
-static void transfer_box(const File *file, const Window *window, const View *view, const Box *box,
-                         bool writes) {
+void transfer_box(const File *file, const Window *window, const View *view, const Box *box,
+                  bool writes) {
   Transfer transfer = {.file = file,
                        .writes = writes,
                        .layout = file->layout,
@@ -189,8 +187,7 @@ static void transfer_box(const File *file, const Window *window, const View *vie
     pthread_join(helpers[--started], NULL);
 }
 
-/* Moves the next `size` bytes of a file that is a plain sequence of them. */
-static void transfer_bytes(File *file, char *bytes, long size, bool writes) {
+void transfer_bytes(File *file, char *bytes, long size, bool writes) {
   Box box = {.rank = 1, .high = {size}};
   View view = view_of(bytes, 1, &box, NULL);
   file->layout = (Layout){.element_bytes = 1, .rank = 1, .shape = {size}};

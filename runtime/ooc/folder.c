@@ -1,33 +1,18 @@
-/* The output folder: working files, checkpoints and results.
+#include "folder.h"
 
-   A pass reads one version of an array and writes the next to another file, so whatever was written
-   after the last checkpoint can be written again. Results are the last versions, renamed. */
-#pragma once
-
-#include "ooc_files.h"
-#include "ooc_ranks.h"
 #include <dirent.h>
 #include <sys/file.h>
 #include <sys/statvfs.h>
 
-enum { CHECKPOINT_VERSION = 1, LOCK_ATTEMPTS = 300, LOCK_PAUSE_MICROSECONDS = 10000 };
-
-typedef struct {
-  long pass;  /* counted through all stages; past the last, only renaming is left */
-  long strip; /* the first that is not done */
-  long slot;  /* of the spill that holds its boundary */
-} Position;
-
-static Path work_path(const Job *job, const char *name) {
+Path work_path(const Job *job, const char *name) {
   return path_of("%s/" WORK_FOLDER "/%s", job->folder, name);
 }
 
-/* Versions count from 1, and take turns in two files. */
-static Path version_path(const Job *job, int array, long version) {
+Path version_path(const Job *job, int array, long version) {
   return work_path(job, path_of("%s.%ld", job->arrays[array].name, version % 2).text);
 }
 
-static Path result_path(const Job *job, int array) {
+Path result_path(const Job *job, int array) {
   return path_of("%s/%s.npy", job->folder, job->arrays[array].name);
 }
 
@@ -40,14 +25,13 @@ static long last_version(const Job *job, int array) {
   return versions;
 }
 
-static Layout version_layout(const Job *job, int array, long version) {
+Layout version_layout(const Job *job, int array, long version) {
   Layout layout = job->arrays[array].layout;
   layout.is_fortran ^= job->arrays[array].turns_working_files && version < last_version(job, array);
   return layout;
 }
 
-/* A file of another order than was planned for is slower, but right. */
-static NpyFile input_examine(const JobArray *array) {
+NpyFile input_examine(const JobArray *array) {
   NpyFile file;
   if (!npy_read(array->path, &file) || !npy_matches(&file, &array->stored, array->name))
     die("%s %s", array->path, file.cause);
@@ -62,7 +46,7 @@ static bool same_file(const char *first, const char *second) {
          a.st_ino == b.st_ino;
 }
 
-static void folder_protect_input(const Job *job, const char *input) {
+void folder_protect_input(const Job *job, const char *input) {
   char real[PATH_MAX];
   check_call(realpath(input, real) != NULL, "find", input);
   if (same_file(path_of("%.*s", (int)(strrchr(real, '/') - real), real).text,
@@ -76,8 +60,7 @@ static void folder_protect_input(const Job *job, const char *input) {
           job->arrays[a].name);
 }
 
-/* Any write to a file changes its ctime, which no program can set back. */
-static unsigned long inputs_signature(const Job *job) {
+unsigned long inputs_signature(const Job *job) {
   unsigned long hash = 0xcbf29ce484222325;
   for (int a = 0; a < job->array_count; a++) {
     struct stat status = {0};
@@ -91,7 +74,7 @@ static unsigned long inputs_signature(const Job *job) {
   return hash;
 }
 
-static void folder_create(const Job *job) {
+void folder_create(const Job *job) {
   Path path = work_path(job, "");
   for (char *slash = path.text; (slash = strchr(slash + 1, '/'));) {
     *slash = 0;
@@ -100,11 +83,11 @@ static void folder_create(const Job *job) {
   }
 }
 
-static int folder_lock_descriptor = -1;
+enum { LOCK_ATTEMPTS = 300 };
 
-/* Rank 0 waits until it is alone. Then all ranks share the lock until they end, so that none left
-   over from a killed run can write behind a later one. File systems without locks are let be. */
-static void folder_lock(const Job *job) {
+int folder_lock_descriptor = -1;
+
+void folder_lock(const Job *job) {
   Path path = work_path(job, "lock");
   int descriptor = open(path.text, O_RDWR | O_CREAT, 0666), attempts = 0;
   check_call(descriptor >= 0, "create", path.text);
@@ -121,8 +104,7 @@ static void folder_lock(const Job *job) {
   folder_lock_descriptor = descriptor;
 }
 
-/* These two are safe in a signal handler, which readdir is not. */
-static void remove_working_files(const char *path) {
+void remove_working_files(const char *path) {
   _Alignas(struct dirent64) char entries[BLOCK];
   int folder = open(path, O_RDONLY | O_DIRECTORY);
   for (long size; (size = getdents64(folder, entries, sizeof entries)) > 0;)
@@ -135,7 +117,7 @@ static void remove_working_files(const char *path) {
   close(folder);
 }
 
-static void remove_emptied_folder(const char *path) {
+void remove_emptied_folder(const char *path) {
   int folder = open(path, O_RDONLY | O_DIRECTORY);
   unlinkat(folder, PROGRAM_NAME, 0);
   unlinkat(folder, "lock", 0);
@@ -145,39 +127,34 @@ static void remove_emptied_folder(const char *path) {
 
 /* The checkpoint goes first: without it the other files mean nothing. */
 static void folder_empty(const Job *job) {
-  Path path = work_path(job, ""), checkpoint = work_path(job, "checkpoint");
+  Path path = work_path(job, ""), checkpoint = work_path(job, CHECKPOINT_NAME);
   check_call(unlink(checkpoint.text) == 0 || errno == ENOENT, "remove", checkpoint.text);
   path_sync(path.text);
   remove_working_files(path.text);
 }
 
-static void folder_remove(const Job *job) {
+void folder_remove(const Job *job) {
   folder_empty(job);
   remove_emptied_folder(work_path(job, "").text);
 }
 
-static void checkpoint_write(const Job *job, unsigned long signature, Position position) {
+void checkpoint_write(const Job *job, unsigned long signature, Progress progress) {
   Path draft = work_path(job, "checkpoint-draft"), folder = work_path(job, "");
   FILE *file = fopen(draft.text, "w");
   check_call(file != NULL, "create", draft.text);
-  fprintf(file, "loopwright checkpoint %d\nplan %s\ninputs %lx\npass %ld strip %ld slot %ld\n",
-          CHECKPOINT_VERSION, job->fingerprint, signature, position.pass, position.strip,
-          position.slot);
+  Checkpoint checkpoint = {.signature = signature, .progress = progress};
+  char text[CHECKPOINT_SIZE];
+  snprintf(checkpoint.fingerprint, sizeof checkpoint.fingerprint, "%s", job->fingerprint);
+  fputs(checkpoint_format(&checkpoint, text), file);
   check_call(fflush(file) == 0 && fsync(fileno(file)) == 0 && fclose(file) == 0, "write",
              draft.text);
   path_sync(folder.text);
-  check_call(rename(draft.text, work_path(job, "checkpoint").text) == 0, "rename", draft.text);
+  check_call(rename(draft.text, work_path(job, CHECKPOINT_NAME).text) == 0, "rename", draft.text);
   path_sync(folder.text);
 }
 
-static long checkpoint_number(const char *text, const char *key, int base) {
-  const char *found = strstr(text, key);
-  return found ? (long)strtoul(found + strlen(key), NULL, base) : -1;
-}
-
-/* False if there is none. */
-static bool checkpoint_read(const Job *job, unsigned long signature, Position *position) {
-  Path path = work_path(job, "checkpoint");
+bool checkpoint_read(const Job *job, unsigned long signature, Progress *progress) {
+  Path path = work_path(job, CHECKPOINT_NAME);
   char text[BLOCK];
   FILE *file = fopen(path.text, "r");
   check_call(file || errno == ENOENT, "read", path.text);
@@ -185,17 +162,15 @@ static bool checkpoint_read(const Job *job, unsigned long signature, Position *p
     return false;
   text[fread(text, 1, sizeof text - 1, file)] = 0;
   fclose(file);
-  *position =
-      (Position){checkpoint_number(text, "\npass ", 10), checkpoint_number(text, " strip ", 10),
-                 checkpoint_number(text, " slot ", 10)};
+  Checkpoint checkpoint;
   const char *cause = NULL;
-  if (checkpoint_number(text, "loopwright checkpoint ", 10) != CHECKPOINT_VERSION ||
-      position->pass < 0 || position->strip < 0 || position->slot < 0)
+  if (!checkpoint_parse(&checkpoint, text))
     cause = "whose checkpoint is damaged or of another version";
-  else if (!strstr(text, job->fingerprint))
+  else if (strcmp(checkpoint.fingerprint, job->fingerprint) != 0)
     cause = "and the plan has changed since (the code, an argument or an option)";
-  else if (checkpoint_number(text, "\ninputs ", 16) != (long)signature)
+  else if (checkpoint.signature != signature)
     cause = "and an input has changed since";
+  *progress = checkpoint.progress;
   if (cause)
     die("%s holds an unfinished run, %s; --restart discards it", job->folder, cause);
   return true;
@@ -236,7 +211,7 @@ static void version_create(const Job *job, int array, long version) {
   close(descriptor);
 }
 
-static void folder_start_afresh(const Job *job) {
+void folder_start_afresh(const Job *job) {
   folder_empty(job);
   folder_check_space(job);
   for (int a = 0; a < job->array_count; a++)
@@ -244,8 +219,7 @@ static void folder_start_afresh(const Job *job) {
       version_create(job, a, version);
 }
 
-/* A result whose working file has gone was renamed before an interruption. */
-static void folder_publish(const Job *job) {
+void folder_publish(const Job *job) {
   for (int a = 0; a < job->array_count; a++) {
     Path from = version_path(job, a, last_version(job, a)), to = result_path(job, a);
     check_call(!job->arrays[a].is_result || rename(from.text, to.text) == 0 ||

@@ -1,40 +1,12 @@
-/* Array files: NumPy's .npy format, versions 1 to 3, and raw binary. The planner reads this too. */
-#pragma once
-
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum { MAX_RANK = 6, NPY_HEADER_LIMIT = 1 << 16, NPY_CAUSE_SIZE = 400, NPY_TEXT_SIZE = 160 };
+#include "npy.h"
 
 #define NPY_MAGIC "\x93NUMPY"
+
 #define NPY_NATIVE_ORDER (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? '<' : '>')
-
-typedef struct {
-  char kind; /* NumPy's letter: f, i, u, b or c */
-  long element_bytes;
-  int rank;
-  long shape[MAX_RANK];
-  bool is_fortran;
-} Layout;
-
-typedef struct {
-  Layout layout; /* all zero for a raw file */
-  bool is_raw;
-  long data_offset, data_bytes;
-  char cause[NPY_CAUSE_SIZE]; /* of a failure; it follows the path in a sentence */
-} NpyFile;
 
 #define NPY_FAIL(file, ...) (snprintf((file)->cause, NPY_CAUSE_SIZE, __VA_ARGS__), false)
 
-/* LONG_MAX if it is too large to count. */
-static inline long layout_bytes(const Layout *layout) {
+long layout_bytes(const Layout *layout) {
   long bytes = layout->element_bytes;
   for (int d = 0; d < layout->rank; d++)
     if (__builtin_mul_overflow(bytes, layout->shape[d], &bytes))
@@ -42,8 +14,7 @@ static inline long layout_bytes(const Layout *layout) {
   return bytes;
 }
 
-/* "(3, 4)", as Python writes it. */
-static inline char *layout_shape_text(const Layout *layout, char text[NPY_TEXT_SIZE]) {
+char *layout_shape_text(const Layout *layout, char text[NPY_TEXT_SIZE]) {
   int length = snprintf(text, NPY_TEXT_SIZE, "(");
   for (int d = 0; d < layout->rank; d++)
     length +=
@@ -52,7 +23,7 @@ static inline char *layout_shape_text(const Layout *layout, char text[NPY_TEXT_S
   return text;
 }
 
-static inline char *layout_type_text(const Layout *layout, char text[NPY_TEXT_SIZE]) {
+char *layout_type_text(const Layout *layout, char text[NPY_TEXT_SIZE]) {
   const char *name = layout->kind == 'f'   ? "float"
                      : layout->kind == 'i' ? "int"
                      : layout->kind == 'u' ? "uint"
@@ -77,8 +48,7 @@ static inline bool npy_parse_type(NpyFile *file, const char *text) {
   if (!end || *end != text[0] || file->layout.element_bytes < 1 || file->layout.element_bytes > 32)
     return NPY_FAIL(file, "does not hold plain numbers");
   file->layout.kind = text[2];
-  if (strchr("<>", text[1]) && text[1] != NPY_NATIVE_ORDER && file->layout.element_bytes > 1)
-    return NPY_FAIL(file, "has another byte order than this machine");
+  file->is_swapped = strchr("<>", text[1]) && text[1] != NPY_NATIVE_ORDER;
   return true;
 }
 
@@ -97,8 +67,7 @@ static inline bool npy_parse_shape(NpyFile *file, const char *text) {
   return true;
 }
 
-/* `start` holds the file's first `length` bytes, and has room for one more. */
-static inline bool npy_parse(NpyFile *file, char *start, long length) {
+bool npy_parse(NpyFile *file, char *start, long length) {
   const unsigned char *bytes = (const unsigned char *)start;
   if (length < 12)
     return NPY_FAIL(file, "is truncated: it ends in its header");
@@ -127,8 +96,7 @@ static inline bool npy_parse(NpyFile *file, char *start, long length) {
   return true;
 }
 
-/* A file is raw unless it starts as .npy files do, or has NumPy's suffix. */
-static inline bool npy_read(const char *path, NpyFile *file) {
+bool npy_read(const char *path, NpyFile *file) {
   *file = (NpyFile){0};
   struct stat status;
   if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
@@ -151,9 +119,7 @@ static inline bool npy_read(const char *path, NpyFile *file) {
   return file->is_raw || NPY_FAIL(file, "is not in the .npy format");
 }
 
-/* Whether the file holds the array `name`, of the `wanted` type and shape, in either order. A raw
-   or one-dimensional file of the right length is taken to be in C order. */
-static inline bool npy_matches(NpyFile *file, const Layout *wanted, const char *name) {
+bool npy_matches(NpyFile *file, const Layout *wanted, const char *name) {
   const Layout *found = &file->layout;
   char ours[NPY_TEXT_SIZE], theirs[NPY_TEXT_SIZE];
   if (file->is_raw)
@@ -171,8 +137,7 @@ static inline bool npy_matches(NpyFile *file, const Layout *wanted, const char *
                   name, layout_shape_text(wanted, ours));
 }
 
-/* Fills `size` bytes, a multiple of 64, with a header of version 1. */
-static inline void npy_format_header(const Layout *layout, char *header, int size) {
+void npy_format_header(const Layout *layout, char *header, int size) {
   char shape[NPY_TEXT_SIZE];
   memcpy(header, (char[]){'\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0}, 8);
   header[8] = (char)((size - 10) % 256);

@@ -1,30 +1,8 @@
-/* Reads and writes at an offset: through MPI-IO, or past the page cache with direct I/O. Both take
-   a buffer whose address is congruent to the offset modulo BLOCK, in whole blocks of memory. */
-#pragma once
+#include "files.h"
 
-#include "ooc_boxes.h"
-#include "ooc_system.h"
-
-typedef enum { FILE_READ, FILE_WRITE, FILE_CREATE } FileMode;
-
-typedef struct {
-  Path path;
-  Layout layout;
-  long data_offset;
-  bool is_open;
-#ifdef OOC_MPI
-  MPI_File handle;
-#else
-  int direct, cached;
-#endif
-} File;
-
-static long block_floor(long offset) { return offset / BLOCK * BLOCK; }
-static long block_ceiling(long offset) { return block_floor(offset + BLOCK - 1); }
+long block_floor(long offset) { return offset / BLOCK * BLOCK; }
 
 #ifdef OOC_MPI
-enum { IO_THREADS = 1 };
-
 static void check_mpi(int code, const char *verb, const File *file) {
   char cause[MPI_MAX_ERROR_STRING];
   int length;
@@ -32,8 +10,7 @@ static void check_mpi(int code, const char *verb, const File *file) {
     die("cannot %s %s: %s", verb, file->path.text, cause);
 }
 
-/* All ranks open, sync and close a shared file together. */
-static void file_open(File *file, FileMode mode, bool is_shared) {
+void file_open(File *file, FileMode mode, bool is_shared) {
   int flags = mode == FILE_READ ? MPI_MODE_RDONLY : MPI_MODE_WRONLY;
   /* Given a name with a colon, ROMIO would take the first part for a file system's. */
   if (strchr(file->path.text, ':'))
@@ -45,7 +22,7 @@ static void file_open(File *file, FileMode mode, bool is_shared) {
   file->is_open = true;
 }
 
-static void file_read(const File *file, char *bytes, long offset, long size, Traffic *counts) {
+void file_read(const File *file, char *bytes, long offset, long size, Traffic *counts) {
   MPI_Status status;
   int moved;
   check_mpi(MPI_File_read_at(file->handle, offset, bytes, (int)size, MPI_BYTE, &status), "read",
@@ -56,8 +33,7 @@ static void file_read(const File *file, char *bytes, long offset, long size, Tra
   counts->bytes_read += (double)size;
 }
 
-static void file_write(const File *file, const char *bytes, long offset, long size,
-                       Traffic *counts) {
+void file_write(const File *file, const char *bytes, long offset, long size, Traffic *counts) {
   MPI_Status status;
   int moved;
   check_mpi(MPI_File_write_at(file->handle, offset, bytes, (int)size, MPI_BYTE, &status), "write",
@@ -68,17 +44,17 @@ static void file_write(const File *file, const char *bytes, long offset, long si
   counts->bytes_written += (double)size;
 }
 
-static void file_sync(const File *file) { check_mpi(MPI_File_sync(file->handle), "sync", file); }
+void file_sync(const File *file) { check_mpi(MPI_File_sync(file->handle), "sync", file); }
 
-static void file_close(File *file) {
+void file_close(File *file) {
   if (file->is_open)
     check_mpi(MPI_File_close(&file->handle), "close", file);
   file->is_open = false;
 }
 #else
-enum { IO_THREADS = 4 };
+static long block_ceiling(long offset) { return block_floor(offset + BLOCK - 1); }
 
-static void file_open(File *file, FileMode mode, bool is_shared __attribute__((unused))) {
+void file_open(File *file, FileMode mode, bool is_shared __attribute__((unused))) {
   int flags = mode == FILE_READ ? O_RDONLY : O_WRONLY;
   file->cached = open(file->path.text, mode == FILE_CREATE ? flags | O_CREAT : flags, 0666);
   check_call(file->cached >= 0, "open", file->path.text);
@@ -89,7 +65,7 @@ static void file_open(File *file, FileMode mode, bool is_shared __attribute__((u
   file->is_open = true;
 }
 
-static void file_read(const File *file, char *bytes, long offset, long size, Traffic *counts) {
+void file_read(const File *file, char *bytes, long offset, long size, Traffic *counts) {
   long end = offset + size;
   for (long at = block_floor(offset), moved; at < end; at += moved) {
     moved = pread(file->direct, bytes + (at - offset), block_ceiling(end) - at, at);
@@ -112,8 +88,7 @@ static void write_part(const File *file, int descriptor, const char *bytes, long
 }
 
 /* The pages at either end are shared with other writes, and so go through the cache. */
-static void file_write(const File *file, const char *bytes, long offset, long size,
-                       Traffic *counts) {
+void file_write(const File *file, const char *bytes, long offset, long size, Traffic *counts) {
   long page = sysconf(_SC_PAGESIZE), end = offset + size;
   long first = size < SHORT_WRITE ? end : (offset + page - 1) / page * page;
   long last = greatest(first, end / page * page);
@@ -122,20 +97,19 @@ static void file_write(const File *file, const char *bytes, long offset, long si
   write_part(file, file->cached, bytes + (last - offset), last, end, counts);
 }
 
-static void file_sync(const File *file) {
+void file_sync(const File *file) {
   check_call(fdatasync(file->cached) == 0, "sync", file->path.text);
   posix_fadvise(file->cached, 0, 0, POSIX_FADV_DONTNEED);
 }
 
-static void file_close(File *file) {
+void file_close(File *file) {
   if (file->is_open)
     check_call(close(file->direct) == 0 && close(file->cached) == 0, "close", file->path.text);
   file->is_open = false;
 }
 #endif
 
-/* Makes a file's contents, or a folder's entries, survive a loss of power. */
-static void path_sync(const char *path) {
+void path_sync(const char *path) {
   int descriptor = open(path, O_RDONLY);
   check_call(descriptor >= 0 && fsync(descriptor) == 0, "sync", path);
   close(descriptor);
