@@ -5,6 +5,7 @@ may give a warning that the original does not. Comments in a case ask for more:
 
     // expect: parallel    the output has an OpenMP parallel construct that the input lacks,
                            and its new loops really run
+    // expect: LINE: WORDS the summary has these words for the region that starts on that line
     // loop: KIND          `explain` gives this kind to the loop on that line;
                            "not parallel" stands for sequential or unknown
     // rebuild: FLAGS      the same output is still right when built with these flags
@@ -70,7 +71,9 @@ class Cases(CommandTest):
     def assert_case(self, case):
         text = case.read_text()
         optimized = self.folder / "optimized.c"
-        self.loopwright("opt", case, "-o", optimized, env=ISL_REPORTS)
+        summary = self.loopwright("opt", case, "-o", optimized, env=ISL_REPORTS).stderr
+        for line, words in re.findall(r"// expect: (\d+): (.+)", text):
+            self.assertRegex(summary, rf"{case.name}:{line}:\d+: .*{words}")
         self.assert_same_results(case, optimized, BUILDS, [])
         for flags in re.findall(r"// rebuild: (.+)", text):
             self.assert_same_results(case, optimized, BUILDS[:1], shlex.split(flags))

@@ -2,6 +2,7 @@
    nest that cannot is searched for smaller ones. */
 #include "driver/regions.h"
 #include "codegen/arithmetic.h"
+#include "frontend/openmp.h"
 #include "tactics/strategies.h"
 
 enum { MAX_NESTS = 8, MAX_REGION_BYTES = 6000 };
@@ -13,6 +14,7 @@ typedef struct {
   Steering *steering;
   GPtrArray *regions;
   bool only_marked; /* the function has `#pragma scop` */
+  bool is_in_team;  /* of the user's own OpenMP threads */
 } Search;
 
 static void region_free(Region *region) {
@@ -63,7 +65,7 @@ static bool has_threads(const Plan *plan) {
 
 static bool hides_loops(const Scop *scop) {
   for_each (Statement, statement, scop->statements)
-    if (statement->is_box && node_contains_loop(statement->node))
+    if (statement->is_shared || (statement->is_box && node_contains_loop(statement->node)))
       return true;
   return false;
 }
@@ -120,7 +122,9 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
     return NULL;
   }
   g_autofree char *description = plan_description(plan);
-  Patch *patch = region_patch(plan, description, &reason);
+  if (search->is_in_team ? !plan_improves_locality(plan) : !plan_outdoes_openmp(plan))
+    reason = "its own OpenMP threads do as well";
+  Patch *patch = reason ? NULL : region_patch(plan, description, &reason);
   gsize recorded = strlen(steering_script(search->steering));
   steering_note_generated(search->steering, plan, course, patch ? NULL : reason);
   if (!patch)
@@ -197,11 +201,41 @@ static void search_block(Search *search, const Node *block) {
   }
 }
 
+/* New loops may replace a whole construct, or run within each of its threads. */
+static void search_openmp(Search *search, const Node *node, const char *reason) {
+  const Source *source = search->source;
+  bool may_replace = !search->is_in_team &&
+                     openmp_place_inside(source, node, OPENMP_OUTSIDE) != OPENMP_UNMODELLED &&
+                     (!search->only_marked || source_span_meets(source, SPAN_SCOP, node, true));
+  g_autofree char *failure = may_replace ? attempt(search, node, node) : g_strdup(reason);
+  if (!failure)
+    return;
+  leave_alone(search, node, node, failure);
+  g_autoptr(Arena) arena = arena_new();
+  OpenmpConstruct construct = source_openmp_before(source, node, arena);
+  if (!(construct.is_parallel || construct.is_for) || construct.is_simd ||
+      construct.restricts_names)
+    return;
+  for (int d = 1; d < construct.collapse && node->kind == NODE_LOOP; d++)
+    node = loop_nested_in(node);
+  Search inside = *search;
+  inside.is_in_team = true;
+  inside.tactics.enabled &= ~TACTIC_THREAD;
+  if (node->kind == NODE_BLOCK && !construct.is_for)
+    search_block(&inside, node);
+  else if (node->kind == NODE_LOOP)
+    search_inside(&inside, node);
+}
+
 static void search_in(Search *search, const Node *node) {
   if (!node || !node_is_statement(node) || !node_contains_loop(node))
     return;
   const char *reason = exclusion(search, node);
-  if (reason)
+  if (reason && node->file == search->source->file &&
+      source_pragma_before(search->source, node) == PRAGMA_THREADS &&
+      !source_span_meets(search->source, SPAN_GENERATED, node, false))
+    search_openmp(search, node, reason);
+  else if (reason)
     leave_alone(search, node, node, reason);
   else if (node->kind == NODE_BLOCK)
     search_block(search, node);
@@ -213,9 +247,11 @@ static void search_in(Search *search, const Node *node) {
 
 GPtrArray *regions_optimize(isl_ctx *ctx, const Source *source, char *const *functions,
                             Tactics tactics, Steering *steering) {
-  Search search = {
-      ctx,  source, tactics, steering, g_ptr_array_new_with_free_func((GDestroyNotify)region_free),
-      false};
+  Search search = {.ctx = ctx,
+                   .source = source,
+                   .tactics = tactics,
+                   .steering = steering,
+                   .regions = g_ptr_array_new_with_free_func((GDestroyNotify)region_free)};
   for_each (Function, function, source->functions) {
     /* A definition that is only for inlining may not use the static functions of new loops. */
     if (!function->body || function->linkage == LINKAGE_INLINE ||

@@ -66,6 +66,13 @@ static PragmaKind pragma_kind(const SourceFile *file, const Directive *directive
   return is_hint ? PRAGMA_HINT : PRAGMA_OTHER;
 }
 
+static bool binds_next_statement(const SourceFile *file, const Directive *directive) {
+  guint construct = directive->first_token + 1;
+  return g_str_equal(directive->subject, "omp") &&
+         (token_is(file, construct, "parallel") || token_is(file, construct, "for") ||
+          token_is(file, construct, "simd"));
+}
+
 guint source_statement_start(const Source *source, const Node *statement) {
   const SourceFile *file = source->file;
   const Node *before = neighbour(statement, -1);
@@ -73,7 +80,8 @@ guint source_statement_start(const Source *source, const Node *statement) {
   for (guint i = file_directive_at(file, before ? before->end : statement->parent->start); i < end;
        i++) {
     const Directive *directive = file->directives->pdata[i];
-    if (pragma_kind(file, directive) == PRAGMA_HINT)
+    if (pragma_kind(file, directive) == PRAGMA_HINT ||
+        (pragma_kind(file, directive) == PRAGMA_THREADS && binds_next_statement(file, directive)))
       return directive->range.start;
   }
   return statement->start;
@@ -86,6 +94,36 @@ static bool has_pragma_operator(const Source *source, const SourceFile *file, Ra
       return true;
   for (guint i = file_token_at(file, range.start); i < file_token_at(file, range.end); i++)
     if (token_is(file, i, "_Pragma"))
+      return true;
+  return false;
+}
+
+const Directive *sole_openmp_directive(const Source *source, const Node *statement) {
+  const SourceFile *file = statement->file;
+  const Node *before = neighbour(statement, -1);
+  guint start = before ? before->end : statement->parent->start;
+  const Directive *found = NULL;
+  for (guint i = file_directive_at(file, start); i < file_directive_at(file, statement->start);
+       i++) {
+    const Directive *directive = file->directives->pdata[i];
+    if (pragma_kind(file, directive) == PRAGMA_NONE)
+      continue;
+    if (found || !binds_next_statement(file, directive))
+      return NULL;
+    found = directive;
+  }
+  const Range *call = range_holding(file->expansions, statement->start);
+  return has_pragma_operator(source, file, (Range){start, call ? call->end : statement->start})
+             ? NULL
+             : found;
+}
+
+bool statement_has_directive(const Node *statement) {
+  const Node *before = neighbour(statement, -1);
+  const SourceFile *file = statement->file;
+  for (guint i = file_directive_at(file, before ? before->end : statement->parent->start);
+       i < file_directive_at(file, statement->start); i++)
+    if (pragma_kind(file, file->directives->pdata[i]) == PRAGMA_THREADS)
       return true;
   return false;
 }

@@ -40,9 +40,7 @@ static Fate fate_in_any(const Variable *variable, const Node *node) {
   return UNTOUCHED;
 }
 
-static Fate fate_in(const Variable *variable, const Node *node) {
-  if (!node)
-    return UNTOUCHED;
+static Fate own_fate(const Variable *variable, const Node *node) {
   if (node->kind == NODE_ASSIGN && node->op == OP_NONE && names(node->children[0], variable)) {
     if (fate_in(variable, node->children[1]) == READ)
       return READ;
@@ -57,6 +55,12 @@ static Fate fate_in(const Variable *variable, const Node *node) {
   if (node->kind == NODE_LOOP && fate_in(variable, node->children[LOOP_INIT]) == OVERWRITTEN)
     return OVERWRITTEN;
   return names(node, variable) ? READ : fate_in_any(variable, node);
+}
+
+/* Under a directive, what is overwritten may be a private copy. */
+static Fate fate_in(const Variable *variable, const Node *node) {
+  Fate fate = node ? own_fate(variable, node) : UNTOUCHED;
+  return fate == OVERWRITTEN && statement_has_directive(node) ? UNTOUCHED : fate;
 }
 
 bool variable_is_live_after(const Variable *variable, const Node *statement) {

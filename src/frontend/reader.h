@@ -170,3 +170,8 @@ void constants_fold_macros(Reader *reader, Node *body);
 
 /* pins.c: a test that `object` still has this type. */
 const char *type_pin(Arena *arena, const char *object, const Type *type);
+
+/* layout.c, openmp.c */
+bool statement_has_directive(const Node *statement); /* of OpenMP or OpenACC */
+const Directive *sole_openmp_directive(const Source *source, const Node *statement); /* or NULL */
+bool token_names_no_value(const SourceFile *file, guint index); /* in `private` or `shared` */

@@ -109,7 +109,7 @@ typedef struct {
 /* Member: those of a struct or union, in order. */
 GArray *source_members(const Source *source, const Type *record);
 
-/* Where a statement starts, with the hints to the compiler that stand before it. */
+/* Where a statement starts, with the hints and the OpenMP construct that stand before it. */
 guint source_statement_start(const Source *source, const Node *statement);
 
 /* Where a statement ends, its semicolon included. */

@@ -74,7 +74,7 @@ static void note_unseen_names(const Conversion *conversion) {
   for (guint i = file_token_at(file, body->start);
        (token = file_token(file, i)) && token->range.start < body->end; i++) {
     if (token->kind != CXToken_Identifier || token_is(file, i - 1, ".") ||
-        token_is(file, i - 1, "->") ||
+        token_is(file, i - 1, "->") || token_names_no_value(file, i) ||
         g_hash_table_contains(conversion->seen_names, GUINT_TO_POINTER(token->range.start + 1)))
       continue;
     g_hash_table_add(used, (char *)token_text(file, i));

@@ -72,6 +72,7 @@ typedef struct {
   int branches;        /* enclosing conditions */
   bool is_uncertain;   /* whether this point is reached depends on data */
   bool is_dry_run;     /* only the variables' values are wanted */
+  OpenmpPlace openmp;
   GPtrArray *deferred; /* RangeCheck, while a loop's condition is read */
 
   Statement *statement;       /* NULL in a header or condition */

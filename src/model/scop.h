@@ -151,6 +151,7 @@ struct Statement {
   GPtrArray *local_copies; /* LocalCopy */
   bool is_box;             /* has control flow of its own that depends on data */
   bool is_copy_back;       /* not in the source: stores a temporary's last value */
+  bool is_shared;          /* among threads, by the user's own `omp for` */
   bool has_calls;
   ErrnoValues errors;     /* what its calls may leave, other than: */
   GPtrArray *plain_roots; /* Node: the square roots in its own text that every instance takes */
@@ -220,6 +221,15 @@ typedef struct {
   GPtrArray *final_values;  /* FinalValue */
   GHashTable *names;        /* those made up so far */
 } Scop;
+
+/* Where a statement stands among the user's OpenMP constructs. */
+typedef enum { OPENMP_OUTSIDE, OPENMP_TEAM, OPENMP_SHARED_LOOP, OPENMP_UNMODELLED } OpenmpPlace;
+
+/* The place inside the construct that stands before a statement, which is itself at `place`. */
+OpenmpPlace openmp_place_inside(const Source *source, const Node *statement, OpenmpPlace place);
+
+/* A loop's body, without the braces round a single statement. */
+const Node *loop_nested_in(const Node *loop);
 
 /* Why something cannot be modelled. */
 typedef struct {

@@ -56,6 +56,9 @@ static void end_statement(Builder *builder) {
     }
     return;
   }
+  if (builder->openmp == OPENMP_TEAM)
+    obstruct(builder, statement->node, "each of its OpenMP threads runs this statement");
+  statement->is_shared = builder->openmp == OPENMP_SHARED_LOOP;
   statement->index = (int)statements->len;
   g_ptr_array_add(statements, statement);
   if (statements->len > MAX_STATEMENTS)
@@ -368,10 +371,14 @@ void walk(Builder *builder, const Node *node) {
   if (is_obstructed(builder))
     return;
   const Source *source = builder->scop->source;
-  PragmaKind pragma = node == builder->scop->first || node->kind == NODE_DECLARATION
-                          ? PRAGMA_NONE
-                          : source_pragma_before(source, node);
-  if (pragma > PRAGMA_HINT)
+  PragmaKind pragma =
+      node->kind == NODE_DECLARATION ? PRAGMA_NONE : source_pragma_before(source, node);
+  OpenmpPlace outside = builder->openmp;
+  OpenmpPlace inside = pragma == PRAGMA_THREADS && !is_summarising(builder)
+                           ? openmp_place_inside(source, node, outside)
+                           : OPENMP_UNMODELLED;
+  builder->openmp = inside == OPENMP_UNMODELLED ? outside : inside;
+  if (pragma > PRAGMA_HINT && inside == OPENMP_UNMODELLED && node != builder->scop->first)
     obstruct(builder, node, "%s",
              pragma == PRAGMA_THREADS ? "it has OpenMP directives of its own"
              : pragma == PRAGMA_OFF   ? "`#pragma loopwright off` is inside it"
@@ -385,4 +392,5 @@ void walk(Builder *builder, const Node *node) {
     walk_box(builder, node);
   else
     walk_inside(builder, node);
+  builder->openmp = outside;
 }

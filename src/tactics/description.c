@@ -104,3 +104,26 @@ bool plan_has_gain(const Plan *plan) {
   g_autofree char *features = features_text(plan);
   return features[0];
 }
+
+bool plan_improves_locality(const Plan *plan) {
+  for_each (Piece, piece, plan->pieces)
+    for (int level = 0; level < piece->depth; level++)
+      if (is_in_kernel(piece, level) || is_jammed(piece, level) ||
+          is_moved_innermost(piece, level) ||
+          (level && is_tiled(piece, level - 1) && is_tiled(piece, level)))
+        return true;
+  return false;
+}
+
+bool plan_outdoes_openmp(const Plan *plan) {
+  bool has_shared = false;
+  for_each (Piece, piece, plan->pieces) {
+    bool has_threads = false;
+    for (int level = 0; level < piece->depth; level++)
+      has_threads |= is_threaded(piece, level);
+    if (piece->statement->is_shared && !has_threads)
+      return false;
+    has_shared |= piece->statement->is_shared;
+  }
+  return !has_shared || plan_improves_locality(plan);
+}

@@ -41,5 +41,11 @@ Plan *plan_automatic(const Scop *scop, Tactics tactics);
 /* Whether the Plan does anything that the C compiler would not do with the loops as written. */
 bool plan_has_gain(const Plan *plan);
 
+/* Whether it does more than threads and vectors would: it tiles, jams or reorders loops. */
+bool plan_improves_locality(const Plan *plan);
+
+/* False unless what the user has shared among threads still is, and gains locality too. */
+bool plan_outdoes_openmp(const Plan *plan);
+
 /* "tiled i, j; threads on i; vectorized j". */
 char *plan_description(const Plan *plan);
