@@ -59,33 +59,66 @@ static void add_entry_flags(char **words, const char *directory, GPtrArray *flag
   }
 }
 
-bool database_add_flags(const char *location, const char *source, GPtrArray *flags,
-                        GError **error) {
-  g_autofree char *path = g_file_test(location, G_FILE_TEST_IS_DIR)
-                              ? g_build_filename(location, "compile_commands.json", NULL)
-                              : g_strdup(location);
+static char *database_path(const char *location) {
+  return g_file_test(location, G_FILE_TEST_IS_DIR)
+             ? g_build_filename(location, "compile_commands.json", NULL)
+             : g_strdup(location);
+}
+
+static bool check_entries(const json_t *entries, const char *path, GError **error) {
+  if (!json_is_array(entries))
+    return fail(error, ERROR_INPUT, "%s: expected a list of compile commands", path);
+  for (gsize i = 0; i < json_array_size(entries); i++)
+    if (!json_is_string(json_object_get(json_array_get(entries, i), "directory")) ||
+        !json_is_string(json_object_get(json_array_get(entries, i), "file")))
+      return fail(error, ERROR_INPUT, "%s: entry %zu needs a \"directory\" and a \"file\"", path,
+                  i + 1);
+  return true;
+}
+
+static json_t *read_entries(const char *path, GError **error) {
   g_autoptr(GString) text = file_read(path, error);
   if (!text)
-    return false;
+    return NULL;
   gsize mark = byte_order_mark_length(text);
   json_error_t problem;
   g_autoptr(json_t) entries = json_loadb(text->str + mark, text->len - mark, 0, &problem);
   if (!entries)
-    return fail(error, ERROR_INPUT, "%s:%d:%d: %s", path, problem.line, problem.column,
-                problem.text);
-  if (!json_is_array(entries))
-    return fail(error, ERROR_INPUT, "%s: expected a list of compile commands", path);
+    fail(error, ERROR_INPUT, "%s:%d:%d: %s", path, problem.line, problem.column, problem.text);
+  return entries && check_entries(entries, path, error) ? g_steal_pointer(&entries) : NULL;
+}
 
+static char *entry_directory(const json_t *entry, const char *path) {
   g_autofree char *home = g_path_get_dirname(path);
+  return path_from(home, json_string_value(json_object_get(entry, "directory")));
+}
+
+static char *entry_file(const json_t *entry, const char *path) {
+  g_autofree char *directory = entry_directory(entry, path);
+  return path_from(directory, json_string_value(json_object_get(entry, "file")));
+}
+
+GPtrArray *database_sources(const char *location) {
+  g_autofree char *path = database_path(location);
+  g_autoptr(json_t) entries = read_entries(path, NULL);
+  GPtrArray *sources = words_new();
+  for (gsize i = 0; i < json_array_size(entries); i++) {
+    g_autofree char *file = entry_file(json_array_get(entries, i), path);
+    if (g_str_has_suffix(file, ".c"))
+      words_add(sources, file);
+  }
+  return sources;
+}
+
+bool database_add_flags(const char *location, const char *source, GPtrArray *flags,
+                        GError **error) {
+  g_autofree char *path = database_path(location);
+  g_autoptr(json_t) entries = read_entries(path, error);
+  if (!entries)
+    return false;
   for (gsize i = 0; i < json_array_size(entries); i++) {
     const json_t *entry = json_array_get(entries, i);
-    const char *written_directory = json_string_value(json_object_get(entry, "directory"));
-    const char *written_file = json_string_value(json_object_get(entry, "file"));
-    if (!written_directory || !written_file)
-      return fail(error, ERROR_INPUT, "%s: entry %zu needs a \"directory\" and a \"file\"", path,
-                  i + 1);
-    g_autofree char *directory = path_from(home, written_directory);
-    g_autofree char *file = path_from(directory, written_file);
+    g_autofree char *directory = entry_directory(entry, path), *file = entry_file(entry, path);
     if (!file_same(file, source))
       continue;
     g_auto(GStrv) words = entry_words(entry);

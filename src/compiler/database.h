@@ -5,3 +5,6 @@
 
 /* Appends them to `flags`, with their paths made absolute. `location` is the file or its folder. */
 bool database_add_flags(const char *location, const char *source, GPtrArray *flags, GError **error);
+
+/* The paths of all the C files that it lists; none if it cannot be read. */
+GPtrArray *database_sources(const char *location);

@@ -25,6 +25,8 @@ void preprocessed_free(Preprocessed *preprocessed) {
   g_string_free(preprocessed->settings, TRUE);
   g_array_unref(preprocessed->passages);
   g_hash_table_unref(preprocessed->macros);
+  g_ptr_array_unref(preprocessed->imports);
+  g_array_unref(preprocessed->imported);
   g_free(preprocessed);
 }
 
@@ -36,6 +38,22 @@ const Passage *preprocessed_passage(const Preprocessed *preprocessed, guint offs
     *(passages[middle].offset <= offset ? &low : &high) = middle;
   }
   return &passages[low];
+}
+
+bool preprocessed_is_imported(const Preprocessed *preprocessed, guint offset) {
+  bool is_inside = false;
+  for (guint i = 0; i < preprocessed->imported->len; i++)
+    is_inside ^= g_array_index(preprocessed->imported, guint, i) <= offset;
+  return is_inside;
+}
+
+void preprocessed_append_marker(const Preprocessed *preprocessed, guint offset, GString *text) {
+  const Passage *passage = preprocessed_passage(preprocessed, offset);
+  unsigned line = passage->line;
+  for (guint at = passage->offset; at < offset; at++)
+    line += preprocessed->text->str[at] == '\n';
+  g_autofree char *path = g_strescape(passage->path, NULL);
+  g_string_append_printf(text, "# %u \"%s\"\n", line, path);
 }
 
 bool preprocessed_matches(const Preprocessed *preprocessed, const char *pattern) {
@@ -66,7 +84,7 @@ static void read_marker(Scan *scan, const char *line, guint next_offset, unsigne
   GArray *including = scan->including;
   if (strchr(close, '1')) {
     bool is_standard = strchr(close, '3') && (g_array_index(including, bool, including->len - 1) ||
-                                              header_path_is_standard(path));
+                                              g_str_equal(path, STANDARD_PATH) || header_path_is_standard(path));
     g_array_append_val(including, is_standard);
   } else if (strchr(close, '2') && including->len > 1) {
     g_array_set_size(including, including->len - 1);
@@ -186,23 +204,43 @@ static char *find_changed_macro(const Preprocessed *preprocessed, bool retargets
   return NULL;
 }
 
-/* Takes `text`. */
-static Preprocessed *read_output(GString *text, const CompilerLine *line, GError **error) {
-  g_autoptr(Preprocessed) result = g_new(Preprocessed, 1);
+/* Takes `text`, and keeps `macros`. Sets the scan's result, and what it has found. */
+static void scan_text(Scan *scan, GString *text, GHashTable *macros) {
+  Preprocessed *result = scan->result = g_new(Preprocessed, 1);
   *result = (Preprocessed){.text = text,
                            .plain = g_string_new_len(text->str, (gssize)text->len),
                            .passages = g_array_new(FALSE, TRUE, sizeof(Passage)),
-                           .macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                           .settings = g_string_new(NULL)};
+                           .macros = g_hash_table_ref(macros),
+                           .settings = g_string_new(NULL),
+  .imports = g_ptr_array_new_with_free_func(g_free), .imported = g_array_new(FALSE, FALSE, sizeof(guint))};
   g_autoptr(GArray) including = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(bool)), 1);
   g_autoptr(GHashTable) defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_array_append_val(result->passages, ((Passage){.text_line = 1, .path = "", .line = 1}));
-  Scan scan = {result, including, defined, .obeys_simd = compiler_line_has(line, "-fopenmp-simd")};
-  read_lines(&scan);
+  scan->including = including;
+  scan->defined = defined;
+  read_lines(scan);
+  scan->including = NULL;
+  scan->defined = NULL;
   blank_intrinsics(result);
   result->traits = compiler_traits(result->macros);
   if (!result->traits.is_clang)
     rename_atomics(result->plain);
+}
+
+Preprocessed *preprocessed_with_text(const Preprocessed *original, GString *text) {
+  Scan scan = {.obeys_simd = original->has_openmp_pragmas};
+  scan_text(&scan, text, original->macros);
+  g_string_assign(scan.result->settings, original->settings->str);
+  scan.result->traits = original->traits;
+  return scan.result;
+}
+
+/* Takes `text`. */
+static Preprocessed *read_output(GString *text, const CompilerLine *line, GError **error) {
+  g_autoptr(GHashTable) macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  Scan scan = {.obeys_simd = compiler_line_has(line, "-fopenmp-simd")};
+  scan_text(&scan, text, macros);
+  g_autoptr(Preprocessed) result = scan.result;
   if (!scan.problem && (scan.retargets || scan.reoptimizes) && !result->traits.is_clang)
     scan.problem = find_changed_macro(result, scan.retargets);
   if (!scan.problem && preprocessed_matches(result, "\\b(u8|[uUL])?R\"[^\\s()\"]*\\("))

@@ -8,6 +8,17 @@
 #define ATOMIC_QUALIFIER "_Shared"
 #define ATOMIC_TYPE "_Common"
 
+/* A line marker with this name enters declarations of the C library. */
+#define STANDARD_PATH "<standard>"
+
+/* A function of another file, of which the text holds a static copy. The strings are interned. */
+typedef struct {
+  const char *name; /* NULL if it is static there, so that only a pointer leads to it */
+  const char *copy;
+  const char *guard;   /* C for whether the program's function is the one that was copied */
+  const char *address; /* C for the program's function */
+} Import;
+
 /* From `offset` up to the next Passage, the text comes from one file. */
 typedef struct {
   guint offset;
@@ -23,6 +34,8 @@ typedef struct Preprocessed {
   GArray *passages;   /* Passage */
   GHashTable *macros; /* name -> value, of those that the compiler defines itself */
   GString *settings;  /* the definitions of the LOOPWRIGHT_ macros */
+  GPtrArray *imports; /* Import */
+  GArray *imported;   /* guint: where each stretch of other files' text starts, and where it ends */
   CompilerTraits traits;
   bool has_openmp_pragmas; /* that the compiler obeys: those that it would ignore are blanked */
 } Preprocessed;
@@ -31,10 +44,17 @@ typedef struct Preprocessed {
    write the line's dependency files, so the user's own call must follow it. */
 Preprocessed *preprocessed_new(char *const *compiler, const CompilerLine *line, const char *source,
                                const Scratch *scratch, GError **error);
+/* Takes `text`, which is that of `original` with more C in it. */
+Preprocessed *preprocessed_with_text(const Preprocessed *original, GString *text);
 void preprocessed_free(Preprocessed *preprocessed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Preprocessed, preprocessed_free)
 
 const Passage *preprocessed_passage(const Preprocessed *preprocessed, guint offset);
+
+bool preprocessed_is_imported(const Preprocessed *preprocessed, guint offset);
+
+/* Appends a line marker that gives the next line the place of `offset`. */
+void preprocessed_append_marker(const Preprocessed *preprocessed, guint offset, GString *text);
 
 /* Whether the user's own part of the text matches a regular expression. */
 bool preprocessed_matches(const Preprocessed *preprocessed, const char *pattern);

@@ -102,6 +102,7 @@ static bool is_readable(const Reader *reader, const SourceFile *file, CXCursor d
 }
 
 Function *function_of(Reader *reader, CXCursor declaration) {
+  declaration = imports_resolve(reader, declaration);
   CXCursor canonical = clang_getCanonicalCursor(declaration);
   Function *function = g_hash_table_lookup(reader->declarations, &canonical);
   if (function)
@@ -126,6 +127,7 @@ Function *function_of(Reader *reader, CXCursor declaration) {
   function->pure = function->is_library ? pure_function_named(function->name) : NULL;
   if (!file)
     return function;
+  function->is_imported = cursor_is_imported(reader, definition);
   function->linkage = linkage_of(reader, definition);
   function->order = GPOINTER_TO_UINT(g_hash_table_lookup(reader->definitions, function->name));
   function->is_unreadable = !is_readable(reader, file, definition);

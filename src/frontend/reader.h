@@ -62,6 +62,7 @@ struct Reader {
   guint declaration_count;
   GHashTable *first_declarations; /* name at file scope -> its order */
   GHashTable *definitions;        /* a function's name -> the order of its definition */
+  GHashTable *copies;             /* the name of an imported function -> the CXCursor of its copy */
   GHashTable *linkages;           /* canonical CXCursor -> Declared */
   GHashTable *identifiers;        /* the names that trees hold, once macros are expanded */
   GHashTable *own_functions;      /* the names given to -fno-builtin-NAME */
@@ -141,6 +142,13 @@ typedef struct {
 void function_note_declaration(Reader *reader, CXCursor declaration);
 Function *function_of(Reader *reader, CXCursor declaration);
 void functions_convert(Reader *reader); /* gives a body to each, and to all that they call */
+
+/* imported.c */
+bool cursor_is_imported(const Reader *reader, CXCursor cursor);
+void imports_note_declaration(Reader *reader, CXCursor declaration);
+/* The definition that stands for a function of another file; or else `declaration`. */
+CXCursor imports_resolve(const Reader *reader, CXCursor declaration);
+void imports_finish(Source *source); /* once all bodies are converted */
 
 /* convert.c */
 #define ASSEMBLY_CODE "assembly code"

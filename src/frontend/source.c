@@ -51,6 +51,7 @@ static Reader *reader_new(void) {
   reader->rejected_names = arena_table(arena);
   reader->first_declarations = arena_table(arena);
   reader->definitions = arena_table(arena);
+  reader->copies = arena_table(arena);
   reader->linkages = new_table(reader, hash_cursor, same_cursor);
   reader->identifiers = arena_table(arena);
   reader->own_functions = arena_table(arena);
@@ -129,6 +130,8 @@ static bool pass_over(Source *source, CXDiagnostic diagnostic) {
   clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), NULL, NULL, NULL, &offset);
   if (!reader->preprocessed || clang_getDiagnosticSeverity(diagnostic) == CXDiagnostic_Fatal)
     return false;
+  if (preprocessed_is_imported(reader->preprocessed, offset))
+    return false;
   if (offset_is_standard(reader, offset))
     return true;
   if (!clang_visitChildren(clang_getTranslationUnitCursor(reader->unit), find_body_holding,
@@ -182,8 +185,10 @@ static enum CXChildVisitResult note_declaration(CXCursor cursor, CXCursor parent
                                                 CXClientData reader) {
   if (clang_isDeclaration(cursor.kind))
     names_note_declaration(reader, cursor);
-  if (cursor.kind == CXCursor_FunctionDecl)
+  if (cursor.kind == CXCursor_FunctionDecl) {
     function_note_declaration(reader, cursor);
+    imports_note_declaration(reader, cursor);
+  }
   return CXChildVisit_Continue;
 }
 
@@ -193,6 +198,7 @@ static enum CXChildVisitResult note_definition(CXCursor cursor, CXCursor parent 
   if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor) &&
       cursor_file(source->reader, cursor) == source->file &&
       !location_is_standard(source->reader, clang_getCursorLocation(cursor)) &&
+      !cursor_is_imported(source->reader, cursor) &&
       !range_holding(source->file->spans[SPAN_GENERATED], cursor_range(cursor).start))
     g_ptr_array_add(source->functions, function_of(source->reader, cursor));
   return CXChildVisit_Continue;
@@ -216,6 +222,7 @@ static bool analyse(Source *source, char **compiler_flags, GError **error) {
   source->dialect = dialect_of(reader, compiler_flags);
   clang_visitChildren(whole, note_definition, source);
   functions_convert(reader);
+  imports_finish(source);
   return true;
 }
 

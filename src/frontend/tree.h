@@ -163,6 +163,14 @@ struct Function {
   Node *body;            /* NULL if there is no definition to rely on */
   guint start;
   bool has_labels;
+  /* Under `cc`, a function of another file has a body too (project/imports.h). Its types, callees
+     and variables can be named in every function that has a loop and reaches it.
+     - Test the `guard` of each function whose body is relied on, before anything else of it.
+     - The bare build does not inline it into this file. Code that does must keep the compiler from
+       fusing across the call, and from folding a library call whose arguments then become known.
+     - `name` is that of a static copy if the compiler may safely inline it, else the real one. */
+  bool is_imported;
+  const char *guard; /* a C condition; NULL if there is nothing to test */
 };
 
 const Function *node_function(const Node *node);    /* the one that it is in */

@@ -77,6 +77,9 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
     return evaluate_library_call(builder, node, wanted);
   if (!may_look_into(builder, node))
     return (Value){0};
+  GPtrArray *pins = builder->scop->pins.constant;
+  if (function->guard && !g_ptr_array_find(pins, function->guard, NULL))
+    g_ptr_array_add(pins, (char *)function->guard);
   g_autofree Value *arguments = g_new0(Value, node->child_count + 1);
   for (int i = 0; i < node->child_count; i++)
     if (!is_opaque(node->children[i]))

@@ -1,0 +1,32 @@
+/* Edits the symbol table of an ELF object file, and leaves its code as the compiler made it. */
+#pragma once
+
+#include "support/diagnostic.h"
+
+typedef struct {
+  char *symbol;
+  char *target; /* one that ends in a dot stands for that name with any number after it */
+} Alias;
+
+typedef GPtrArray Aliases;
+
+Aliases *aliases_new(void);
+void aliases_add(Aliases *aliases, char *symbol, char *target); /* takes the strings */
+
+typedef struct Object Object;
+
+/* NULL for anything but a relocatable file with 64-bit code for this machine's byte order. */
+Object *object_read(const char *path);
+bool object_write(Object *object, const char *path, GError **error);
+void object_free(Object *object);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Object, object_free)
+
+/* Adds a weak, hidden symbol for each alias whose target is defined, once and not weakly. */
+void object_add_aliases(Object *object, const Aliases *aliases);
+
+/* The names that it needs from the linker, and may not go without. The object owns the strings. */
+GPtrArray *object_needs(const Object *object);
+
+/* Lets a link succeed without `name`. The weak reference `witness`, which may be NULL, becomes one
+   to that name. */
+void object_weaken(Object *object, const char *name, const char *witness);

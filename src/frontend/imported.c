@@ -1,0 +1,67 @@
+/* Lets the copy of another file's function stand for it in our trees. */
+#include "frontend/reader.h"
+
+bool cursor_is_imported(const Reader *reader, CXCursor cursor) {
+  guint offset;
+  clang_getExpansionLocation(clang_getCursorLocation(cursor), NULL, NULL, NULL, &offset);
+  return reader->preprocessed && preprocessed_is_imported(reader->preprocessed, offset);
+}
+
+void imports_note_declaration(Reader *reader, CXCursor declaration) {
+  if (!clang_isCursorDefinition(declaration) || !cursor_is_imported(reader, declaration))
+    return;
+  const char *name = intern_taken(clang_getCursorSpelling(declaration));
+  for_each (Import, import, reader->preprocessed->imports)
+    if (import->copy == name)
+      g_hash_table_insert(reader->copies, (char *)(import->name ? import->name : name),
+                          reader_cursor_key(reader, declaration));
+}
+
+CXCursor imports_resolve(const Reader *reader, CXCursor declaration) {
+  const CXCursor *copy =
+      g_hash_table_lookup(reader->copies, intern_taken(clang_getCursorSpelling(declaration)));
+  return copy && clang_equalTypes(clang_getCanonicalType(clang_getCursorType(declaration)),
+                                  clang_getCanonicalType(clang_getCursorType(*copy)))
+             ? *copy
+             : declaration;
+}
+
+typedef struct {
+  const Source *source;
+  GHashTable *seen;
+} Walk;
+
+/* A copy with a loop would gain nothing, and would lack the new loops of the real function. */
+static bool needs_real_call(const Node *node, const void *data) {
+  const Walk *walk = data;
+  const Function *callee = node->kind == NODE_CALL ? node->function : NULL;
+  if (callee && callee->body)
+    return g_hash_table_add(walk->seen, (void *)callee) &&
+           node_find(callee->body, needs_real_call, walk);
+  if (callee)
+    return !callee->pure || (callee->pure->errors && !node_means(node, MEANS_SQUARE_ROOT));
+  bool computes = node->op == OP_MULTIPLY || node->op == OP_DIVIDE || node->op == OP_ADD ||
+                    node->op == OP_SUBTRACT;
+  const Dialect *dialect = &walk->source->dialect;
+  bool may_fuse = dialect->fusing != FUSES_NOWHERE && dialect->contraction != CONTRACTION_WELCOME;
+  return node_repeats(node) || (may_fuse && computes && node->type->kind != TYPE_INTEGER &&
+                                node->type->kind != TYPE_POINTER);
+}
+
+void imports_finish(Source *source) {
+  Reader *reader = source->reader;
+  if (!reader->preprocessed)
+    return;
+  for_each (Import, import, reader->preprocessed->imports) {
+    const CXCursor *copy =
+        g_hash_table_lookup(reader->copies, import->name ? import->name : import->copy);
+    CXCursor canonical = copy ? clang_getCanonicalCursor(*copy) : clang_getNullCursor();
+    Function *function = g_hash_table_lookup(reader->declarations, &canonical);
+    if (!function || !import->name)
+      continue;
+    function->guard = import->guard;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    if (!function->body || node_find(function->body, needs_real_call, &(Walk){source, seen}))
+      function->name = import->name;
+  }
+}

@@ -1,0 +1,29 @@
+/* What imports.c, which chooses functions, shares with copies.c, which writes them. */
+#pragma once
+
+#include "project/imports.h"
+
+typedef struct {
+  const Outline *outline;
+  const Entity *entity;
+} Holder;
+
+typedef struct {
+  Arena *arena;
+  const Outline *home;
+  Siblings *siblings;
+  GHashTable *home_words;   /* all its identifiers */
+  GHashTable *live_words;   /* those in code that may be compiled */
+  guint position;           /* the token before which text is being inserted */
+  GString *text;            /* up to there */
+  GHashTable *names, *tags; /* interned -> Holder: what copies have added under its own name */
+  GHashTable *spellings;    /* Entity or base Declaration -> its new name */
+  GHashTable *settled;      /* Declaration: written, or the same as one in scope */
+  GHashTable *tried;        /* the names of external functions */
+  GHashTable *copies;       /* such a name -> that of its copy */
+  GPtrArray *imports;       /* Import */
+  guint serial;
+} Importer;
+
+/* Appends the slice and a copy of its function, unless a name in it means something else here. */
+void copy_slice(Importer *importer, const Sibling *sibling, const Slice *slice);

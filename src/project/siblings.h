@@ -1,0 +1,29 @@
+/* Guesses which other source of the project defines a function. A wrong guess costs only speed. */
+#pragma once
+
+#include "project/slice.h"
+
+typedef struct {
+  const char *path;
+  Preprocessed *preprocessed;
+  Outline *outline;
+  Slicer *slicer;
+} Sibling;
+
+/* How one source is compiled. */
+typedef struct {
+  char *const *compiler;
+  const CompilerLine *line; /* its other sources are looked at first */
+  const char *source;
+  const char *database; /* compile_commands.json or its folder; NULL to look for one */
+  const Scratch *scratch;
+} Compilation;
+
+typedef struct Siblings Siblings;
+
+Siblings *siblings_new(const Compilation *compilation);
+void siblings_free(Siblings *siblings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Siblings, siblings_free)
+
+/* One that defines a function of this name for other files; or NULL. `header` declares it. */
+const Sibling *siblings_defining(Siblings *siblings, const char *name, const char *header);
