@@ -43,7 +43,7 @@ class CommandTest(unittest.TestCase):
         }
         done = subprocess.run(
             [str(word) for word in words],
-            env={**os.environ, **(env or {})},
+            env={**os.environ, "LOOPWRIGHT_CACHE_MB": "0", **(env or {})},
             encoding="utf-8",
             errors="surrogateescape",
             **options,

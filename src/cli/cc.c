@@ -18,8 +18,11 @@ static bool cc_run(const Command *command, char **words, GError **error) {
   words_add(call, arguments->file);
   words_add_all(call, arguments->words);
   Verbosity verbosity = verbose ? VERBOSITY_SUMMARIES : quiet ? VERBOSITY_QUIET : VERBOSITY_NOTES;
+  g_autoptr(GPtrArray) own = words_new();
+  for (guint i = 0; i + call->len < g_strv_length(words); i++)
+    words_add(own, words[i]);
   int status = 0;
-  if (!launcher_run(words_view(call), &arguments->options, (LaunchOptions){verbosity, one_thread},
+  if (!launcher_run(words_view(call), &arguments->options, (LaunchOptions){verbosity, one_thread, words_view(own)},
                     &status, error))
     return false;
   if (status != 0) /* the compiler has said why */

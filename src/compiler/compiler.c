@@ -26,7 +26,7 @@ CompilerTraits compiler_traits(GHashTable *macros) {
                                           macro_value(macros, "__FAST_MATH__")};
 }
 
-ProcessResult *compiler_run(char *const *compiler, char *const *arguments, bool through_file,
+static GPtrArray *call_words(char *const *compiler, char *const *arguments, bool through_file,
                             const Scratch *scratch, GError **error) {
   g_autoptr(GPtrArray) words = words_new();
   words_add_all(words, compiler);
@@ -39,7 +39,19 @@ ProcessResult *compiler_run(char *const *compiler, char *const *arguments, bool 
   } else {
     words_add_all(words, arguments);
   }
-  return process_run_checked(compiler[0], words_view(words), NULL, error);
+  return g_steal_pointer(&words);
+}
+
+ProcessResult *compiler_try(char *const *compiler, char *const *arguments, bool through_file,
+                            const Scratch *scratch, GError **error) {
+  g_autoptr(GPtrArray) words = call_words(compiler, arguments, through_file, scratch, error);
+  return words ? process_run(words_view(words), NULL, error) : NULL;
+}
+
+ProcessResult *compiler_run(char *const *compiler, char *const *arguments, bool through_file,
+                            const Scratch *scratch, GError **error) {
+  g_autoptr(GPtrArray) words = call_words(compiler, arguments, through_file, scratch, error);
+  return words ? process_run_checked(compiler[0], words_view(words), NULL, error) : NULL;
 }
 
 bool compiler_find_fusing(char *const *compiler, const CompilerLine *line, Fusing *fusing,

@@ -16,7 +16,10 @@ bool compiler_probe(char *const *compiler, const CompilerLine *line, CompilerTra
 bool compiler_find_fusing(char *const *compiler, const CompilerLine *line, Fusing *fusing,
                           GError **error);
 
-/* Runs it with its output captured, and fails unless it succeeds. Arguments that may be too long
-   for a command line go `through_file`. */
+/* Runs it with its output captured. Arguments that may be too long for a command line go
+   `through_file`. */
+ProcessResult *compiler_try(char *const *compiler, char *const *arguments, bool through_file,
+                            const Scratch *scratch, GError **error);
+/* Also fails unless it succeeds. */
 ProcessResult *compiler_run(char *const *compiler, char *const *arguments, bool through_file,
                             const Scratch *scratch, GError **error);

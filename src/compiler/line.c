@@ -190,6 +190,17 @@ const char *compiler_line_value(const CompilerLine *line, const char *option) {
   return value;
 }
 
+const char *compiler_line_output(const CompilerLine *line) {
+  const char *output = NULL;
+  for (guint i = 0; i < line->arguments->len; i++) {
+    const CompilerArgument *argument = compiler_line_at(line, i);
+    const char *joined = compiler_argument_value(argument, "--output=");
+    if (argument->role == ROLE_OUTPUT)
+      output = argument->operand ? argument->operand : joined ? joined : argument->word + 2;
+  }
+  return output;
+}
+
 char *compiler_output_name(const char *source, const char *suffix) {
   g_autofree char *name = g_path_get_basename(source);
   const char *dot = strrchr(name, '.');

@@ -55,6 +55,9 @@ void compiler_line_select_target(const CompilerLine *line, GPtrArray *words);
 /* The value of the last `option`, joined to it or not, or NULL. */
 const char *compiler_line_value(const CompilerLine *line, const char *option);
 
+/* The file that -o or --output names, or NULL. */
+const char *compiler_line_output(const CompilerLine *line);
+
 /* The value of `argument` if it is `option`, or NULL. */
 const char *compiler_argument_value(const CompilerArgument *argument, const char *option);
 void compiler_argument_append(const CompilerArgument *argument, GPtrArray *words);

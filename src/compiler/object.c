@@ -102,7 +102,7 @@ bool object_write(Object *object, const char *path, GError **error) {
   move_section(object->bytes, object->symbols_header, object->symbols->data,
                object->symbols->len * sizeof(Elf64_Sym));
   move_section(object->bytes, object->names_header, object->names->str, object->names->len);
-  return file_write(path, object->bytes, error);
+  return file_replace(path, object->bytes, error);
 }
 
 /* A name, less any number after its last dot -> 1 + the index of its symbol; 0 if it has two. */
@@ -123,21 +123,27 @@ static GHashTable *definitions_of(const Object *object) {
   return definitions;
 }
 
+static guint add_name(Object *object, const char *name) {
+  guint offset = object->names->len;
+  g_string_append_len(object->names, name, (gssize)strlen(name) + 1);
+  object->is_changed = true;
+  return offset;
+}
+
 /* With no size and no type, an alias does not take its target's place in a debugger or profiler. */
-void object_add_aliases(Object *object, const Aliases *aliases) {
+void object_add_aliases(Object *object, const Aliases *aliases, bool distrusts_bytes) {
   g_autoptr(GHashTable) definitions = definitions_of(object);
   for_each (Alias, alias, aliases) {
     guint found = GPOINTER_TO_UINT(g_hash_table_lookup(definitions, alias->target));
-    if (!found)
+    const Elf64_Sym *target = symbol_at(object, found ? found - 1 : 0);
+    if (!found || (distrusts_bytes && target->st_size == 1 && ELF64_ST_TYPE(target->st_info) == STT_OBJECT))
       continue;
-    Elf64_Sym symbol = {.st_name = object->names->len,
+    Elf64_Sym symbol = {.st_name = add_name(object, alias->symbol),
                         .st_info = ELF64_ST_INFO(STB_WEAK, STT_NOTYPE),
                         .st_other = STV_HIDDEN,
-                        .st_shndx = symbol_at(object, found - 1)->st_shndx,
-                        .st_value = symbol_at(object, found - 1)->st_value};
-    g_string_append_len(object->names, alias->symbol, (gssize)strlen(alias->symbol) + 1);
+                        .st_shndx = target->st_shndx,
+                        .st_value = target->st_value};
     g_array_append_val(object->symbols, symbol);
-    object->is_changed = true;
   }
 }
 
@@ -152,17 +158,21 @@ GPtrArray *object_needs(const Object *object) {
 }
 
 static Elf64_Sym *reference_to(const Object *object, const char *name) {
-  for (guint i = 0; name && i < object->symbols->len; i++)
+  for (guint i = 0; i < object->symbols->len; i++)
     if (symbol_at(object, i)->st_shndx == SHN_UNDEF &&
         g_str_equal(name_of(object, symbol_at(object, i)), name))
       return symbol_at(object, i);
   return NULL;
 }
 
-void object_weaken(Object *object, const char *name, const char *witness) {
-  Elf64_Sym *symbol = reference_to(object, name), *other = reference_to(object, witness);
+void object_weaken(Object *object, const char *name) {
+  Elf64_Sym *symbol = reference_to(object, name);
   symbol->st_info = ELF64_ST_INFO(STB_WEAK, ELF64_ST_TYPE(symbol->st_info));
-  if (other)
-    other->st_name = symbol->st_name;
   object->is_changed = true;
+}
+
+void object_redirect(Object *object, const char *name, const char *other) {
+  Elf64_Sym *symbol = reference_to(object, name);
+  if (symbol)
+    symbol->st_name = add_name(object, other);
 }

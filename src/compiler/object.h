@@ -21,12 +21,15 @@ bool object_write(Object *object, const char *path, GError **error);
 void object_free(Object *object);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Object, object_free)
 
-/* Adds a weak, hidden symbol for each alias whose target is defined, once and not weakly. */
-void object_add_aliases(Object *object, const Aliases *aliases);
+/* Adds a weak, hidden symbol for each alias whose target is defined, once and not weakly.
+   clang may shrink a static variable to a flag under the same name, so it `distrusts_bytes`. */
+void object_add_aliases(Object *object, const Aliases *aliases, bool distrusts_bytes);
 
 /* The names that it needs from the linker, and may not go without. The object owns the strings. */
 GPtrArray *object_needs(const Object *object);
 
-/* Lets a link succeed without `name`. The weak reference `witness`, which may be NULL, becomes one
-   to that name. */
-void object_weaken(Object *object, const char *name, const char *witness);
+/* Lets a link succeed without one of those names. */
+void object_weaken(Object *object, const char *name);
+
+/* Turns the reference to `name`, if there is one, into a reference to `other`. */
+void object_redirect(Object *object, const char *name, const char *other);

@@ -20,6 +20,7 @@ typedef struct {
 } Scan;
 
 void preprocessed_free(Preprocessed *preprocessed) {
+  g_string_free(preprocessed->output, TRUE);
   g_string_free(preprocessed->text, TRUE);
   g_string_free(preprocessed->plain, TRUE);
   g_string_free(preprocessed->settings, TRUE);
@@ -38,6 +39,16 @@ const Passage *preprocessed_passage(const Preprocessed *preprocessed, guint offs
     *(passages[middle].offset <= offset ? &low : &high) = middle;
   }
   return &passages[low];
+}
+
+void preprocessed_add_inputs(const Preprocessed *preprocessed, GPtrArray *paths) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < preprocessed->passages->len; i++) {
+    const Passage *passage = &g_array_index(preprocessed->passages, Passage, i);
+    if (!passage->is_standard && g_hash_table_add(seen, (char *)passage->path) &&
+        !g_ptr_array_find_with_equal_func(paths, passage->path, g_str_equal, NULL))
+      words_add(paths, passage->path);
+  }
 }
 
 bool preprocessed_is_imported(const Preprocessed *preprocessed, guint offset) {
@@ -207,7 +218,7 @@ static char *find_changed_macro(const Preprocessed *preprocessed, bool retargets
 /* Takes `text`, and keeps `macros`. Sets the scan's result, and what it has found. */
 static void scan_text(Scan *scan, GString *text, GHashTable *macros) {
   Preprocessed *result = scan->result = g_new(Preprocessed, 1);
-  *result = (Preprocessed){.text = text,
+  *result = (Preprocessed){.output = g_string_new_len(text->str, (gssize)text->len), .text = text,
                            .plain = g_string_new_len(text->str, (gssize)text->len),
                            .passages = g_array_new(FALSE, TRUE, sizeof(Passage)),
                            .macros = g_hash_table_ref(macros),

@@ -29,6 +29,7 @@ typedef struct {
 } Passage;
 
 typedef struct Preprocessed {
+  GString *output; /* as the preprocessor gave it */
   GString *text;      /* with its line markers */
   GString *plain;     /* the same length, with blanks for what a parser need not read */
   GArray *passages;   /* Passage */
@@ -50,6 +51,9 @@ void preprocessed_free(Preprocessed *preprocessed);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Preprocessed, preprocessed_free)
 
 const Passage *preprocessed_passage(const Preprocessed *preprocessed, guint offset);
+
+/* Appends the paths of the user's files that it was made from, unless they are there. */
+void preprocessed_add_inputs(const Preprocessed *preprocessed, GPtrArray *paths);
 
 bool preprocessed_is_imported(const Preprocessed *preprocessed, guint offset);
 

@@ -8,6 +8,7 @@ typedef enum { VERBOSITY_QUIET, VERBOSITY_NOTES, VERBOSITY_SUMMARIES } Verbosity
 typedef struct {
   Verbosity verbosity;
   bool one_thread;
+  char *const *words; /* the options of `cc` as typed, which the cache tells apart */
 } LaunchOptions;
 
 /* `words` are the compiler and its arguments; `options->compiler_flags` is not used. The compiler

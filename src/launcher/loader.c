@@ -11,21 +11,15 @@
 
 /* The loader's jumps are in assembly, which link-time optimization would part from their callers.
    Before glibc 2.34, threads and dlopen need flags of their own. */
-bool loader_suits_line(const CompilerLine *line) {
-  for (guint i = 0; i < line->arguments->len; i++) {
-    const CompilerArgument *argument = compiler_line_at(line, i);
-    if (argument->role == ROLE_INPUT && /* another language's pragmas would wake */
-        !g_regex_match_simple("\\.([oa]|so[.0-9]*)$", argument->word, G_REGEX_RAW, 0))
-      return false;
-  }
+static bool suits_line(const CompilerLine *line) {
   return !compiler_line_find(line, "^-(flto.*|static(-pie)?|masm=intel|mcmodel=large)$") &&
          strverscmp(gnu_get_libc_version(), "2.34") >= 0;
 }
 
 /* A program without OpenMP may define the library's functions for itself. */
-bool loader_suits_file(const Preprocessed *preprocessed) {
+bool loader_suits(const CompilerLine *line, const Preprocessed *preprocessed) {
   GHashTable *macros = preprocessed->macros;
-  return g_hash_table_contains(macros, "__x86_64__") &&
+  return suits_line(line) && g_hash_table_contains(macros, "__x86_64__") &&
          g_hash_table_contains(macros, "__OPTIMIZE__") && !preprocessed->has_openmp_pragmas &&
          !preprocessed_matches(preprocessed,
                                "\\b(omp_(get_(thread_num|num_threads|max_threads)|set_\\w+"
@@ -44,7 +38,7 @@ void loader_add_flags(const CompilerTraits *traits, GPtrArray *flags) {
   words_add(flags, "-fopenmp");
 }
 
-static bool check_output(const char *path, GError **error) {
+bool loader_check_output(const char *path, GError **error) {
   g_autoptr(GString) code = file_read(path, NULL);
   g_autoptr(GRegex) call = g_regex_new("\\b(GOMP_|__kmpc_)\\w+", G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
@@ -55,19 +49,6 @@ static bool check_output(const char *path, GError **error) {
     g_autofree char *entry = g_strdup_printf("each(%s)", name);
     if (!strstr(embedded_text(LOADER), entry))
       return fail(error, ERROR_INPUT, "this compiler's threads need %s; add -fopenmp", name);
-  }
-  return true;
-}
-
-bool loader_check_outputs(const CompilerLine *line, GError **error) {
-  if (!compiler_line_has(line, "-c")) /* a link has found out already */
-    return true;
-  const char *output = compiler_line_value(line, "-o");
-  for (guint i = 0; i < line->arguments->len; i++) {
-    const CompilerArgument *argument = compiler_line_at(line, i);
-    g_autofree char *object = compiler_output_name(argument->word, "o");
-    if (argument->role == ROLE_SOURCE && !check_output(output ? output : object, error))
-      return false;
   }
   return true;
 }

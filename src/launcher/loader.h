@@ -3,9 +3,8 @@
 
 #include "compiler/preprocessed.h"
 
-/* Whether the call, and each C file in it, can be compiled so. */
-bool loader_suits_line(const CompilerLine *line);
-bool loader_suits_file(const Preprocessed *preprocessed);
+/* Whether the file can be compiled so. */
+bool loader_suits(const CompilerLine *line, const Preprocessed *preprocessed);
 
 /* Puts the loader into `text`, which holds new loops. */
 void loader_add(Preprocessed *preprocessed, GString *text);
@@ -14,4 +13,4 @@ void loader_add(Preprocessed *preprocessed, GString *text);
 void loader_add_flags(const CompilerTraits *traits, GPtrArray *flags);
 
 /* Fails if the compiler has made a call that the loader does not know, which a link would miss. */
-bool loader_check_outputs(const CompilerLine *line, GError **error);
+bool loader_check_output(const char *path, GError **error);

@@ -311,7 +311,7 @@ static void put_guard(const Copier *copier, Import *import, const GPtrArray *kno
   const char *symbol = put_symbol(copier, slice->symbol);
   import->address = slice->function->is_static ? symbol : slice->function->name;
   g_autoptr(GString) test = g_string_new(NULL);
-  g_string_printf(test, SAME_ADDRESS "(%s, (void *)%s)", symbol, import->address);
+  g_string_printf(test, "lw_imported_have_library() && " SAME_ADDRESS "(%s, (void *)%s)", symbol, import->address);
   for_each (Entity, variable, slice->statics) {
     g_autofree char *own = slice_static_symbol(slice, variable_index);
     const char *address = arena_printf(importer->arena, "&%s", spelling_of(copier, variable));

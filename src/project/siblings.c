@@ -18,28 +18,36 @@ enum {
 typedef struct {
   const char *path;
   GHashTable *defined; /* the names that seem to have a body; NULL until it is skimmed */
-  bool is_read;
   Sibling sibling; /* its outline is NULL if it could not be read */
 } Candidate;
 
 struct Siblings {
   Arena *arena;
-  Compilation compilation;
+  Invocation invocation;
   GHashTable *candidates; /* the interned absolute path -> Candidate */
   GHashTable *folders;    /* likewise -> the paths of its entries */
+  GPtrArray *read; /* Candidate */
   GPtrArray *listed;      /* the sources in the database; NULL until it is read */
   gsize skimmed_bytes;
-  guint entries, preprocessed;
+  guint entries;
 };
 
-Siblings *siblings_new(const Compilation *compilation) {
+Siblings *siblings_new(const Invocation *invocation) {
   Arena *arena = arena_new();
   Siblings *siblings = arena_make(arena, Siblings);
-  *siblings = (Siblings){arena, *compilation, arena_table(arena), arena_table(arena)};
+  *siblings = (Siblings){arena, *invocation, arena_table(arena), arena_table(arena), arena_list(arena)};
   return siblings;
 }
 
 void siblings_free(Siblings *siblings) { arena_free(siblings->arena); }
+
+void siblings_add_inputs(const Siblings *siblings, GPtrArray *paths) {
+  for_each (Candidate, candidate, siblings->read)
+    if (candidate->sibling.preprocessed)
+      preprocessed_add_inputs(candidate->sibling.preprocessed, paths);
+    else
+      words_add(paths, candidate->path);
+}
 
 static const char *absolute(const char *path) {
   g_autofree char *whole = g_canonicalize_filename(path, NULL);
@@ -102,7 +110,7 @@ static bool seems_to_define(Siblings *siblings, Candidate *candidate, const char
 static const GPtrArray *listed_sources(Siblings *siblings) {
   if (siblings->listed)
     return siblings->listed;
-  const char **database = &siblings->compilation.database, *folder = ".";
+  const char **database = &siblings->invocation.database, *folder = ".";
   for (int height = 0; !*database && height < DATABASE_HEIGHT; height++) {
     const char *path = arena_printf(siblings->arena, "%s/compile_commands.json", folder);
     *database = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? path : NULL;
@@ -114,25 +122,25 @@ static const GPtrArray *listed_sources(Siblings *siblings) {
 }
 
 static void read_sibling(Siblings *siblings, Candidate *candidate, bool is_on_line) {
-  const Compilation *compilation = &siblings->compilation;
+  const Invocation *invocation = &siblings->invocation;
   Arena *arena = siblings->arena;
   Sibling *sibling = &candidate->sibling;
-  candidate->is_read = true;
+  g_ptr_array_add(siblings->read, candidate);
   g_autoptr(GPtrArray) flags = words_new();
   bool has_own_flags = !is_on_line && listed_sources(siblings)->len &&
-                       database_add_flags(compilation->database, candidate->path, flags, NULL);
+                       database_add_flags(invocation->database, candidate->path, flags, NULL);
   g_autoptr(CompilerLine) own = compiler_line_parse(words_view(flags), NULL);
   sibling->path = candidate->path;
   sibling->preprocessed =
-      preprocessed_new(compilation->compiler, has_own_flags ? own : compilation->line,
-                       candidate->path, compilation->scratch, NULL);
+      preprocessed_new(invocation->compiler, has_own_flags ? own : invocation->line,
+                       candidate->path, invocation->scratch, NULL);
   if (!sibling->preprocessed)
     return;
   arena_keep(arena, sibling->preprocessed, (GDestroyNotify)preprocessed_free);
   if (!(sibling->outline = outline_new(sibling->preprocessed)))
     return;
   arena_keep(arena, sibling->outline, (GDestroyNotify)outline_free);
-  sibling->slicer = arena_keep(arena, slicer_new(sibling->outline, compilation->line),
+  sibling->slicer = arena_keep(arena, slicer_new(sibling->outline, invocation->line),
                                (GDestroyNotify)slicer_free);
 }
 
@@ -145,12 +153,12 @@ static bool defines(const Sibling *sibling, const char *name) {
 static const Sibling *try_file(Siblings *siblings, const char *path, const char *name,
                                bool is_on_line) {
   Candidate *candidate = candidate_at(siblings, path);
-  Candidate *home = candidate_at(siblings, siblings->compilation.source);
+  Candidate *home = candidate_at(siblings, siblings->invocation.source);
   const char *main = intern("main");
   if (candidate == home || !seems_to_define(siblings, candidate, name) ||
       (seems_to_define(siblings, candidate, main) && seems_to_define(siblings, home, main)))
     return NULL;
-  if (!candidate->is_read && siblings->preprocessed++ < MAX_PREPROCESSED)
+  if (!g_ptr_array_find(siblings->read, candidate, NULL) && siblings->read->len < MAX_PREPROCESSED)
     read_sibling(siblings, candidate, is_on_line);
   return defines(&candidate->sibling, name) ? &candidate->sibling : NULL;
 }
@@ -207,7 +215,7 @@ static char *common_folder(const char *folder, const char *other) {
 }
 
 const Sibling *siblings_defining(Siblings *siblings, const char *name, const char *header) {
-  const CompilerLine *line = siblings->compilation.line;
+  const CompilerLine *line = siblings->invocation.line;
   const Sibling *found = NULL;
   for (guint i = 0; i < line->arguments->len && !found; i++)
     if (compiler_line_at(line, i)->role == ROLE_SOURCE)
@@ -216,7 +224,7 @@ const Sibling *siblings_defining(Siblings *siblings, const char *name, const cha
     return found;
   for_each (const char, path, listed_sources(siblings))
     found = found ? found : try_file(siblings, path, name, false);
-  g_autofree char *home = g_path_get_dirname(siblings->compilation.source);
+  g_autofree char *home = g_path_get_dirname(siblings->invocation.source);
   g_autofree char *headers = g_path_get_dirname(header), *root = common_folder(home, headers);
   g_autofree char *stem = compiler_output_name(header, "c");
   g_autofree char *namesake = g_build_filename(g_str_equal(headers, ".") ? "" : headers, stem, NULL);

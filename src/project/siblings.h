@@ -17,13 +17,16 @@ typedef struct {
   const char *source;
   const char *database; /* compile_commands.json or its folder; NULL to look for one */
   const Scratch *scratch;
-} Compilation;
+} Invocation;
 
 typedef struct Siblings Siblings;
 
-Siblings *siblings_new(const Compilation *compilation);
+Siblings *siblings_new(const Invocation *invocation);
 void siblings_free(Siblings *siblings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Siblings, siblings_free)
+
+/* Appends the paths of the files that were preprocessed, and of the headers that they include. */
+void siblings_add_inputs(const Siblings *siblings, GPtrArray *paths);
 
 /* One that defines a function of this name for other files; or NULL. `header` declares it. */
 const Sibling *siblings_defining(Siblings *siblings, const char *name, const char *header);

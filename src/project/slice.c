@@ -223,7 +223,7 @@ Aliases *slicer_exports(Slicer *slicer) {
     bool is_reachable = function && (!function->is_static || function->is_address_taken) &&
                         !g_str_equal(function->name, "main");
     const Slice *slice = is_reachable ? slice_of(slicer, function) : NULL;
-    if (!slice || (slice->statics->len && outline->preprocessed->traits.is_clang))
+    if (!slice)
       continue;
     aliases_add(aliases, g_strdup(slice->symbol), g_strdup(function->name));
     for_each (Entity, variable, slice->statics) {

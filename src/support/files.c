@@ -96,3 +96,10 @@ bool file_write(const char *path, const GString *text, GError **error) {
     g_chmod(target, mode); /* the umask may have removed some */
   return true;
 }
+
+bool file_replace(const char *path, const GString *text, GError **error) {
+  struct stat old;
+  if (lstat(path, &old) == 0 && S_ISREG(old.st_mode))
+    g_unlink(path);
+  return file_write(path, text, error);
+}

@@ -1,0 +1,69 @@
+/* What the files of the launcher share. */
+#pragma once
+
+#include "launcher/launcher.h"
+#include "project/imports.h"
+
+typedef struct {
+  LaunchOptions how;
+  OptimizeOptions options;
+  GPtrArray *compiler; /* its name, after any wrappers */
+  CompilerLine *line;
+  GPtrArray *flags;    /* those of the line that say how to compile */
+  GPtrArray *as_given; /* the whole call */
+  GPtrArray *added;    /* the flags of ours that end each call */
+  Scratch *scratch;
+  GPtrArray *units;
+  bool links;
+  bool has_run; /* as given, so that its messages are out and its files are written */
+} Launch;
+
+/* What becomes of a source. The cache keeps it. */
+typedef struct {
+  GString *messages; /* the bare compiler's */
+  GString *notes;    /* ours */
+  char *fusing_at;   /* see Optimized */
+  bool is_changed;
+  bool lacks_threads; /* for want of -fopenmp */
+} Outcome;
+
+/* One C source of the call. */
+typedef struct {
+  const char *source;
+  char *output;               /* the user's, or for a link one of ours */
+  Preprocessed *preprocessed; /* NULL if it is compiled as written */
+  Preprocessed *extended;     /* the same with imports; or NULL */
+  Outline *outline;           /* or NULL */
+  GString *optimized;         /* NULL if nothing changed */
+  GPtrArray *siblings;        /* the paths of the other files that were read for it */
+  bool uses_imports, adds_openmp;
+  Outcome outcome;
+} Unit;
+
+/* unit.c */
+Unit *unit_new(const Launch *launch, const char *source);
+void unit_free(Unit *unit);
+void unit_optimize(const Launch *launch, Unit *unit, bool may_import);
+/* Forgets its new loops, and says why. */
+void unit_leave(const Launch *launch, Unit *unit, const char *reason);
+void note_as_written(const Launch *launch, GString *notes, const char *source, const char *reason);
+
+static inline Preprocessed *unit_text(const Unit *unit) {
+  return unit->extended ? unit->extended : unit->preprocessed;
+}
+
+/* compile.c. Each is false if the compiler fails. */
+bool unit_compile(const Launch *launch, Unit *unit);
+bool launch_link(const Launch *launch, GString *messages);
+/* Whether the compiler would colour its messages, were they not captured. */
+bool launch_colours_messages(const Launch *launch);
+
+/* symbols.c */
+void unit_export(const Launch *launch, const Unit *unit);
+/* Keeps the imports from adding to what a link must supply. `bare` is the compiler's own object. */
+bool unit_weaken(const Unit *unit, const Object *bare, GError **error);
+
+/* reuse.c: compiles the unit, or takes all that results from the cache. */
+bool unit_compile_or_reuse(const Launch *launch, Unit *unit);
+/* Whether the call reads and writes no files but those that the cache knows of. */
+bool launch_is_plain(const Launch *launch);

@@ -1,0 +1,144 @@
+/* Takes one source from the compiler's preprocessor to its optimized text. */
+#include "launcher/launch.h"
+#include "launcher/loader.h"
+#include "launcher/runtime.h"
+
+#include <glib/gstdio.h>
+
+void note_as_written(const Launch *launch, GString *notes, const char *source, const char *reason) {
+  if (launch->how.verbosity == VERBOSITY_QUIET)
+    return;
+  g_autofree char *text = g_strchomp(g_strdup(reason));
+  if (launch->how.verbosity < VERBOSITY_SUMMARIES)
+    g_strdelimit(text, "\n", '\0');
+  gsize prefix = g_str_has_prefix(text, "loopwright: ") ? strlen("loopwright: ") : 0;
+  g_string_append_printf(notes, "loopwright: %s is compiled as written: %s\n", source,
+                         text + prefix);
+}
+
+static void forget_loops(Unit *unit) {
+  if (unit->optimized)
+    g_string_free(g_steal_pointer(&unit->optimized), TRUE);
+  g_clear_pointer(&unit->extended, preprocessed_free);
+  unit->uses_imports = unit->adds_openmp = false;
+  unit->outcome.is_changed = unit->outcome.lacks_threads = false;
+}
+
+void unit_leave(const Launch *launch, Unit *unit, const char *reason) {
+  forget_loops(unit);
+  note_as_written(launch, unit->outcome.notes, unit->source, reason);
+}
+
+static char *output_for(const Launch *launch, const char *source) {
+  if (!launch->links && compiler_line_output(launch->line))
+    return g_strdup(compiler_line_output(launch->line));
+  char *name = compiler_output_name(source, compiler_line_has(launch->line, "-S") ? "s" : "o");
+  if (!launch->links)
+    return name;
+  g_autofree char *number = g_strdup_printf("%u", launch->units->len), *own = name;
+  g_autofree char *folder = scratch_path(launch->scratch, number);
+  g_mkdir(folder, S_IRWXU);
+  return g_build_filename(folder, own, NULL);
+}
+
+Unit *unit_new(const Launch *launch, const char *source) {
+  Unit *unit = g_new(Unit, 1);
+  *unit = (Unit){.source = source,
+                 .output = output_for(launch, source),
+                 .siblings = words_new(),
+                 .outcome = {g_string_new(NULL), g_string_new(NULL)}};
+  g_autoptr(GError) reason = NULL;
+  unit->preprocessed =
+      preprocessed_new(words_view(launch->compiler), launch->line, source, launch->scratch, &reason);
+  if (!unit->preprocessed)
+    unit_leave(launch, unit, reason->message);
+  return unit;
+}
+
+void unit_free(Unit *unit) {
+  forget_loops(unit);
+  g_clear_pointer(&unit->outline, outline_free);
+  g_clear_pointer(&unit->preprocessed, preprocessed_free);
+  g_ptr_array_unref(unit->siblings);
+  g_string_free(unit->outcome.messages, TRUE);
+  g_string_free(unit->outcome.notes, TRUE);
+  g_free(unit->outcome.fusing_at);
+  g_free(unit->output);
+  g_free(unit);
+}
+
+static Source *read_source(const Launch *launch, Unit *unit, bool may_import, GError **error) {
+  char **flags = words_view(launch->flags);
+  if (may_import && unit->outline) {
+    g_autoptr(Siblings) siblings = siblings_new(&(Invocation){
+        words_view(launch->compiler), launch->line, unit->source, NULL, launch->scratch});
+    unit->extended = imports_add(unit->outline, siblings);
+    siblings_add_inputs(siblings, unit->siblings);
+  }
+  g_autoptr(GError) cause = NULL;
+  Source *source =
+      unit->extended ? source_read_preprocessed(unit->source, unit->extended, flags, &cause) : NULL;
+  if (source)
+    return source;
+  if (cause && launch->how.verbosity == VERBOSITY_SUMMARIES)
+    g_string_append_printf(unit->outcome.notes, "loopwright: %s does not see other files: %s\n",
+                           unit->source, cause->message);
+  g_clear_pointer(&unit->extended, preprocessed_free);
+  return source_read_preprocessed(unit->source, unit->preprocessed, flags, error);
+}
+
+/* Gives threads to a build that has no OpenMP, whose own pragmas stay asleep. */
+static void arrange_threads(const Launch *launch, Unit *unit) {
+  Preprocessed *text = unit_text(unit);
+  if (launch->how.one_thread)
+    g_string_append(text->settings, "#undef _OPENMP\n");
+  else if (text->traits.openmp)
+    runtime_mark(unit->optimized);
+  else if ((unit->adds_openmp = loader_suits(launch->line, text)))
+    loader_add(text, unit->optimized);
+  else
+    unit->outcome.lacks_threads = true;
+}
+
+static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError **error) {
+  CompilerTraits *traits = &unit->preprocessed->traits;
+  Outcome *outcome = &unit->outcome;
+  if (!preprocessed_matches(unit->preprocessed, "\\b(for|while)\\b"))
+    return true;
+  if (traits->has_fma &&
+      !compiler_find_fusing(words_view(launch->compiler), launch->line, &traits->fusing, error))
+    return false;
+  g_autoptr(Source) source = read_source(launch, unit, may_import, error);
+  g_autoptr(Optimized) optimized = source ? optimize_source(source, &launch->options, error) : NULL;
+  if (!optimized)
+    return false;
+  if (launch->how.verbosity == VERBOSITY_SUMMARIES) {
+    g_string_append(outcome->notes, optimized->summary->str);
+    if (source->unreadable && optimized->regions_changed)
+      note_as_written(launch, outcome->notes, "a function", source->unreadable);
+  }
+  if (!outcome->fusing_at)
+    outcome->fusing_at = g_steal_pointer(&optimized->fusing_at);
+  if (!optimized->regions_changed)
+    return !source->unreadable || fail(error, ERROR_INPUT, "%s", source->unreadable);
+  outcome->is_changed = true;
+  unit->optimized = g_string_new_len(optimized->text->str, (gssize)optimized->text->len);
+  for_each (Import, import, unit_text(unit)->imports)
+    unit->uses_imports |= strstr(unit->optimized->str, import->guard) != NULL;
+  if (optimized->regions_threaded)
+    arrange_threads(launch, unit);
+  return true;
+}
+
+void unit_optimize(const Launch *launch, Unit *unit, bool may_import) {
+  if (!unit->preprocessed)
+    return;
+  forget_loops(unit);
+  g_string_truncate(unit->outcome.notes, 0);
+  /* Only an object with machine code has a symbol table to edit. */
+  if (!unit->outline && !compiler_line_find(launch->line, "^-(S|emit-llvm|flto(=.*)?)$"))
+    unit->outline = outline_new(unit->preprocessed);
+  g_autoptr(GError) reason = NULL;
+  if (!optimize(launch, unit, may_import, &reason))
+    unit_leave(launch, unit, reason->message);
+}
