@@ -22,8 +22,8 @@ static bool cc_run(const Command *command, char **words, GError **error) {
   for (guint i = 0; i + call->len < g_strv_length(words); i++)
     words_add(own, words[i]);
   int status = 0;
-  if (!launcher_run(words_view(call), &arguments->options, (LaunchOptions){verbosity, one_thread, words_view(own)},
-                    &status, error))
+  if (!launcher_run(words_view(call), &arguments->options,
+                    (LaunchOptions){verbosity, one_thread, words_view(own)}, &status, error))
     return false;
   if (status != 0) /* the compiler has said why */
     g_set_error_literal(error, LOOPWRIGHT_ERROR, status, "");

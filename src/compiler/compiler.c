@@ -27,7 +27,7 @@ CompilerTraits compiler_traits(GHashTable *macros) {
 }
 
 static GPtrArray *call_words(char *const *compiler, char *const *arguments, bool through_file,
-                            const Scratch *scratch, GError **error) {
+                             const Scratch *scratch, GError **error) {
   g_autoptr(GPtrArray) words = words_new();
   words_add_all(words, compiler);
   if (through_file) {

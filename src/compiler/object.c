@@ -75,9 +75,12 @@ Object *object_read(const char *path) {
     if (symbols.sh_type != SHT_SYMTAB || names.sh_type != SHT_STRTAB)
       continue;
     Object *object = g_new(Object, 1);
-    *object = (Object){NULL, symbols_header, names_header,
+    *object = (Object){NULL,
+                       symbols_header,
+                       names_header,
                        g_array_new(FALSE, FALSE, sizeof(Elf64_Sym)),
-                       g_string_new_len(bytes->str + names.sh_offset, (gssize)names.sh_size), false};
+                       g_string_new_len(bytes->str + names.sh_offset, (gssize)names.sh_size),
+                       false};
     g_array_append_vals(object->symbols, bytes->str + symbols.sh_offset,
                         symbols.sh_size / sizeof(Elf64_Sym));
     object->bytes = g_steal_pointer(&bytes);
@@ -136,7 +139,8 @@ void object_add_aliases(Object *object, const Aliases *aliases, bool distrusts_b
   for_each (Alias, alias, aliases) {
     guint found = GPOINTER_TO_UINT(g_hash_table_lookup(definitions, alias->target));
     const Elf64_Sym *target = symbol_at(object, found ? found - 1 : 0);
-    if (!found || (distrusts_bytes && target->st_size == 1 && ELF64_ST_TYPE(target->st_info) == STT_OBJECT))
+    if (!found ||
+        (distrusts_bytes && target->st_size == 1 && ELF64_ST_TYPE(target->st_info) == STT_OBJECT))
       continue;
     Elf64_Sym symbol = {.st_name = add_name(object, alias->symbol),
                         .st_info = ELF64_ST_INFO(STB_WEAK, STT_NOTYPE),
@@ -145,6 +149,16 @@ void object_add_aliases(Object *object, const Aliases *aliases, bool distrusts_b
                         .st_value = target->st_value};
     g_array_append_val(object->symbols, symbol);
   }
+}
+
+bool object_has_parts(const Object *object, const char *name) {
+  g_autofree char *prefix = g_strconcat(name, ".", NULL);
+  for (guint i = 0; i < object->symbols->len; i++) {
+    const char *other = name_of(object, symbol_at(object, i));
+    if (g_str_has_prefix(other, prefix) && g_ascii_isdigit(other[strlen(prefix)]))
+      return true;
+  }
+  return false;
 }
 
 GPtrArray *object_needs(const Object *object) {

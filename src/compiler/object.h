@@ -25,6 +25,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Object, object_free)
    clang may shrink a static variable to a flag under the same name, so it `distrusts_bytes`. */
 void object_add_aliases(Object *object, const Aliases *aliases, bool distrusts_bytes);
 
+/* Whether clang has made a variable of each part of this one. */
+bool object_has_parts(const Object *object, const char *name);
+
 /* The names that it needs from the linker, and may not go without. The object owns the strings. */
 GPtrArray *object_needs(const Object *object);
 

@@ -94,8 +94,9 @@ static void read_marker(Scan *scan, const char *line, guint next_offset, unsigne
   g_autofree char *escaped = g_strndup(open + 1, close - open - 1), *path = g_strcompress(escaped);
   GArray *including = scan->including;
   if (strchr(close, '1')) {
-    bool is_standard = strchr(close, '3') && (g_array_index(including, bool, including->len - 1) ||
-                                              g_str_equal(path, STANDARD_PATH) || header_path_is_standard(path));
+    bool is_standard =
+        strchr(close, '3') && (g_array_index(including, bool, including->len - 1) ||
+                               g_str_equal(path, STANDARD_PATH) || header_path_is_standard(path));
     g_array_append_val(including, is_standard);
   } else if (strchr(close, '2') && including->len > 1) {
     g_array_set_size(including, including->len - 1);
@@ -218,12 +219,14 @@ static char *find_changed_macro(const Preprocessed *preprocessed, bool retargets
 /* Takes `text`, and keeps `macros`. Sets the scan's result, and what it has found. */
 static void scan_text(Scan *scan, GString *text, GHashTable *macros) {
   Preprocessed *result = scan->result = g_new(Preprocessed, 1);
-  *result = (Preprocessed){.output = g_string_new_len(text->str, (gssize)text->len), .text = text,
+  *result = (Preprocessed){.output = g_string_new_len(text->str, (gssize)text->len),
+                           .text = text,
                            .plain = g_string_new_len(text->str, (gssize)text->len),
                            .passages = g_array_new(FALSE, TRUE, sizeof(Passage)),
                            .macros = g_hash_table_ref(macros),
                            .settings = g_string_new(NULL),
-  .imports = g_ptr_array_new_with_free_func(g_free), .imported = g_array_new(FALSE, FALSE, sizeof(guint))};
+                           .imports = g_ptr_array_new_with_free_func(g_free),
+                           .imported = g_array_new(FALSE, FALSE, sizeof(guint))};
   g_autoptr(GArray) including = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(bool)), 1);
   g_autoptr(GHashTable) defined = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_array_append_val(result->passages, ((Passage){.text_line = 1, .path = "", .line = 1}));

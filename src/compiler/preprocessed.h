@@ -29,7 +29,7 @@ typedef struct {
 } Passage;
 
 typedef struct Preprocessed {
-  GString *output; /* as the preprocessor gave it */
+  GString *output;    /* as the preprocessor gave it */
   GString *text;      /* with its line markers */
   GString *plain;     /* the same length, with blanks for what a parser need not read */
   GArray *passages;   /* Passage */

@@ -288,7 +288,8 @@ Variable *variable_of(Reader *reader, CXCursor declaration, Function *current) {
         is_restrict_parameter(declaration) && !restrict_is_configurable(reader, declaration);
   } else {
     /* `alias`, `cleanup` and their like reach the variable by other ways than its name. */
-    if (!clang_Cursor_hasVarDeclGlobalStorage(declaration) || !cursor_is_imported(reader, canonical))
+    if (!clang_Cursor_hasVarDeclGlobalStorage(declaration) ||
+        !cursor_is_imported(reader, canonical))
       clang_visitChildren(declaration, find_attribute, &variable->may_be_alias);
     variable->is_address_taken = variable->may_be_alias && !variable->is_register;
   }

@@ -41,7 +41,7 @@ static bool needs_real_call(const Node *node, const void *data) {
   if (callee)
     return !callee->pure || (callee->pure->errors && !node_means(node, MEANS_SQUARE_ROOT));
   bool computes = node->op == OP_MULTIPLY || node->op == OP_DIVIDE || node->op == OP_ADD ||
-                    node->op == OP_SUBTRACT;
+                  node->op == OP_SUBTRACT;
   const Dialect *dialect = &walk->source->dialect;
   bool may_fuse = dialect->fusing != FUSES_NOWHERE && dialect->contraction != CONTRACTION_WELCOME;
   return node_repeats(node) || (may_fuse && computes && node->type->kind != TYPE_INTEGER &&

@@ -1,7 +1,7 @@
 /* The calls of the compiler that make one source's output, and the link of those outputs.
 
-   A file with new loops is compiled once, in its optimized form, and the original is only parsed. If
-   either gives any message, the original is compiled too, and only its messages are shown. */
+   A file with new loops is compiled once, in its optimized form, and the original is only parsed.
+   If either gives any message, the original is compiled too, and only its messages are shown. */
 #include "launcher/launch.h"
 #include "launcher/loader.h"
 #include "support/files.h"
@@ -113,13 +113,12 @@ static bool compile_original_aside(const Launch *launch, Unit *unit) {
 }
 
 static bool compile(const Launch *launch, Unit *unit) {
-  bool has_original = launch->has_run && !launch->links;
   if (!unit->optimized)
-    return has_original || compile_original(launch, unit, false);
+    return (launch->has_run && !launch->links) || compile_original(launch, unit, false);
   bool is_told = launch->has_run; /* what the original's messages are */
   if (!is_told && !unit->uses_imports && !compile_original(launch, unit, true))
     return false;
-  if (!has_original && (unit->uses_imports || unit->outcome.messages->len)) {
+  if (unit->uses_imports || (!is_told && unit->outcome.messages->len)) {
     if (!compile_original(launch, unit, false))
       return false;
     is_told = true;
@@ -143,6 +142,16 @@ static bool compile(const Launch *launch, Unit *unit) {
 bool unit_compile(const Launch *launch, Unit *unit) {
   if (!compile(launch, unit))
     return false;
+  g_autofree char *keeper = unit_keeper(launch, unit);
+  if (keeper) {
+    if (!unit->optimized) {
+      g_clear_pointer(&unit->extended, preprocessed_free);
+      unit->optimized = g_string_new(unit->preprocessed->text->str);
+    }
+    g_string_append(unit->optimized, keeper);
+    if (!compile(launch, unit))
+      return false;
+  }
   unit_export(launch, unit);
   return true;
 }

@@ -60,6 +60,9 @@ bool launch_colours_messages(const Launch *launch);
 
 /* symbols.c */
 void unit_export(const Launch *launch, const Unit *unit);
+/* C that keeps whole the static variables that other files need, and that clang has taken apart in
+   the unit's output; or NULL. */
+char *unit_keeper(const Launch *launch, const Unit *unit);
 /* Keeps the imports from adding to what a link must supply. `bare` is the compiler's own object. */
 bool unit_weaken(const Unit *unit, const Object *bare, GError **error);
 

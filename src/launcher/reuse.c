@@ -59,7 +59,8 @@ static void add_program(GChecksum *key, const char *name) {
 }
 
 static char *file_checksum(const char *path) {
-  g_autoptr(GString) text = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, NULL) : NULL;
+  g_autoptr(GString) text =
+      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, NULL) : NULL;
   return text ? g_compute_checksum_for_data(G_CHECKSUM_SHA1, (guchar *)text->str, text->len)
               : g_strdup("");
 }

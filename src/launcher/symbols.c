@@ -7,10 +7,29 @@
 
 enum { WITNESSES = 8 }; /* as in runtime/imports.inc */
 
-void unit_export(const Launch *launch, const Unit *unit) {
+static Aliases *exports_of(const Launch *launch, const Unit *unit) {
   g_autoptr(Slicer) slicer = unit->outline ? slicer_new(unit->outline, launch->line) : NULL;
-  g_autoptr(GPtrArray) aliases = slicer ? slicer_exports(slicer) : NULL;
-  g_autoptr(Object) object = aliases && aliases->len ? object_read(unit->output) : NULL;
+  return slicer ? slicer_exports(slicer) : aliases_new();
+}
+
+char *unit_keeper(const Launch *launch, const Unit *unit) {
+  if (!unit->outline || !unit->preprocessed->traits.is_clang)
+    return NULL;
+  g_autoptr(GPtrArray) aliases = exports_of(launch, unit);
+  g_autoptr(Object) object = object_read(unit->output);
+  g_autoptr(GString) addresses = g_string_new(NULL);
+  for_each (Alias, alias, aliases)
+    if (object && !strchr(alias->target, '.') && object_has_parts(object, alias->target))
+      g_string_append_printf(addresses, "&%s, ", alias->target);
+  return addresses->len ? g_strdup_printf("\n__attribute__((__used__)) static const volatile void "
+                                          "*const lw_kept_whole[] = {%s};\n",
+                                          addresses->str)
+                        : NULL;
+}
+
+void unit_export(const Launch *launch, const Unit *unit) {
+  g_autoptr(GPtrArray) aliases = exports_of(launch, unit);
+  g_autoptr(Object) object = aliases->len ? object_read(unit->output) : NULL;
   if (!object)
     return;
   object_add_aliases(object, aliases, unit->preprocessed->traits.is_clang);

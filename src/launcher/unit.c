@@ -48,8 +48,8 @@ Unit *unit_new(const Launch *launch, const char *source) {
                  .siblings = words_new(),
                  .outcome = {g_string_new(NULL), g_string_new(NULL)}};
   g_autoptr(GError) reason = NULL;
-  unit->preprocessed =
-      preprocessed_new(words_view(launch->compiler), launch->line, source, launch->scratch, &reason);
+  unit->preprocessed = preprocessed_new(words_view(launch->compiler), launch->line, source,
+                                        launch->scratch, &reason);
   if (!unit->preprocessed)
     unit_leave(launch, unit, reason->message);
   return unit;

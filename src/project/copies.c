@@ -30,7 +30,8 @@ static Holder holder_of(const Importer *importer, const Entity *entity) {
   bool is_tag = entity->kind == ENTITY_TAG;
   const Outline *home = importer->home;
   const Entity *own = g_hash_table_lookup(is_tag ? home->tags : home->names, entity->name);
-  const Holder *added = g_hash_table_lookup(is_tag ? importer->tags : importer->names, entity->name);
+  const Holder *added =
+      g_hash_table_lookup(is_tag ? importer->tags : importer->names, entity->name);
   return own || !added ? (Holder){home, own} : *added;
 }
 
@@ -55,9 +56,9 @@ static const Declaration *twin_of(const Copier *copier, const Declaration *ours,
 }
 
 static bool is_in_scope(const Importer *importer, const Declaration *declaration, Holder holder) {
-  return declaration && (holder.outline == importer->home
-                             ? declaration->last <= importer->position
-                             : g_hash_table_contains(importer->settled, declaration));
+  return declaration &&
+         (holder.outline == importer->home ? declaration->last <= importer->position
+                                           : g_hash_table_contains(importer->settled, declaration));
 }
 
 static bool uses_new_name(const Copier *copier, const Declaration *declaration) {
@@ -123,7 +124,8 @@ static const char *spelling_of(const Copier *copier, const Entity *entity) {
 }
 
 /* Anything else may be a local variable of that name, or compare its address. */
-static bool is_only_called(const Copier *copier, const Declaration *function, const Entity *callee) {
+static bool is_only_called(const Copier *copier, const Declaration *function,
+                           const Entity *callee) {
   const Lexeme *lexemes = copier->outline->lexemes;
   for (guint at = function->start; at < function->last; at++)
     if (lexemes[at].entity == callee && lexemes[at + 1].mark != '(')
@@ -220,7 +222,8 @@ static void put_shared_variable(const Copier *copier, const Declaration *declara
   const Entity *variable = declared_entity(declaration);
   guint extent = declaration_extent(copier->outline, declaration);
   const char *shape = fresh(importer, copier->outline, variable->name);
-  put_declaration(copier, declaration, extent > declaration->end ? "static" : "extern", extent, shape);
+  put_declaration(copier, declaration, extent > declaration->end ? "static" : "extern", extent,
+                  shape);
   g_autofree char *symbol = slice_static_symbol(copier->slice, index);
   end_declaration(copier, declaration,
                   arena_printf(importer->arena,
@@ -246,7 +249,8 @@ static void put_any(const Copier *copier, const Declaration *declaration) {
                     : entity->kind == ENTITY_FUNCTION ? "static __inline__"
                                                       : "static",
                     extent, NULL);
-    end_declaration(copier, declaration, declaration->statics && extent > declaration->end ? "" : ";");
+    end_declaration(copier, declaration,
+                    declaration->statics && extent > declaration->end ? "" : ";");
   }
 }
 
@@ -311,7 +315,8 @@ static void put_guard(const Copier *copier, Import *import, const GPtrArray *kno
   const char *symbol = put_symbol(copier, slice->symbol);
   import->address = slice->function->is_static ? symbol : slice->function->name;
   g_autoptr(GString) test = g_string_new(NULL);
-  g_string_printf(test, "lw_imported_have_library() && " SAME_ADDRESS "(%s, (void *)%s)", symbol, import->address);
+  g_string_printf(test, "lw_imported_have_library() && " SAME_ADDRESS "(%s, (void *)%s)", symbol,
+                  import->address);
   for_each (Entity, variable, slice->statics) {
     g_autofree char *own = slice_static_symbol(slice, variable_index);
     const char *address = arena_printf(importer->arena, "&%s", spelling_of(copier, variable));

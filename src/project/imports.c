@@ -21,8 +21,9 @@ static guint loop_end(const Lexeme *lexemes, guint at) {
     guint end = statement_end(lexemes, at);
     return lexemes[end + 2].kind == LEXEME_NUMBER ? 0 : end;
   }
-  bool repeats = lexeme_is(&lexemes[at], "for") ||
-                 (lexeme_is(&lexemes[at], "while") && lexemes[lexemes[at + 1].partner + 1].mark != ';');
+  bool repeats =
+      lexeme_is(&lexemes[at], "for") ||
+      (lexeme_is(&lexemes[at], "while") && lexemes[lexemes[at + 1].partner + 1].mark != ';');
   return repeats ? statement_end(lexemes, at) : 0;
 }
 
@@ -41,7 +42,8 @@ static void reach(const Outline *outline, guint from, guint to, GHashTable *seen
       if (entity && reached)
         g_ptr_array_add(reached, (void *)entity);
       if (entity && entity->definition)
-        g_array_append_vals(ranges, (guint[]){entity->definition->end, entity->definition->last}, 2);
+        g_array_append_vals(ranges, (guint[]){entity->definition->end, entity->definition->last},
+                            2);
     }
 }
 
@@ -58,8 +60,9 @@ static void import_function(Importer *importer, const Outline *user, const Entit
                                : siblings_defining(importer->siblings, declared->name,
                                                    outline_passage(user, first->name)->path);
   const Slice *slice =
-      sibling ? slice_of(sibling->slicer, g_hash_table_lookup(sibling->outline->names, declared->name))
-              : NULL;
+      sibling
+          ? slice_of(sibling->slicer, g_hash_table_lookup(sibling->outline->names, declared->name))
+          : NULL;
   if (!slice)
     return;
   for_each (Entity, external, slice->externals)
@@ -99,8 +102,8 @@ static void find_words(Importer *importer) {
     g_hash_table_add(importer->home_words, (char *)home->lexemes[at].word);
   for_each (Declaration, declaration, home->declarations) {
     const Entity *entity = declaration->is_type ? NULL : declared_entity(declaration);
-    if (entity && (!entity->is_inline || entity->is_odd ||
-                   (!entity->is_static && !declaration->is_standard)))
+    if (entity &&
+        (!entity->is_inline || entity->is_odd || (!entity->is_static && !declaration->is_standard)))
       reach(home, declaration->end, declaration->last, importer->live_words, NULL);
   }
 }

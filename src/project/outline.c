@@ -170,7 +170,7 @@ static Entity *declare(Outline *outline, GHashTable *scope, guint name, EntityKi
   Entity *entity = scope ? g_hash_table_lookup(scope, lexeme->word) : NULL;
   if (!entity) {
     entity = arena_make(outline->arena, Entity);
-    *entity = (Entity){lexeme->word, kind, arena_list(outline->arena)};
+    *entity = (Entity){lexeme->word, kind, .declarations = arena_list(outline->arena)};
   }
   if (scope)
     g_hash_table_insert(scope, (char *)lexeme->word, entity);
@@ -211,8 +211,9 @@ static Declaration *declare_object(Outline *outline, GHashTable *scope,
   Declaration *declaration =
       add_declaration(outline, (Declaration){specifiers->first, specifiers->end, declarator->start,
                                              declarator->name, declarator->end, .last = last});
-  Entity *entity = declare(outline, scope, declarator->name,
-                           declarator->is_function ? ENTITY_FUNCTION : ENTITY_VARIABLE, declaration);
+  Entity *entity =
+      declare(outline, scope, declarator->name,
+              declarator->is_function ? ENTITY_FUNCTION : ENTITY_VARIABLE, declaration);
   entity->rank = declarator->rank;
   entity->is_static |= specifiers->is_static;
   entity->is_inline |= specifiers->is_inline;
@@ -254,8 +255,9 @@ static void define_function(Outline *outline, const Specifiers *specifiers,
   GPtrArray *statics = arena_list(outline->arena);
   bool is_odd = body != declarator->end || specifiers->has_body, has_types = false;
   for (guint at = body; at < lexemes[body].partner; at++) {
-    has_types |= lexeme_is(&lexemes[at], "typedef") ||
-                 (lexemes[at].kind == LEXEME_RECORD && lexemes[record_body(lexemes, at)].mark == '{');
+    has_types |=
+        lexeme_is(&lexemes[at], "typedef") ||
+        (lexemes[at].kind == LEXEME_RECORD && lexemes[record_body(lexemes, at)].mark == '{');
     if (lexemes[at].kind != LEXEME_STORAGE || !lexeme_is(&lexemes[at], "static"))
       continue;
     guint first = at;

@@ -10,11 +10,11 @@ typedef enum { ENTITY_TAG, ENTITY_TYPE, ENTITY_FUNCTION, ENTITY_VARIABLE } Entit
 /* One declarator, or one declaration of types. Its numbers are indices of tokens. */
 typedef struct Declaration {
   guint first, specifiers_end;
-  guint start, name, end; /* the declarator, with its attributes */
-  guint last;             /* after its initializer or body */
-  GPtrArray *entities;    /* that it declares */
-  struct Declaration *base;     /* stands for its specifiers, if they define a type */
-  GPtrArray *statics;     /* Declaration: the static variables in its body; or NULL */
+  guint start, name, end;   /* the declarator, with its attributes */
+  guint last;               /* after its initializer or body */
+  GPtrArray *entities;      /* that it declares */
+  struct Declaration *base; /* stands for its specifiers, if they define a type */
+  GPtrArray *statics;       /* Declaration: the static variables in its body; or NULL */
   guint order;
   bool is_type;
   bool is_base;

@@ -18,7 +18,7 @@ enum {
 typedef struct {
   const char *path;
   GHashTable *defined; /* the names that seem to have a body; NULL until it is skimmed */
-  Sibling sibling; /* its outline is NULL if it could not be read */
+  Sibling sibling;     /* its outline is NULL if it could not be read */
 } Candidate;
 
 struct Siblings {
@@ -26,7 +26,7 @@ struct Siblings {
   Invocation invocation;
   GHashTable *candidates; /* the interned absolute path -> Candidate */
   GHashTable *folders;    /* likewise -> the paths of its entries */
-  GPtrArray *read; /* Candidate */
+  GPtrArray *read;        /* Candidate */
   GPtrArray *listed;      /* the sources in the database; NULL until it is read */
   gsize skimmed_bytes;
   guint entries;
@@ -35,7 +35,8 @@ struct Siblings {
 Siblings *siblings_new(const Invocation *invocation) {
   Arena *arena = arena_new();
   Siblings *siblings = arena_make(arena, Siblings);
-  *siblings = (Siblings){arena, *invocation, arena_table(arena), arena_table(arena), arena_list(arena)};
+  *siblings = (Siblings){arena, *invocation, arena_table(arena), arena_table(arena),
+                         .read = arena_list(arena)};
   return siblings;
 }
 
@@ -116,9 +117,9 @@ static const GPtrArray *listed_sources(Siblings *siblings) {
     *database = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? path : NULL;
     folder = arena_printf(siblings->arena, "%s/..", folder);
   }
-  return siblings->listed = arena_keep(siblings->arena,
-                                       *database ? database_sources(*database) : words_new(),
-                                       (GDestroyNotify)g_ptr_array_unref);
+  return siblings->listed =
+             arena_keep(siblings->arena, *database ? database_sources(*database) : words_new(),
+                        (GDestroyNotify)g_ptr_array_unref);
 }
 
 static void read_sibling(Siblings *siblings, Candidate *candidate, bool is_on_line) {
@@ -227,7 +228,8 @@ const Sibling *siblings_defining(Siblings *siblings, const char *name, const cha
   g_autofree char *home = g_path_get_dirname(siblings->invocation.source);
   g_autofree char *headers = g_path_get_dirname(header), *root = common_folder(home, headers);
   g_autofree char *stem = compiler_output_name(header, "c");
-  g_autofree char *namesake = g_build_filename(g_str_equal(headers, ".") ? "" : headers, stem, NULL);
+  g_autofree char *namesake =
+      g_build_filename(g_str_equal(headers, ".") ? "" : headers, stem, NULL);
   found = found ? found : try_file(siblings, namesake, name, false);
   found = found ? found : try_folder(siblings, home, 0, name);
   found = found ? found : try_folder(siblings, headers, 0, name);

@@ -91,7 +91,8 @@ static bool has_odd_body(const Outline *outline, const Declaration *declaration)
     const Lexeme *lexeme = &outline->lexemes[at];
     const Entity *entity = lexeme->entity;
     bool is_called = lexeme[1].mark == '(';
-    if (lexeme->kind == LEXEME_PRAGMA || lexeme->kind == LEXEME_ASM || lexeme_is(lexeme, "extern") ||
+    if (lexeme->kind == LEXEME_PRAGMA || lexeme->kind == LEXEME_ASM ||
+        lexeme_is(lexeme, "extern") ||
         (entity && entity->kind == ENTITY_FUNCTION && entity_is_private(entity) && !is_called))
       return true;
     if (lexeme->kind != LEXEME_NAME || entity || !g_hash_table_add(locals, (char *)lexeme->word))

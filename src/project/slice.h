@@ -1,9 +1,10 @@
 /* All the declarations that give a function its meaning, and the symbols that stand for it.
 
    An object file built through `cc` gives each function a second, hidden name that holds a hash of
-   its slice and flags. Code that relies on the function's text refers to that name weakly, and tests
-   that it has the function's address. So it notices an edit, other flags and a replacement alike.
-   The static variables of a slice get hidden names too, through which a copy reaches them. */
+   its slice and flags. Code that relies on the function's text refers to that name weakly, and
+   tests that it has the function's address. So it notices an edit, other flags and a replacement
+   alike. The static variables of a slice get hidden names too, through which a copy reaches them.
+ */
 #pragma once
 
 #include "compiler/object.h"

@@ -1,4 +1,5 @@
-/* The tokens of preprocessed text. Every file of a build is read so, which libclang is too slow for.
+/* The tokens of preprocessed text. Every file of a build is read so, which libclang is too slow
+ * for.
  */
 #pragma once
 

@@ -9,7 +9,8 @@ GString *file_read(const char *path, GError **error);
    a device or pipe is written directly. A NULL path or "-" is standard output. */
 bool file_write(const char *path, const GString *text, GError **error);
 
-/* Puts a new file in the place of a regular one, as a compiler does, and does not wait for the disk. */
+/* Puts a new file in the place of a regular one, as a compiler does, and does not wait for the
+ * disk. */
 bool file_replace(const char *path, const GString *text, GError **error);
 
 /* Whether both paths lead to one existing file, through any links. */

@@ -1,0 +1,239 @@
+"""Under `cc`, a loop sees the functions of other files, and notices when they are no longer those."""
+
+import os
+import shlex
+import unittest
+
+from harness import LOOPWRIGHT, CommandTest
+
+FLAGS = ["-O2", "-ffp-contract=off", "-Iinclude"]
+FILES = {
+    "include/demo/all.h": """#include <stddef.h>
+typedef struct { double x, y, z; } Vector;
+double dot(const Vector *a, const Vector *b);
+double length(const Vector *a);
+void *allocate(size_t bytes);
+void seed(unsigned value);
+double uniform(void);
+double noise(int index);
+""",
+    "src/vector.c": """#include "demo/all.h"
+#include <math.h>
+#ifndef BIAS
+#define BIAS 0.25
+#endif
+double dot(const Vector *a, const Vector *b) { return a->x * b->x + a->y * b->y + a->z * b->z; }
+double length(const Vector *a) { return sqrt(dot(a, a)) + BIAS; }
+""",
+    "src/memory.c": """#include "demo/all.h"
+#include <stdlib.h>
+void *allocate(size_t bytes) {
+  void *block = calloc(1, bytes);
+  if (!block)
+    abort();
+  return block;
+}
+""",
+    "src/random.c": """#include "demo/all.h"
+static const unsigned factors[] = {69069, 1664525};
+static struct { unsigned state, key; } generator = {1, 2};
+static unsigned mix(unsigned value) { return value * factors[value & 1] + 1; }
+void seed(unsigned value) { generator.state = generator.key = value; }
+double uniform(void) { return (generator.state = mix(generator.state)) / 4294967296.0; }
+double noise(int index) { return mix(index ^ generator.key) / 4294967296.0; }
+""",
+    "app/main.c": """#include "demo/all.h"
+#include <stdio.h>
+#include <sys/stat.h>
+static int generator;
+static void measure(int n, const Vector *points, double *lengths) {
+  for (int i = 0; i < n; i++)
+    lengths[i] = length(&points[i]) + noise(i);
+}
+int main(void) {
+  int n = 2000000;
+  Vector *points = allocate(n * sizeof *points);
+  double *lengths = allocate(n * sizeof *lengths);
+  seed(7 + generator++);
+  points[9] = (Vector){uniform(), uniform(), uniform()};
+  measure(n, points, lengths);
+  struct stat tasks;
+  stat("/proc/self/task", &tasks);
+  printf("%a %a %a\\n", lengths[9], lengths[n - 1], uniform());
+  fprintf(stderr, "%d", (int)tasks.st_nlink - 2);
+}
+""",
+    "Makefile": """CFLAGS = -O2 -ffp-contract=off -Iinclude
+prog: app/main.o libdemo.a
+\t$(CC) app/main.o libdemo.a -lm -o $@
+libdemo.a: src/vector.o src/memory.o src/random.o
+\t$(AR) rcs $@ $^
+""",
+    "CMakeLists.txt": """cmake_minimum_required(VERSION 3.21)
+project(demo C)
+add_library(demo src/vector.c src/memory.c src/random.c)
+target_include_directories(demo PUBLIC include)
+target_compile_definitions(demo PRIVATE INSIDE)
+set_target_properties(demo PROPERTIES POSITION_INDEPENDENT_CODE ON)
+add_executable(prog app/main.c)
+target_link_libraries(prog demo m)
+""",
+}
+SOURCES = [name for name in FILES if name.endswith(".c")]
+OBJECTS = ["main.o", "vector.o", "memory.o", "random.o"]
+OTHER_LENGTH = '#include "demo/all.h"\ndouble %s(const Vector *a) { return a->x; }\n'
+OWN_MAKE = {"MAKEFLAGS": "", "MAKELEVEL": ""}
+
+
+class Demo(CommandTest):
+    def setUp(self):
+        super().setUp()
+        for name, text in FILES.items():
+            self.write(name, text)
+
+    def edit(self, name, old, new):
+        self.write(name, (self.folder / name).read_text().replace(old, new))
+
+    def assert_runs(self, threads, program="./prog"):
+        """Prints what its own loops print, and has or has not started threads."""
+        ours = self.run_program(program, env={"OMP_NUM_THREADS": "3"})
+        own = self.run_program(program, env={"LOOPWRIGHT_OFF": "1"})
+        self.assertEqual((ours.stdout, ours.stderr), (own.stdout, str(threads)))
+        return ours.stdout
+
+
+class Builds(Demo):
+    def test_make_with_an_archive(self):
+        self.run_program("gcc", *FLAGS, *SOURCES, "-lm", "-o", "bare")
+        self.run_program("make", "-j3", f"CC={shlex.quote(LOOPWRIGHT)} cc gcc", env=OWN_MAKE)
+        self.assertEqual(self.assert_runs(3), self.run_program("./bare").stdout)
+
+    def test_one_command(self):
+        for compiler in ["gcc", "clang-19"]:
+            done = self.loopwright("cc", compiler, *FLAGS, "-Wall", *SOURCES, "-lm", "-o", "prog")
+            self.assertEqual(done.stderr, "")
+            self.assert_runs(3)
+
+    def test_cmake(self):
+        launcher = f"-DCMAKE_C_COMPILER_LAUNCHER={LOOPWRIGHT};cc"
+        flags = "-DCMAKE_C_FLAGS=-O2 -ffp-contract=off"
+        self.run_program("cmake", "-GNinja", "-Bbuild", launcher, flags, env=OWN_MAKE)
+        self.run_program("cmake", "--build", "build", env=OWN_MAKE)
+        self.assert_runs(3, "build/prog")
+
+
+class Changes(Demo):
+    """The caller is compiled once. Then its callees change behind its back."""
+
+    def compile(self, *words):
+        self.loopwright("cc", "gcc", *FLAGS, "-c", *words)
+
+    def link(self, *words):
+        self.run_program("gcc", *words, "-o", "prog")
+
+    def test_each_change_leads_to_the_users_loops(self):
+        self.compile(*SOURCES)
+        self.link(*OBJECTS, "-lm")
+        first = self.assert_runs(3)
+        with self.subTest("an edit elsewhere in the callee's file changes nothing"):
+            self.edit("src/vector.c", "double dot(", "int more(void) { return 1; }\n\ndouble dot(")
+            self.compile("src/vector.c", "-g", "-Wall", "-DUNUSED")
+            self.link(*OBJECTS, "-lm")
+            self.assertEqual(self.assert_runs(3), first)
+        with self.subTest("wrapped by the linker"):
+            self.write("wrap.c", OTHER_LENGTH % "__wrap_length")
+            self.link("-Iinclude", "wrap.c", *OBJECTS, "-lm", "-Wl,--wrap=length")
+            self.assertNotEqual(self.assert_runs(1), first)
+        with self.subTest("replaced by the linker"):
+            self.write("other.c", OTHER_LENGTH % "length")
+            self.link("-Iinclude", "other.c", *OBJECTS, "-lm", "-Wl,-z,muldefs")
+            self.assertNotEqual(self.assert_runs(1), first)
+        with self.subTest("in a shared library that alone has the math library"):
+            self.loopwright("cc", "gcc", *FLAGS, "-fPIC", "-shared", "src/vector.c", "-lm", "-ov.so")
+            self.link("main.o", "memory.o", "random.o", "./v.so")
+            self.assertEqual(self.assert_runs(1), first)
+        for flags in [["-DBIAS=0.5"], ["-ffast-math"], ["-flto"]]:
+            with self.subTest(flags=flags):
+                self.compile("src/vector.c", *flags)
+                self.link(*OBJECTS, "-lm")
+                self.assert_runs(1)
+        self.compile("src/vector.c")
+        for old, new in [("1664525", "22695477"), ("state, key", "key, state")]:
+            with self.subTest(edit=new):
+                self.write("src/random.c", FILES["src/random.c"].replace(old, new))
+                self.compile("src/random.c")
+                self.link(*OBJECTS, "-lm")
+                self.assert_runs(1)
+
+    def test_replaced_when_the_library_is_loaded(self):
+        self.edit("app/main.c", "int main(", "int run(")
+        self.loopwright("cc", "gcc", *FLAGS, "-fPIC", "-shared", *SOURCES, "-lm", "-o", "all.so")
+        self.write("start.c", "int run(void);\nint main(void) { run(); }\n")
+        self.link("start.c", "./all.so")
+        first = self.assert_runs(3)
+        self.write("other.c", "double dot(void *a, void *b) { return 4; }\n")
+        self.link("-Iinclude", "start.c", "other.c", "./all.so")
+        self.assertNotEqual(self.assert_runs(1), first)
+
+
+class Cache(Demo):
+    def setUp(self):
+        super().setUp()
+        self.write("counting", '#!/bin/sh\necho "$*" >> calls\nexec gcc "$@"\n').chmod(0o755)
+        self.limit = "100"
+
+    def compile(self, *words, source="app/main.c"):
+        """What it says and makes, and whether it did more than preprocess."""
+        for name in ["calls", "out.o", "out.d"]:
+            (self.folder / name).unlink(missing_ok=True)
+        settings = {"LOOPWRIGHT_CACHE_MB": self.limit, "LOOPWRIGHT_CACHE_DIR": "cache"}
+        line = ["./counting", *FLAGS, "-Wall", "-g", "-MMD", "-c", source, "-o", "out.o"]
+        said = self.loopwright("cc", *words, *line, env=settings).stderr
+        made = [(self.folder / name).read_bytes() for name in ["out.o", "out.d"]]
+        return (said, *made), len((self.folder / "calls").read_text().splitlines()) > 1
+
+    def entries(self):
+        return [path for path in (self.folder / "cache").rglob("*") if path.is_file()]
+
+    def test_a_warm_call_gives_all_that_the_cold_one_gave(self):
+        self.edit("app/main.c", "int n = ", "int unused, n = ")
+        cold, _ = self.compile("-v")
+        self.assertRegex(cold[0], r"(?s)unused variable.*main.c:6:3")
+        self.assertEqual(self.compile("-v"), (cold, False))
+        self.assertTrue(self.compile("-v", "--one-thread")[1])
+        self.edit("src/vector.c", "0.25", "0.75")
+        self.assertNotEqual(self.compile("-v")[0], cold)
+
+    def test_each_input_counts(self):
+        def is_compiled():
+            return self.compile(source="src/memory.c")[1]
+
+        self.assertEqual([is_compiled(), is_compiled()], [True, False])
+        self.edit("src/memory.c", "abort", "/* a column moves */ abort")
+        self.assertTrue(is_compiled())
+        self.write("include/stdlib.h", "#include_next <stdlib.h>\n")
+        self.assertTrue(is_compiled())
+        os.utime(self.folder / "counting", (1, 1))
+        self.assertTrue(is_compiled())
+        for entry in self.entries():
+            entry.write_bytes(entry.read_bytes()[:-9])
+        self.assertEqual([is_compiled(), is_compiled()], [True, False])
+
+    def test_old_entries_make_room(self):
+        self.limit = "1"
+        for share in range(64):
+            os.utime(self.write(f"cache/objects-1/{share:02x}/old", bytes(16000)), (1, 1))
+        self.compile(source="src/memory.c")
+        self.assertLessEqual(sum(entry.stat().st_size for entry in self.entries()), 1 << 20)
+        self.assertEqual(sum(entry.name == "old" for entry in self.entries()), 63)
+        self.assertFalse(self.compile(source="src/memory.c")[1])
+
+    def test_a_file_with_new_loops_is_compiled_once(self):
+        self.write("twice.c", "void f(int n, float *a) { for (int i = 0; i < n; i++) a[i] *= 2; }")
+        self.assertIn(b"GOMP_parallel", self.compile(source="twice.c")[0][1])
+        calls = (self.folder / "calls").read_text().splitlines()
+        self.assertEqual(sum(" -c " in call and "-fsyntax-only" not in call for call in calls), 1)
+
+
+if __name__ == "__main__":
+    unittest.main()
