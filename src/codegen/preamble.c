@@ -36,7 +36,10 @@ static void add_paragraph(Runtime *runtime, const char *text) {
       continue;
     words_add(paragraph.names, word);
     g_autofree char *call = g_strconcat(word, "(", NULL);
-    if (g_hash_table_add(runtime->names, g_strdup(word)) && (word[0] == 'L' || strstr(text, call)))
+    g_autofree char *type = g_strconcat("struct ", word, " {", NULL);
+    g_hash_table_add(runtime->names, g_strdup(word));
+    if (!g_hash_table_contains(runtime->homes, word) &&
+        (word[0] == 'L' || strstr(text, call) || strstr(text, type)))
       g_hash_table_insert(runtime->homes, g_strdup(word),
                           GUINT_TO_POINTER(runtime->paragraphs->len + 1));
   }
@@ -114,8 +117,8 @@ static GString *paragraphs_for(const char *code, const char *digits) {
   const GArray *paragraphs = the_runtime()->paragraphs;
   g_autoptr(GPtrArray) words = text_identifiers(code), names = words_new();
   for_each (const char, word, words)
-    if (g_str_has_prefix(word, "LW") && g_str_has_prefix(word + 2, digits))
-      g_ptr_array_add(names, g_strconcat("LW", word + 2 + strlen(digits), NULL));
+    if (g_ascii_strncasecmp(word, "lw", 2) == 0 && g_str_has_prefix(word + 2, digits))
+      g_ptr_array_add(names, g_strdup_printf("%.2s%s", word, word + 2 + strlen(digits)));
   g_autofree bool *needed = g_new0(bool, paragraphs->len);
   mark_needed(names, needed);
   GString *text = g_string_new(NULL);
@@ -155,7 +158,8 @@ int preamble_offset(const Source *source) {
   return end;
 }
 
-void preamble_insert(const Source *source, const char *code, GString *text) {
+void preamble_insert(const Source *source, const char *code, const char *declarations,
+                     GString *text) {
   g_autofree char *digits = numbering_for(source);
   g_autofree char *mark = g_strconcat("LW", digits, "_QUIET", NULL);
   if (!strstr(code, mark))
@@ -167,8 +171,8 @@ void preamble_insert(const Source *source, const char *code, GString *text) {
       g_string_append_printf(keywords, " && !defined %s", *keyword);
   g_string_replace(keywords, "1 && ", "", 1);
   g_autofree char *ours = g_strdup_printf(
-      "#if %s\n%s\nLW_QUIET\n%s#pragma GCC diagnostic pop\n#endif\n#endif\n", keywords->str,
-      g_array_index(the_runtime()->paragraphs, Paragraph, 0).text, needed->str);
+      "#if %s\n%s\nLW_QUIET\n%s%s#pragma GCC diagnostic pop\n#endif\n#endif\n", keywords->str,
+      g_array_index(the_runtime()->paragraphs, Paragraph, 0).text, needed->str, declarations);
   g_autofree char *shielded = shield(source, ours, ours);
   g_autofree char *renamed = preamble_renamed(source, shielded);
   g_autoptr(GString) whole = g_string_new(NULL);

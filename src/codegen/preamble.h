@@ -16,8 +16,10 @@ char *preamble_renamed(const Source *source, const char *code);
 /* `code` between lines that put aside, and bring back, each macro that would change its words. */
 char *preamble_shield(const Source *source, const char *code);
 
-/* Puts into `text`, which starts as the source does, what the renamed `code` needs. */
-void preamble_insert(const Source *source, const char *code, GString *text);
+/* Puts into `text`, which starts as the source does, what the renamed `code` needs, and then
+   `declarations`. */
+void preamble_insert(const Source *source, const char *code, const char *declarations,
+                     GString *text);
 
 /* Where that goes: after the file's opening comments, where none of its own macros can reach. */
 int preamble_offset(const Source *source);

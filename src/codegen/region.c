@@ -1,15 +1,10 @@
-/* Puts a region's block together, and splices it into the source. */
+/* Puts a region's block together. */
 #include "codegen/region.h"
 #include "codegen/arithmetic.h"
 #include "codegen/generator.h"
 #include "codegen/preamble.h"
 
 enum { GENERATION_BUDGET = 6000000 };
-
-void patch_free(Patch *patch) {
-  g_string_free(patch->text, TRUE);
-  g_free(patch);
-}
 
 static void text_free(GString *text) { g_string_free(text, TRUE); }
 
@@ -128,33 +123,6 @@ static const char *availability_test(Generator *generator, const Arithmetic *ari
   return arithmetic->pin ? format(generator, "%s \\\n    && %s", test, arithmetic->pin) : test;
 }
 
-/* The text before `offset` on its line, with spaces for all but its tabs. */
-static const char *margin_before(Generator *generator, guint offset, bool is_whole) {
-  const char *text = generator->scop->source->text;
-  guint start = offset;
-  while (start > 0 && text[start - 1] != '\n')
-    start--;
-  char *margin = g_strndup(text + start, is_whole ? offset - start : strspn(text + start, " \t"));
-  return keep_text(generator, g_strcanon(margin, "\t", ' '));
-}
-
-/* Indents all but directives, and ends the lines as the source does. Each line of code is given
-   the last #line again, if there was one. */
-static void append_lines(GString *text, const char *lines, const char *margin, const char *ending) {
-  g_auto(GStrv) split = g_strsplit(lines, "\n", -1);
-  const char *mark = NULL;
-  for (char **line = split; line[0] && line[1]; line++) {
-    const char *bare = *line + strspn(*line, " ");
-    if (g_str_has_prefix(bare, "#line "))
-      mark = bare;
-    else if (bare[0] == '#')
-      g_string_append_printf(text, "%s%s", bare, ending);
-    else
-      g_string_append_printf(text, "%s%s%s%s%s", mark ? mark : "", mark ? ending : "", margin,
-                             *line, ending);
-  }
-}
-
 /* The user's macros are tested first, and then put aside where they would change our words. */
 static const char *opening_text(Generator *generator, Arithmetic *arithmetic) {
   const Scop *scop = generator->scop;
@@ -221,36 +189,20 @@ Patch *region_patch(const Plan *plan, const char *description, const char **reas
     *reason = arithmetic.refusal;
     return NULL;
   }
-  Patch *patch = g_new(Patch, 1);
-  *patch =
-      (Patch){source_statement_start(source, scop->first), source_statement_end(source, scop->last),
-              g_string_new(NULL), arithmetic.fears_fusing};
+  Patch *patch = patch_new(source_statement_start(source, scop->first),
+                           source_statement_end(source, scop->last));
+  patch->fears_fusing = arithmetic.fears_fusing;
   const char *ending = source_line_ending(source);
-  const char *margin = margin_before(generator, scop->first->start, false);
+  const char *margin = margin_before(arena, source, scop->first->start, false);
   g_autoptr(GString) comment = g_string_new(description);
   g_string_replace(comment, "*", "", 0);
   g_string_append_printf(patch->text, GENERATED_BEGIN ": %s */ {%s", comment->str, ending);
   append_lines(patch->text, opening, margin, ending);
   g_string_append_printf(patch->text, "#line %u%s%s",
                          source_position(source, patch->start).presumed_line, ending,
-                         margin_before(generator, patch->start, true));
+                         margin_before(arena, source, patch->start, true));
   g_string_append_len(patch->text, source->text + patch->start, patch->end - patch->start);
   g_string_append_printf(patch->text, "%s%s  }%s#line %u%s%s} " GENERATED_END, ending, margin,
                          ending, source_position(source, patch->end).presumed_line, ending, margin);
   return patch;
-}
-
-GString *source_patched(const Source *source, const GPtrArray *patches) {
-  GString *text = g_string_new(NULL);
-  g_autoptr(GString) code = g_string_new(NULL);
-  guint done = 0;
-  for_each (Patch, patch, patches) {
-    g_string_append_len(text, source->text + done, patch->start - done);
-    g_string_append_len(text, patch->text->str, (gssize)patch->text->len);
-    g_string_append(code, patch->text->str);
-    done = patch->end;
-  }
-  g_string_append_len(text, source->text + done, (gssize)(source->length - done));
-  preamble_insert(source, code->str, text);
-  return text;
 }

@@ -77,6 +77,12 @@ static Node *opaque(Conversion *conversion, Node *node, const char *what, const 
   return with_children(conversion, node, NODE_OPAQUE, cursors);
 }
 
+static Node *construct(Node *node, Construct kind, const char *spelling) {
+  node->construct = kind;
+  node->spelling = spelling;
+  return node;
+}
+
 static void note_name(Conversion *conversion, CXCursor cursor) {
   unsigned offset;
   clang_getFileLocation(clang_getCursorLocation(cursor), NULL, NULL, NULL, &offset);
@@ -183,7 +189,7 @@ static Node *convert_sizeof(Conversion *conversion, Node *node, CXCursor cursor,
   node->text = text ? text : "sizeof inside a macro";
   node->is_macro = !text;
   node->child_count = 0;
-  return node;
+  return construct(node, CONSTRUCT_SIZE, NULL);
 }
 
 static Node *convert_reference(Conversion *conversion, Node *node, CXCursor cursor) {
@@ -277,6 +283,11 @@ static Node *convert_binary(Conversion *conversion, Node *node, CXCursor cursor,
 static Node *convert_cast(Conversion *conversion, Node *node, CXCursor cursor,
                           const GArray *children) {
   node->is_implicit = cursor.kind == CXCursor_UnexposedExpr;
+  if (node->is_implicit && children->len == 2 && child_at(children, 0).kind == CXCursor_MemberRef &&
+      clang_getCursorType(cursor).kind == CXType_Void)
+    return construct(opaque(conversion, node, "a designated initializer", children),
+                     CONSTRUCT_DESIGNATED,
+                     intern_taken(clang_getCursorSpelling(child_at(children, 0))));
   if (node->is_implicit &&
       (children->len != 1 || !clang_equalRanges(clang_getCursorExtent(cursor),
                                                 clang_getCursorExtent(child_at(children, 0)))))
@@ -456,16 +467,19 @@ static Node *convert_cursor(Conversion *conversion, Node *node, CXCursor cursor,
   case CXCursor_VarDecl:
     return convert_declaration(conversion, node, cursor, children);
   case CXCursor_StringLiteral:
-    return opaque(conversion, node, "a string", children);
+    return construct(opaque(conversion, node, "a string", children), CONSTRUCT_STRING,
+                     intern_taken(clang_getCursorSpelling(cursor)));
   case CXCursor_StmtExpr:
-    return opaque(conversion, node, "a statement expression", children);
+    return construct(opaque(conversion, node, "a statement expression", children),
+                     CONSTRUCT_STATEMENTS, NULL);
   case CXCursor_CompoundLiteralExpr:
-    return opaque(conversion, node, "a compound literal", children);
+    return construct(opaque(conversion, node, "a compound literal", children),
+                     CONSTRUCT_COMPOUND_LITERAL, NULL);
   default:
-    return opaque(conversion, node,
-                  clang_isDeclaration(cursor.kind) ? "a declaration of a type or function"
-                                                   : "_Generic or a built-in operation",
-                  children);
+    if (clang_isDeclaration(cursor.kind))
+      return construct(opaque(conversion, node, "a declaration of a type or function", children),
+                       CONSTRUCT_DECLARATION, NULL);
+    return opaque(conversion, node, "_Generic or a built-in operation", children);
   }
 }
 
@@ -482,6 +496,19 @@ static Node *convert(Conversion *conversion, CXCursor cursor) {
   node = convert_cursor(conversion, node, cursor, children);
   conversion->depth--;
   return node;
+}
+
+/* libclang visits the lengths from the innermost, and none that a typedef holds. */
+static void convert_lengths(Conversion *conversion, Variable *variable) {
+  if (!type_is_indexable(variable->type) || variable->type->spelling)
+    return;
+  CXCursor declaration = *(CXCursor *)g_hash_table_lookup(conversion->reader->places, variable);
+  g_autoptr(GArray) children = children_of(declaration);
+  variable->lengths = arena_list(conversion->reader->arena);
+  guint initializers = !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration));
+  for (guint i = 0; i + initializers < children->len; i++)
+    if (clang_isExpression(child_at(children, i).kind))
+      g_ptr_array_insert(variable->lengths, 0, convert(conversion, child_at(children, i)));
 }
 
 void convert_definition(Reader *reader, Function *function, CXCursor definition) {
@@ -501,4 +528,6 @@ void convert_definition(Reader *reader, Function *function, CXCursor definition)
     return;
   function->body->function = function;
   uses_find(&conversion, definition);
+  for_each (Variable, variable, function->variables)
+    convert_lengths(&conversion, variable);
 }

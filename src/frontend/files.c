@@ -145,16 +145,16 @@ static bool breaks_line(const char *text, guint start, guint end) {
   return false;
 }
 
-/* Spans do not nest; one that is never closed runs to the end of the file. */
+/* Only the outermost spans are kept; one that is never closed runs to the end of the file. */
 static void mark_span(SourceFile *file, SpanKind kind, bool opens, guint offset) {
   GArray *spans = file->spans[kind];
-  Range *last = spans->len ? &g_array_index(spans, Range, spans->len - 1) : NULL;
-  bool is_open = last && last->end == G_MAXUINT;
+  int *depth = &file->open_spans[kind];
   Range span = {offset, G_MAXUINT};
-  if (opens && !is_open)
+  if (opens && !*depth)
     g_array_append_val(spans, span);
-  else if (!opens && is_open)
-    last->end = offset;
+  else if (!opens && *depth == 1)
+    g_array_index(spans, Range, spans->len - 1).end = offset;
+  *depth = CLAMP(*depth + (opens ? 1 : -1), 0, kind == SPAN_SCOP ? 1 : G_MAXINT);
 }
 
 static void note_comment(SourceFile *file, Range range) {

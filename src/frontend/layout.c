@@ -48,6 +48,22 @@ bool source_is_separable(const Source *source, const Node *first, const Node *la
   return true;
 }
 
+bool source_loop_header(const Source *source, const Node *loop, LoopHeader *header) {
+  const SourceFile *file = source->file;
+  const Node *init = loop->children[LOOP_INIT], *condition = loop->children[LOOP_CONDITION];
+  guint keyword = file_token_at(file, loop->start);
+  bool is_for = token_is(file, keyword, "for");
+  if (!condition || !(is_for || token_is(file, keyword, "while")) ||
+      !token_is(file, keyword + 1, "(") || range_holding(file->expansions, loop->start) ||
+      file_directive_at(file, loop->start) != file_directive_at(file, condition->end))
+    return false;
+  guint first = file_token_at(file, condition->start), after = file_token_at(file, condition->end);
+  *header = (LoopHeader){file_token(file, keyword + 1)->range.end,
+                         file_token(file, first - 1)->range.end, condition->end};
+  return token_is(file, first - 1, is_for ? ";" : "(") &&
+         token_is(file, after, is_for ? ";" : ")") && (!init || init->end <= header->init_end);
+}
+
 static PragmaKind pragma_kind(const SourceFile *file, const Directive *directive) {
   static const char *const hints[] = {"ivdep",    "unroll", "nounroll",   "vector",
                                       "novector", "simd",   "loop_count", NULL};
@@ -59,7 +75,9 @@ static PragmaKind pragma_kind(const SourceFile *file, const Directive *directive
   if (g_str_equal(name, "omp") || g_str_equal(name, "acc"))
     return PRAGMA_THREADS;
   if (g_str_equal(name, "loopwright"))
-    return token_is(file, second, "off") ? PRAGMA_OFF : PRAGMA_NONE;
+    return token_is(file, second, "off")           ? PRAGMA_OFF
+           : token_is(file, second, "independent") ? PRAGMA_INDEPENDENT
+                                                   : PRAGMA_NONE;
   bool is_hint =
       g_strv_contains(hints, name) || token_is(file, second, "loop") ||
       (second < directive->end_token && g_strv_contains(hints, token_text(file, second)));

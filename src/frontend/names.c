@@ -85,3 +85,7 @@ const char *source_unnameable(const Source *source, const char *text, const Node
       return name;
   return NULL;
 }
+
+bool source_has_global(const Source *source, const char *name) {
+  return macro_named(source->reader, intern(name)) || order_of(source, intern(name));
+}

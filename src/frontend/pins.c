@@ -14,6 +14,7 @@ typedef struct {
   GHashTable *constant_calls; /* macro calls that are printed as they are */
   GHashTable *callees;        /* and the variables that are done */
   const char *problem;
+  GHashTable *declarations; /* those that are done, if all are to stay as they are; or NULL */
 } Pinner;
 
 static void add_pin(GPtrArray *pins, const char *pin) {
@@ -275,6 +276,11 @@ static bool is_visible_outside(const Pinner *pinner, const Node *use) {
 static bool pin_node(const Node *node, const void *data) {
   Pinner *pinner = (Pinner *)data;
   Arena *arena = pinner->reader->arena;
+  if (pinner->declarations) {
+    if (node->kind == NODE_CALL)
+      pin_callee(pinner, node->function);
+    return false;
+  }
   add_naming_pin(pinner, node, node->type_pin);
   if (node->kind == NODE_VARIABLE && node->variable->is_configurable &&
       is_visible_outside(pinner, node)) {
@@ -300,14 +306,12 @@ static bool pin_node(const Node *node, const void *data) {
   return false;
 }
 
-static void pin_code(Pinner *pinner, const Node *node, guint start) {
-  const SourceFile *file = node->file;
-  node_find(node, pin_node, pinner);
-  pin_directives(pinner, file, (Range){start, node->end});
+static void pin_text(Pinner *pinner, const SourceFile *file, Range text) {
+  pin_directives(pinner, file, text);
   const Token *token;
   guint done = 0;
-  for (guint i = file_token_at(file, start);
-       (token = file_token(file, i)) && token->range.start < node->end; i++) {
+  for (guint i = file_token_at(file, text.start);
+       (token = file_token(file, i)) && token->range.start < text.end; i++) {
     if (token->range.start < done)
       continue;
     const Range *call = range_holding(file->expansions, token->range.start);
@@ -320,10 +324,69 @@ static void pin_code(Pinner *pinner, const Node *node, guint start) {
   }
 }
 
+static void pin_code(Pinner *pinner, const Node *node, guint start) {
+  node_find(node, pin_node, pinner);
+  pin_text(pinner, node->file, (Range){start, node->end});
+}
+
+static enum CXChildVisitResult pin_named(CXCursor cursor, CXCursor parent, CXClientData data);
+
+static void pin_declaration(Pinner *pinner, CXCursor declaration) {
+  CXCursor definition = clang_getCursorDefinition(declaration);
+  if (declaration.kind == CXCursor_FieldDecl || declaration.kind == CXCursor_EnumConstantDecl)
+    declaration = clang_getCursorSemanticParent(declaration);
+  else if (!clang_Cursor_isNull(definition))
+    declaration = definition;
+  const SourceFile *file = cursor_file(pinner->reader, declaration);
+  if (!file || !g_hash_table_add(pinner->declarations, (void *)declaration.data[0]))
+    return;
+  if (declaration.kind != CXCursor_FunctionDecl) {
+    Range range = {declaration_range(file, declaration).start, cursor_range(declaration).end};
+    pin_presence(pinner, file, range.end - 1);
+    pin_text(pinner, file, range);
+  }
+  if (declaration.kind == CXCursor_VarDecl)
+    pin_storage(pinner,
+                variable_of(pinner->reader, declaration, (Function *)node_function(pinner->place)));
+  clang_visitChildren(declaration, pin_named, pinner);
+}
+
+static enum CXChildVisitResult pin_named(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                         CXClientData pinner) {
+  if (cursor.kind == CXCursor_TypeRef || cursor.kind == CXCursor_DeclRefExpr ||
+      cursor.kind == CXCursor_MemberRefExpr)
+    pin_declaration(pinner, clang_getCursorReferenced(cursor));
+  return CXChildVisit_Recurse;
+}
+
+static enum CXChildVisitResult pin_named_in_loop(CXCursor cursor, CXCursor parent,
+                                                 CXClientData data) {
+  const Node *loop = ((Pinner *)data)->root;
+  Range range = cursor_range(cursor);
+  return range.end < loop->start || range.start >= loop->end ? CXChildVisit_Continue
+                                                             : pin_named(cursor, parent, data);
+}
+
+const char *source_pin_rigidly(const Source *source, const Node *loop, Pins *pins) {
+  Reader *reader = source->reader;
+  g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) declarations = g_hash_table_new(NULL, NULL);
+  Pinner pinner = {source, reader, source->file, loop, loop,
+                   pins,   calls,  callees,      NULL, declarations};
+  pin_skipped_inclusions(&pinner);
+  pin_code(&pinner, loop, loop->start);
+  for_each (CXCursor, definition, reader->pending)
+    if (!source->is_preprocessed && function_of(reader, *definition) == node_function(loop))
+      clang_visitChildren(*definition, pin_named_in_loop, &pinner);
+  return pinner.problem;
+}
+
 const char *source_pin(const Source *source, const Node *node, const Node *place, Pins *pins) {
   g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL);
-  Pinner pinner = {source, source->reader, source->file, place, node, pins, calls, callees, NULL};
+  Pinner pinner = {source, source->reader, source->file, place, node,
+                   pins,   calls,          callees,      NULL,  NULL};
   pin_skipped_inclusions(&pinner);
   pin_code(&pinner, node, node->start);
   return pinner.problem;

@@ -36,7 +36,8 @@ struct SourceFile {
   GArray *skipped;       /* Range */
   GArray *expansions;    /* Range: the outermost macro calls */
   GArray *spans[2];      /* Range, by SpanKind */
-  bool is_conditional;   /* included under an #if, or by a macro */
+  int open_spans[2];
+  bool is_conditional; /* included under an #if, or by a macro */
   bool has_threadprivate;
   const SourceFile *includer; /* NULL for the main file, and after -include */
   guint included_at;

@@ -82,6 +82,9 @@ char *source_message(const Source *source, const Node *node, const char *message
 /* Whether the file, or any macro or declaration that it sees, uses this identifier. */
 bool source_uses_name(const Source *source, const char *name);
 
+/* Whether a macro, or a declaration at file scope, has this name. */
+bool source_has_global(const Source *source, const char *name);
+
 /* False for a static function that nothing names, as headers hold many. */
 bool source_may_run(const Source *source, const Function *function);
 
@@ -115,13 +118,23 @@ guint source_statement_start(const Source *source, const Node *statement);
 /* Where a statement ends, its semicolon included. */
 guint source_statement_end(const Source *source, const Node *statement);
 
+/* The text of a `for` or `while` up to its condition. */
+typedef struct {
+  guint init_start, init_end; /* with its semicolon; empty for a `while` */
+  guint condition_end;
+} LoopHeader;
+
+/* False if a macro or a directive has a part in it. */
+bool source_loop_header(const Source *source, const Node *loop, LoopHeader *header);
+
 /* Whether the text of these consecutive statements spells them and nothing else. It does not when
    a macro or an #if reaches across either end. */
 bool source_is_separable(const Source *source, const Node *first, const Node *last);
 
 typedef enum {
   PRAGMA_NONE,
-  PRAGMA_HINT, /* advice to the compiler about the next loop */
+  PRAGMA_HINT,        /* advice to the compiler about the next loop */
+  PRAGMA_INDEPENDENT, /* `#pragma loopwright independent` */
   PRAGMA_OTHER,
   PRAGMA_THREADS, /* OpenMP or OpenACC */
   PRAGMA_OFF,     /* `#pragma loopwright off` */
@@ -157,6 +170,10 @@ Pins pins_new(Arena *arena);
 /* Adds what `node` depends on, for code placed before the statement `place`. Returns the
    reason if that cannot be tested, else NULL. */
 const char *source_pin(const Source *source, const Node *node, const Node *place, Pins *pins);
+
+/* The same for a loop that is rebuilt from the values of its constants and the layouts of its
+   types, which must then stay as they are. */
+const char *source_pin_rigidly(const Source *source, const Node *loop, Pins *pins);
 
 /* Whether a local variable may be read after `statement` before it is assigned again. */
 bool variable_is_live_after(const Variable *variable, const Node *statement);

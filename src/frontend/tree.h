@@ -52,6 +52,7 @@ typedef struct {
   bool has_hidden_use;  /* named in text that this configuration skips or drops */
   bool may_be_alias;    /* an attribute may give its storage a second name */
   bool is_configurable; /* its type may change with -D */
+  GPtrArray *lengths;   /* Node: of its arrays, outermost first, if one of them varies; or NULL */
 } Variable;
 
 typedef enum {
@@ -115,6 +116,17 @@ typedef enum {
   NODE_EMPTY,
 } NodeKind;
 
+/* The opaque nodes that can be looked into after all. */
+typedef enum {
+  CONSTRUCT_OTHER,
+  CONSTRUCT_STRING,           /* `spelling` is its literal */
+  CONSTRUCT_COMPOUND_LITERAL, /* the last child is its list */
+  CONSTRUCT_DESIGNATED,       /* `.spelling = child`, in a list */
+  CONSTRUCT_STATEMENTS,       /* ({ child }) */
+  CONSTRUCT_SIZE,             /* `value` */
+  CONSTRUCT_DECLARATION,      /* of a type or function */
+} Construct;
+
 enum { LOOP_INIT, LOOP_CONDITION, LOOP_STEP, LOOP_BODY };
 
 typedef struct Node {
@@ -130,6 +142,8 @@ typedef struct Node {
   Variable *variable; /* of a constant: the last-declared local that its text names */
   Function *function; /* of a call; and of a function's body */
   const char *text;
+  Construct construct;
+  const char *spelling;
   const char *type_pin; /* a test that a type which may change with -D has not */
   gint64 value;
   bool is_implicit;      /* cast */

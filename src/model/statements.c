@@ -378,7 +378,7 @@ void walk(Builder *builder, const Node *node) {
                            ? openmp_place_inside(source, node, outside)
                            : OPENMP_UNMODELLED;
   builder->openmp = inside == OPENMP_UNMODELLED ? outside : inside;
-  if (pragma > PRAGMA_HINT && inside == OPENMP_UNMODELLED && node != builder->scop->first)
+  if (pragma >= PRAGMA_OTHER && inside == OPENMP_UNMODELLED && node != builder->scop->first)
     obstruct(builder, node, "%s",
              pragma == PRAGMA_THREADS ? "it has OpenMP directives of its own"
              : pragma == PRAGMA_OFF   ? "`#pragma loopwright off` is inside it"

@@ -17,9 +17,9 @@ static void append_line(GString *text, const char *line, int region, int loop) {
 
 static Patch *patch_as_written(const Plan *plan, int region) {
   const Source *source = plan->scop->source;
-  Patch *patch = g_new(Patch, 1);
-  *patch = (Patch){source_statement_start(source, plan->scop->first),
-                   source_statement_end(source, plan->scop->last), g_string_new("\n  \n"), false};
+  Patch *patch = patch_new(source_statement_start(source, plan->scop->first),
+                           source_statement_end(source, plan->scop->last));
+  g_string_append(patch->text, "\n  \n");
   g_autofree char *original = g_strndup(source->text + patch->start, patch->end - patch->start);
   g_auto(GStrv) lines = g_strsplit(original, "\n", 0);
   g_autoptr(GArray) nests = plan_nests(plan);

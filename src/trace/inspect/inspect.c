@@ -439,7 +439,7 @@ Optimized *inspect_file(const char *path, const OptimizeOptions *options, GError
   insertions_apply(insertions, text, result->text);
   if (result->regions_changed) {
     g_autofree char *code = g_strdup(result->text->str);
-    preamble_insert(source, code, result->text);
+    preamble_insert(source, code, "", result->text);
   }
   return result;
 }
