@@ -22,7 +22,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET isl>=0.25 gio-unix-2.0>=2.74 jansson hwloc
-                  libmicrohttpd>=0.9.74)
+                  libmicrohttpd>=0.9.74 libdw>=0.188 libelf)
 include(cmake/FindLibClang.cmake)
 
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS src/*.c)

@@ -13,6 +13,13 @@ static void add_entries(GArray *all, const GOptionEntry *entries) {
     g_array_append_vals(all, entries, 1);
 }
 
+GArray *entries_joined(const GOptionEntry *first, const GOptionEntry *second) {
+  GArray *all = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+  add_entries(all, first);
+  add_entries(all, second);
+  return all;
+}
+
 static void print_help(const Command *command, const GOptionEntry *entries) {
   printf("Usage: loopwright %s %s\n\n%s.\n\nOptions:\n", command->name, command->usage,
          command->purpose);
@@ -63,7 +70,9 @@ static char **sort_words(const Command *command, char **words, const GOptionEntr
       words_add(operands, word);
       continue;
     }
-    if (g_str_equal(word, "--"))
+    if (g_str_equal(word, "--") && takes & TAKES_PROGRAM && words[1])
+      word = *++words;
+    else if (g_str_equal(word, "--"))
       return words + 1;
     if (word[0] != '-' || !word[1]) {
       words_add(operands, word);

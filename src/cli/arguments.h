@@ -11,6 +11,7 @@ typedef enum {
   TAKES_COMMAND = 1 << 3,  /* options end at the first operand; the rest are its `words` */
   TAKES_SCRIPT = 1 << 4,   /* --script and --apply */
   TAKES_STRATEGY = 1 << 5, /* --strategy and --tile */
+  TAKES_PROGRAM = 1 << 6,  /* with TAKES_COMMAND: `--` may stand before the first operand */
 } Takes;
 
 typedef struct {
@@ -27,6 +28,9 @@ typedef struct {
    --help prints the help and exits. */
 Arguments *arguments_parse(const Command *command, char **words, const GOptionEntry *entries,
                            unsigned takes, GError **error);
+
+/* GOptionEntry: those of both lists, either of which may be NULL. */
+GArray *entries_joined(const GOptionEntry *first, const GOptionEntry *second);
 
 /* Fails if writing to `output`, which may be NULL, would overwrite an input. */
 bool arguments_check_output(const Arguments *arguments, const char *output, GError **error);

@@ -21,6 +21,7 @@ extern const Command steps_command;
 extern const Command tactics_command;
 extern const Command cc_command;
 extern const Command explain_command;
+extern const Command profile_command;
 extern const Command trace_command;
 extern const Command view_command;
 extern const Command ooc_command;

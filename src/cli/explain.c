@@ -1,15 +1,9 @@
 /* loopwright explain: each loop's kind and the reason for it. */
 #include "explain/explain.h"
 #include "cli/arguments.h"
+#include "support/page.h"
 
 #include <stdio.h>
-#include <unistd.h>
-
-static bool wants_colour(void) {
-  const char *refusal = g_getenv("NO_COLOR");
-  return !(refusal && *refusal) && g_strcmp0(g_getenv("TERM"), "dumb") != 0 &&
-         isatty(STDOUT_FILENO);
-}
 
 static bool explain_run(const Command *command, char **words, GError **error) {
   gboolean as_json = FALSE;
@@ -32,7 +26,7 @@ static bool explain_run(const Command *command, char **words, GError **error) {
     json_dumpf(report, stdout, JSON_INDENT(2));
     putchar('\n');
   } else {
-    g_autoptr(GString) text = explanation_text(explanation, wants_colour());
+    g_autoptr(GString) text = explanation_text(explanation, output_wants_colour());
     fputs(text->str, stdout);
   }
   return true;

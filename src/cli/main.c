@@ -17,6 +17,7 @@ static const Command *const commands[] = {
     &steps_command,
     &tactics_command,
     &explain_command,
+    &profile_command,
     &trace_command,
     &view_command,
     &cc_command,

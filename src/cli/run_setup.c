@@ -1,6 +1,9 @@
 /* The options that say how a program is built and run. */
 #include "cli/run_setup.h"
 
+#include "cli/arguments.h"
+#include "cli/compare_setup.h"
+
 enum { DEFAULT_TIMEOUT = 600 };
 
 GArray *run_setup_entries(RunSetup *setup, const GOptionEntry *own) {
@@ -20,12 +23,9 @@ GArray *run_setup_entries(RunSetup *setup, const GOptionEntry *own) {
       {"threads", 0, 0, G_OPTION_ARG_INT, &settings->threads,
        "Run on N threads ($OMP_NUM_THREADS, or else all cores)", "N"},
       {"timeout", 0, 0, G_OPTION_ARG_DOUBLE, &settings->timeout,
-       "Stop a run that takes longer (600)", "SECONDS"}};
-  guint count = 0;
-  while (own[count].long_name)
-    count++;
-  GArray *all = g_array_append_vals(g_array_new(TRUE, TRUE, sizeof *own), own, count);
-  return g_array_append_vals(all, shared, G_N_ELEMENTS(shared));
+       "Stop a run that takes longer (600)", "SECONDS"},
+      G_OPTION_ENTRY_NULL};
+  return entries_joined(own, shared);
 }
 
 bool run_setup_read(RunSetup *setup, GError **error) {
@@ -36,9 +36,8 @@ bool run_setup_read(RunSetup *setup, GError **error) {
   if (setup->argument_text && *g_strstrip(setup->argument_text) &&
       !g_shell_parse_argv(setup->argument_text, NULL, &settings->arguments, &cause))
     return fail(error, ERROR_USAGE, "--args: %s", cause->message);
-  if (setup->ignored_text &&
-      !(settings->ignored = g_regex_new(setup->ignored_text, G_REGEX_RAW, 0, &cause)))
-    return fail(error, ERROR_USAGE, "--ignore: %s", cause->message);
+  if (!compare_setup_ignore(setup->ignored_text, &settings->rules, error))
+    return false;
   return !settings->input || g_file_test(settings->input, G_FILE_TEST_IS_REGULAR) ||
          fail(error, ERROR_INPUT, "--stdin: %s is not a file that can be read twice",
               settings->input);
@@ -54,7 +53,7 @@ void run_setup_clear(RunSetup *setup) {
   g_free(setup->settings.compiler);
   g_strfreev(setup->settings.arguments);
   g_free(setup->settings.input);
-  g_clear_pointer(&setup->settings.ignored, g_regex_unref);
+  g_clear_pointer(&setup->settings.rules.ignored, g_regex_unref);
   g_strfreev(setup->settings.parameters);
   g_free(setup->argument_text);
   g_free(setup->ignored_text);

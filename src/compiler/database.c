@@ -2,10 +2,7 @@
 #include "compiler/database.h"
 
 #include "support/files.h"
-
-#include <jansson.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+#include "support/json.h"
 
 static const char *const folder_options[] = {"-I",        "-iquote",    "-isystem",  "-idirafter",
                                              "-isysroot", "--sysroot=", "--sysroot", NULL};
@@ -48,8 +45,8 @@ static char **entry_words(const json_t *entry) {
   return g_steal_pointer(&words);
 }
 
-static void add_entry_flags(char **words, const char *directory, GPtrArray *flags) {
-  g_autoptr(CompilerLine) line = compiler_line_parse(words + 1, directory);
+void database_add_command_flags(char *const *words, const char *directory, GPtrArray *flags) {
+  g_autoptr(CompilerLine) line = compiler_line_parse(words, directory);
   for (guint i = 0; i < line->arguments->len; i++) {
     const CompilerArgument *argument = compiler_line_at(line, i);
     if (argument->role == ROLE_FLAG &&
@@ -125,7 +122,7 @@ bool database_add_flags(const char *location, const char *source, GPtrArray *fla
     if (!words)
       return fail(error, ERROR_INPUT, "%s: entry %zu has no readable \"command\" or \"arguments\"",
                   path, i + 1);
-    add_entry_flags(words, directory, flags);
+    database_add_command_flags(words + 1, directory, flags);
     return true;
   }
   return fail(error, ERROR_INPUT, "%s has no entry for %s; give its flags after --", path, source);

@@ -8,3 +8,6 @@ bool database_add_flags(const char *location, const char *source, GPtrArray *fla
 
 /* The paths of all the C files that it lists; none if it cannot be read. */
 GPtrArray *database_sources(const char *location);
+
+/* The same for `words`, which followed the name of a compiler that ran in `directory`. */
+void database_add_command_flags(char *const *words, const char *directory, GPtrArray *flags);

@@ -3,7 +3,7 @@
 
 #include "driver/regions.h"
 #include "model/verdict.h"
-#include <jansson.h>
+#include "support/json.h"
 
 typedef struct {
   const Function *function;

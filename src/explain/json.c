@@ -3,16 +3,10 @@
 
 enum { FORMAT_VERSION = 1 };
 
-/* Paths and character constants need not be UTF-8. */
-static json_t *text_json(const char *text) {
-  g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-  return valid ? json_string(valid) : json_null();
-}
-
 static json_t *texts_json(const GPtrArray *texts) {
   json_t *list = json_array();
   for_each (char, text, texts)
-    json_array_append_new(list, text_json(text));
+    json_array_append_new(list, json_from_text(text));
   return list;
 }
 
@@ -21,13 +15,13 @@ static json_t *span_json(const Source *source, const Node *node) {
   json_t *span = json_pack("{si si si si}", "line", location.line, "column", location.column,
                            "end_line", location.end_line, "end_column", location.end_column);
   if (node->file != source->file)
-    json_object_set_new(span, "file", text_json(location.path));
+    json_object_set_new(span, "file", json_from_text(location.path));
   return span;
 }
 
 static json_t *mention_json(const Source *source, const Mention *mention) {
   json_t *span = span_json(source, &mention->node);
-  json_object_set_new(span, "text", text_json(mention->text));
+  json_object_set_new(span, "text", json_from_text(mention->text));
   return span;
 }
 
@@ -41,7 +35,7 @@ static json_t *carried_json(const Source *source, const Carried *carried) {
   for (const Distance *d = carried->distances; d < carried->distances + carried->distance_count;
        d++)
     json_array_append_new(distances,
-                          json_pack("{so so so}", "loop", text_json(d->loop), "min",
+                          json_pack("{so so so}", "loop", json_from_text(d->loop), "min",
                                     bound_json(d->least), "max", bound_json(d->greatest)));
   return json_pack("{ss sb sb so so so}", "kind", kinds[carried->kind], "reduction",
                    carried->is_reduction, "depends_on_data", carried->depends_on_data, "source",
@@ -54,11 +48,11 @@ json_t *verdict_json(const Source *source, const Verdict *verdict) {
   for_each (Carried, dependence, verdict->carried)
     json_array_append_new(carried, carried_json(source, dependence));
   for_each (AccessStride, stride, verdict->strides)
-    json_array_append_new(strides, json_pack("{so so}", "access", text_json(stride->access),
-                                             "stride", text_json(stride->stride)));
+    json_array_append_new(strides, json_pack("{so so}", "access", json_from_text(stride->access),
+                                             "stride", json_from_text(stride->stride)));
   json_object_set_new(loop, "kind", json_string(loop_kind_name(verdict->kind)));
-  json_object_set_new(loop, "reason", text_json(verdict->reason));
-  json_object_set_new(loop, "iterator", text_json(verdict->iterator));
+  json_object_set_new(loop, "reason", json_from_text(verdict->reason));
+  json_object_set_new(loop, "iterator", json_from_text(verdict->iterator));
   json_object_set_new(loop, "depth", json_integer(verdict->depth));
   json_object_set_new(loop, "obstacle",
                       verdict->obstacle ? mention_json(source, verdict->obstacle) : json_null());
@@ -75,7 +69,7 @@ json_t *explanation_json(const Explanation *explanation) {
   for_each (FunctionReport, report, explanation->functions)
     for_each (Verdict, verdict, report->verdicts) {
       json_t *loop = verdict_json(explanation->source, verdict);
-      json_object_set_new(loop, "function", text_json(report->function->name));
+      json_object_set_new(loop, "function", json_from_text(report->function->name));
       json_array_append_new(loops, loop);
     }
   json_t *regions = json_array();
@@ -84,7 +78,7 @@ json_t *explanation_json(const Explanation *explanation) {
         regions,
         json_pack("{si si sb so}", "line", source_locate(explanation->source, region->first).line,
                   "end_line", source_locate(explanation->source, region->last).end_line, "changed",
-                  region->patch != NULL, "outcome", text_json(region->outcome)));
+                  region->patch != NULL, "outcome", json_from_text(region->outcome)));
   return json_pack("{si so so so}", "version", FORMAT_VERSION, "file",
-                   text_json(explanation->source->path), "loops", loops, "regions", regions);
+                   json_from_text(explanation->source->path), "loops", loops, "regions", regions);
 }

@@ -72,19 +72,19 @@ static bool apply(Operator op, gint64 a, gint64 b, gint64 *value) {
 }
 
 /* The value in this build. The generated code tests it wherever it relies on it. */
-static bool integer_value(const Node *node, gint64 *value) {
+bool node_integer_value(const Node *node, gint64 *value) {
   gint64 a, b;
   if (node->type->kind != TYPE_INTEGER)
     return false;
   if (!node->child_count)
-    return *value = node->value, node->kind != NODE_CALL;
-  if (!integer_value(node->children[0], &a))
+    return *value = node->value, node->kind != NODE_CALL && !varies(node, NULL);
+  if (!node_integer_value(node->children[0], &a))
     return false;
   if (node->kind == NODE_CAST || node->op == OP_PLUS)
     *value = a;
   else if (node->op == OP_MINUS)
     *value = (gint64)(0 - (guint64)a);
-  else if (node->kind != NODE_BINARY || !integer_value(node->children[1], &b) ||
+  else if (node->kind != NODE_BINARY || !node_integer_value(node->children[1], &b) ||
            !apply(node->op, a, b, value))
     return false;
   *value = wrap(*value, node->type);
@@ -145,7 +145,7 @@ static void fold(const Folder *folder, Node *node) {
   const char *text;
   if (call && call->start == node->start && call->end == node->end && !node_is_statement(node) &&
       is_whole_constant(folder, node, call) &&
-      (node->type->kind != TYPE_INTEGER || integer_value(node, &node->value)) &&
+      (node->type->kind != TYPE_INTEGER || node_integer_value(node, &node->value)) &&
       (text = movable_text(folder, node->file, call))) {
     node_find(node, note_variable, (void *)&node->variable);
     node->kind = NODE_CONSTANT;

@@ -214,5 +214,8 @@ bool node_is_within(const Node *node, const Node *ancestor);
 /* The variable that `node` itself assigns, increments or declares; or NULL. */
 Variable *node_defined_variable(const Node *node);
 
+/* The value of an integer expression of constants, in this build. */
+bool node_integer_value(const Node *node, gint64 *value);
+
 /* Whether two expressions are spelled alike. */
 bool node_equal(const Node *a, const Node *b);

@@ -153,6 +153,7 @@ bool unit_compile(const Launch *launch, Unit *unit) {
       return false;
   }
   unit_export(launch, unit);
+  unit_record(launch, unit, unit->output);
   return true;
 }
 

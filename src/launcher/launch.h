@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launcher/launcher.h"
+#include "launcher/record.h"
 #include "project/imports.h"
 
 typedef struct {
@@ -36,6 +37,8 @@ typedef struct {
   Outline *outline;           /* or NULL */
   GString *optimized;         /* NULL if nothing changed */
   GPtrArray *siblings;        /* the paths of the other files that were read for it */
+  json_t *loops;              /* for its record; or NULL */
+  char *left_because;         /* why all of it is compiled as written; or NULL */
   bool uses_imports, adds_openmp;
   Outcome outcome;
 } Unit;
@@ -46,6 +49,8 @@ void unit_free(Unit *unit);
 void unit_optimize(const Launch *launch, Unit *unit, bool may_import);
 /* Forgets its new loops, and says why. */
 void unit_leave(const Launch *launch, Unit *unit, const char *reason);
+/* Adds its record to a file that was made from it. */
+void unit_record(const Launch *launch, const Unit *unit, const char *output);
 void note_as_written(const Launch *launch, GString *notes, const char *source, const char *reason);
 
 static inline Preprocessed *unit_text(const Unit *unit) {

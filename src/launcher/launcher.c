@@ -173,8 +173,12 @@ static bool replace_output(const Launch *launch, bool has_objects) {
       unit_optimize(launch, unit, true);
     changed = unit->outcome.is_changed ? unit : changed;
   }
-  if (launch->links && !changed)
+  if (launch->links && !changed && !has_objects) {
+    const char *program = compiler_line_output(launch->line);
+    for_each (Unit, unit, launch->units)
+      unit_record(launch, unit, program ? program : "a.out");
     return true;
+  }
   g_autoptr(GString) messages = g_string_new("the compiler rejected the optimized code\n");
   bool is_done = true;
   for_each (Unit, unit, launch->units)
@@ -198,6 +202,8 @@ bool launcher_run(char *const *words, const OptimizeOptions *options, LaunchOpti
     launch_preprocess(&launch);
   else
     note_unknown_wrapper(&launch);
+  if (launch.units->len)
+    record_add_flags(launch.line, launch.added);
   words_add_all(launch.as_given, words_view(launch.added));
 
   bool has_objects = false;

@@ -11,15 +11,16 @@ void note_as_written(const Launch *launch, GString *notes, const char *source, c
   g_autofree char *text = g_strchomp(g_strdup(reason));
   if (launch->how.verbosity < VERBOSITY_SUMMARIES)
     g_strdelimit(text, "\n", '\0');
-  gsize prefix = g_str_has_prefix(text, "loopwright: ") ? strlen("loopwright: ") : 0;
   g_string_append_printf(notes, "loopwright: %s is compiled as written: %s\n", source,
-                         text + prefix);
+                         message_body(text));
 }
 
 static void forget_loops(Unit *unit) {
   if (unit->optimized)
     g_string_free(g_steal_pointer(&unit->optimized), TRUE);
   g_clear_pointer(&unit->extended, preprocessed_free);
+  g_clear_pointer(&unit->loops, json_decref);
+  g_clear_pointer(&unit->left_because, g_free);
   unit->uses_imports = unit->adds_openmp = false;
   unit->outcome.is_changed = unit->outcome.lacks_threads = false;
 }
@@ -27,6 +28,14 @@ static void forget_loops(Unit *unit) {
 void unit_leave(const Launch *launch, Unit *unit, const char *reason) {
   forget_loops(unit);
   note_as_written(launch, unit->outcome.notes, unit->source, reason);
+  unit->left_because = g_strdup(reason);
+}
+
+void unit_record(const Launch *launch, const Unit *unit, const char *output) {
+  record_attach(&(Compilation){words_view(launch->compiler), launch->line,
+                               launch->options.reassociate, unit->source, unit->loops,
+                               unit->left_because, unit->outcome.lacks_threads},
+                output);
 }
 
 static char *output_for(const Launch *launch, const char *source) {
@@ -112,6 +121,7 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
   g_autoptr(Optimized) optimized = source ? optimize_source(source, &launch->options, error) : NULL;
   if (!optimized)
     return false;
+  unit->loops = record_loops(source, optimized->regions);
   if (launch->how.verbosity == VERBOSITY_SUMMARIES) {
     g_string_append(outcome->notes, optimized->summary->str);
     if (source->unreadable && optimized->regions_changed)

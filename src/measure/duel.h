@@ -2,18 +2,12 @@
 #pragma once
 
 #include "measure/experiment.h"
+#include "measure/timing.h"
 
 typedef struct {
   char name[32];
   double seconds; /* the least so far; 0 before its first run */
 } Version;
-
-typedef enum {
-  RUN_FAILED, /* sets the error */
-  RUN_WRONG,  /* sets the error */
-  RUN_SLOWER,
-  RUN_GOOD,
-} RunOutcome;
 
 /* One run, whose results are compared with the original's. It is slower if it passes `limit`
    seconds; 0 for none. */

@@ -1,7 +1,6 @@
 /* Builds, runs and compares versions of a program, through a driver if it has no main. */
 #include "measure/experiment.h"
 
-#include "measure/compare.h"
 #include "measure/driver_text.h"
 #include "support/files.h"
 
@@ -69,6 +68,7 @@ static ProcessResult *run_on_threads(Experiment *experiment, const char *version
                                   .input_path = settings->input,
                                   .timeout = limit ? limit + 2 * experiment->driver_seconds
                                                    : settings->timeout};
+  g_autoptr(GArray) watch = compare_watch_files(&settings->rules);
   g_autoptr(ProcessResult) run =
       program_run(experiment->program, version, words_view(arguments), &options, error);
   if (run && run->timed_out && !limit) {
@@ -76,6 +76,8 @@ static ProcessResult *run_on_threads(Experiment *experiment, const char *version
          version, settings->timeout);
     return NULL;
   }
+  if (run && !compare_read_files(&settings->rules, watch, run, error))
+    return NULL;
   if (run && experiment->driver)
     read_report(experiment, arguments->pdata[1], run);
   return g_steal_pointer(&run);
@@ -162,19 +164,20 @@ bool experiment_start(Experiment *experiment, GError **error) {
   if (experiment->driver && !experiment->changes)
     return fail_in_driver(experiment, run, error);
   g_autofree char *ending = process_result_describe(run);
-  return !run->signal ||
-         fail(error, ERROR_INPUT, "the original program %s\n%s", ending, run->err->str);
+  return run->signal
+             ? fail(error, ERROR_INPUT, "the original program %s\n%s", ending, run->err->str)
+             : compare_require_files(&experiment->settings->rules, run, error);
 }
 
 const char *experiment_likely_cause(Experiment *experiment, bool *is_unsteady) {
   g_autoptr(ProcessResult) again = experiment_run(experiment, "original", 0, NULL);
   g_autofree char *difference =
-      again ? compare_runs(experiment->expected, again, experiment->settings->ignored) : NULL;
+      again ? compare_runs(experiment->expected, again, &experiment->settings->rules, NULL) : NULL;
   *is_unsteady = difference;
   if (difference)
-    return "Two runs of the original differ too. --ignore REGEX passes over lines such as times.";
+    return UNSTEADY_ORIGINAL;
   if (experiment->options->reassociate || experiment->program->traits.reassociates)
-    return "You allowed floating-point operations to be reordered, which changes their rounding.";
+    return REORDERED_SUMS;
   if (experiment->program->traits.fusing &&
       g_strcmp0(compiler_line_value(experiment->program->line, "-ffp-contract="), "fast") == 0)
     return "The compiler may fuse multiplications and additions; -ffp-contract=off stops it.";
@@ -183,7 +186,7 @@ const char *experiment_likely_cause(Experiment *experiment, bool *is_unsteady) {
 
 bool experiment_require_same(Experiment *experiment, const ProcessResult *run, GError **error) {
   g_autofree char *difference =
-      compare_runs(experiment->expected, run, experiment->settings->ignored);
+      compare_runs(experiment->expected, run, &experiment->settings->rules, &experiment->deviation);
   bool is_unsteady;
   return !difference || fail(error, ERROR_INPUT, "results differ: %s%s", difference,
                              experiment_likely_cause(experiment, &is_unsteady));
@@ -192,5 +195,5 @@ bool experiment_require_same(Experiment *experiment, const ProcessResult *run, G
 bool experiment_has_results(const Experiment *experiment) {
   return experiment->driver
              ? *experiment->changes
-             : compare_has_output(experiment->expected, experiment->settings->ignored);
+             : compare_has_output(experiment->expected, &experiment->settings->rules);
 }

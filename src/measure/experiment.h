@@ -3,6 +3,7 @@
 #pragma once
 
 #include "driver/optimize.h"
+#include "measure/compare.h"
 #include "measure/program.h"
 
 /* How the program is built and run. Each pointer may be NULL. */
@@ -10,7 +11,7 @@ typedef struct {
   char *compiler;
   char **arguments;
   char *input;
-  GRegex *ignored;   /* lines that are not compared */
+  CompareRules rules;
   char **parameters; /* "NAME=VALUE"; with any, the driver is used even if there is a main */
   int threads;       /* 0 leaves it to the environment */
   double timeout;    /* for each run */
@@ -22,6 +23,7 @@ typedef struct {
   Program *program;
   GPtrArray *flags;        /* those that the compiler gets: the defaults define macros too */
   ProcessResult *expected; /* the original's first run */
+  double deviation;        /* the largest that the rules have let pass */
   /* With a driver: */
   const char *function;
   GString *driver;

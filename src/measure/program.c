@@ -82,6 +82,33 @@ bool program_build(const Program *program, const char *version, const GString *t
               hint);
 }
 
+/* It is compiled apart, as its stand-in needs flags of its own. */
+bool program_replace_source(Program *program, const char *source, const GString *text,
+                            GError **error) {
+  g_autoptr(Scratch) scratch = scratch_new(error);
+  g_autoptr(GPtrArray) words = words_new();
+  words_add_all(words, program->compiler);
+  compiler_line_select(program->line, ROLE_FLAG, words);
+  g_autofree char *stand_in =
+      scratch ? stand_in_write(scratch, source, text, program->line, &program->traits, words, error)
+              : NULL;
+  if (!stand_in)
+    return false;
+  for (guint i = 0; i < program->line->arguments->len; i++) {
+    CompilerArgument *argument = compiler_line_at(program->line, i);
+    if (argument->role != ROLE_SOURCE || !g_str_equal(argument->word, source))
+      continue;
+    g_autofree char *name = g_strdup_printf("optimized-%u.o", i);
+    g_free(argument->word);
+    *argument = (CompilerArgument){ROLE_INPUT, scratch_path(program->scratch, name), NULL};
+    WORDS_ADD(words, "-c", "-x", "c", stand_in, "-o", argument->word);
+    break;
+  }
+  g_autoptr(ProcessResult) result =
+      process_run_checked("the compiler", words_view(words), NULL, error);
+  return result;
+}
+
 bool runtime_file_write(const Scratch *scratch, const char *name, GError **error) {
   g_autofree char *resource = g_strconcat("runtime/", name, NULL);
   g_autofree char *path = scratch_path(scratch, name);

@@ -25,6 +25,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 bool program_build(const Program *program, const char *version, const GString *text,
                    GError **error);
 
+/* Later builds have `text` in place of `source`, which is one of the other sources. */
+bool program_replace_source(Program *program, const char *source, const GString *text,
+                            GError **error);
+
 /* Compiles a file of runtime/, such as "sampler.c", out of reach of the user's flags. The source is
    written to `scratch`, and so is `output`. */
 bool program_compile_runtime(const Program *program, const Scratch *scratch, const char *name,

@@ -46,3 +46,8 @@ char *diagnostic_excerpt(const char *text, gsize text_length, gsize offset, gsiz
     g_string_append_c(excerpt, '~');
   return g_string_free(excerpt, FALSE);
 }
+
+const char *message_body(const char *message) {
+  const char *name = "loopwright: ";
+  return message + (g_str_has_prefix(message, name) ? strlen(name) : 0);
+}

@@ -16,5 +16,8 @@ typedef enum {
 /* Sets `error` to "loopwright: MESSAGE" and returns false. */
 bool fail(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* A message without our name before it. */
+const char *message_body(const char *message);
+
 /* Two lines: the line of `text` that holds `offset`, and a caret under `length` bytes there. */
 char *diagnostic_excerpt(const char *text, gsize text_length, gsize offset, gsize length);

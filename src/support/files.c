@@ -103,3 +103,9 @@ bool file_replace(const char *path, const GString *text, GError **error) {
     g_unlink(path);
   return file_write(path, text, error);
 }
+
+char *path_for_people(const char *path) {
+  g_autofree char *here = realpath(".", NULL);
+  bool is_inside = here && g_str_has_prefix(path, here) && path[strlen(here)] == '/';
+  return g_strdup(is_inside ? path + strlen(here) + 1 : path);
+}

@@ -16,6 +16,9 @@ bool file_replace(const char *path, const GString *text, GError **error);
 /* Whether both paths lead to one existing file, through any links. */
 bool file_same(const char *first, const char *second);
 
+/* An absolute path, from the current folder if it lies in that. */
+char *path_for_people(const char *path);
+
 /* 3 if the text starts with UTF-8's byte order mark, otherwise 0. */
 static inline gsize byte_order_mark_length(const GString *text) {
   return g_str_has_prefix(text->str, "\xEF\xBB\xBF") ? 3 : 0;

@@ -166,5 +166,6 @@ void process_result_free(ProcessResult *result) {
     return;
   g_string_free(result->out, TRUE);
   g_string_free(result->err, TRUE);
+  g_clear_pointer(&result->files, g_ptr_array_unref);
   g_free(result);
 }

@@ -18,10 +18,11 @@ typedef struct {
 
 typedef struct {
   GString *out, *err;
-  int status;     /* the exit status, or 128 + `signal` */
-  int signal;     /* what killed it, or 0 */
-  bool timed_out; /* we killed it, with all it had started */
-  double seconds; /* wall time */
+  int status;       /* the exit status, or 128 + `signal` */
+  int signal;       /* what killed it, or 0 */
+  bool timed_out;   /* we killed it, with all it had started */
+  double seconds;   /* wall time */
+  GPtrArray *files; /* GString, or NULL for one not written: see measure/compare.h. May be NULL */
 } ProcessResult;
 
 /* `words` is NULL-terminated; the first is looked up in PATH. `options` may be NULL.

@@ -1,9 +1,8 @@
 /* What is said about an iteration graph: JSON objects, which also have a text form. */
 #pragma once
 
+#include "support/json.h"
 #include "trace/graph.h"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 enum { REPORT_MAX_LISTED = 1000000 };
 

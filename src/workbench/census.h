@@ -2,8 +2,8 @@
    Steps name them by line; a census says what stood on that line. */
 #pragma once
 
+#include "trace/report.h"
 #include "transform/plan.h"
-#include "workbench/json.h"
 
 /* {"sites": [...]}, in the order of the text. Each site has its "function", its "line", the index
    of the "loop" round it or -1, whether it "is_loop", its "code" without comments or layout (of a

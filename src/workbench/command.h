@@ -1,9 +1,9 @@
 /* Applies the steps of a command to one Plan, and words their refusals for the page. */
 #pragma once
 
+#include "trace/report.h"
 #include "transform/script.h"
 #include "transform/trail.h"
-#include "workbench/json.h"
 
 /* In these, `refusal` may be NULL. It gets {"message", "notes"} and, for a dependence, "remedy" and
    "statements". */

@@ -1,9 +1,9 @@
 /* The file in the workbench: its source, and the model of each region. */
 #pragma once
 
+#include "trace/report.h"
 #include "workbench/carriers.h"
 #include "workbench/job.h"
-#include "workbench/json.h"
 
 typedef struct {
   const Job *job;

@@ -1,7 +1,7 @@
 /* The files that are compiled into the program: the page, and the examples. */
 #pragma once
 
-#include "workbench/json.h"
+#include "trace/report.h"
 
 /* Such as "page/index.html"; or NULL. */
 GBytes *workbench_resource(const char *path);

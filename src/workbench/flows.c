@@ -90,7 +90,7 @@ static Reach follow(Survey *survey, const Dependence *dependence, guint from, gu
                      work_of(survey, nest.first, nest.end, carriers.deepest + 1)};
 }
 
-static double field_real(const json_t *object, const char *name, double otherwise) {
+static double real_or(const json_t *object, const char *name, double otherwise) {
   return object ? json_number_value(json_object_get(object, name)) : otherwise;
 }
 
@@ -108,8 +108,8 @@ static void add_edge(Survey *survey, const Dependence *dependence, guint from, g
                 "kind", kind, "carriers",
                 reach.carriers | (unsigned)field_number(known, "carriers", 0), "depth",
                 (int)MAX(reach.depth, field_number(known, "depth", 0)), "distance",
-                fmin(fmax(reach.distance, 1), field_real(known, "distance", G_MAXDOUBLE)), "bytes",
-                fmax(shared_bytes(survey->sizes, dependence), field_real(known, "bytes", 0))));
+                fmin(fmax(reach.distance, 1), real_or(known, "distance", G_MAXDOUBLE)), "bytes",
+                fmax(shared_bytes(survey->sizes, dependence), real_or(known, "bytes", 0))));
 }
 
 Flows flows_find(const Plan *plan, const Sizes *sizes, CarrierMemo *memo) {

@@ -1,7 +1,7 @@
 /* Which loop or statement of one census is which in another. */
 #pragma once
 
-#include "workbench/json.h"
+#include "trace/report.h"
 
 /* For each label of `before` whose site is still there: its label in `now`, or else, if it is no
    longer modelled, its line. A site that could be one of several is taken to be gone. */

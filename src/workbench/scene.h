@@ -1,8 +1,8 @@
 /* A Plan as the page draws it. web/src/types.ts lists the fields. */
 #pragma once
 
+#include "trace/report.h"
 #include "workbench/carriers.h"
-#include "workbench/json.h"
 
 /* The tree of loops and statements with their labels and formulas, which takes no analysis. */
 json_t *outline_json(const Plan *plan);

@@ -2,8 +2,8 @@
    in a fork of the server, which can also be stopped at any time. */
 #pragma once
 
+#include "trace/report.h"
 #include "transform/plan.h"
-#include "workbench/json.h"
 
 typedef struct TacticSearch TacticSearch;
 

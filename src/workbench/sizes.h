@@ -1,8 +1,8 @@
 /* A region at fixed sizes, where its affine functions are plain arithmetic. */
 #pragma once
 
+#include "trace/report.h"
 #include "transform/plan.h"
-#include "workbench/json.h"
 
 enum { NOMINAL_SIZE = 1000, LARGEST_SIZE = 1000000 };
 

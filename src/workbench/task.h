@@ -3,8 +3,8 @@
 #pragma once
 
 #include "support/cleanup.h"
+#include "trace/report.h"
 #include "workbench/job.h"
-#include "workbench/json.h"
 
 typedef struct {
   Scratch *scratch; /* for its inputs and results */

@@ -1,9 +1,9 @@
 /* Times three versions of the program, and compares their results as `check` does. */
 #include "workbench/trial.h"
 
-#include "measure/compare.h"
+#include "measure/timing.h"
+#include "profile/loop_costs.h"
 #include "support/files.h"
-#include "workbench/profile.h"
 
 #include <stdio.h>
 
@@ -35,6 +35,31 @@ static void announce_original(const Experiment *experiment) {
           experiment->driver ? g_strdup_printf("%s(%s)", experiment->function, values) : NULL)));
 }
 
+typedef struct {
+  Experiment *experiment;
+  const char *version;
+  char *difference;
+} Timed;
+
+static RunOutcome run_once(Timing *timing, int index G_GNUC_UNUSED, double *seconds,
+                           GError **error) {
+  Timed *timed = timing->data;
+  g_autoptr(ProcessResult) run = experiment_run(timed->experiment, timed->version, 0, error);
+  g_autofree char *ending = run && run->signal ? process_result_describe(run) : NULL;
+  if (!run || (ending && !fail(error, ERROR_INPUT, "the %s program %s\n%s", timed->version, ending,
+                               run->err->str)))
+    return RUN_FAILED;
+  *seconds = run->seconds;
+  timed->difference =
+      compare_runs(timed->experiment->expected, run, &timed->experiment->settings->rules, NULL);
+  return RUN_GOOD;
+}
+
+static bool is_enough(const Timing *timing) {
+  return ((Timed *)timing->data)->difference || timing->seconds[0]->len >= MOST_RUNS ||
+         timing_total(timing->seconds[0]) >= enough_seconds;
+}
+
 /* Returns its best time, or 0 on an error. `code` is NULL for the original, which has run once. */
 static double time_version(Experiment *experiment, const char *version, const GString *code,
                            GError **error) {
@@ -43,18 +68,14 @@ static double time_version(Experiment *experiment, const char *version, const GS
   if (code && !experiment_build(experiment, version, code, error))
     return 0;
   announce_progress("Running", version);
-  g_autofree char *difference = NULL;
-  double spent = code ? 0 : experiment->expected->seconds, best = code ? G_MAXDOUBLE : spent;
-  for (int round = !code; round < MOST_RUNS && spent < enough_seconds && !difference; round++) {
-    g_autoptr(ProcessResult) run = experiment_run(experiment, version, 0, error);
-    g_autofree char *ending = run && run->signal ? process_result_describe(run) : NULL;
-    if (!run || (ending && !fail(error, ERROR_INPUT, "the %s program %s\n%s", version, ending,
-                                 run->err->str)))
-      return 0;
-    best = MIN(best, run->seconds);
-    spent += run->seconds;
-    difference = compare_runs(experiment->expected, run, experiment->settings->ignored);
-  }
+  Timed timed = {experiment, version, NULL};
+  g_auto(Timing) timing = {1, run_once, is_enough, .data = &timed};
+  if (!code)
+    timing_add(&timing, 0, experiment->expected->seconds);
+  if (timing_run(&timing, error) != RUN_GOOD)
+    return 0;
+  g_autofree char *difference = timed.difference;
+  double best = timing_best(timing.seconds[0]);
   bool is_unsteady = false;
   const char *cause = difference ? experiment_likely_cause(experiment, &is_unsteady) : NULL;
   announce(json_pack("{s{sf so ss? sb sb}}", version, "seconds", best, "difference",
@@ -73,13 +94,13 @@ static bool time_default(Experiment *experiment, const Job *job, GError **error)
 static void add_profile(Experiment *experiment, const GString *code, double seconds) {
   g_autoptr(GError) error = NULL;
   announce_progress("Profiling", "current");
-  g_autoptr(Profiler) profiler = profiler_new(experiment, code, &error);
-  if (profiler && profiler_sample_time(profiler, seconds + experiment->driver_seconds, &error)) {
-    announce(profiler_json(profiler));
-    bool has_counters = profiler_has_counters(profiler);
+  g_autoptr(LoopCosts) costs = loop_costs_new(experiment, code, &error);
+  if (costs && loop_costs_sample_time(costs, seconds + experiment->driver_seconds, &error)) {
+    announce(loop_costs_json(costs));
+    bool has_counters = loop_costs_has_counters(costs);
     announce_progress(has_counters ? "Counting events in" : "Simulating the caches for", "current");
-    if ((has_counters ? profiler_count_events : profiler_simulate_caches)(profiler, &error))
-      announce(profiler_json(profiler));
+    if ((has_counters ? loop_costs_count_events : loop_costs_simulate_caches)(costs, &error))
+      announce(loop_costs_json(costs));
   }
   if (error)
     announce(json_pack("{so}", "profile_problem", json_from_text(error->message)));

@@ -1,0 +1,25 @@
+/* Text for a terminal, perhaps in colour. */
+#include "support/page.h"
+
+#include <unistd.h>
+
+/* Control characters in the user's text would be commands to the terminal. */
+void page_put(Page *page, const char *style, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  for (char *c = text; *c; c++)
+    if (g_ascii_iscntrl(*c) && *c != '\n' && *c != '\t')
+      *c = '?';
+  if (style && page->in_colour)
+    g_string_append_printf(page->text, "\033[%sm%s\033[0m", style, text);
+  else
+    g_string_append(page->text, text);
+}
+
+bool output_wants_colour(void) {
+  const char *refusal = g_getenv("NO_COLOR");
+  return !(refusal && *refusal) && g_strcmp0(g_getenv("TERM"), "dumb") != 0 &&
+         isatty(STDOUT_FILENO);
+}
