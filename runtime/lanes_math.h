@@ -37,12 +37,12 @@ typedef int lw_piece_i32 __attribute__((__vector_size__(LW_PIECE_BYTES)));
 typedef long lw_piece_i64 __attribute__((__vector_size__(LW_PIECE_BYTES)));
 typedef unsigned lw_piece_u32 __attribute__((__vector_size__(LW_PIECE_BYTES)));
 typedef unsigned long lw_piece_u64 __attribute__((__vector_size__(LW_PIECE_BYTES)));
-/* The compiler can neither fuse an operation with the one that made this value, nor move it up. */
 #ifdef __x86_64__
 #define LW_PIECE_ON_X86(yes, no) yes
 #else
 #define LW_PIECE_ON_X86(yes, no) no
 #endif
+/* The compiler can neither fuse an operation with the one that made this value, nor move it up. */
 #define LW_PIECE_OPAQUE(value)                                                                     \
   __extension__({                                                                                  \
     __auto_type lw_hidden = (value);                                                               \
@@ -88,7 +88,8 @@ LW_LANES_INLINE void lw_piece_put(void *lw_vector, int lw_size, int lw_offset,
 typedef struct {
   lw_piece_f64 lw_high, lw_low;
 } lw_piece_sum;
-/* A kernel's arguments and results. It returns the bits of the lanes that it has settled. */
+/* A kernel's arguments and results. It returns the bits of the lanes that it has settled. A short
+   vector fills only one of the two halves of a piece. */
 typedef union {
   lw_piece_f32 lw_f32;
   lw_piece_f64 lw_f64;
@@ -96,7 +97,8 @@ typedef union {
 } lw_piece_any;
 #define LW_PIECE_KERNEL(name)                                                                      \
   LW_LANES_INLINE unsigned name(lw_piece_any *lw_out, lw_piece_any *lw_other LW_UNUSED,            \
-                                const lw_piece_any lw_in, unsigned lw_active LW_UNUSED)
+                                const lw_piece_any lw_in, unsigned lw_active LW_UNUSED,            \
+                                int lw_halves LW_UNUSED)
 #endif
 
 #define LW_LANES_BITS(mask)                                                                        \
@@ -154,9 +156,9 @@ typedef union {
     LW_LANES_PIECES {                                                                              \
       const int lw_first = lw_at * LW_PIECE_BYTES / lw_lanes_lane;                                 \
       lw_piece_any lw_result, lw_second = {.lw_i32 = lw_lanes_b[lw_at]};                           \
-      const unsigned lw_sure =                                                                     \
-          kernel(&lw_result, &lw_second, (lw_piece_any){.lw_i32 = lw_lanes_a[lw_at]},              \
-                 lw_lanes_on >> lw_first);                                                         \
+      const unsigned lw_sure = kernel(                                                             \
+          &lw_result, &lw_second, (lw_piece_any){.lw_i32 = LW_PIECE_OPAQUE(lw_lanes_a[lw_at])},    \
+          lw_lanes_on >> lw_first, 2 * lw_lanes_step / LW_PIECE_BYTES);                            \
       lw_lanes_left &= ~((lw_sure & ((1u << lw_lanes_step / lw_lanes_lane) - 1)) << lw_first);     \
       lw_lanes_c[lw_at] = lw_result.lw_i32;                                                        \
       lw_lanes_b[lw_at] = lw_second.lw_i32;                                                        \

@@ -9,6 +9,9 @@ LW_LANES_INLINE lw_piece_i32 lw_piece_mask(unsigned lw_bits, int lw_bytes) {
   return ((int)lw_bits & lw_own) == lw_own;
 }
 
+/* Under SSE2, gcc would combine comparisons of doubles lane by lane. */
+#define LW_PIECE_WHERE(test) LW_PIECE_OPAQUE((lw_piece_i32)(test))
+
 /* Declares lw_x, which is zero in inactive lanes, and constants of its type. */
 #define LW_PIECE_TAKE(member)                                                                      \
   typedef __typeof__(+lw_in.member) lw_real;                                                       \
@@ -50,11 +53,11 @@ LW_LANES_INLINE lw_piece_i32 lw_piece_mask(unsigned lw_bits, int lw_bytes) {
 #define LW_PIECE_EXTREME(member, instruction)                                                      \
   LW_PIECE_TAKE(member);                                                                           \
   lw_real lw_y = LW_PIECE_KEEP(lw_on, +lw_other->member);                                          \
-  const __auto_type lw_numbers = (lw_x == lw_x) & (lw_y == lw_y);                                  \
+  const lw_piece_i32 lw_numbers = LW_PIECE_WHERE(lw_x == lw_x) & LW_PIECE_WHERE(lw_y == lw_y);     \
   lw_x = LW_PIECE_KEEP(lw_numbers, lw_x);                                                          \
   lw_y = LW_PIECE_KEEP(lw_numbers, lw_y);                                                          \
   lw_out->member = LW_PIECE_ON_X86(LW_PIECE_ORDERED(instruction, lw_x, lw_y), lw_x);               \
-  return LW_PIECE_BITS(lw_numbers)
+  return LW_PIECE_BITS((lw_real)lw_numbers)
 
 /* Rounds the size of x to the nearest by an addition, then moves it by 1 where `up` or `down`
    holds. The library takes NaNs, and numbers too large for a fraction. */
@@ -62,17 +65,19 @@ LW_LANES_INLINE lw_piece_i32 lw_piece_mask(unsigned lw_bits, int lw_bytes) {
   LW_PIECE_TAKE(member);                                                                           \
   const lw_real lw_one = 1 - (lw_real){0};                                                         \
   const lw_real lw_large = sizeof lw_x[0] == 4 ? lw_one * 0x1p23f : lw_one * 0x1p52f;              \
-  const __auto_type lw_numbers = lw_x == lw_x;                                                     \
+  const lw_piece_i32 lw_numbers = LW_PIECE_WHERE(lw_x == lw_x);                                    \
   lw_x = LW_PIECE_KEEP(lw_numbers, lw_x);                                                          \
-  const __auto_type lw_small = (lw_real)((lw_piece_i32)lw_x & ~lw_sign) < lw_large;                \
+  const lw_piece_i32 lw_small =                                                                    \
+      LW_PIECE_WHERE((lw_real)((lw_piece_i32)lw_x & ~lw_sign) < lw_large);                         \
   const lw_real lw_size = LW_PIECE_KEEP(lw_small, (lw_real)((lw_piece_i32)lw_x & ~lw_sign));       \
   const lw_real lw_near = LW_PIECE_OPAQUE(LW_PIECE_OPAQUE(lw_size + lw_large) - lw_large);         \
-  const lw_real lw_moved = lw_near + (lw_real)((lw_piece_i32)(up) & (lw_piece_i32)lw_one) -        \
-                           (lw_real)((lw_piece_i32)(down) & (lw_piece_i32)lw_one);                 \
+  const lw_real lw_moved =                                                                         \
+      lw_near + (lw_real)((up) & (lw_piece_i32)lw_one) - (lw_real)((down) & (lw_piece_i32)lw_one); \
   lw_out->lw_i32 = (lw_piece_i32)lw_moved | ((lw_piece_i32)lw_x & lw_sign);                        \
-  return LW_PIECE_BITS(lw_numbers & lw_small)
+  return LW_PIECE_BITS((lw_real)(lw_numbers & lw_small))
 
-#define LW_PIECE_ROUND(member) LW_PIECE_BY_ADDITION(member, lw_size - lw_near == 0.5f, lw_sign & 0)
+#define LW_PIECE_ROUND(member)                                                                     \
+  LW_PIECE_BY_ADDITION(member, LW_PIECE_WHERE(lw_size - lw_near == 0.5f), lw_sign & 0)
 
 /* `mode` is the operand of SSE4.1's instruction: 9 down, 10 up, 11 to zero, 4 as the modes say. */
 #ifdef __SSE4_1__
@@ -83,10 +88,12 @@ LW_LANES_INLINE lw_piece_i32 lw_piece_mask(unsigned lw_bits, int lw_bytes) {
   return ~0u
 #else
 #define LW_LANES_IF_ROUNDING(ready) ready, (ready) = LW_LANES_ARE_READY
-#define LW_PIECE_OUTWARD(mode) (((lw_x < 0) & -((mode) == 9)) | ((lw_x > 0) & -((mode) == 10)))
+#define LW_PIECE_OUTWARD(mode)                                                                     \
+  ((mode) == 9 ? LW_PIECE_WHERE(lw_x < 0) : (mode) == 10 ? LW_PIECE_WHERE(lw_x > 0) : lw_sign & 0)
 #define LW_PIECE_ROUNDING(member, instruction, mode)                                               \
-  LW_PIECE_BY_ADDITION(member, (lw_near < lw_size) & LW_PIECE_OUTWARD(mode),                       \
-                       (lw_near > lw_size) & ~LW_PIECE_OUTWARD(mode) & -((mode) != 4))
+  LW_PIECE_BY_ADDITION(member, LW_PIECE_WHERE(lw_near < lw_size) & LW_PIECE_OUTWARD(mode),         \
+                       LW_PIECE_WHERE(lw_near > lw_size) & ~LW_PIECE_OUTWARD(mode) &               \
+                           -((mode) != 4))
 #endif
 
 #define LW_LANES_FABSF(ready, active, x)                                                           \

@@ -1,6 +1,9 @@
 /* Approximations of floats, in lanes. See lanes_math.h. glibc computes most of these in double, and
- * so do we. Where our value, plus or minus both errors, rounds to one float, that is glibc's too.
- * tanhf and erff err by more than half a unit, so their kernels round each step as glibc does. */
+ * so do we. Where our value, plus or minus a margin that covers the distance to glibc's, rounds to
+ * one float, that is glibc's too. Its tanhf and erff work in float and err by a unit or more, so
+ * those kernels round each step as it does. The coefficients of those two are from Sun's fdlibm,
+ * and those of logf, sinf and cosf from Arm's Optimized Routines, which is where glibc has them
+ * from. */
 
 /* The lanes of a piece of floats, as two pieces of doubles. */
 #ifndef LW_PIECE_WIDEN
@@ -10,11 +13,12 @@ typedef union {
   lw_piece_wide lw_whole;
   lw_piece_f64 lw_half[2];
 } lw_piece_pair;
-#define LW_PIECE_HALVES LW_UNROLL for (int lw_h = 0; lw_h < 2; lw_h++)
+#define LW_PIECE_HALVES LW_UNROLL for (int lw_h = 0; lw_h < lw_halves; lw_h++)
 /* Rounds twice, and returns the mask of the lanes where both agree. */
 LW_LANES_INLINE lw_piece_i32 lw_piece_settle(lw_piece_f32 *lw_result, const lw_piece_f64 *lw_value,
-                                             const lw_piece_f64 *lw_margin) {
+                                             const lw_piece_f64 *lw_margin, int lw_halves) {
   lw_piece_pair lw_low, lw_high;
+  lw_low.lw_half[1] = lw_high.lw_half[1] = (lw_piece_f64){0};
   LW_PIECE_HALVES {
     lw_low.lw_half[lw_h] = lw_value[lw_h] - lw_margin[lw_h];
     lw_high.lw_half[lw_h] = lw_value[lw_h] + lw_margin[lw_h];
@@ -35,14 +39,15 @@ LW_LANES_INLINE lw_piece_f64 lw_piece_rough_exp(lw_piece_f64 lw_x) {
 }
 
 /* glibc's relative error is 1.69 * 2^-34. */
-LW_LANES_INLINE lw_piece_i32 lw_piece_settle_exp(lw_piece_f32 *lw_result, lw_piece_f32 lw_x) {
+LW_LANES_INLINE lw_piece_i32 lw_piece_settle_exp(lw_piece_f32 *lw_result, lw_piece_f32 lw_x,
+                                                 int lw_halves) {
   const lw_piece_pair lw_wide = LW_PIECE_WIDEN(lw_x);
   lw_piece_f64 lw_value[2], lw_margin[2];
   LW_PIECE_HALVES {
     lw_value[lw_h] = lw_piece_rough_exp(lw_wide.lw_half[lw_h]);
     lw_margin[lw_h] = lw_value[lw_h] * 0x1p-33;
   }
-  return lw_piece_settle(lw_result, lw_value, lw_margin);
+  return lw_piece_settle(lw_result, lw_value, lw_margin, lw_halves);
 }
 
 #define LW_LANES_EXPF(ready, active, x)                                                            \
@@ -53,13 +58,14 @@ static signed char lw_trusts_expf LW_UNUSED;
 LW_LANES_EACH(lw_each_expf, float, lw_r[lw_i] = __builtin_expf(lw_x[lw_i]))
 LW_PIECE_KERNEL(lw_piece_expf) {
   const lw_piece_i32 lw_plain = LW_PIECE_BELOW(lw_piece_i32, LW_PIECE_ABSF(lw_in.lw_f32), 87.f);
-  return LW_PIECE_BITS(
-      lw_plain & lw_piece_settle_exp(&lw_out->lw_f32, LW_PIECE_KEEP(lw_plain, +lw_in.lw_f32)));
+  return LW_PIECE_BITS(lw_plain & lw_piece_settle_exp(&lw_out->lw_f32,
+                                                      LW_PIECE_KEEP(lw_plain, +lw_in.lw_f32),
+                                                      lw_halves));
 }
 
 /* x is 2^k m with m near 1, and log m = 2 atanh((m - 1) / (m + 1)). The relative error is below
    2^-39. Any bits give a finite value, and raise no flag but FE_INEXACT. */
-LW_LANES_INLINE void lw_piece_rough_log(lw_piece_f64 *lw_value, lw_piece_f32 lw_x) {
+LW_LANES_INLINE void lw_piece_rough_log(lw_piece_f64 *lw_value, lw_piece_f32 lw_x, int lw_halves) {
   const lw_piece_u32 lw_moved = (lw_piece_u32)lw_x - 0x3f3504f3;
   const lw_piece_pair lw_k = LW_PIECE_WIDEN((lw_piece_i32)lw_moved >> 23);
   const lw_piece_pair lw_m = LW_PIECE_WIDEN((lw_piece_f32)((lw_moved & 0x7fffff) + 0x3f3504f3));
@@ -100,13 +106,13 @@ LW_PIECE_KERNEL(lw_piece_logf) {
     lw_margin[lw_h] = lw_value[lw_h] * 0x1p-44;
   }
   return LW_PIECE_BITS(LW_PIECE_IS_POSITIVE(lw_in.lw_f32) &
-                       lw_piece_settle(&lw_out->lw_f32, lw_value, lw_margin));
+                       lw_piece_settle(&lw_out->lw_f32, lw_value, lw_margin, lw_halves));
 }
 
 #define LW_LANES_POWF(ready, active, x, y)                                                         \
-  LW_LANES_MAP(                                                                                    \
-      LW_LANES_IF_TRUSTED(lw_trusts_powf, lw_piece_powf, lw_each_powf, 1, 420, 0xcaf73761, ready), \
-      active, x, y)
+  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_powf, lw_piece_powf, lw_each_powf, LW_PIECE_FUSES,    \
+                                   420, 0xcaf73761, ready),                                        \
+               active, x, y)
 static signed char lw_trusts_powf LW_UNUSED;
 LW_LANES_EACH(lw_each_powf, float, lw_r[lw_i] = __builtin_powf(lw_x[lw_i], lw_y[lw_i]))
 /* glibc's relative error is 1.69 * 2^-34 + 1.83 * 2^-33 |y log x|. */
@@ -116,7 +122,7 @@ LW_PIECE_KERNEL(lw_piece_powf) {
   const lw_piece_pair lw_y = LW_PIECE_WIDEN(LW_PIECE_KEEP(lw_plain, +lw_other->lw_f32));
   lw_piece_f64 lw_value[2], lw_margin[2];
   unsigned lw_modest = 0;
-  lw_piece_rough_log(lw_value, lw_in.lw_f32);
+  lw_piece_rough_log(lw_value, lw_in.lw_f32, lw_halves);
   LW_PIECE_HALVES {
     const lw_piece_f64 lw_product = lw_y.lw_half[lw_h] * lw_value[lw_h];
     const lw_piece_i64 lw_fits = LW_PIECE_ABS(lw_product) < 87;
@@ -126,35 +132,39 @@ LW_PIECE_KERNEL(lw_piece_powf) {
     lw_margin[lw_h] = lw_value[lw_h] * LW_PIECE_FMA(LW_PIECE_ABS(lw_t), 0x1p-32, 0x1p-33);
   }
   return lw_modest &
-         LW_PIECE_BITS(lw_plain & lw_piece_settle(&lw_out->lw_f32, lw_value, lw_margin));
+         LW_PIECE_BITS(lw_plain & lw_piece_settle(&lw_out->lw_f32, lw_value, lw_margin, lw_halves));
 }
 
-/* The sine of x plus so many quarter turns. glibc's error, 0.06 of a unit, is all but wholly that
-   of its two polynomials. We use the same, so the margin need only cover the reduction. */
-LW_LANES_INLINE unsigned lw_piece_turned_sinf(lw_piece_f32 *lw_result, lw_piece_f32 lw_x,
-                                              int lw_quarters) {
-  const lw_piece_i32 lw_plain =
-      LW_PIECE_WITHIN(lw_piece_i32, LW_PIECE_ABSF(lw_x), 0x1p-100f, 0x1p17f);
-  const lw_piece_pair lw_wide = LW_PIECE_WIDEN(LW_PIECE_KEEP(lw_plain, lw_x));
-  lw_piece_f64 lw_value[2], lw_margin[2];
+/* glibc's error, 0.06 of a unit, is all but wholly that of its two polynomials. We use the same, so
+   the margin need only cover the reduction. Either result may be left out. */
+LW_LANES_INLINE unsigned lw_piece_circularf(lw_piece_f32 *lw_sine, lw_piece_f32 *lw_cosine,
+                                            lw_piece_f32 lw_x, int lw_halves) {
+  lw_piece_i32 lw_sure = LW_PIECE_WITHIN(lw_piece_i32, LW_PIECE_ABSF(lw_x), 0x1p-100f, 0x1p17f);
+  const lw_piece_pair lw_wide = LW_PIECE_WIDEN(LW_PIECE_KEEP(lw_sure, lw_x));
+  lw_piece_f64 lw_value[2][2], lw_margin[2][2];
   LW_PIECE_HALVES {
     const lw_piece_f64 lw_angle = lw_wide.lw_half[lw_h];
     const lw_piece_f64 lw_shifted = LW_PIECE_FMA(lw_angle, 0x1.45f306dc9c883p-1, LW_PIECE_SHIFT);
     const lw_piece_f64 lw_r =
         LW_PIECE_FMA(lw_shifted - LW_PIECE_SHIFT, -0x1.921fb54442d18p0, lw_angle);
-    const lw_piece_f64 lw_sine =
+    const lw_piece_f64 lw_odd =
         lw_r * LW_PIECE_POLYNOMIAL(lw_r * lw_r, 1, -0x1.555545995a603p-3, 0x1.1107605230bc4p-7,
                                    -0x1.994eb3774cf24p-13);
-    const lw_piece_f64 lw_cosine =
+    const lw_piece_f64 lw_even =
         LW_PIECE_POLYNOMIAL(lw_r * lw_r, 1, -0x1.ffffffd0c621cp-2, 0x1.55553e1068f19p-5,
                             -0x1.6c087e89a359dp-10, 0x1.99343027bf8c3p-16);
-    const lw_piece_u64 lw_quadrant = (lw_piece_u64)lw_shifted + lw_quarters;
-    const lw_piece_u64 lw_is_odd = -(lw_quadrant & 1);
-    lw_value[lw_h] = (lw_piece_f64)((lw_piece_u64)LW_PIECE_CHOOSE(lw_is_odd, lw_cosine, lw_sine) ^
-                                    (lw_quadrant & 2) << 62);
-    lw_margin[lw_h] = (LW_PIECE_ABS(lw_angle) + LW_PIECE_ABS(lw_value[lw_h])) * 0x1p-50;
+    LW_UNROLL for (int lw_i = 0; lw_i < 2; lw_i++) {
+      const lw_piece_u64 lw_quadrant = (lw_piece_u64)lw_shifted + lw_i;
+      const lw_piece_f64 lw_chosen = LW_PIECE_CHOOSE(-(lw_quadrant & 1), +lw_even, lw_odd);
+      lw_value[lw_i][lw_h] = (lw_piece_f64)((lw_piece_u64)lw_chosen ^ (lw_quadrant & 2) << 62);
+      lw_margin[lw_i][lw_h] = LW_PIECE_FMA(LW_PIECE_ABS(lw_angle), 0x1p-49, lw_i * 0x1p-49);
+    }
   }
-  return LW_PIECE_BITS(lw_plain & lw_piece_settle(lw_result, lw_value, lw_margin));
+  if (lw_sine)
+    lw_sure &= lw_piece_settle(lw_sine, lw_value[0], lw_margin[0], lw_halves);
+  if (lw_cosine)
+    lw_sure &= lw_piece_settle(lw_cosine, lw_value[1], lw_margin[1], lw_halves);
+  return LW_PIECE_BITS(lw_sure);
 }
 
 #define LW_LANES_SINF(ready, active, x)                                                            \
@@ -163,7 +173,9 @@ LW_LANES_INLINE unsigned lw_piece_turned_sinf(lw_piece_f32 *lw_result, lw_piece_
       active, x, lw_lanes_x)
 static signed char lw_trusts_sinf LW_UNUSED;
 LW_LANES_EACH(lw_each_sinf, float, lw_r[lw_i] = __builtin_sinf(lw_x[lw_i]))
-LW_PIECE_KERNEL(lw_piece_sinf) { return lw_piece_turned_sinf(&lw_out->lw_f32, lw_in.lw_f32, 0); }
+LW_PIECE_KERNEL(lw_piece_sinf) {
+  return lw_piece_circularf(&lw_out->lw_f32, 0, lw_in.lw_f32, lw_halves);
+}
 
 #define LW_LANES_COSF(ready, active, x)                                                            \
   LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_cosf, lw_piece_cosf, lw_each_cosf, 1, 2061,           \
@@ -171,7 +183,9 @@ LW_PIECE_KERNEL(lw_piece_sinf) { return lw_piece_turned_sinf(&lw_out->lw_f32, lw
                active, x, lw_lanes_x)
 static signed char lw_trusts_cosf LW_UNUSED;
 LW_LANES_EACH(lw_each_cosf, float, lw_r[lw_i] = __builtin_cosf(lw_x[lw_i]))
-LW_PIECE_KERNEL(lw_piece_cosf) { return lw_piece_turned_sinf(&lw_out->lw_f32, lw_in.lw_f32, 1); }
+LW_PIECE_KERNEL(lw_piece_cosf) {
+  return lw_piece_circularf(0, &lw_out->lw_f32, lw_in.lw_f32, lw_halves);
+}
 
 #define LW_LANES_SINCOSF(ready, active, x, cosines)                                                \
   LW_LANES_SINES(cosines,                                                                          \
@@ -182,8 +196,7 @@ static signed char lw_trusts_sincosf LW_UNUSED;
 extern void lw_library_sincosf(float, float *, float *) __asm__("sincosf");
 LW_LANES_EACH(lw_each_sincosf, float, lw_library_sincosf(lw_x[lw_i], &lw_r[lw_i], &lw_y[lw_i]))
 LW_PIECE_KERNEL(lw_piece_sincosf) {
-  return lw_piece_turned_sinf(&lw_out->lw_f32, lw_in.lw_f32, 0) &
-         lw_piece_turned_sinf(&lw_other->lw_f32, lw_in.lw_f32, 1);
+  return lw_piece_circularf(&lw_out->lw_f32, &lw_other->lw_f32, lw_in.lw_f32, lw_halves);
 }
 
 #define LW_PIECE_TIMES(a, b) LW_PIECE_OPAQUE((a) * (b))
@@ -300,8 +313,9 @@ LW_PIECE_KERNEL(lw_piece_erff) {
     lw_piece_f32 lw_a, lw_b;
     lw_plain &=
         ~lw_far |
-        (lw_piece_settle_exp(&lw_a, -0.5625f - LW_PIECE_TIMES(lw_head, lw_head)) &
-         lw_piece_settle_exp(&lw_b, LW_PIECE_TIMES(lw_head - lw_x, lw_head + lw_x) + lw_rest));
+        (lw_piece_settle_exp(&lw_a, -0.5625f - LW_PIECE_TIMES(lw_head, lw_head), lw_halves) &
+         lw_piece_settle_exp(&lw_b, LW_PIECE_TIMES(lw_head - lw_x, lw_head + lw_x) + lw_rest,
+                             lw_halves));
     lw_value = LW_PIECE_CHOOSE(lw_far, 1 - lw_a * lw_b / lw_x, lw_value);
   }
   lw_out->lw_f32 = LW_PIECE_SIGNED_AS(lw_value, lw_in.lw_f32);
