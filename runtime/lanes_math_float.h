@@ -129,7 +129,7 @@ LW_PIECE_KERNEL(lw_piece_powf) {
     const lw_piece_f64 lw_t = LW_PIECE_KEEP(lw_fits, +lw_product);
     lw_modest |= LW_PIECE_BITS(lw_fits) << lw_h * LW_PIECE_DOUBLES;
     lw_value[lw_h] = lw_piece_rough_exp(lw_t);
-    lw_margin[lw_h] = lw_value[lw_h] * LW_PIECE_FMA(LW_PIECE_ABS(lw_t), 0x1p-32, 0x1p-33);
+    lw_margin[lw_h] = lw_value[lw_h] * LW_PIECE_FMA(LW_PIECE_ABS(lw_t), 0x1.2p-32, 0x1.2p-33);
   }
   return lw_modest &
          LW_PIECE_BITS(lw_plain & lw_piece_settle(&lw_out->lw_f32, lw_value, lw_margin, lw_halves));
@@ -216,13 +216,13 @@ LW_LANES_INLINE lw_piece_f32 lw_piece_saturate(lw_piece_f32 lw_x, float lw_limit
   ((lw_piece_f32)((lw_piece_u32)LW_PIECE_ABSF(size) | ((lw_piece_u32)(x) & 1u << 31)))
 
 /* Horner's rule, never fused, with the first row of coefficients where the mask is set. */
-LW_LANES_INLINE lw_piece_f32 lw_piece_horner(lw_piece_f32 lw_x, lw_piece_i32 lw_mask,
+LW_LANES_INLINE lw_piece_f32 lw_piece_horner(lw_piece_f32 lw_x, lw_piece_i32 lw_which,
                                              const float *lw_yes, const float *lw_no, int lw_n) {
-  lw_piece_f32 lw_sum = LW_PIECE_CHOOSE(lw_mask, lw_yes[lw_n - 1] - (lw_piece_f32){0},
+  lw_piece_f32 lw_sum = LW_PIECE_CHOOSE(lw_which, lw_yes[lw_n - 1] - (lw_piece_f32){0},
                                         lw_no[lw_n - 1] - (lw_piece_f32){0});
   LW_UNROLL for (int lw_i = lw_n - 2; lw_i >= 0; lw_i--) lw_sum =
       LW_PIECE_TIMES(lw_sum, lw_x) +
-      LW_PIECE_CHOOSE(lw_mask, lw_yes[lw_i] - (lw_piece_f32){0}, lw_no[lw_i] - (lw_piece_f32){0});
+      LW_PIECE_CHOOSE(lw_which, lw_yes[lw_i] - (lw_piece_f32){0}, lw_no[lw_i] - (lw_piece_f32){0});
   return lw_sum;
 }
 
