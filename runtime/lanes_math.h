@@ -16,7 +16,9 @@
  *
  * The paragraphs of this file follow those of region_state.h and are chosen alike. After them come
  * lanes_math_exact.h, lanes_math_tables.h, lanes_math_float.h and lanes_math_double.h. A function
- * has a form in lanes if its macro exists. They need gcc 9 or clang, and x86-64 to be fast. */
+ * has a form in lanes if its macro exists. They need gcc 9 or clang. The approximations run in
+ * lanes on x86-64 alone, and powf and those of doubles only with AVX2 and FMA. Under gcc, a vector
+ * that is wider than a register passes through memory. */
 
 #define LW_LANES_INLINE LW_INLINE __attribute__((__always_inline__, __unused__))
 
@@ -191,11 +193,12 @@ typedef union {
     lw_lanes_r;                                                                                    \
   })
 
-/* A hash of a function's results at 256 points from 1/16 to 4. */
+/* A hash of a function's results at so many points from 1/16 to 4. */
 typedef void lw_lanes_caller(unsigned, void *, const void *, void *);
-LW_OUTLINE unsigned lw_lanes_fingerprint(lw_lanes_caller *lw_each, int lw_bytes, unsigned lw_seed) {
+LW_OUTLINE unsigned lw_lanes_fingerprint(lw_lanes_caller *lw_each, int lw_bytes, int lw_points,
+                                         unsigned lw_seed) {
   unsigned lw_hash = 0;
-  for (int lw_i = 0; lw_i < 256; lw_i++) {
+  for (int lw_i = 0; lw_i < lw_points; lw_i++) {
     union {
       float lw_f32;
       double lw_f64;
@@ -216,25 +219,27 @@ LW_OUTLINE unsigned lw_lanes_fingerprint(lw_lanes_caller *lw_each, int lw_bytes,
 }
 /* Decides, once, whether a function is the one whose error we know: 1 or -1. The version does not
    tell, since another library may stand in front. So the points of the fingerprint include several
-   that glibc rounds the wrong way, with fused multiply-add and without. */
+   that glibc rounds the wrong way, with fused multiply-add and without. A kernel that follows each
+   rounding has more points, which tell a glibc that was compiled to fuse. */
 static const char *lw_lanes_version(void) __attribute__((__weakref__("gnu_get_libc_version")));
 LW_OUTLINE void lw_lanes_examine(signed char *lw_trust, lw_lanes_caller *lw_each, int lw_bytes,
-                                 unsigned lw_seed, unsigned lw_expected) {
+                                 int lw_points, unsigned lw_seed, unsigned lw_expected) {
   const char *const lw_version = lw_lanes_version ? lw_lanes_version() : "";
   const _Bool lw_is_known =
       __builtin_strlen(lw_version) == 4 && __builtin_strcmp(lw_version, "2.28") >= 0 &&
       __builtin_strcmp(lw_version, "2.39") <= 0 && sizeof 1.0 == 8 && !LW_REASSOCIATES &&
-      lw_lanes_fingerprint(lw_each, lw_bytes, lw_seed) == lw_expected;
+      lw_lanes_fingerprint(lw_each, lw_bytes, lw_points, lw_seed) == lw_expected;
   __atomic_store_n(lw_trust, lw_is_known ? 1 : -1, __ATOMIC_RELAXED);
 }
 
-/* The arguments of LW_LANES_RUN for an approximation. `pays` is a constant. */
-#define LW_LANES_IF_TRUSTED(trust, kernel, each, pays, seed, fingerprint, ready)                   \
+/* The arguments of LW_LANES_RUN for an approximation. `pays` is a constant. `probe` is like `each`.
+ */
+#define LW_LANES_IF_TRUSTED(trust, kernel, each, pays, probe, points, seed, fingerprint, ready)    \
   kernel, each, (pays) && (ready) && __atomic_load_n(&trust, __ATOMIC_RELAXED) > 0,                \
       __extension__({                                                                              \
         if ((pays) && ((ready) || ((ready) = LW_LANES_ARE_READY)) &&                               \
             !__atomic_load_n(&trust, __ATOMIC_RELAXED))                                            \
-          lw_lanes_examine(&trust, each, lw_lanes_lane, seed, fingerprint);                        \
+          lw_lanes_examine(&trust, probe, lw_lanes_lane, points, seed, fingerprint);               \
       })
 
 #define LW_LANES_SINES(cosines, ...)                                                               \

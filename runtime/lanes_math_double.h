@@ -41,8 +41,8 @@ LW_LANES_INLINE unsigned lw_piece_fine_exp(lw_piece_f64 *lw_result, lw_piece_f64
 }
 
 #define LW_LANES_EXP(ready, active, x)                                                             \
-  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_exp, lw_piece_exp, lw_each_exp, LW_PIECE_FUSES, 106,  \
-                                   0xdee83abf, ready),                                             \
+  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_exp, lw_piece_exp, lw_each_exp, LW_PIECE_FUSES,       \
+                                   lw_each_exp, 256, 106, 0xdee83abf, ready),                      \
                active, x, lw_lanes_x)
 static signed char lw_trusts_exp LW_UNUSED;
 LW_LANES_EACH(lw_each_exp, double, lw_r[lw_i] = __builtin_exp(lw_x[lw_i]))
@@ -79,8 +79,8 @@ LW_LANES_INLINE lw_piece_sum lw_piece_fine_log(lw_piece_f64 lw_x) {
 }
 
 #define LW_LANES_LOG(ready, active, x)                                                             \
-  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_log, lw_piece_log, lw_each_log, LW_PIECE_FUSES, 33,   \
-                                   0x686c0c99, ready),                                             \
+  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_log, lw_piece_log, lw_each_log, LW_PIECE_FUSES,       \
+                                   lw_each_log, 256, 33, 0x686c0c99, ready),                       \
                active, x, lw_lanes_x)
 static signed char lw_trusts_log LW_UNUSED;
 LW_LANES_EACH(lw_each_log, double, lw_r[lw_i] = __builtin_log(lw_x[lw_i]))
@@ -93,8 +93,8 @@ LW_PIECE_KERNEL(lw_piece_log) {
 }
 
 #define LW_LANES_POW(ready, active, x, y)                                                          \
-  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_pow, lw_piece_pow, lw_each_pow, LW_PIECE_FUSES, 34,   \
-                                   0xadc532c4, ready),                                             \
+  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_pow, lw_piece_pow, lw_each_pow, LW_PIECE_FUSES,       \
+                                   lw_each_pow, 256, 34, 0xadc532c4, ready),                       \
                active, x, y)
 static signed char lw_trusts_pow LW_UNUSED;
 LW_LANES_EACH(lw_each_pow, double, lw_r[lw_i] = __builtin_pow(lw_x[lw_i], lw_y[lw_i]))
@@ -171,8 +171,8 @@ LW_LANES_INLINE unsigned lw_piece_cosine(lw_piece_f64 *lw_result, const lw_piece
 #endif
 
 #define LW_LANES_SIN(ready, active, x)                                                             \
-  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_sin, lw_piece_sin, lw_each_sin, LW_PIECE_FUSES, 1143, \
-                                   0x6c63390b, ready),                                             \
+  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_sin, lw_piece_sin, lw_each_sin, LW_PIECE_FUSES,       \
+                                   lw_each_sin, 256, 1143, 0x6c63390b, ready),                     \
                active, x, lw_lanes_x)
 static signed char lw_trusts_sin LW_UNUSED;
 LW_LANES_EACH(lw_each_sin, double, lw_r[lw_i] = __builtin_sin(lw_x[lw_i]))
@@ -182,8 +182,8 @@ LW_PIECE_KERNEL(lw_piece_sin) {
 }
 
 #define LW_LANES_COS(ready, active, x)                                                             \
-  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_cos, lw_piece_cos, lw_each_cos, LW_PIECE_FUSES, 2344, \
-                                   0x5404a210, ready),                                             \
+  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_cos, lw_piece_cos, lw_each_cos, LW_PIECE_FUSES,       \
+                                   lw_each_cos, 256, 2344, 0x5404a210, ready),                     \
                active, x, lw_lanes_x)
 static signed char lw_trusts_cos LW_UNUSED;
 LW_LANES_EACH(lw_each_cos, double, lw_r[lw_i] = __builtin_cos(lw_x[lw_i]))
@@ -196,7 +196,8 @@ LW_PIECE_KERNEL(lw_piece_cos) {
 #define LW_LANES_SINCOS(ready, active, x, cosines)                                                 \
   LW_LANES_SINES(cosines,                                                                          \
                  LW_LANES_IF_TRUSTED(lw_trusts_sincos, lw_piece_sincos, lw_each_sincos,            \
-                                     LW_PIECE_FUSES, 1143, 0x9cf4b39d, ready),                     \
+                                     LW_PIECE_FUSES, lw_each_sincos, 256, 1143, 0x9cf4b39d,        \
+                                     ready),                                                       \
                  active, x)
 static signed char lw_trusts_sincos LW_UNUSED;
 extern void lw_library_sincos(double, double *, double *) __asm__("sincos");

@@ -2,8 +2,7 @@
  * so do we. Where our value, plus or minus a margin that covers the distance to glibc's, rounds to
  * one float, that is glibc's too. Its tanhf and erff work in float and err by a unit or more, so
  * those kernels round each step as it does. The coefficients of those two are from Sun's fdlibm,
- * and those of logf, sinf and cosf from Arm's Optimized Routines, which is where glibc has them
- * from. */
+ * and those of logf, sinf and cosf from Arm's Optimized Routines, as in glibc. */
 
 /* The lanes of a piece of floats, as two pieces of doubles. */
 #ifndef LW_PIECE_WIDEN
@@ -51,9 +50,9 @@ LW_LANES_INLINE lw_piece_i32 lw_piece_settle_exp(lw_piece_f32 *lw_result, lw_pie
 }
 
 #define LW_LANES_EXPF(ready, active, x)                                                            \
-  LW_LANES_MAP(                                                                                    \
-      LW_LANES_IF_TRUSTED(lw_trusts_expf, lw_piece_expf, lw_each_expf, 1, 432, 0x0008a264, ready), \
-      active, x, lw_lanes_x)
+  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_expf, lw_piece_expf, lw_each_expf, 1, lw_each_expf,   \
+                                   256, 432, 0x0008a264, ready),                                   \
+               active, x, lw_lanes_x)
 static signed char lw_trusts_expf LW_UNUSED;
 LW_LANES_EACH(lw_each_expf, float, lw_r[lw_i] = __builtin_expf(lw_x[lw_i]))
 LW_PIECE_KERNEL(lw_piece_expf) {
@@ -80,9 +79,9 @@ LW_LANES_INLINE void lw_piece_rough_log(lw_piece_f64 *lw_value, lw_piece_f32 lw_
 #define LW_PIECE_IS_POSITIVE(x) LW_PIECE_WITHIN(lw_piece_i32, x, 0x1p-126f, __builtin_inff())
 
 #define LW_LANES_LOGF(ready, active, x)                                                            \
-  LW_LANES_MAP(                                                                                    \
-      LW_LANES_IF_TRUSTED(lw_trusts_logf, lw_piece_logf, lw_each_logf, 1, 401, 0xb168ff5c, ready), \
-      active, x, lw_lanes_x)
+  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_logf, lw_piece_logf, lw_each_logf, 1, lw_each_logf,   \
+                                   256, 401, 0xb168ff5c, ready),                                   \
+               active, x, lw_lanes_x)
 static signed char lw_trusts_logf LW_UNUSED;
 LW_LANES_EACH(lw_each_logf, float, lw_r[lw_i] = __builtin_logf(lw_x[lw_i]))
 /* glibc's error, 0.3 of a unit, is that of a short polynomial about one of 16 points. We use the
@@ -95,7 +94,7 @@ LW_PIECE_KERNEL(lw_piece_logf) {
   lw_piece_f64 lw_value[2], lw_margin[2];
   LW_PIECE_HALVES {
     const lw_piece_sum lw_row =
-        lw_piece_look_up(lw_table_of_inverses(), lw_places, lw_h * LW_PIECE_DOUBLES, 1);
+        lw_piece_look_up(lw_table_of_inverses(), lw_places, (long)lw_h * LW_PIECE_DOUBLES, 1);
     const lw_piece_f64 lw_r = LW_PIECE_FMA(lw_m.lw_half[lw_h], lw_row.lw_high, -1);
     const lw_piece_f64 lw_linear =
         LW_PIECE_FMA(lw_k.lw_half[lw_h], 0x1.62e42fefa39efp-1, lw_row.lw_low) + lw_r;
@@ -111,7 +110,7 @@ LW_PIECE_KERNEL(lw_piece_logf) {
 
 #define LW_LANES_POWF(ready, active, x, y)                                                         \
   LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_powf, lw_piece_powf, lw_each_powf, LW_PIECE_FUSES,    \
-                                   420, 0xcaf73761, ready),                                        \
+                                   lw_each_powf, 256, 420, 0xcaf73761, ready),                     \
                active, x, y)
 static signed char lw_trusts_powf LW_UNUSED;
 LW_LANES_EACH(lw_each_powf, float, lw_r[lw_i] = __builtin_powf(lw_x[lw_i], lw_y[lw_i]))
@@ -168,9 +167,9 @@ LW_LANES_INLINE unsigned lw_piece_circularf(lw_piece_f32 *lw_sine, lw_piece_f32 
 }
 
 #define LW_LANES_SINF(ready, active, x)                                                            \
-  LW_LANES_MAP(                                                                                    \
-      LW_LANES_IF_TRUSTED(lw_trusts_sinf, lw_piece_sinf, lw_each_sinf, 1, 378, 0xaae983f6, ready), \
-      active, x, lw_lanes_x)
+  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_sinf, lw_piece_sinf, lw_each_sinf, 1, lw_each_sinf,   \
+                                   256, 378, 0xaae983f6, ready),                                   \
+               active, x, lw_lanes_x)
 static signed char lw_trusts_sinf LW_UNUSED;
 LW_LANES_EACH(lw_each_sinf, float, lw_r[lw_i] = __builtin_sinf(lw_x[lw_i]))
 LW_PIECE_KERNEL(lw_piece_sinf) {
@@ -178,8 +177,8 @@ LW_PIECE_KERNEL(lw_piece_sinf) {
 }
 
 #define LW_LANES_COSF(ready, active, x)                                                            \
-  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_cosf, lw_piece_cosf, lw_each_cosf, 1, 2061,           \
-                                   0x2b68b2af, ready),                                             \
+  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_cosf, lw_piece_cosf, lw_each_cosf, 1, lw_each_cosf,   \
+                                   256, 2061, 0x2b68b2af, ready),                                  \
                active, x, lw_lanes_x)
 static signed char lw_trusts_cosf LW_UNUSED;
 LW_LANES_EACH(lw_each_cosf, float, lw_r[lw_i] = __builtin_cosf(lw_x[lw_i]))
@@ -189,8 +188,8 @@ LW_PIECE_KERNEL(lw_piece_cosf) {
 
 #define LW_LANES_SINCOSF(ready, active, x, cosines)                                                \
   LW_LANES_SINES(cosines,                                                                          \
-                 LW_LANES_IF_TRUSTED(lw_trusts_sincosf, lw_piece_sincosf, lw_each_sincosf, 1, 378, \
-                                     0x1587a2d3, ready),                                           \
+                 LW_LANES_IF_TRUSTED(lw_trusts_sincosf, lw_piece_sincosf, lw_each_sincosf, 1,      \
+                                     lw_each_sincosf, 256, 378, 0x1587a2d3, ready),                \
                  active, x)
 static signed char lw_trusts_sincosf LW_UNUSED;
 extern void lw_library_sincosf(float, float *, float *) __asm__("sincosf");
@@ -227,11 +226,15 @@ LW_LANES_INLINE lw_piece_f32 lw_piece_horner(lw_piece_f32 lw_x, lw_piece_i32 lw_
 }
 
 #define LW_LANES_TANHF(ready, active, x)                                                           \
-  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_tanhf, lw_piece_tanhf, lw_each_tanhf, 1, 1497,        \
-                                   0x6a58b547, ready),                                             \
+  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_tanhf, lw_piece_tanhf, lw_each_tanhf, 1,              \
+                                   lw_probe_tanhf, 2048, 16, 0xa22db30b, ready),                   \
                active, x, lw_lanes_x)
 static signed char lw_trusts_tanhf LW_UNUSED;
 LW_LANES_EACH(lw_each_tanhf, float, lw_r[lw_i] = __builtin_tanhf(lw_x[lw_i]))
+/* Fusing in expm1f seldom shows through tanhf, so the fingerprint takes both. */
+LW_LANES_EACH(lw_probe_tanhf, float,
+              (lw_r[lw_i] = __builtin_tanhf(lw_x[lw_i]),
+               lw_y[lw_i] = __builtin_expm1f(lw_y[lw_i] / 4)))
 /* From t = expm1(u), where u is 2 |x| from 1 on and -2 |x| below. u is k log 2 + r + c. */
 LW_PIECE_KERNEL(lw_piece_tanhf) {
   static const float lw_q[] = {1,
@@ -272,9 +275,9 @@ LW_PIECE_KERNEL(lw_piece_tanhf) {
 }
 
 #define LW_LANES_ERFF(ready, active, x)                                                            \
-  LW_LANES_MAP(                                                                                    \
-      LW_LANES_IF_TRUSTED(lw_trusts_erff, lw_piece_erff, lw_each_erff, 1, 199, 0xe6ed13e0, ready), \
-      active, x, lw_lanes_x)
+  LW_LANES_MAP(LW_LANES_IF_TRUSTED(lw_trusts_erff, lw_piece_erff, lw_each_erff, 1, lw_each_erff,   \
+                                   2048, 13, 0xbafd24ff, ready),                                   \
+               active, x, lw_lanes_x)
 static signed char lw_trusts_erff LW_UNUSED;
 LW_LANES_EACH(lw_each_erff, float, lw_r[lw_i] = __builtin_erff(lw_x[lw_i]))
 /* A ratio of polynomials for each of four ranges: the numerators come first. */
