@@ -11,12 +11,13 @@
 /* A line marker with this name enters declarations of the C library. */
 #define STANDARD_PATH "<standard>"
 
-/* A function of another file, of which the text holds a static copy. The strings are interned. */
+/* A function of another file, of which the text holds a static copy. The strings are interned. A
+   function of this file that a pointer may lead to counts as its own copy, with no guard. */
 typedef struct {
-  const char *name; /* NULL if it is static there, so that only a pointer leads to it */
+  const char *name; /* NULL if only a pointer leads to it */
   const char *copy;
   const char *guard;   /* C for whether the program's function is the one that was copied */
-  const char *address; /* C for the program's function */
+  const char *address; /* if a pointer may lead to it: C for it as a `void *` */
 } Import;
 
 /* From `offset` up to the next Passage, the text comes from one file. */

@@ -52,6 +52,7 @@ static bool is_standard(const Reader *reader, CXCursor declaration) {
 
 /* Each declaration may add to what the others say. */
 void function_note_declaration(Reader *reader, CXCursor declaration) {
+  g_hash_table_insert(reader->function_cursors, (char *)intern_taken(clang_getCursorSpelling(declaration)), reader_cursor_key(reader, declaration));
   if (is_standard(reader, declaration) ||
       clang_Cursor_isNull(clang_getCursorDefinition(declaration)))
     return;
@@ -166,8 +167,10 @@ const char *function_doubt(const Source *source, const Function *function) {
 }
 
 void functions_convert(Reader *reader) {
-  for_each (CXCursor, definition, reader->pending)
+  for_each (CXCursor, definition, reader->pending) {
     convert_definition(reader, function_of(reader, *definition), *definition);
+    targets_find(reader);
+  }
   /* Only now are all the names known that a macro may hide. */
   for_each (CXCursor, definition, reader->pending)
     constants_fold_macros(reader, function_of(reader, *definition)->body);

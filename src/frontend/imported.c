@@ -7,23 +7,17 @@ bool cursor_is_imported(const Reader *reader, CXCursor cursor) {
   return reader->preprocessed && preprocessed_is_imported(reader->preprocessed, offset);
 }
 
-void imports_note_declaration(Reader *reader, CXCursor declaration) {
-  if (!clang_isCursorDefinition(declaration) || !cursor_is_imported(reader, declaration))
-    return;
-  const char *name = intern_taken(clang_getCursorSpelling(declaration));
-  for_each (Import, import, reader->preprocessed->imports)
-    if (import->copy == name)
-      g_hash_table_insert(reader->copies, (char *)(import->name ? import->name : name),
-                          reader_cursor_key(reader, declaration));
-}
-
 CXCursor imports_resolve(const Reader *reader, CXCursor declaration) {
-  const CXCursor *copy =
-      g_hash_table_lookup(reader->copies, intern_taken(clang_getCursorSpelling(declaration)));
-  return copy && clang_equalTypes(clang_getCanonicalType(clang_getCursorType(declaration)),
-                                  clang_getCanonicalType(clang_getCursorType(*copy)))
-             ? *copy
-             : declaration;
+  const char *name = intern_taken(clang_getCursorSpelling(declaration));
+  for (guint i = 0; reader->preprocessed && i < reader->preprocessed->imports->len; i++) {
+    const Import *import = reader->preprocessed->imports->pdata[i];
+    const CXCursor *copy =
+        import->name == name ? g_hash_table_lookup(reader->function_cursors, import->copy) : NULL;
+    if (copy && clang_equalTypes(clang_getCanonicalType(clang_getCursorType(declaration)),
+                                 clang_getCanonicalType(clang_getCursorType(*copy))))
+      return *copy;
+  }
+  return declaration;
 }
 
 typedef struct {
@@ -54,7 +48,7 @@ void imports_finish(Source *source) {
     return;
   for_each (Import, import, reader->preprocessed->imports) {
     const CXCursor *copy =
-        g_hash_table_lookup(reader->copies, import->name ? import->name : import->copy);
+        g_hash_table_lookup(reader->function_cursors, import->copy);
     CXCursor canonical = copy ? clang_getCanonicalCursor(*copy) : clang_getNullCursor();
     Function *function = g_hash_table_lookup(reader->declarations, &canonical);
     if (!function || !import->name)

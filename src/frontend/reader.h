@@ -63,7 +63,8 @@ struct Reader {
   guint declaration_count;
   GHashTable *first_declarations; /* name at file scope -> its order */
   GHashTable *definitions;        /* a function's name -> the order of its definition */
-  GHashTable *copies;             /* the name of an imported function -> the CXCursor of its copy */
+  GHashTable *function_cursors; /* a function's name -> the CXCursor of its last declaration */
+  GPtrArray *indirect_calls, *addressed; /* see targets.c */
   GHashTable *linkages;           /* canonical CXCursor -> Declared */
   GHashTable *identifiers;        /* the names that trees hold, once macros are expanded */
   GHashTable *own_functions;      /* the names given to -fno-builtin-NAME */
@@ -146,10 +147,13 @@ void functions_convert(Reader *reader); /* gives a body to each, and to all that
 
 /* imported.c */
 bool cursor_is_imported(const Reader *reader, CXCursor cursor);
-void imports_note_declaration(Reader *reader, CXCursor declaration);
 /* The definition that stands for a function of another file; or else `declaration`. */
 CXCursor imports_resolve(const Reader *reader, CXCursor declaration);
 void imports_finish(Source *source); /* once all bodies are converted */
+
+/* targets.c */
+Node *targets_note_call(Reader *reader, Node *node, CXCursor callee); /* returns `node` */
+void targets_find(Reader *reader); /* for the calls noted since it last ran */
 
 /* convert.c */
 #define ASSEMBLY_CODE "assembly code"

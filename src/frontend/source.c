@@ -51,7 +51,8 @@ static Reader *reader_new(void) {
   reader->rejected_names = arena_table(arena);
   reader->first_declarations = arena_table(arena);
   reader->definitions = arena_table(arena);
-  reader->copies = arena_table(arena);
+  reader->function_cursors = arena_table(arena);
+  reader->indirect_calls = arena_list(arena);
   reader->linkages = new_table(reader, hash_cursor, same_cursor);
   reader->identifiers = arena_table(arena);
   reader->own_functions = arena_table(arena);
@@ -185,10 +186,8 @@ static enum CXChildVisitResult note_declaration(CXCursor cursor, CXCursor parent
                                                 CXClientData reader) {
   if (clang_isDeclaration(cursor.kind))
     names_note_declaration(reader, cursor);
-  if (cursor.kind == CXCursor_FunctionDecl) {
+  if (cursor.kind == CXCursor_FunctionDecl)
     function_note_declaration(reader, cursor);
-    imports_note_declaration(reader, cursor);
-  }
   return CXChildVisit_Continue;
 }
 

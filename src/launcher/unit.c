@@ -134,7 +134,7 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
   outcome->is_changed = true;
   unit->optimized = g_string_new_len(optimized->text->str, (gssize)optimized->text->len);
   for_each (Import, import, unit_text(unit)->imports)
-    unit->uses_imports |= strstr(unit->optimized->str, import->guard) != NULL;
+    unit->uses_imports |= import->guard && strstr(unit->optimized->str, import->guard);
   if (optimized->regions_threaded)
     arrange_threads(launch, unit);
   return true;

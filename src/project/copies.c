@@ -16,7 +16,7 @@ typedef struct {
   GHashTable *shared;  /* Declaration: those that we have already */
 } Copier;
 
-static const char *fresh(Importer *importer, const Outline *other, const char *base) {
+const char *importer_name(Importer *importer, const Outline *other, const char *base) {
   for (;;) {
     const char *name = intern(arena_printf(importer->arena, "%s_lw%u", base, ++importer->serial));
     if (!g_hash_table_contains(importer->home_words, name) &&
@@ -221,7 +221,7 @@ static void put_shared_variable(const Copier *copier, const Declaration *declara
   Importer *importer = copier->importer;
   const Entity *variable = declared_entity(declaration);
   guint extent = declaration_extent(copier->outline, declaration);
-  const char *shape = fresh(importer, copier->outline, variable->name);
+  const char *shape = importer_name(importer, copier->outline, variable->name);
   put_declaration(copier, declaration, extent > declaration->end ? "static" : "extern", extent,
                   shape);
   g_autofree char *symbol = slice_static_symbol(copier->slice, index);
@@ -236,7 +236,7 @@ static void put_any(const Copier *copier, const Declaration *declaration) {
   const Entity *entity = declaration->is_type ? NULL : declared_entity(declaration);
   guint extent = declaration_extent(copier->outline, declaration), index;
   if (declaration->is_base) {
-    const char *name = fresh(importer, copier->outline, "type");
+    const char *name = importer_name(importer, copier->outline, "type");
     g_hash_table_insert(importer->spellings, (void *)declaration, (char *)name);
     put_declaration(copier, declaration, "typedef", extent, NULL);
     end_declaration(copier, declaration, arena_printf(importer->arena, "%s;", name));
@@ -274,7 +274,7 @@ static void name_entities(const Copier *copier, const Declaration *declaration) 
       continue;
     if (entity_is_private(entity) || g_hash_table_contains(copier->renamed, entity)) {
       g_hash_table_insert(importer->spellings, entity,
-                          (char *)fresh(importer, copier->outline, entity->name));
+                          (char *)importer_name(importer, copier->outline, entity->name));
     } else if (!holder_of(importer, entity).entity) {
       Holder *holder = arena_make(importer->arena, Holder);
       *holder = (Holder){copier->outline, entity};
@@ -302,7 +302,7 @@ static void put_weak_references(const Copier *copier) {
 }
 
 static const char *put_symbol(const Copier *copier, const char *symbol) {
-  const char *name = fresh(copier->importer, copier->outline, "symbol");
+  const char *name = importer_name(copier->importer, copier->outline, "symbol");
   g_string_append_printf(copier->importer->text,
                          "extern char %s[] __asm__(\"%s\") " WEAK_AND_HIDDEN ";\n", name, symbol);
   return name;
@@ -313,22 +313,21 @@ static void put_guard(const Copier *copier, Import *import, const GPtrArray *kno
   Importer *importer = copier->importer;
   const Slice *slice = copier->slice;
   const char *symbol = put_symbol(copier, slice->symbol);
-  import->address = slice->function->is_static ? symbol : slice->function->name;
+  const char *address = slice->function->is_static ? symbol : slice->function->name;
   g_autoptr(GString) test = g_string_new(NULL);
-  g_string_printf(test, "lw_imported_have_library() && " SAME_ADDRESS "(%s, (void *)%s)", symbol,
-                  import->address);
+  g_string_printf(test, "lw_imported_have_library() && " SAME_ADDRESS "(%s, (void *)%s)", symbol, address);
   for_each (Entity, variable, slice->statics) {
     g_autofree char *own = slice_static_symbol(slice, variable_index);
-    const char *address = arena_printf(importer->arena, "&%s", spelling_of(copier, variable));
+    const char *ours = arena_printf(importer->arena, "&%s", spelling_of(copier, variable));
     g_string_append_printf(
         test, " && " SAME_ADDRESS "(%s, %s)",
-        g_ptr_array_find((GPtrArray *)known, variable, NULL) ? put_symbol(copier, own) : address,
-        address);
+        g_ptr_array_find((GPtrArray *)known, variable, NULL) ? put_symbol(copier, own) : ours, ours);
   }
-  const char *guard = fresh(importer, copier->outline, "is_unchanged");
+  const char *guard = importer_name(importer, copier->outline, "is_unchanged");
   g_string_append_printf(importer->text, "static __inline__ int %s(void) { return %s; }\n", guard,
                          test->str);
   import->guard = intern(arena_printf(importer->arena, "%s()", guard));
+  import->address = intern(arena_printf(importer->arena, "(%s ? (void *)%s : 0)", import->guard, address));
 }
 
 void copy_slice(Importer *importer, const Sibling *sibling, const Slice *slice) {
@@ -345,7 +344,7 @@ void copy_slice(Importer *importer, const Sibling *sibling, const Slice *slice) 
   for_each (Declaration, declaration, slice->declarations)
     name_entities(&copier, declaration);
   g_string_append(importer->text, "\n# 1 \"<loopwright>\"\n");
-  if (!importer->imports->len)
+  if (!g_hash_table_size(importer->added))
     g_string_append(importer->text, embedded_text("runtime/imports.inc"));
   put_tags(&copier);
   for_each (Declaration, declaration, slice->declarations)
@@ -358,7 +357,7 @@ void copy_slice(Importer *importer, const Sibling *sibling, const Slice *slice) 
   Import *import = g_new0(Import, 1);
   *import = (Import){.name = function->is_static ? NULL : function->name,
                      .copy = function->is_static ? spelling_of(&copier, function)
-                                                 : fresh(importer, copier.outline, function->name)};
+                                                 : importer_name(importer, copier.outline, function->name)};
   if (!function->is_static) {
     g_hash_table_insert(importer->copies, (char *)function->name, (char *)import->copy);
     put_declaration(&copier, function->definition, "static __inline__", function->definition->last,
@@ -367,4 +366,5 @@ void copy_slice(Importer *importer, const Sibling *sibling, const Slice *slice) 
   }
   put_guard(&copier, import, known);
   g_ptr_array_add(importer->imports, import);
+  g_hash_table_insert(importer->added, (void *)function, import);
 }

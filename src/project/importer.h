@@ -21,9 +21,16 @@ typedef struct {
   GHashTable *settled;      /* Declaration: written, or the same as one in scope */
   GHashTable *tried;        /* the names of external functions */
   GHashTable *copies;       /* such a name -> that of its copy */
+  GHashTable *added; /* the Entity of a function -> its Import */
+  GHashTable *targets; /* Import: those that a pointer may lead to */
+  guint64 arities; /* of the calls through pointers whose targets have been sought */
+  GString *ending; /* what follows the file's own text */
   GPtrArray *imports;       /* Import */
   guint serial;
 } Importer;
 
 /* Appends the slice and a copy of its function, unless a name in it means something else here. */
 void copy_slice(Importer *importer, const Sibling *sibling, const Slice *slice);
+
+/* A name like `base` that neither file has. */
+const char *importer_name(Importer *importer, const Outline *other, const char *base);

@@ -27,24 +27,73 @@ static guint loop_end(const Lexeme *lexemes, guint at) {
   return repeats ? statement_end(lexemes, at) : 0;
 }
 
-/* Adds what these tokens name to `seen`, and what that names in turn. `reached` may be NULL. */
-static void reach(const Outline *outline, guint from, guint to, GHashTable *seen,
-                  GPtrArray *reached) {
+/* What some code may lead to, through the functions of its own file. */
+typedef struct {
+  GHashTable *words;
+  GPtrArray *entities;
+  guint64 arities; /* bit N: it has a call through a pointer with N arguments */
+} Reach;
+
+static Reach reach_new(Arena *arena) { return (Reach){arena_table(arena), arena_list(arena), 0}; }
+
+static guint64 arity_bit(const Lexeme *lexemes, guint open) {
+  guint count = lexemes[open].partner > open + 1 && !lexeme_is(&lexemes[open + 1], "void");
+  for (guint at = open + 1; at < lexemes[open].partner; at = lexeme_skip(lexemes, at))
+    count += lexemes[at].mark == ',';
+  return count < 64 ? (guint64)1 << count : 0;
+}
+
+static bool opens_indirect_call(const Lexeme *lexemes, guint at) {
+  const Lexeme *callee = &lexemes[at - 1];
+  if (lexemes[at].mark != '(')
+    return false;
+  if (callee->kind == LEXEME_NAME)
+    return callee->entity ? callee->entity->kind == ENTITY_VARIABLE
+                          : !g_str_has_prefix(callee->word, "__");
+  return callee->mark == ']' || (callee->kind == LEXEME_MEMBER && callee[-1].mark != '(' && callee[-1].mark != ',') ||
+         (callee->mark == ')' && lexemes[callee->partner + 1].mark == '*' &&
+          lexemes[callee->partner - 1].kind != LEXEME_KEYWORD);
+}
+
+static void reach_from(Reach *reach, const Outline *outline, guint from, guint to) {
   g_autoptr(GArray) ranges = g_array_new(FALSE, FALSE, sizeof(guint));
   g_array_append_vals(ranges, (guint[]){from, to}, 2);
   for (guint next = 0; next < ranges->len; next += 2)
     for (guint at = g_array_index(ranges, guint, next); at < g_array_index(ranges, guint, next + 1);
          at++) {
       const Lexeme *lexeme = &outline->lexemes[at];
-      if (lexeme->kind != LEXEME_NAME || !g_hash_table_add(seen, (char *)lexeme->word))
+      if (opens_indirect_call(outline->lexemes, at))
+        reach->arities |= arity_bit(outline->lexemes, at);
+      if (lexeme->kind != LEXEME_NAME || !g_hash_table_add(reach->words, (char *)lexeme->word))
         continue;
       const Entity *entity = g_hash_table_lookup(outline->names, lexeme->word);
-      if (entity && reached)
-        g_ptr_array_add(reached, (void *)entity);
+      if (entity)
+        g_ptr_array_add(reach->entities, (void *)entity);
       if (entity && entity->definition)
-        g_array_append_vals(ranges, (guint[]){entity->definition->end, entity->definition->last},
-                            2);
+        g_array_append_vals(ranges, (guint[]){entity->definition->end, entity->definition->last}, 2);
     }
+}
+
+/* Follows its calls through pointers to this file's functions too. */
+static void reach_targets(Reach *reach, const Outline *home) {
+  for_each (Declaration, declaration, home->declarations) {
+    const Entity *function = declaration->is_type ? NULL : declared_entity(declaration);
+    if (function && function->is_address_taken && home->lexemes[declaration->name + 1].mark == '(' &&
+        reach->arities & arity_bit(home->lexemes, declaration->name + 1))
+      reach_from(reach, home, declaration->name, declaration->name + 1);
+  }
+}
+
+static void import_function(Importer *importer, const Outline *user, const Entity *declared,
+                            const Sibling *nearest);
+
+static void import_slice(Importer *importer, const Sibling *sibling, const Entity *function) {
+  const Slice *slice = function ? slice_of(sibling->slicer, function) : NULL;
+  if (!slice || importer->imports->len >= MAX_IMPORTS)
+    return;
+  for_each (Entity, external, slice->externals)
+    import_function(importer, sibling->outline, external, sibling);
+  copy_slice(importer, sibling, slice);
 }
 
 static void import_function(Importer *importer, const Outline *user, const Entity *declared,
@@ -52,47 +101,89 @@ static void import_function(Importer *importer, const Outline *user, const Entit
   const Declaration *first = declared->declarations->pdata[0];
   const Entity *own = g_hash_table_lookup(importer->home->names, declared->name);
   if (declared->kind != ENTITY_FUNCTION || first->is_standard || declared->is_odd ||
-      (own && (own->definition || own->is_static)) || importer->imports->len >= MAX_IMPORTS ||
+      (own && (own->definition || own->is_static)) ||
       !g_hash_table_add(importer->tried, (char *)declared->name))
     return;
   const Sibling *sibling = declared->definition
                                ? nearest
                                : siblings_defining(importer->siblings, declared->name,
                                                    outline_passage(user, first->name)->path);
-  const Slice *slice =
-      sibling
-          ? slice_of(sibling->slicer, g_hash_table_lookup(sibling->outline->names, declared->name))
-          : NULL;
-  if (!slice)
-    return;
-  for_each (Entity, external, slice->externals)
-    import_function(importer, sibling->outline, external, sibling);
-  copy_slice(importer, sibling, slice);
+  if (sibling)
+    import_slice(importer, sibling, g_hash_table_lookup(sibling->outline->names, declared->name));
 }
 
-static void append_marker(Importer *importer, guint offset) {
-  g_string_append_c(importer->text, '\n');
-  preprocessed_append_marker(importer->home->preprocessed, offset, importer->text);
+/* The last of the user's headers, or else the source: it tells where the project lies. */
+static const char *last_header(const Outline *home) {
+  const char *header = preprocessed_passage(home->preprocessed, G_MAXUINT)->path;
+  for (guint i = 0; i < home->preprocessed->passages->len; i++) {
+    const Passage *passage = &g_array_index(home->preprocessed->passages, Passage, i);
+    if (!passage->is_standard && g_str_has_suffix(passage->path, ".h") &&
+        !g_str_has_prefix(passage->path, "/usr/include/"))
+      header = passage->path;
+  }
+  return header;
+}
+
+static void import_targets(Importer *importer, int parameters) {
+  g_autoptr(GArray) found =
+      siblings_addressed(importer->siblings, parameters, last_header(importer->home));
+  for (guint i = 0; i < found->len; i++) {
+    const Definition *target = &g_array_index(found, Definition, i);
+    const Entity *function =
+        target->sibling ? g_hash_table_lookup(target->sibling->outline->names, target->name) : NULL;
+    if (!function || !function->definition)
+      continue;
+    if (!function->is_static)
+      import_function(importer, target->sibling->outline, function, target->sibling);
+    else if (function->is_address_taken && !g_hash_table_contains(importer->added, function))
+      import_slice(importer, target->sibling, function);
+    g_hash_table_add(importer->targets, g_hash_table_lookup(importer->added, function));
+  }
+}
+
+/* A loop may need the address of a function that is declared only after it. */
+static void declare_address(Importer *importer, const Entity *function) {
+  if (function->kind != ENTITY_FUNCTION || !function->is_address_taken ||
+      ((Declaration *)function->declarations->pdata[0])->first < importer->position ||
+      !g_hash_table_add(importer->tried, (void *)function))
+    return;
+  Import *import = g_new0(Import, 1);
+  *import = (Import){.copy = function->name,
+                     .address = importer_name(importer, importer->home, function->name)};
+  g_string_append_printf(importer->text, "static void *const %s;", import->address);
+  g_string_append_printf(importer->ending, "\n__extension__ static void *const %s = (void *)%s;",
+                         import->address, function->name);
+  g_ptr_array_add(importer->imports, import);
+  g_hash_table_add(importer->targets, import);
 }
 
 /* `done` is how much of the file's own text has been appended. */
-static void import_for(Importer *importer, const Declaration *function, GHashTable *wanted,
+static void import_for(Importer *importer, const Declaration *function, const Reach *wanted,
                        guint *done, GArray *spans) {
   const Outline *home = importer->home;
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  g_autoptr(GPtrArray) reached = g_ptr_array_new();
-  reach(home, function->end, function->last, seen, reached);
+  Reach reach = reach_new(importer->arena);
+  reach_from(&reach, home, function->end, function->last);
+  guint64 arities = reach.arities &= wanted->arities;
+  reach_targets(&reach, home);
   guint offset = home->lexemes[function->first].start;
   g_string_append_len(importer->text, home->preprocessed->text->str + *done, offset - *done);
   *done = offset;
   guint start = importer->text->len;
   importer->position = function->first;
-  for_each (Entity, entity, reached)
-    if (g_hash_table_contains(wanted, entity->name))
+  for_each (Entity, entity, reach.entities) {
+    if (g_hash_table_contains(wanted->words, entity->name))
       import_function(importer, home, entity, NULL);
+    if (arities && g_hash_table_contains(importer->live_words, entity->name))
+      declare_address(importer, entity);
+  }
+  for (int parameters = 0; parameters < 64; parameters++)
+    if ((arities & ~importer->arities) >> parameters & 1)
+      import_targets(importer, parameters);
+  importer->arities |= arities;
   if (importer->text->len == start)
     return;
-  append_marker(importer, offset);
+  g_string_append_c(importer->text, '\n');
+  preprocessed_append_marker(home->preprocessed, offset, importer->text);
   g_array_append_vals(spans, (guint[]){start, importer->text->len}, 2);
 }
 
@@ -100,55 +191,59 @@ static void find_words(Importer *importer) {
   const Outline *home = importer->home;
   for (guint at = 0; at < home->count; at++)
     g_hash_table_add(importer->home_words, (char *)home->lexemes[at].word);
+  Reach live = {importer->live_words, arena_list(importer->arena), 0};
   for_each (Declaration, declaration, home->declarations) {
     const Entity *entity = declaration->is_type ? NULL : declared_entity(declaration);
-    if (entity &&
-        (!entity->is_inline || entity->is_odd || (!entity->is_static && !declaration->is_standard)))
-      reach(home, declaration->end, declaration->last, importer->live_words, NULL);
+    if (entity && (!entity->is_inline || entity->is_odd ||
+                   (!entity->is_static && !declaration->is_standard)))
+      reach_from(&live, home, declaration->end, declaration->last);
   }
 }
 
-Preprocessed *imports_add(const Outline *home, Siblings *siblings) {
-  g_autoptr(Arena) arena = arena_new();
-  g_autoptr(GString) text = g_string_new(NULL);
-  g_autoptr(GPtrArray) imports = g_ptr_array_new_with_free_func(g_free);
-  Importer importer = {arena,
-                       home,
-                       siblings,
-                       arena_table(arena),
-                       arena_table(arena),
-                       .text = text,
-                       arena_table(arena),
-                       arena_table(arena),
-                       arena_table(arena),
-                       arena_table(arena),
-                       arena_table(arena),
-                       arena_table(arena),
-                       imports};
-  find_words(&importer);
-  GHashTable *wanted = arena_table(arena);
-  GPtrArray *looping = arena_list(arena);
+/* Declaration: the functions that have loops and may run. Adds what those loops reach. */
+static GPtrArray *find_loops(const Importer *importer, Reach *reach) {
+  const Outline *home = importer->home;
+  GPtrArray *looping = arena_list(importer->arena);
   for_each (Declaration, function, home->declarations) {
     const Entity *entity = function->statics ? declared_entity(function) : NULL;
     if (!entity || function->is_standard ||
-        (entity->is_static && !g_hash_table_contains(importer.live_words, entity->name)))
+        (entity->is_static && !g_hash_table_contains(importer->live_words, entity->name)))
       continue;
     bool has_loop = false;
     for (guint at = function->end, end; at < function->last; at = MAX(at + 1, end))
       if ((end = loop_end(home->lexemes, at))) {
-        reach(home, at, end, wanted, NULL);
+        reach_from(reach, home, at, end);
         has_loop = true;
       }
     if (has_loop)
       g_ptr_array_add(looping, function);
   }
+  reach_targets(reach, home);
+  return looping;
+}
+
+Preprocessed *imports_add(const Outline *home, Siblings *siblings) {
+  g_autoptr(Arena) arena = arena_new();
+  g_autoptr(GString) text = g_string_new(NULL), ending = g_string_new(NULL);
+  g_autoptr(GPtrArray) imports = g_ptr_array_new_with_free_func(g_free);
+  Importer importer = {arena, home, siblings, .text = text, .ending = ending, .imports = imports};
+  GHashTable **tables[] = {&importer.home_words, &importer.live_words, &importer.names, &importer.tags,
+                           &importer.spellings, &importer.settled, &importer.tried, &importer.copies,
+                           &importer.added, &importer.targets};
+  for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
+    *tables[i] = arena_table(arena);
+  find_words(&importer);
+  Reach wanted = reach_new(arena);
+  const GPtrArray *looping = find_loops(&importer, &wanted);
   g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(guint));
   guint done = 0;
   for_each (Declaration, function, looping)
-    import_for(&importer, function, wanted, &done, spans);
+    import_for(&importer, function, &wanted, &done, spans);
   if (!imports->len)
     return NULL;
-  g_string_append(text, home->preprocessed->text->str + done);
+  for_each (Import, import, imports)
+    import->address = g_hash_table_contains(importer.targets, import) ? import->address : NULL;
+  g_string_append_printf(text, "%s%s\n", home->preprocessed->text->str + done, ending->str);
   Preprocessed *result = preprocessed_with_text(home->preprocessed, g_steal_pointer(&text));
   g_ptr_array_extend_and_steal(result->imports, g_steal_pointer(&imports));
   g_array_append_vals(result->imported, spans->data, spans->len);

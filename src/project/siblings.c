@@ -2,7 +2,7 @@
 #include "project/siblings.h"
 
 #include "compiler/database.h"
-#include "support/files.h"
+#include "project/skim.h"
 #include "support/intern.h"
 
 #include <glib/gstdio.h>
@@ -11,13 +11,17 @@ enum {
   MAX_SKIMMED_BYTES = 16 << 20,
   MAX_ENTRIES = 4000,
   MAX_PREPROCESSED = 12,
+  MAX_FILES_FOR_TARGETS = 64,
+  MAX_TARGETS = 12,
   FOLDER_DEPTH = 3,
   DATABASE_HEIGHT = 4,
 };
 
 typedef struct {
   const char *path;
-  GHashTable *defined; /* the names that seem to have a body; NULL until it is skimmed */
+  Skim skim; /* its text is NULL until it is needed */
+  GHashTable *values; /* from skim_values; or NULL */
+  bool is_on_line;
   Sibling sibling;     /* its outline is NULL if it could not be read */
 } Candidate;
 
@@ -65,47 +69,21 @@ static Candidate *candidate_at(Siblings *siblings, const char *path) {
   return candidate;
 }
 
-static const char *space_before(const char *text, const char *at) {
-  while (at > text && g_ascii_isspace(at[-1]))
-    at--;
-  return at;
-}
-
-/* Takes the NAME of each `NAME (...) {`. */
-static void skim_text(const char *text, GHashTable *defined) {
-  enum { LONGEST_PARAMETERS = 2000 };
-  for (const char *brace = text; (brace = strchr(brace, '{')); brace++) {
-    const char *at = space_before(text, brace);
-    if (at == text || *--at != ')')
-      continue;
-    for (int depth = 1; depth && at > text && brace - at < LONGEST_PARAMETERS;) {
-      at--;
-      depth += (*at == ')') - (*at == '(');
-    }
-    const char *end = space_before(text, at);
-    for (at = end; at > text && (g_ascii_isalnum(at[-1]) || at[-1] == '_');)
-      at--;
-    const char *line = at;
-    while (line > text && line[-1] != '\n' && at - line < LONGEST_PARAMETERS)
-      line--;
-    g_autofree char *name = g_strndup(at, end - at);
-    if (!g_str_has_prefix(line, "static"))
-      g_hash_table_add(defined, (char *)intern(name));
-  }
+static const Skim *skim_of(Siblings *siblings, Candidate *candidate) {
+  if (candidate->skim.text)
+    return &candidate->skim;
+  GStatBuf status;
+  char *text = NULL;
+  if (g_stat(candidate->path, &status) == 0 && S_ISREG(status.st_mode) &&
+      siblings->skimmed_bytes + status.st_size <= MAX_SKIMMED_BYTES &&
+      g_file_get_contents(candidate->path, &text, NULL, NULL))
+    siblings->skimmed_bytes += status.st_size;
+  candidate->skim = skim_text(siblings->arena, text ? arena_keep(siblings->arena, text, g_free) : "");
+  return &candidate->skim;
 }
 
 static bool seems_to_define(Siblings *siblings, Candidate *candidate, const char *name) {
-  GStatBuf status;
-  if (!candidate->defined) {
-    candidate->defined = arena_table(siblings->arena);
-    if (g_stat(candidate->path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        siblings->skimmed_bytes + status.st_size > MAX_SKIMMED_BYTES)
-      return false;
-    siblings->skimmed_bytes += status.st_size;
-    g_autoptr(GString) text = file_read(candidate->path, NULL);
-    skim_text(text ? text->str : "", candidate->defined);
-  }
-  return g_hash_table_contains(candidate->defined, name);
+  return g_hash_table_contains(skim_of(siblings, candidate)->exported, name);
 }
 
 static const GPtrArray *listed_sources(Siblings *siblings) {
@@ -122,13 +100,13 @@ static const GPtrArray *listed_sources(Siblings *siblings) {
                         (GDestroyNotify)g_ptr_array_unref);
 }
 
-static void read_sibling(Siblings *siblings, Candidate *candidate, bool is_on_line) {
+static void read_sibling(Siblings *siblings, Candidate *candidate) {
   const Invocation *invocation = &siblings->invocation;
   Arena *arena = siblings->arena;
   Sibling *sibling = &candidate->sibling;
   g_ptr_array_add(siblings->read, candidate);
   g_autoptr(GPtrArray) flags = words_new();
-  bool has_own_flags = !is_on_line && listed_sources(siblings)->len &&
+  bool has_own_flags = !candidate->is_on_line && listed_sources(siblings)->len &&
                        database_add_flags(invocation->database, candidate->path, flags, NULL);
   g_autoptr(CompilerLine) own = compiler_line_parse(words_view(flags), NULL);
   sibling->path = candidate->path;
@@ -145,23 +123,23 @@ static void read_sibling(Siblings *siblings, Candidate *candidate, bool is_on_li
                                (GDestroyNotify)slicer_free);
 }
 
-static bool defines(const Sibling *sibling, const char *name) {
-  const Entity *entity =
-      sibling->outline ? g_hash_table_lookup(sibling->outline->names, name) : NULL;
-  return entity && entity->definition && !entity_is_private(entity);
+/* NULL if it cannot be read, or too many have been. */
+static const Sibling *sibling_of(Siblings *siblings, Candidate *candidate) {
+  if (!g_ptr_array_find(siblings->read, candidate, NULL) && siblings->read->len < MAX_PREPROCESSED)
+    read_sibling(siblings, candidate);
+  return candidate->sibling.outline ? &candidate->sibling : NULL;
 }
 
-static const Sibling *try_file(Siblings *siblings, const char *path, const char *name,
-                               bool is_on_line) {
+/* Whether a search ends with this file. */
+typedef bool Visit(Siblings *siblings, Candidate *candidate, void *data);
+
+static bool visit_file(Siblings *siblings, const char *path, Visit *visit, void *data) {
   Candidate *candidate = candidate_at(siblings, path);
   Candidate *home = candidate_at(siblings, siblings->invocation.source);
   const char *main = intern("main");
-  if (candidate == home || !seems_to_define(siblings, candidate, name) ||
-      (seems_to_define(siblings, candidate, main) && seems_to_define(siblings, home, main)))
-    return NULL;
-  if (!g_ptr_array_find(siblings->read, candidate, NULL) && siblings->read->len < MAX_PREPROCESSED)
-    read_sibling(siblings, candidate, is_on_line);
-  return defines(&candidate->sibling, name) ? &candidate->sibling : NULL;
+  return candidate != home &&
+         !(seems_to_define(siblings, candidate, main) && seems_to_define(siblings, home, main)) &&
+         visit(siblings, candidate, data);
 }
 
 static int compare_paths(const void *a, const void *b) {
@@ -187,17 +165,16 @@ static const GPtrArray *entries_of(Siblings *siblings, const char *folder) {
   return paths;
 }
 
-static const Sibling *try_folder(Siblings *siblings, const char *folder, int depth,
-                                 const char *name) {
-  const Sibling *found = NULL;
+static bool visit_folder(Siblings *siblings, const char *folder, int depth, Visit *visit,
+                         void *data) {
   const GPtrArray *paths = entries_of(siblings, folder);
   for_each (const char, path, paths)
-    if (!found && g_str_has_suffix(path, ".c"))
-      found = try_file(siblings, path, name, false);
+    if (g_str_has_suffix(path, ".c") && visit_file(siblings, path, visit, data))
+      return true;
   for_each (const char, path, paths)
-    if (!found && depth && !g_str_has_suffix(path, ".c"))
-      found = try_folder(siblings, path, depth - 1, name);
-  return found;
+    if (depth && !g_str_has_suffix(path, ".c") && visit_folder(siblings, path, depth - 1, visit, data))
+      return true;
+  return false;
 }
 
 /* The nearest folder that holds both, spelled from the first; NULL if it is far from it. */
@@ -215,23 +192,81 @@ static char *common_folder(const char *folder, const char *other) {
   return NULL;
 }
 
-const Sibling *siblings_defining(Siblings *siblings, const char *name, const char *header) {
+/* Visits the likeliest files first, and some more than once. */
+static void search(Siblings *siblings, const char *header, Visit *visit, void *data) {
   const CompilerLine *line = siblings->invocation.line;
-  const Sibling *found = NULL;
-  for (guint i = 0; i < line->arguments->len && !found; i++)
-    if (compiler_line_at(line, i)->role == ROLE_SOURCE)
-      found = try_file(siblings, compiler_line_at(line, i)->word, name, true);
-  if (found || g_str_has_prefix(header, "/usr/include/"))
-    return found;
-  for_each (const char, path, listed_sources(siblings))
-    found = found ? found : try_file(siblings, path, name, false);
+  for (guint i = 0; i < line->arguments->len; i++) {
+    const CompilerArgument *argument = compiler_line_at(line, i);
+    if (argument->role != ROLE_SOURCE)
+      continue;
+    candidate_at(siblings, argument->word)->is_on_line = true;
+    if (visit_file(siblings, argument->word, visit, data))
+      return;
+  }
+  bool has_all = !compiler_line_has_role(line, ROLE_STAGE | ROLE_INPUT) && !compiler_line_find(line, "^-[lL](?!(m|rt|dl|pthread)$)");
+  if (g_str_has_prefix(header, "/usr/include/") || (has_all && !siblings->invocation.database))
+    return;
   g_autofree char *home = g_path_get_dirname(siblings->invocation.source);
   g_autofree char *headers = g_path_get_dirname(header), *root = common_folder(home, headers);
   g_autofree char *stem = compiler_output_name(header, "c");
-  g_autofree char *namesake =
-      g_build_filename(g_str_equal(headers, ".") ? "" : headers, stem, NULL);
-  found = found ? found : try_file(siblings, namesake, name, false);
-  found = found ? found : try_folder(siblings, home, 0, name);
-  found = found ? found : try_folder(siblings, headers, 0, name);
-  return found || !root ? found : try_folder(siblings, root, FOLDER_DEPTH, name);
+  g_autofree char *namesake = g_build_filename(g_str_equal(headers, ".") ? "" : headers, stem, NULL);
+  for_each (const char, path, listed_sources(siblings))
+    if (visit_file(siblings, path, visit, data))
+      return;
+  if (!visit_file(siblings, namesake, visit, data) && !visit_folder(siblings, home, 0, visit, data) &&
+      !visit_folder(siblings, headers, 0, visit, data) && root)
+    visit_folder(siblings, root, FOLDER_DEPTH, visit, data);
+}
+
+static bool find_definition(Siblings *siblings, Candidate *candidate, void *data) {
+  Definition *sought = data;
+  const Sibling *sibling =
+      seems_to_define(siblings, candidate, sought->name) ? sibling_of(siblings, candidate) : NULL;
+  const Entity *entity = sibling ? g_hash_table_lookup(sibling->outline->names, sought->name) : NULL;
+  if (entity && entity->definition && !entity_is_private(entity))
+    sought->sibling = sibling;
+  return sought->sibling;
+}
+
+const Sibling *siblings_defining(Siblings *siblings, const char *name, const char *header) {
+  Definition sought = {name, NULL};
+  search(siblings, header, find_definition, &sought);
+  return sought.sibling;
+}
+
+static bool collect(Siblings *siblings, Candidate *candidate, void *candidates) {
+  if (!candidate->values) {
+    candidate->values = arena_table(siblings->arena);
+    skim_values(skim_of(siblings, candidate), candidate->values);
+  }
+  if (!g_ptr_array_find(candidates, candidate, NULL))
+    g_ptr_array_add(candidates, candidate);
+  return ((GPtrArray *)candidates)->len == MAX_FILES_FOR_TARGETS;
+}
+
+static bool is_given(const GPtrArray *candidates, const Candidate *owner, const Sighting *function) {
+  for_each (Candidate, candidate, candidates)
+    if ((candidate == owner || !function->is_static) &&
+        g_hash_table_contains(candidate->values, function->name))
+      return true;
+  return false;
+}
+
+GArray *siblings_addressed(Siblings *siblings, int parameters, const char *header) {
+  g_autoptr(GPtrArray) candidates = g_ptr_array_new(), owners = g_ptr_array_new();
+  search(siblings, header, collect, candidates);
+  GArray *found = g_array_new(FALSE, FALSE, sizeof(Definition));
+  guint others = candidates->len;
+  collect(siblings, candidate_at(siblings, siblings->invocation.source), candidates);
+  for_each (Candidate, candidate, candidates)
+    for_each (Sighting, function, candidate->skim.functions)
+      if (candidate_index < others && function->parameters == parameters &&
+          is_given(candidates, candidate, function)) {
+        g_array_append_val(found, ((Definition){function->name, NULL}));
+        g_ptr_array_add(owners, candidate);
+      }
+  g_array_set_size(found, found->len <= MAX_TARGETS ? found->len : 0);
+  for (guint i = 0; i < found->len; i++)
+    g_array_index(found, Definition, i).sibling = sibling_of(siblings, owners->pdata[i]);
+  return found;
 }

@@ -30,3 +30,12 @@ void siblings_add_inputs(const Siblings *siblings, GPtrArray *paths);
 
 /* One that defines a function of this name for other files; or NULL. `header` declares it. */
 const Sibling *siblings_defining(Siblings *siblings, const char *name, const char *header);
+
+typedef struct {
+  const char *name;
+  const Sibling *sibling; /* NULL if its file cannot be read */
+} Definition;
+
+/* Definition: the functions with so many parameters whose addresses seem to be taken, in the files
+   near the source and this header of it. None if there are many. */
+GArray *siblings_addressed(Siblings *siblings, int parameters, const char *header);
