@@ -53,7 +53,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # second can be installed, so it is not required.
 string(REGEX MATCH "llvm-([0-9]+)" llvm_folder "${LIBCLANG_INCLUDE_DIR}")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "gcc | clang, libc6-dev, binutils, libclang-common-${CMAKE_MATCH_1}-dev")
+    "gcc | clang, libc6-dev, binutils, libclang1-${CMAKE_MATCH_1}, libclang-common-${CMAKE_MATCH_1}-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libomp-${CMAKE_MATCH_1}-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "libopenmpi-dev, openmpi-bin, libpapi-dev, valgrind, bash-completion, www-browser")

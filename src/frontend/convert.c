@@ -314,7 +314,9 @@ static Node *convert_call(Conversion *conversion, Node *node, CXCursor cursor,
                           const GArray *children) {
   CXCursor callee = clang_getCursorReferenced(cursor);
   if (callee.kind != CXCursor_FunctionDecl)
-    return targets_note_call(conversion->reader, opaque(conversion, node, "a call through a pointer", children), child_at(children, 0));
+    return targets_note_call(conversion->reader,
+                             opaque(conversion, node, "a call through a pointer", children),
+                             child_at(children, 0));
   node->kind = NODE_CALL;
   node->function = function_of(conversion->reader, callee);
   make_room(conversion, node, children->len - 1);

@@ -52,7 +52,9 @@ static bool is_standard(const Reader *reader, CXCursor declaration) {
 
 /* Each declaration may add to what the others say. */
 void function_note_declaration(Reader *reader, CXCursor declaration) {
-  g_hash_table_insert(reader->function_cursors, (char *)intern_taken(clang_getCursorSpelling(declaration)), reader_cursor_key(reader, declaration));
+  g_hash_table_insert(reader->function_cursors,
+                      (char *)intern_taken(clang_getCursorSpelling(declaration)),
+                      reader_cursor_key(reader, declaration));
   if (is_standard(reader, declaration) ||
       clang_Cursor_isNull(clang_getCursorDefinition(declaration)))
     return;

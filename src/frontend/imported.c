@@ -47,8 +47,7 @@ void imports_finish(Source *source) {
   if (!reader->preprocessed)
     return;
   for_each (Import, import, reader->preprocessed->imports) {
-    const CXCursor *copy =
-        g_hash_table_lookup(reader->function_cursors, import->copy);
+    const CXCursor *copy = g_hash_table_lookup(reader->function_cursors, import->copy);
     CXCursor canonical = copy ? clang_getCanonicalCursor(*copy) : clang_getNullCursor();
     Function *function = g_hash_table_lookup(reader->declarations, &canonical);
     if (!function || !import->name)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "compiler/preprocessed.h"
+#include "frontend/libclang.h"
 #include "frontend/source.h"
-#include <clang-c/Index.h>
 
 typedef struct {
   guint start, end;
@@ -63,22 +63,22 @@ struct Reader {
   guint declaration_count;
   GHashTable *first_declarations; /* name at file scope -> its order */
   GHashTable *definitions;        /* a function's name -> the order of its definition */
-  GHashTable *function_cursors; /* a function's name -> the CXCursor of its last declaration */
+  GHashTable *function_cursors;   /* a function's name -> the CXCursor of its last declaration */
   GPtrArray *indirect_calls, *addressed; /* see targets.c */
-  GHashTable *linkages;           /* canonical CXCursor -> Declared */
-  GHashTable *identifiers;        /* the names that trees hold, once macros are expanded */
-  GHashTable *own_functions;      /* the names given to -fno-builtin-NAME */
-  GHashTable *places;             /* Variable -> the CXCursor of its declaration */
-  GPtrArray *files;               /* SourceFile */
-  GPtrArray *pending;             /* CXCursor: the definitions of the functions met so far */
-  GHashTable *macros;             /* name -> Macro */
-  GHashTable *names;              /* every identifier in use */
-  GHashTable *hidden_names;       /* identifiers in skipped macro definitions */
-  GHashTable *declarations;       /* canonical CXCursor -> Variable or Function */
-  GHashTable *types;              /* clang's type -> Type */
-  GHashTable *records;            /* Type -> the CXCursor of its declaration */
-  GHashTable *configurable;       /* CXCursor -> whether -D may change it */
-  GHashTable *spellings;          /* Macro -> its pin */
+  GHashTable *linkages;                  /* canonical CXCursor -> Declared */
+  GHashTable *identifiers;               /* the names that trees hold, once macros are expanded */
+  GHashTable *own_functions;             /* the names given to -fno-builtin-NAME */
+  GHashTable *places;                    /* Variable -> the CXCursor of its declaration */
+  GPtrArray *files;                      /* SourceFile */
+  GPtrArray *pending;                    /* CXCursor: the definitions of the functions met so far */
+  GHashTable *macros;                    /* name -> Macro */
+  GHashTable *names;                     /* every identifier in use */
+  GHashTable *hidden_names;              /* identifiers in skipped macro definitions */
+  GHashTable *declarations;              /* canonical CXCursor -> Variable or Function */
+  GHashTable *types;                     /* clang's type -> Type */
+  GHashTable *records;                   /* Type -> the CXCursor of its declaration */
+  GHashTable *configurable;              /* CXCursor -> whether -D may change it */
+  GHashTable *spellings;                 /* Macro -> its pin */
 };
 
 const char *intern_taken(CXString string); /* takes the string */

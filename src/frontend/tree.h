@@ -132,8 +132,8 @@ enum { LOOP_INIT, LOOP_CONDITION, LOOP_STEP, LOOP_BODY };
 /* A guess at what a call through a pointer reaches: a function of that type whose address is taken
    in some known file. It holds where `(void *)POINTER == address` and the guards of `function` and
    of its callees are true. A target need not be in the program, so test its guards only with its
-   address. `address` is C that can be named wherever a loop reaches the call; the body of a function
-   that this file defines later may need source_unnameable. */
+   address. `address` is C that can be named wherever a loop reaches the call; the body of a
+   function that this file defines later may need source_unnameable. */
 typedef struct {
   Function *function; /* it may be of the library, or have no body */
   const char *address;
@@ -154,8 +154,8 @@ typedef struct Node {
   const char *text;
   Construct construct;
   const char *spelling;
-  /* CallTarget: only of the opaque node for a call through a pointer, whose children are the pointer
-     and the arguments. It is empty if they are many, and outside `cc`. */
+  /* CallTarget: only of the opaque node for a call through a pointer, whose children are the
+     pointer and the arguments. It is empty if they are many, and outside `cc`. */
   GPtrArray *targets;
   const char *type_pin; /* a test that a type which may change with -D has not */
   gint64 value;

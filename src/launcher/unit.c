@@ -114,7 +114,9 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
   Outcome *outcome = &unit->outcome;
   if (!preprocessed_matches(unit->preprocessed, "\\b(for|while)\\b"))
     return true;
-  if (traits->has_fma &&
+  const char *contraction =
+      compiler_line_find(launch->line, "^-f(fp-|fast-math|unsafe-math)|^-Ofast");
+  if (traits->has_fma && g_strcmp0(contraction, "-ffp-contract=off") != 0 &&
       !compiler_find_fusing(words_view(launch->compiler), launch->line, &traits->fusing, error))
     return false;
   g_autoptr(Source) source = read_source(launch, unit, may_import, error);
@@ -123,7 +125,8 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
     return false;
   unit->loops = record_loops(source, optimized->regions);
   if (launch->how.verbosity == VERBOSITY_SUMMARIES) {
-    g_string_append(outcome->notes, optimized->summary->str);
+    g_autofree char *summary = imports_plain_names(optimized->summary->str);
+    g_string_append(outcome->notes, summary);
     if (source->unreadable && optimized->regions_changed)
       note_as_written(launch, outcome->notes, "a function", source->unreadable);
   }

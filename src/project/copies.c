@@ -25,6 +25,11 @@ const char *importer_name(Importer *importer, const Outline *other, const char *
   }
 }
 
+char *imports_plain_names(const char *message) {
+  g_autoptr(GRegex) suffix = g_regex_new("\\B_lw[0-9]+\\b", G_REGEX_RAW, 0, NULL);
+  return g_regex_replace_literal(suffix, message, -1, 0, "", 0, NULL);
+}
+
 /* What has this entity's name in the text so far, or later in the file. */
 static Holder holder_of(const Importer *importer, const Entity *entity) {
   bool is_tag = entity->kind == ENTITY_TAG;
@@ -315,19 +320,22 @@ static void put_guard(const Copier *copier, Import *import, const GPtrArray *kno
   const char *symbol = put_symbol(copier, slice->symbol);
   const char *address = slice->function->is_static ? symbol : slice->function->name;
   g_autoptr(GString) test = g_string_new(NULL);
-  g_string_printf(test, "lw_imported_have_library() && " SAME_ADDRESS "(%s, (void *)%s)", symbol, address);
+  g_string_printf(test, "lw_imported_have_library() && " SAME_ADDRESS "(%s, (void *)%s)", symbol,
+                  address);
   for_each (Entity, variable, slice->statics) {
     g_autofree char *own = slice_static_symbol(slice, variable_index);
     const char *ours = arena_printf(importer->arena, "&%s", spelling_of(copier, variable));
     g_string_append_printf(
         test, " && " SAME_ADDRESS "(%s, %s)",
-        g_ptr_array_find((GPtrArray *)known, variable, NULL) ? put_symbol(copier, own) : ours, ours);
+        g_ptr_array_find((GPtrArray *)known, variable, NULL) ? put_symbol(copier, own) : ours,
+        ours);
   }
   const char *guard = importer_name(importer, copier->outline, "is_unchanged");
   g_string_append_printf(importer->text, "static __inline__ int %s(void) { return %s; }\n", guard,
                          test->str);
   import->guard = intern(arena_printf(importer->arena, "%s()", guard));
-  import->address = intern(arena_printf(importer->arena, "(%s ? (void *)%s : 0)", import->guard, address));
+  import->address =
+      intern(arena_printf(importer->arena, "(%s ? (void *)%s : 0)", import->guard, address));
 }
 
 void copy_slice(Importer *importer, const Sibling *sibling, const Slice *slice) {
@@ -356,8 +364,9 @@ void copy_slice(Importer *importer, const Sibling *sibling, const Slice *slice) 
   const Entity *function = slice->function;
   Import *import = g_new0(Import, 1);
   *import = (Import){.name = function->is_static ? NULL : function->name,
-                     .copy = function->is_static ? spelling_of(&copier, function)
-                                                 : importer_name(importer, copier.outline, function->name)};
+                     .copy = function->is_static
+                                 ? spelling_of(&copier, function)
+                                 : importer_name(importer, copier.outline, function->name)};
   if (!function->is_static) {
     g_hash_table_insert(importer->copies, (char *)function->name, (char *)import->copy);
     put_declaration(&copier, function->definition, "static __inline__", function->definition->last,

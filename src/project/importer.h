@@ -21,10 +21,10 @@ typedef struct {
   GHashTable *settled;      /* Declaration: written, or the same as one in scope */
   GHashTable *tried;        /* the names of external functions */
   GHashTable *copies;       /* such a name -> that of its copy */
-  GHashTable *added; /* the Entity of a function -> its Import */
-  GHashTable *targets; /* Import: those that a pointer may lead to */
-  guint64 arities; /* of the calls through pointers whose targets have been sought */
-  GString *ending; /* what follows the file's own text */
+  GHashTable *added;        /* the Entity of a function -> its Import */
+  GHashTable *targets;      /* Import: those that a pointer may lead to */
+  guint64 arities;          /* of the calls through pointers whose targets have been sought */
+  GString *ending;          /* what follows the file's own text */
   GPtrArray *imports;       /* Import */
   guint serial;
 } Importer;

@@ -50,7 +50,8 @@ static bool opens_indirect_call(const Lexeme *lexemes, guint at) {
   if (callee->kind == LEXEME_NAME)
     return callee->entity ? callee->entity->kind == ENTITY_VARIABLE
                           : !g_str_has_prefix(callee->word, "__");
-  return callee->mark == ']' || (callee->kind == LEXEME_MEMBER && callee[-1].mark != '(' && callee[-1].mark != ',') ||
+  return callee->mark == ']' ||
+         (callee->kind == LEXEME_MEMBER && callee[-1].mark != '(' && callee[-1].mark != ',') ||
          (callee->mark == ')' && lexemes[callee->partner + 1].mark == '*' &&
           lexemes[callee->partner - 1].kind != LEXEME_KEYWORD);
 }
@@ -70,7 +71,8 @@ static void reach_from(Reach *reach, const Outline *outline, guint from, guint t
       if (entity)
         g_ptr_array_add(reach->entities, (void *)entity);
       if (entity && entity->definition)
-        g_array_append_vals(ranges, (guint[]){entity->definition->end, entity->definition->last}, 2);
+        g_array_append_vals(ranges, (guint[]){entity->definition->end, entity->definition->last},
+                            2);
     }
 }
 
@@ -78,7 +80,8 @@ static void reach_from(Reach *reach, const Outline *outline, guint from, guint t
 static void reach_targets(Reach *reach, const Outline *home) {
   for_each (Declaration, declaration, home->declarations) {
     const Entity *function = declaration->is_type ? NULL : declared_entity(declaration);
-    if (function && function->is_address_taken && home->lexemes[declaration->name + 1].mark == '(' &&
+    if (function && function->is_address_taken &&
+        home->lexemes[declaration->name + 1].mark == '(' &&
         reach->arities & arity_bit(home->lexemes, declaration->name + 1))
       reach_from(reach, home, declaration->name, declaration->name + 1);
   }
@@ -194,8 +197,8 @@ static void find_words(Importer *importer) {
   Reach live = {importer->live_words, arena_list(importer->arena), 0};
   for_each (Declaration, declaration, home->declarations) {
     const Entity *entity = declaration->is_type ? NULL : declared_entity(declaration);
-    if (entity && (!entity->is_inline || entity->is_odd ||
-                   (!entity->is_static && !declaration->is_standard)))
+    if (entity &&
+        (!entity->is_inline || entity->is_odd || (!entity->is_static && !declaration->is_standard)))
       reach_from(&live, home, declaration->end, declaration->last);
   }
 }
@@ -227,9 +230,10 @@ Preprocessed *imports_add(const Outline *home, Siblings *siblings) {
   g_autoptr(GString) text = g_string_new(NULL), ending = g_string_new(NULL);
   g_autoptr(GPtrArray) imports = g_ptr_array_new_with_free_func(g_free);
   Importer importer = {arena, home, siblings, .text = text, .ending = ending, .imports = imports};
-  GHashTable **tables[] = {&importer.home_words, &importer.live_words, &importer.names, &importer.tags,
-                           &importer.spellings, &importer.settled, &importer.tried, &importer.copies,
-                           &importer.added, &importer.targets};
+  GHashTable **tables[] = {&importer.home_words, &importer.live_words, &importer.names,
+                           &importer.tags,       &importer.spellings,  &importer.settled,
+                           &importer.tried,      &importer.copies,     &importer.added,
+                           &importer.targets};
   for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
     *tables[i] = arena_table(arena);
   find_words(&importer);

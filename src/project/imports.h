@@ -7,3 +7,6 @@
 /* The file's text with copies of those functions, which nothing calls yet, and with its `imports`
    listed. NULL if there are none. */
 Preprocessed *imports_add(const Outline *home, Siblings *siblings);
+
+/* A message, with the user's names in the place of those of copies. */
+char *imports_plain_names(const char *message);

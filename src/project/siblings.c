@@ -19,10 +19,10 @@ enum {
 
 typedef struct {
   const char *path;
-  Skim skim; /* its text is NULL until it is needed */
+  Skim skim;          /* its text is NULL until it is needed */
   GHashTable *values; /* from skim_values; or NULL */
   bool is_on_line;
-  Sibling sibling;     /* its outline is NULL if it could not be read */
+  Sibling sibling; /* its outline is NULL if it could not be read */
 } Candidate;
 
 struct Siblings {
@@ -78,7 +78,8 @@ static const Skim *skim_of(Siblings *siblings, Candidate *candidate) {
       siblings->skimmed_bytes + status.st_size <= MAX_SKIMMED_BYTES &&
       g_file_get_contents(candidate->path, &text, NULL, NULL))
     siblings->skimmed_bytes += status.st_size;
-  candidate->skim = skim_text(siblings->arena, text ? arena_keep(siblings->arena, text, g_free) : "");
+  candidate->skim =
+      skim_text(siblings->arena, text ? arena_keep(siblings->arena, text, g_free) : "");
   return &candidate->skim;
 }
 
@@ -172,7 +173,8 @@ static bool visit_folder(Siblings *siblings, const char *folder, int depth, Visi
     if (g_str_has_suffix(path, ".c") && visit_file(siblings, path, visit, data))
       return true;
   for_each (const char, path, paths)
-    if (depth && !g_str_has_suffix(path, ".c") && visit_folder(siblings, path, depth - 1, visit, data))
+    if (depth && !g_str_has_suffix(path, ".c") &&
+        visit_folder(siblings, path, depth - 1, visit, data))
       return true;
   return false;
 }
@@ -203,17 +205,20 @@ static void search(Siblings *siblings, const char *header, Visit *visit, void *d
     if (visit_file(siblings, argument->word, visit, data))
       return;
   }
-  bool has_all = !compiler_line_has_role(line, ROLE_STAGE | ROLE_INPUT) && !compiler_line_find(line, "^-[lL](?!(m|rt|dl|pthread)$)");
+  bool has_all = !compiler_line_has_role(line, ROLE_STAGE | ROLE_INPUT) &&
+                 !compiler_line_find(line, "^-[lL](?!(m|rt|dl|pthread)$)");
   if (g_str_has_prefix(header, "/usr/include/") || (has_all && !siblings->invocation.database))
     return;
   g_autofree char *home = g_path_get_dirname(siblings->invocation.source);
   g_autofree char *headers = g_path_get_dirname(header), *root = common_folder(home, headers);
   g_autofree char *stem = compiler_output_name(header, "c");
-  g_autofree char *namesake = g_build_filename(g_str_equal(headers, ".") ? "" : headers, stem, NULL);
+  g_autofree char *namesake =
+      g_build_filename(g_str_equal(headers, ".") ? "" : headers, stem, NULL);
   for_each (const char, path, listed_sources(siblings))
     if (visit_file(siblings, path, visit, data))
       return;
-  if (!visit_file(siblings, namesake, visit, data) && !visit_folder(siblings, home, 0, visit, data) &&
+  if (!visit_file(siblings, namesake, visit, data) &&
+      !visit_folder(siblings, home, 0, visit, data) &&
       !visit_folder(siblings, headers, 0, visit, data) && root)
     visit_folder(siblings, root, FOLDER_DEPTH, visit, data);
 }
@@ -222,7 +227,8 @@ static bool find_definition(Siblings *siblings, Candidate *candidate, void *data
   Definition *sought = data;
   const Sibling *sibling =
       seems_to_define(siblings, candidate, sought->name) ? sibling_of(siblings, candidate) : NULL;
-  const Entity *entity = sibling ? g_hash_table_lookup(sibling->outline->names, sought->name) : NULL;
+  const Entity *entity =
+      sibling ? g_hash_table_lookup(sibling->outline->names, sought->name) : NULL;
   if (entity && entity->definition && !entity_is_private(entity))
     sought->sibling = sibling;
   return sought->sibling;
@@ -244,7 +250,8 @@ static bool collect(Siblings *siblings, Candidate *candidate, void *candidates) 
   return ((GPtrArray *)candidates)->len == MAX_FILES_FOR_TARGETS;
 }
 
-static bool is_given(const GPtrArray *candidates, const Candidate *owner, const Sighting *function) {
+static bool is_given(const GPtrArray *candidates, const Candidate *owner,
+                     const Sighting *function) {
   for_each (Candidate, candidate, candidates)
     if ((candidate == owner || !function->is_static) &&
         g_hash_table_contains(candidate->values, function->name))

@@ -32,20 +32,22 @@ static Sighting read_heading(const char *text, const char *close) {
   for (at = end; at > text && is_in_word(at[-1]);)
     at--;
   const char *start = at;
-  for (int lines = 0; start > text && !strchr(";{}/", start[-1]) && lines < 2 &&
-                      at - start < LONGEST_HEADING;)
+  for (int lines = 0;
+       start > text && !strchr(";{}/", start[-1]) && lines < 2 && at - start < LONGEST_HEADING;)
     lines += *--start == '\n';
   const char *type = space_before(text, at);
   bool has_type = type > text && (is_in_word(type[-1]) || strchr("*)/", type[-1]));
   return (Sighting){at < end && has_type ? word_between(at, end) : NULL, is_empty ? 0 : commas + 1,
-                    g_strstr_len(start, at - start, "static ") || g_strstr_len(start, at - start, "static\n")};
+                    g_strstr_len(start, at - start, "static ") ||
+                        g_strstr_len(start, at - start, "static\n")};
 }
 
 Skim skim_text(Arena *arena, const char *text) {
   Skim skim = {arena_list(arena), arena_table(arena), text};
   for (const char *brace = text; (brace = strchr(brace, '{')); brace++) {
     const char *after = space_before(text, brace);
-    Sighting heading = after > text && after[-1] == ')' ? read_heading(text, after - 1) : (Sighting){0};
+    Sighting heading =
+        after > text && after[-1] == ')' ? read_heading(text, after - 1) : (Sighting){0};
     if (!heading.name)
       continue;
     Sighting *function = arena_make(arena, Sighting);

@@ -1,0 +1,1 @@
+double weight(int i) { return i * 0.5; }

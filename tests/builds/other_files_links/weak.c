@@ -1,0 +1,1 @@
+__attribute__((weak)) double weight(int i) { return -i; }
