@@ -63,6 +63,41 @@ static void append_offset(GString *address, const char *count, const char *eleme
     g_string_append_printf(address, " + LW_BYTES(%s, %s)", count, element);
 }
 
+/* Whether every path through `node` takes a cell of this row. */
+static bool always_subscripts(const Node *node, const Node *row) {
+  if (!node || node_is_loop(node) || node->kind == NODE_SWITCH || node->kind == NODE_ADDRESS)
+    return false;
+  Node *const *child = node->children;
+  if (node->kind == NODE_INDEX && node_equal(child[0], row))
+    return true;
+  if (node->kind == NODE_IF || node->kind == NODE_CONDITIONAL)
+    return always_subscripts(child[0], row) ||
+           (always_subscripts(child[1], row) && always_subscripts(child[2], row));
+  for (int i = 0; i < node->child_count; i++) {
+    if (always_subscripts(child[i], row))
+      return true;
+    if (may_leave(child[i]) || node->op == OP_AND || node->op == OP_OR)
+      return false;
+  }
+  return false;
+}
+
+static bool defines(const Node *node, const void *variable) {
+  return node_defined_variable(node) == variable;
+}
+
+static bool changes_in(const Node *node, const void *statement) {
+  return node->kind == NODE_VARIABLE && node_find(statement, defines, node->variable);
+}
+
+/* Both arms of a condition on data may use the same row. */
+static bool surely_loads_row(const Access *access) {
+  const Node *row = access->node->kind == NODE_INDEX ? access->node->children[0] : NULL;
+  return access->is_certain ||
+         (row && access->is_bound && !node_find(row, changes_in, access->statement->node) &&
+          always_subscripts(access->statement->node, row));
+}
+
 /* The test loads each row pointer, so the original must be sure to load them all too. */
 static bool reads_whole_table(Builder *builder, const Group *group, int count) {
   isl_space *space = isl_space_set_alloc(builder->ctx, 0, count);
@@ -79,7 +114,7 @@ static bool reads_whole_table(Builder *builder, const Group *group, int count) {
     }
     if (!rows)
       return false;
-    if (access->is_certain)
+    if (surely_loads_row(access))
       sure = isl_set_union(sure, isl_map_range(isl_map_copy(rows)));
     all = isl_set_union(all, isl_map_range(rows));
   }

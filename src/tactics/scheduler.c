@@ -25,6 +25,13 @@ static bool schedule_wavefront(Scheduler *scheduler, const Group *group) {
   return true;
 }
 
+static bool schedule_phases(Scheduler *scheduler, const Group *group) {
+  const Group *split = split_into_phases(scheduler, group);
+  const Choice *choice = split ? choose_loops(scheduler, split) : NULL;
+  return choice && choice->count && choice->levels->loop.is_wavefront &&
+         schedule_group(scheduler, group_enter(scheduler, split, choice));
+}
+
 static bool schedule_cluster(Scheduler *scheduler, Cluster *cluster) {
   const Group *group = cluster->group;
   if (!group_free_count(group))
@@ -38,7 +45,8 @@ static bool schedule_cluster(Scheduler *scheduler, Cluster *cluster) {
   if (split && group_components(split, true, component) > 1 && schedule_group(scheduler, split))
     return true;
   const Choice *choice = cluster_choice(scheduler, cluster);
-  if (choice->count && !choice->levels->loop.is_threaded && schedule_wavefront(scheduler, group))
+  if (choice->count && !choice->levels->loop.is_threaded &&
+      (schedule_wavefront(scheduler, group) || schedule_phases(scheduler, group)))
     return true;
   return choice->count &&
          part_at(group, 0)->piece.depth + choice->count + MAX_DEPTH <= MAX_LEVELS &&

@@ -2,7 +2,7 @@
    iterations before it, at it and after it are each free of that dependence. */
 #include "tactics/scheduler.h"
 
-enum { MAX_SPLIT_PARTS = 4 };
+enum { MAX_SPLIT_PARTS = 4, MAX_PHASES = 2 };
 
 static GPtrArray *split_part(Scheduler *scheduler, const Part *part, isl_aff *moving,
                              isl_aff *pivot) {
@@ -72,4 +72,37 @@ Group *split_at_pivot(Scheduler *scheduler, const Group *group) {
           return split;
       }
   return NULL;
+}
+
+static const Loop *short_outer_loop(const Part *lead) {
+  const Statement *statement = lead->piece.statement;
+  for (int d = 1; d < statement->depth - 1; d++)
+    if (part_is_free(lead, d - 1) && part_is_free(lead, d) && part_extent(lead, d) <= MAX_PHASES)
+      return statement->loops[d];
+  return NULL;
+}
+
+Group *split_into_phases(Scheduler *scheduler, const Group *group) {
+  const Loop *loop = short_outer_loop(part_at(group, group_lead(group)));
+  if (!loop || !(scheduler->tactics.enabled & TACTIC_SPLIT) || group->parts->len > MAX_SPLIT_PARTS)
+    return NULL;
+  Group *split = NULL;
+  for (guint i = group->parts->len; i-- > 0;) {
+    const Part *part = part_at(group, i);
+    const Statement *statement = part->piece.statement;
+    long first;
+    if (statement->depth <= loop->depth || statement->loops[loop->depth] != loop ||
+        part_extent(part, loop->depth) > MAX_PHASES ||
+        !value_to_long(isl_set_dim_min_val(isl_set_copy(statement->domain), loop->depth), &first))
+      continue;
+    GPtrArray *phases = arena_list(scheduler->arena);
+    for (long value = first; value < first + part_extent(part, loop->depth); value++) {
+      isl_set *phase = isl_set_fix_val(isl_set_copy(part->piece.domain), isl_dim_set, loop->depth,
+                                       isl_val_int_from_si(scheduler->scop->ctx, value));
+      if (isl_set_is_empty(own(scheduler, isl_set, phase)) == isl_bool_false)
+        g_ptr_array_add(phases, part_new(scheduler, part, phase));
+    }
+    split = group_split(scheduler, split ? split : group, i, phases);
+  }
+  return split;
 }
