@@ -48,79 +48,82 @@ bool nest_has_accumulators(Generator *generator, const GPtrArray *items, int lev
       ->len;
 }
 
-static const char *accumulator_for(Generator *generator, Accumulators *accumulators,
-                                   const Item *item, const Access *access) {
+static Register *accumulator_for(Generator *generator, GPtrArray *made, const Item *item,
+                                 const Access *access) {
   isl_multi_pw_aff *cell = item_cell(generator, item, access);
-  for_each (Register, held, accumulators->opened)
+  for_each (Register, held, made)
     if (held->access->array == access->array &&
         proven(
             isl_multi_pw_aff_plain_is_equal(item_cell(generator, held->item, held->access), cell)))
-      return held->name;
-  if (!accumulators->opened->len)
-    open_block(generator);
+      return held;
   Register *held = arena_make(generator->arena, Register);
-  *held = (Register){.name = declare(generator, access->array->name),
-                     .item = item_copy(generator, item),
-                     .access = access};
-  put_line(generator, "%s %s = %s;", accumulator_type(access), held->name,
-           identity_text(generator, access));
-  g_ptr_array_add(accumulators->opened, held);
-  return held->name;
+  *held = (Register){.item = item_copy(generator, item), .access = access};
+  g_ptr_array_add(made, held);
+  return held;
 }
 
-Accumulators accumulators_open(Generator *generator, const GPtrArray *items, int level) {
-  Accumulators accumulators = {arena_list(generator->arena), arena_list(generator->arena), "",
-                               false};
+GPtrArray *lower_reductions(Generator *generator, GPtrArray *block, const GPtrArray **items,
+                            Scope scope, GPtrArray *reductions) {
+  GPtrArray *redirected = arena_list(generator->arena), *made = arena_list(generator->arena);
   GPtrArray *arrays =
-      carried_arrays(generator, plan_nest(generator->plan, item_at(items, 0)->index, level));
-  for_each (Item, original, items) {
+      carried_arrays(generator, plan_nest(generator->plan, item_at(*items, 0)->index, scope.level));
+  for_each (Item, original, *items) {
     Item *item = item_copy(generator, original);
-    g_ptr_array_add(accumulators.items, item);
+    g_ptr_array_add(redirected, item);
     for_each (Access, access, item->piece->statement->accesses) {
       if (!g_ptr_array_find(arrays, access->array, NULL))
         continue;
-      const char *name = item_alias(item, access->node);
-      if (!name) {
-        name = accumulator_for(generator, &accumulators, item, access);
-        item_add_alias(generator, item, access->node, name);
-      }
-      accumulators.has_floating |= access->place->type->kind != TYPE_INTEGER;
-      if (!text_has_word(accumulators.clause, name))
-        accumulators.clause = format(generator, "%s reduction(%s : %s)", accumulators.clause,
-                                     OPERATORS[access->update], name);
+      if (!item_alias(item, access->node))
+        item_add_alias(generator, item, access->node,
+                       &accumulator_for(generator, made, item, access)->symbol);
+      Register *held = (Register *)item_alias(item, access->node); /* its first member */
+      if (!g_ptr_array_find(reductions, held, NULL))
+        g_ptr_array_add(reductions, held);
     }
   }
-  return accumulators;
+  *items = redirected;
+  if (!made->len)
+    return block;
+  Ir *node = ir_add(generator, block, IR_REDUCTION, redirected, scope);
+  node->registers = made;
+  return node->body;
 }
 
-/* Compilers reorder integer updates unasked, and far more cheaply than for an OpenMP clause. */
-const char *vector_pragma(Generator *generator, const Accumulators *accumulators) {
-  if (accumulators->has_floating)
-    return format(generator, "LW_SIMD(%s)", accumulators->clause + 1);
-  return accumulators->clause[0] ? "LW_APART" : PLAIN_SIMD;
+const char *reduction_clauses(Generator *generator, const Ir *node) {
+  const char *clauses = "";
+  for_each (Register, held, node->reductions)
+    clauses = format(generator, "%s reduction(%s : %s)", clauses, OPERATORS[held->access->update],
+                     held->symbol.name);
+  return clauses;
 }
 
 /* A cell whose updates never ran may not exist, so it is touched only if it changes. */
-void accumulators_close(Generator *generator, const Accumulators *accumulators) {
-  for_each (Register, held, accumulators->opened) {
+void emit_reduction(Generator *generator, const Ir *node) {
+  open_scope(generator, "");
+  for_each (Register, held, node->registers) {
+    held->symbol.name = declare(generator, held->access->array->name);
+    put_line(generator, "%s %s = %s;", accumulator_type(held->access), held->symbol.name,
+             identity_text(generator, held->access));
+  }
+  emit_block(generator, node->body);
+  for_each (Register, held, node->registers) {
     const Access *access = held->access;
     const char *cell = access_text(generator, held->item, access);
     const char *identity = identity_text(generator, access);
     if (access->update == UPDATE_LIBRARY_NORM) {
-      put_line(generator, "if (%s > %s && !__builtin_isless(%s, %s))", held->name, identity,
-               held->name, cell);
-      put_line(generator, "  %s = %s;", cell, held->name);
+      put_line(generator, "if (%s > %s && !__builtin_isless(%s, %s))", held->symbol.name, identity,
+               held->symbol.name, cell);
+      put_line(generator, "  %s = %s;", cell, held->symbol.name);
     } else if (is_extremum(access)) {
       char beats = access->update == UPDATE_MIN ? '<' : '>';
-      put_line(generator, "if (%s %c %s && %s %c %s)", held->name, beats, identity, held->name,
+      put_line(generator, "if (%s %c %s && %s %c %s)", held->symbol.name, beats, identity, held->symbol.name,
                beats, cell);
-      put_line(generator, "  %s = %s;", cell, held->name);
+      put_line(generator, "  %s = %s;", cell, held->symbol.name);
     } else {
-      put_line(generator, "if (%s != %s)", held->name, identity);
+      put_line(generator, "if (%s != %s)", held->symbol.name, identity);
       put_line(generator, "  %s = (%s)(%s %s %s);", cell, access->place->type->spelling, cell,
-               OPERATORS[access->update], held->name);
+               OPERATORS[access->update], held->symbol.name);
     }
   }
-  if (accumulators->opened->len)
-    close_brace(generator);
+  close_brace(generator);
 }

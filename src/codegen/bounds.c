@@ -15,12 +15,11 @@ isl_set *set_without_levels(Generator *generator, isl_set *set, int first, int e
   return own(generator, isl_set, isl_set_insert_dims(set, isl_dim_set, first, end - first));
 }
 
-const char *guard_text(Generator *generator, isl_set *points, isl_set *known) {
+isl_set *guard_of(Generator *generator, isl_set *points, isl_set *known) {
   if (proven(isl_set_is_subset(known, points)))
     return NULL;
-  g_autoptr(isl_set) test =
-      isl_set_gist(isl_set_compute_divs(isl_set_copy(points)), isl_set_copy(known));
-  return keep_text(generator, condition_text(test, generator->names));
+  return own(generator, isl_set,
+             isl_set_gist(isl_set_compute_divs(isl_set_copy(points)), isl_set_copy(known)));
 }
 
 long level_width(isl_set *points, int fixed_levels, int level) {
@@ -95,11 +94,11 @@ static void add_side(Generator *generator, GPtrArray *sides, isl_basic_set *side
   g_ptr_array_add(sides, side);
 }
 
-static isl_set *union_of(Generator *generator, const GPtrArray *sides) {
+isl_set *union_of_sides(Generator *generator, const GPtrArray *sides) {
   isl_set *all = isl_set_empty(isl_space_copy(generator->space));
   for_each (isl_basic_set, side, sides)
     all = isl_set_union(all, isl_set_from_basic_set(isl_basic_set_copy(side)));
-  return all;
+  return own(generator, isl_set, all);
 }
 
 /* A part that an equality pins has a side that holds even where the part is empty, however far away
@@ -108,23 +107,23 @@ static void drop_needless_sides(Generator *generator, GPtrArray *sides, isl_set 
                                 isl_set *known) {
   for (guint i = sides->len; i-- > 0 && sides->len > 1;) {
     isl_basic_set *side = g_ptr_array_remove_index(sides, i);
-    g_autoptr(isl_set) others = union_of(generator, sides);
+    isl_set *others = union_of_sides(generator, sides);
     if (!proven(isl_set_is_subset(both_sets(generator, points, known), others)))
       g_ptr_array_insert(sides, (int)i, side);
   }
 }
 
 static isl_set *hull_of(Generator *generator, const GPtrArray *sides) {
-  return isl_set_from_basic_set(isl_set_unshifted_simple_hull(union_of(generator, sides)));
+  return isl_set_from_basic_set(isl_set_unshifted_simple_hull(isl_set_copy(union_of_sides(generator, sides))));
 }
 
 /* NULL if the range is known to have a value. */
-const char *range_test(Generator *generator, const Range *range, isl_set *known) {
+isl_set *range_guard(Generator *generator, const Range *range, isl_set *known) {
   g_autoptr(isl_set) values =
-      isl_set_intersect(union_of(generator, range->lower), union_of(generator, range->upper));
+      isl_set_copy(both_sets(generator, union_of_sides(generator, range->lower), union_of_sides(generator, range->upper)));
   values = isl_set_project_out(values, isl_dim_set, range->level, 1);
   values = isl_set_insert_dims(values, isl_dim_set, range->level, 1);
-  return guard_text(generator, values, known);
+  return guard_of(generator, values, known);
 }
 
 Range range_of(Generator *generator, isl_set *points, isl_set *known, int level) {
@@ -150,8 +149,42 @@ Range range_of(Generator *generator, isl_set *points, isl_set *known, int level)
   return range;
 }
 
-static isl_aff *limit_of(isl_constraint_list *constraints, int index, int level, bool is_upper) {
-  g_autoptr(isl_constraint) constraint = isl_constraint_list_get_at(constraints, index);
+static bool has_quotient_of(isl_basic_set *set, int level) {
+  for (int i = 0; i < isl_basic_set_dim(set, isl_dim_div); i++) {
+    g_autoptr(isl_aff) quotient = isl_basic_set_get_div(set, i);
+    if (isl_aff_involves_dims(quotient, isl_dim_in, level, 1) != isl_bool_false)
+      return true;
+  }
+  return false;
+}
+
+/* For an innermost loop: its bounds may have quotients of the counters outside it. */
+Range exact_range_of(Generator *generator, isl_set *points, isl_set *known, int level) {
+  Range range = range_of(generator, points, known, level);
+  if (!proven(isl_set_involves_locals(points)))
+    return range;
+  g_autoptr(isl_set) rest = isl_set_compute_divs(
+      isl_set_coalesce(isl_set_gist(isl_set_copy(points), isl_set_copy(known))));
+  g_autoptr(isl_basic_set_list) parts = isl_set_get_basic_set_list(rest);
+  if (isl_basic_set_list_size(parts) != 1)
+    return range;
+  g_autoptr(isl_basic_set) part = isl_basic_set_list_get_at(parts, 0);
+  isl_basic_set *lower = side_of(generator, part, level, 1);
+  isl_basic_set *upper = side_of(generator, part, level, -1);
+  if (has_quotient_of(part, level) || has_quotient_of(lower, level) ||
+      has_quotient_of(upper, level) || isl_basic_set_n_constraint(lower) < 1 ||
+      isl_basic_set_n_constraint(upper) < 1)
+    return range;
+  g_ptr_array_set_size(range.lower, 0);
+  g_ptr_array_set_size(range.upper, 0);
+  g_ptr_array_add(range.lower, lower);
+  g_ptr_array_add(range.upper, upper);
+  range.inside = both_sets(generator, union_of_sides(generator, range.lower),
+                           union_of_sides(generator, range.upper));
+  return range;
+}
+
+static isl_aff *limit_of(isl_constraint *constraint, int level, bool is_upper) {
   isl_aff *limit = isl_constraint_get_bound(constraint, isl_dim_set, level);
   if (is_upper)
     return isl_aff_floor(limit);
@@ -159,6 +192,29 @@ static isl_aff *limit_of(isl_constraint_list *constraints, int index, int level,
   isl_val *denominator = isl_aff_get_denominator_val(limit);
   isl_val *almost_one = isl_val_div(isl_val_sub_ui(isl_val_copy(denominator), 1), denominator);
   return isl_aff_floor(isl_aff_add_constant_val(limit, almost_one));
+}
+
+static GPtrArray *limits_of(Generator *generator, isl_basic_set *side, int level, bool is_upper) {
+  GPtrArray *limits = arena_list(generator->arena);
+  g_autoptr(isl_constraint_list) constraints = isl_basic_set_get_constraint_list(side);
+  for (int i = 0; i < isl_constraint_list_size(constraints); i++) {
+    g_autoptr(isl_constraint) constraint = isl_constraint_list_get_at(constraints, i);
+    if (proven(isl_constraint_involves_dims(constraint, isl_dim_set, level, 1)))
+      g_ptr_array_add(limits, own(generator, isl_aff, limit_of(constraint, level, is_upper)));
+  }
+  return limits;
+}
+
+isl_aff *sole_limit(Generator *generator, const Range *range, bool is_upper) {
+  const GPtrArray *sides = is_upper ? range->upper : range->lower;
+  const GPtrArray *limits =
+      sides->len == 1 ? limits_of(generator, sides->pdata[0], range->level, is_upper) : NULL;
+  return limits && limits->len == 1 ? limits->pdata[0] : NULL;
+}
+
+const char *guard_text(Generator *generator, isl_set *points, isl_set *known) {
+  isl_set *guard = guard_of(generator, points, known);
+  return guard ? keep_text(generator, condition_text(guard, generator->names)) : NULL;
 }
 
 static bool counts_down(const Generator *generator, int level) {
@@ -170,15 +226,14 @@ static const char *signed_bound_text(Generator *generator, const Range *range, b
   bool is_least = is_upper == (sign > 0);
   GPtrArray *alternatives = g_ptr_array_new_with_free_func(g_free);
   for_each (isl_basic_set, side, is_upper ? range->upper : range->lower) {
-    GPtrArray *limits = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(isl_constraint_list) constraints = isl_basic_set_get_constraint_list(side);
-    for (int i = 0; i < isl_constraint_list_size(constraints); i++) {
-      g_autoptr(isl_aff) limit = affine_times(
-          isl_aff_add_constant_si(limit_of(constraints, i, range->level, is_upper), (int)offset),
-          sign);
-      g_ptr_array_add(limits, affine_text(limit, generator->names));
+    GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *limits = limits_of(generator, side, range->level, is_upper);
+    for_each (isl_aff, limit, limits) {
+      g_autoptr(isl_aff) moved =
+          affine_times(isl_aff_add_constant_si(isl_aff_copy(limit), (int)offset), sign);
+      g_ptr_array_add(texts, affine_text(moved, generator->names));
     }
-    g_ptr_array_add(alternatives, extreme_of_texts(is_least ? "LW_MIN" : "LW_MAX", limits));
+    g_ptr_array_add(alternatives, extreme_of_texts(is_least ? "LW_MIN" : "LW_MAX", texts));
   }
   return keep_text(generator, extreme_of_texts(is_least ? "LW_MAX" : "LW_MIN", alternatives));
 }
@@ -189,48 +244,44 @@ const char *bound_text(Generator *generator, const Range *range, bool is_upper, 
                            counts_down(generator, range->level) ? -1 : 1);
 }
 
-static isl_aff *sole_limit(const Range *range, bool is_upper) {
-  const GPtrArray *sides = is_upper ? range->upper : range->lower;
-  if (sides->len != 1 || isl_basic_set_n_constraint(sides->pdata[0]) != 1)
-    return NULL;
-  g_autoptr(isl_constraint_list) constraints = isl_basic_set_get_constraint_list(sides->pdata[0]);
-  return limit_of(constraints, 0, range->level, is_upper);
-}
-
 /* An operand. It is not positive when the range is empty. */
 const char *range_length_text(Generator *generator, const Range *range) {
-  g_autoptr(isl_aff) length =
-      isl_aff_add_constant_si(isl_aff_sub(sole_limit(range, true), sole_limit(range, false)), 1);
-  if (length)
+  isl_aff *first = sole_limit(generator, range, false), *last = sole_limit(generator, range, true);
+  if (first && last) {
+    g_autoptr(isl_aff) length =
+        isl_aff_add_constant_si(isl_aff_sub(isl_aff_copy(last), isl_aff_copy(first)), 1);
     return keep_text(generator, as_operand(affine_text(length, generator->names)));
-  g_autofree char *first = as_operand(g_strdup(signed_bound_text(generator, range, false, 0, 1)));
-  const char *end = signed_bound_text(generator, range, true, 1, 1);
-  return g_str_equal(first, "0") ? keep_text(generator, as_operand(g_strdup(end)))
-                                 : format(generator, "(%s - %s)", end, first);
-}
-
-/* gcc drops its annotation from a loop whose condition has branches. */
-void open_vector_loop(Generator *generator, const Range *range, const char *pragma) {
-  Range simple = *range;
-  const char *last = bound_text(generator, range, true, 0);
-  if (strstr(last, "LW_M")) {
-    simple.last = declare(generator, "last");
-    put_line(generator, "const long %s = %s;", simple.last, last);
   }
-  put_line(generator, "%s", pragma);
-  open_brace(generator, "%s", range_header(generator, &simple, NULL, 1));
+  const char *end = signed_bound_text(generator, range, true, 1, 1);
+  if (first && proven(isl_aff_plain_is_zero(first)))
+    return end;
+  g_autofree char *start = as_operand(g_strdup(signed_bound_text(generator, range, false, 0, 1)));
+  return format(generator, "(%s - %s)", end, start);
 }
 
-/* "for (...)", from `start` or, if that is NULL, the range's first value. */
-const char *range_header(Generator *generator, const Range *range, const char *start, int step) {
+/* Whether `<` reads better than `<=`: no limit would gain a "+ 1". */
+static bool has_plain_end(Generator *generator, const Range *range) {
+  for_each (isl_basic_set, side, range->upper) {
+    GPtrArray *limits = limits_of(generator, side, range->level, true);
+    for_each (isl_aff, limit, limits) {
+      long constant = 0;
+      value_to_long(isl_aff_get_constant_val(limit), &constant);
+      if (!constant)
+        return false;
+    }
+  }
+  return true;
+}
+
+const char *range_header(Generator *generator, const Range *range, const char *start,
+                         const char *last, int step) {
   bool is_down = counts_down(generator, range->level);
   const char *name = generator->names[range->level] + is_down;
-  const char *last = range->last ? range->last : bound_text(generator, range, true, 0);
-  const char *end = bound_text(generator, range, true, 1);
-  bool is_strict = !is_down && !range->last && strlen(end) <= strlen(last) + 1;
+  bool is_strict = !is_down && !last && has_plain_end(generator, range);
   const char *advance =
       step == 1 ? (is_down ? "--" : "++") : format(generator, " %c= %d", is_down ? '-' : '+', step);
   return format(generator, "for (long %s = %s; %s %c%s %s; %s%s)", name,
                 start ? start : bound_text(generator, range, false, 0), name, is_down ? '>' : '<',
-                is_strict ? "" : "=", is_strict ? end : last, name, advance);
+                is_strict ? "" : "=", last ? last : bound_text(generator, range, true, is_strict),
+                name, advance);
 }

@@ -108,11 +108,10 @@ const char *team_test(Generator *generator, const GPtrArray *items) {
   return format(generator, "LW_MAY_START(%ld)", frame > SMALL_FRAME ? frame : 0);
 }
 
-Ledger team_open(Generator *generator, const char *test) {
+Ledger team_open(Generator *generator, const char *test, const char *clauses) {
   Ledger outer = generator->ledger;
   put_line(generator, "LW_BEFORE_TEAM(%s, %s);", outer.state, test ? test : "1");
-  put_line(generator, TEAM_PRAGMA ")");
-  open_block(generator);
+  open_brace(generator, "LW_OMP(omp parallel%s)", clauses);
   generator->ledger = ledger_new(generator, "thread");
   generator->is_in_team = generator->has_team = true;
   put_line(generator, "LW_JOIN(%s, %s);", generator->ledger.state, outer.state);

@@ -1,7 +1,6 @@
 /* Loops whose chains or trees are followed at run time. Each thread takes a block of neighbouring
    roots and advances them in turn, so that it has their cache lines to itself. */
 #include "codegen/generator.h"
-#include "transform/chains.h"
 
 enum {
   ROOTS_IN_BLOCK = 512,
@@ -13,7 +12,7 @@ enum {
 
 typedef struct {
   Generator *generator;
-  const GPtrArray *items;
+  const GPtrArray *items, *body;
   const Chains *chains;
   Scope outside, inside;
   Range range;
@@ -120,8 +119,8 @@ static void emit_trees(const Walk *walk) {
   const char *chunk = walk->is_light ? ""
                                      : format(generator, ", 1 + LW_MAX(%s, 0) / %d",
                                               range_length_text(generator, &range), CHUNKS);
-  int indent = generator->indent;
-  Ledger outer = team_open(generator, NULL);
+  int indent = generator->writer.indent;
+  Ledger outer = team_open(generator, NULL, "");
   put_line(generator, "LW_OMP(omp for schedule(dynamic%s) nowait)", chunk);
   open_brace(generator, "for (long %s = %s; %s <= %s; %s += %d)", block,
              bound_text(generator, &range, false, 0), block, last, block, size);
@@ -139,7 +138,7 @@ static void emit_trees(const Walk *walk) {
   put_line(generator, "long %s = 0;", left);
   open_brace(generator, "for (long %s = 0; %s < %s; %s++)", tree, tree, count, tree);
   put_line(generator, "long %s LW_UNUSED = %s[%s];", counter, places, tree);
-  emit_body(generator, walk->items, walk->inside);
+  emit_block(generator, walk->body);
   advance(walk, counter, format(generator, "%s[%s++]", places, left));
   close_brace(generator);
   put_line(generator, "%s = %s;", count, left);
@@ -157,8 +156,8 @@ static void emit_combs(const Walk *walk, const char *gap) {
   const char *past = bound_text(generator, &walk->range, true, 1);
   put_line(generator, "const long %s = ((%s - 1) / (%d * LW_THREADS) + 1) * %d;", width, gap, line,
            line);
-  int indent = generator->indent;
-  Ledger outer = team_open(generator, NULL);
+  int indent = generator->writer.indent;
+  Ledger outer = team_open(generator, NULL, "");
   put_line(generator, "LW_OMP(omp for schedule(static) nowait)");
   open_brace(generator, "for (long %s = 0; %s < %s; %s += %s)", block, block, gap, block, width);
   open_brace(generator, "for (long %s = %s + %s; %s < %s; %s += %s)", start,
@@ -167,30 +166,22 @@ static void emit_combs(const Walk *walk, const char *gap) {
            gap, block, past);
   if (walk->is_light && !generator->thread_share &&
       !has_strided_alias(generator, walk->items, walk->inside))
-    put_line(generator, "LW_SIMD()");
+    put_line(generator, "LW_GCC_SIMD()");
   open_brace(generator, "for (long %s = %s; %s < %s; %s++)", counter, start, counter, end, counter);
-  emit_body(generator, walk->items, walk->inside);
+  emit_block(generator, walk->body);
   close_to(generator, indent + 1);
   team_close(generator, outer);
 }
 
 /* The loop in its own order serves for small jobs, and for chains too close or too light to share.
  */
-void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scope) {
-  const Plan *plan = generator->plan;
-  g_autoptr(Chains) chains =
-      nest_chains(plan, plan_nest(plan, item_at(items, 0)->index, scope.level));
-  generator->has_failed |= !chains;
-  if (!chains)
-    return;
-  Scope sized = scope;
-  sized.known =
-      own(generator, isl_set,
-          isl_set_intersect_params(isl_set_copy(scope.known), isl_set_copy(chains->sizes)));
-  Range range = range_of(generator, items_points(generator, items), scope.known, scope.level);
-  Walk walk = {generator, items, chains, sized, scope_inside(generator, sized, &range),
+void emit_chains(Generator *generator, const Ir *node) {
+  const GPtrArray *items = node->items;
+  const Chains *chains = node->chains;
+  Scope scope = node->scope, sized = node->sized;
+  Range range = node->range;
+  Walk walk = {generator, items, node->body, chains, sized, scope_inside(generator, sized, &range),
                range,     true};
-  walk.inside.is_threaded = true;
   for_each (Item, item, items)
     walk.is_light &= item->depth == scope.level + 1 && !item->piece->statement->inner_depth;
   const char *work = work_text(generator, items, scope);
@@ -198,10 +189,10 @@ void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scop
   const char *test = format(generator, "LW_IS_WORTH(%s, %ld)", work, target_here()->team_price);
   const char *has_sizes = guard_text(generator, sized.known, scope.known);
   test = has_sizes ? format(generator, "%s && %s", has_sizes, test) : test;
-  int indent = generator->indent;
+  int indent = generator->writer.indent;
   const char *may_start = team_test(generator, items);
   if (chains->gap) {
-    open_block(generator);
+    open_scope(generator, "");
     const char *gap = declare(generator, "gap");
     put_line(generator, "const long %s = %s;", gap, link_of(&walk, chains->gap, scope).value);
     open_brace(generator, "if (%s && %s > 1 && LW_IS_WORTH((%s) * %s, %d.0 * %s) && %s)", test, gap,
@@ -215,6 +206,6 @@ void emit_followed_loop(Generator *generator, const GPtrArray *items, Scope scop
     emit_trees(&walk);
   }
   open_else(generator);
-  emit_serial_loop(generator, items, scope);
+  emit_block(generator, node->otherwise);
   close_to(generator, indent);
 }

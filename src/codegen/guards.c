@@ -2,10 +2,25 @@
    for the original loops by `break`, and the values that it leaves in variables. */
 #include "codegen/generator.h"
 
-static void require(Generator *generator, const char *test) {
-  put_line(generator, "if (!(%s))", test);
-  put_line(generator, "  break;");
+/* Leaves unless all the tests hold, which it empties. They stand several to a line. */
+static void require_all(Generator *generator, GPtrArray *tests) {
+  enum { LINE = 80 };
+  const char *line = "if (!(";
+  for_each (const char, test, tests) {
+    if (test_index && strlen(line) + strlen(test) > LINE) {
+      put_line(generator, "%s &&", line);
+      line = "      ";
+    } else if (test_index) {
+      line = format(generator, "%s && ", line);
+    }
+    line = format(generator, "%s%s", line, test);
+  }
+  if (tests->len)
+    put_line(generator, "%s)) break;", line);
+  g_ptr_array_set_size(tests, 0);
 }
+
+static void require(GPtrArray *tests, const char *test) { g_ptr_array_add(tests, (char *)test); }
 
 static GPtrArray *spans_tested(Generator *generator, bool with_tables) {
   GPtrArray *spans = arena_list(generator->arena);
@@ -20,30 +35,21 @@ static GPtrArray *spans_tested(Generator *generator, bool with_tables) {
   return spans;
 }
 
-static void test_pairs(Generator *generator) {
+static void test_pairs(Generator *generator, GPtrArray *tests) {
   GPtrArray *spans = spans_tested(generator, false);
   GHashTable *names = arena_table(generator->arena);
-  if (!spans->len)
-    return;
-  open_block(generator);
+  if (spans->len)
+    require_all(generator, tests);
   for_each (Span, span, spans) {
     const char *name = declare(generator, format(generator, "%s_span", span->label));
     g_hash_table_insert(names, span, (char *)name);
-    put_line(generator, "const unsigned long %s[2] = {", name);
-    put_line(generator, "    %s,", span->start);
-    put_line(generator, "    %s};", span->end);
+    put_line(generator, "const unsigned long %s[2] = {%s, %s};", name, span->start, span->end);
   }
-  const char *joint = "if (";
   for_each (OverlapTest, test, generator->scop->overlap_tests)
-    if (!test->first->table_depth && !test->second->table_depth) {
-      put_line(generator, "%sLW_OVERLAP(%s, %s)", joint,
-               (char *)g_hash_table_lookup(names, test->first),
-               (char *)g_hash_table_lookup(names, test->second));
-      joint = "    || ";
-    }
-  g_string_insert_c(generator->text, (gssize)generator->text->len - 1, ')');
-  put_line(generator, "  break;");
-  close_brace(generator);
+    if (!test->first->table_depth && !test->second->table_depth)
+      require(tests,
+              format(generator, "!LW_OVERLAP(%s, %s)", (char *)g_hash_table_lookup(names, test->first),
+                     (char *)g_hash_table_lookup(names, test->second)));
 }
 
 static const char *row_count_text(Generator *generator, const GPtrArray *spans) {
@@ -63,16 +69,16 @@ static void test_tables(Generator *generator) {
   GPtrArray *spans = spans_tested(generator, true);
   if (!spans->len)
     return;
-  open_block(generator);
+  open_scope(generator, "");
   const char *list = declare(generator, "spans"), *count = declare(generator, "count");
   const char *clash = declare(generator, "clash");
   put_line(generator, "unsigned long(*const %s)[3] =", list);
   put_line(generator, "    LW_ALLOCATE(sizeof *%s * (unsigned long)(%s + 1));", list,
            row_count_text(generator, spans));
   put_line(generator, "long %s = 0;", count);
-  require(generator, list);
+  put_line(generator, "if (!%s) break;", list);
   for_each (Span, span, spans) {
-    int indent = generator->indent;
+    int indent = generator->writer.indent;
     for (int d = 0; d < span->table_depth; d++) {
       const char *name = span->counters[d].name;
       open_brace(generator, "for (long %s = (long)(%s); %s <= (long)(%s); %s++)", name,
@@ -86,13 +92,12 @@ static void test_tables(Generator *generator) {
   put_line(generator, "int %s = 0;", clash);
   put_line(generator, "LW_FIND_CLASH(%s, %s, %s)", list, count, clash);
   put_line(generator, "__builtin_free(%s);", list);
-  put_line(generator, "if (%s)", clash);
-  put_line(generator, "  break;");
+  put_line(generator, "if (%s) break;", clash);
   close_brace(generator);
 }
 
 /* The overlap tests, or the new loops, may cost more than a small job gains. */
-static void test_size(Generator *generator, const GPtrArray *items, Scope scope) {
+static void test_size(Generator *generator, const GPtrArray *items, Scope scope, GPtrArray *tests) {
   enum { WORK_PER_ROW = 200 };
   const char *work = whole_work_text(generator, items);
   GPtrArray *tables = spans_tested(generator, true);
@@ -100,62 +105,47 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope)
   if (tables->len)
     least = format(generator, "%s + %d.0 * (%s)", least, WORK_PER_ROW,
                    row_count_text(generator, tables));
-  put_line(generator, "if (!LW_IS_WORTH(%s, %s))", work, least);
-  put_line(generator, "  break;");
+  require(tests, format(generator, "LW_IS_WORTH(%s, %s)", work, least));
   const char *fills_tiles = kernel_size_test(generator, items, scope);
   if (fills_tiles)
-    require(generator, fills_tiles);
+    require(tests, format(generator, "(%s)", fills_tiles));
   if (generator->lap)
-    require(generator, format(generator, "LW_NEW_LOOPS_LEAD(%s, %s)", generator->lap, work));
+    require(tests, format(generator, "LW_NEW_LOOPS_LEAD(%s, %s)", generator->lap, work));
 }
 
-/* How many lines of the prologue must come before this text: its definitions, and the tests that
-   keep them from overflowing. */
-static guint lines_needed(const Scop *scop, const char *text) {
+/* How many lines of the prologue define the parameters, and keep them from overflowing. */
+static guint lines_for_parameters(const Scop *scop) {
   guint needed = 0;
   for_each (Preliminary, line, scop->prologue)
-    if (line->name ? text_has_word(text, line->name)
-                   : needed && needed == line_index && g_str_has_prefix(line->text, "LW_IS_"))
+    if (line->is_of_parameter)
       needed = line_index + 1;
   return needed;
 }
 
-static const char *preliminary_text(Generator *generator, const Preliminary *line) {
-  int indent = 2 * generator->indent;
-  if (line->name)
-    return format(generator, "%*s%s%s = %s;\n", indent, "", line->type, line->name, line->text);
-  return format(generator, "%*sif (!(%s))\n%*s  break;\n", indent, "", line->text, indent, "");
-}
-
-/* `last` is one more test, or NULL. `later` is the text that follows, which decides what
-   definitions are needed. The size is tested as early as can be, since small jobs notice every
-   test. */
-void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *last,
-                 const char *later) {
+/* `last` is one more test, or NULL. The size is tested as early as can be, since small jobs notice
+   every test. */
+void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *last) {
   const Scop *scop = generator->scop;
-  GString *text = generator->text;
-  if (scop->pins.constant->len)
-    require(generator, joined(generator, scop->pins.constant,
-                              format(generator, " &&\n%*s", 2 * generator->indent + 6, "")));
-  gssize start = (gssize)text->len;
-  test_size(generator, items, scope);
-  const char *size = format(generator, "%s", text->str + start);
-  guint size_position = lines_needed(scop, size);
-  g_string_truncate(text, start);
-  test_pairs(generator);
-  if (last)
-    require(generator, last);
-  test_tables(generator);
-  for (guint i = scop->prologue->len;; i--) {
-    if (i == size_position)
-      g_string_insert(text, start, size);
-    if (i == 0)
-      return;
-    const Preliminary *line = scop->prologue->pdata[i - 1];
-    if (!line->name || text_has_word(text->str + start, line->name) ||
-        text_has_word(later, line->name))
-      g_string_insert(text, start, preliminary_text(generator, line));
+  GPtrArray *tests = arena_list(generator->arena);
+  g_ptr_array_extend(tests, scop->pins.constant, NULL, NULL);
+  guint size_position = lines_for_parameters(scop);
+  if (!size_position)
+    test_size(generator, items, scope, tests);
+  for_each (Preliminary, line, scop->prologue) {
+    if (line->name) {
+      require_all(generator, tests);
+      put_line(generator, "%s%s = %s;", line->type, line->name, line->text);
+    } else {
+      require(tests, line->text);
+    }
+    if (line_index + 1 == size_position)
+      test_size(generator, items, scope, tests);
   }
+  test_pairs(generator, tests);
+  if (last)
+    require(tests, last);
+  require_all(generator, tests);
+  test_tables(generator);
 }
 
 /* A pointer's new value may be spelled with another's old one, so all are computed first. */

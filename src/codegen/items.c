@@ -76,6 +76,12 @@ Item *item_substituted(Generator *generator, const Item *item, isl_multi_aff *su
   return copy;
 }
 
+Item *item_shifted(Generator *generator, const Item *item, int level, long iterations) {
+  return item_substituted(
+      generator, item,
+      counter_replaced(generator, level, counter_plus(generator, level, iterations)));
+}
+
 GPtrArray *items_substituted(Generator *generator, const GPtrArray *items, int level,
                              isl_aff *value) {
   GPtrArray *result = arena_list(generator->arena);
@@ -96,6 +102,11 @@ GPtrArray *items_within(Generator *generator, const GPtrArray *items, isl_set *p
 
 static const PlanLoop *loop_at(const Item *item, int level) {
   return level < item->depth ? item->piece->loops[level] : NULL;
+}
+
+const PlanLoop *items_loop(const GPtrArray *items, int level) {
+  const PlanLoop *first = loop_at(item_at(items, 0), level);
+  return first == loop_at(item_at(items, items->len - 1), level) ? first : NULL;
 }
 
 /* The items from `first` on that share its loop at this level or, like it, have none. */
@@ -163,15 +174,23 @@ isl_multi_pw_aff *item_cell(Generator *generator, const Item *item, const Access
                                                  isl_multi_aff_copy(item->instance)));
 }
 
-const char *item_alias(const Item *item, const Node *node) {
+const Symbol *item_alias(const Item *item, const Node *node) {
   for (const Alias *alias = item->aliases; alias; alias = alias->next)
     if (alias->node == node)
-      return alias->name;
+      return alias->symbol;
   return NULL;
 }
 
-void item_add_alias(Generator *generator, Item *item, const Node *node, const char *name) {
+void item_add_alias(Generator *generator, Item *item, const Node *node, const Symbol *symbol) {
   Alias *alias = arena_make(generator->arena, Alias);
-  *alias = (Alias){node, name, item->aliases};
+  *alias = (Alias){node, symbol, item->aliases};
   item->aliases = alias;
+}
+
+bool counter_falls(const Item *item, int level) {
+  const PlanLoop *loop = item->piece->loops[level];
+  bool rises = false;
+  for (int d = 0; d < item->piece->statement->depth; d++)
+    rises |= affine_coefficient(item->piece->values[level], d) > 0;
+  return !rises && !loop->tile && loop->origin && loop->origin->direction < 0;
 }

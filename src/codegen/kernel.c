@@ -107,7 +107,7 @@ static const char *panel_start(Emitter *emitter, const char *step) {
 
 static void pack_lanes(Emitter *emitter, const char *step, const char *count, bool repeats_last) {
   Generator *generator = emitter->kernel.generator;
-  put_line(generator, "LW_SIMD()");
+  put_line(generator, "LW_GCC_SIMD()");
   const char *lane = open_count(generator, "lane", count);
   define_counter(emitter, emitter->column,
                  repeats_last ? emitter->last_column : plus(generator, emitter->panel, lane));
@@ -145,7 +145,7 @@ static void pack_rows(Emitter *emitter) {
   define_counter(
       emitter, emitter->row,
       format(generator, "LW_MIN(%s + %s, %s)", emitter->first_row, row, emitter->last_row));
-  put_line(generator, "LW_SIMD()");
+  put_line(generator, "LW_GCC_SIMD()");
   const char *step = open_steps(emitter);
   emit_packing(emitter, false, format(generator, "[%s][%s]", row, step));
   close_count(generator, step);
@@ -201,7 +201,7 @@ static void open_cells(Emitter *emitter, bool in_lanes, const char **row, const 
                                   format(generator, "LW_MIN(%s, %s - %s + 1)", emitter->width,
                                          emitter->last_column, emitter->panel));
   if (in_lanes)
-    put_line(generator, "LW_SIMD()");
+    put_line(generator, "LW_GCC_SIMD()");
   *lane = open_count(generator, "lane", lanes);
   define_counter(emitter, emitter->row, plus(generator, emitter->first_row, *row));
   define_counter(emitter, emitter->column, plus(generator, emitter->panel, *lane));
@@ -216,7 +216,7 @@ static void open_cells(Emitter *emitter, bool in_lanes, const char **row, const 
 static void copy_edge(Emitter *emitter, const char *edge, bool is_loading) {
   Kernel *kernel = &emitter->kernel;
   Generator *generator = kernel->generator;
-  int indent = generator->indent;
+  int indent = generator->writer.indent;
   const char *row, *lane;
   open_cells(emitter, true, &row, &lane);
   const char *cell = access_text(generator, kernel->item, kernel->matmul.target);
@@ -234,7 +234,7 @@ static const char *in_every_lane(Kernel *kernel, const char *value) {
 static void redo_edge(Emitter *emitter, const char *edge) {
   Kernel *kernel = &emitter->kernel;
   Generator *generator = kernel->generator;
-  int indent = generator->indent;
+  int indent = generator->writer.indent;
   const char *row, *lane;
   open_cells(emitter, false, &row, &lane);
   const char *sum = declare(generator, "sum");
@@ -394,7 +394,7 @@ static const char *open_blocks(Generator *generator, const char *base, const cha
 }
 
 void emit_kernel(Generator *generator, const Item *item, Scope scope) {
-  int level = scope.level, indent = generator->indent;
+  int level = scope.level, indent = generator->writer.indent;
   Emitter state = {.kernel = {.generator = generator, .item = item},
                    .scope = scope,
                    .row = level,

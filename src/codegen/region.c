@@ -11,7 +11,7 @@ static void text_free(GString *text) { g_string_free(text, TRUE); }
 static GString *new_text(Generator *generator) {
   GString *text = g_string_new(NULL);
   arena_keep(generator->arena, text, (GDestroyNotify)text_free);
-  return generator->text = text;
+  return generator->writer.text = text;
 }
 
 static Generator generator_new(Arena *arena, const Plan *plan) {
@@ -130,7 +130,7 @@ static const char *opening_text(Generator *generator, Arithmetic *arithmetic) {
   const char *same = scop->pins.spelling->len ? declare(generator, "same_macros") : NULL;
   if (!generator->plan->reassociates && scop->source->dialect.contraction != CONTRACTION_WELCOME)
     generator->lap = declare(generator, "lap");
-  generator->indent = 2;
+  generator->writer.indent = 2;
   const char *attempt = attempt_text(generator, done, arithmetic);
   const char *code =
       format(generator,
@@ -139,7 +139,7 @@ static const char *opening_text(Generator *generator, Arithmetic *arithmetic) {
              generator->lap ? format(generator, "  LW_RACE(%s);\n", generator->lap) : "", done,
              same ? format(generator, "if (%s) ", same) : "", attempt, done);
   GString *text = new_text(generator);
-  generator->indent = 1;
+  generator->writer.indent = 1;
   g_string_append_printf(text, "#if %s\n", availability_test(generator, arithmetic));
   mark_line(generator, scop->first);
   put_line(generator, "LW_QUIET");

@@ -1,7 +1,6 @@
-/* Keeps cells in variables: those that a run of statements uses twice, and those that stay fixed
-   through a loop. The C compiler cannot, since it does not know that the arrays are apart. */
+/* Scalar replacement: of the cells that a run of statements uses twice, that stay fixed through a
+   loop, or that one iteration leaves for the next. The C compiler cannot, since it does not know that the arrays are apart. */
 #include "codegen/generator.h"
-#include "frontend/print.h"
 
 enum { MAX_USES = 600 };
 
@@ -123,36 +122,83 @@ static Register *try_register(Generator *generator, const Use *lead, const GPtrA
   if (!is_reached || held.is_written != is_surely_written || !(across_loop || is_repeated) ||
       !is_undisturbed(&held, lead, uses, scope, across_loop))
     return NULL;
-  held.name = declare(generator, lead->access->array->name);
   held.item = item_copy(generator, lead->item);
+  Register *kept = arena_keep(generator->arena, g_memdup2(&held, sizeof held), g_free);
   for_each (Use, use, sharers)
-    item_add_alias(generator, use->item, use->access->node, held.name);
-  return arena_keep(generator->arena, g_memdup2(&held, sizeof held), g_free);
+    item_add_alias(generator, use->item, use->access->node, &kept->symbol);
+  return kept;
 }
 
-static bool is_fixed_in_loop(Generator *generator, const Use *use, int level) {
+/* Predictive commoning: `lead` reads what the iteration before has surely written. The variable is
+   loaded again at the end of that one, where the compiler can see the store. */
+static Register *try_carried(Generator *generator, const Use *lead, const GPtrArray *uses,
+                             Scope scope) {
+  const Item *next = item_shifted(generator, lead->item, scope.level - 1, 1);
+  Use ahead = {.access = lead->access, .cell = item_cell(generator, next, lead->access)};
+  bool is_fed = false;
+  for_each (Use, write, uses) {
+    if (!write->access->is_write || write->access->array != lead->access->array)
+      continue;
+    if (may_meet(lead, write, scope))
+      return NULL;
+    is_fed |= write->is_certain && share_cell(&ahead, write);
+  }
+  if (!is_fed || !lead->is_certain)
+    return NULL;
+  Register *held = arena_make(generator->arena, Register);
+  *held = (Register){.item = item_copy(generator, lead->item),
+                     .access = lead->access,
+                     .needs_load = true,
+                     .next = next};
+  for_each (Use, use, uses)
+    if (share_cell(lead, use)) {
+      use->is_placed = true;
+      item_add_alias(generator, use->item, use->access->node, &held->symbol);
+    }
+  return held;
+}
+
+static bool outlives_iteration(Generator *generator, const Use *use, int level) {
   const Buffer *buffer = plan_buffer(generator->plan, use->access->array);
-  return (!buffer || buffer->level <= level) &&
-         isl_multi_pw_aff_involves_dims(use->cell, isl_dim_in, level, 1) == isl_bool_false;
+  return !buffer || buffer->level <= level;
 }
 
-/* Gives the items their aliases. Across a loop, `scope` is that of its body. */
-GPtrArray *registers_find(Generator *generator, GPtrArray *items, Scope scope, bool across_loop) {
-  GPtrArray *registers = arena_list(generator->arena);
-  if (!across_loop && items->len < 2)
-    return registers;
-  GPtrArray *uses = find_uses(generator, items, scope);
+/* Gives the run's items their aliases. `loop` is the one round it, or NULL for the run alone. */
+static void find_registers(Generator *generator, const Ir *run, const Ir *loop,
+                           GPtrArray *registers) {
+  GPtrArray *uses = find_uses(generator, run->items, run->scope);
+  int level = run->scope.level - 1;
   for_each (Use, use, uses) {
     const Type *type = use->access->place->type;
     if (uses->len > MAX_USES || use->is_placed || !use->is_printed || !type->spelling ||
         !type_is_arithmetic(type) || !proven(isl_multi_pw_aff_isa_multi_aff(use->cell)) ||
-        (across_loop && !is_fixed_in_loop(generator, use, scope.level - 1)))
+        (loop && !outlives_iteration(generator, use, level)))
       continue;
-    Register *held = try_register(generator, use, uses, scope, across_loop);
+    Register *held = NULL;
+    if (!loop || isl_multi_pw_aff_involves_dims(use->cell, isl_dim_in, level, 1) == isl_bool_false)
+      held = try_register(generator, use, uses, run->scope, loop);
+    else if (!loop->vector && !use->access->is_write && use->access->array->is_written)
+      held = try_carried(generator, use, uses, run->scope);
     if (held)
       g_ptr_array_add(registers, held);
   }
-  return registers;
+}
+
+void replace_scalars(Generator *generator, Ir *node) {
+  if (node->kind == IR_RUN && node->items->len > 1)
+    find_registers(generator, node, NULL, node->registers);
+  if (!loop_run(node) || node->registers->len)
+    return;
+  find_registers(generator, loop_run(node), node, node->registers);
+  isl_set *runs = node->registers->len ? range_guard(generator, &node->range, node->scope.known) : NULL;
+  if (!runs)
+    return;
+  GPtrArray *apart = arena_list(generator->arena);
+  Ir *guard = ir_add(generator, apart, IR_IF, node->items, node->scope), loop = *node;
+  guard->condition = runs;
+  *node = *guard;
+  *guard = loop;
+  g_ptr_array_add(node->body, guard);
 }
 
 static bool is_strided(const Use *use, int level) {
@@ -166,10 +212,27 @@ static bool is_strided(const Use *use, int level) {
   return steps > STRIDE_UNIT;
 }
 
-static bool are_spelled_alike(Generator *generator, const Use *a, const Use *b) {
-  return a->is_printed && b->is_printed &&
-         g_str_equal(access_text(generator, a->item, a->access),
-                     access_text(generator, b->item, b->access));
+static bool are_same_function(const Use *a, isl_pw_aff *of_a, const Use *b, isl_pw_aff *of_b) {
+  g_autoptr(isl_pw_aff) first =
+      isl_pw_aff_pullback_multi_aff(isl_pw_aff_copy(of_a), isl_multi_aff_copy(a->item->instance));
+  g_autoptr(isl_pw_aff) second =
+      isl_pw_aff_pullback_multi_aff(isl_pw_aff_copy(of_b), isl_multi_aff_copy(b->item->instance));
+  return proven(isl_pw_aff_plain_is_equal(first, second));
+}
+
+static bool have_same_subscripts(const Use *a, const Use *b) {
+  if (!a->is_printed || !share_cell(a, b))
+    return false;
+  for (int s = 0; s < a->access->place->step_count; s++) {
+    const Polynomial *ours = a->access->place->steps[s].index;
+    const Polynomial *theirs = b->access->place->steps[s].index;
+    if (ours && ours->count != theirs->count)
+      return false;
+    for (int t = 0; ours && t < ours->count; t++)
+      if (!are_same_function(a, ours->terms[t].coefficient, b, theirs->terms[t].coefficient))
+        return false;
+  }
+  return true;
 }
 
 bool has_strided_alias(Generator *generator, const GPtrArray *items, Scope inside) {
@@ -182,24 +245,11 @@ bool has_strided_alias(Generator *generator, const GPtrArray *items, Scope insid
       if (!write->access->is_write || other == write ||
           other->access->array != write->access->array ||
           (!is_strided(write, inside.level - 1) && !is_strided(other, inside.level - 1)) ||
-          are_a_fixed_step_apart(write, other) || are_spelled_alike(generator, write, other))
+          are_a_fixed_step_apart(write, other) || have_same_subscripts(write, other))
         continue;
       g_autoptr(isl_map) here = touched(write, inside), there = touched(other, inside);
       if (!proven(isl_map_is_disjoint(here, there)))
         return true;
     }
   return false;
-}
-
-void register_load(Generator *generator, const Register *held) {
-  g_autofree char *declarator = declarator_text(held->access->place->type, held->name);
-  if (held->needs_load)
-    put_line(generator, "%s%s = %s;", held->is_written ? "" : "const ", declarator,
-             access_text(generator, held->item, held->access));
-  else
-    put_line(generator, "%s;", declarator);
-}
-
-void register_store(Generator *generator, const Register *held) {
-  put_line(generator, "%s = %s;", access_text(generator, held->item, held->access), held->name);
 }

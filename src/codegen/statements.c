@@ -1,49 +1,60 @@
 /* Prints one instance of a statement, with its iterators and subscripts in terms of the counters.
  */
 #include "codegen/generator.h"
-#include "frontend/print.h"
 #include "transform/accumulators.h"
 
 typedef struct {
   Generator *generator;
   const Item *item;
+  GHashTable *renamed;  /* Variable -> name */
+  const Callee *callee; /* while a function's body is printed in the place of its call */
+  const char *result, *end;
 } Context;
 
 static const char *operand(Generator *generator, const char *text) {
   return keep_text(generator, as_operand(g_strdup(text)));
 }
 
-static const char *coefficient_text(Generator *generator, const Item *item, isl_pw_aff *function) {
-  if (!item)
-    return keep_text(generator, parameter_function_text(function, generator->scop->context, false));
-  g_autoptr(isl_pw_aff) here =
-      isl_pw_aff_pullback_multi_aff(isl_pw_aff_copy(function), isl_multi_aff_copy(item->instance));
+/* In terms of the counters. */
+static isl_pw_aff *function_here(Generator *generator, const Item *item, isl_pw_aff *function) {
+  isl_pw_aff *here = isl_pw_aff_copy(function);
+  if (item)
+    here = isl_pw_aff_pullback_multi_aff(here, isl_multi_aff_copy(item->instance));
   if (isl_pw_aff_n_piece(here) > 1)
-    here = isl_pw_aff_gist(here, isl_set_copy(item->points));
+    here = item ? isl_pw_aff_gist(here, isl_set_copy(item->points))
+                : isl_pw_aff_gist_params(here, isl_set_copy(generator->scop->context));
   generator->has_failed |= !here;
-  return keep_text(generator, function_text(here, generator->names));
+  return own(generator, isl_pw_aff, here);
+}
+
+static bool is_literal(isl_pw_aff *function, long *value) {
+  return isl_pw_aff_n_piece(function) == 1 && affine_is_constant(function, value);
 }
 
 static const char *number_text(Generator *generator, const Item *item, const Polynomial *number) {
   GPtrArray *terms = arena_list(generator->arena);
-  const char *plain = "0";
+  const char *plain = NULL;
   for (int t = 0; t < number->count; t++) {
     const struct Term *term = &number->terms[t];
-    const char *coefficient = coefficient_text(generator, item, term->coefficient);
+    isl_pw_aff *coefficient = function_here(generator, item, term->coefficient);
+    const char *text = keep_text(generator, function_text(coefficient, generator->names));
     const char *factors = keep_text(generator, monomial_text(generator->scop, &term->monomial));
+    long value = -1;
+    if (is_literal(coefficient, &value) && !value)
+      continue;
     if (!term->monomial.count)
-      plain = coefficient;
-    else if (g_str_equal(coefficient, "1"))
+      plain = text;
+    else if (is_literal(coefficient, &value) && value == 1)
       g_ptr_array_add(terms, (char *)factors);
-    else if (!g_str_equal(coefficient, "0"))
-      g_ptr_array_add(
-          terms, (char *)format(generator, "%s * %s", operand(generator, coefficient), factors));
+    else
+      g_ptr_array_add(terms, (char *)format(generator, "%s * %s", operand(generator, text), factors));
   }
+  if (!terms->len)
+    return plain ? plain : "0";
   const char *products = joined(generator, terms, " + ");
-  if (!terms->len || g_str_equal(plain, "0"))
-    return terms->len ? products : plain;
-  return format(generator, "%s %c %s", products, plain[0] == '-' ? '-' : '+',
-                plain + (plain[0] == '-'));
+  return plain ? format(generator, "%s %c %s", products, plain[0] == '-' ? '-' : '+',
+                        plain + (plain[0] == '-'))
+               : products;
 }
 
 static const char *place_text(Generator *generator, const Item *item, const Place *place) {
@@ -61,8 +72,12 @@ const char *value_text(Generator *generator, const Item *item, Value value, cons
   if (value.place)
     return format(generator, "&%s", place_text(generator, item, value.place));
   const char *text = number_text(generator, item, value.number);
-  bool is_literal = g_ascii_string_to_signed(text, 10, -G_MAXINT, G_MAXINT, NULL, NULL);
-  if (g_str_equal(type->spelling, is_literal ? "int" : "long") && !strchr(text, '?'))
+  const struct Term *term = value.number->count == 1 ? value.number->terms : NULL;
+  isl_pw_aff *sole = term && !term->monomial.count ? function_here(generator, item, term->coefficient) : NULL;
+  long literal;
+  bool is_int = sole && is_literal(sole, &literal) && ABS(literal) <= G_MAXINT;
+  bool is_long = isl_pw_aff_n_piece(sole) == 1 && !proven(isl_pw_aff_is_cst(sole));
+  if (g_str_equal(type->spelling, is_int ? "int" : is_long ? "long" : ""))
     return operand(generator, text);
   return format(generator, "(%s)%s", type->spelling, operand(generator, text));
 }
@@ -102,9 +117,76 @@ static char *larger_text(const Node *call, Context *context) {
                          second, first);
 }
 
+static const char *declare_variable(const Variable *variable, const Node *where G_GNUC_UNUSED,
+                                    void *data) {
+  const Context *context = data;
+  const char *name = declare(context->generator, variable->name);
+  g_hash_table_insert(context->renamed, (void *)variable, (char *)name);
+  return keep_text(context->generator, declarator_text(variable->type, name));
+}
+
+static bool intercept(const Node *node, void *data) {
+  const Context *context = data;
+  if (!node_is_statement(node) && !context->callee)
+    mark_line(context->generator, node);
+  if (node->kind != NODE_RETURN)
+    return false;
+  g_autofree char *value =
+      node->children[0] ? operand_text(node->children[0], substitute, data) : NULL;
+  if (value)
+    put_line(context->generator, "%s%s%s;", context->result ? context->result : "",
+             context->result ? " = " : "", value);
+  if (context->end)
+    put_line(context->generator, "goto %s;", context->end);
+  return true;
+}
+
+static void emit_contents(Context *context, const Node *node) {
+  print_contents(&(StatementPrinter){&context->generator->writer, substitute, declare_variable,
+                                     intercept, context},
+                 node);
+}
+
+static bool returns_early(const Node *node, const void *body) {
+  return node->kind == NODE_RETURN &&
+         (node->parent != body || node->position + 1 < node->parent->child_count);
+}
+
+/* A compiler that inlines a function with one caller may not once ours call it too. */
+static char *inlined_text(const Node *call, const Callee *callee, Context *caller) {
+  Generator *generator = caller->generator;
+  const Function *function = call->function;
+  Context context = {generator, caller->item, arena_table(generator->arena), callee, NULL, NULL};
+  Writer outer = generator->writer;
+  generator->writer = (Writer){g_string_new("__extension__({\n"), outer.indent + 1};
+  if (node_find(function->body, returns_early, function->body))
+    put_line(generator, "__label__ %s;", context.end = declare(generator, "end"));
+  for_each (Variable, parameter, function->parameters) {
+    g_autofree char *argument = operand_text(call->children[parameter_index], substitute, caller);
+    put_line(generator, "%s = %s;", declare_variable(parameter, call, &context), argument);
+  }
+  if (function->result->kind != TYPE_OTHER)
+    put_line(generator, "%s;",
+             keep_text(generator, declarator_text(function->result,
+                                                  context.result = declare(generator, "result"))));
+  emit_contents(&context, function->body);
+  put_line(generator, "%s%s%s; })", context.end ? context.end : "", context.end ? ": " : "",
+           context.result ? context.result : "(void)0");
+  char *text = g_strchomp(g_string_free(generator->writer.text, FALSE));
+  generator->writer = outer;
+  return text;
+}
+
 static char *substitute(const Node *node, void *data) {
   const Context *context = data;
   Generator *generator = context->generator;
+  const Callee *frame = context->callee ? context->callee : &context->item->piece->statement->own;
+  const Callee *callee = node->kind == NODE_CALL ? g_hash_table_lookup(frame->callees, node) : NULL;
+  const Place *place = context->callee ? g_hash_table_lookup(frame->places, node) : NULL;
+  if (callee)
+    return inlined_text(node, callee, data);
+  if (place)
+    return g_strdup(place_text(generator, context->item, place));
   const Binding *binding = statement_binding(context->item->piece->statement, node);
   if (!binding && node->kind == NODE_CALL &&
       node == statement_norm_call(context->item->piece->statement))
@@ -115,7 +197,7 @@ static char *substitute(const Node *node, void *data) {
   }
   if (!binding)
     return node->kind == NODE_VARIABLE
-               ? g_strdup(g_hash_table_lookup(generator->renamed, node->variable))
+               ? g_strdup(g_hash_table_lookup(context->renamed, node->variable))
                : NULL;
   if (binding->replacement) {
     g_autofree char *text = operand_text(binding->replacement, substitute, data);
@@ -126,130 +208,16 @@ static char *substitute(const Node *node, void *data) {
   }
   if (!binding->access)
     return g_strdup(value_text(generator, context->item, binding->value, node->type));
-  const char *text = item_alias(context->item, node);
-  if (!text)
-    text = access_text(generator, context->item, binding->access);
+  const Symbol *alias = item_alias(context->item, node);
+  const char *text = alias ? alias->name : access_text(generator, context->item, binding->access);
   if (must_wrap(generator, binding->access))
     return g_strdup_printf("*(%s *)&%s", unsigned_spelling(node->type), text);
   return g_strdup(text);
 }
 
 const char *node_text(Generator *generator, const Item *item, const Node *node) {
-  return node ? keep_text(generator, expression_text(node, substitute, &(Context){generator, item}))
-              : "";
-}
-
-static void emit_variable(Generator *generator, const Variable *variable, const char *name,
-                          const char *initial) {
-  g_autofree char *declarator = declarator_text(variable->type, name);
-  put_line(generator, "%s LW_UNUSED%s%s;", declarator, initial ? " = " : "",
-           initial ? initial : "");
-}
-
-static const char *rename_variable(Generator *generator, const Variable *variable) {
-  const char *name = declare(generator, variable->name);
-  g_hash_table_insert(generator->renamed, (void *)variable, (char *)name);
-  return name;
-}
-
-static void emit_node(Generator *generator, const Item *item, const Node *node);
-
-static void emit_contents(Generator *generator, const Item *item, const Node *node) {
-  if (node->kind != NODE_BLOCK) {
-    emit_node(generator, item, node);
-    return;
-  }
-  for (int i = 0; i < node->child_count; i++) {
-    const Node *before = i ? node->children[i - 1] : NULL;
-    if (before && node->children[i]->kind == NODE_CASE && before->kind != NODE_BREAK)
-      put_line(generator, "/* fall through */");
-    emit_node(generator, item, node->children[i]);
-  }
-}
-
-static void emit_source_loop(Generator *generator, const Item *item, const Node *node) {
-  Node *const *part = node->children;
-  int indent = generator->indent;
-  bool declares = part[LOOP_INIT] && part[LOOP_INIT]->kind == NODE_DECLARATIONS;
-  if (declares) {
-    open_block(generator);
-    emit_node(generator, item, part[LOOP_INIT]);
-  }
-  const char *condition = node_text(generator, item, part[LOOP_CONDITION]);
-  if (!part[LOOP_INIT] && !part[LOOP_STEP] && condition[0])
-    open_brace(generator, "while (%s)", condition);
-  else
-    open_brace(generator, "for (%s; %s; %s)",
-               declares ? "" : node_text(generator, item, part[LOOP_INIT]), condition,
-               node_text(generator, item, part[LOOP_STEP]));
-  emit_contents(generator, item, part[LOOP_BODY]);
-  close_to(generator, indent);
-}
-
-static void end_do(Generator *generator, const char *condition) {
-  close_brace(generator);
-  g_string_truncate(generator->text, generator->text->len - 1);
-  g_string_append_printf(generator->text, " while (%s);\n", condition);
-}
-
-static const char *test_text(Generator *generator, const Item *item, const Node *test) {
-  const char *text = node_text(generator, item, test);
-  return node_without_implicit_casts(test)->kind == NODE_ASSIGN ? format(generator, "(%s)", text)
-                                                                : text;
-}
-
-static void emit_node(Generator *generator, const Item *item, const Node *node) {
-  Node *const *child = node->children;
-  switch (node->kind) {
-  case NODE_BLOCK:
-    open_block(generator);
-    emit_contents(generator, item, node);
-    close_brace(generator);
-    break;
-  case NODE_DECLARATIONS:
-    for (int i = 0; i < node->child_count; i++)
-      emit_node(generator, item, child[i]);
-    break;
-  case NODE_DECLARATION: {
-    const char *name = rename_variable(generator, node->variable);
-    emit_variable(generator, node->variable, name,
-                  child[0] ? node_text(generator, item, child[0]) : NULL);
-    break;
-  }
-  case NODE_IF:
-  case NODE_SWITCH:
-    open_brace(generator, "%s (%s)", node->kind == NODE_IF ? "if" : "switch",
-               test_text(generator, item, child[0]));
-    emit_contents(generator, item, child[1]);
-    if (node->kind == NODE_IF && child[2]) {
-      open_else(generator);
-      emit_contents(generator, item, child[2]);
-    }
-    close_brace(generator);
-    break;
-  case NODE_LOOP:
-    emit_source_loop(generator, item, node);
-    break;
-  case NODE_DO:
-    open_brace(generator, "do");
-    emit_contents(generator, item, child[0]);
-    end_do(generator, test_text(generator, item, child[1]));
-    break;
-  case NODE_CASE:
-    put_line(generator, child[0] ? "case %s:" : "default:%s", node_text(generator, item, child[0]));
-    emit_node(generator, item, child[1]);
-    break;
-  case NODE_BREAK:
-  case NODE_CONTINUE:
-    put_line(generator, node->kind == NODE_BREAK ? "break;" : "continue;");
-    break;
-  case NODE_EMPTY:
-    put_line(generator, ";");
-    break;
-  default:
-    mark_line(generator, node);
-    put_line(generator, "%s;", node_text(generator, item, node));
-  }
+  Context context = {.generator = generator, .item = item, .renamed = arena_table(generator->arena)};
+  return keep_text(generator, expression_text(node, substitute, &context));
 }
 
 static bool continues_outer_loop(const Node *node, const void *box) {
@@ -260,26 +228,28 @@ static bool continues_outer_loop(const Node *node, const void *box) {
   return !node_is_loop(node);
 }
 
+bool is_one_line(const Statement *statement) {
+  return !node_is_statement(statement->node) && !statement->local_copies->len &&
+         !statement->errors && !statement->plain_roots->len;
+}
+
 void emit_statement(Generator *generator, const Item *item) {
   const Statement *statement = item->piece->statement;
-  int indent = generator->indent;
-  mark_line(generator, statement->node);
+  Context context = {.generator = generator, .item = item, .renamed = arena_table(generator->arena)};
+  int indent = generator->writer.indent;
+  if (node_is_statement(statement->node))
+    mark_line(generator, statement->node);
   bool continues = node_find(statement->node, continues_outer_loop, statement->node);
-  if (continues)
-    open_brace(generator, "do");
-  else if (statement->local_copies->len || statement->node->kind == NODE_BLOCK)
-    open_block(generator);
-  for_each (LocalCopy, copy, statement->local_copies) {
-    const Variable *variable = copy->variable;
-    emit_variable(generator, variable, rename_variable(generator, variable),
-                  copy->initial.number || copy->initial.place
-                      ? value_text(generator, item, copy->initial, variable->type)
-                      : "0");
-  }
-  emit_contents(generator, item, statement->node);
-  if (continues)
-    end_do(generator, "0");
+  if (continues || statement->local_copies->len || statement->node->kind == NODE_BLOCK)
+    open_scope(generator, continues ? "do" : "");
+  for_each (LocalCopy, copy, statement->local_copies)
+    put_line(generator, "%s = %s;", declare_variable(copy->variable, statement->node, &context),
+             copy->initial.number || copy->initial.place
+                 ? value_text(generator, item, copy->initial, copy->variable->type)
+                 : "0");
+  emit_contents(&context, statement->node);
   close_to(generator, indent);
+  if (continues)
+    put_line(generator, "while (0);");
   note_errno(generator, item, true);
-  g_hash_table_remove_all(generator->renamed);
 }

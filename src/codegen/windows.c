@@ -65,7 +65,7 @@ static bool centre(Window *window, const Access *target) {
   return least < greatest && window->centre - least <= REACH && greatest - window->centre <= REACH;
 }
 
-static GPtrArray *find_windows(Generator *generator, const Item *item, int level, int iterator) {
+GPtrArray *find_windows(Generator *generator, const Item *item, int level, int iterator) {
   GPtrArray *rows = arena_list(generator->arena), *windows = arena_list(generator->arena);
   for_each (Access, access, item->piece->statement->accesses) {
     if (!may_slide(generator, item, access, iterator))
@@ -140,13 +140,15 @@ static void fill_window(Generator *generator, Item *item, Window *window, const 
                                          : window->here;
       put_line(generator, "const %s %s = %s;", window->vector, *name, value);
     }
-    item_add_alias(generator, item, read->access->node, format(generator, "%s[%s]", *name, lane));
+    Symbol *cell = arena_make(generator->arena, Symbol);
+    cell->name = format(generator, "%s[%s]", *name, lane);
+    item_add_alias(generator, item, read->access->node, cell);
   }
 }
 
-void emit_windows(Generator *generator, const Item *given, Scope inside, int iterator,
-                  const Chunk *chunk) {
-  GPtrArray *windows = find_windows(generator, given, chunk->level, iterator);
+void emit_windows(Generator *generator, const Ir *loop, const Chunk *chunk) {
+  const GPtrArray *windows = loop->windows;
+  const Item *given = item_at(loop_run(loop)->items, 0);
   if (!windows->len)
     return;
   const char *has_room =
@@ -161,7 +163,7 @@ void emit_windows(Generator *generator, const Item *given, Scope inside, int ite
   Item *item = item_copy(generator, given);
   for_each (Window, window, windows)
     fill_window(generator, item, window, chunk, lane);
-  emit_chunk(generator, item, inside, chunk, lane);
+  emit_chunk(generator, item, chunk, lane);
   for_each (Window, window, windows)
     put_line(generator, "%s = %s, %s = %s;", window->behind, window->here, window->here,
              window->ahead);

@@ -18,6 +18,7 @@ typedef struct {
   bool strict_aliasing;
   bool has_own_library;     /* `sin` and its like may be anybody's */
   bool has_other_targets;   /* a pragma or attribute may turn on more instructions */
+  bool has_own_options;     /* a pragma or attribute may make some functions round otherwise */
   bool tends_own_threads;   /* it relies on the state of OpenMP's threads, which ours would be */
   const char *foreign_flag; /* one under which libclang reads the file otherwise; or NULL */
   /* These are known only of preprocessed text. Elsewhere, generated code tests them. */
@@ -97,6 +98,9 @@ bool source_macro_shadows(const Source *source, const char *name);
 /* A name in `text`, which stands at `use`, that would mean something else at `place`; or NULL. */
 const char *source_unnameable(const Source *source, const char *text, const Node *use,
                               const Node *place);
+
+/* Whether the function's body, with its own variables renamed, would mean the same at `place`. */
+bool source_may_inline(const Source *source, const Function *function, const Node *place);
 
 /* Fails, with a suggestion, if the file defines no function of one of these names (NULL for none).
  */

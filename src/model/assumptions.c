@@ -120,7 +120,7 @@ void test_assumptions(Builder *builder) {
 const char *define(Builder *builder, const char *base, const char *type, const char *text,
                    const char *label) {
   const char *name = fresh_name(builder->scop->source, builder->scop->names, base);
-  add_preliminary(builder, (Preliminary){name, type, text, label});
+  add_preliminary(builder, (Preliminary){name, type, text, label, false});
   return name;
 }
 
@@ -150,6 +150,7 @@ isl_pw_aff *parameter(Builder *builder, const char *base, const char *text, cons
   isl_pw_aff *value = g_hash_table_lookup(builder->parameters, text);
   if (value)
     return value;
+  guint first_line = builder->scop->prologue->len;
   const char *name = define(builder, base, "const long ", text, label);
   isl_id *id = isl_id_alloc(builder->ctx, name, NULL);
   value =
@@ -159,6 +160,8 @@ isl_pw_aff *parameter(Builder *builder, const char *base, const char *text, cons
   if (is_wide)
     require(builder,
             arena_printf(builder->arena, "LW_IS_%s(%s)", is_signed ? "MODEST" : "SIZE", name));
+  for (guint i = first_line; i < builder->scop->prologue->len; i++)
+    ((Preliminary *)builder->scop->prologue->pdata[i])->is_of_parameter = true;
   isl_set *range = is_wide ? between(builder, value, -LARGEST_PARAMETER, LARGEST_PARAMETER)
                            : between(builder, value, type_minimum(type), type_maximum(type));
   builder->type_ranges = both(builder, builder->type_ranges, range);

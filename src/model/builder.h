@@ -82,6 +82,7 @@ typedef struct {
   GHashTable *updates;        /* Node -> Update */
   const Node *call;           /* the outermost call being looked into */
   GPtrArray *calls;           /* Node: it, and those within it that lead here */
+  Callee *callee;             /* the innermost of them, if it is printed inline */
   int calls_entered;
   bool header_has_effects;
   bool statement_writes_in_calls;

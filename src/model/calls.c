@@ -71,6 +71,32 @@ static bool is_opaque(const Node *node) {
   return node_without_implicit_casts(node)->kind == NODE_OPAQUE;
 }
 
+static bool weigh(const Node *node, const void *size) {
+  enum { TOO_MUCH = 1000 };
+  const PureFunction *pure = node->kind == NODE_CALL ? node->function->pure : NULL;
+  /* Inlining could let the compiler fold such a call, and round it otherwise. */
+  bool may_fold = pure && (pure->meaning == MEANS_OTHER || pure->meaning == MEANS_POWER);
+  *(int *)size += may_fold || node_repeats(node) ? TOO_MUCH : 1;
+  if (node->kind == NODE_CALL && node->function->body && *(int *)size < TOO_MUCH)
+    node_find(node->function->body, weigh, size);
+  return *(int *)size >= TOO_MUCH;
+}
+
+/* NULL if the call stays one. Compilers inline the smallest functions anyway. */
+static Callee *callee_new(Builder *builder, const Node *call) {
+  enum { SMALLEST = 40, LARGEST = 600 };
+  Callee *caller = builder->call ? builder->callee : builder->statement ? &builder->statement->own : NULL;
+  int size = 0;
+  node_find(call->function->body, weigh, &size);
+  if (!caller || builder->is_dry_run || size < SMALLEST || size > LARGEST ||
+      !source_may_inline(builder->scop->source, call->function, builder->scop->first))
+    return NULL;
+  Callee *callee = arena_make(builder->arena, Callee);
+  *callee = (Callee){arena_table(builder->arena), arena_table(builder->arena)};
+  g_hash_table_insert(caller->callees, (void *)call, callee);
+  return callee;
+}
+
 Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
   const Function *function = node->function;
   if (function->is_library)
@@ -86,6 +112,7 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
       arguments[i] = evaluate(builder, node->children[i], true);
 
   Builder outer = *builder;
+  builder->callee = callee_new(builder, node);
   builder->call = outer.call ? outer.call : node;
   g_ptr_array_add(builder->calls, (void *)node);
   for_each (Variable, variable, function->variables)
@@ -107,6 +134,7 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
   }
   g_ptr_array_remove_index(builder->calls, builder->calls->len - 1);
   builder->call = outer.call;
+  builder->callee = outer.callee;
   /* A string is an obstacle, but what the function does with it makes the better reason. */
   for (int i = 0; i < node->child_count; i++)
     if (is_opaque(node->children[i]))

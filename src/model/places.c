@@ -229,6 +229,9 @@ Array *record_access(Builder *builder, const Node *node, const Place *place, boo
   if (!statement)
     return array;
   g_ptr_array_add(statement->accesses, access);
+  if (builder->callee && !statement->is_box && place->step_count &&
+      value_is_known((Value){NULL, place}) && !node_has_side_effects(node))
+    g_hash_table_insert(builder->callee->places, (void *)node, (void *)access->place);
   if (is_write && !place->step_count)
     g_hash_table_add(builder->written_so_far, array);
   if (access->is_bound) {

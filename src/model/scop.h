@@ -131,6 +131,12 @@ typedef struct {
   Value initial;
 } LocalCopy;
 
+/* What is known of one call to a function of the user's that is printed inline. */
+typedef struct {
+  GHashTable *places;  /* Node -> Place */
+  GHashTable *callees; /* Node -> Callee, for the calls in it */
+} Callee;
+
 struct Loop {
   const Node *node;
   const char *name;
@@ -149,6 +155,8 @@ struct Statement {
   GPtrArray *accesses;
   GHashTable *bindings;    /* Node -> Binding */
   GPtrArray *local_copies; /* LocalCopy */
+  Callee own;              /* has only `callees` */
+  bool has_own_objects;    /* it or a function that it calls declares more than scalars */
   bool is_box;             /* has control flow of its own that depends on data */
   bool is_copy_back;       /* not in the source: stores a temporary's last value */
   bool is_shared;          /* among threads, by the user's own `omp for` */
@@ -176,6 +184,7 @@ typedef struct {
   const char *type;
   const char *text;
   const char *label; /* of a definition, as the user spells it */
+  bool is_of_parameter; /* it defines one, or limits its size */
 } Preliminary;
 
 /* What the region leaves in an integer or pointer variable that is read later. */

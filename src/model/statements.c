@@ -24,6 +24,7 @@ Statement *statement_new(Scop *scop, const Node *node) {
   statement->node = node;
   statement->accesses = arena_list(scop->arena);
   statement->bindings = arena_table(scop->arena);
+  statement->own.callees = arena_table(scop->arena);
   statement->plain_roots = arena_list(scop->arena);
   statement->local_copies = arena_list(scop->arena);
   return statement;

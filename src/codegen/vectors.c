@@ -1,4 +1,4 @@
-/* A vector loop that only overwrites cells may run an iteration twice. It then goes by whole
+/* Vector loops. One that only overwrites cells may run an iteration twice. It then goes by whole
    vectors that are aligned with its target, the first and last moved inwards to fit. That spares a
    stencil its scalar ends, and most of the loads that would straddle two cache lines. */
 #include "codegen/generator.h"
@@ -16,12 +16,11 @@ static int stepping_iterator(const Item *item, int level) {
   return found;
 }
 
-static bool may_repeat(const Item *item, int iterator, Scope inside) {
+static bool may_repeat(const Item *item, int iterator) {
   const Statement *statement = item->piece->statement;
   const Access *target = statement_target(statement);
   if (!target || !target->is_bound || !target->is_certain || iterator < 0 ||
-      item->depth > inside.level || statement->has_calls ||
-      !proven(isl_set_is_subset(inside.known, item->points)) ||
+      item->guard || statement->has_calls ||
       access_stride(target, iterator) != STRIDE_UNIT || target->array->is_temporary ||
       !type_is_arithmetic(target->place->type) || target->place->type->bytes > 8)
     return false;
@@ -35,6 +34,48 @@ static bool may_repeat(const Item *item, int iterator, Scope inside) {
   return streams >= FEWEST_STREAMS;
 }
 
+/* Arrays and structures of an iteration's own, which clang would let its lanes share. */
+static bool has_private_memory(Generator *generator, const Ir *run) {
+  for_each (Item, item, run->items) {
+    const Statement *statement = item->piece->statement;
+    if (statement->has_own_objects || statement->errors)
+      return true;
+    for_each (Access, access, statement->accesses) {
+      const Buffer *buffer = plan_buffer(generator->plan, access->array);
+      if (buffer && buffer->side_count && buffer->level >= run->scope.level)
+        return true;
+    }
+  }
+  return false;
+}
+
+void vectorize(Generator *generator, Ir *node) {
+  const Ir *run = loop_run(node);
+  if (!node->vector || !run)
+    return;
+  node->vector = has_private_memory(generator, run) ? VECTOR_PRIVATE : VECTOR_SIMPLE;
+  for_each (Register, held, node->registers)
+    node->vector = held->is_written ? VECTOR_NONE : node->vector;
+  if (has_strided_alias(generator, run->items, run->scope))
+    node->vector = VECTOR_NONE;
+  const Item *item = item_at(run->items, 0);
+  int level = node->range.level, iterator = stepping_iterator(item, level);
+  node->is_chunked = node->vector && !node->reductions->len && run->items->len == 1 &&
+                     may_repeat(item, iterator) && !counter_falls(item, level);
+  if (node->is_chunked)
+    node->windows = find_windows(generator, item, level, iterator);
+}
+
+/* Compilers reorder integer updates unasked, and far more cheaply than for an OpenMP clause. */
+const char *vector_pragma(Generator *generator, const Ir *loop) {
+  for_each (Register, held, loop->reductions)
+    if (held->access->place->type->kind != TYPE_INTEGER)
+      return format(generator, "LW_GCC_SIMD(%s)", reduction_clauses(generator, loop) + 1);
+  if (loop->reductions->len)
+    return "LW_APART";
+  return loop->vector == VECTOR_SIMPLE ? "LW_SIMD" : "LW_GCC_SIMD()";
+}
+
 const char *chunk_cell_text(Generator *generator, const Item *item, const Access *access,
                             const Chunk *chunk, const char *position) {
   const char *counter = generator->names[chunk->level];
@@ -44,28 +85,19 @@ const char *chunk_cell_text(Generator *generator, const Item *item, const Access
   return cell;
 }
 
-void emit_chunk(Generator *generator, Item *item, Scope inside, const Chunk *chunk,
-                const char *lane) {
-  GPtrArray *items = arena_list(generator->arena);
-  g_ptr_array_add(items, item);
-  put_line(generator, "LW_SIMD()");
-  open_brace(generator, "for (long %s = 0; %s < %s; %s++)", lane, lane, chunk->lanes, lane);
+void emit_chunk(Generator *generator, const Item *item, const Chunk *chunk, const char *lane) {
+  open_brace(generator, "LW_SIMD for (long %s = 0; %s < %s; %s++)", lane, lane, chunk->lanes, lane);
   put_line(generator, "const long %s = %s + %s;", generator->names[chunk->level], chunk->start,
            lane);
-  emit_body(generator, items, inside);
+  emit_statement(generator, item);
   close_brace(generator);
 }
 
 /* Opens an `if` for loops long enough, and leaves its `else` open for the plain loop. */
-void emit_chunks(Generator *generator, const GPtrArray *items, Scope inside, const Range *range) {
-  if (generator->names[range->level][0] == '-' || items->len != 1)
-    return;
-  Item *item = item_at(items, 0);
-  int iterator = stepping_iterator(item, range->level);
-  if (!may_repeat(item, iterator, inside))
-    return;
+void emit_chunks(Generator *generator, const Ir *loop) {
+  const Item *item = item_at(loop_run(loop)->items, 0);
+  const Range *range = &loop->range;
   const Access *target = statement_target(item->piece->statement);
-  open_block(generator);
   Chunk chunk = {.level = range->level,
                  .lanes = format(generator, "LW_LANES(%ld)", target->place->type->bytes)};
   chunk.first = declare(generator, "first");
@@ -77,11 +109,11 @@ void emit_chunks(Generator *generator, const GPtrArray *items, Scope inside, con
   open_brace(generator, "for (long %s = %s - LW_LANE_OF(%s); %s < %s; %s += %s)", aligned,
              chunk.first, chunk_cell_text(generator, item, target, &chunk, chunk.first), aligned,
              chunk.end, aligned, chunk.lanes);
-  emit_windows(generator, item, inside, iterator, &chunk);
+  emit_windows(generator, loop, &chunk);
   chunk.start = declare(generator, "start");
   put_line(generator, "const long %s = LW_MAX(%s, LW_MIN(%s, %s - %s));", chunk.start, chunk.first,
            aligned, chunk.end, chunk.lanes);
-  emit_chunk(generator, item, inside, &chunk, declare(generator, "lane"));
+  emit_chunk(generator, item, &chunk, declare(generator, "lane"));
   close_brace(generator);
   open_else(generator);
 }

@@ -1,0 +1,58 @@
+/* Braces, and the names that are in scope. */
+#include "codegen/generator.h"
+
+const char *keep_text(Generator *generator, char *text) {
+  return arena_keep(generator->arena, text, g_free);
+}
+
+/* Source to keep has lines of its own. */
+void mark_line(Generator *generator, const Node *node) {
+  const Source *source = generator->scop->source;
+  if (source->is_preprocessed)
+    put_line(generator, "#line %u", source_position(source, node->start).line);
+}
+
+static void forget_names(Generator *generator) {
+  GPtrArray *declared = generator->declared;
+  for (void *name; (name = g_ptr_array_steal_index(declared, declared->len - 1));)
+    g_hash_table_remove(generator->taken, name);
+}
+
+void open_scope(Generator *generator, const char *head) {
+  writer_open(&generator->writer, head);
+  g_ptr_array_add(generator->declared, NULL);
+}
+
+void open_else(Generator *generator) {
+  forget_names(generator);
+  generator->writer.indent--;
+  open_scope(generator, "} else");
+}
+
+void close_brace(Generator *generator) {
+  forget_names(generator);
+  writer_close(&generator->writer, "");
+}
+
+void close_to(Generator *generator, int indent) {
+  while (generator->writer.indent > indent)
+    close_brace(generator);
+}
+
+const char *declare(Generator *generator, const char *base) {
+  const char *name = fresh_name(generator->scop->source, generator->taken, base);
+  g_ptr_array_add(generator->declared, (char *)name);
+  return name;
+}
+
+void undeclare(Generator *generator, const char *name) {
+  if (g_ptr_array_remove(generator->declared, (char *)name))
+    g_hash_table_remove(generator->taken, name);
+}
+
+const char *joined(Generator *generator, const GPtrArray *texts, const char *separator) {
+  GString *text = g_string_new(NULL);
+  for_each (const char, part, texts)
+    g_string_append_printf(text, "%s%s", part_index ? separator : "", part);
+  return keep_text(generator, g_string_free(text, FALSE));
+}
