@@ -93,18 +93,26 @@
 #define LW_SCALAR(value)
 #endif
 
+#if defined __clang__
+#define LW_GCC_SIMD(...)
+#elif defined _OPENMP
+#define LW_GCC_SIMD(...) LW_PRAGMA(omp simd __VA_ARGS__)
+#else
+#define LW_GCC_SIMD(...) _Pragma("GCC ivdep")
+#endif
+
+/* A loop that clang cannot vectorize is no fault. Only a pragma for the whole file can say so, and
+   older versions do not heed even that within threads. */
+#if defined __clang__ && __clang_major__ >= 19
+#define LW_SIMD _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define LW_SIMD LW_GCC_SIMD()
+#endif
+
 #ifdef __clang__
 #define LW_APART
 #else
 #define LW_APART _Pragma("GCC ivdep")
-#endif
-
-#if defined __clang__
-#define LW_SIMD(...)
-#elif defined _OPENMP
-#define LW_SIMD(...) LW_PRAGMA(omp simd __VA_ARGS__)
-#else
-#define LW_SIMD(...) _Pragma("GCC ivdep")
 #endif
 
 #define LW_WHOLE_LINES(bytes) (((long)LW_MAX(bytes, 0) + 63) / 64 * 64)

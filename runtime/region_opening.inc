@@ -3,6 +3,7 @@
     (defined __x86_64__ || defined __aarch64__) && __SIZEOF_LONG__ == 8 && !defined __ANDROID__
 /* Generated code is not written to anybody's rules of style, and its tiles may outgrow an array. */
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed"
 #define LW_QUIET _Pragma("GCC diagnostic push") _Pragma("clang diagnostic ignored \"-Weverything\"")
 #else
 #define LW_QUOTED(text) #text
@@ -21,5 +22,6 @@
   LW_IGNORE("-Wstrict-aliasing") LW_IGNORE("-Wstrict-overflow") LW_IGNORE("-Wswitch-default") \
   LW_IGNORE("-Wtautological-compare") LW_IGNORE("-Wtype-limits") LW_IGNORE("-Wunsuffixed-float-constants") \
   LW_IGNORE("-Wunused-function") LW_IGNORE("-Wunused-macros") LW_IGNORE("-Wunused-variable") \
+  LW_IGNORE("-Wunused-but-set-variable") LW_IGNORE("-Wmisleading-indentation") LW_IGNORE("-Wmultistatement-macros") \
   LW_IGNORE("-Wvector-operation-performance")
 #endif

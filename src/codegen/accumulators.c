@@ -116,8 +116,8 @@ void emit_reduction(Generator *generator, const Ir *node) {
       put_line(generator, "  %s = %s;", cell, held->symbol.name);
     } else if (is_extremum(access)) {
       char beats = access->update == UPDATE_MIN ? '<' : '>';
-      put_line(generator, "if (%s %c %s && %s %c %s)", held->symbol.name, beats, identity, held->symbol.name,
-               beats, cell);
+      put_line(generator, "if (%s %c %s && %s %c %s)", held->symbol.name, beats, identity,
+               held->symbol.name, beats, cell);
       put_line(generator, "  %s = %s;", cell, held->symbol.name);
     } else {
       put_line(generator, "if (%s != %s)", held->symbol.name, identity);

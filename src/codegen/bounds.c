@@ -114,13 +114,14 @@ static void drop_needless_sides(Generator *generator, GPtrArray *sides, isl_set 
 }
 
 static isl_set *hull_of(Generator *generator, const GPtrArray *sides) {
-  return isl_set_from_basic_set(isl_set_unshifted_simple_hull(isl_set_copy(union_of_sides(generator, sides))));
+  return isl_set_from_basic_set(
+      isl_set_unshifted_simple_hull(isl_set_copy(union_of_sides(generator, sides))));
 }
 
 /* NULL if the range is known to have a value. */
 isl_set *range_guard(Generator *generator, const Range *range, isl_set *known) {
-  g_autoptr(isl_set) values =
-      isl_set_copy(both_sets(generator, union_of_sides(generator, range->lower), union_of_sides(generator, range->upper)));
+  g_autoptr(isl_set) values = isl_set_copy(both_sets(
+      generator, union_of_sides(generator, range->lower), union_of_sides(generator, range->upper)));
   values = isl_set_project_out(values, isl_dim_set, range->level, 1);
   values = isl_set_insert_dims(values, isl_dim_set, range->level, 1);
   return guard_of(generator, values, known);

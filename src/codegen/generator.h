@@ -84,7 +84,8 @@ const char *range_header(Generator *generator, const Range *range, const char *s
                          const char *last, int step);
 
 /* lowering.c. Each appends to `block`, a list of Ir. */
-Ir *ir_add(Generator *generator, GPtrArray *block, IrKind kind, const GPtrArray *items, Scope scope);
+Ir *ir_add(Generator *generator, GPtrArray *block, IrKind kind, const GPtrArray *items,
+           Scope scope);
 Scope scope_inside(Generator *generator, Scope scope, const Range *range);
 void lower_body(Generator *generator, GPtrArray *block, const GPtrArray *all, Scope scope);
 bool lower_single_iteration(Generator *generator, GPtrArray *block, const GPtrArray *items,

@@ -47,9 +47,9 @@ static void test_pairs(Generator *generator, GPtrArray *tests) {
   }
   for_each (OverlapTest, test, generator->scop->overlap_tests)
     if (!test->first->table_depth && !test->second->table_depth)
-      require(tests,
-              format(generator, "!LW_OVERLAP(%s, %s)", (char *)g_hash_table_lookup(names, test->first),
-                     (char *)g_hash_table_lookup(names, test->second)));
+      require(tests, format(generator, "!LW_OVERLAP(%s, %s)",
+                            (char *)g_hash_table_lookup(names, test->first),
+                            (char *)g_hash_table_lookup(names, test->second)));
 }
 
 static const char *row_count_text(Generator *generator, const GPtrArray *spans) {

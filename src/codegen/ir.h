@@ -55,7 +55,8 @@ typedef struct {
   guint first, last; /* the items of a run that use it */
   bool is_written;
   bool needs_load;
-  const Item *next; /* if the cell moves with its loop: the same item, one iteration later */
+  const Item *feeder; /* if the cell moves with its loop: what writes the next iteration's, */
+  const Access *feed; /* and how */
 } Register;
 
 typedef enum {

@@ -107,7 +107,7 @@ static const char *panel_start(Emitter *emitter, const char *step) {
 
 static void pack_lanes(Emitter *emitter, const char *step, const char *count, bool repeats_last) {
   Generator *generator = emitter->kernel.generator;
-  put_line(generator, "LW_GCC_SIMD()");
+  put_line(generator, "LW_SIMD");
   const char *lane = open_count(generator, "lane", count);
   define_counter(emitter, emitter->column,
                  repeats_last ? emitter->last_column : plus(generator, emitter->panel, lane));
@@ -145,7 +145,7 @@ static void pack_rows(Emitter *emitter) {
   define_counter(
       emitter, emitter->row,
       format(generator, "LW_MIN(%s + %s, %s)", emitter->first_row, row, emitter->last_row));
-  put_line(generator, "LW_GCC_SIMD()");
+  put_line(generator, "LW_SIMD");
   const char *step = open_steps(emitter);
   emit_packing(emitter, false, format(generator, "[%s][%s]", row, step));
   close_count(generator, step);
@@ -201,7 +201,7 @@ static void open_cells(Emitter *emitter, bool in_lanes, const char **row, const 
                                   format(generator, "LW_MIN(%s, %s - %s + 1)", emitter->width,
                                          emitter->last_column, emitter->panel));
   if (in_lanes)
-    put_line(generator, "LW_GCC_SIMD()");
+    put_line(generator, "LW_SIMD");
   *lane = open_count(generator, "lane", lanes);
   define_counter(emitter, emitter->row, plus(generator, emitter->first_row, *row));
   define_counter(emitter, emitter->column, plus(generator, emitter->panel, *lane));

@@ -2,7 +2,8 @@
 #include "codegen/generator.h"
 #include <isl/stride_info.h>
 
-Ir *ir_add(Generator *generator, GPtrArray *block, IrKind kind, const GPtrArray *items, Scope scope) {
+Ir *ir_add(Generator *generator, GPtrArray *block, IrKind kind, const GPtrArray *items,
+           Scope scope) {
   Arena *arena = generator->arena;
   Ir *node = arena_make(arena, Ir);
   *node = (Ir){.kind = kind,
@@ -152,7 +153,8 @@ static int collapsed_count(Generator *generator, const GPtrArray *items, int lev
   return count;
 }
 
-static void lower_team(Generator *generator, GPtrArray *block, const GPtrArray *items, Scope scope) {
+static void lower_team(Generator *generator, GPtrArray *block, const GPtrArray *items,
+                       Scope scope) {
   GPtrArray *reductions = arena_list(generator->arena);
   block = lower_reductions(generator, block, &items, scope, reductions);
   Ir *team = ir_add(generator, block, IR_TEAM, items, scope), *outer = team;
@@ -162,7 +164,8 @@ static void lower_team(Generator *generator, GPtrArray *block, const GPtrArray *
   inside.is_threaded = true;
   for (int level = scope.level;; level++) {
     Ir *loop = ir_add(generator, outer->body, IR_LOOP, items, inside);
-    isl_set *box = set_without_levels(generator, items_points(generator, items), scope.level, level);
+    isl_set *box =
+        set_without_levels(generator, items_points(generator, items), scope.level, level);
     loop->range = range_of(generator, box, scope.known, level);
     if (level == scope.level + team->collapsed - 1) {
       lower_iterations(generator, loop, inside);
@@ -239,7 +242,8 @@ static const GPtrArray *without_gaps(Generator *generator, const GPtrArray *item
   return items_substituted(generator, items, level, own(generator, isl_aff, value));
 }
 
-static void lower_loop(Generator *generator, GPtrArray *block, const GPtrArray *items, Scope scope) {
+static void lower_loop(Generator *generator, GPtrArray *block, const GPtrArray *items,
+                       Scope scope) {
   const PlanLoop *loop = items_loop(items, scope.level);
   if (!loop->is_kernel && lower_single_iteration(generator, block, items, scope))
     return;

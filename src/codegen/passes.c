@@ -16,7 +16,8 @@ static void visit(Generator *generator, const GPtrArray *block, Pass *pass) {
   }
 }
 
-GPtrArray *ir_of_items(Generator *generator, const GPtrArray *items, Scope scope, const char *last) {
+GPtrArray *ir_of_items(Generator *generator, const GPtrArray *items, Scope scope,
+                       const char *last) {
   GPtrArray *block = arena_list(generator->arena);
   lower_body(generator, block, items_unrolled(generator, items, 0), scope);
   for (gsize i = 1; loop_passes[i] && g_strcmp0(loop_passes[i - 1], last) != 0; i++)

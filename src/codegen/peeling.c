@@ -77,7 +77,8 @@ static bool have_one_range(const GPtrArray *items) {
 
 void lower_innermost_loop(Generator *generator, GPtrArray *block, const GPtrArray *items,
                           Scope scope) {
-  GPtrArray *reductions = items_loop(items, scope.level)->is_vector ? arena_list(generator->arena) : NULL;
+  GPtrArray *reductions =
+      items_loop(items, scope.level)->is_vector ? arena_list(generator->arena) : NULL;
   if (reductions)
     block = lower_reductions(generator, block, &items, scope, reductions);
   isl_set *core = have_one_range(items) ? NULL : find_core(generator, items, scope);
@@ -108,7 +109,7 @@ void lower_innermost_loop(Generator *generator, GPtrArray *block, const GPtrArra
   isl_set *tail = isl_set_subtract(isl_set_copy(both_sets(generator, from_start, applies)),
                                    isl_set_copy(middle));
   lower_stretch(generator, block, items_cut_to(generator, items, head, inside), inside, NULL);
-  lower_stretch(generator, block, items_cut_to(generator, items, isl_set_copy(middle), inside), inside,
-               reductions);
+  lower_stretch(generator, block, items_cut_to(generator, items, isl_set_copy(middle), inside),
+                inside, reductions);
   lower_stretch(generator, block, items_cut_to(generator, items, tail, inside), inside, NULL);
 }

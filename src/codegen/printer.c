@@ -9,7 +9,8 @@ const char *name_counter(Generator *generator, const Item *item, int level) {
   return name;
 }
 
-/* For a profiler: what follows belongs to the item's loop at this level, or to none if that is -1. */
+/* For a profiler: what follows belongs to the item's loop at this level, or to none if that is -1.
+ */
 static void mark_loop(Generator *generator, const Item *item, int level) {
   const LoopLines *lines = generator->loop_lines;
   if (!lines)
@@ -28,7 +29,7 @@ static void load_register(Generator *generator, Register *held) {
   held->symbol.name = declare(generator, held->access->array->name);
   g_autofree char *declarator = declarator_text(held->access->place->type, held->symbol.name);
   if (held->needs_load)
-    put_line(generator, "%s%s = %s;", held->is_written || held->next ? "" : "const ", declarator,
+    put_line(generator, "%s%s = %s;", held->is_written || held->feed ? "" : "const ", declarator,
              access_text(generator, held->item, held->access));
   else
     put_line(generator, "%s;", declarator);
@@ -120,9 +121,9 @@ static void emit_iterations(Generator *generator, const Ir *loop, const char *he
   open_scope(generator, header);
   emit_block(generator, loop->body);
   for_each (Register, held, loop->registers)
-    if (held->next)
+    if (held->feed)
       put_line(generator, "%s = %s;", held->symbol.name,
-               access_text(generator, held->next, held->access));
+               access_text(generator, held->feeder, held->feed));
   keep_chains_scalar(generator, loop->registers);
   close_brace(generator);
 }
@@ -133,10 +134,11 @@ static void emit_loop(Generator *generator, const Ir *loop) {
   const char *name = name_counter(generator, item_at(loop->items, 0), level);
   const char *counter = generator->names[level];
   for_each (Register, held, loop->registers) {
-    if (held->next)
+    if (held->feed)
       generator->names[level] =
-          format(generator, "%s(%s)", counter == name ? "" : "-",
-                 bound_text(generator, &loop->range, false, 0));
+          format(generator, "%s%s", counter == name ? "" : "-",
+                 keep_text(generator,
+                           as_operand(g_strdup(bound_text(generator, &loop->range, false, 0)))));
     load_register(generator, held);
     generator->names[level] = counter;
   }
@@ -150,7 +152,8 @@ static void emit_loop(Generator *generator, const Ir *loop) {
   const char *start = loop->is_remainder ? group + (group[0] == '-') : NULL;
   const char *header = range_header(generator, &loop->range, start, last, loop->step);
   emit_iterations(generator, loop,
-                  loop->vector ? format(generator, "%s %s", vector_pragma(generator, loop), header) : header);
+                  loop->vector ? format(generator, "%s %s", vector_pragma(generator, loop), header)
+                               : header);
   close_to(generator, outside);
   for_each (Register, held, loop->registers)
     if (held->is_written)

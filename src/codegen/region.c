@@ -22,8 +22,7 @@ static Generator generator_new(Arena *arena, const Plan *plan) {
                          .taken = arena_table(arena),
                          .declared = arena_list(arena),
                          .buffers = arena_table(arena),
-                         .slots = arena_list(arena),
-                         .renamed = arena_table(arena)};
+                         .slots = arena_list(arena)};
   GHashTableIter names;
   g_hash_table_iter_init(&names, scop->names);
   for (void *name; g_hash_table_iter_next(&names, &name, NULL);)
@@ -81,20 +80,29 @@ static const char *last_tests(Generator *generator, const Arithmetic *arithmetic
                 generator->has_team || generator->thread_share ? " && LW_HAS_OPENMP" : "");
 }
 
+static Scope outermost_scope(Generator *generator) {
+  isl_set *known = isl_set_intersect_params(isl_set_universe(isl_space_copy(generator->space)),
+                                            isl_set_copy(generator->scop->context));
+  known = isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(known)));
+  return (Scope){.known = own(generator, isl_set, known)};
+}
+
+static GString *loops_text(Generator *generator, const GPtrArray *items, const char *last_pass) {
+  GPtrArray *block = ir_of_items(generator, items, outermost_scope(generator), last_pass);
+  allocate_buffers(generator);
+  effects_begin(generator);
+  GString *text = new_text(generator);
+  emit_block(generator, block);
+  return text;
+}
+
 /* The contents of `do { ... } while (0)`. The loops come first, as they decide what is needed. */
 static const char *attempt_text(Generator *generator, const char *done, Arithmetic *arithmetic) {
   const Scop *scop = generator->scop;
-  isl_set *known = isl_set_intersect_params(isl_set_universe(isl_space_copy(generator->space)),
-                                            isl_set_copy(scop->context));
-  known = isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(known)));
-  Scope scope = {.known = own(generator, isl_set, known)};
   GPtrArray *items = items_of_plan(generator);
   if (generator->has_failed)
     return "";
-  allocate_buffers(generator);
-  effects_begin(generator);
-  GString *loops = new_text(generator);
-  emit_body(generator, items_unrolled(generator, items, 0), scope);
+  GString *loops = loops_text(generator, items, NULL);
   mark_line(generator, scop->first);
   effects_exit(generator);
   emit_final_values(generator);
@@ -112,7 +120,7 @@ static const char *attempt_text(Generator *generator, const char *done, Arithmet
   put_line(generator, "%s = 1;", done);
   GString *guards = new_text(generator);
   *arithmetic = arithmetic_of(generator);
-  emit_guards(generator, items, scope, last_tests(generator, arithmetic), setup->str);
+  emit_guards(generator, items, outermost_scope(generator), last_tests(generator, arithmetic));
   return g_string_append(guards, setup->str)->str;
 }
 
@@ -167,7 +175,21 @@ static bool has_reserved_name(const Scop *scop) {
   }
 }
 
+char *region_listing(const Plan *plan, const char *pass) {
+  g_autoptr(Arena) arena = arena_new();
+  budget_start(plan->scop->ctx, GENERATION_BUDGET);
+  g_autoptr(Plan) stored = plan_with_storage(plan);
+  Generator generator = generator_new(arena, stored ? stored : plan);
+  const GString *text = stored ? loops_text(&generator, items_of_plan(&generator), pass) : NULL;
+  return g_strdup(budget_end(plan->scop->ctx) && text ? text->str : "");
+}
+
 Patch *region_patch(const Plan *plan, const char *description, const char **reason) {
+  return region_patch_with_lines(plan, description, NULL, reason);
+}
+
+Patch *region_patch_with_lines(const Plan *plan, const char *description, const LoopLines *lines,
+                               const char **reason) {
   const Scop *scop = plan->scop;
   const Source *source = scop->source;
   if (has_reserved_name(scop)) {
@@ -179,6 +201,7 @@ Patch *region_patch(const Plan *plan, const char *description, const char **reas
   g_autoptr(Plan) stored = plan_with_storage(plan);
   Generator state = generator_new(arena, stored ? stored : plan), *generator = &state;
   generator->has_failed = !stored;
+  generator->loop_lines = lines;
   Arithmetic arithmetic = arithmetic_of(generator);
   const char *opening = arithmetic.refusal ? NULL : opening_text(generator, &arithmetic);
   if (!budget_end(scop->ctx) || generator->has_failed) {

@@ -1,5 +1,6 @@
 /* Scalar replacement: of the cells that a run of statements uses twice, that stay fixed through a
-   loop, or that one iteration leaves for the next. The C compiler cannot, since it does not know that the arrays are apart. */
+   loop, or that one iteration leaves for the next. The C compiler cannot, since it does not know
+   that the arrays are apart. */
 #include "codegen/generator.h"
 
 enum { MAX_USES = 600 };
@@ -135,21 +136,22 @@ static Register *try_carried(Generator *generator, const Use *lead, const GPtrAr
                              Scope scope) {
   const Item *next = item_shifted(generator, lead->item, scope.level - 1, 1);
   Use ahead = {.access = lead->access, .cell = item_cell(generator, next, lead->access)};
-  bool is_fed = false;
+  const Use *feed = NULL;
   for_each (Use, write, uses) {
     if (!write->access->is_write || write->access->array != lead->access->array)
       continue;
     if (may_meet(lead, write, scope))
       return NULL;
-    is_fed |= write->is_certain && share_cell(&ahead, write);
+    feed = write->is_certain && share_cell(&ahead, write) ? write : feed;
   }
-  if (!is_fed || !lead->is_certain)
+  if (!feed || !lead->is_certain)
     return NULL;
   Register *held = arena_make(generator->arena, Register);
   *held = (Register){.item = item_copy(generator, lead->item),
                      .access = lead->access,
                      .needs_load = true,
-                     .next = next};
+                     .feeder = feed->item,
+                     .feed = feed->access};
   for_each (Use, use, uses)
     if (share_cell(lead, use)) {
       use->is_placed = true;
@@ -190,7 +192,8 @@ void replace_scalars(Generator *generator, Ir *node) {
   if (!loop_run(node) || node->registers->len)
     return;
   find_registers(generator, loop_run(node), node, node->registers);
-  isl_set *runs = node->registers->len ? range_guard(generator, &node->range, node->scope.known) : NULL;
+  isl_set *runs =
+      node->registers->len ? range_guard(generator, &node->range, node->scope.known) : NULL;
   if (!runs)
     return;
   GPtrArray *apart = arena_list(generator->arena);

@@ -47,7 +47,8 @@ static const char *number_text(Generator *generator, const Item *item, const Pol
     else if (is_literal(coefficient, &value) && value == 1)
       g_ptr_array_add(terms, (char *)factors);
     else
-      g_ptr_array_add(terms, (char *)format(generator, "%s * %s", operand(generator, text), factors));
+      g_ptr_array_add(terms,
+                      (char *)format(generator, "%s * %s", operand(generator, text), factors));
   }
   if (!terms->len)
     return plain ? plain : "0";
@@ -73,7 +74,8 @@ const char *value_text(Generator *generator, const Item *item, Value value, cons
     return format(generator, "&%s", place_text(generator, item, value.place));
   const char *text = number_text(generator, item, value.number);
   const struct Term *term = value.number->count == 1 ? value.number->terms : NULL;
-  isl_pw_aff *sole = term && !term->monomial.count ? function_here(generator, item, term->coefficient) : NULL;
+  isl_pw_aff *sole =
+      term && !term->monomial.count ? function_here(generator, item, term->coefficient) : NULL;
   long literal;
   bool is_int = sole && is_literal(sole, &literal) && ABS(literal) <= G_MAXINT;
   bool is_long = isl_pw_aff_n_piece(sole) == 1 && !proven(isl_pw_aff_is_cst(sole));
@@ -125,10 +127,34 @@ static const char *declare_variable(const Variable *variable, const Node *where 
   return keep_text(context->generator, declarator_text(variable->type, name));
 }
 
+static bool is_needed(const Context *context, const Variable *variable, const Node *initial);
+
+static bool is_printed_use(const Context *context, const Node *node, const Variable *variable) {
+  if (!node || g_hash_table_contains(context->callee->places, node))
+    return false;
+  bool is_used = node->kind == NODE_VARIABLE && node->variable == variable;
+  for (int i = 0; i < node->child_count && !is_used; i++)
+    is_used = is_printed_use(context, node->children[i], variable);
+  return is_used && (node->kind != NODE_DECLARATION || node->variable == variable ||
+                     is_needed(context, node->variable, node->children[0]));
+}
+
+static bool may_raise(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->type->kind == TYPE_FLOATING || node->type->kind == TYPE_COMPLEX;
+}
+
+/* False for a variable of an inlined function that only went into subscripts. */
+static bool is_needed(const Context *context, const Variable *variable, const Node *initial) {
+  return (initial && (node_has_side_effects(initial) || node_find(initial, may_raise, NULL))) ||
+         is_printed_use(context, variable->owner->body, variable);
+}
+
 static bool intercept(const Node *node, void *data) {
   const Context *context = data;
   if (!node_is_statement(node) && !context->callee)
     mark_line(context->generator, node);
+  if (node->kind == NODE_DECLARATION && context->callee)
+    return !is_needed(context, node->variable, node->children[0]);
   if (node->kind != NODE_RETURN)
     return false;
   g_autofree char *value =
@@ -162,6 +188,8 @@ static char *inlined_text(const Node *call, const Callee *callee, Context *calle
   if (node_find(function->body, returns_early, function->body))
     put_line(generator, "__label__ %s;", context.end = declare(generator, "end"));
   for_each (Variable, parameter, function->parameters) {
+    if (!is_needed(&context, parameter, call->children[parameter_index]))
+      continue;
     g_autofree char *argument = operand_text(call->children[parameter_index], substitute, caller);
     put_line(generator, "%s = %s;", declare_variable(parameter, call, &context), argument);
   }
@@ -216,7 +244,8 @@ static char *substitute(const Node *node, void *data) {
 }
 
 const char *node_text(Generator *generator, const Item *item, const Node *node) {
-  Context context = {.generator = generator, .item = item, .renamed = arena_table(generator->arena)};
+  Context context = {
+      .generator = generator, .item = item, .renamed = arena_table(generator->arena)};
   return keep_text(generator, expression_text(node, substitute, &context));
 }
 
@@ -235,7 +264,8 @@ bool is_one_line(const Statement *statement) {
 
 void emit_statement(Generator *generator, const Item *item) {
   const Statement *statement = item->piece->statement;
-  Context context = {.generator = generator, .item = item, .renamed = arena_table(generator->arena)};
+  Context context = {
+      .generator = generator, .item = item, .renamed = arena_table(generator->arena)};
   int indent = generator->writer.indent;
   if (node_is_statement(statement->node))
     mark_line(generator, statement->node);

@@ -19,10 +19,10 @@ static int stepping_iterator(const Item *item, int level) {
 static bool may_repeat(const Item *item, int iterator) {
   const Statement *statement = item->piece->statement;
   const Access *target = statement_target(statement);
-  if (!target || !target->is_bound || !target->is_certain || iterator < 0 ||
-      item->guard || statement->has_calls ||
-      access_stride(target, iterator) != STRIDE_UNIT || target->array->is_temporary ||
-      !type_is_arithmetic(target->place->type) || target->place->type->bytes > 8)
+  if (!target || !target->is_bound || !target->is_certain || iterator < 0 || item->guard ||
+      statement->has_calls || access_stride(target, iterator) != STRIDE_UNIT ||
+      target->array->is_temporary || !type_is_arithmetic(target->place->type) ||
+      target->place->type->bytes > 8)
     return false;
   int streams = 0;
   for_each (Access, access, statement->accesses) {

@@ -1,5 +1,6 @@
 /* Gives each region its steps, and records what is done. */
 #include "driver/script.h"
+#include "codegen/region.h"
 #include "driver/script_orders.h"
 #include "tactics/named.h"
 
@@ -19,9 +20,9 @@ static unsigned line_at(const Steering *steering, guint offset) {
   return source_position(steering->source, offset).line;
 }
 
-static void list_plan(Steering *steering, const Plan *plan, const char *title) {
+static void list_plan(Steering *steering, const Plan *plan, const char *title, char *taken) {
   Position start = source_position(steering->source, plan->scop->first->start);
-  g_autofree char *listing = plan_listing(plan);
+  g_autofree char *listing = taken;
   g_string_append_printf(steering->listing, "%s%s:%u:%u: %s\n%s",
                          steering->listing->len ? "\n" : "", steering->source->path, start.line,
                          start.column, title, listing);
@@ -30,7 +31,8 @@ static void list_plan(Steering *steering, const Plan *plan, const char *title) {
 static void observe(const char *tactic, const Plan *plan, void *observer) {
   Steering *steering = observer;
   if (g_strcmp0(tactic, steering->options->dump_after) == 0)
-    list_plan(steering, plan, arena_printf(steering->arena, "after %s", tactic));
+    list_plan(steering, plan, arena_printf(steering->arena, "after %s", tactic),
+              plan_listing(plan));
 }
 
 static bool check_dump(const Steering *steering, GError **error) {
@@ -45,11 +47,13 @@ static bool check_dump(const Steering *steering, GError **error) {
   }
   for (const PipelineStage *stage = default_pipeline; is_automatic && stage->name; stage++)
     g_ptr_array_add(names, (char *)stage->name);
+  for (const char *const *pass = loop_passes; *pass; pass++)
+    g_ptr_array_add(names, (char *)*pass);
   if (!wanted || g_ptr_array_find_with_equal_func(names, wanted, g_str_equal, NULL))
     return true;
   g_autofree char *all = g_strjoinv(", ", (char **)names->pdata);
-  return fail(error, ERROR_USAGE, "--dump-after: '%s' is not a tactic of this run, which has %s",
-              wanted, *all ? all : "none");
+  return fail(error, ERROR_USAGE,
+              "--dump-after: '%s' is not a tactic or pass of this run, which has %s", wanted, all);
 }
 
 GString *script_heading(bool reassociates) {
@@ -242,7 +246,7 @@ Plan *steering_plan(Steering *steering, const Scop *scop) {
     steering->last = is_ours ? order : steering->last;
   }
   if (steering->options->only_lists && !steering->options->choices_for)
-    list_plan(steering, trail.plan, "region");
+    list_plan(steering, trail.plan, "region", plan_listing(trail.plan));
   if (steering->options->only_lists || (!trail.steps->len && !steering->last))
     return NULL;
   g_free(steering->steps);
@@ -277,9 +281,13 @@ void steering_note_generated(Steering *steering, const Plan *plan, Course course
                &steering->error);
   if (!failure && course == COURSE_SCRIPTED)
     script_append_region(steering->script, plan, steering->steps);
+  const char *wanted = steering->options->dump_after;
+  if (!failure && wanted && g_strv_contains(loop_passes, wanted))
+    list_plan(steering, plan, arena_printf(steering->arena, "after %s", wanted),
+              region_listing(plan, wanted));
   if (failure || course == COURSE_SCRIPTED)
     return;
-  if (steering->options->dump_after) {
+  if (wanted) {
     g_auto(Trail) trail = trail_start(plan_as_written(plan->scop, plan->reassociates));
     trail_take(&trail, "auto", steering->call, NULL);
   }

@@ -134,7 +134,8 @@ Dialect dialect_of(const Reader *reader, char **compiler_flags) {
     note_compiler(reader->preprocessed, compiler_flags, &dialect);
   bool flags_reassociate = reader->preprocessed ? reader->preprocessed->traits.reassociates
                                                 : macro_named(reader, "__FAST_MATH__") != NULL;
-  dialect.has_own_options = MENTIONS(reader, "optimize", "GCC") || MENTIONS(reader, "fp", "clang") ||
+  dialect.has_own_options = MENTIONS(reader, "optimize", "GCC") ||
+                            MENTIONS(reader, "fp", "clang") ||
                             MENTIONS(reader, "(", "optimize", "__optimize__", "float_control");
   dialect.fast_math = flags_reassociate && !dialect.has_own_options;
   dialect.has_own_options |= MENTIONS(reader, "FP_CONTRACT", "STDC");

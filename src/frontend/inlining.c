@@ -26,7 +26,8 @@ static bool would_change(const Node *node, const void *data) {
     return node->variable->storage >= STORAGE_STATIC &&
            !is_nameable(site, node->variable->name, node);
   case NODE_CONSTANT:
-    return node->variable || !is_nameable(site, node->text, node) || !has_settled_macros(site, node);
+    return node->variable || !is_nameable(site, node->text, node) ||
+           !has_settled_macros(site, node);
   case NODE_CALL:
     return !is_nameable(site, node->function->name, node);
   case NODE_CAST:

@@ -85,7 +85,9 @@ static bool weigh(const Node *node, const void *size) {
 /* NULL if the call stays one. Compilers inline the smallest functions anyway. */
 static Callee *callee_new(Builder *builder, const Node *call) {
   enum { SMALLEST = 40, LARGEST = 600 };
-  Callee *caller = builder->call ? builder->callee : builder->statement ? &builder->statement->own : NULL;
+  Callee *caller = builder->call        ? builder->callee
+                   : builder->statement ? &builder->statement->own
+                                        : NULL;
   int size = 0;
   node_find(call->function->body, weigh, &size);
   if (!caller || builder->is_dry_run || size < SMALLEST || size > LARGEST ||

@@ -183,7 +183,7 @@ typedef struct {
   const char *name; /* NULL for a test */
   const char *type;
   const char *text;
-  const char *label; /* of a definition, as the user spells it */
+  const char *label;    /* of a definition, as the user spells it */
   bool is_of_parameter; /* it defines one, or limits its size */
 } Preliminary;
 

@@ -10,8 +10,7 @@ bool lives_in_statement(const Builder *builder, const Variable *variable) {
 }
 
 void keep_private(Builder *builder, const Variable *variable) {
-  if (g_hash_table_add(builder->private, (void *)variable) && builder->statement)
-  {
+  if (g_hash_table_add(builder->private, (void *)variable) && builder->statement) {
     builder->statement->frame_bytes += MAX(variable->type->bytes, 0);
     builder->statement->has_own_objects |= variable->type->kind > TYPE_POINTER || variable->escapes;
   }

@@ -1,6 +1,6 @@
 /* Prints the user's statements, with each cell of an array on disk replaced by its place in the
    tile's buffer. */
-#include "frontend/print.h"
+#include "frontend/print_statement.h"
 #include "outofcore/code.h"
 
 #define format(coder, ...) arena_printf((coder)->arena, __VA_ARGS__)
@@ -178,101 +178,28 @@ static char *substitute(const Node *node, void *data) {
   return g_strdup(text);
 }
 
-static void put_line(Coder *coder, int indent, const char *line) {
-  g_string_append_printf(coder->text, "%*s%s\n", indent, "", line);
-}
-
-static void put_node(Coder *coder, const Node *node, int indent);
-
-static void put_braced(Coder *coder, const char *head, const Node *body, const char *tail,
-                       int indent) {
-  put_line(coder, indent, format(coder, "%s%s{", head, *head ? " " : ""));
-  for (int i = 0; i < (body->kind == NODE_BLOCK ? body->child_count : 1); i++)
-    put_node(coder, body->kind == NODE_BLOCK ? body->children[i] : body, indent + 2);
-  put_line(coder, indent, format(coder, "}%s", tail));
-}
-
-static void put_loop(Coder *coder, const Node *node, int indent) {
-  Node *const *part = node->children;
-  put_line(coder, indent, "{");
-  if (part[LOOP_INIT])
-    put_node(coder, part[LOOP_INIT], indent + 2);
-  put_braced(coder,
-             format(coder, "for (; %s; %s)", text_of(coder, part[LOOP_CONDITION]),
-                    text_of(coder, part[LOOP_STEP])),
-             part[LOOP_BODY], "", indent + 2);
-  put_line(coder, indent, "}");
-}
-
-static void put_node(Coder *coder, const Node *node, int indent) {
-  Node *const *child = node->children;
-  switch (node->kind) {
-  case NODE_BLOCK:
-    put_braced(coder, "", node, "", indent);
-    break;
-  case NODE_DECLARATIONS:
-    for (int i = 0; i < node->child_count; i++)
-      put_node(coder, child[i], indent);
-    break;
-  case NODE_DECLARATION:
-    put_line(coder, indent,
-             format(coder, "%s%s%s;",
-                    coder_declarator(coder, node->variable->type, node->variable->name, node),
-                    child[0] ? " = " : "",
-                    child[0] ? kept(coder, operand_text(child[0], substitute, coder)) : ""));
-    break;
-  case NODE_IF:
-    put_braced(coder, format(coder, "if (%s)", text_of(coder, child[0])), child[1], "", indent);
-    if (child[2])
-      put_braced(coder, "else", child[2], "", indent);
-    break;
-  case NODE_LOOP:
-    put_loop(coder, node, indent);
-    break;
-  case NODE_DO:
-    put_braced(coder, "do", child[0], format(coder, " while (%s);", text_of(coder, child[1])),
-               indent);
-    break;
-  case NODE_SWITCH:
-    put_braced(coder, format(coder, "switch (%s)", text_of(coder, child[0])), child[1], "", indent);
-    break;
-  case NODE_CASE:
-    put_line(coder, indent,
-             child[0] ? format(coder, "case %s:;", text_of(coder, child[0])) : "default:;");
-    put_node(coder, child[1], indent);
-    break;
-  case NODE_BREAK:
-  case NODE_CONTINUE:
-    put_line(coder, indent, node->kind == NODE_BREAK ? "break;" : "continue;");
-    break;
-  case NODE_RETURN:
-    put_line(coder, indent, format(coder, "return %s;", text_of(coder, child[0])));
-    break;
-  default:
-    put_line(coder, indent,
-             format(coder, "%s;", node->kind == NODE_EMPTY ? "" : text_of(coder, node)));
-  }
+static const char *declare(const Variable *variable, const Node *where, void *coder) {
+  return coder_declarator(coder, variable->type, variable->name, where);
 }
 
 /* A box is a block of its own, which its `continue` leaves. */
 void coder_put_statement(Coder *coder, const Node *node, int indent) {
   const Statement *statement = coder->fixed ? coder->fixed->statement : NULL;
+  Writer writer = {coder->text, indent / 2};
+  const StatementPrinter printer = {&writer, substitute, declare, NULL, coder};
   if (!statement || !statement->is_box) {
-    put_node(coder, node, indent);
+    print_statement(&printer, node);
     return;
   }
   bool is_loop_body = node->parent->kind == NODE_LOOP;
-  put_line(coder, indent, is_loop_body ? "do {" : "{");
+  writer_open(&writer, is_loop_body ? "do" : "");
   for_each (LocalCopy, copy, statement->local_copies) {
     const Variable *variable = copy->variable;
     const Node stand_in = {.type = variable->type};
     bool is_set = copy->initial.number || copy->initial.place;
-    put_line(
-        coder, indent + 2,
-        format(coder, "%s%s%s;", coder_declarator(coder, variable->type, variable->name, node),
-               is_set ? " = " : "",
-               is_set ? binding_text(coder, &stand_in, &(Binding){.value = copy->initial}) : ""));
+    writer_line(&writer, "%s%s%s;", declare(variable, node, coder), is_set ? " = " : "",
+                is_set ? binding_text(coder, &stand_in, &(Binding){.value = copy->initial}) : "");
   }
-  put_node(coder, node, indent + 2);
-  put_line(coder, indent, is_loop_body ? "} while (0);" : "}");
+  print_statement(&printer, node);
+  writer_close(&writer, is_loop_body ? "while (0);" : "");
 }

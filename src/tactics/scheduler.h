@@ -140,7 +140,8 @@ bool schedule_kernel(Scheduler *scheduler, const Group *group);
 
 /* splitting.c */
 Group *split_at_pivot(Scheduler *scheduler, const Group *group);
-/* A part for each value of a short loop between long ones, as over colours; NULL if there is none. */
+/* A part for each value of a short loop between long ones, as over colours; NULL if there is none.
+ */
 Group *split_into_phases(Scheduler *scheduler, const Group *group);
 
 /* clusters.c */
