@@ -211,7 +211,7 @@ void echo(int n, int gap, int from, int to, float a[][2 * n]) {
         for body, has_simd in bodies.items():
             source = self.write("input.c", text % body)
             output = self.loopwright("opt", source, "--apply", "follow @2").stdout
-            self.assertEqual("  LW_SIMD()" in output, has_simd, body)
+            self.assertEqual("  LW_GCC_SIMD()\n" in output, has_simd, body)
 
 
 class Text(Optimize):

@@ -235,6 +235,19 @@ class Replay(ScriptTest):
         self.assertNotIn("omp parallel", only)
         self.assertIn("for -i, parallel", listing("unrelated", "reverse @28; auto"))
 
+    def test_each_pass_can_be_shown(self):
+        self.write("f.c", "void f(int n, double a[n][n], double *b) {\n"
+                   "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[i][j] += b[i]; }\n")
+
+        def after(name):
+            done = self.loopwright("opt", "f.c", "-o", "out.c", "--dump-after", name)
+            return done.stdout + done.stderr
+
+        self.assertIn("+= b[i_];", after("lowering"))
+        self.assertIn("const double b_ = b[i_];", after("scalar-replacement"))
+        self.assertEqual(after("vectorization").count("LW_SIMD for"), 1)
+        self.assertEqual(after("work-sharing").count("LW_SIMD for"), 2)
+
     def test_dump_after(self):
         words = ["opt", ROOT / EXAMPLE, "--function", "staged", "--dump-after"]
         self.assertNotIn("contracted", self.loopwright(*words, "affine").stderr)

@@ -45,7 +45,7 @@ static bool opt_run(const Command *command, char **words, GError **error) {
       {"emit-script", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&script,
        "Write what was done to FILE, as steps", "FILE"},
       {"dump-after", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&tactic,
-       "List the loops after this tactic, on standard error", "TACTIC"},
+       "List the loops after this tactic or pass, on standard error", "TACTIC"},
       {"tune", 0, 0, G_OPTION_ARG_NONE, &tunes, "Time other plans and tile sizes; keep the fastest",
        NULL},
       {"budget", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&budget, "Let --tune take this long (60)",

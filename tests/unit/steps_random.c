@@ -237,7 +237,7 @@ static void assert_variants_agree(const Source *nests, const char *functions, co
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text, "#include \"compare.h\"\n%sint main(void) {\n%s}\n", functions, calls);
   g_string_prepend_len(text, nests->text, preamble_offset(nests));
-  preamble_insert(nests, functions, text);
+  preamble_insert(nests, functions, "", text);
   assert_true(g_file_set_contents(source, text->str, -1, NULL));
   char *build[] = {"gcc",
                    "-DLOOPWRIGHT_MIN_WORK=0",
