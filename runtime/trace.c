@@ -1,4 +1,4 @@
-/* Linked into a traced program: sends the events of one execution of the nest to Loopwright. */
+/* Linked into a traced program: sends the events of the nest to Loopwright. */
 #include "trace_channel.h"
 
 #include <fcntl.h>
@@ -13,6 +13,7 @@ _Thread_local uint64_t *lw_trace_next, *lw_trace_end;
 WatchedRange lw_trace_watched[MAX_SITES];
 
 static Channel *channel;
+static uint64_t *paused_at; /* between two executions */
 
 static void stop_tracing(void) { lw_trace_next = lw_trace_end = NULL; }
 
@@ -78,15 +79,29 @@ void lw_trace_send(void) {
     take_chunk();
 }
 
+static void resume(void) {
+  lw_trace_next = paused_at;
+  lw_trace_end = current_chunk()->events + CHUNK_EVENTS;
+  paused_at = NULL;
+}
+
+/* An execution inside another, or beside it on a second thread, is not traced by itself. */
 int lw_trace_enter(void) {
-  if (!channel || ++channel->executions != channel->chosen_execution)
+  unsigned long number = channel ? ++channel->executions : 0;
+  if (!channel || (channel->chosen_execution && number != channel->chosen_execution) ||
+      atomic_exchange(&channel->is_taken, 1))
     return 0;
-  take_chunk();
-  return 1;
+  if (paused_at)
+    resume();
+  else
+    take_chunk();
+  return (int)++channel->executions_traced;
 }
 
 /* Also runs if the nest calls exit. */
 __attribute__((destructor)) static void send_rest(void) {
+  if (channel && !atomic_exchange(&channel->is_taken, 1) && paused_at)
+    resume();
   if (!lw_trace_next)
     return;
   give_chunk();
@@ -94,6 +109,13 @@ __attribute__((destructor)) static void send_rest(void) {
 }
 
 void lw_trace_leave(const int *is_chosen) {
-  if (*is_chosen)
+  if (!*is_chosen || !lw_trace_next)
+    return;
+  if (channel->chosen_execution) {
     send_rest();
+    return;
+  }
+  paused_at = lw_trace_next;
+  stop_tracing();
+  channel->is_taken = 0;
 }

@@ -25,7 +25,9 @@ typedef struct {
   sem_t filled, emptied;
   atomic_ulong chunks_sent;
   atomic_ulong executions; /* of the nest, so far */
-  uint64_t chosen_execution;
+  atomic_ulong executions_traced;
+  uint64_t chosen_execution; /* 0 for all */
+  atomic_bool is_taken;      /* by an execution that has not ended */
   uint32_t site_count;
   atomic_bool wants_no_more; /* the window has passed */
   atomic_bool wants_exit;    /* the program is to end as soon as the trace does */

@@ -12,6 +12,7 @@ LW_TRACE_PROBE void lw_trace_event(unsigned long long site, unsigned long long v
   unsigned long long *next = lw_trace_next;
   if (!next)
     return;
+  __builtin_prefetch(next + 64, 1);
   *next++ = site << 48 | value << 16 >> 16;
   lw_trace_next = next;
   if (__builtin_expect(next == lw_trace_end, 0))

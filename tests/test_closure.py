@@ -30,6 +30,22 @@ class ClosureTest(CommandTest):
         self.assertIn("closure: { [x] -> [o0] : o0 > x }\naccuracy: exact\n",
                       self.loopwright("closure", "{ [x] -> [x + 1] }").stdout)
 
+    def test_text_opens_with_a_sentence_and_a_grid(self):
+        def opening(*words):
+            text = self.loopwright("closure", *words).stdout
+            return [" ".join(line.split()) for line in text.split("relation:")[0].splitlines()]
+
+        lines = opening(THIRD, "--power", "k")
+        self.assertEqual(lines[1], "At k = 3, n = 12, the result leads from @ to each +:")
+        self.assertEqual(lines[4], "@ . . . . . . . . + . .")
+        square = "[n] -> { [i, j] : 0 <= i, j < n }"
+        lines = opening("{ [i, j] -> [i + 1, j + 1] }", "--instances", square, "--param", "n=3")
+        self.assertIn("At n = 3, the 9 instances fall into 5 slices", lines[0])
+        self.assertEqual(lines[4:6], ["slice step", "j = 0 1 2 j = 0 1 2"])
+        self.assertEqual(lines[6:9], ["i = 0 A B C i = 0 0 0 0",
+                                      "i = 1 D A B i = 1 0 1 1", "i = 2 E D A i = 2 0 1 2"])
+        self.assertIn("In a corner alone", opening(DOUBLING, "--slices")[0])
+
     def test_doubling_is_inexact_on_the_side_asked_for(self):
         result = self.calculate(DOUBLING)
         self.assertEqual((result["exact"], result["accuracy"]), (False, "over"))
@@ -77,8 +93,11 @@ class ClosureTest(CommandTest):
 
     def test_located_errors(self):
         self.assertEqual(self.error("{ [i] -> [i + m] }"),
-                         "relation:1:15: unknown identifier\n"
+                         "relation:1:15: `m` is not declared; if it is a size, "
+                         "start with `[m] -> {`\n"
                          "  { [i] -> [i + m] }\n" + " " * 16 + "^\n")
+        self.assertIn("`[n, d, m] -> {`", self.error("[n] -> { [i] -> [i + d] : n < i < m }"))
+        self.assertIn(":23: `n` is not declared", self.error("{ [i] -> [i+1] : 0<=i<n }"))
         for text, place in [
             ("", "1:1"), ("{ [i] }", "1:1"), ("{ [i] -> [i", "1:12"), ("{ [i] → [i] }", "1:7"),
             ("{ [i] -> [i] } x", "1:16"), ("{\r\n [i] -> [i*i] }", "2:12"),

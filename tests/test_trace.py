@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import signal
 import subprocess
 import time
@@ -135,6 +136,13 @@ class Saved(TraceTest):
         for normal, verdict in [("3,2,1", "wavefront"), ("1,0,0", "neither")]:
             plane = self.report(self.saved, "--plane", normal)["plane"]
             self.assertEqual(plane["verdict"], verdict)
+
+    def test_trace_of_version_0_1_0(self):
+        old = self.report(ROOT / "tests/released/gauss_jordan.trace", "--graph")
+        new = self.report(*GAUSS_JORDAN, "--graph")
+        self.assertEqual((old["iterations"], old["steps"]), (30, 4))
+        for key in "graph", "edges", "combinations", "distances", "wavefront", "execution":
+            self.assertEqual(old[key], new[key], key)
 
     def test_damage(self):
         whole = self.saved.read_bytes()
@@ -285,6 +293,144 @@ class Accesses(TraceTest):
         text += "\tfor (int i = 8; i; i -= 2) a[i-2] = a[i];}"
         report = self.report(self.write('dé jà "vu"/a b.c', text), "--loop", "3")
         self.assertEqual((report["axes"], report["distances"]), (["-i"], [[2]]))
+
+
+class Kinds(TraceTest):
+    CASES = [
+        ("parallel", "for (int k = 0; k < n; k++) *w++ += x[k];"),
+        ("parallel", "for (int k = n; k--;) { w[c] = *x++; c += 2; }"),
+        ("parallel parallel", "for (int i = 0; i < 3; i++) for (int k = 0; k < n; k++) *w++ = i;"),
+        ("parallel parallel",
+         "for (int i = 0; i < 3; i++) { for (int k = 0; k < n; k++, w++) *w = i; w += 2; }"),
+        ("sequential parallel",
+         "for (int i = 0; i < 3; i++) for (int k = 0; k < at[i] + 2; k++) *w++ = i;"),
+        ("sequential", "for (int k = 0; k < n; k++) if (x[k] >= 0) *w++ = 1;"),
+        ("sequential", "for (int k = 0; k < n; k++) { if (x[k] < 0) continue; w[c++] = 1; }"),
+        ("sequential", "for (int k = 0; k < n; k++) { *w = 1; w += at[k] + 1; }"),
+        ("reduction", "for (int k = 0; k < n; k++) s = s + x[k];"),
+        ("reduction", "for (int k = 0; k < n; k++) if (x[k] + k > s) s = x[k] + k;"),
+        ("reduction", "for (int k = 0; k < n; k++) w[at[k]] += x[k];"),
+        ("parallel reduction",
+         "for (int i = 0; i < 3; i++) { s = 0; for (int k = 0; k < n; k++) s += x[k]; w[i] = s; }"),
+        ("sequential", "for (int k = 0; k < n; k++) { s += x[k]; w[k] = s; }"),
+        ("sequential", "for (int k = 0; k < n; k++) w[k] = s += x[k];"),
+        ("sequential", "for (int k = 0; k < n; k++) { s += x[k]; s *= 2; }"),
+    ]
+
+    def test_inductions_and_reductions_are_those_of_explain(self):
+        top = "int at[8] = {0, 1, 0, 1}; double rows[20][64];"
+        nests = ""
+        for number, (_, nest) in enumerate(self.CASES):
+            block = f"{{ double *w = rows[{number}], *x = a, s = 0; int c = 0;\n{nest}"
+            block += f" rows[{number}][50] = s; }}\n"
+            nests += re.sub(r"\b[ws]\b", rf"\g<0>{number}", block)  # arrays go by their names
+        source = self.program(f"for (int once = 0; once < 1; once++) {{\n{nests} }}", top=top,
+                              before="int n = argc + 3;")
+        traced = [loop["kind"] for loop in self.report(source)["loops"][1:]]
+        self.assertEqual(traced, " ".join(kinds for kinds, _ in self.CASES).split())
+        explained = json.loads(self.loopwright("explain", "--json", source).stdout)["loops"][1:]
+        for ours, theirs in zip(traced, explained, strict=True):
+            self.assertIn(theirs["kind"], [ours, "unknown"], theirs["line"])
+
+    def test_a_second_name_for_a_sum_is_noticed(self):
+        nest = "for (int i = 0; i < 4; i++) { a[0] += i; if (i == 3) b[0] = *p; }"
+        for target, kind in ("m[0]", "reduction"), ("a", "sequential"):
+            report = self.trace(nest, before=f"double *p = {target};")
+            self.assertEqual(report["loops"][0]["kind"], kind)
+
+    def test_long_rows_give_the_graph_of_short_ones(self):
+        """Regular iterations take a quicker way, which a call of memset bars."""
+        body = (
+            "t = m[0][i]; for (int j = 2; j < 700; j++) {{ {0} u[j] = u[j - 2] + u[701 - j] + t; }}"
+            "for (int j = 699; j >= 0; j -= 3) {{ {0} s += u[j]; m[0][i + 1] += s + m[1][0]; }}"
+            "for (int j = 0; j < 40; j++) {{ {0} s += t; m[1][0] = m[1][0] + u[9]; }}"
+            "j = 0; while (j++ < 50) {{ {0} s += m[1][0]; m[1][0] = s; b[0] = m[1][0]; }}"
+        )
+        quick, slow = (
+            self.trace(f"for (int i = 0; i < 3; i++) {{ {body.format(bar)} }}", "--graph",
+                       top="float u[704];", before="double s = 0, t; int j;")["graph"]
+            for bar in ("", "memset(a, 0, 0);"))
+        self.assertGreater(len(quick["edges"]), 10000)
+        self.assertEqual(quick, slow)
+
+    def test_analysis_beside_the_run_equals_that_of_the_saved_graph(self):
+        report = self.trace(
+            "for (int i = 0; i < 400; i++) for (int j = 0; j < 400; j++)"
+            " u[j + 1] += u[j] + (j % 50 ? 0 : v[(i * j * 7919L) % 1009]++);",
+            "-o", "saved", top="double u[401], v[1009];")
+        self.assertEqual((report["iterations"], report["slices"]), (160000, 1))
+        self.assertEqual(report["edges"]["arrays"]["u"]["output"], 399 * 400)
+        self.assertEqual(self.report("p.c"), {**report, "file": "p.c"})
+        self.assertEqual(self.report("saved"), report)
+
+
+class Verdicts(TraceTest):
+    def test_each_says_what_to_do_next(self):
+        for nest, verdict, advice in [
+            ("a[at[i]] = i;", "is parallel in this run", "#pragma loopwright independent"),
+            ("a[at[i] / 2] += i;", "only updates of `a`", "explain"),
+            ("a[i + 1] = a[i];", "flow dependence on a from (0) to (1)", "another algorithm"),
+            ("for (int j = 0; j < 4; j++) m[i + 1][j] = m[i][j];",
+             "The inner loop j on line 11 is parallel", "without a run"),
+        ]:
+            report = self.trace("for (int i = 0; i < 4; i++) " + nest, top="int at[] = {3,1,0,2};")
+            self.assertIn(verdict, report["verdict"])
+            self.assertIn(advice, report["next"])
+
+    def test_assertions_are_checked_in_every_execution(self):
+        self.write(
+            "p.c",
+            "#include <stdlib.h>\nint a[9];\nvoid put(int step) {\n#pragma loopwright independent\n"
+            "for (int i = 0; i < 3; i++) a[i * step]++;\n}\nint main(int count, char **words) {"
+            " put(1); put(2); put(atoi(words[1])); }\n")
+        held = self.report("p.c", "--args=3")
+        self.assertIn("that held in this run", held["verdict"])
+        self.assertEqual((held["assertions_hold"], held["executions_traced"]), (True, 3))
+        text = " ".join(self.loopwright("trace", "p.c", "--args=0", status=1).stdout.split())
+        self.assertIn("did NOT hold in this run: there is a flow dependence on a from (3, 0)", text)
+        first = self.report("p.c", "--args=0", "--execution=1")
+        self.assertIn("held in execution 1", first["verdict"])
+        self.assertIn("--execution all", first["next"])
+
+
+class Project(TraceTest):
+    def test_other_sources_come_from_the_database(self):
+        files = {
+            "solve.c": "int at(int);\nint a[9];\nvoid solve(void) {\n"
+            "for (int i = 0; i < 4; i++) a[at(i)] = a[i];\n}\n",
+            "at.c": "int calls; int at(int i) { calls++; return i + GAP; }\n",
+            "main.c": "void solve(void); int main(void) { solve(); }\n",
+            "unused.c": "void gone(void); void unused(void) { gone(); }\n",
+            "tool.c": "int main(void) {}\n",
+        }
+        entries = [
+            {"directory": str(self.write(f"my src/{name}", text).parent), "file": name,
+             "arguments": ["cc", "-c", name, *["-DGAP=2"] * (name == "at.c")]}
+            for name, text in files.items()]
+        words = ["my src/solve.c", "--loop=4", "-p", "build"]
+        self.write("build/compile_commands.json", json.dumps(entries[:-1]))
+        report = self.report(*words)
+        flows = {name: edges["flow"] for name, edges in report["edges"]["arrays"].items()}
+        self.assertEqual((flows, report["complete"]), ({"a": 2, "calls": 3}, True))
+        self.write("build/compile_commands.json", json.dumps(entries))
+        self.assertRegex(self.refusal(*words, status=2), "several programs.*\n.*main.c\n.*tool.c")
+        self.assertEqual(self.report(*words, "--", "my src/main.c")["edges"], report["edges"])
+
+    def test_a_profile_names_the_loop_the_sources_and_the_run(self):
+        self.write("my src/hot.h", "static void heat(int n, volatile double *a) {\n"
+                   "for (int i = 0; i < n; i++) a[i % 2] = mix(a[i % 2]) + GAP;\n}\n")
+        self.write("my src/mix.c", "double mix(double x) { return 1 / (x + 1) / (x + 2); }\n")
+        self.write("my src/main.c",
+                   '#include <stdlib.h>\ndouble mix(double), a[2];\n#include "hot.h"\n'
+                   "int main(int count, char **words) { heat(atoi(words[1]), a); }\n")
+        for name, flag in ("main", "-DGAP=1"), ("mix", "-g"):
+            self.loopwright("cc", "cc", "-O1", flag, "-c", f"my src/{name}.c")
+        self.loopwright("cc", "cc", "main.o", "mix.o", "-o", "hot")
+        self.loopwright("profile", "-o", "hot.json", "--", "./hot", "8000000")
+        report = self.report("hot.json")
+        self.assertEqual((report["file"][-6:], report["line"]), ("/hot.h", 2))
+        self.assertEqual((report["iterations"], report["slices"]), (8000000, 2))
+        self.assertTrue(report["complete"])
 
 
 class Choices(TraceTest):

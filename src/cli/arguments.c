@@ -124,6 +124,8 @@ static bool collect_compiler_words(Arguments *arguments, const char *database, c
   if (database && !database_add_flags(database, arguments->file, all, error))
     return false;
   words_add_all(all, after_dashes);
+  arguments->database = g_strdup(database);
+  arguments->extra_words = g_strdupv(after_dashes);
   arguments->compiler_words = g_strdupv(words_view(all));
   g_autoptr(CompilerLine) line = compiler_line_parse(arguments->compiler_words, NULL);
   g_autoptr(GPtrArray) flags = words_new();
@@ -255,6 +257,8 @@ void arguments_free(Arguments *arguments) {
     return;
   g_free(arguments->file);
   g_strfreev(arguments->words);
+  g_free(arguments->database);
+  g_strfreev(arguments->extra_words);
   g_strfreev(arguments->compiler_words);
   g_strfreev(arguments->options.functions);
   g_strfreev(arguments->options.compiler_flags);

@@ -1,6 +1,7 @@
 /* loopwright closure: a calculator for closures, powers, reachability and slices. */
 #include "cli/arguments.h"
 #include "closure/notation.h"
+#include "closure/opening.h"
 #include "closure/report.h"
 
 #include <stdio.h>
@@ -50,7 +51,10 @@ static Closure *find_power(isl_union_map *relation, const char *power,
   return closure_power_symbolic(relation, power, options);
 }
 
-static bool add_closure(json_t *report, isl_union_map *relation, const Request *request,
+static bool has_slices(const Request *request) { return request->slices || request->parameters; }
+
+static bool add_closure(json_t *report, char **opening, isl_union_map *relation,
+                        isl_union_set *instances, const Request *request,
                         const ClosureOptions *options, GError **error) {
   g_autoptr(isl_union_set) start = NULL;
   if (request->reach && !(start = notation_read_set(isl_union_map_get_ctx(relation), "--reach",
@@ -61,6 +65,8 @@ static bool add_closure(json_t *report, isl_union_map *relation, const Request *
                                               : closure_of(relation, options);
   if (!closure)
     return false;
+  if (!request->json && !has_slices(request))
+    *opening = closure_opening(instances, relation, closure, request->power, start);
   if (!start) {
     report_add_closure(report, closure);
     return true;
@@ -74,8 +80,9 @@ static bool add_closure(json_t *report, isl_union_map *relation, const Request *
   return true;
 }
 
-static bool add_slices(json_t *report, isl_union_map *relation, isl_union_set *instances,
-                       const Request *request, const ClosureOptions *options, GError **error) {
+static bool add_slices(json_t *report, char **opening, isl_union_map *relation,
+                       isl_union_set *instances, const Request *request,
+                       const ClosureOptions *options, GError **error) {
   Counts counts;
   if (request->parameters && !counts_find(instances, relation, request->parameters, &counts, error))
     return false;
@@ -83,6 +90,9 @@ static bool add_slices(json_t *report, isl_union_map *relation, isl_union_set *i
   report_add_slices(report, instances, relation, options);
   if (counted)
     report_add_counts(report, &counts);
+  if (!request->json)
+    *opening =
+        slices_opening(instances, relation, request->parameters, counted ? &counts : NULL, false);
   return true;
 }
 
@@ -102,13 +112,14 @@ static bool calculate(const char *text, const Request *request, const ClosureOpt
     relation = relation_within(whole, instances);
   }
   json_auto_t *report = report_new(relation);
-  if (!add_closure(report, relation, request, options, error))
+  g_autofree char *opening = NULL;
+  if (!add_closure(report, &opening, relation, instances, request, options, error))
     return false;
-  if ((request->slices || request->parameters) &&
-      !add_slices(report, relation, instances, request, options, error))
+  if (has_slices(request) &&
+      !add_slices(report, &opening, relation, instances, request, options, error))
     return false;
   g_autofree char *output = report_format(report, request->json);
-  fputs(output, stdout);
+  printf("%s%s", opening ? opening : "", output);
   return true;
 }
 

@@ -1,6 +1,7 @@
 /* loopwright slices: the dependences of one loop, their closure, the slices and the free steps. */
 #include "cli/arguments.h"
 #include "closure/body.h"
+#include "closure/opening.h"
 #include "closure/report.h"
 #include "frontend/print.h"
 #include "transform/formula.h"
@@ -176,8 +177,12 @@ static bool report_on(const Scop *scop, char *const *values, bool as_json, GErro
   if (is_counted)
     report_add_counts(report, &counts);
   add_doubt(report, scop);
+  g_autofree char *opening =
+      as_json ? NULL
+              : slices_opening(loop.instances, loop.dependences, values,
+                               is_counted ? &counts : NULL, json_object_get(report, "doubt"));
   g_autofree char *output = report_format(report, as_json);
-  fputs(output, stdout);
+  printf("%s%s", opening ? opening : "", output);
   return true;
 }
 

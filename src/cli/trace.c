@@ -1,5 +1,5 @@
 /* loopwright trace: runs a program and analyses the dependences that really occur in one nest. */
-#include "cli/arguments.h"
+#include "cli/trace_project.h"
 #include "support/files.h"
 #include "trace/report.h"
 #include "trace/store.h"
@@ -13,7 +13,7 @@ enum { DEFAULT_TIMEOUT = 600, DEFAULT_MEMORY_MIB = 4096 };
 static const double first_progress_seconds = 0.25, terminal_progress_seconds = 0.1;
 
 typedef struct {
-  char *compiler, *argument_text, *input, *window, *output, *plane, *sweep;
+  char *compiler, *argument_text, *input, *window, *output, *plane, *sweep, *execution_text;
   char **arguments, **matrices, **private_arrays;
   int line, depth, memory;
   gint64 execution;
@@ -22,8 +22,9 @@ typedef struct {
 } Request;
 
 static void request_clear(Request *request) {
-  char *texts[] = {request->compiler, request->argument_text, request->input, request->window,
-                   request->output,   request->plane,         request->sweep};
+  char *texts[] = {request->compiler, request->argument_text, request->input,
+                   request->window,   request->output,        request->plane,
+                   request->sweep,    request->execution_text};
   for (gsize i = 0; i < G_N_ELEMENTS(texts); i++)
     g_free(texts[i]);
   g_strfreev(request->arguments);
@@ -33,12 +34,16 @@ static void request_clear(Request *request) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
 static bool request_check(Request *request, bool is_saved, GError **error) {
-  if (request->line < 0 || request->depth < 1 || request->memory < 1 || request->execution < 1 ||
-      !(request->timeout > 0))
-    return fail(error, ERROR_USAGE,
-                "--loop, --depth, --execution, --memory and --timeout must be positive");
-  if (is_saved && (request->line || request->window || request->sweep || request->argument_text ||
-                   request->input || request->execution != 1 || request->depth != TRACE_MAX_DEPTH))
+  if (request->line < 0 || request->depth < 1 || request->memory < 1 || !(request->timeout > 0))
+    return fail(error, ERROR_USAGE, "--loop, --depth, --memory and --timeout must be positive");
+  const char *execution = request->execution_text;
+  request->execution = execution ? EXECUTION_ALL : EXECUTION_DEFAULT;
+  if (execution && !g_str_equal(execution, "all") &&
+      !g_ascii_string_to_signed(execution, 10, 1, G_MAXINT64, &request->execution, NULL))
+    return fail(error, ERROR_USAGE, "--execution is a positive number, or all");
+  if (is_saved &&
+      (request->line || request->window || request->sweep || request->argument_text ||
+       request->input || ABS(request->execution) != 1 || request->depth != TRACE_MAX_DEPTH))
     return fail(error, ERROR_USAGE,
                 "a saved trace is not run again: it takes --json, --graph, --plane, --private, "
                 "--transform and -o");
@@ -101,36 +106,43 @@ static json_t *analyse(const Request *request, Trace *taken, GError **error) {
   return g_steal_pointer(&report);
 }
 
+static bool needs_edges(const Request *request) {
+  return request->output || request->plane || request->lists_graph || request->matrices ||
+         request->private_arrays;
+}
+
 static json_t *make_report(const Request *request, const Arguments *arguments, GError **error) {
   double progress_due = first_progress_seconds;
-  const TraceOptions options = {.file = arguments->file,
-                                .compiler = request->compiler,
-                                .compiler_words = arguments->compiler_words,
-                                .arguments = request->arguments,
-                                .input = request->input,
-                                .line = request->line,
-                                .depth = request->depth,
-                                .execution = request->execution,
-                                .window = request->window,
-                                .timeout = request->timeout,
-                                .memory = (gsize)request->memory << 20,
-                                .stops_program = request->stop,
-                                .progress = show_progress,
-                                .progress_data = &progress_due};
+  TraceOptions options = {.file = arguments->file,
+                          .compiler = request->compiler,
+                          .compiler_words = arguments->compiler_words,
+                          .arguments = request->arguments,
+                          .input = request->input,
+                          .line = request->line,
+                          .depth = request->depth,
+                          .execution = request->execution,
+                          .window = request->window,
+                          .timeout = request->timeout,
+                          .memory = (gsize)request->memory << 20,
+                          .stops_program = request->stop,
+                          .drops_edges = !needs_edges(request),
+                          .progress = show_progress,
+                          .progress_data = &progress_due};
+  g_autoptr(Arena) arena = arena_new();
+  if (!trace_options_add_project(&options, arguments, arena, error))
+    return NULL;
   return request->sweep ? trace_sweep(&options, request->sweep, apply_changes, request, error)
                         : analyse(request, trace_program(&options, NULL, error), error);
 }
 
 static bool trace_command_run(const Command *command, char **words, GError **error) {
-  g_auto(Request) request = {.depth = TRACE_MAX_DEPTH,
-                             .memory = DEFAULT_MEMORY_MIB,
-                             .execution = 1,
-                             .timeout = DEFAULT_TIMEOUT};
+  g_auto(Request) request = {
+      .depth = TRACE_MAX_DEPTH, .memory = DEFAULT_MEMORY_MIB, .timeout = DEFAULT_TIMEOUT};
   const GOptionEntry entries[] = {
       {"loop", 0, 0, G_OPTION_ARG_INT, &request.line,
        "The nest that starts on this line (the one under a pragma)", "LINE"},
-      {"execution", 0, 0, G_OPTION_ARG_INT64, &request.execution,
-       "Trace the Nth time that the nest runs (1)", "N"},
+      {"execution", 0, 0, G_OPTION_ARG_FILENAME, &request.execution_text,
+       "Trace the Nth time that the nest runs (1), or all", "N"},
       {"window", 0, 0, G_OPTION_ARG_FILENAME, &request.window,
        "Keep only some iterations: 1..5000, or i=1..4,j=1..4", "RANGES"},
       {"depth", 0, 0, G_OPTION_ARG_INT, &request.depth, "Take deeper loops as part of the body",
@@ -177,12 +189,14 @@ static bool trace_command_run(const Command *command, char **words, GError **err
     g_autofree char *text = request.sweep ? trace_sweep_text(report) : trace_report_text(report);
     fputs(text, stdout);
   }
-  return true;
+  fflush(stdout);
+  return !json_is_false(json_object_get(report, "assertions_hold")) ||
+         fail(error, ERROR_INPUT, "`#pragma loopwright independent` did not hold");
 }
 
 const Command trace_command = {
     .name = "trace",
-    .usage = "FILE [--loop LINE] [OPTION...] [-- COMPILER FLAGS, OTHER SOURCES, LIBRARIES]",
+    .usage = "FILE|PROFILE [--loop LINE] [OPTION...] [-- COMPILER FLAGS, OTHER SOURCES, LIBRARIES]",
     .purpose = "Run the program and analyse the dependences that really occur in a nest",
     .example = "prog.c --loop 12 --args '100' -- -I. util.c",
     .run = trace_command_run,

@@ -61,11 +61,12 @@ typedef struct {
 typedef struct {
   GHashTable *numbers; /* from a statement's index and an instance's coordinates, as GBytes */
   GArray *pairs;
+  GArray *placed;             /* or NULL */
   const GraphNode *from, *to; /* of the points being visited; `to` is NULL for instances */
-} Census;
+} Numbering;
 
-static bool number_instance(Census *census, isl_point *point, const GraphNode *node, unsigned first,
-                            guint *number) {
+static bool number_instance(Numbering *numbering, isl_point *point, const GraphNode *node,
+                            unsigned first, guint *number) {
   g_autofree long *key = g_new(long, node->depth + 1);
   key[node->depth] = node->index;
   for (unsigned i = 0; i < node->depth; i++) {
@@ -77,9 +78,9 @@ static bool number_instance(Census *census, isl_point *point, const GraphNode *n
   g_autoptr(GBytes) bytes =
       g_bytes_new_take(g_steal_pointer(&key), (node->depth + 1) * sizeof(long));
   gpointer known = NULL;
-  if (!g_hash_table_lookup_extended(census->numbers, bytes, NULL, &known)) {
-    known = GUINT_TO_POINTER(g_hash_table_size(census->numbers));
-    g_hash_table_insert(census->numbers, g_steal_pointer(&bytes), known);
+  if (!g_hash_table_lookup_extended(numbering->numbers, bytes, NULL, &known)) {
+    known = GUINT_TO_POINTER(g_hash_table_size(numbering->numbers));
+    g_hash_table_insert(numbering->numbers, g_steal_pointer(&bytes), known);
   }
   *number = GPOINTER_TO_UINT(known);
   return true;
@@ -87,13 +88,16 @@ static bool number_instance(Census *census, isl_point *point, const GraphNode *n
 
 static isl_stat visit_point(isl_point *taken, void *data) {
   g_autoptr(isl_point) point = taken;
-  Census *census = data;
+  Numbering *numbering = data;
   Pair pair;
-  if (!number_instance(census, point, census->from, 0, &pair.from) ||
-      (census->to && !number_instance(census, point, census->to, census->from->depth, &pair.to)))
+  if (!number_instance(numbering, point, numbering->from, 0, &pair.from) ||
+      (numbering->to &&
+       !number_instance(numbering, point, numbering->to, numbering->from->depth, &pair.to)))
     return isl_stat_error;
-  if (census->to)
-    g_array_append_val(census->pairs, pair);
+  if (numbering->to)
+    g_array_append_val(numbering->pairs, pair);
+  else if (numbering->placed && pair.from == numbering->placed->len)
+    g_array_append_vals(numbering->placed, &(PlacedInstance){.point = isl_point_copy(point)}, 1);
   return isl_stat_ok;
 }
 
@@ -113,7 +117,7 @@ static guint leader_of(guint *leader, guint member) {
   return member;
 }
 
-static void count_slices(const GArray *pairs, Counts *counts) {
+static void count_slices(const GArray *pairs, Counts *counts, GArray *placed) {
   g_autofree guint *leader = g_new(guint, counts->instances + 1);
   g_autofree guint *size = g_new0(guint, counts->instances + 1);
   for (guint i = 0; i < counts->instances; i++)
@@ -126,11 +130,13 @@ static void count_slices(const GArray *pairs, Counts *counts) {
   for (guint i = 0; i < counts->instances; i++) {
     guint members = ++size[leader_of(leader, i)];
     counts->slices += members == 1;
+    if (placed)
+      g_array_index(placed, PlacedInstance, i).slice = leader_of(leader, i);
     counts->largest_slice = MAX(counts->largest_slice, members);
   }
 }
 
-static void count_steps(const GArray *pairs, Counts *counts) {
+static void count_steps(const GArray *pairs, Counts *counts, GArray *placed) {
   /* The pairs that leave each instance are a linked list; links count from 1. */
   g_autofree guint *head = g_new0(guint, counts->instances + 1);
   g_autofree guint *next = g_new0(guint, pairs->len + 1);
@@ -150,6 +156,8 @@ static void count_steps(const GArray *pairs, Counts *counts) {
     for (guint step_end = found; done < step_end; done++)
       for (guint link = head[ready[done]]; link; link = next[link]) {
         guint to = g_array_index(pairs, Pair, link - 1).to;
+        if (placed)
+          g_array_index(placed, PlacedInstance, to).step = steps + 1;
         if (--needs[to] == 0)
           ready[found++] = to;
       }
@@ -194,8 +202,14 @@ static bool check_size(isl_set_list *sets, GError **error) {
               COUNT_LIMIT);
 }
 
-bool counts_find(isl_union_set *instances, isl_union_map *dependences, char *const *assignments,
-                 Counts *counts, GError **error) {
+isl_set *counts_parameters(isl_union_set *instances, isl_union_map *dependences,
+                           char *const *assignments, GError **error) {
+  g_autoptr(Graph) graph = graph_new(dependences, instances);
+  return parameter_values(graph, instances, dependences, assignments, error);
+}
+
+static bool count(isl_union_set *instances, isl_union_map *dependences, char *const *assignments,
+                  Counts *counts, GArray *placed, GError **error) {
   g_autoptr(Graph) graph = graph_new(dependences, instances);
   g_autoptr(isl_set) values = parameter_values(graph, instances, dependences, assignments, error);
   if (!values)
@@ -209,14 +223,28 @@ bool counts_find(isl_union_set *instances, isl_union_map *dependences, char *con
   for (guint i = 0; i < graph->nodes->len + graph->edges->len; i++) {
     const GraphEdge *edge =
         i < graph->nodes->len ? NULL : graph->edges->pdata[i - graph->nodes->len];
-    Census census = {numbers, pairs, edge ? edge->from : graph->nodes->pdata[i],
-                     edge ? edge->to : NULL};
+    Numbering numbering = {numbers, pairs, placed, edge ? edge->from : graph->nodes->pdata[i],
+                           edge ? edge->to : NULL};
     g_autoptr(isl_set) set = isl_set_list_get_at(sets, (int)i);
-    if (isl_set_foreach_point(set, visit_point, &census) != isl_stat_ok)
+    if (isl_set_foreach_point(set, visit_point, &numbering) != isl_stat_ok)
       return fail(error, ERROR_INPUT, "cannot count: a coordinate does not fit in 64 bits");
   }
   *counts = (Counts){.instances = g_hash_table_size(numbers)};
-  count_slices(pairs, counts);
-  count_steps(pairs, counts);
+  count_slices(pairs, counts, placed);
+  count_steps(pairs, counts, placed);
   return true;
+}
+
+bool counts_find(isl_union_set *instances, isl_union_map *dependences, char *const *assignments,
+                 Counts *counts, GError **error) {
+  return count(instances, dependences, assignments, counts, NULL, error);
+}
+
+static void placed_clear(void *placed) { isl_point_free(((PlacedInstance *)placed)->point); }
+
+GArray *instances_place(isl_union_set *instances, isl_union_map *dependences, Counts *counts) {
+  g_autoptr(GArray) placed = g_array_new(FALSE, FALSE, sizeof(PlacedInstance));
+  g_array_set_clear_func(placed, placed_clear);
+  return count(instances, dependences, NULL, counts, placed, NULL) ? g_steal_pointer(&placed)
+                                                                   : NULL;
 }

@@ -174,5 +174,7 @@ isl_union_map *graph_forward(const Graph *graph, isl_union_map *relation) {
 isl_union_map *graph_first(const Graph *graph, isl_union_map *relation) {
   g_autoptr(isl_union_map) position = graph_position(graph);
   isl_union_map *first = isl_union_map_lexmin(relation_then(relation, position));
+  if (!first) /* the images may have no lower bound */
+    budget_excuse(isl_union_map_get_ctx(position));
   return isl_union_map_coalesce(isl_union_map_apply_range(first, relation_reverse(position)));
 }

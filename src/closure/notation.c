@@ -40,26 +40,35 @@ static bool check_characters(const char *origin, const char *text, GError **erro
   return true;
 }
 
+/* Where and why isl's parser stopped. */
+typedef struct {
+  gsize offset;
+  char message[1024]; /* empty if it did not say */
+} Complaint;
+
 /* `printed` holds "syntax error (LINE, COLUMN): MESSAGE" if isl knows the place. */
-static void fail_as_printed(GError **error, const char *origin, const char *text,
-                            const char *printed, const char *otherwise) {
-  g_autoptr(GRegex) pattern = g_regex_new("syntax error \\((\\d+), (\\d+)\\): (.*)", 0, 0, NULL);
+static void read_complaint(Complaint *complaint, const char *text, const char *printed) {
+  g_autoptr(GRegex) pattern =
+      g_regex_new("syntax error \\((\\d+), (\\d+)\\): (.*)", G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
-  if (!g_regex_match(pattern, printed, 0, &match)) {
-    fail_at(error, origin, text, strspn(text, " \t\r\n"), otherwise);
+  if (!g_regex_match(pattern, printed, 0, &match))
     return;
-  }
   g_auto(GStrv) parts = g_match_info_fetch_all(match);
   const char *start = text;
   for (guint64 line = g_ascii_strtoull(parts[1], NULL, 10); line > 1 && strchr(start, '\n'); line--)
     start = strchr(start, '\n') + 1;
   gsize column = MAX(g_ascii_strtoull(parts[2], NULL, 10), 1);
-  const char *message = g_str_equal(parts[3], "unexpected isl_token")
-                            ? "expected something else here"
-                        : g_str_equal(parts[3], "unexpected EOF") ? "the text ends too soon"
-                                                                  : parts[3];
-  fail_at(error, origin, text, (gsize)(start - text) + MIN(column - 1, strcspn(start, "\n")),
-          message);
+  complaint->offset = (gsize)(start - text) + MIN(column - 1, strcspn(start, "\n"));
+  g_strlcpy(complaint->message,
+            !text[complaint->offset]        ? "the text ends too soon"
+            : strstr(parts[3], "isl_token") ? "expected something else here"
+                                            : parts[3],
+            sizeof complaint->message);
+}
+
+static void fail_expecting(GError **error, const char *origin, const char *text,
+                           const char *expected) {
+  fail_at(error, origin, text, strspn(text, " \t\r\n"), expected);
 }
 
 static struct isl_obj parse(isl_ctx *ctx, const char *text) {
@@ -76,14 +85,13 @@ static struct isl_obj parse(isl_ctx *ctx, const char *text) {
   return object;
 }
 
-static struct isl_obj read_object(isl_ctx *ctx, const char *origin, const char *text,
-                                  const char *expected, GError **error) {
+static struct isl_obj parse_quietly(isl_ctx *ctx, const char *text, Complaint *complaint) {
   struct isl_obj object = {isl_obj_none, NULL};
-  if (!check_characters(origin, text, error))
-    return object;
+  *complaint = (Complaint){.offset = strspn(text, " \t\r\n")};
   FILE *log = tmpfile();
   if (!log) {
-    fail(error, ERROR_INPUT, "cannot make a temporary file: %s", g_strerror(errno));
+    g_snprintf(complaint->message, sizeof complaint->message, "cannot make a temporary file: %s",
+               g_strerror(errno));
     return object;
   }
   int saved = dup(STDERR_FILENO), on_error = isl_options_get_on_error(ctx);
@@ -106,9 +114,65 @@ static struct isl_obj read_object(isl_ctx *ctx, const char *origin, const char *
     object.type->free(object.v);
     object.v = NULL;
   }
-  if (!object.v)
-    fail_as_printed(error, origin, text, too_large ? "" : printed,
-                    too_large ? "too complex to read" : expected);
+  if (too_large)
+    g_strlcpy(complaint->message, "too complex to read", sizeof complaint->message);
+  else if (!object.v)
+    read_complaint(complaint, text, printed);
+  return object;
+}
+
+/* After `<` or `>`, isl's column is one too far. */
+static gsize word_start(const char *text, gsize offset) {
+  while (offset > 0 && (g_ascii_isalnum(text[offset - 1]) || text[offset - 1] == '_'))
+    offset--;
+  return offset;
+}
+
+static char *name_at(const char *text, gsize offset) {
+  const char *name = text + word_start(text, offset);
+  gsize length = strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
+  return length && !g_ascii_isdigit(*name) ? g_strndup(name, length) : NULL;
+}
+
+/* The text's start, if declaring the names that the parser stops at is all that it lacks. */
+static char *start_with_parameters(isl_ctx *ctx, const char *text, Complaint complaint) {
+  enum { MOST_ADDED = 8 };
+  g_autoptr(GString) mended = g_string_new(text + strspn(text, " \t\r\n"));
+  complaint.offset -= MIN(complaint.offset, strspn(text, " \t\r\n"));
+  for (int added = 0; added < MOST_ADDED; added++) {
+    g_autofree char *name = name_at(mended->str, complaint.offset);
+    if (*mended->str == '{')
+      g_string_prepend(mended, "[] -> ");
+    gsize end = strcspn(mended->str, "]");
+    if (!name || *mended->str != '[')
+      return NULL;
+    g_string_insert(g_string_insert(mended, (gssize)end, name), (gssize)end, end > 1 ? ", " : "");
+    struct isl_obj object = parse_quietly(ctx, mended->str, &complaint);
+    if (object.v) {
+      object.type->free(object.v);
+      return g_strndup(mended->str, strcspn(mended->str, "{") + 1);
+    }
+  }
+  return NULL;
+}
+
+static struct isl_obj read_object(isl_ctx *ctx, const char *origin, const char *text,
+                                  const char *expected, GError **error) {
+  if (!check_characters(origin, text, error))
+    return (struct isl_obj){isl_obj_none, NULL};
+  Complaint complaint;
+  struct isl_obj object = parse_quietly(ctx, text, &complaint);
+  if (object.v)
+    return object;
+  g_autofree char *start = start_with_parameters(ctx, text, complaint),
+                  *name = name_at(text, complaint.offset);
+  g_autofree char *advice =
+      start ? g_strdup_printf("`%s` is not declared; if it is a size, start with `%s`", name, start)
+            : NULL;
+  fail_at(error, origin, text, start ? word_start(text, complaint.offset) : complaint.offset,
+          advice               ? advice
+          : *complaint.message ? complaint.message
+                               : expected);
   return object;
 }
 
@@ -139,7 +203,7 @@ isl_union_map *notation_read_relation(isl_ctx *ctx, const char *origin, const ch
   g_autoptr(isl_union_set) set = as_set(object);
   if (set && isl_union_set_n_set(set) == 0) /* how isl reads "{ }" */
     return isl_union_map_empty(isl_union_set_get_space(set));
-  fail_as_printed(error, origin, text, "", expected);
+  fail_expecting(error, origin, text, expected);
   return NULL;
 }
 
@@ -151,6 +215,6 @@ isl_union_set *notation_read_set(isl_ctx *ctx, const char *origin, const char *t
     return NULL;
   isl_union_set *set = as_set(object);
   if (!set)
-    fail_as_printed(error, origin, text, "", expected);
+    fail_expecting(error, origin, text, expected);
   return set;
 }

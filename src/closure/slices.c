@@ -1,10 +1,10 @@
-/* Finds slices: by lattice, then by contracting each instance onto a root that it is linked to. */
+/* Finds slices: by lattice, then by taking each instance to a root that it is linked to. */
 #include "closure/slices.h"
 
 #include "closure/check.h"
 #include "closure/lattice.h"
 
-enum { CONTRACTION_ROUNDS = 3 };
+enum { MERGING_ROUNDS = 3 };
 
 void slices_free(Slices *slices) {
   if (slices)
@@ -87,7 +87,7 @@ static Slices *slices_search(isl_union_set *instances, isl_union_map *dependence
                              const ClosureOptions *options, unsigned rounds);
 
 /* Slices with several sources have several roots, and links between those: a smaller problem. */
-static Slices *by_contraction(const Links *links, unsigned rounds) {
+static Slices *by_roots(const Links *links, unsigned rounds) {
   isl_ctx *ctx = isl_union_map_get_ctx(links->links);
   g_autoptr(isl_union_map) root = find_roots(links);
   if (!root)
@@ -144,7 +144,7 @@ static Slices *slices_search(isl_union_set *instances, isl_union_map *dependence
     lattice->accuracy = ACCURACY_EXACT;
     return g_steal_pointer(&lattice);
   }
-  g_autoptr(Slices) other = rounds ? by_contraction(&links, rounds) : NULL;
+  g_autoptr(Slices) other = rounds ? by_roots(&links, rounds) : NULL;
   if (!other && !lattice->several)
     other = by_isolation(&links);
   bool better =
@@ -156,7 +156,7 @@ static Slices *slices_search(isl_union_set *instances, isl_union_map *dependence
 
 Slices *slices_find(isl_union_set *instances, isl_union_map *dependences,
                     const ClosureOptions *options) {
-  return slices_search(instances, dependences, options, CONTRACTION_ROUNDS);
+  return slices_search(instances, dependences, options, MERGING_ROUNDS);
 }
 
 isl_union_map *slices_representatives(const Slices *slices, isl_union_map *dependences,

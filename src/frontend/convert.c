@@ -218,7 +218,8 @@ static Node *convert_member(Conversion *conversion, Node *node, CXCursor cursor,
   CXCursor field = clang_getCursorReferenced(cursor);
   CXCursor record = clang_getCursorSemanticParent(field);
   if (children->len != 1 || !*name || clang_Cursor_isAnonymousRecordDecl(record))
-    return opaque(conversion, node, "a member of an anonymous struct or union", children);
+    return construct(opaque(conversion, node, "a member of an anonymous struct or union", children),
+                     CONSTRUCT_ANONYMOUS_MEMBER, NULL);
   with_children(conversion, node, NODE_MEMBER, children);
   node->text = name;
   g_hash_table_add(reader->identifiers, (char *)name);
@@ -256,7 +257,8 @@ static Node *convert_unary(Conversion *conversion, Node *node, CXCursor cursor,
     return with_children(conversion, node, NODE_UNARY, children);
   }
   if (kind > CXUnaryOperator_AddrOf)
-    return opaque(conversion, node, "__real__ or __imag__", children);
+    return construct(opaque(conversion, node, "__real__ or __imag__", children),
+                     CONSTRUCT_COMPLEX_PART, NULL);
   bool is_address = kind == CXUnaryOperator_AddrOf;
   with_children(conversion, node, is_address ? NODE_ADDRESS : NODE_INCREMENT, children);
   node->is_postfix = kind == CXUnaryOperator_PostInc || kind == CXUnaryOperator_PostDec;
@@ -314,9 +316,11 @@ static Node *convert_call(Conversion *conversion, Node *node, CXCursor cursor,
                           const GArray *children) {
   CXCursor callee = clang_getCursorReferenced(cursor);
   if (callee.kind != CXCursor_FunctionDecl)
-    return targets_note_call(conversion->reader,
-                             opaque(conversion, node, "a call through a pointer", children),
-                             child_at(children, 0));
+    return targets_note_call(
+        conversion->reader,
+        construct(opaque(conversion, node, "a call through a pointer", children),
+                  CONSTRUCT_POINTER_CALL, NULL),
+        child_at(children, 0));
   node->kind = NODE_CALL;
   node->function = function_of(conversion->reader, callee);
   make_room(conversion, node, children->len - 1);
@@ -416,7 +420,7 @@ static Node *convert_statement(Conversion *conversion, Node *node, CXCursor curs
       return convert(conversion, child_at(children, 0));
     return opaque(conversion, node, "a statement with an attribute", children);
   default:
-    return opaque(conversion, node, ASSEMBLY_CODE, children);
+    return construct(opaque(conversion, node, "assembly code", children), CONSTRUCT_ASSEMBLY, NULL);
   }
 }
 
@@ -490,6 +494,7 @@ static Node *convert(Conversion *conversion, CXCursor cursor) {
   if (conversion->depth == MAX_TREE_DEPTH) {
     node->kind = NODE_OPAQUE;
     node->text = "code nested more than 400 deep";
+    node->construct = CONSTRUCT_TOO_DEEP;
     conversion->is_cut_short = true;
     return node;
   }

@@ -156,7 +156,6 @@ Node *targets_note_call(Reader *reader, Node *node, CXCursor callee); /* returns
 void targets_find(Reader *reader); /* for the calls noted since it last ran */
 
 /* convert.c */
-#define ASSEMBLY_CODE "assembly code"
 
 typedef struct {
   Reader *reader;

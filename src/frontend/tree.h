@@ -116,7 +116,7 @@ typedef enum {
   NODE_EMPTY,
 } NodeKind;
 
-/* The opaque nodes that can be looked into after all. */
+/* What an opaque node is. */
 typedef enum {
   CONSTRUCT_OTHER,
   CONSTRUCT_STRING,           /* `spelling` is its literal */
@@ -125,6 +125,11 @@ typedef enum {
   CONSTRUCT_STATEMENTS,       /* ({ child }) */
   CONSTRUCT_SIZE,             /* `value` */
   CONSTRUCT_DECLARATION,      /* of a type or function */
+  CONSTRUCT_ANONYMOUS_MEMBER, /* of an anonymous struct or union */
+  CONSTRUCT_COMPLEX_PART,     /* __real__ or __imag__ */
+  CONSTRUCT_POINTER_CALL,     /* the callee, then the arguments */
+  CONSTRUCT_ASSEMBLY,
+  CONSTRUCT_TOO_DEEP, /* left unread */
 } Construct;
 
 enum { LOOP_INIT, LOOP_CONDITION, LOOP_STEP, LOOP_BODY };

@@ -3,7 +3,7 @@
 #include "frontend/reader.h"
 
 static bool is_assembly(const Node *node) {
-  return node->kind == NODE_OPAQUE && g_strcmp0(node->text, ASSEMBLY_CODE) == 0;
+  return node->kind == NODE_OPAQUE && node->construct == CONSTRUCT_ASSEMBLY;
 }
 
 /* Whether the parent may designate the node's own storage, or a part of it. */

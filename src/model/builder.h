@@ -236,9 +236,6 @@ void rotations_check(Builder *builder, const GPtrArray *rotations,
 void rotations_finish(Builder *builder, const GPtrArray *rotations,
                       isl_pw_aff *trips); /* at the region's end */
 
-/* updates.c: notes which nodes of a statement are the accumulator of an associative update. */
-void note_updates(const Node *node, GHashTable *updates);
-
 /* shapes.c: the range of one subscript over some accesses, as C text. False if it is unknown. */
 bool subscript_range(Builder *builder, const GPtrArray *accesses, int step, const char **low,
                      const char **high);

@@ -268,6 +268,9 @@ isl_map *statements_order(const Statement *a, const Statement *b);
 /* The dependences among accesses of one variable, if its temporaries stay in its own storage. */
 GPtrArray *scop_dependences_in_place(const Scop *scop, const GPtrArray *accesses);
 
+/* Notes which nodes of a statement are the accumulator of an associative update: Node -> Update. */
+void note_updates(const Node *node, GHashTable *updates);
+
 /* The one write of a plain assignment; NULL for any other statement. */
 const Access *statement_target(const Statement *statement);
 const Node *statement_norm_call(const Statement *statement); /* `fmax` in an UPDATE_LIBRARY_NORM */

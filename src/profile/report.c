@@ -156,6 +156,9 @@ json_t *profile_json(Shares *shares, char *const *command, const Recording *firs
     json_array_append_new(loops, loop_json(&reporter, time));
     g_ptr_array_add(listed, (void *)time->loop);
   }
+  for_each_json (unit, shares->catalog->units) /* `trace` builds the program from them */
+    if (json_object_get(unit, "source") && !g_ptr_array_find(records, unit, NULL))
+      g_ptr_array_add(records, unit);
   for_each (json_t, record, records)
     json_array_append_new(units, unit_json(&reporter, record));
   note_gaps(&reporter);

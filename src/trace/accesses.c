@@ -6,12 +6,13 @@
 
 static bool is_member(const Node *node) {
   return node->kind == NODE_MEMBER ||
-         (is_opaque_kind(node, "a member of an anonymous") && node->child_count == 1);
+         (node->construct == CONSTRUCT_ANONYMOUS_MEMBER && node->child_count == 1);
 }
 
 bool is_object(const Node *node) {
   return node->kind == NODE_VARIABLE || node->kind == NODE_INDEX ||
-         node->kind == NODE_DEREFERENCE || is_member(node) || is_opaque_kind(node, "__real__");
+         node->kind == NODE_DEREFERENCE || is_member(node) ||
+         node->construct == CONSTRUCT_COMPLEX_PART;
 }
 
 /* The object that this one is a part of, or NULL if a pointer leads to it. */
@@ -64,7 +65,7 @@ guint probe_array(Prober *prober, const Node *node) {
   return trace_array(prober->trace, probe_name(prober, node));
 }
 
-static const char *temporary_event(Prober *prober, SiteKind kind, const Variable *variable) {
+const char *temporary_event(Prober *prober, SiteKind kind, const Variable *variable) {
   GHashTable *slots = prober->temporaries;
   if (!g_hash_table_contains(slots, variable))
     g_hash_table_insert(slots, (void *)variable, GUINT_TO_POINTER(g_hash_table_size(slots)));
@@ -121,17 +122,19 @@ void probe_address(Prober *prober, const Node *object) {
 }
 
 void probe_read(Prober *prober, const Node *object) {
+  prober->object = object;
   if (use_of(prober, object) == USE_TEMPORARY)
     probe_wrap(
         prober, object->start, object->end,
         TEXT(prober, "(%s, ", temporary_event(prober, SITE_GET, outermost(object)->variable)), ")");
   else if (object->type->kind != TYPE_ARRAY)
     wrap_object(prober, object, SITE_READ);
+  prober->object = NULL;
   probe_address(prober, object);
 }
 
 static bool is_compound_literal(const Node *node, const void *data G_GNUC_UNUSED) {
-  return is_opaque_kind(node, "a compound literal");
+  return node->construct == CONSTRUCT_COMPOUND_LITERAL;
 }
 
 /* A write is sent after the value's reads. The braces that this takes would end the life of a
@@ -144,11 +147,14 @@ void probe_change(Prober *prober, const Node *change) {
       !value || (change->type->kind == TYPE_POINTER && node_find(value, is_compound_literal, NULL));
   Use use = is_object(target) ? use_of(prober, target) : USE_IGNORED;
   guint number = prober->result->sites->len;
+  prober->object = target;
   if (use == USE_TEMPORARY) {
     const Variable *variable = outermost(target)->variable;
     const char *get =
         reads || !target->variable ? temporary_event(prober, SITE_GET, variable) : "(void)0";
-    const char *set = temporary_event(prober, SITE_SET, variable);
+    const char *set = nest_has_closed_form(prober->nest, change)
+                          ? "(void)0"
+                          : temporary_event(prober, SITE_SET, variable);
     probe_wrap(prober, change->start, change->end,
                is_early ? TEXT(prober, "(%s, %s, ", get, set)
                         : TEXT(prober, "({ __auto_type lw_value%u = (", number),
@@ -164,6 +170,7 @@ void probe_change(Prober *prober, const Node *change) {
     probe_wrap(prober, target->start, target->end, TEXT(prober, "__auto_type %s = &(", pointer),
                TEXT(prober, "); __auto_type lw_value%u = (*%s", number, pointer));
   }
+  prober->object = NULL;
   probe_address(prober, target);
   probe_node(prober, value);
 }

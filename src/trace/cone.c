@@ -6,9 +6,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { BATCH_LIMIT = 4096, CONE_BUDGET = 20000000 };
+enum { BATCH_LIMIT = 4096, CONE_BUDGET = 20000000, BOX_SHIFT = 10 };
 
-typedef struct {
+struct Cone {
   isl_ctx *ctx;
   int width;
   GArray *rays;
@@ -16,7 +16,12 @@ typedef struct {
   GArray *outside;
   guint batch;
   Vector last;
-} Cone;
+  Vector shortest; /* of the distances seen along each axis alone; 0 for none */
+  RowIndex index;
+  GArray *boxes; /* gint64: the least and the greatest coordinates of each block of iterations */
+  guint boxed_row;
+  bool is_finished;
+};
 
 isl_basic_set *cone_dual(isl_ctx *ctx, const GArray *rays, int width, int least) {
   isl_mat *bounds = isl_mat_add_zero_cols(matrix_to_isl(ctx, rays, width), 1);
@@ -120,8 +125,7 @@ static void cone_absorb(Cone *cone) {
   }
 }
 
-static void cone_add(Arrow arrow G_GNUC_UNUSED, const gint64 *distance, int loop G_GNUC_UNUSED,
-                     void *data) {
+static void cone_add(Arrow arrow G_GNUC_UNUSED, const gint64 *distance, void *data) {
   Cone *cone = data;
   bool is_new = false;
   for (int i = 0; i < cone->width; i++) {
@@ -145,15 +149,108 @@ static int compare_descending(const void *a, const void *b) {
   return 0;
 }
 
-GArray *trace_distances(const Trace *trace) {
-  g_autoptr(isl_ctx) ctx = budget_context_new();
-  g_autoptr(GArray) rays = matrix_new(), outside = matrix_new();
-  Cone cone = {ctx, trace->axis_count, rays, NULL, outside, 16, {{0}}};
-  budget_start(ctx, CONE_BUDGET);
-  cone_update(&cone);
-  trace_each_extreme(trace, cone_add, &cone);
-  cone_absorb(&cone);
-  g_autoptr(GArray) faces = cone.faces;
-  g_array_sort(rays, compare_descending);
-  return budget_end(ctx) && faces ? g_steal_pointer(&rays) : NULL;
+Cone *cone_new(const Trace *trace) {
+  Cone *cone = g_new(Cone, 1);
+  *cone = (Cone){.ctx = budget_context_new(),
+                 .width = trace->axis_count,
+                 .rays = matrix_new(),
+                 .outside = matrix_new(),
+                 .batch = 16,
+                 .index = row_index_start(trace),
+                 .boxes = g_array_new(FALSE, FALSE, (gsize)trace->axis_count * 2 * sizeof(gint64))};
+  budget_start(cone->ctx, CONE_BUDGET);
+  cone_update(cone);
+  return cone;
+}
+
+void cone_free(Cone *cone) {
+  g_array_unref(cone->rays);
+  g_array_unref(cone->outside);
+  g_array_unref(cone->boxes);
+  g_clear_pointer(&cone->faces, g_array_unref);
+  row_index_clear(&cone->index);
+  isl_ctx_free(cone->ctx);
+  g_free(cone);
+}
+
+static void add_box(Cone *cone) {
+  const Trace *trace = cone->index.trace;
+  guint32 first = cone->boxes->len << BOX_SHIFT, last = first + (1 << BOX_SHIFT) - 1;
+  gint64 box[2 * TRACE_MAX_AXES], *low = box, *high = box + cone->width, point[TRACE_MAX_AXES];
+  for (int axis = 0; axis < cone->width; axis++)
+    low[axis] = G_MAXINT64, high[axis] = G_MININT64;
+  for (;; cone->boxed_row++) {
+    const TraceRow *row = trace_row(trace, cone->boxed_row);
+    for (int end = 0; end < 2 && row_end(row) > first; end++) {
+      trace_row_point(trace, cone->boxed_row,
+                      end ? MIN(last, row_end(row) - 1) : MAX(first, row->first), point);
+      for (int axis = 0; axis < cone->width; axis++)
+        low[axis] = MIN(low[axis], point[axis]), high[axis] = MAX(high[axis], point[axis]);
+    }
+    if (row_end(row) > last)
+      break;
+  }
+  g_array_append_vals(cone->boxes, box, 1);
+}
+
+/* Finding the point of a far source waits for memory, and its block's box mostly shows that the
+   distance lies well inside. */
+static bool is_well_inside(Cone *cone, guint row, Arrow arrow) {
+  guint32 source = arrow.source;
+  if (cone->width == 1 || source >> BOX_SHIFT == arrow.sink >> BOX_SHIFT)
+    return false;
+  gint64 sink[TRACE_MAX_AXES];
+  trace_row_point(cone->index.trace, row, arrow.sink, sink);
+  while (cone->boxes->len <= source >> BOX_SHIFT)
+    add_box(cone);
+  const gint64 *low = (gint64 *)cone->boxes->data + (gsize)(source >> BOX_SHIFT) * 2 * cone->width;
+  const gint64 *high = low + cone->width;
+  for (guint i = 0; i < cone->faces->len; i++) {
+    const gint64 *face = matrix_row(cone->faces, i);
+    Wide side = 0;
+    for (int axis = 0; axis < cone->width; axis++)
+      side += (Wide)face[axis] * (sink[axis] - (face[axis] > 0 ? high : low)[axis]);
+    if (side <= 0)
+      return false;
+  }
+  return true;
+}
+
+/* Within a row all distances point one way, so only a new shortest one matters. */
+static bool is_longer_in_row(Cone *cone, const TraceRow *row, Arrow first, Arrow last) {
+  if (MIN(first.source, last.source) < row->first)
+    return false;
+  gint64 *shortest = &cone->shortest.at[trace_loop(cone->index.trace, row->loop)->axis];
+  gint64 length = row->step * MIN(first.sink - first.source, last.sink - last.source);
+  if (*shortest && length >= *shortest)
+    return true;
+  *shortest = length;
+  return false;
+}
+
+void cone_add_stretch(Cone *cone, const Stretch *stretch) {
+  const TraceRow *row = trace_row(cone->index.trace, stretch->row);
+  for (guint e = 0; e < stretch->edge_count && cone->faces; e++) {
+    const TraceEdge *edge = &stretch->edges[e];
+    Arrow first = stretch_arrow(stretch, edge, 0),
+          last = stretch_arrow(stretch, edge, stretch->count - 1);
+    if (is_longer_in_row(cone, row, first, last))
+      continue;
+    /* Any two edges make a progression, so irregular ones come in twos. */
+    if (stretch->count <= 2 && is_well_inside(cone, stretch->row, first) &&
+        (stretch->count == 1 || is_well_inside(cone, stretch->row, last)))
+      continue;
+    stretch_each_extreme(&cone->index, stretch, edge, cone_add, cone);
+  }
+}
+
+const GArray *cone_finish(Cone *cone) {
+  if (!cone->is_finished) {
+    cone_absorb(cone);
+    g_array_sort(cone->rays, compare_descending);
+    if (!budget_end(cone->ctx))
+      g_clear_pointer(&cone->faces, g_array_unref);
+  }
+  cone->is_finished = true;
+  return cone->faces ? cone->rays : NULL;
 }

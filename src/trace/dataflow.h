@@ -3,10 +3,21 @@
 
 #include "trace/graph.h"
 
-/* Each fills `of`, which has an element for every iteration, and returns how many there are. */
+typedef struct {
+  guint32 step;  /* one more than the latest of those that it depends on, or else 1 */
+  guint32 slice; /* an iteration of the same connected component; only the first names itself */
+} Placement;
 
-/* An iteration's step is one more than the latest of those it depends on, or else 1. */
-guint32 trace_steps(const Trace *trace, guint32 *of);
+/* All zero before the first run is added. */
+typedef struct {
+  Placement *of; /* each iteration */
+  gsize mapped_bytes;
+  guint32 steps, slices;
+} Dataflow;
 
-/* Slices are the connected components. Each is named by its first iteration. */
-guint32 trace_slices(const Trace *trace, guint32 *of);
+/* The runs follow those that were added before. */
+void dataflow_add(Dataflow *dataflow, const GArray *runs, const GArray *edges);
+void dataflow_clear(Dataflow *dataflow);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Dataflow, dataflow_clear)
+
+guint32 trace_steps(const Trace *trace);

@@ -79,6 +79,9 @@ static void read_pragma(Scan *scan, const char *line) {
                : !scan->expansion->mark && matches("pragma\\s+scop\\b", line))
     scan->expansion->mark = scan->expansion->text->len;
   scan->has_trace_pragma |= is_trace;
+  guint offset = scan->expansion->text->len;
+  if (matches("pragma\\s+loopwright\\s+independent\\b", line))
+    g_array_append_val(scan->expansion->assertions, offset);
   if (matches("pragma\\s+(pack|weak|redefine_extname|GCC\\s+(target|p\\w+_options))\\b", line))
     put_line(scan, line);
 }
@@ -100,6 +103,7 @@ Expansion *expansion_new(const char *output) {
   Expansion *expansion = g_new0(Expansion, 1);
   expansion->text = g_string_new(NULL);
   expansion->origins = g_array_new(FALSE, FALSE, sizeof(Origin));
+  expansion->assertions = g_array_new(FALSE, FALSE, sizeof(guint));
   g_autoptr(GString) undefined = g_string_new(NULL);
   Scan scan = {.expansion = expansion, .at = {"", 1}, .undefined = undefined};
   put_line(&scan, "");
@@ -123,6 +127,8 @@ void expansion_free(Expansion *expansion) {
     return;
   g_string_free(expansion->text, TRUE);
   g_array_unref(expansion->origins);
+  g_array_unref(expansion->assertions);
+  program_free(expansion->program);
   g_clear_pointer(&expansion->source, source_free);
   g_free(expansion);
 }
@@ -130,4 +136,13 @@ void expansion_free(Expansion *expansion) {
 Origin expansion_origin(const Expansion *expansion, const Node *node) {
   unsigned line = source_position(expansion->source, node->start).line;
   return g_array_index(expansion->origins, Origin, CLAMP(line, 1, expansion->origins->len) - 1);
+}
+
+bool expansion_asserts_independence(const Expansion *expansion, const Node *loop) {
+  for (guint i = 0; i < expansion->assertions->len; i++) {
+    guint offset = g_array_index(expansion->assertions, guint, i);
+    if (offset + strspn(expansion->text->str + offset, " \t\r\n") == loop->start)
+      return true;
+  }
+  return false;
 }

@@ -1,7 +1,8 @@
-/* Builds the iteration graph and walks its progressions. */
+/* Builds the iteration graph. */
 #include "trace/graph.h"
 
 #include "support/intern.h"
+#include "trace/analysis.h"
 
 #include <string.h>
 
@@ -59,6 +60,7 @@ Trace *trace_new(const GArray *loops) {
 void trace_free(Trace *trace) {
   if (!trace)
     return;
+  analysis_free(trace->analysis);
   json_decref(trace->about);
   g_array_unref(trace->loops);
   g_ptr_array_unref(trace->arrays);
@@ -82,7 +84,7 @@ gsize trace_bytes(const Trace *trace) {
          trace->runs->len * sizeof(TraceRun) + trace->edges->len * sizeof(TraceEdge);
 }
 
-static void row_point(const Trace *trace, guint index, guint32 iteration, gint64 *point) {
+void trace_row_point(const Trace *trace, guint index, guint32 iteration, gint64 *point) {
   const TraceRow *row = trace_row(trace, index);
   const gint64 *origin = trace_origin(trace, index);
   for (int axis = 0; axis < trace->axis_count; axis++)
@@ -94,7 +96,7 @@ bool trace_add_iteration(Trace *trace, int loop, const gint64 *point) {
   if (trace->count > 0) {
     TraceRow *row = trace_row(trace, trace->rows->len - 1);
     gint64 last[TRACE_MAX_AXES];
-    row_point(trace, trace->rows->len - 1, trace->count - 1, last);
+    trace_row_point(trace, trace->rows->len - 1, trace->count - 1, last);
     int axis = 0;
     while (axis < trace->axis_count && point[axis] == last[axis])
       axis++;
@@ -153,6 +155,7 @@ bool trace_privatize(Trace *trace, const char *name, GError **error) {
   guint array, kept = 0;
   if (!g_ptr_array_find(trace->arrays, intern(name), &array))
     return fail(error, ERROR_USAGE, "--private: the nest touches nothing called '%s'", name);
+  g_clear_pointer(&trace->analysis, analysis_free);
   json_t *names = json_array();
   json_array_extend(names, json_object_get(trace->about, "private"));
   json_array_append_new(names, json_string(name));
@@ -185,88 +188,9 @@ static guint stretch_of(const GArray *stretches, guint32 iteration) {
 }
 
 void trace_point(const Trace *trace, guint32 iteration, gint64 *point) {
-  row_point(trace, stretch_of(trace->rows, iteration), iteration, point);
+  trace_row_point(trace, stretch_of(trace->rows, iteration), iteration, point);
 }
 
 const TraceRun *trace_run_of(const Trace *trace, guint32 iteration) {
   return trace_run(trace, stretch_of(trace->runs, iteration));
-}
-
-typedef struct {
-  const Trace *trace;
-  guint32 *hints; /* for each block of iterations, the row of the first */
-  int shift;      /* log2 of a block's size */
-  ArrowVisitor *visit;
-  void *data;
-} Walk;
-
-static guint32 row_end(const TraceRow *row) { return row->first + row->count; }
-
-static guint walk_row_of(const Walk *walk, guint32 iteration) {
-  guint index = walk->hints[iteration >> walk->shift];
-  while (row_end(trace_row(walk->trace, index)) <= iteration)
-    index++;
-  return index;
-}
-
-static void walk_visit(const Walk *walk, Arrow arrow, guint source_row, guint sink_row) {
-  const Trace *trace = walk->trace;
-  const TraceRow *from = trace_row(trace, source_row), *to = trace_row(trace, sink_row);
-  const gint64 *start = trace_origin(trace, source_row), *end = trace_origin(trace, sink_row);
-  gint64 distance[TRACE_MAX_AXES];
-  for (int axis = 0; axis < trace->axis_count; axis++)
-    distance[axis] = end[axis] - start[axis];
-  distance[trace_loop(trace, to->loop)->axis] += to->step * (arrow.sink - to->first);
-  distance[trace_loop(trace, from->loop)->axis] -= from->step * (arrow.source - from->first);
-  walk->visit(arrow, distance, (int)to->loop, walk->data);
-}
-
-/* While both ends stay in their rows, the distance is an affine function of the sink. */
-static void walk_edge(const Walk *walk, const TraceRun *run, const TraceEdge *edge) {
-  gint32 stride = (gint32)edge->stride;
-  for (guint32 n = 0; n < run->count; n++) {
-    Arrow arrow = {edge->source + n * edge->stride, run->first + n, edge};
-    guint source_row = walk_row_of(walk, arrow.source), sink_row = walk_row_of(walk, arrow.sink);
-    const TraceRow *from = trace_row(walk->trace, source_row);
-    walk_visit(walk, arrow, source_row, sink_row);
-    guint32 more = MIN(run->count - n, row_end(trace_row(walk->trace, sink_row)) - arrow.sink) - 1;
-    if (more && stride) {
-      guint32 room = stride > 0 ? row_end(from) - 1 - arrow.source : arrow.source - from->first;
-      more = MIN(more, room / (guint32)ABS(stride));
-    }
-    if (more)
-      walk_visit(walk, (Arrow){arrow.source + more * edge->stride, arrow.sink + more, edge},
-                 source_row, sink_row);
-    n += more;
-  }
-}
-
-/* An irregular edge costs three cache misses, which are started in two stages. */
-static void walk_prefetch(const Walk *walk, guint edge) {
-  enum { NEAR = 12, FAR = 24 };
-  const Trace *trace = walk->trace;
-  if (edge + FAR >= trace->edges->len)
-    return;
-  __builtin_prefetch(&walk->hints[trace_edge(trace, edge + FAR)->source >> walk->shift]);
-  guint row = walk->hints[trace_edge(trace, edge + NEAR)->source >> walk->shift];
-  __builtin_prefetch(trace_row(trace, row));
-  __builtin_prefetch(trace_origin(trace, row));
-}
-
-void trace_each_extreme(const Trace *trace, ArrowVisitor *visit, void *data) {
-  int shift = (int)g_bit_storage(trace->count / MAX(trace->rows->len, 1)) - 1;
-  g_autofree guint32 *hints = g_new(guint32, (trace->count >> shift) + 1);
-  for (guint32 block = 0, row = 0; block << shift < trace->count; block++) {
-    while (row_end(trace_row(trace, row)) <= block << shift)
-      row++;
-    hints[block] = row;
-  }
-  const Walk walk = {trace, hints, shift, visit, data};
-  for (guint i = 0; i < trace->runs->len; i++) {
-    const TraceRun *run = trace_run(trace, i);
-    for (guint e = 0; e < run->edge_count; e++) {
-      walk_prefetch(&walk, run->first_edge + e);
-      walk_edge(&walk, run, trace_edge(trace, run->first_edge + e));
-    }
-  }
 }

@@ -54,6 +54,8 @@ typedef struct {
   guint8 depth; /* the fewest loops round either of its two accesses */
 } TraceEdge;
 
+typedef struct Analysis Analysis;
+
 typedef struct {
   json_t *about; /* where it came from; copied into reports */
   GArray *loops; /* TraceLoop, in the order of the text */
@@ -62,8 +64,9 @@ typedef struct {
   GPtrArray *arrays; /* names */
   guint32 count;     /* of iterations */
   GArray *rows;
-  GArray *origins; /* gint64: the first point of each row */
-  GArray *runs, *edges;
+  GArray *origins;      /* gint64: the first point of each row */
+  GArray *runs, *edges; /* empty if the edges were dropped as they were analysed */
+  Analysis *analysis;   /* what was found while it was recorded, or NULL */
 } Trace;
 
 /* `loops` is a tree in preorder, at most TRACE_MAX_DEPTH deep. */
@@ -92,6 +95,8 @@ static inline TraceRow *trace_row(const Trace *trace, guint index) {
   return &g_array_index(trace->rows, TraceRow, index);
 }
 
+static inline guint32 row_end(const TraceRow *row) { return row->first + row->count; }
+
 static inline const gint64 *trace_origin(const Trace *trace, guint row) {
   return &g_array_index(trace->origins, gint64, (gsize)row * trace->axis_count);
 }
@@ -105,6 +110,7 @@ static inline TraceEdge *trace_edge(const Trace *trace, guint index) {
 }
 
 bool edge_same_label(const TraceEdge *a, const TraceEdge *b);
+void trace_row_point(const Trace *trace, guint row, guint32 iteration, gint64 *point);
 void trace_point(const Trace *trace, guint32 iteration, gint64 *point);
 const TraceRun *trace_run_of(const Trace *trace, guint32 iteration);
 
@@ -113,10 +119,3 @@ typedef struct {
   guint32 source, sink;
   const TraceEdge *label; /* NULL stands for no edge */
 } Arrow;
-
-/* `loop` is the sink's. */
-typedef void ArrowVisitor(Arrow arrow, const gint64 *distance, int loop, void *data);
-
-/* Visits so many edges that the distance of any other lies between those of two visited edges with
-   its label and loop. That suffices for every convex question. */
-void trace_each_extreme(const Trace *trace, ArrowVisitor *visit, void *data);

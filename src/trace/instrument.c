@@ -14,8 +14,16 @@ typedef struct {
 
 guint site_add(Prober *prober, SiteKind kind, guint subject, long bytes) {
   GArray *sites = prober->result->sites;
-  Site site = {.kind = kind, .subject = subject, .bytes = bytes};
+  const Node *object = prober->object;
+  Site site = {.kind = kind,
+               .is_pointer = object && object->type->kind == TYPE_POINTER,
+               .subject = subject,
+               .bytes = bytes};
   g_array_append_val(sites, site);
+  ArrayMention mention = {subject, GPOINTER_TO_INT(g_hash_table_lookup(prober->updates, object)),
+                          prober->loop, !prober->in_nest};
+  if (kind <= SITE_SET && !(site.is_pointer && (kind == SITE_READ || kind == SITE_GET)))
+    g_array_append_val(prober->mentions, mention);
   return sites->len - 1;
 }
 
@@ -160,8 +168,22 @@ static void wrap_statement(Prober *prober, const Node *statement, const char *op
              TEXT(prober, "{ %s ", opening), " }");
 }
 
+/* The steps inside the loop send nothing, so one before it stands for them all. */
+static void step_closed_forms(Prober *prober, const NestLoop *loop) {
+  const Node *start = loop->node->kind == NODE_LOOP ? loop->node->children[LOOP_INIT] : NULL;
+  for_each (Variable, variable, loop->closed_forms) {
+    if (variable_use(prober->nest, variable, loop->node) != USE_TEMPORARY ||
+        node_find(start, node_changes, variable))
+      continue;
+    const char *get = temporary_event(prober, SITE_GET, variable);
+    wrap_statement(prober, loop->node,
+                   TEXT(prober, "%s; %s;", get, temporary_event(prober, SITE_SET, variable)));
+  }
+}
+
 static void probe_loop(Prober *prober, const Node *node, int index) {
   const NestLoop *loop = prober->nest->loops->pdata[index];
+  step_closed_forms(prober, loop);
   wrap_statement(prober, node,
                  TEXT(prober,
                       "const unsigned lw_exit%d __attribute__((__cleanup__(lw_trace_exit))) = "
@@ -176,8 +198,10 @@ static void probe_loop(Prober *prober, const Node *node, int index) {
   wrap_statement(prober, loop_body(node),
                  TEXT(prober, "lw_trace_if(lw_chosen, %u, %s);",
                       site_add(prober, SITE_ITERATE, index, 0), coordinate));
+  int outer = prober->loop;
   for (int i = 0; i < node->child_count; i++) {
     const Node *part = node->children[i];
+    prober->loop = node->kind == NODE_LOOP && i == LOOP_INIT ? outer : index;
     if (!part || part != loop_condition(node)) {
       probe_node(prober, part);
       continue;
@@ -189,6 +213,7 @@ static void probe_loop(Prober *prober, const Node *node, int index) {
     GArray *sites = prober->result->sites;
     g_array_index(sites, Site, test).bytes = node_has_side_effects(part) ? 0 : sites->len - test;
   }
+  prober->loop = outer;
 }
 
 static void probe_children(Prober *prober, const Node *node) {
@@ -197,21 +222,35 @@ static void probe_children(Prober *prober, const Node *node) {
 }
 
 static void probe_opaque(Prober *prober, const Node *node) {
-  if (is_opaque_kind(node, "assembly") || is_opaque_kind(node, "code nested")) {
+  if (node->construct == CONSTRUCT_ASSEMBLY || node->construct == CONSTRUCT_TOO_DEEP) {
     if (node->parent->kind == NODE_BLOCK)
       wrap_statement(prober, node,
                      TEXT(prober, "lw_trace_event(%u, 0);", unseen_site(prober, node, node->text)));
     return;
   }
-  if (is_opaque_kind(node, "a call through"))
+  if (node->construct == CONSTRUCT_POINTER_CALL)
     probe_pointer_call(prober, node);
-  if (!is_opaque_kind(node, "a declaration"))
+  if (node->construct != CONSTRUCT_DECLARATION)
     probe_children(prober, node);
+}
+
+static bool is_value_unused(const Node *node) {
+  const Node *parent = node->parent;
+  if (parent && parent->kind == NODE_BINARY && parent->op == OP_COMMA)
+    return node->position == 0 || is_value_unused(parent);
+  if (!parent || parent->kind == NODE_BLOCK)
+    return parent && (!parent->parent || parent->parent->kind != NODE_OPAQUE);
+  if (node_is_loop(parent))
+    return node != loop_condition(parent);
+  return parent->kind == NODE_LABEL ||
+         ((parent->kind == NODE_IF || parent->kind == NODE_CASE) && node->position > 0);
 }
 
 void probe_node(Prober *prober, const Node *node) {
   if (!node)
     return;
+  if (is_value_unused(node))
+    note_updates(node, prober->updates);
   if (node == prober->nest->root && !prober->in_nest)
     return; /* it has its probes already */
   int loop = prober->in_nest && node_is_loop(node) ? nest_loop_index(prober->nest, node) : -1;
@@ -238,6 +277,10 @@ static void probe_all(Prober *prober) {
   wrap_statement(prober, prober->nest->root,
                  "const int lw_chosen __attribute__((__cleanup__(lw_trace_leave))) = "
                  "lw_trace_enter();");
+  if (prober->nest->root_index)
+    wrap_statement(prober, prober->nest->root,
+                   TEXT(prober, "lw_trace_if(lw_chosen, %u, lw_chosen);",
+                        site_add(prober, SITE_ITERATE, 0, 0)));
   probe_node(prober, prober->nest->root);
   prober->in_nest = false;
   for_each (Pending, pending, prober->pending) {
@@ -257,17 +300,18 @@ static void probe_all(Prober *prober) {
 
 /* Decides which sites send no events: the reads of names that nothing writes, and the conditions
    that hold only such reads. */
-static char *quiet_sites_text(const Prober *prober, GHashTable *distrusted) {
+static char *quiet_sites_text(const Prober *prober, GHashTable *aliased) {
   Site *sites = (Site *)prober->result->sites->data;
   guint count = prober->result->sites->len;
-  g_autofree bool *is_written = g_new0(bool, prober->trace->arrays->len + 1);
+  g_autofree guint8 *written = g_new0(guint8, prober->trace->arrays->len + 1); /* data, pointers */
   for (guint i = 0; i < count; i++)
     if (sites[i].kind >= SITE_WRITE && sites[i].kind <= SITE_CREATE)
-      is_written[sites[i].subject] = true;
+      written[sites[i].subject] |= sites[i].kind == SITE_CREATE ? 3 : 1 << sites[i].is_pointer;
   GString *text = g_string_new("enum {\n  lw_quiet0,\n");
   for (guint i = count, next_loud = count; i-- > 0;) {
-    if (sites[i].kind == SITE_READ && sites[i].bytes && !is_written[sites[i].subject] &&
-        distrusted && !g_hash_table_contains(distrusted, GUINT_TO_POINTER(i)))
+    if (sites[i].kind == SITE_READ && sites[i].bytes &&
+        !(written[sites[i].subject] >> sites[i].is_pointer & 1) && aliased &&
+        !g_hash_table_contains(aliased, GUINT_TO_POINTER(i)))
       sites[i].kind = SITE_WATCH;
     bool is_quiet = sites[i].kind == SITE_WATCH || (sites[i].kind == SITE_TEST && sites[i].bytes &&
                                                     next_loud >= i + sites[i].bytes);
@@ -278,16 +322,44 @@ static char *quiet_sites_text(const Prober *prober, GHashTable *distrusted) {
   return g_string_free(g_string_append(text, "};\n"), FALSE);
 }
 
+static bool runs_in_loop(const Prober *prober, const ArrayMention *mention, int loop) {
+  int inner = mention->loop;
+  while (inner > loop)
+    inner = trace_loop(prober->trace, inner)->parent;
+  return mention->is_called || inner == loop;
+}
+
+/* The arrays that a loop touches only by one kind of associative update. */
+static GPtrArray *find_accumulators(const Prober *prober, int loop) {
+  enum { UNTOUCHED = -1 };
+  guint count = prober->trace->arrays->len;
+  g_autofree int *updates = g_new(int, count + 1);
+  for (guint i = 0; i < count; i++)
+    updates[i] = UNTOUCHED;
+  for (guint i = 0; i < prober->mentions->len; i++) {
+    const ArrayMention *mention = &g_array_index(prober->mentions, ArrayMention, i);
+    int *update = &updates[mention->array];
+    if (runs_in_loop(prober, mention, loop))
+      *update = *update == UNTOUCHED || *update == (int)mention->update ? (int)mention->update
+                                                                        : UPDATE_NONE;
+  }
+  GPtrArray *arrays = arena_list(prober->result->arena);
+  for (guint i = 0; i < count; i++)
+    if (updates[i] > UPDATE_NONE)
+      g_ptr_array_add(arrays, GUINT_TO_POINTER(i));
+  return arrays;
+}
+
 static void free_text(void *text) { g_string_free(text, TRUE); }
 
 Instrumented *instrument(const GPtrArray *units, const Nest *nest, Trace *trace,
-                         GHashTable *distrusted, GError **error) {
+                         GHashTable *aliased, GError **error) {
   Arena *arena = arena_new();
   g_autoptr(Instrumented) result = arena_make(arena, Instrumented);
   *result = (Instrumented){
       arena,
       arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(Site)), (GDestroyNotify)g_array_unref),
-      arena_table(arena), arena_list(arena)};
+      arena_table(arena), arena_list(arena), arena_list(arena)};
   Prober prober = {.result = result,
                    .units = units,
                    .nest = nest,
@@ -295,7 +367,11 @@ Instrumented *instrument(const GPtrArray *units, const Nest *nest, Trace *trace,
                    .insertions = arena_list(arena),
                    .reached = arena_table(arena),
                    .pending = arena_list(arena),
-                   .temporaries = arena_table(arena)};
+                   .temporaries = arena_table(arena),
+                   .loop = nest->root_index - 1,
+                   .updates = arena_table(arena),
+                   .mentions = arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(ArrayMention)),
+                                          (GDestroyNotify)g_array_unref)};
   for (guint i = 0; i < units->len; i++)
     g_ptr_array_add(prober.insertions,
                     arena_keep(arena, insertions_new(), (GDestroyNotify)g_array_unref));
@@ -309,7 +385,9 @@ Instrumented *instrument(const GPtrArray *units, const Nest *nest, Trace *trace,
          MAX_SITE_COUNT);
     return NULL;
   }
-  g_autofree char *quiet = quiet_sites_text(&prober, distrusted);
+  for (guint i = 0; i < nest->loops->len; i++)
+    g_ptr_array_add(result->accumulators, find_accumulators(&prober, (int)i));
+  g_autofree char *quiet = quiet_sites_text(&prober, aliased);
   for_each (Expansion, unit, units) {
     Insertions *insertions = prober.insertions->pdata[unit_index];
     GString *text = NULL;

@@ -15,8 +15,8 @@ typedef struct {
   const TraceOptions *options;
   Recorder *recorder;
   const GArray *sites;
-  GHashTable *distrusted;
-  Hearing *hearing;
+  GHashTable *aliased;
+  Outcome *outcome;
   Channel *channel;
   atomic_bool has_ended;
 } Listener;
@@ -44,23 +44,23 @@ static void check_watched(const Listener *listener) {
     WatchedRange range = listener->channel->watched[i];
     if (site->kind == SITE_WATCH && range.high &&
         recorder_saw_write(listener->recorder, ~range.inverted_low, range.high + site->bytes)) {
-      g_hash_table_add(listener->distrusted, GUINT_TO_POINTER(i));
-      listener->hearing->misguessed = true;
+      g_hash_table_add(listener->aliased, GUINT_TO_POINTER(i));
+      listener->outcome->saw_alias = true;
     }
   }
 }
 
 static void consume(const Listener *listener, guint64 number) {
   Channel *channel = listener->channel;
-  Hearing *hearing = listener->hearing;
+  Outcome *outcome = listener->outcome;
   const Chunk *chunk = &channel->chunks[number % CHANNEL_CHUNKS];
-  hearing->state =
+  outcome->state =
       recorder_feed(listener->recorder, chunk->events, MIN(chunk->length, CHUNK_EVENTS));
   if (is_checkpoint(number + 1))
     check_watched(listener);
-  if (hearing->misguessed || hearing->state > RECORDER_PAST_WINDOW)
+  if (outcome->saw_alias || outcome->state > RECORDER_PAST_WINDOW)
     channel->wants_exit = true;
-  channel->wants_no_more = hearing->misguessed || hearing->state != RECORDER_OPEN;
+  channel->wants_no_more = outcome->saw_alias || outcome->state != RECORDER_OPEN;
   sem_post(&channel->emptied);
 }
 
@@ -88,8 +88,7 @@ static gpointer consume_all(gpointer data) {
 }
 
 bool listen_to_program(const Program *program, const TraceOptions *options, Recorder *recorder,
-                       const GArray *sites, GHashTable *distrusted, Hearing *hearing,
-                       GError **error) {
+                       const GArray *sites, GHashTable *aliased, Outcome *outcome, GError **error) {
   g_autofree char *path = scratch_path(program->scratch, "channel");
   Channel *channel = channel_new(path, error);
   if (!channel)
@@ -97,11 +96,12 @@ bool listen_to_program(const Program *program, const TraceOptions *options, Reco
   channel->chosen_execution = options->execution;
   channel->site_count = sites->len;
   channel->wants_exit = options->stops_program;
-  Listener listener = {options, recorder, sites, distrusted, hearing, channel, false};
+  Listener listener = {options, recorder, sites, aliased, outcome, channel, false};
   GThread *consumer = g_thread_new("recorder", consume_all, &listener);
 
   g_autofree char *setting = g_strconcat(CHANNEL_VARIABLE "=", path, NULL);
   const ProcessOptions how = {.environment = (char *[]){setting, "OMP_NUM_THREADS=1", NULL},
+                              .directory = options->directory,
                               .input_path = options->input,
                               .timeout = options->timeout};
   ProcessResult *process = program_run(program, "traced", options->arguments, &how, error);
@@ -112,9 +112,10 @@ bool listen_to_program(const Program *program, const TraceOptions *options, Reco
   g_thread_join(consumer);
 
   check_watched(&listener);
-  hearing->process = process;
-  hearing->executions = channel->executions;
-  hearing->is_finished = channel->is_finished;
+  outcome->process = process;
+  outcome->executions = channel->executions;
+  outcome->executions_traced = channel->executions_traced;
+  outcome->is_finished = channel->is_finished;
   munmap(channel, sizeof *channel);
   return process;
 }

@@ -9,11 +9,11 @@ typedef struct {
   ProcessResult *process;
   RecorderState state;
   guint64 executions; /* how often the program reached the nest */
-  bool is_finished;   /* all events of the chosen execution arrived */
-  bool misguessed;    /* a watched site read what the nest wrote, so the graph is void */
-} Hearing;
+  guint64 executions_traced;
+  bool is_finished; /* all events of the chosen execution arrived */
+  bool saw_alias;   /* a watched site read what the nest wrote, so the graph is void */
+} Outcome;
 
-/* Runs the version "traced". Adds the sites that were wrongly watched to `distrusted`. */
+/* Runs the version "traced". Adds the sites that were wrongly watched to `aliased`. */
 bool listen_to_program(const Program *program, const TraceOptions *options, Recorder *recorder,
-                       const GArray *sites, GHashTable *distrusted, Hearing *hearing,
-                       GError **error);
+                       const GArray *sites, GHashTable *aliased, Outcome *outcome, GError **error);

@@ -36,8 +36,7 @@ static bool defines(const Node *node, const void *variable) {
   return node_defined_variable(node) == variable;
 }
 
-/* Also by a member, or through something that the tree does not spell out. */
-static bool changes(const Node *node, const void *variable) {
+bool node_changes(const Node *node, const void *variable) {
   if (node->kind != NODE_ASSIGN && node->kind != NODE_INCREMENT)
     return defines(node, variable);
   do
@@ -57,7 +56,7 @@ typedef struct {
 static bool changes_otherwise(const Node *node, const void *data) {
   const Stepping *stepping = data;
   const Node *loop = stepping->loop, *start = loop->kind == NODE_LOOP ? loop->children[0] : NULL;
-  return node != stepping->step && changes(node, stepping->variable) &&
+  return node != stepping->step && node_changes(node, stepping->variable) &&
          !(start && node_is_within(node, start));
 }
 
@@ -71,8 +70,7 @@ static bool varies(const Node *node, const void *data) {
          node->kind == NODE_OPAQUE || node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT;
 }
 
-/* 1 or -1 if `step` adds to its variable or subtracts from it, otherwise 0. */
-static int direction_of(const Node *step) {
+int step_direction(const Node *step) {
   Operator op = step->op;
   const Node *amount = step->kind == NODE_ASSIGN ? step->children[1] : NULL;
   if (amount && op == OP_NONE) {
@@ -107,10 +105,10 @@ static bool starts_afresh(const Node *loop, const Variable *variable) {
                       !node_find(setting->children[1], names, variable)));
 }
 
-static void add_inductions(NestLoop *loop, TraceLoop *shape, const Node *step) {
+static void add_inductions(NestLoop *loop, TraceLoop *shape, const Node *step, bool is_inner) {
   if (step->kind == NODE_BINARY && step->op == OP_COMMA) {
-    add_inductions(loop, shape, step->children[0]);
-    add_inductions(loop, shape, step->children[1]);
+    add_inductions(loop, shape, step->children[0], is_inner);
+    add_inductions(loop, shape, step->children[1], is_inner);
     return;
   }
   Variable *variable = node_defined_variable(step);
@@ -118,7 +116,7 @@ static void add_inductions(NestLoop *loop, TraceLoop *shape, const Node *step) {
   if (!variable || (variable->type->kind != TYPE_INTEGER && variable->type->kind != TYPE_POINTER) ||
       node_find(loop->node, changes_otherwise, &stepping) ||
       (step->kind == NODE_ASSIGN && node_find(step->children[1], varies, &stepping)) ||
-      (shape->parent >= 0 && !starts_afresh(loop->node, variable)))
+      (is_inner && !starts_afresh(loop->node, variable)))
     return;
   /* A statement of the body that the condition does not look at is part of the computation. */
   bool is_tested = node_find(loop_condition(loop->node), names, variable);
@@ -127,7 +125,7 @@ static void add_inductions(NestLoop *loop, TraceLoop *shape, const Node *step) {
   g_ptr_array_add(loop->inductions, variable);
   if (shape->name && !is_tested)
     return;
-  int direction = variable->type->kind == TYPE_INTEGER ? direction_of(step) : 0;
+  int direction = variable->type->kind == TYPE_INTEGER ? step_direction(step) : 0;
   if (loop->counter && node_find(loop_condition(loop->node), names, loop->counter))
     return;
   shape->name = variable->name;
@@ -163,24 +161,38 @@ static void add_loops(Nest *nest, const Node *node, int parent, int depth) {
     return;
   }
   NestLoop *loop = arena_make(nest->arena, NestLoop);
-  *loop = (NestLoop){node, NULL, arena_list(nest->arena), is_last_loop(node)};
+  *loop = (NestLoop){node, NULL, arena_list(nest->arena), arena_list(nest->arena),
+                     node == nest->root || is_last_loop(node)};
   TraceLoop shape = {.parent = parent, .direction = 1};
   if (step_of(node))
-    add_inductions(loop, &shape, step_of(node));
+    add_inductions(loop, &shape, step_of(node), node != nest->root);
   if (!shape.name)
-    shape.name = intern(arena_printf(nest->arena, "loop%u", nest->loops->len + 1));
+    shape.name =
+        intern(arena_printf(nest->arena, "loop%u", nest->loops->len + 1 - nest->root_index));
   g_ptr_array_add(nest->loops, loop);
   g_array_append_val(nest->shape, shape);
   add_loops(nest, loop_body(node), (int)nest->loops->len - 1, depth - 1);
 }
 
-Nest *nest_new(const Function *function, const Node *root, int depth) {
+Nest *nest_new(const Function *function, const Node *root, int depth, bool joins_executions) {
   Arena *arena = arena_new();
   Nest *nest = arena_make(arena, Nest);
-  *nest = (Nest){arena, root, function, arena_list(arena),
+  *nest = (Nest){arena,
+                 root,
+                 function,
+                 arena_list(arena),
                  arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(TraceLoop)),
-                            (GDestroyNotify)g_array_unref)};
-  add_loops(nest, root, -1, MIN(depth, TRACE_MAX_DEPTH));
+                            (GDestroyNotify)g_array_unref),
+                 joins_executions};
+  if (joins_executions) {
+    NestLoop *loop = arena_make(arena, NestLoop);
+    *loop = (NestLoop){.inductions = arena_list(arena), .closed_forms = arena_list(arena)};
+    TraceLoop shape = {.name = intern("execution"), .parent = -1, .direction = 1};
+    g_ptr_array_add(nest->loops, loop);
+    g_array_append_val(nest->shape, shape);
+  }
+  add_loops(nest, root, nest->root_index - 1, MIN(depth, TRACE_MAX_DEPTH - nest->root_index));
+  nest_find_closed_forms(nest);
   return nest;
 }
 
@@ -215,14 +227,19 @@ static bool reads_uncounted(const Node *node, const void *data) {
 
 static bool lives_in_one_iteration(const Nest *nest, const Variable *variable) {
   for_each (NestLoop, loop, nest->loops) {
-    const Node *body = loop_body(loop->node);
+    const Node *body = loop->node ? loop_body(loop->node) : NULL;
     bool is_innermost =
         loop_index + 1 == nest->loops->len ||
         g_array_index(nest->shape, TraceLoop, loop_index + 1).parent != (int)loop_index;
-    if (is_innermost && variable->offset >= body->start && variable->offset < body->end)
+    if (body && is_innermost && variable->offset >= body->start && variable->offset < body->end)
       return true;
   }
   return false;
+}
+
+static bool is_closed_form_of_root(const Nest *nest, const Variable *variable) {
+  const NestLoop *root = nest->loops->pdata[nest->root_index];
+  return g_ptr_array_find(root->closed_forms, variable, NULL);
 }
 
 Use variable_use(const Nest *nest, const Variable *variable, const Node *mention) {
@@ -234,7 +251,8 @@ Use variable_use(const Nest *nest, const Variable *variable, const Node *mention
     return USE_IGNORED;
   if (!is_automatic || variable->is_address_taken || !is_scalar)
     return USE_MEMORY;
-  if (!nest || lives_in_one_iteration(nest, variable) || !node_find(nest->root, changes, variable))
+  if (!nest || lives_in_one_iteration(nest, variable) || is_closed_form_of_root(nest, variable) ||
+      !node_find(nest->root, node_changes, variable))
     return USE_IGNORED;
   const Mentions mentions = {nest, variable};
   return node_find(nest->root, reads_uncounted, &mentions) ? USE_TEMPORARY : USE_IGNORED;

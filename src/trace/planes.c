@@ -12,7 +12,7 @@ typedef struct {
   Crossings crossings;
 } Cut;
 
-static void note_crossing(Arrow arrow, const gint64 *distance, int loop G_GNUC_UNUSED, void *data) {
+static void note_crossing(Arrow arrow, const gint64 *distance, void *data) {
   Cut *cut = data;
   Wide rise = dot(cut->normal, distance, cut->width);
   Arrow *example = rise < 0   ? &cut->crossings.backward

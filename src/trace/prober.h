@@ -1,8 +1,17 @@
 /* What instrument.c and accesses.c share. */
 #pragma once
 
+#include "model/scop.h"
 #include "trace/insertions.h"
 #include "trace/instrument.h"
+
+/* A site that touches an array or a temporary. */
+typedef struct {
+  guint array;
+  Update update;
+  int loop;
+  bool is_called; /* it is in a function, and so may run in any loop */
+} ArrayMention;
 
 typedef struct {
   Instrumented *result;
@@ -16,6 +25,10 @@ typedef struct {
   bool has_reached_all;    /* since a call through a pointer may lead anywhere */
   guint unit;              /* the one being walked */
   bool in_nest;
+  int loop;            /* the one of the nest that is being walked, or -1 */
+  GHashTable *updates; /* Node -> Update */
+  const Node *object;  /* that is getting its sites, or NULL */
+  GArray *mentions;    /* ArrayMention */
 } Prober;
 
 #define TEXT(prober, ...) arena_printf((prober)->result->arena, __VA_ARGS__)
@@ -31,12 +44,9 @@ void probe_read(Prober *prober, const Node *object);
 void probe_address(Prober *prober, const Node *object); /* only what finds the object */
 void probe_change(Prober *prober, const Node *change);  /* an assignment or increment */
 void probe_declaration(Prober *prober, const Node *declaration);
+const char *temporary_event(Prober *prober, SiteKind kind, const Variable *variable);
 const char *parameter_probes(Prober *prober, const Function *function);
 
 /* The name and number of the array that an object lies in or that a pointer leads to. */
 const char *probe_name(Prober *prober, const Node *node);
 guint probe_array(Prober *prober, const Node *node);
-
-static inline bool is_opaque_kind(const Node *node, const char *what) {
-  return node->kind == NODE_OPAQUE && g_str_has_prefix(node->text, what);
-}

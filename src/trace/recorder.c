@@ -7,10 +7,16 @@
    as a node itself. */
 #include "trace/recorder.h"
 
-#include "trace/incoming.h"
-#include "trace/shadow.h"
+#include "trace/pipeline.h"
+#include "trace/replay.h"
 
-enum { MAX_INHERITED = 16, PREFETCH_DISTANCE = 32 };
+enum {
+  MAX_INHERITED = 16,
+  PREFETCH_DISTANCE = 64,
+  MOST_REPLAY_DELAY = 255,
+  BATCH_ITERATIONS = 1 << 17,
+  BATCH_BYTES = 1 << 18
+};
 
 /* The current iteration of a loop that is running. */
 typedef struct {
@@ -22,22 +28,17 @@ typedef struct {
   bool is_outside; /* of the window */
 } Level;
 
-/* The value in a private temporary. If a leading statement set it, then within that iteration its
-   readers depend on what the statement depended on. */
-typedef struct {
-  Stamp writer;
-  guint64 serial; /* of that iteration, or 0 */
-  guint first_source, source_count;
-} Temporary;
-
 struct Recorder {
-  Trace *trace;
+  Trace *trace; /* only what the pipeline has not yet taken */
+  Pipeline *pipeline;
+  guint32 taken; /* iterations */
   GArray *sites;
   const Window *window;
   gsize memory_limit;
   RecorderState state;
   Shadow *shadow;
   Temporary *temporaries; /* by slot */
+  bool *has_alias;        /* by array: one of its cells was also reached by another name */
 
   Level levels[TRACE_MAX_DEPTH];
   int depth;
@@ -58,28 +59,40 @@ struct Recorder {
   GArray *held; /* a condition's events, until it is known whether an iteration follows */
   guint64 size;
   const guint64 *prefetched; /* among the events being fed */
+  const Cell *coming[8];     /* the cells last prefetched */
+  guint coming_count;
+  Replay replay;
+  gint64 replay_from, replay_delay; /* the ordinal for the next try, which backs off if they fail */
 };
 
-Recorder *recorder_new(Trace *trace, GArray *sites, const Window *window, gsize memory_limit) {
+Recorder *recorder_new(Trace *trace, GArray *sites, const Window *window, gsize memory_limit,
+                       bool keeps_edges) {
   Recorder *recorder = g_new(Recorder, 1);
-  *recorder = (Recorder){.trace = trace,
+  *recorder = (Recorder){.trace = trace_new(trace->loops),
+                         .pipeline = pipeline_new(trace, keeps_edges),
                          .sites = sites,
                          .window = window,
                          .memory_limit = memory_limit,
                          .shadow = shadow_new(),
                          .temporaries = g_new0(Temporary, sites->len),
+                         .has_alias = g_new0(bool, trace->arrays->len + 1),
                          .is_leading = true,
                          .sources = g_array_new(FALSE, FALSE, sizeof(TraceEdge)),
                          .held = g_array_new(FALSE, FALSE, sizeof(guint64))};
   incoming_init(&recorder->incoming);
+  recorder->replay =
+      (Replay){.sites = sites, .shadow = recorder->shadow, .temporaries = recorder->temporaries};
   return recorder;
 }
 
 void recorder_free(Recorder *recorder) {
   if (!recorder)
     return;
+  g_clear_pointer(&recorder->pipeline, pipeline_free);
+  trace_free(recorder->trace);
   shadow_free(recorder->shadow);
   g_free(recorder->temporaries);
+  g_free(recorder->has_alias);
   incoming_clear(&recorder->incoming);
   g_array_unref(recorder->sources);
   g_array_unref(recorder->held);
@@ -89,13 +102,17 @@ void recorder_free(Recorder *recorder) {
 guint32 recorder_iterations(const Recorder *recorder) { return recorder->trace->count; }
 
 gsize recorder_bytes(const Recorder *recorder) {
-  return trace_bytes(recorder->trace) + recorder->shadow->bytes +
+  return pipeline_bytes(recorder->pipeline) + recorder->shadow->bytes +
          recorder->held->len * sizeof(guint64) +
-         (recorder->incoming.end - recorder->incoming.found) * sizeof(Found);
+         (recorder->incoming.end - recorder->incoming.found) * sizeof(PackedEdge);
 }
 
 bool recorder_saw_write(const Recorder *recorder, guint64 address, guint64 end) {
   return shadow_was_written(recorder->shadow, address, end);
+}
+
+bool recorder_saw_alias(const Recorder *recorder, guint array) {
+  return recorder->has_alias[array];
 }
 
 static bool check_size(Recorder *recorder) {
@@ -106,8 +123,6 @@ static bool check_size(Recorder *recorder) {
 }
 
 /* Nodes. */
-
-static Stamp stamp_of(guint32 node, int depth) { return (node + 1) << STAMP_SHIFT | depth; }
 
 static void end_node(Recorder *recorder) {
   if (!recorder->has_node || !recorder->is_placed)
@@ -148,7 +163,7 @@ static bool choose_stamp(Recorder *recorder) {
     return false;
   const Level *level = &recorder->levels[recorder->depth - 1];
   if (level->is_outside ||
-      !span_holds(recorder->window->ordinals, recorder->ordinal + recorder->is_leading))
+      !range_holds(recorder->window->ordinals, recorder->ordinal + recorder->is_leading))
     return false;
   if (!recorder->is_leading && recorder->is_placed && recorder->trace->count > level->first_node)
     recorder->stamp = stamp_of(recorder->trace->count - 1, recorder->depth);
@@ -159,56 +174,13 @@ static bool choose_stamp(Recorder *recorder) {
 
 /* Accesses. */
 
-/* The iteration that makes the accesses. The loop over events keeps it in registers. */
-typedef struct {
-  Stamp stamp;
-  Found *next;
-  Incoming *incoming;
-  Shadow *shadow;
-} Sink;
-
 static inline Sink sink_open(Recorder *recorder) {
-  return (Sink){recorder->stamp, recorder->incoming.next, &recorder->incoming, recorder->shadow};
-}
-
-static inline void sink_close(const Sink *sink) { sink->incoming->next = sink->next; }
-
-/* Stamps below the first iteration's wrap round, and so are not earlier. */
-static inline bool is_earlier(Stamp source, Stamp sink) {
-  return source - stamp_of(0, 0) < (sink & ~STAMP_DEPTH_MASK) - stamp_of(0, 0);
-}
-
-G_ALWAYS_INLINE static inline void add_edge(Sink *sink, Stamp source, EdgeKind kind, guint array) {
-  *sink->next = found_label(array, kind, sink->stamp) | source;
-  sink->next += is_earlier(source, sink->stamp);
-  if (G_UNLIKELY(sink->next == sink->incoming->end)) {
-    sink_close(sink);
-    incoming_make_room(sink->incoming);
-    sink->next = sink->incoming->next;
-  }
-}
-
-G_ALWAYS_INLINE static inline void touch_cell(Sink *sink, Cell *cell, Site site) {
-  if (site.kind != SITE_WRITE && cell->reader != sink->stamp)
-    add_edge(sink, cell->writer, EDGE_FLOW, site.subject);
-  if (site.kind == SITE_READ) {
-    if (cell->reader != sink->stamp)
-      shadow_add_reader(sink->shadow, cell, sink->stamp);
-    return;
-  }
-  add_edge(sink, cell->writer, EDGE_OUTPUT, site.subject);
-  add_edge(sink, cell->reader, EDGE_ANTI, site.subject);
-  while (cell->older) {
-    Readers readers = shadow_pop_readers(sink->shadow, cell);
-    for (guint32 n = 0; n < readers.count; n++)
-      add_edge(sink, readers.last - n * readers.stride, EDGE_ANTI, site.subject);
-  }
-  cell->writer = sink->stamp;
-  cell->reader = 0;
+  return (Sink){recorder->stamp, recorder->incoming.next, &recorder->incoming, recorder->shadow,
+                recorder->has_alias};
 }
 
 static void note_source(Recorder *recorder, Stamp source, guint array) {
-  TraceEdge edge = found_edge(found_label(array, EDGE_FLOW, source) | source);
+  TraceEdge edge = edge_unpacked(packed_label(array, EDGE_FLOW, source) | source);
   if (recorder->is_leading && is_earlier(source, recorder->stamp) &&
       recorder->sources->len - recorder->segment_start <= MAX_INHERITED)
     g_array_append_val(recorder->sources, edge);
@@ -250,13 +222,17 @@ static void touch_range(Recorder *recorder, Site site, guint64 address) {
   }
 }
 
+static bool passes_sources_on(const Recorder *recorder, const Temporary *value) {
+  int depth = (int)(value->writer & STAMP_DEPTH_MASK);
+  return value->serial && depth <= recorder->depth &&
+         recorder->levels[depth - 1].serial == value->serial;
+}
+
 static void get_temporary(Recorder *recorder, Site site) {
   const Temporary *value = &recorder->temporaries[site.bytes];
   if (!value->writer || (!recorder->stamp && !choose_stamp(recorder)))
     return;
-  int depth = (int)(value->writer & STAMP_DEPTH_MASK);
-  if (!value->serial || depth > recorder->depth ||
-      recorder->levels[depth - 1].serial != value->serial) {
+  if (!passes_sources_on(recorder, value)) {
     add_flow(recorder, value->writer, site.subject);
     return;
   }
@@ -307,9 +283,9 @@ static void release_held(Recorder *recorder) {
   g_array_set_size(recorder->held, 0);
 }
 
-static void begin_innermost(Recorder *recorder, Level *level, Span kept) {
-  Span ordinals = recorder->window->ordinals;
-  level->is_outside |= !span_holds(ordinals, ++recorder->ordinal);
+static void begin_innermost(Recorder *recorder, Level *level, Range kept) {
+  Range ordinals = recorder->window->ordinals;
+  level->is_outside |= !range_holds(ordinals, ++recorder->ordinal);
   if (recorder->ordinal > ordinals.high)
     recorder->state = RECORDER_PAST_WINDOW;
   if (level->is_outside)
@@ -333,13 +309,13 @@ static void begin_iteration(Recorder *recorder, int index, gint64 coordinate) {
   if (recorder->depth > loop->depth && level->loop == index)
     coordinate = MAX(coordinate, level->coordinate + 1);
   end_levels(recorder, loop->depth);
-  Span kept = g_array_index(recorder->window->coordinates, Span, index);
+  Range kept = g_array_index(recorder->window->coordinates, Range, index);
   *level = (Level){index,
                    coordinate,
                    recorder->trace->count,
                    ++recorder->serial,
                    recorder->sources->len,
-                   !span_holds(kept, coordinate) || (loop->depth > 0 && level[-1].is_outside)};
+                   !range_holds(kept, coordinate) || (loop->depth > 0 && level[-1].is_outside)};
   recorder->depth++;
   begin_segment(recorder, !loop->is_innermost);
   if (loop->depth == 0 && coordinate > kept.high)
@@ -404,12 +380,57 @@ static void prefetch_cells(Recorder *recorder, const guint64 *event, const guint
   const guint64 *ahead = MAX(recorder->prefetched, event);
   for (; ahead < end && ahead - event < PREFETCH_DISTANCE; ahead++) {
     const Cell *far = shadow_peek(recorder->shadow, *ahead & EVENT_VALUE_MASK);
-    const Cell *near = shadow_peek(
-        recorder->shadow, *(ahead - MIN(ahead - event, PREFETCH_DISTANCE / 2)) & EVENT_VALUE_MASK);
+    if (!far)
+      continue;
     __builtin_prefetch(far);
-    __builtin_prefetch(&recorder->shadow->pool[near ? near->older : 0]);
+    const Cell **near =
+        &recorder->coming[recorder->coming_count++ % G_N_ELEMENTS(recorder->coming)];
+    __builtin_prefetch(&recorder->shadow->pool[*near ? (*near)->older : 0]);
+    *near = far;
   }
   recorder->prefetched = ahead;
+}
+
+static bool may_replay(const Recorder *recorder, const Replay *replay, const guint64 *event) {
+  if (!replay->period)
+    return false;
+  for (guint i = 0; i < replay->access_count; i++) {
+    const Temporary *value = replay->accesses[i].temporary;
+    if (value && value->serial && (value->source_count || !passes_sources_on(recorder, value)))
+      return false;
+  }
+  gint64 step = signed_value(event[replay->period]) - signed_value(*event);
+  gint64 row_step = trace_row(recorder->trace, recorder->trace->rows->len - 1)->step;
+  gint64 lead = signed_value(*event) - recorder->levels[recorder->depth - 1].coordinate;
+  return step ? step == row_step && lead == 0 : row_step == 1;
+}
+
+/* The iteration of `event` has begun. Returns the last event that it handles. */
+static const guint64 *replay_iterations(Recorder *recorder, const guint64 *event,
+                                        const guint64 *end) {
+  Trace *trace = recorder->trace;
+  Level *level = &recorder->levels[recorder->depth - 1];
+  Replay *replay = &recorder->replay;
+  replay_find(replay, event, end,
+              MIN(recorder->straight_until - recorder->ordinal + 1, G_MAXINT32));
+  if (!may_replay(recorder, replay, event)) {
+    recorder->replay_delay = MIN(2 * recorder->replay_delay + 1, MOST_REPLAY_DELAY);
+    recorder->replay_from = recorder->ordinal + recorder->replay_delay;
+    return event;
+  }
+  recorder->replay_delay = 0;
+  Sink sink = sink_open(recorder);
+  guint32 more = replay_run(replay, &sink) - 1;
+  sink_close(&sink);
+  recorder->stamp = sink.stamp;
+  recorder->ordinal += more;
+  trace_run(trace, trace->runs->len - 1)->count += more;
+  TraceRow *row = trace_row(trace, trace->rows->len - 1);
+  row->count += more;
+  trace->count += more;
+  level->first_node += more;
+  level->coordinate += more * row->step;
+  return event + (gsize)(more + 1) * replay->period - 1;
 }
 
 /* Handles the events that need no decisions, and returns the first that does. */
@@ -434,12 +455,20 @@ static const guint64 *handle_usual(Recorder *recorder, const guint64 *event, con
     else if (site.kind != SITE_ITERATE ||
              !go_straight(recorder, site.subject, signed_value(*event)))
       return event;
-    sink = sink_open(recorder);
-    if (!recorder->incoming.horizon)
+    else if (trace_run(recorder->trace, recorder->trace->runs->len - 1)->count <= 2)
       prefetch_cells(recorder, event, end);
+    else if (recorder->incoming.horizon && recorder->ordinal >= recorder->replay_from)
+      event = replay_iterations(recorder, event, end);
+    sink = sink_open(recorder);
   }
   sink_close(&sink);
   return event;
+}
+
+static void pass_on(Recorder *recorder) {
+  pipeline_take(recorder->pipeline, recorder->trace);
+  recorder->taken = recorder->trace->count;
+  recorder->incoming.horizon = 0;
 }
 
 RecorderState recorder_feed(Recorder *recorder, const guint64 *events, gsize count) {
@@ -453,6 +482,9 @@ RecorderState recorder_feed(Recorder *recorder, const guint64 *events, gsize cou
     if (*events >> EVENT_VALUE_BITS < recorder->sites->len)
       handle(recorder, *events);
   }
+  if (recorder->trace->count - recorder->taken >= BATCH_ITERATIONS ||
+      trace_bytes(recorder->trace) >= BATCH_BYTES)
+    pass_on(recorder);
   if (recorder->state == RECORDER_OPEN)
     check_size(recorder);
   return recorder->state;
@@ -481,6 +513,8 @@ bool recorder_finish(Recorder *recorder, GError **error) {
     return fail(error, ERROR_INPUT,
                 "the nest jumps back to a loop that had ended; trace that loop, or use --depth");
   end_node(recorder);
+  pass_on(recorder);
+  g_clear_pointer(&recorder->pipeline, pipeline_free);
   if (recorder->trace->count > 0)
     return true;
   return recorder->ordinal || recorder->state == RECORDER_PAST_WINDOW ||

@@ -26,7 +26,8 @@ typedef enum {
 
 typedef struct {
   guint8 kind;
-  bool was_reached; /* for SITE_UNSEEN */
+  bool was_reached : 1; /* for SITE_UNSEEN */
+  bool is_pointer : 1;  /* which has the name of the array that it leads to */
   guint16 subject;
   guint32 bytes;
 } Site;
@@ -44,7 +45,8 @@ typedef enum {
 typedef struct Recorder Recorder;
 
 /* Fills `trace`, which has its loops and arrays. All three arguments must outlive it. */
-Recorder *recorder_new(Trace *trace, GArray *sites, const Window *window, gsize memory_limit);
+Recorder *recorder_new(Trace *trace, GArray *sites, const Window *window, gsize memory_limit,
+                       bool keeps_edges);
 void recorder_free(Recorder *recorder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
 
@@ -57,3 +59,6 @@ bool recorder_finish(Recorder *recorder, GError **error);
 guint32 recorder_iterations(const Recorder *recorder);
 gsize recorder_bytes(const Recorder *recorder);
 bool recorder_saw_write(const Recorder *recorder, guint64 address, guint64 end);
+
+/* Whether one of the array's cells was also reached by another name. */
+bool recorder_saw_alias(const Recorder *recorder, guint array);

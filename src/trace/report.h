@@ -18,6 +18,9 @@ bool trace_report_add_graph(json_t *report, const Trace *trace, GError **error);
 json_t *trace_arrow_json(const Trace *trace, Arrow arrow); /* null for no edge */
 json_t *names_json(const GPtrArray *names);
 
+/* verdict.c: adds "verdict" and "next", in sentences, and "assertions_hold" if any loop has one. */
+void trace_report_add_verdict(json_t *report);
+
 /* text.c. Free with g_free. */
 char *trace_report_text(const json_t *report);
 char *trace_sweep_text(const json_t *sweep);

@@ -1,18 +1,19 @@
 /* For each cell of the traced program's memory: its last writer and the readers since. */
 #include "trace/shadow.h"
 
+#include "trace/pages.h"
+
 #include <string.h>
 #include <sys/mman.h>
 
-enum { PAGE_BYTES = 1 << PAGE_SHIFT, BLOCK_BYTES = 2 << 20, FIRST_POOL_ROOM = 1024 };
+enum { PAGE_BYTES = 1 << PAGE_SHIFT, BLOCK_BYTES = 2 << 20 };
 
 Shadow *shadow_new(void) {
   Shadow *shadow = g_new0(Shadow, 1);
   shadow->addresses = g_array_new(FALSE, FALSE, sizeof(guint64));
   shadow->blocks = g_ptr_array_new_with_free_func(g_aligned_free);
   shadow->pool_length = 1;
-  shadow->pool_room = FIRST_POOL_ROOM;
-  shadow->pool = g_new0(Readers, shadow->pool_room);
+  shadow->pool = pages_grow(NULL, &shadow->pool_bytes, PAGE_BYTES);
   return shadow;
 }
 
@@ -23,7 +24,7 @@ void shadow_free(Shadow *shadow) {
   }
   g_array_unref(shadow->addresses);
   g_ptr_array_unref(shadow->blocks);
-  g_free(shadow->pool);
+  pages_free(shadow->pool, shadow->pool_bytes);
   g_free(shadow);
 }
 
@@ -47,9 +48,9 @@ static guint32 new_readers(Shadow *shadow, Readers readers) {
     shadow->first_free = shadow->pool[index].next;
     __builtin_prefetch(&shadow->pool[shadow->first_free]);
   } else {
-    if (shadow->pool_length == shadow->pool_room)
-      shadow->pool = g_renew(Readers, shadow->pool, shadow->pool_room *= 2);
     index = shadow->pool_length++;
+    shadow->pool =
+        pages_grow(shadow->pool, &shadow->pool_bytes, shadow->pool_length * sizeof(Readers));
     shadow->bytes += sizeof(Readers);
   }
   shadow->pool[index] = readers;
@@ -67,7 +68,7 @@ static Cell copy_cell(Shadow *shadow, Cell cell) {
     readers.next = copy;
     copy = new_readers(shadow, readers);
   }
-  return (Cell){cell.writer, cell.reader, copy};
+  return (Cell){cell.writer, cell.reader, copy, cell.name};
 }
 
 static void refine(Shadow *shadow, Page *page, guint64 shift) {

@@ -13,6 +13,7 @@ typedef struct {
   Stamp writer;
   Stamp reader;  /* the latest */
   guint32 older; /* its Readers before that, or 0 */
+  guint32 name;  /* 1 + the array that it was last reached as, or 0 */
 } Cell;
 
 /* A progression of readers, in a list. */
@@ -34,7 +35,8 @@ typedef struct {
   Page *tables[1 << TABLE_SHIFT];
   GArray *addresses; /* guint64: of the pages that have cells */
   Readers *pool;
-  guint32 pool_length, pool_room, first_free;
+  guint32 pool_length, first_free;
+  gsize pool_bytes;
   GPtrArray *blocks;
   char *spare, *spare_end;
   gsize bytes;

@@ -2,7 +2,7 @@
 #include "trace/sweep.h"
 
 #include "support/words.h"
-#include "trace/dataflow.h"
+#include "trace/analysis.h"
 #include "trace/report.h"
 #include "trace/window.h"
 
@@ -15,11 +15,11 @@ static GArray *parse_sizes(const char *text, char **name, GError **error) {
   bool is_valid = g_regex_match_simple("^ *[A-Za-z_]\\w* *=.", text, G_REGEX_RAW, 0);
   g_auto(GStrv) items = g_strsplit(is_valid ? strchr(text, '=') + 1 : "", ",", 0);
   for (char **item = items; is_valid && *item; item++) {
-    Span span;
-    is_valid = span_parse(*item, &span) && span.low >= -G_MAXINT && span.high <= G_MAXINT &&
-               span.high - span.low + sizes->len < SWEEP_MAX_SIZES &&
-               (sizes->len == 0 || span.low > g_array_index(sizes, gint64, sizes->len - 1));
-    for (gint64 size = span.low; is_valid && size <= span.high; size++)
+    Range range;
+    is_valid = range_parse(*item, &range) && range.low >= -G_MAXINT && range.high <= G_MAXINT &&
+               range.high - range.low + sizes->len < SWEEP_MAX_SIZES &&
+               (sizes->len == 0 || range.low > g_array_index(sizes, gint64, sizes->len - 1));
+    for (gint64 size = range.low; is_valid && size <= range.high; size++)
       g_array_append_val(sizes, size);
   }
   if (!is_valid) {
@@ -92,8 +92,7 @@ static json_t *formula_json(const json_t *rows, const char *name) {
 }
 
 static json_t *row_json(const Trace *trace, gint64 size) {
-  g_autofree guint32 *of = g_new(guint32, trace->count);
-  json_int_t steps = trace_steps(trace, of);
+  json_int_t steps = trace->analysis ? trace->analysis->dataflow.steps : trace_steps(trace);
   return json_pack("{s:I,s:I,s:I,s:f}", "value", (json_int_t)size, "iterations",
                    (json_int_t)trace->count, "steps", steps, "parallelism",
                    (double)trace->count / (double)steps);

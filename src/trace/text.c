@@ -71,7 +71,11 @@ static void put_unseen(GString *text, const json_t *report) {
 
 static void put_heading(GString *text, const json_t *report) {
   g_string_append_printf(text, "%s:%ld: ", string(report, "file"), number(report, "line"));
-  g_string_append_printf(text, "execution %ld", number(report, "execution"));
+  if (get(report, "execution"))
+    g_string_append_printf(text, "execution %ld", number(report, "execution"));
+  else
+    g_string_append_printf(text, "%ld execution%s", number(report, "executions_traced"),
+                           plural(number(report, "executions_traced")));
   if (get(report, "executions"))
     g_string_append_printf(text, " of %ld", number(report, "executions"));
   if (number(report, "status"))
@@ -108,7 +112,7 @@ static void put_totals(GString *text, const json_t *report) {
     put_wrapped(label(text, "private"), "", get(report, "private"), ", ", "\n");
 }
 
-static void put_verdict(GString *text, const json_t *loop, bool is_complete) {
+static void put_kind(GString *text, const json_t *loop, bool is_complete) {
   const json_t *example = get(loop, "example");
   if (!example) {
     g_string_append(text, !json_is_true(get(loop, "ran")) ? "did not run\n"
@@ -116,16 +120,8 @@ static void put_verdict(GString *text, const json_t *loop, bool is_complete) {
                                                           : "parallel, as far as was seen\n");
     return;
   }
-  put_arrow(g_string_append(text, "sequential: "), example);
-  if (!g_str_equal(string(example, "kind"), "flow")) {
-    g_string_append_printf(text, "\n%*sno value flows between its iterations: see", LABEL_WIDTH + 2,
-                           "");
-    const char *name;
-    json_t *kinds;
-    json_object_foreach((json_t *)get(loop, "carries"), name, kinds) {
-      g_string_append_printf(text, " --private %s", name);
-    }
-  }
+  g_string_append_printf(text, "%s: ", string(loop, "kind"));
+  put_arrow(text, example);
   g_string_append_c(text, '\n');
 }
 
@@ -136,7 +132,7 @@ static void put_loops(GString *text, const json_t *report) {
     g_autofree char *line = g_strdup_printf("line %ld", number(loop, "line"));
     g_string_append_printf(label(text, get(report, "transforms") ? "loop" : line), "%*s%s  ",
                            2 * (int)number(loop, "depth"), "", string(loop, "name"));
-    put_verdict(text, loop, !json_is_false(get(report, "complete")));
+    put_kind(text, loop, !json_is_false(get(report, "complete")));
   }
 }
 
@@ -234,6 +230,23 @@ static void put_geometry(GString *text, const json_t *report) {
     put_plane(text, report, get(report, "plane"));
 }
 
+static void put_paragraph(GString *text, const char *name, const char *sentences) {
+  enum { WIDTH = 100 };
+  g_auto(GStrv) words = g_strsplit(sentences, " ", 0);
+  gsize line = text->len;
+  label(text, name);
+  for (char **word = words; *word; word++) {
+    if (word > words && text->len - line + strlen(*word) >= WIDTH) {
+      line = g_string_append_c(text, '\n')->len;
+      label(text, "");
+    } else if (word > words) {
+      g_string_append_c(text, ' ');
+    }
+    g_string_append(text, *word);
+  }
+  g_string_append_c(text, '\n');
+}
+
 char *trace_report_text(const json_t *report) {
   GString *text = g_string_new(NULL);
   put_heading(text, report);
@@ -241,6 +254,8 @@ char *trace_report_text(const json_t *report) {
   put_loops(g_string_append_c(text, '\n'), report);
   put_combinations(g_string_append_c(text, '\n'), report);
   put_geometry(g_string_append_c(text, '\n'), report);
+  put_paragraph(g_string_append_c(text, '\n'), "verdict", string(report, "verdict"));
+  put_paragraph(text, "next", string(report, "next"));
   return g_string_free(text, FALSE);
 }
 

@@ -3,6 +3,7 @@
 
 #include "support/intern.h"
 #include "trace/report.h"
+#include "trace/walk.h"
 
 typedef struct {
   const Trace *trace;
@@ -12,7 +13,7 @@ typedef struct {
   gint64 *points; /* the new point of each iteration */
 } Mapping;
 
-static void find_reversed(Arrow arrow, const gint64 *distance, int loop G_GNUC_UNUSED, void *data) {
+static void find_reversed(Arrow arrow, const gint64 *distance, void *data) {
   Mapping *mapping = data;
   Wide lead = 0;
   for (int axis = 0; axis < mapping->width && lead == 0; axis++)

@@ -5,21 +5,21 @@
 
 typedef struct {
   gint64 low, high;
-} Span;
+} Range;
 
 typedef struct {
-  Span ordinals;       /* of innermost iterations, from 1 */
-  GArray *coordinates; /* Span, for each loop */
+  Range ordinals;      /* of innermost iterations, from 1 */
+  GArray *coordinates; /* Range, for each loop */
 } Window;
 
 /* Reads "A..B" or "A", where either end may be left out. */
-bool span_parse(const char *text, Span *span);
+bool range_parse(const char *text, Range *range);
 
 /* `text` is NULL, or a list such as "1..5000" or "i=1..4,j=2". */
 Window *window_parse(const Trace *trace, const char *text, GError **error);
 void window_free(Window *window);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Window, window_free)
 
-static inline bool span_holds(Span span, gint64 value) {
-  return value >= span.low && value <= span.high;
+static inline bool range_holds(Range range, gint64 value) {
+  return value >= range.low && value <= range.high;
 }

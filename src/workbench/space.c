@@ -203,8 +203,7 @@ json_t *space_sweep(const Plan *plan, Nest nest) {
       break;
     if (!trace)
       continue;
-    g_autofree guint32 *steps_of = g_new(guint32, trace->count);
-    guint32 steps = trace_steps(trace, steps_of);
+    guint32 steps = trace_steps(trace);
     json_array_append_new(rows,
                           json_pack("{si si si sf}", "value", size, "iterations", trace->count,
                                     "steps", steps, "parallelism", (double)trace->count / steps));

@@ -108,7 +108,7 @@ static bool disturbs(const Node *node, const void *data) {
   case NODE_CALL:
     return call_disturbs(reuse, node);
   case NODE_OPAQUE:
-    return !g_str_equal(node->text, "a string") && !g_str_has_prefix(node->text, "sizeof");
+    return node->construct != CONSTRUCT_STRING && node->construct != CONSTRUCT_SIZE;
   case NODE_LABEL:
     return true;
   case NODE_CASE: /* its switch may be outside, and jump past the levels' declaration */
