@@ -10,14 +10,14 @@ static unsigned next_random(void) {
 }
 
 static double *filled(long count) {
-  double *values = malloc(count * sizeof *values);
+  double *values = calloc(count, sizeof *values);
   for (long i = 0; i < count; i++)
     values[i] = (double)(i % 17);
   return values;
 }
 
 static int *indices(long count, int limit) {
-  int *values = malloc(count * sizeof *values);
+  int *values = calloc(count, sizeof *values);
   for (long i = 0; i < count; i++)
     values[i] = (int)(next_random() % limit);
   return values;

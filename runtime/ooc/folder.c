@@ -68,8 +68,10 @@ unsigned long inputs_signature(const Job *job) {
     check_call(!path || stat(path, &status) == 0, "find", path);
     const long facts[] = {(long)status.st_ino,    status.st_size,        status.st_mtim.tv_sec,
                           status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    unsigned char bytes[sizeof facts];
+    memcpy(bytes, facts, sizeof facts);
     for (size_t i = 0; i < sizeof facts; i++)
-      hash = (hash ^ ((const unsigned char *)facts)[i]) * 0x100000001b3;
+      hash = (hash ^ bytes[i]) * 0x100000001b3;
   }
   return hash;
 }
@@ -107,6 +109,8 @@ void folder_lock(const Job *job) {
 void remove_working_files(const char *path) {
   _Alignas(struct dirent64) char entries[BLOCK];
   int folder = open(path, O_RDONLY | O_DIRECTORY);
+  if (folder < 0)
+    return;
   for (long size; (size = getdents64(folder, entries, sizeof entries)) > 0;)
     for (long at = 0; at < size;) {
       const struct dirent64 *entry = (const void *)(entries + at);
@@ -119,6 +123,8 @@ void remove_working_files(const char *path) {
 
 void remove_emptied_folder(const char *path) {
   int folder = open(path, O_RDONLY | O_DIRECTORY);
+  if (folder < 0)
+    return;
   unlinkat(folder, PROGRAM_NAME, 0);
   unlinkat(folder, "lock", 0);
   close(folder);
@@ -146,8 +152,8 @@ void checkpoint_write(const Job *job, unsigned long signature, Progress progress
   char text[CHECKPOINT_SIZE];
   snprintf(checkpoint.fingerprint, sizeof checkpoint.fingerprint, "%s", job->fingerprint);
   fputs(checkpoint_format(&checkpoint, text), file);
-  check_call(fflush(file) == 0 && fsync(fileno(file)) == 0 && fclose(file) == 0, "write",
-             draft.text);
+  bool is_synced = fflush(file) == 0 && fsync(fileno(file)) == 0;
+  check_call(fclose(file) == 0 && is_synced, "write", draft.text);
   path_sync(folder.text);
   check_call(rename(draft.text, work_path(job, CHECKPOINT_NAME).text) == 0, "rename", draft.text);
   path_sync(folder.text);

@@ -18,11 +18,6 @@ void die(const char *format, ...) {
   _exit(1);
 }
 
-void check_call(bool worked, const char *verb, const char *path) {
-  if (!worked)
-    die("cannot %s %s: %s", verb, path, strerror(errno));
-}
-
 void *allocate(long bytes) {
   void *memory;
   if (posix_memalign(&memory, BLOCK, bytes + 1) != 0)

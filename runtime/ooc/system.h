@@ -21,7 +21,10 @@ const char *line_eraser(void);
 __attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);
 
 /* Dies of errno unless `worked`. */
-void check_call(bool worked, const char *verb, const char *path);
+static inline void check_call(bool worked, const char *verb, const char *path) {
+  if (!worked)
+    die("cannot %s %s: %s", verb, path, strerror(errno));
+}
 
 void *allocate(long bytes);
 __attribute__((format(printf, 1, 2))) Path path_of(const char *format, ...);

@@ -83,10 +83,11 @@ static isl_stat note_depth(isl_set *set, void *depth) {
 /* Each bit of `choice` makes one parameter a size; the others, such as a delay, stay small. */
 static isl_set *chosen_values(isl_union_map *all, unsigned choice, long size) {
   isl_set *values = isl_set_universe(isl_union_map_get_space(all));
-  for (int p = 0, varied = 0; p < isl_set_dim(values, isl_dim_param); p++)
-    if (proven(isl_union_map_involves_dims(all, isl_dim_param, p, 1)))
-      values = isl_set_fix_si(values, isl_dim_param, p,
-                              varied < MOST_VARIED && choice >> varied++ & 1 ? (int)size : SMALL);
+  for (int p = 0; p < isl_set_dim(values, isl_dim_param); p++)
+    if (proven(isl_union_map_involves_dims(all, isl_dim_param, p, 1))) {
+      values = isl_set_fix_si(values, isl_dim_param, p, choice & 1 ? (int)size : SMALL);
+      choice >>= 1;
+    }
   return values;
 }
 

@@ -110,7 +110,7 @@ static inline TraceEdge *trace_edge(const Trace *trace, guint index) {
 }
 
 bool edge_same_label(const TraceEdge *a, const TraceEdge *b);
-void trace_row_point(const Trace *trace, guint row, guint32 iteration, gint64 *point);
+void trace_row_point(const Trace *trace, guint index, guint32 iteration, gint64 *point);
 void trace_point(const Trace *trace, guint32 iteration, gint64 *point);
 const TraceRun *trace_run_of(const Trace *trace, guint32 iteration);
 

@@ -18,7 +18,7 @@ static const Node *amount_of(const Node *step) {
   return step->op ? step->children[1] : node_without_implicit_casts(step->children[1])->children[1];
 }
 
-static bool is_unknown(const Node *node, const void *scope);
+static bool is_unknown(const Node *node, const void *data);
 
 static bool is_even_step(const Node *step, const Node *loop) {
   return step->kind != NODE_DECLARATION && node_defined_variable(step) && step_direction(step) &&

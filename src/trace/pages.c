@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* for mremap */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for mremap */
 #include "trace/pages.h"
 
 #include <sys/mman.h>

@@ -32,4 +32,4 @@ void replay_find(Replay *replay, const guint64 *events, const guint64 *end, guin
 /* Makes the accesses of the sink's iteration and those after it, for as long as each has the
    predicted edges. Returns how many it ran; the edges of the last are left in the sink. A temporary
    with a serial must have no sources to pass on. */
-guint32 replay_run(Replay *replay, Sink *sink);
+guint32 replay_run(Replay *replay, Sink *outer);

@@ -44,4 +44,4 @@ typedef struct {
 } TraceOptions;
 
 /* `code_hash`, unless NULL, is set to a hash of the program's code after preprocessing. */
-Trace *trace_program(const TraceOptions *options, guint *code_hash, GError **error);
+Trace *trace_program(const TraceOptions *given, guint *code_hash, GError **error);
