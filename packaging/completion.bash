@@ -14,11 +14,12 @@ _loopwright_options() {
 _loopwright() {
   local program=${COMP_WORDS[0]/#\~/$HOME} command=${COMP_WORDS[1]}
   local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} words='' i
+  local valued='^--(function|profile|script)$' # the options of `cc` that take a value
   COMPREPLY=()
   for ((i = 2; i < COMP_CWORD; i++)); do
     # What follows `--`, or the compiler's name after `cc`, is the compiler's.
     [[ ${COMP_WORDS[i]} == -- ]] && return
-    [[ $command == cc && ${COMP_WORDS[i]} != [-=]* && ${COMP_WORDS[i - 1]} != --function &&
+    [[ $command == cc && ${COMP_WORDS[i]} != [-=]* && ! ${COMP_WORDS[i - 1]} =~ $valued &&
       ${COMP_WORDS[i - 1]} != = ]] && return
   done
   if ((COMP_CWORD == 1)); then
@@ -27,7 +28,7 @@ _loopwright() {
     words=$(_loopwright_commands "$program")
   elif [[ $current == -* ]]; then
     words=$(_loopwright_options "$program" "$command" | cut -d' ' -f1)
-  elif [[ $command == cc && $previous != --function ]] ||
+  elif [[ $command == cc && ! $previous =~ $valued ]] ||
     _loopwright_options "$program" "$command" | grep -qxF -- "$previous COMMAND"; then
     mapfile -t COMPREPLY < <(compgen -c -- "$current")
     return

@@ -198,6 +198,10 @@ Arguments *arguments_parse(const Command *command, char **words, const GOptionEn
       {"apply", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (gpointer)&steps,
        "Apply just these steps, after any --script", "'STEP; STEP'"},
       G_OPTION_ENTRY_NULL};
+  const GOptionEntry script_file_entries[] = {
+      {"script", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (gpointer)&script_paths,
+       "Take the steps in this file for the source that it names (repeatable)", "FILE"},
+      G_OPTION_ENTRY_NULL};
   g_autofree char *strategy = NULL, *tile = NULL;
   const GOptionEntry strategy_entries[] = {
       {"strategy", 0, 0, G_OPTION_ARG_FILENAME, (gpointer)&strategy,
@@ -215,6 +219,7 @@ Arguments *arguments_parse(const Command *command, char **words, const GOptionEn
   add_entries(all, entries);
   add_entries(all, takes & TAKES_STRATEGY ? strategy_entries : NULL);
   add_entries(all, takes & TAKES_SCRIPT ? script_entries : NULL);
+  add_entries(all, takes & TAKES_SCRIPT_FILES ? script_file_entries : NULL);
   add_entries(all, takes & TAKES_OPTIMIZE ? optimize_entries : NULL);
   add_entries(all, takes & TAKES_SOURCE ? source_entries : NULL);
   add_entries(all, help_entries);

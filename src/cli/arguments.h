@@ -5,13 +5,14 @@
 #include "driver/optimize.h"
 
 typedef enum {
-  TAKES_SOURCE = 1 << 0,   /* the operand is a C file: -p DIR, and compiler flags after `--` */
-  TAKES_OPTIMIZE = 1 << 1, /* the options that fill OptimizeOptions */
-  TAKES_WORDS = 1 << 2,    /* more operands may follow the first */
-  TAKES_COMMAND = 1 << 3,  /* options end at the first operand; the rest are its `words` */
-  TAKES_SCRIPT = 1 << 4,   /* --script and --apply */
-  TAKES_STRATEGY = 1 << 5, /* --strategy and --tile */
-  TAKES_PROGRAM = 1 << 6,  /* with TAKES_COMMAND: `--` may stand before the first operand */
+  TAKES_SOURCE = 1 << 0,       /* the operand is a C file: -p DIR, and compiler flags after `--` */
+  TAKES_OPTIMIZE = 1 << 1,     /* the options that fill OptimizeOptions */
+  TAKES_WORDS = 1 << 2,        /* more operands may follow the first */
+  TAKES_COMMAND = 1 << 3,      /* options end at the first operand; the rest are its `words` */
+  TAKES_SCRIPT = 1 << 4,       /* --script and --apply */
+  TAKES_STRATEGY = 1 << 5,     /* --strategy and --tile */
+  TAKES_PROGRAM = 1 << 6,      /* with TAKES_COMMAND: `--` may stand before the first operand */
+  TAKES_SCRIPT_FILES = 1 << 7, /* only --script */
 } Takes;
 
 typedef struct {

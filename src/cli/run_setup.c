@@ -53,6 +53,7 @@ void run_setup_clear(RunSetup *setup) {
   g_free(setup->settings.compiler);
   g_strfreev(setup->settings.arguments);
   g_free(setup->settings.input);
+  g_free(setup->settings.host);
   g_clear_pointer(&setup->settings.rules.ignored, g_regex_unref);
   g_strfreev(setup->settings.parameters);
   g_free(setup->argument_text);

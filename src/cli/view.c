@@ -1,6 +1,7 @@
 /* loopwright view: serves the workbench. */
 #include "cli/arguments.h"
 #include "cli/run_setup.h"
+#include "profile/saved.h"
 #include "workbench/examples.h"
 #include "workbench/server.h"
 #include "workbench/trial.h"
@@ -12,7 +13,7 @@ typedef struct {
   RunSetup how;
   char *history, *trial, *trial_function;
   int port;
-  gboolean no_browser;
+  gboolean no_browser, is_of_project;
 } Settings;
 
 static void settings_clear(Settings *settings) {
@@ -36,6 +37,10 @@ static Arguments *parse(const Command *command, char **words, Settings *settings
        "Do the server's run in this folder", "DIR"},
       {"trial-function", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &settings->trial_function,
        "In that run, call this if there is no main", "NAME"},
+      {"trial-of-project", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &settings->is_of_project,
+       "In that run, build through cc, with no flags of ours", NULL},
+      {"trial-host", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME, &settings->how.settings.host,
+       "In that run, build a library for this", "PROGRAM"},
       G_OPTION_ENTRY_NULL};
   g_autoptr(GArray) all = run_setup_entries(&settings->how, own);
   const GOptionEntry *entries = &g_array_index(all, GOptionEntry, 0);
@@ -68,6 +73,18 @@ static bool check_settings(Settings *settings, const Arguments *arguments, GErro
   return arguments_check_output(arguments, settings->history, error);
 }
 
+/* The server moves to the folder in which the program was run. */
+static bool prepare_for_profile(Settings *settings, const Arguments *arguments, GError **error) {
+  RunSettings *run = &settings->how.settings;
+  g_autofree char *input = run->input;
+  run->input = input ? g_canonicalize_filename(input, NULL) : NULL;
+  return !(settings->history || *arguments->compiler_words || run->arguments || run->parameters ||
+           arguments->options.functions) ||
+         fail(error, ERROR_USAGE,
+              "a profile has its own flags and command; --history, --args, --param, --function and "
+              "flags are for a C file");
+}
+
 static bool serve(const Job *job, const Settings *settings, GError **error) {
   g_autoptr(GBytes) page = workbench_resource("page/index.html");
   if (!page)
@@ -93,7 +110,12 @@ static bool view_run(const Command *command, char **words, GError **error) {
   g_autoptr(Arguments) arguments = parse_with_optional_file(command, words, &settings, error);
   if (!arguments || !check_settings(&settings, arguments, error))
     return false;
-  const Job job = {.file = *arguments->file ? arguments->file : NULL,
+  bool is_profile = profile_is_saved_in(arguments->file);
+  if (is_profile && !prepare_for_profile(&settings, arguments, error))
+    return false;
+  settings.how.settings.style = settings.is_of_project ? BUILD_AS_GIVEN : BUILD_WITH_DEFAULTS;
+  const Job job = {.file = *arguments->file && !is_profile ? arguments->file : NULL,
+                   .profile = is_profile ? arguments->file : NULL,
                    .options = arguments->options,
                    .compiler_words = arguments->compiler_words,
                    .history = settings.history,
@@ -108,7 +130,7 @@ static bool view_run(const Command *command, char **words, GError **error) {
 
 const Command view_command = {
     .name = "view",
-    .usage = "[FILE] [OPTION...] [-- COMPILER FLAGS, OTHER SOURCES, LIBRARIES]",
+    .usage = "[FILE.c | PROFILE] [OPTION...] [-- COMPILER FLAGS, OTHER SOURCES, LIBRARIES]",
     .purpose = "Open the workbench: see the loops, drag them about, and measure",
     .example = "prog.c -- -I. util.c",
     .run = view_run,

@@ -4,6 +4,7 @@
 
 #include "codegen/ir.h"
 #include "codegen/region.h"
+#include "codegen/tally.h"
 #include "frontend/print_statement.h"
 #include "tactics/costs.h"
 
@@ -201,5 +202,6 @@ void emit_chains(Generator *generator, const Ir *node);
 void emit_kernel(Generator *generator, const Item *item, Scope scope);
 
 /* guards.c */
+const char *counted_test(Generator *generator, Ending ending, const char *test);
 void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *last);
 void emit_final_values(Generator *generator);

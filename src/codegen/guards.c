@@ -20,7 +20,13 @@ static void require_all(Generator *generator, GPtrArray *tests) {
   g_ptr_array_set_size(tests, 0);
 }
 
-static void require(GPtrArray *tests, const char *test) { g_ptr_array_add(tests, (char *)test); }
+const char *counted_test(Generator *generator, Ending ending, const char *test) {
+  return tally_test(generator->arena, generator->scop->source, ending, test);
+}
+
+static void require(Generator *generator, GPtrArray *tests, Ending ending, const char *test) {
+  g_ptr_array_add(tests, (char *)counted_test(generator, ending, test));
+}
 
 static GPtrArray *spans_tested(Generator *generator, bool with_tables) {
   GPtrArray *spans = arena_list(generator->arena);
@@ -47,9 +53,10 @@ static void test_pairs(Generator *generator, GPtrArray *tests) {
   }
   for_each (OverlapTest, test, generator->scop->overlap_tests)
     if (!test->first->table_depth && !test->second->table_depth)
-      require(tests, format(generator, "!LW_OVERLAP(%s, %s)",
-                            (char *)g_hash_table_lookup(names, test->first),
-                            (char *)g_hash_table_lookup(names, test->second)));
+      require(generator, tests, ENDING_OVERLAP,
+              format(generator, "!LW_OVERLAP(%s, %s)",
+                     (char *)g_hash_table_lookup(names, test->first),
+                     (char *)g_hash_table_lookup(names, test->second)));
 }
 
 static const char *row_count_text(Generator *generator, const GPtrArray *spans) {
@@ -76,7 +83,7 @@ static void test_tables(Generator *generator) {
   put_line(generator, "    LW_ALLOCATE(sizeof *%s * (unsigned long)(%s + 1));", list,
            row_count_text(generator, spans));
   put_line(generator, "long %s = 0;", count);
-  put_line(generator, "if (!%s) break;", list);
+  put_line(generator, "if (!%s) break;", counted_test(generator, ENDING_MEMORY, list));
   for_each (Span, span, spans) {
     int indent = generator->writer.indent;
     for (int d = 0; d < span->table_depth; d++) {
@@ -92,7 +99,8 @@ static void test_tables(Generator *generator) {
   put_line(generator, "int %s = 0;", clash);
   put_line(generator, "LW_FIND_CLASH(%s, %s, %s)", list, count, clash);
   put_line(generator, "__builtin_free(%s);", list);
-  put_line(generator, "if (%s) break;", clash);
+  put_line(generator, "if (!%s) break;",
+           counted_test(generator, ENDING_OVERLAP, format(generator, "(%s == 0)", clash)));
   close_brace(generator);
 }
 
@@ -105,12 +113,14 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope,
   if (tables->len)
     least = format(generator, "%s + %d.0 * (%s)", least, WORK_PER_ROW,
                    row_count_text(generator, tables));
-  require(tests, format(generator, "LW_IS_WORTH(%s, %s)", work, least));
+  require(generator, tests, ENDING_TOO_SMALL,
+          format(generator, "LW_IS_WORTH(%s, %s)", work, least));
   const char *fills_tiles = kernel_size_test(generator, items, scope);
   if (fills_tiles)
-    require(tests, format(generator, "(%s)", fills_tiles));
+    require(generator, tests, ENDING_TOO_SMALL, format(generator, "(%s)", fills_tiles));
   if (generator->lap)
-    require(tests, format(generator, "LW_NEW_LOOPS_LEAD(%s, %s)", generator->lap, work));
+    require(generator, tests, ENDING_SLOWER,
+            format(generator, "LW_NEW_LOOPS_LEAD(%s, %s)", generator->lap, work));
 }
 
 /* How many lines of the prologue define the parameters, and keep them from overflowing. */
@@ -127,7 +137,8 @@ static guint lines_for_parameters(const Scop *scop) {
 void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *last) {
   const Scop *scop = generator->scop;
   GPtrArray *tests = arena_list(generator->arena);
-  g_ptr_array_extend(tests, scop->pins.constant, NULL, NULL);
+  for_each (const char, pin, scop->pins.constant)
+    require(generator, tests, ENDING_BUILD, pin);
   guint size_position = lines_for_parameters(scop);
   if (!size_position)
     test_size(generator, items, scope, tests);
@@ -136,14 +147,14 @@ void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, cons
       require_all(generator, tests);
       put_line(generator, "%s%s = %s;", line->type, line->name, line->text);
     } else {
-      require(tests, line->text);
+      require(generator, tests, ENDING_RANGE, line->text);
     }
     if (line_index + 1 == size_position)
       test_size(generator, items, scope, tests);
   }
   test_pairs(generator, tests);
   if (last)
-    require(tests, last);
+    g_ptr_array_add(tests, (char *)last);
   require_all(generator, tests);
   test_tables(generator);
 }

@@ -75,9 +75,13 @@ static Arithmetic arithmetic_of(const Generator *generator) {
 static const char *last_tests(Generator *generator, const Arithmetic *arithmetic) {
   if (!generator->scop->source->is_preprocessed)
     return arithmetic->test;
-  return format(generator, "LW_IS_ON%s%s%s", arithmetic->test ? " && " : "",
-                arithmetic->test ? arithmetic->test : "",
-                generator->has_team || generator->thread_share ? " && LW_HAS_OPENMP" : "");
+  GPtrArray *tests = arena_list(generator->arena);
+  g_ptr_array_add(tests, (char *)counted_test(generator, ENDING_OFF, "LW_IS_ON"));
+  if (arithmetic->test)
+    g_ptr_array_add(tests, (char *)counted_test(generator, ENDING_ROUNDING, arithmetic->test));
+  if (generator->has_team || generator->thread_share)
+    g_ptr_array_add(tests, (char *)counted_test(generator, ENDING_NO_THREADS, "LW_HAS_OPENMP"));
+  return joined(generator, tests, " && ");
 }
 
 static Scope outermost_scope(Generator *generator) {
@@ -117,7 +121,7 @@ static const char *attempt_text(Generator *generator, const char *done, Arithmet
   g_string_append(setup, loops->str);
   if (generator->slots->len)
     put_line(generator, "__builtin_free(%s);", generator->block);
-  put_line(generator, "%s = 1;", done);
+  put_line(generator, "%s = 1;%s", done, tally_closing(scop->source));
   GString *guards = new_text(generator);
   *arithmetic = arithmetic_of(generator);
   emit_guards(generator, items, outermost_scope(generator), last_tests(generator, arithmetic));
@@ -142,8 +146,9 @@ static const char *opening_text(Generator *generator, Arithmetic *arithmetic) {
   const char *attempt = attempt_text(generator, done, arithmetic);
   const char *code =
       format(generator,
-             "%s  _Bool %s = 0;\n  %sdo {\n%s  } while (0);\n"
+             "%s%s  _Bool %s = 0;\n  %sdo {\n%s  } while (0);\n"
              "#pragma GCC diagnostic pop\n  if (!%s)\n",
+             keep_text(generator, tally_opening(scop->source, scop->first, scop->last)),
              generator->lap ? format(generator, "  LW_RACE(%s);\n", generator->lap) : "", done,
              same ? format(generator, "if (%s) ", same) : "", attempt, done);
   GString *text = new_text(generator);

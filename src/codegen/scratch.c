@@ -44,7 +44,10 @@ void emit_allocation(Generator *generator) {
   for_each (Slot, slot, generator->slots)
     g_ptr_array_add(sizes, (char *)format(generator, "%s%s",
                                           slot->is_per_thread ? "LW_THREADS * " : "", slot->bytes));
-  put_line(generator, "if (%s > " LARGEST_SCRATCH ") break;", joined(generator, sizes, " + "));
+  put_line(generator, "if (!%s) break;",
+           counted_test(
+               generator, ENDING_MEMORY,
+               format(generator, "(%s <= " LARGEST_SCRATCH ")", joined(generator, sizes, " + "))));
   const char *shared = lasting_name(generator, "shared"), *block = lasting_name(generator, "block");
   put_line(generator, "const long %s = %s;", shared, emit_offsets(generator, false, "0"));
   const char *total = shared;
@@ -54,7 +57,7 @@ void emit_allocation(Generator *generator) {
     total = format(generator, "%s + LW_THREADS * %s", shared, generator->thread_share);
   }
   put_line(generator, "char *const %s = LW_ALLOCATE((unsigned long)(%s + 64));", block, total);
-  put_line(generator, "if (!%s) break;", block);
+  put_line(generator, "if (!%s) break;", counted_test(generator, ENDING_MEMORY, block));
   put_line(generator, "char *const %s = %s + (-(unsigned long)%s & 63);", generator->scratch, block,
            block);
   generator->block = block;

@@ -9,6 +9,7 @@ typedef struct {
   char **functions;      /* touch only these; NULL for all */
   char **compiler_flags; /* NULL-terminated; what does not affect parsing is ignored */
   GPtrArray *scripts;    /* Script: they alone say what is done; NULL for the default pipeline */
+  bool optimizes_rest;   /* regions that no script names get the default pipeline */
   bool records_script;
   const char *dump_after;  /* a tactic, after which the loops are listed; or NULL */
   bool only_lists;         /* lists the loops after the scripts, and generates nothing */

@@ -159,6 +159,8 @@ static void optimize_run(Search *search, const Node *first, const Node *last) {
 static const char *exclusion(const Search *search, const Node *node) {
   if (source_span_meets(search->source, SPAN_GENERATED, node, true))
     return "Loopwright wrote it";
+  if (node->is_cold)
+    return "it took no time in the profile";
   switch (source_pragma_before(search->source, node)) {
   case PRAGMA_OFF:
     return "`#pragma loopwright off` stands before it";

@@ -104,7 +104,9 @@ static int compare_place(const Steering *steering, guint offset, Position place)
 /* Where regions share a line, a `region` with a column tells them apart. */
 static bool is_for(const Steering *steering, const Order *order, const Node *first,
                    const Node *last) {
-  if (!order->lines->len || order->is_taken)
+  if (!order->lines->len || order->is_taken ||
+      (steering->source->is_preprocessed && /* a header's lines are not the script's */
+       !g_str_equal(source_locate(steering->source, first).path, steering->source->path)))
     return false;
   unsigned line = g_array_index(order->lines, unsigned, 0);
   if (order->scope.line == line && order->scope.column)
@@ -117,7 +119,8 @@ Course steering_course(const Steering *steering, const Node *first, const Node *
   const OptimizeOptions *options = steering->options;
   if (steering->error)
     return COURSE_UNTOUCHED;
-  bool is_named = false, is_tactical = false, is_automatic = !options->scripts;
+  bool is_named = false, is_tactical = false,
+       is_automatic = !options->scripts || options->optimizes_rest;
   for_each (Order, order, steering->orders) {
     bool is_ours = is_for(steering, order, first, last);
     if (is_ours && order->kind == ORDER_REGION &&

@@ -164,6 +164,8 @@ typedef struct Node {
   GPtrArray *targets;
   const char *type_pin; /* a test that a type which may change with -D has not */
   gint64 value;
+  long usual_trips;      /* loop: by a profile; or 0 */
+  bool is_cold;          /* loop: by a profile */
   bool is_implicit;      /* cast */
   bool is_postfix;       /* increment */
   bool is_parenthesized; /* in the source */

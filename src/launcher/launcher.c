@@ -215,6 +215,8 @@ bool launcher_run(char *const *words, const OptimizeOptions *options, LaunchOpti
         !run_as_given(&launch, status, error))
       return false;
   }
+  if (*status == 0 && launch.links && compiler_line_has_role(launch.line, ROLE_SOURCE | ROLE_INPUT))
+    record_attach_link(words_view(launch.compiler), launch.line);
   if (*status == 0)
     print_notes(&launch);
   return true;

@@ -1,5 +1,6 @@
 /* The record is added to the compiler's finished output, so a file whose loops stay as written is
    compiled only once. */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for memmem */
 #include "launcher/record.h"
 
 #include "support/files.h"
@@ -42,11 +43,11 @@ static json_t *mapped(const CompilerLine *line, const char *text) {
   return json_from_text(result->str);
 }
 
-static json_t *flags_json(const CompilerLine *line) {
+static json_t *arguments_json(const CompilerLine *line, unsigned roles) {
   json_t *flags = json_array();
   for (guint i = 0; i < line->arguments->len; i++) {
     const CompilerArgument *argument = compiler_line_at(line, i);
-    if (argument->role != ROLE_FLAG || prefix_map(argument))
+    if (!(argument->role & roles) || prefix_map(argument))
       continue;
     json_array_append_new(flags, mapped(line, argument->word));
     if (argument->operand)
@@ -61,7 +62,7 @@ static json_t *reason_json(const CompilerLine *line, const char *reason) {
   return text ? mapped(line, text) : json_null();
 }
 
-static char *record_text(const Compilation *compilation) {
+static json_t *compilation_json(const Compilation *compilation) {
   const CompilerLine *line = compilation->line;
   json_t *files = json_array();
   for_each_json (path, json_object_get(compilation->loops, "files"))
@@ -69,14 +70,13 @@ static char *record_text(const Compilation *compilation) {
         files, json_pack("{so so}", "path", mapped(line, json_string_value(path)), "checksum",
                          json_from_owned_text(record_checksum(json_string_value(path)))));
   g_autofree char *folder = g_get_current_dir();
-  g_autoptr(json_t) record =
-      json_pack("{si so so so so sb so sb so sO*}", "version", RECORD_VERSION, "directory",
-                mapped(line, folder), "source", mapped(line, compilation->source), "compiler",
-                json_from_words(compilation->compiler), "flags", flags_json(line), "reassociate",
-                compilation->reassociates, "as_written", reason_json(line, compilation->as_written),
-                "lacks_threads", compilation->lacks_threads, "files", files, "loops",
-                json_object_get(compilation->loops, "loops"));
-  return json_dumps(record, JSON_COMPACT);
+  return json_pack("{si so so so so sb so sb so sO*}", "version", RECORD_VERSION, "directory",
+                   mapped(line, folder), "source", mapped(line, compilation->source), "compiler",
+                   json_from_words(compilation->compiler), "flags", arguments_json(line, ROLE_FLAG),
+                   "reassociate", compilation->reassociates, "as_written",
+                   reason_json(line, compilation->as_written), "lacks_threads",
+                   compilation->lacks_threads, "files", files, "loops",
+                   json_object_get(compilation->loops, "loops"));
 }
 
 static bool holds(const GString *file, guint64 offset, guint64 size) {
@@ -119,13 +119,33 @@ static bool append_section(GString *file, const char *contents) {
   return true;
 }
 
-/* A build does not fail for want of its record. */
+static GString *read_output(const CompilerLine *line, const char *path) {
+  return wants_record(line) && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? file_read(path, NULL)
+                                                                         : NULL;
+}
+
+/* Takes `record`. A build does not fail for want of it. */
+static void write_output(const char *path, GString *file, json_t *record) {
+  g_autofree char *text = json_dumps(record, JSON_COMPACT);
+  json_decref(record);
+  if (text && append_section(file, text))
+    file_write(path, file, NULL);
+}
+
 void record_attach(const Compilation *compilation, const char *output) {
-  if (!wants_record(compilation->line))
+  g_autoptr(GString) file = read_output(compilation->line, output);
+  if (file)
+    write_output(output, file, compilation_json(compilation));
+}
+
+void record_attach_link(char *const *compiler, const CompilerLine *line) {
+  const char *output = compiler_line_output(line) ? compiler_line_output(line) : "a.out";
+  g_autoptr(GString) file = compiler_line_has(line, "-r") ? NULL : read_output(line, output);
+  if (!file || !memmem(file->str, file->len, RECORD_SECTION, sizeof RECORD_SECTION))
     return;
-  g_autoptr(GString) file =
-      g_file_test(output, G_FILE_TEST_IS_REGULAR) ? file_read(output, NULL) : NULL;
-  g_autofree char *text = record_text(compilation);
-  if (file && text && append_section(file, text))
-    file_write(output, file, NULL);
+  g_autofree char *folder = g_get_current_dir();
+  write_output(output, file,
+               json_pack("{si so so so}", "version", RECORD_VERSION, "directory",
+                         mapped(line, folder), "compiler", json_from_words(compiler), "link",
+                         arguments_json(line, ROLE_ANY & ~(ROLE_OUTPUT | ROLE_DEPENDENCY))));
 }

@@ -29,5 +29,9 @@ typedef struct {
 /* Adds the record to a file that the compiler has made. One that is not ELF is left alone. */
 void record_attach(const Compilation *compilation, const char *output);
 
+/* Adds a record of the link itself to what it has made, if that has other records. It has a "link":
+   the words that followed the compiler's name, but for the output. */
+void record_attach_link(char *const *compiler, const CompilerLine *line);
+
 /* Of a file's contents; NULL if it cannot be read. */
 char *record_checksum(const char *path);

@@ -88,7 +88,7 @@ static void add_call(GChecksum *key, const Launch *launch) {
   /* An option of ours may name a file, such as a script. */
   for (char *const *word = launch->how.words; *word; word++) {
     add_text(key, *word);
-    add_file(key, strchr(*word, '=') ? strchr(*word, '=') + 1 : *word);
+    add_file(key, **word == '-' && strchr(*word, '=') ? strchr(*word, '=') + 1 : *word);
   }
   for_each (const char, word, launch->compiler) {
     add_text(key, word);

@@ -1,4 +1,5 @@
 /* Takes one source from the compiler's preprocessor to its optimized text. */
+#include "launcher/guide.h"
 #include "launcher/launch.h"
 #include "launcher/loader.h"
 #include "launcher/runtime.h"
@@ -109,6 +110,25 @@ static void arrange_threads(const Launch *launch, Unit *unit) {
     unit->outcome.lacks_threads = true;
 }
 
+/* A script that no longer fits its file is passed over. */
+static Optimized *optimize_guided(const Launch *launch, Unit *unit, const Source *source,
+                                  GError **error) {
+  if (launch->how.profile)
+    profile_mark_loops(launch->how.profile, source);
+  g_autoptr(GPtrArray) scripts = scripts_for_source(launch->options.scripts, unit->source);
+  g_autoptr(GError) refusal = NULL;
+  OptimizeOptions options = launch->options;
+  options.scripts = scripts;
+  options.optimizes_rest = true;
+  Optimized *optimized = scripts ? optimize_source(source, &options, &refusal) : NULL;
+  if (refusal)
+    g_string_append_printf(unit->outcome.notes,
+                           "%s\nloopwright: %s is optimized without its script\n",
+                           g_strchomp(refusal->message), unit->source);
+  options.scripts = NULL;
+  return optimized ? optimized : optimize_source(source, &options, error);
+}
+
 static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError **error) {
   CompilerTraits *traits = &unit->preprocessed->traits;
   Outcome *outcome = &unit->outcome;
@@ -116,11 +136,15 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
     return true;
   const char *contraction =
       compiler_line_find(launch->line, "^-f(fp-|fast-math|unsafe-math)|^-Ofast");
+  if (launch->how.profile && !profile_concerns(launch->how.profile, unit->preprocessed)) {
+    unit->left_because = g_strdup("none of its loops took time in the profile");
+    return true;
+  }
   if (traits->has_fma && g_strcmp0(contraction, "-ffp-contract=off") != 0 &&
       !compiler_find_fusing(words_view(launch->compiler), launch->line, &traits->fusing, error))
     return false;
   g_autoptr(Source) source = read_source(launch, unit, may_import, error);
-  g_autoptr(Optimized) optimized = source ? optimize_source(source, &launch->options, error) : NULL;
+  g_autoptr(Optimized) optimized = source ? optimize_guided(launch, unit, source, error) : NULL;
   if (!optimized)
     return false;
   unit->loops = record_loops(source, optimized->regions);

@@ -9,9 +9,11 @@
 Experiment *experiment_new(const char *file, char *const *compiler_words,
                            const RunSettings *settings, const OptimizeOptions *options,
                            GError **error) {
-  Program *program = program_new(file, settings->compiler, compiler_words, error);
+  Program *program =
+      program_new_in_style(file, settings->compiler, compiler_words, settings->style, error);
   if (!program)
     return NULL;
+  program->host = settings->host;
   Experiment *experiment = g_new(Experiment, 1);
   *experiment = (Experiment){settings, options, program, .flags = words_new()};
   compiler_line_select(program->line, ROLE_FLAG, experiment->flags);

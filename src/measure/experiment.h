@@ -15,6 +15,8 @@ typedef struct {
   char **parameters; /* "NAME=VALUE"; with any, the driver is used even if there is a main */
   int threads;       /* 0 leaves it to the environment */
   double timeout;    /* for each run */
+  BuildStyle style;
+  char *host; /* see Program */
 } RunSettings;
 
 typedef struct {

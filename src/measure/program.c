@@ -8,11 +8,13 @@
 #include <errno.h>
 #include <unistd.h>
 
-static CompilerLine *line_with_defaults(const char *source, char *const *words) {
+static CompilerLine *line_with_defaults(const char *source, char *const *words, BuildStyle style) {
   g_autoptr(CompilerLine) given = compiler_line_parse(words, NULL);
   g_autoptr(GPtrArray) all = words_new();
-  WORDS_ADD(all, "-O3", "-ffp-contract=off", "-fopenmp");
-  if (!compiler_line_value(given, "-march=") && !compiler_line_value(given, "-mcpu="))
+  if (style == BUILD_WITH_DEFAULTS)
+    WORDS_ADD(all, "-O3", "-ffp-contract=off", "-fopenmp");
+  if (style == BUILD_WITH_DEFAULTS && !compiler_line_value(given, "-march=") &&
+      !compiler_line_value(given, "-mcpu="))
     words_add(all, "-march=native");
   for (guint i = 0; i < given->arguments->len; i++) {
     const CompilerArgument *argument = compiler_line_at(given, i);
@@ -25,10 +27,16 @@ static CompilerLine *line_with_defaults(const char *source, char *const *words) 
 }
 
 Program *program_new(const char *source, const char *compiler, char *const *words, GError **error) {
+  return program_new_in_style(source, compiler, words, BUILD_WITH_DEFAULTS, error);
+}
+
+Program *program_new_in_style(const char *source, const char *compiler, char *const *words,
+                              BuildStyle style, GError **error) {
   g_autoptr(Program) program = g_new0(Program, 1);
   program->source = g_strdup(source);
   program->added_words = words_new();
-  program->line = line_with_defaults(source, words);
+  program->line = line_with_defaults(source, words, style);
+  program->messages = g_string_new(NULL);
   compiler = compiler ? compiler : g_getenv("CC");
   if (!g_shell_parse_argv(compiler && *compiler ? compiler : "cc", NULL, &program->compiler,
                           NULL)) {
@@ -49,6 +57,7 @@ void program_free(Program *program) {
   compiler_line_free(program->line);
   g_ptr_array_unref(program->added_words);
   scratch_free(program->scratch);
+  g_string_free(program->messages, TRUE);
   g_free(program);
 }
 
@@ -73,6 +82,7 @@ bool program_build(const Program *program, const char *version, const GString *t
   const ProcessOptions options = {.environment = (char *[]){temporary, NULL},
                                   .timeout = program->build_timeout};
   g_autoptr(ProcessResult) result = process_run(words_view(words), &options, error);
+  g_string_assign(program->messages, result ? result->err->str : "");
   if (!result || result->status == 0)
     return result != NULL;
   const char *hint = strstr(result->err->str, "-lomp")
@@ -139,7 +149,10 @@ ProcessResult *program_run(const Program *program, const char *version, char *co
     return NULL;
   }
   g_autoptr(GPtrArray) words = words_new();
-  words_add(words, path);
+  g_autofree char *preload = g_strconcat("LD_PRELOAD=", path, NULL);
+  if (program->host)
+    WORDS_ADD(words, "env", preload);
+  words_add(words, program->host ? program->host : path);
   words_add_all(words, arguments);
   return process_run(words_view(words), options, error);
 }

@@ -4,6 +4,9 @@
 #include "compiler/compiler.h"
 #include "support/process.h"
 
+/* Whether the flags that a quick trial wants come before the user's. */
+typedef enum { BUILD_WITH_DEFAULTS, BUILD_AS_GIVEN } BuildStyle;
+
 typedef struct {
   char *source;
   char **compiler;
@@ -12,12 +15,16 @@ typedef struct {
   Scratch *scratch;
   GPtrArray *added_words; /* for the compiler, after the user's */
   double build_timeout;   /* seconds; 0 for none */
+  const char *host;       /* if each version is a library: the program that it is loaded into */
+  GString *messages;      /* of the last build */
 } Program;
 
 /* `compiler` is a command as in $CC; NULL for $CC or, failing that, cc. `words` are the user's
-   flags, other sources and libraries. They override -O3 -march=native -ffp-contract=off -fopenmp.
- */
+   flags, other sources and libraries. The defaults are -O3 -march=native -ffp-contract=off
+   -fopenmp. */
 Program *program_new(const char *source, const char *compiler, char *const *words, GError **error);
+Program *program_new_in_style(const char *source, const char *compiler, char *const *words,
+                              BuildStyle style, GError **error);
 void program_free(Program *program);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Program, program_free)
 

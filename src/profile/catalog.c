@@ -92,11 +92,17 @@ void catalog_add_module(Catalog *catalog, const char *module) {
   if (!g_hash_table_add(catalog->modules, (char *)module))
     return;
   g_autoptr(json_t) records = symbols_records(catalog->symbols, module);
-  for_each_json (unit, records)
-    if (field_number(unit, "version", 0) == RECORD_VERSION)
-      add_unit(catalog, unit);
-    else
+  json_t *link = NULL;
+  for_each_json (record, records)
+    link = json_object_get(record, "link") ? record : link;
+  json_object_set_new(link, "output", json_from_text(module));
+  for_each_json (record, records)
+    if (field_number(record, "version", 0) != RECORD_VERSION) {
       catalog->has_later_record = true;
+    } else if (!json_object_get(record, "link")) {
+      json_object_set(record, "link", link ? link : json_null());
+      add_unit(catalog, record);
+    }
 }
 
 static void scan_file(Catalog *catalog, const char *file) {

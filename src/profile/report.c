@@ -2,6 +2,8 @@
 #include "profile/report.h"
 
 #include "launcher/record.h"
+#include "profile/counts.h"
+#include "profile/describe.h"
 #include "profile/saved.h"
 
 enum { FEW_SAMPLES = 100 };
@@ -11,6 +13,8 @@ typedef struct {
   const Shares *shares;
   GPtrArray *ranked;
   GPtrArray *records; /* those of the profile's "units" */
+  GPtrArray *links;
+  GHashTable *tallies;
   json_t *notes;
   int runs;
 } Reporter;
@@ -25,25 +29,28 @@ static const char *outcome_of(const SourceLoop *loop) {
   return field_text(loop->record, "outcome", "left as written");
 }
 
-static json_t *unit_index(const Reporter *reporter, const json_t *unit) {
-  guint index = reporter->records->len;
-  if (unit && !g_ptr_array_find(reporter->records, unit, &index))
-    g_ptr_array_add(reporter->records, (void *)unit);
-  return unit ? json_integer(index) : json_null();
+static json_t *index_in(GPtrArray *records, const json_t *record) {
+  guint index = records->len;
+  if (json_is_object(record) && !g_ptr_array_find(records, record, &index))
+    g_ptr_array_add(records, (void *)record);
+  return json_is_object(record) ? json_integer(index) : json_null();
 }
 
 /* The loop and those that count as part of it, in the order of the text. */
-static void add_nest(const Reporter *reporter, const SourceLoop *loop, int depth, json_t *nest) {
+static void add_nest(const Reporter *reporter, const SourceLoop *loop, int depth, json_t *nest,
+                     GPtrArray *members) {
+  g_ptr_array_add(members, (void *)loop);
   const LoopTime *time = reporter->shares->times->pdata[loop->index];
-  json_array_append_new(nest, json_pack("{si si sO? sO? sf}", "line", loop->line, "depth", depth,
-                                        "iterator", json_object_get(loop->record, "iterator"),
-                                        "trips", json_object_get(loop->record, "trips"), "share",
+  json_array_append_new(nest, json_pack("{si si si sO? sO? sf}", "line", loop->line, "column",
+                                        loop->column, "depth", depth, "iterator",
+                                        json_object_get(loop->record, "iterator"), "trips",
+                                        json_object_get(loop->record, "trips"), "share",
                                         share_of(reporter, time->seconds)));
   for_each (SourceLoop, child, loop->children) {
     bool is_beside =
         field_number(child->record, "outer", 0) != field_number(child->record, "parent", 0);
     if (!((LoopTime *)reporter->shares->times->pdata[child->index])->is_ranked)
-      add_nest(reporter, child, depth + !is_beside, nest);
+      add_nest(reporter, child, depth + !is_beside, nest, members);
   }
 }
 
@@ -62,20 +69,25 @@ static json_t *loop_json(const Reporter *reporter, const LoopTime *time) {
   const SourceLoop *loop = time->loop;
   double share = share_of(reporter, time->seconds);
   json_t *nest = json_array();
-  add_nest(reporter, loop, 0, nest);
+  g_autoptr(GPtrArray) members = g_ptr_array_new();
+  add_nest(reporter, loop, 0, nest, members);
   const char *as_written = field_text(loop->unit, "as_written", NULL);
-  return json_pack("{ss si si si ss sf sf sf sf sf sb sb so ss so so so}", "file", loop->file,
-                   "line", loop->line, "column", loop->column, "end_line", loop->end_line,
-                   "function", loop->function ? loop->function : "?", "share", share, "own_share",
-                   share_of(reporter, time->own_seconds), "seconds", time->seconds / reporter->runs,
-                   "threads", time->seconds ? time->thread_seconds / time->seconds : 0, "most_gain",
-                   1 / (1 - MIN(share, largest_share)), "changed", loop->is_changed, "threaded",
-                   field_is_true(loop->record, "threaded"), "outcome",
-                   as_written && !loop->record
-                       ? json_sprintf("its file is compiled as written: %s", as_written)
-                       : json_string(outcome_of(loop)),
-                   "advice", "", "nest", nest, "inner", inner_json(reporter, time), "unit",
-                   unit_index(reporter, loop->unit));
+  json_t *entry = json_pack(
+      "{ss si si si ss sf sf sf sf sf sb sb so ss so so so}", "file", loop->file, "line",
+      loop->line, "column", loop->column, "end_line", loop->end_line, "function",
+      loop->function ? loop->function : "?", "share", share, "own_share",
+      share_of(reporter, time->own_seconds), "seconds", time->seconds / reporter->runs, "threads",
+      time->seconds ? time->thread_seconds / time->seconds : 0, "most_gain",
+      1 / (1 - MIN(share, largest_share)), "changed", loop->is_changed, "threaded",
+      field_is_true(loop->record, "threaded"), "outcome",
+      as_written && !loop->record ? json_sprintf("its file is compiled as written: %s", as_written)
+                                  : json_string(outcome_of(loop)),
+      "advice", "", "nest", nest, "inner", inner_json(reporter, time), "unit",
+      index_in(reporter->records, loop->unit));
+  if (loop->is_changed)
+    counts_describe(reporter->tallies, members, entry);
+  loop_describe(entry);
+  return entry;
 }
 
 static int compare_lines(const void *a, const void *b) {
@@ -115,7 +127,9 @@ static json_t *unit_json(const Reporter *reporter, const json_t *record) {
   }
   json_object_del(unit, "version");
   json_object_del(unit, "loops");
-  json_object_update_new(unit, json_pack("{ss so}", "directory", folder, "files", checksums));
+  json_object_update_new(unit, json_pack("{ss so so}", "directory", folder, "link",
+                                         index_in(reporter->links, json_object_get(record, "link")),
+                                         "files", checksums));
   return unit;
 }
 
@@ -144,12 +158,22 @@ static void note_gaps(const Reporter *reporter) {
         reporter->notes, json_string("a later Loopwright built some of it; profile with that one"));
 }
 
+/* New loops may be so fast that no sample meets them. */
+static bool is_worth_listing(const Reporter *reporter, const LoopTime *time) {
+  static const double slow_iteration = 2e-9, least_share = 0.005;
+  return time->seconds ||
+         tally_iterations(reporter->tallies, time->loop) * slow_iteration * reporter->runs >
+             least_share * reporter->shares->seconds;
+}
+
 json_t *profile_json(Shares *shares, char *const *command, const Recording *first, int runs,
                      GPtrArray *listed) {
   g_autoptr(GPtrArray) records = g_ptr_array_new();
-  Reporter reporter = {shares, shares_rank(shares), records, json_array(), runs};
+  g_autoptr(GPtrArray) links = g_ptr_array_new();
+  g_autoptr(GHashTable) tallies = tallies_sum(first->tallies);
+  Reporter reporter = {shares, shares_rank(shares), records, links, tallies, json_array(), runs};
   for (guint i = reporter.ranked->len; i-- > 0;)
-    if (!((LoopTime *)reporter.ranked->pdata[i])->seconds)
+    if (!is_worth_listing(&reporter, reporter.ranked->pdata[i]))
       g_ptr_array_remove_index(reporter.ranked, i);
   json_t *loops = json_array(), *units = json_array();
   for_each (LoopTime, time, reporter.ranked) {
@@ -161,8 +185,11 @@ json_t *profile_json(Shares *shares, char *const *command, const Recording *firs
       g_ptr_array_add(records, unit);
   for_each (json_t, record, records)
     json_array_append_new(units, unit_json(&reporter, record));
+  json_t *link_list = json_array();
+  for_each (json_t, link, links)
+    json_array_append(link_list, link);
   note_gaps(&reporter);
-  return json_pack("{ss si so so so sb si sf sf sf sI sf so so so so}", "format", PROFILE_FORMAT,
+  return json_pack("{ss si so so so sb si sf sf sf sI sf so so so so so}", "format", PROFILE_FORMAT,
                    "version", PROFILE_VERSION, "command", json_from_words(command), "directory",
                    json_from_owned_text(g_get_current_dir()), "ending",
                    json_from_owned_text(process_result_describe(first->result)), "interrupted",
@@ -171,5 +198,5 @@ json_t *profile_json(Shares *shares, char *const *command, const Recording *firs
                    shares->seconds ? shares->thread_seconds / shares->seconds : 0, "samples",
                    (json_int_t)shares->sample_count, "outside_loops",
                    share_of(&reporter, shares->loopless_seconds), "notes", reporter.notes, "loops",
-                   loops, "units", units, "lines", lines_json(&reporter));
+                   loops, "units", units, "links", link_list, "lines", lines_json(&reporter));
 }

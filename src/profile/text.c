@@ -4,49 +4,15 @@
 #include "support/files.h"
 #include "support/page.h"
 
-enum { LONGEST_NEST = 6 };
+enum { MARGIN = 20 };
 static const double least_share = 0.01, waiting_share = 0.2;
 
+/* `text` may be NULL. */
 static void put_row(Page *page, const char *label, const char *text) {
-  page_put(page, STYLE_FAINT, "%18s  ", label);
+  if (!text || !*text)
+    return;
+  page_put(page, STYLE_FAINT, "%*s  ", MARGIN - 2, label);
   page_put(page, NULL, "%s\n", text);
-}
-
-static void append_count(GString *text, double count) {
-  if (count >= 1e7)
-    g_string_append_printf(text, "%.0f million", count / 1e6);
-  else
-    g_string_append_printf(text, count < 10 && count != (long)count ? "%.1f" : "%.0f", count);
-}
-
-/* The nest's hottest chain of loops, or its first. */
-static void put_trips(Page *page, const json_t *loop) {
-  g_autoptr(GString) text = g_string_new(NULL);
-  const json_t *nest = json_object_get(loop, "nest");
-  bool has_count = false;
-  for (size_t start = 0, depth = 0; depth < LONGEST_NEST; depth++) {
-    const json_t *best = NULL, *each;
-    for (size_t i = start;
-         (each = json_array_get(nest, i)) && field_number(each, "depth", 0) >= (long)depth; i++)
-      if (field_number(each, "depth", 0) == (long)depth &&
-          (!best || field_real(each, "share") > field_real(best, "share"))) {
-        best = each;
-        start = i + 1;
-      }
-    if (!best)
-      break;
-    g_string_append(text, depth ? " x " : "");
-    if (json_is_number(json_object_get(best, "trips"))) {
-      append_count(text, field_real(best, "trips"));
-      has_count = true;
-    } else {
-      g_string_append_c(text, '?');
-    }
-    if (field_text(best, "iterator", NULL))
-      g_string_append_printf(text, " (%s)", field_text(best, "iterator", NULL));
-  }
-  if (has_count)
-    put_row(page, "trips", text->str);
 }
 
 static void put_loop(Page *page, const json_t *loop, size_t rank) {
@@ -56,10 +22,16 @@ static void put_loop(Page *page, const json_t *loop, size_t rank) {
   page_put(page, NULL, " %5.1f%%    ", 100 * field_real(loop, "own_share"));
   page_put(page, STYLE_BOLD, "%s:%ld", path, field_number(loop, "line", 0));
   page_put(page, NULL, " in %s\n", field_text(loop, "function", "?"));
+  const json_t *comparison = json_object_get(loop, "comparison");
   if (json_is_null(json_object_get(loop, "unit")))
     return;
-  put_trips(page, loop);
-  put_row(page, "done", field_text(loop, "outcome", ""));
+  put_row(page, "trips", field_text(loop, "trips_text", NULL));
+  put_row(page, "done", field_text(loop, "outcome", NULL));
+  put_row(page, "ran", field_text(loop, "ran", NULL));
+  if (field_is_true(loop, "changed"))
+    put_row(page, "speed-up", field_text(comparison, "text", NULL));
+  put_row(page, "next", field_text(loop, "advice", NULL));
+  page_put_diff(page, field_text(loop, "edit", ""), MARGIN);
 }
 
 static void put_heading(Page *page, const json_t *profile) {
@@ -90,6 +62,14 @@ GString *profile_text(const json_t *profile, int most, bool in_colour) {
   for_each_json (loop, loops)
     if ((int)loop_index < most && (!loop_index || field_real(loop, "share") >= least_share))
       put_loop(&page, loop, loop_index + 1);
+  const json_t *comparison = json_object_get(profile, "comparison");
+  if (comparison) {
+    page_put(&page, NULL, "\nas written %8.3f s\noptimized  %8.3f s\n",
+             field_real(comparison, "seconds_before"), field_real(comparison, "seconds_after"));
+    page_put(&page, STYLE_BOLD, "speed-up       %s\n", field_text(comparison, "text", ""));
+  }
+  if (field_is_true(comparison, "same"))
+    page_put(&page, NULL, "%s\n", field_text(comparison, "results", ""));
   for_each_json (note, json_object_get(profile, "notes"))
     page_put(&page, NULL, "%snote: %s\n", note_index ? "" : "\n", json_string_value(note));
   return page.text;

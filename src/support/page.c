@@ -18,6 +18,17 @@ void page_put(Page *page, const char *style, const char *format, ...) {
     g_string_append(page->text, text);
 }
 
+void page_put_diff(Page *page, const char *diff, int margin) {
+  g_auto(GStrv) lines = g_strsplit(diff, "\n", 0);
+  for (char **line = lines; line[0] && line[1]; line++) {
+    const char *style = line < lines + 2 || **line == '@' ? STYLE_FAINT
+                        : **line == '+'                   ? STYLE_GREEN
+                        : **line == '-'                   ? STYLE_RED
+                                                          : NULL;
+    page_put(page, style, "%*s%.*s\n", margin, "", (int)strcspn(*line, "\r"), *line);
+  }
+}
+
 bool output_wants_colour(void) {
   const char *refusal = g_getenv("NO_COLOR");
   return !(refusal && *refusal) && g_strcmp0(g_getenv("TERM"), "dumb") != 0 &&

@@ -80,7 +80,7 @@ int part_free_count(const Part *part) {
   return count;
 }
 
-long part_extent(const Part *part, int iterator) {
+static long constant_extent(const Part *part, int iterator) {
   isl_set *domain = part->piece.statement->domain;
   long first, last;
   if (!value_to_long(isl_set_dim_max_val(isl_set_copy(domain), iterator), &last) ||
@@ -90,8 +90,14 @@ long part_extent(const Part *part, int iterator) {
   return last - first + 1;
 }
 
+long part_extent(const Part *part, int iterator) {
+  const Node *loop = part->piece.statement->loops[iterator]->node;
+  long usual = loop && loop->usual_trips < LONGEST_COUNTED ? loop->usual_trips : 0;
+  return MIN(constant_extent(part, iterator), usual ? usual : UNBOUNDED);
+}
+
 bool part_is_tiny(const Part *part, int iterator) {
-  return part_extent(part, iterator) <= TINY_EXTENT;
+  return constant_extent(part, iterator) <= TINY_EXTENT;
 }
 
 isl_aff *access_subscript(const Access *access, int dimension) {

@@ -83,7 +83,8 @@ bool subspace_has(const Subspace *subspace, isl_aff *function);
 bool subspace_has_iterator(const Subspace *subspace, int iterator);
 bool part_is_free(const Part *part, int iterator);
 int part_free_count(const Part *part);
-long part_extent(const Part *part, int iterator); /* UNBOUNDED unless it is a small constant */
+/* UNBOUNDED unless it is a small constant, or was small in a profile. */
+long part_extent(const Part *part, int iterator);
 bool part_is_tiny(const Part *part, int iterator);
 isl_aff *access_subscript(const Access *access, int dimension); /* NULL unless it is affine */
 bool part_fixes_cell(const Part *part, const Access *access);

@@ -87,3 +87,11 @@ Script *script_parse(const char *name, const GString *text, GError **error) {
                      arena_list(arena)};
   return cut_into_steps(script, error) ? g_steal_pointer(&script) : NULL;
 }
+
+char *script_source(const Script *script) {
+  g_autoptr(GRegex) comment =
+      g_regex_new("^" SCRIPT_SOURCE "\\h*(\\V*\\S)", G_REGEX_MULTILINE, 0, NULL);
+  g_autofree char *text = g_utf8_make_valid(script->text, -1);
+  g_autoptr(GMatchInfo) match = NULL;
+  return g_regex_match(comment, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}

@@ -24,6 +24,10 @@ Script *script_parse(const char *name, const GString *text, GError **error);
 void script_free(Script *script);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 
+/* The file that a comment names as SCRIPT_SOURCE does, for `cc`; or NULL. */
+#define SCRIPT_SOURCE "# Source: "
+char *script_source(const Script *script);
+
 /* Sets `error` to "name:line:column: message", a caret under these bytes of the script, and then
    `notes`. Returns false. */
 bool script_fail(const Script *script, gsize offset, gsize length, const char *message,

@@ -3,9 +3,15 @@
 
 #include "codegen/region.h"
 #include "driver/script.h"
+#include "support/files.h"
+#include "transform/script.h"
 
 GString *station_script(const History *history, const Station *station) {
   GString *script = script_heading(history->document->job->options.reassociate);
+  const Job *job = history->document->job;
+  g_autofree char *path = path_for_people(job->file), *name = g_path_get_basename(job->file);
+  if (job->profile && !strpbrk(job->file, "\r\n"))
+    g_string_append_printf(script, SCRIPT_SOURCE "%s\n", g_path_is_absolute(path) ? name : path);
   for (int region = 0; region < (int)history->document->written->len; region++) {
     g_autoptr(GString) steps = g_string_new(NULL);
     for (const Station *earlier = station; earlier; earlier = earlier->parent) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "measure/experiment.h"
+#include "support/json.h"
 
 typedef struct {
   const char *file; /* NULL to offer the examples */
@@ -10,4 +11,6 @@ typedef struct {
   const char *history; /* where it is saved; NULL for the usual place */
   RunSettings run;
   const char *argument_text, *ignored_text; /* as they were typed, or NULL */
+  const char *profile;    /* the path of a saved one, whose units are offered; or NULL */
+  const char *cannot_run; /* why, or NULL */
 } Job;

@@ -23,10 +23,10 @@ json_t *call_session(const Request *request, GError **error G_GNUC_UNUSED) {
   json_t *parameters = json_array();
   for (char **parameter = job->run.parameters; parameter && *parameter; parameter++)
     json_array_append_new(parameters, json_from_text(*parameter));
-  return json_pack("{si so? so so so so}", "revision", desk ? desk->revision : 0, "document",
+  return json_pack("{si so? so so so so sb}", "revision", desk ? desk->revision : 0, "document",
                    desk ? document_json(desk->document) : NULL, "examples",
-                   job->file ? json_array() : examples_json(), "tactics", tactics, "steps", steps,
-                   "parameters", parameters);
+                   job->file || job->profile ? json_array() : examples_json(), "tactics", tactics,
+                   "steps", steps, "parameters", parameters, "has_profile", job->profile != NULL);
 }
 
 json_t *call_verdicts(const Request *request, GError **error) {

@@ -11,6 +11,8 @@ static Task *next_task(const Request *request, GError **error) {
   if (runner->task)
     fail(error, ERROR_INPUT, "%s is running already; wait for it, or cancel it",
          runner->desk == request->desk ? "the program" : runner->desk->path);
+  else if (request->desk->job.cannot_run)
+    fail(error, ERROR_INPUT, "%s", request->desk->job.cannot_run);
   else if (request->desk->source_problem)
     fail(error, ERROR_INPUT, "The source cannot be read.\n%s", request->desk->source_problem);
   else
@@ -49,6 +51,9 @@ static GPtrArray *run_options(const Request *request, const Task *task) {
   WORDS_ADD(options, "--trial", task->scratch->folder,
             job->options.reassociate ? "--reassociate" : NULL);
   g_ptr_array_add(options, g_strdup_printf("--threads=%d", job->run.threads));
+  if (job->run.style == BUILD_AS_GIVEN)
+    words_add(options, "--trial-of-project");
+  task_add_option(options, "--trial-host", job->run.host);
   task_add_option(options, "--ignore", job->ignored_text);
   for (char **function = job->options.functions; function && *function; function++)
     task_add_option(options, "--function", *function);
@@ -69,7 +74,7 @@ json_t *call_run(const Request *request, GError **error) {
     return stale_json();
   const History *history = request->history;
   g_autoptr(Task) task = next_task(request, error);
-  if (!task ||
+  if (!task || !leave_file(task, TRIAL_SCRIPT, station_script(history, request->station), error) ||
       !leave_file(task, TRIAL_CODE, station_code(history, request->station, error), error) ||
       !leave_file(task, TRIAL_ATTRIBUTED_CODE, attributed_code(history, request->station), error))
     return NULL;

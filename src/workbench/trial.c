@@ -60,17 +60,12 @@ static bool is_enough(const Timing *timing) {
          timing_total(timing->seconds[0]) >= enough_seconds;
 }
 
-/* Returns its best time, or 0 on an error. `code` is NULL for the original, which has run once. */
-static double time_version(Experiment *experiment, const char *version, const GString *code,
-                           GError **error) {
-  if (code)
-    announce_progress("Building", version);
-  if (code && !experiment_build(experiment, version, code, error))
-    return 0;
+/* Returns its best time, or 0 on an error. The original has run once already. */
+static double time_built(Experiment *experiment, const char *version, GError **error) {
   announce_progress("Running", version);
   Timed timed = {experiment, version, NULL};
   g_auto(Timing) timing = {1, run_once, is_enough, .data = &timed};
-  if (!code)
+  if (g_str_equal(version, "original"))
     timing_add(&timing, 0, experiment->expected->seconds);
   if (timing_run(&timing, error) != RUN_GOOD)
     return 0;
@@ -82,6 +77,42 @@ static double time_version(Experiment *experiment, const char *version, const GS
                      json_from_text(difference), "cause", cause, "is_unsteady", is_unsteady,
                      "has_output", experiment_has_results(experiment)));
   return best;
+}
+
+static double time_version(Experiment *experiment, const char *version, const GString *code,
+                           GError **error) {
+  announce_progress("Building", version);
+  return experiment_build(experiment, version, code, error) ? time_built(experiment, version, error)
+                                                            : 0;
+}
+
+/* As the project's own build would, given `script`, which may be NULL. */
+static bool build_through_cc(Experiment *experiment, const char *version, const char *script,
+                             GError **error) {
+  announce_progress("Building", version);
+  g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+  g_autoptr(GPtrArray) compiler = words_new();
+  WORDS_ADD(compiler, self, "cc", "-q", experiment->options->reassociate ? "--reassociate" : NULL);
+  if (script)
+    WORDS_ADD(compiler, "--script", script);
+  words_add_all(compiler, experiment->program->compiler);
+  Program program = *experiment->program;
+  program.compiler = words_view(compiler);
+  return program_build(&program, version, NULL, error);
+}
+
+/* A script that `cc` cannot take makes it say more than it does without. */
+static bool time_project(Experiment *experiment, const char *folder, GError **error) {
+  g_autofree char *script = g_build_filename(folder, TRIAL_SCRIPT, NULL);
+  const GString *messages = experiment->program->messages;
+  announce(json_pack("{sb}", "is_of_project", true));
+  if (!build_through_cc(experiment, "default", NULL, error))
+    return false;
+  g_autofree char *usual = g_strdup(messages->str);
+  return build_through_cc(experiment, "current", script, error) &&
+         (strlen(usual) >= messages->len || fail(error, ERROR_INPUT, "%s", messages->str)) &&
+         time_built(experiment, "default", error) > 0 &&
+         time_built(experiment, "current", error) > 0;
 }
 
 static bool time_default(Experiment *experiment, const Job *job, GError **error) {
@@ -121,9 +152,11 @@ bool trial_run(const Job *job, const char *folder, char *function, GError **erro
   if (!experiment || !experiment_start(experiment, error))
     return false;
   announce_original(experiment);
-  double seconds = time_version(experiment, "original", NULL, error) > 0
-                       ? time_version(experiment, "current", code, error)
-                       : 0;
+  if (time_built(experiment, "original", error) <= 0)
+    return false;
+  if (job->run.style == BUILD_AS_GIVEN)
+    return time_project(experiment, folder, error);
+  double seconds = time_version(experiment, "current", code, error);
   if (seconds <= 0 || !time_default(experiment, job, error))
     return false;
   add_profile(experiment, attributed, seconds);

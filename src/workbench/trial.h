@@ -4,6 +4,7 @@
 #include "workbench/job.h"
 
 /* The files that the server leaves in the task's folder. */
+#define TRIAL_SCRIPT "station.lws"
 #define TRIAL_CODE "current.c"
 #define TRIAL_ATTRIBUTED_CODE "attributed.c"
 

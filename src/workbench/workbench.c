@@ -12,6 +12,8 @@ Workbench *workbench_new(const Job *job, GError **error) {
   *workbench = (Workbench){
       .job = *job,
       .desks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)desk_free)};
+  if (job->profile && !(workbench->project = project_open(job->profile, error)))
+    return NULL;
   Desk *desk = job->file ? desk_open(job, job->file, error) : NULL;
   if (desk)
     g_hash_table_insert(workbench->desks, g_strdup(""), desk);
@@ -21,6 +23,7 @@ Workbench *workbench_new(const Job *job, GError **error) {
 void workbench_free(Workbench *workbench) {
   runner_clear(&workbench->runner);
   g_hash_table_unref(workbench->desks);
+  g_clear_pointer(&workbench->project, project_free);
   g_free(workbench);
 }
 
@@ -77,6 +80,9 @@ typedef struct {
 static const Entry *entry_find(const char *name) {
   static const Entry entries[] = {{"session", call_session, NEEDS_NOTHING},
                                   {"quit", call_quit, NEEDS_NOTHING},
+                                  {"profile", call_profile, NEEDS_NOTHING},
+                                  {"loop_source", call_loop_source, NEEDS_NOTHING},
+                                  {"ceilings", call_ceilings, NEEDS_NOTHING},
                                   {"state", call_state, NEEDS_DESK},
                                   {"settle", call_settle, NEEDS_DESK},
                                   {"task", call_task, NEEDS_DESK},
@@ -106,8 +112,11 @@ static const Entry *entry_find(const char *name) {
 static bool open_example(Workbench *workbench, const char *name, GError **error) {
   if (workbench->job.file)
     return fail(error, ERROR_USAGE, "this workbench is for one file");
-  g_autofree char *path = example_unpack(name, error);
-  Desk *desk = path ? desk_open(&workbench->job, path, error) : NULL;
+  Job job = workbench->job;
+  g_autofree char *path = NULL;
+  bool is_there = workbench->project ? project_prepare_job(workbench->project, name, &job, error)
+                                     : (job.file = path = example_unpack(name, error)) != NULL;
+  Desk *desk = is_there ? desk_open(&job, job.file, error) : NULL;
   return desk && g_hash_table_insert(workbench->desks, g_strdup(name), desk);
 }
 

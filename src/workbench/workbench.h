@@ -3,11 +3,14 @@
 #pragma once
 
 #include "workbench/desk.h"
+#include "workbench/project.h"
 #include "workbench/runner.h"
 
 typedef struct {
   Job job;
-  GHashTable *desks; /* by the example's name, or by "" for the job's own file */
+  GHashTable
+      *desks;       /* by the example's name or the unit's index, or by "" for the job's own file */
+  Project *project; /* or NULL */
   Runner runner;
   bool has_quit;
 } Workbench;
@@ -55,3 +58,6 @@ Call call_chords, call_tiles, call_space, call_sweep, call_matrix;
 
 /* task_calls.c */
 Call call_run, call_trace, call_task, call_cancel;
+
+/* project_calls.c */
+Call call_profile, call_loop_source, call_ceilings;

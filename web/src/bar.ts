@@ -40,6 +40,8 @@ export function fillBar(bar: HTMLElement): void {
   const stem = name.replace(/\.c$/, "");
   const save = (what: "code" | "script", file: string) => () =>
     store.inTurn(async () => download(file, new Blob([await fetchFile(what)])));
+  const { has_profile } = store.session;
+  const go = (place: Record<string, string>) => location.assign(`?${new URLSearchParams(place)}`);
   if (path) document.title = `${name} – Loopwright`;
   fill(
     bar,
@@ -47,9 +49,18 @@ export function fillBar(bar: HTMLElement): void {
     el("span", { className: "path", title: path ?? "" }, name),
     warnings,
     store.example &&
-      button("Examples", () => location.assign(`?${new URLSearchParams({ from: name })}`)),
+      (has_profile
+        ? button("Profile", () =>
+            go({ loop: new URLSearchParams(location.search).get("loop") ?? "" }),
+          )
+        : button("Examples", () => go({ from: name }))),
     path && button("Export C", save("code", `${stem}.fast.c`), "The program at this station"),
-    path && button("Export script", save("script", `${stem}.lws`), "For loopwright opt --script"),
+    path &&
+      button(
+        "Export script",
+        save("script", `${stem}.lws`),
+        `For loopwright ${has_profile ? "cc" : "opt"} --script`,
+      ),
     button("Theme", toggleTheme, "Light or dark"),
     button("Quit", () => quit(true), "End the server"),
   );

@@ -6,6 +6,7 @@ import { on } from "./events";
 import { isBeingTyped } from "./fields";
 import { showNotice } from "./notice";
 import { panel } from "./panel";
+import { showProject } from "./project/page";
 import { store } from "./store";
 import { tasks } from "./tasks";
 import { chordsView } from "./views/chords";
@@ -63,12 +64,25 @@ function listenForUndo(): void {
   });
 }
 
+/** The page of a profile names the loop that was clicked. */
+async function goToAskedLine(): Promise<void> {
+  const line = Number(new URLSearchParams(location.search).get("line"));
+  const { regions = [], left = [] } = store.session.document ?? {};
+  const end = left.find((nest) => nest.line === line)?.end_line ?? line;
+  const region = regions.findIndex((extent) => extent.line <= end && line <= extent.end_line);
+  if (region >= 0) await store.focus(region);
+  const reason = left.findLast((nest) => nest.line <= line && line <= nest.end_line)?.reason;
+  if (reason && !(line >= (regions[region]?.line ?? Infinity)))
+    showNotice(`Steps cannot be taken on the loop at line ${line}.`, [reason]);
+}
+
 async function start(): Promise<void> {
   restoreTheme();
   slot("foot").append(workList);
   store.session = await call("session");
   fillBar(slot("bar"));
-  if (!store.session.document) return offerExamples();
+  if (!store.session.document)
+    return store.session.has_profile ? showProject(slot("views"), slot("status")) : offerExamples();
   fill(
     slot("views"),
     panel("tree", treeView()), // first for the keyboard, since most steps are taken there
@@ -84,6 +98,7 @@ async function start(): Promise<void> {
       slot("status").title = slot("status").textContent;
     });
   await store.refresh();
+  await goToAskedLine();
   listenForUndo();
   addEventListener("focus", store.refresh); // the source may have been edited meanwhile
   tasks.follow();

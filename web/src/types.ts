@@ -1,4 +1,5 @@
 // What the server answers. The C that makes each is in src/workbench.
+import type { Ceiling, Profile } from "./project/profile";
 
 /** How far an access moves in memory: not at all, to the next cell, a few cells, or far. */
 export type Stride = 0 | 1 | 2 | 3;
@@ -88,6 +89,7 @@ export interface Measured {
   counters?: "hardware" | "simulated" | null;
   is_partial?: boolean;
   profile_problem?: string;
+  is_of_project?: boolean;
 }
 
 export interface Station {
@@ -149,6 +151,8 @@ export interface Session {
   steps: Usage[];
   /** From --param. */
   parameters: string[];
+  /** Then an "example" is the index of one of its units. */
+  has_profile: boolean;
 }
 
 export interface Verdict {
@@ -253,6 +257,9 @@ export interface TaskStatus {
 /** Each call, and its answer. */
 export interface Calls {
   session: Session;
+  profile: Profile;
+  loop_source: { text: string; has_changed: boolean };
+  ceilings: { one: Ceiling; all: Ceiling };
   verdicts: { loops: Verdict[] };
   state: State;
   step: { refusal: Refusal } | { station: number; region: number; state?: State };

@@ -43,7 +43,7 @@ export class Editor {
   constructor(readonly onLine: (line: number) => unknown = () => {}) {}
 
   /** Each verdict stands above its line. */
-  setText(doc: string, verdicts: Verdict[] = []): void {
+  setText(doc: string, verdicts: Verdict[] = [], margin: Extension = []): void {
     const lines = EditorState.create({ doc }).doc;
     this.#verdicts = verdicts.filter(({ line }) => line <= lines.lines);
     const widgets = this.#verdicts.map((verdict) =>
@@ -52,6 +52,7 @@ export class Editor {
       ),
     );
     const extensions: Extension = [
+      margin,
       lineNumbers(),
       EditorView.lineWrapping,
       hangingIndents,

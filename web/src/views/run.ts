@@ -39,7 +39,10 @@ function comparisonText({ current, status, complaint, call }: Measured): string 
   return status === undefined ? "✓ The same output and exit status" : "✓ Results identical";
 }
 
-function footnote({ counters, is_partial, profile_problem, current }: Measured): string {
+function footnote(measured: Measured): string {
+  const { counters, is_partial, profile_problem, current } = measured;
+  if (measured.is_of_project)
+    return "Built through cc with this script; run with the profile's command.";
   if (profile_problem) return `No full profile: ${firstLine(profile_problem)}`;
   if (counters === "simulated")
     return `Miss rates are simulated${is_partial ? ", for the program's start" : ": no hardware counters"}.`;
@@ -95,12 +98,15 @@ class Call {
   update(): void {
     const { document: file, parameters } = store.session;
     const region = file?.regions[store.region];
-    this.element.hidden = !region || (file?.main === "here" && !parameters.length);
+    this.element.hidden =
+      !region || store.session.has_profile || (file?.main === "here" && !parameters.length);
     if (!region || this.name.textContent === region.function) return;
     const sizes = store.state.scene?.sizes ?? {};
     const usual = region.integers.map((name) => `${name}=${sizes[name] ?? USUAL_SIZE}`);
     this.name.textContent = region.function;
-    this.field.value = (parameters.length || file?.main !== "none" ? parameters : usual).join(" ");
+    this.field.value = (
+      parameters.length || file?.main !== "none" || store.session.has_profile ? parameters : usual
+    ).join(" ");
   }
 
   get request() {
