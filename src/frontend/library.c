@@ -25,15 +25,40 @@ static const PureFunction FUNCTIONS[] = {
      .errors = ERRNO_EITHER, .cost = CALL},
 };
 
+static const char *const ROLES[] = {
+    [LIBRARY_ALLOCATES] = "malloc calloc",
+    [LIBRARY_FREES] = "free",
+    [LIBRARY_COPIES] = "memcpy memmove",
+    [LIBRARY_FILLS] = "memset",
+    [LIBRARY_MEASURES] = "strlen",
+    [LIBRARY_PRINTS] = "printf fprintf puts fputs putchar fputc putc fflush",
+    [LIBRARY_ENDS] = "exit _exit _Exit quick_exit abort __assert_fail trap unreachable longjmp "
+                     "siglongjmp err errx",
+};
+
+static bool is_among(const char *names, const char *name, gsize length) {
+  for (const char *word = names; *word; word += *word == ' ') {
+    gsize word_length = strcspn(word, " ");
+    if (word_length == length && strncmp(word, name, length) == 0)
+      return true;
+    word += word_length;
+  }
+  return false;
+}
+
 static const PureFunction *find(const char *name, gsize length) {
   for (gsize i = 0; i < G_N_ELEMENTS(FUNCTIONS); i++)
-    for (const char *word = FUNCTIONS[i].names; *word; word += *word == ' ') {
-      gsize word_length = strcspn(word, " ");
-      if (word_length == length && strncmp(word, name, length) == 0)
-        return &FUNCTIONS[i];
-      word += word_length;
-    }
+    if (is_among(FUNCTIONS[i].names, name, length))
+      return &FUNCTIONS[i];
   return NULL;
+}
+
+LibraryRole library_role(const char *name) {
+  name += g_str_has_prefix(name, "__builtin_") ? strlen("__builtin_") : 0;
+  for (LibraryRole role = LIBRARY_ALLOCATES; role <= LIBRARY_ENDS; role++)
+    if (is_among(ROLES[role], name, strlen(name)))
+      return role;
+  return LIBRARY_OTHER;
 }
 
 const PureFunction *pure_function_named(const char *name) {

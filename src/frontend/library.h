@@ -26,3 +26,17 @@ typedef struct {
 
 /* NULL if a library function of this name is not known to be one. */
 const PureFunction *pure_function_named(const char *name);
+
+/* What some other functions of the library are for. */
+typedef enum {
+  LIBRARY_OTHER,
+  LIBRARY_ALLOCATES,
+  LIBRARY_FREES,
+  LIBRARY_COPIES,
+  LIBRARY_FILLS,
+  LIBRARY_MEASURES, /* a string */
+  LIBRARY_PRINTS,
+  LIBRARY_ENDS, /* the program, or at least its own caller */
+} LibraryRole;
+
+LibraryRole library_role(const char *name);

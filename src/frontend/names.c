@@ -89,3 +89,14 @@ const char *source_unnameable(const Source *source, const char *text, const Node
 bool source_has_global(const Source *source, const char *name) {
   return macro_named(source->reader, intern(name)) || order_of(source, intern(name));
 }
+
+bool source_constant_lasts(const Source *source, const Node *constant) {
+  g_autoptr(GPtrArray) names = names_reached(source->reader, constant->text);
+  for_each (const char, name, names) {
+    const Macro *macro = macro_named(source->reader, name);
+    if (macro ? macro->is_users && (macro->definitions->len > 1 || macro->is_undefined)
+              : g_hash_table_contains(node_function(constant)->local_names, name))
+      return false;
+  }
+  return true;
+}

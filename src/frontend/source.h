@@ -21,6 +21,7 @@ typedef struct {
   bool has_own_options;     /* a pragma or attribute may make some functions round otherwise */
   bool tends_own_threads;   /* it relies on the state of OpenMP's threads, which ours would be */
   const char *foreign_flag; /* one under which libclang reads the file otherwise; or NULL */
+  bool reverses_arguments;  /* it evaluates the last first; taken for gcc's unless preprocessed */
   /* These are known only of preprocessed text. Elsewhere, generated code tests them. */
   Fusing fusing;
   bool fuses_pairs; /* see model/rounding.h */
@@ -85,6 +86,9 @@ bool source_uses_name(const Source *source, const char *name);
 
 /* Whether a macro, or a declaration at file scope, has this name. */
 bool source_has_global(const Source *source, const char *name);
+
+/* Whether the text of a constant means the same at the end of the file. */
+bool source_constant_lasts(const Source *source, const Node *constant);
 
 /* False for a static function that nothing names, as headers hold many. */
 bool source_may_run(const Source *source, const Function *function);

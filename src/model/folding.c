@@ -2,6 +2,7 @@
    ones, which run in another function or keep this one from being inlined. It folds `cbrt(27)` and
    `pow(x, 2)` to other bits than the library gives, and clang folds `a * b + c` as if fused. */
 #include "model/builder.h"
+#include "model/rounding.h"
 
 enum { MAX_LINKS = 6 };
 
@@ -9,7 +10,9 @@ enum { MAX_LINKS = 6 };
 typedef enum { SPELLED_OUT, KNOWN_OUTSIDE, VARYING } Constancy;
 
 typedef struct {
-  const Builder *builder;
+  const Builder *builder; /* NULL once it is outside */
+  const Source *source;
+  const Function *function; /* that holds the loops */
   guint calls; /* how many of the builder's calls lead here */
   int links;   /* variables followed so far */
   bool is_outside;
@@ -49,16 +52,15 @@ static bool gives_constant(const Node *node, const void *data) {
 }
 
 static Constancy of_outside_variable(Inquiry inquiry, const Variable *variable) {
-  const Scop *scop = inquiry.builder->scop;
   inquiry.is_outside = true;
   inquiry.variable = variable;
   if (!variable->owner && !variable->is_assigned)
     return variable->type->is_const ? SPELLED_OUT : VARYING;
-  const Node *body = (variable->owner ? variable->owner : node_function(scop->first))->body;
+  const Node *body = (variable->owner ? variable->owner : inquiry.function)->body;
   const Node *giver = node_find(body, gives_constant, &inquiry);
   if (giver && variable->type->is_const)
     return constancy_of(inquiry, value_given(giver, variable));
-  for_each (Function, function, scop->source->functions)
+  for_each (Function, function, inquiry.source->functions)
     if (!giver && variable->storage == STORAGE_PARAMETER)
       giver = node_find(function->body, gives_constant, &inquiry);
   return giver ? KNOWN_OUTSIDE : VARYING;
@@ -96,8 +98,13 @@ static Constancy constancy_of(Inquiry inquiry, const Node *node) {
 }
 
 static bool is_known_outside(const Builder *builder, const Node *node) {
-  return constancy_of((Inquiry){builder, builder->calls->len, 0, false, NULL}, node) ==
-         KNOWN_OUTSIDE;
+  const Scop *scop = builder->scop;
+  Inquiry inquiry = {builder, scop->source, node_function(scop->first), .calls = builder->calls->len};
+  return constancy_of(inquiry, node) == KNOWN_OUTSIDE;
+}
+
+bool variable_may_be_constant(const Source *source, const Function *function, const Variable *variable) {
+  return of_outside_variable((Inquiry){.source = source, .function = function}, variable) != VARYING;
 }
 
 void check_folded_call(Builder *builder, const Node *call) {

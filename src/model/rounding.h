@@ -24,6 +24,9 @@ Rounding node_rounding(const Node *node);
    depends on whether the compiler inlines it, or moves it out of a loop. */
 bool function_sways_fusing(const Source *source, const Function *function);
 
+/* Whether the compiler may know the variable's value in this function. */
+bool variable_may_be_constant(const Source *source, const Function *function, const Variable *variable);
+
 /* Whether it is a floating-point product, but for signs and conversions. */
 bool expression_is_product(const Node *node);
 bool is_floating_operation(const Node *node);

@@ -1,0 +1,321 @@
+/* Runs a job whose chunks are committed in order. Threads take chunks from a ring, and the calling
+   thread commits them. A job that speculates stops at the first chunk that is not sound, and leaves
+   the rest to the loop as written. Paragraphs are chosen as those of region_macros.h are. */
+
+/* A chunk that has read too early, or that follows an exit, may fault. It is then only unsound. */
+struct lw_action {
+  void (*lw_handler)(int);
+  unsigned long lw_blocked[16];
+  int lw_options;
+  void (*lw_restorer)(void);
+};
+extern int lw_set_jump(void *) __asm__("_setjmp") __attribute__((__returns_twice__));
+extern void lw_jump(void *, int) __asm__("_longjmp") __attribute__((__noreturn__));
+extern int lw_set_action(int, const void *, void *) __asm__("sigaction");
+static __thread void *volatile lw_landing;
+static const unsigned char lw_faults[] = {4, 5, 7, 8, 11};
+static struct lw_action lw_old_actions[sizeof lw_faults];
+LW_OUTLINE void lw_release_faults(void) {
+  for (unsigned lw_i = 0; lw_i < sizeof lw_faults; lw_i++)
+    lw_set_action(lw_faults[lw_i], lw_old_actions + lw_i, 0);
+}
+/* Any other fault comes again, to the program's own handler. */
+LW_OUTLINE void lw_on_fault(int lw_signal LW_UNUSED) {
+  if (lw_landing)
+    lw_jump(lw_landing, 1);
+  lw_release_faults();
+}
+/* Returns 0 if another library of the program is catching them just now. */
+LW_OUTLINE _Bool lw_catch_faults(void) {
+  enum { lw_no_defer = 0x40000000 };
+  const struct lw_action lw_ours = {lw_on_fault, {1UL << 62}, lw_no_defer, 0};
+  for (unsigned lw_i = 0; lw_i < sizeof lw_faults; lw_i++)
+    lw_set_action(lw_faults[lw_i], &lw_ours, lw_old_actions + lw_i);
+  if (lw_old_actions->lw_blocked[0] != lw_ours.lw_blocked[0])
+    return 1;
+  lw_release_faults();
+  return 0;
+}
+LW_OUTLINE int lw_try(int (*lw_part)(void *, struct lw_chunk *), struct lw_chunk *lw_one) {
+  long lw_state[64];
+  if (lw_set_jump(lw_state)) {
+    lw_landing = 0;
+    return lw_bailed;
+  }
+  lw_landing = lw_one->lw_job->lw_speculates ? lw_state : 0;
+  const int lw_outcome = lw_part(lw_one->lw_job->lw_shared, lw_one);
+  lw_landing = 0;
+  return lw_outcome;
+}
+
+enum { lw_slots_each = 4, lw_most_slots = 64 };
+struct lw_ring {
+  struct lw_chunk lw_slots[lw_most_slots];
+  struct lw_job *lw_job;
+  struct lw_state *lw_region;
+  long lw_size;         /* in slots; the sets of twice as many chunks are kept */
+  char *lw_set_memory, *lw_blocks;
+  long lw_set_bytes;
+  long lw_lock __attribute__((__aligned__(64))), lw_taken, lw_next;
+  long lw_committed __attribute__((__aligned__(64))), lw_done;
+  int lw_stop; /* the outcome of the chunk that was not sound */
+};
+#define LW_LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
+#define LW_STORE(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELEASE)
+LW_INLINE struct lw_set *lw_sets_of(const struct lw_ring *lw_self, long lw_number) {
+  return (struct lw_set *)(lw_self->lw_set_memory + lw_number % (2 * lw_self->lw_size) * lw_self->lw_set_bytes);
+}
+/* Takes over what has happened to errno and the floating-point flags, and puts them back. */
+LW_OUTLINE void lw_collect(const struct lw_ring *lw_self, struct lw_chunk *lw_one) {
+  const unsigned long lw_now = lw_environment();
+  lw_one->lw_raised |= (lw_now | lw_take_other_flags()) & LW_FLAGS;
+  if (lw_now != lw_self->lw_region->lw_found)
+    lw_load_environment(lw_self->lw_region->lw_found);
+  lw_one->lw_error = LW_ERRNO ? LW_ERRNO : lw_one->lw_error;
+  LW_ERRNO = 0;
+}
+LW_OUTLINE void lw_begin_chunk(struct lw_ring *lw_self, struct lw_chunk *lw_one) {
+  const struct lw_job *const lw_task = lw_self->lw_job;
+  const long lw_left = lw_task->lw_count - lw_self->lw_next;
+  long lw_length = LW_MIN(LW_LOAD(lw_task->lw_habits->lw_size), lw_left / (2 * lw_task->lw_threads));
+  lw_length = LW_MIN(LW_MAX(lw_length / lw_task->lw_grain, 1) * lw_task->lw_grain, lw_task->lw_longest);
+  lw_one->lw_first = lw_self->lw_next;
+  lw_one->lw_end = lw_one->lw_first + LW_MIN(lw_length, lw_left);
+  lw_one->lw_is_last = lw_one->lw_end == lw_task->lw_count;
+  lw_one->lw_previous = lw_self->lw_taken ? lw_self->lw_slots[(lw_self->lw_taken - 1) % lw_self->lw_size].lw_result : 0;
+  lw_one->lw_sets = lw_sets_of(lw_self, lw_self->lw_taken);
+  lw_one->lw_fuel = 1L << (22 + lw_task->lw_habits->lw_fuel);
+  lw_one->lw_logged = lw_one->lw_log;
+  lw_one->lw_raised = lw_one->lw_outcome = lw_one->lw_error = 0;
+  struct lw_span *lw_list = (struct lw_span *)(lw_one->lw_sets + lw_task->lw_set_count);
+  for (int lw_i = 0; lw_i < lw_task->lw_set_count; lw_i++) {
+    const _Bool lw_is_listed = lw_task->lw_groups[lw_i].lw_is_scattered && lw_task->lw_habits->lw_is_precise;
+    lw_one->lw_sets[lw_i] = (struct lw_set){LW_NOTHING_SEEN, LW_NOTHING_SEEN, lw_is_listed ? lw_list : 0, 0};
+    lw_list += lw_is_listed ? lw_most_spans + 128 : 0;
+    lw_one->lw_windows[lw_i].lw_low = ~0UL;
+    lw_one->lw_windows[lw_i].lw_high = 0;
+  }
+}
+/* The head runs under the lock, and so in order. */
+LW_OUTLINE struct lw_chunk *lw_take(struct lw_ring *lw_self, long lw_me) {
+  if (LW_LOAD(lw_self->lw_lock) || LW_LOAD(lw_self->lw_taken) - LW_LOAD(lw_self->lw_committed) >= lw_self->lw_size ||
+      __atomic_exchange_n(&lw_self->lw_lock, 1, __ATOMIC_ACQUIRE))
+    return 0;
+  const struct lw_job *const lw_task = lw_self->lw_job;
+  const long lw_settled = LW_LOAD(lw_self->lw_committed);
+  struct lw_chunk *lw_one = 0;
+  if (lw_self->lw_next < lw_task->lw_count && lw_self->lw_taken - lw_settled < lw_self->lw_size) {
+    lw_one = lw_self->lw_slots + lw_self->lw_taken % lw_self->lw_size;
+    lw_begin_chunk(lw_self, lw_one);
+    lw_one->lw_settled = lw_settled;
+    lw_one->lw_blocks = lw_self->lw_blocks + lw_me * lw_task->lw_block_bytes;
+    if (lw_task->lw_head)
+      lw_one->lw_outcome = lw_try(lw_task->lw_head, lw_one);
+    if (LW_ERRNO) /* its order among the work's failures is not known */
+      lw_one->lw_outcome = lw_bailed;
+    LW_STORE(lw_self->lw_next, lw_one->lw_outcome ? lw_task->lw_count : lw_one->lw_end);
+    LW_STORE(lw_self->lw_taken, lw_self->lw_taken + 1);
+  }
+  LW_STORE(lw_self->lw_lock, 0);
+  return lw_one;
+}
+/* A chunk should be long beside its fixed costs, and what it leaves should stay in the cache. */
+LW_OUTLINE void lw_run_chunk(struct lw_ring *lw_self, struct lw_chunk *lw_one) {
+  const struct lw_job *const lw_task = lw_self->lw_job;
+  const unsigned long lw_began = lw_clock();
+  if (!lw_one->lw_outcome)
+    lw_one->lw_outcome = lw_try(lw_task->lw_work, lw_one);
+  lw_collect(lw_self, lw_one);
+  long lw_ticks = 120000, lw_bytes = lw_one->lw_logged - lw_one->lw_log;
+  for (int lw_i = 0; lw_i < lw_task->lw_set_count; lw_i++) {
+    const struct lw_window *const lw_view = lw_one->lw_windows + lw_i;
+    const long lw_width = lw_view->lw_high ? (long)(lw_view->lw_high - lw_view->lw_low) : 0;
+    lw_sort_spans(lw_one->lw_sets + lw_i);
+    lw_bytes += 32 * lw_one->lw_sets[lw_i].lw_length + (lw_task->lw_groups[lw_i].lw_kind == lw_copied ? lw_width : 0);
+    lw_ticks += lw_task->lw_groups[lw_i].lw_kind > lw_copied ? 16 * lw_width : 0;
+  }
+  const long lw_length = lw_one->lw_end - lw_one->lw_first;
+  const long lw_timely = lw_length * lw_ticks / (long)((lw_clock() - lw_began) | 1);
+  const long lw_small = lw_length * 65536 / (lw_bytes | 1);
+  LW_STORE(lw_task->lw_habits->lw_size, LW_MIN(LW_MIN(lw_timely, lw_small), 8 * lw_length));
+  LW_STORE(lw_one->lw_is_done, 1);
+}
+LW_OUTLINE _Bool lw_is_sound(const struct lw_ring *lw_self, const struct lw_chunk *lw_one) {
+  for (int lw_i = 0; lw_i < lw_self->lw_job->lw_pair_count; lw_i++) {
+    const unsigned char *const lw_pair = lw_self->lw_job->lw_pairs[lw_i];
+    for (long lw_j = lw_pair[2] & lw_across ? lw_one->lw_settled : lw_self->lw_committed;
+         lw_j < lw_self->lw_committed + (lw_pair[2] & lw_within); lw_j++)
+      if (lw_sets_meet(lw_sets_of(lw_self, lw_j) + lw_pair[0], lw_one->lw_sets + lw_pair[1]))
+        return 0;
+  }
+  return 1;
+}
+LW_OUTLINE void lw_commit_chunks(struct lw_ring *lw_self) {
+  struct lw_job *const lw_task = lw_self->lw_job;
+  for (struct lw_chunk *lw_one; !lw_self->lw_stop &&
+       LW_LOAD((lw_one = lw_self->lw_slots + lw_self->lw_committed % lw_self->lw_size)->lw_is_done);) {
+    int lw_outcome = lw_is_sound(lw_self, lw_one) ? lw_one->lw_outcome : lw_conflicted;
+    if (!lw_outcome)
+      lw_outcome = lw_task->lw_commit(lw_task->lw_shared, lw_one);
+    lw_collect(lw_self, lw_one);
+    if (lw_outcome) {
+      lw_task->lw_pause = lw_one->lw_end - lw_one->lw_first;
+      LW_STORE(lw_self->lw_stop, lw_outcome);
+      return;
+    }
+    __atomic_fetch_or(&lw_self->lw_region->lw_raised, lw_one->lw_raised, __ATOMIC_RELAXED);
+    lw_self->lw_region->lw_error = lw_one->lw_error ? lw_one->lw_error : lw_self->lw_region->lw_error;
+    lw_self->lw_done = lw_one->lw_end;
+    LW_STORE(lw_one->lw_is_done, 0);
+    LW_STORE(lw_self->lw_committed, lw_self->lw_committed + 1);
+  }
+}
+extern int lw_yield(void) __asm__("sched_yield");
+extern int lw_change_mask(int, const void *, void *) __asm__("pthread_sigmask");
+LW_OUTLINE void lw_serve(struct lw_ring *lw_self, long lw_me) {
+  enum { lw_unblock = 1, lw_set_mask = 2, lw_spins = 200 };
+  const unsigned long lw_fault_bits[16] = {0x4d8};
+  unsigned long lw_old[16];
+  const long lw_count = lw_self->lw_job->lw_count;
+  lw_change_mask(lw_unblock, lw_fault_bits, lw_old);
+  for (long lw_idle = 0;; lw_idle++) {
+    if (!lw_me)
+      lw_commit_chunks(lw_self);
+    if (LW_LOAD(lw_self->lw_stop) || (lw_me ? LW_LOAD(lw_self->lw_next) : lw_self->lw_done) == lw_count)
+      break;
+    struct lw_chunk *const lw_one = LW_LOAD(lw_self->lw_next) < lw_count ? lw_take(lw_self, lw_me) : 0;
+    if (lw_one)
+      lw_run_chunk(lw_self, lw_one), lw_idle = 0;
+    else if (lw_idle > lw_spins)
+      lw_yield();
+#ifdef __x86_64__
+    else
+      __builtin_ia32_pause();
+#endif
+  }
+  if (lw_old[0] & lw_fault_bits[0])
+    lw_change_mask(lw_set_mask, lw_old, 0);
+}
+
+/* One ordered job runs at a time, in memory that the files of a program share and keep. */
+struct lw_estate {
+  long lw_is_taken, lw_bytes;
+  char *lw_start;
+};
+extern struct lw_estate lw_the_estate __attribute__((__weak__, __visibility__("hidden")));
+struct lw_estate lw_the_estate;
+extern void *lw_map(void *, unsigned long, int, int, int, long) __asm__("mmap");
+extern int lw_unmap(void *, unsigned long) __asm__("munmap");
+extern int lw_get_limit(int, unsigned long *) __asm__("getrlimit");
+/* Under a limit on address space, ours could make the program's own allocations fail. */
+LW_OUTLINE char *lw_reserve(long lw_bytes) {
+  enum { lw_data = 2, lw_addresses = 9, lw_read_write = 3, lw_private_lazy = 0x4022 };
+  unsigned long lw_limits[4] = {0};
+  if (lw_bytes <= lw_the_estate.lw_bytes)
+    return lw_the_estate.lw_start;
+  lw_get_limit(lw_data, lw_limits);
+  lw_get_limit(lw_addresses, lw_limits + 2);
+  char *const lw_new = ~(lw_limits[0] & lw_limits[2]) ? (char *)-1 : lw_map(0, lw_bytes, lw_read_write, lw_private_lazy, -1, 0);
+  if (lw_new == (char *)-1)
+    return 0;
+  if (lw_the_estate.lw_start)
+    lw_unmap(lw_the_estate.lw_start, lw_the_estate.lw_bytes);
+  lw_the_estate.lw_bytes = lw_bytes;
+  return lw_the_estate.lw_start = lw_new;
+}
+
+/* Returns 0 if there is no memory. Odd gaps keep the parts from sharing the sets of a cache. */
+LW_OUTLINE _Bool lw_lay_out(struct lw_ring *lw_self) {
+  const struct lw_job *const lw_task = lw_self->lw_job;
+  const long lw_head_bytes = LW_WHOLE_LINES(lw_task->lw_result_bytes + lw_task->lw_set_count * (long)sizeof(struct lw_window));
+  long lw_slot_bytes = (lw_head_bytes | 4095) + 1 + 3 * LW_ROOM + 9 * 4096;
+  lw_self->lw_set_bytes = LW_WHOLE_LINES(lw_task->lw_set_count * (long)sizeof(struct lw_set));
+  for (int lw_i = 0; lw_i < lw_task->lw_set_count; lw_i++) {
+    lw_slot_bytes += lw_task->lw_groups[lw_i].lw_kind ? 2 * LW_ROOM + 5 * 4096 : 0;
+    lw_self->lw_set_bytes += lw_task->lw_groups[lw_i].lw_is_scattered ? (lw_most_spans + 128) * sizeof(struct lw_span) : 0;
+  }
+  char *lw_at = lw_reserve(lw_self->lw_size * (lw_slot_bytes + 2 * lw_self->lw_set_bytes) +
+                           lw_task->lw_threads * lw_task->lw_block_bytes);
+  if (!lw_at)
+    return 0;
+  for (long lw_i = 0; lw_i < lw_self->lw_size; lw_i++, lw_at += lw_slot_bytes) {
+    struct lw_chunk *const lw_one = lw_self->lw_slots + lw_i;
+    char *lw_part = lw_at + (lw_head_bytes | 4095) + 1;
+    *lw_one = (struct lw_chunk){.lw_job = lw_task, .lw_result = lw_at, .lw_queue = lw_part,
+                                .lw_log = lw_part + LW_ROOM + 3 * 4096,
+                                .lw_windows = (struct lw_window *)(lw_at + lw_head_bytes) - lw_task->lw_set_count};
+    lw_part += 3 * LW_ROOM + 9 * 4096;
+    for (int lw_j = 0; lw_j < lw_task->lw_set_count; lw_j++) {
+      lw_one->lw_windows[lw_j].lw_memory = (unsigned long)lw_part;
+      lw_part += lw_task->lw_groups[lw_j].lw_kind ? 2 * LW_ROOM + 5 * 4096 : 0;
+    }
+  }
+  lw_self->lw_set_memory = lw_at;
+  lw_self->lw_blocks = lw_at + 2 * lw_self->lw_size * lw_self->lw_set_bytes;
+  return 1;
+}
+/* Whether another try from the same place may get further. */
+LW_OUTLINE _Bool lw_learn(const struct lw_ring *lw_self) {
+  struct lw_job *const lw_task = lw_self->lw_job;
+  struct lw_habits *const lw_own = lw_task->lw_habits;
+  _Bool lw_has_lists = 0;
+  for (int lw_i = 0; lw_i < lw_task->lw_set_count; lw_i++)
+    lw_has_lists |= lw_task->lw_groups[lw_i].lw_is_scattered;
+  lw_own->lw_size = 1;
+  if (lw_self->lw_stop == lw_conflicted && lw_has_lists && !lw_own->lw_is_precise)
+    return lw_own->lw_is_precise = 1;
+  if (lw_self->lw_stop == lw_ran_dry && lw_own->lw_fuel < 40)
+    return lw_own->lw_fuel += 4;
+  if (lw_self->lw_stop != lw_overflowed || lw_task->lw_pause <= lw_task->lw_grain)
+    return 0;
+  lw_task->lw_longest = LW_MAX(lw_task->lw_pause / 8 / lw_task->lw_grain, 1) * lw_task->lw_grain;
+  return 1;
+}
+LW_OUTLINE void lw_run_ring(struct lw_ring *lw_self) {
+  LW_BEFORE_TEAM(lw_self->lw_region, 1);
+  do {
+    lw_self->lw_next = lw_self->lw_done;
+    lw_self->lw_lock = lw_self->lw_taken = lw_self->lw_committed = lw_self->lw_stop = 0;
+    for (long lw_i = 0; lw_i < lw_self->lw_size; lw_i++)
+      lw_self->lw_slots[lw_i].lw_is_done = 0;
+    LW_OMP(omp parallel) {
+      LW_JOIN(lw_worker, lw_self->lw_region);
+      if (LW_THREAD < lw_self->lw_job->lw_threads)
+        lw_serve(lw_self, LW_THREAD);
+      LW_LEAVE(lw_worker, lw_self->lw_region);
+    }
+  } while (lw_self->lw_stop && lw_learn(lw_self));
+  LW_AFTER_TEAM(lw_self->lw_region);
+}
+/* AddressSanitizer would report what an unsound chunk reads. */
+static void lw_address_sanitizer(void) __attribute__((__weakref__("__asan_init")));
+/* Returns how many iterations it has run. A loop that stops early is passed over for a while. */
+LW_OUTLINE long lw_run_in_order(struct lw_job *lw_task) {
+  struct lw_ring lw_self[1];
+  struct lw_habits *const lw_own = lw_task->lw_habits;
+  if ((lw_task->lw_speculates && lw_address_sanitizer) ||
+      __atomic_exchange_n(&lw_the_estate.lw_is_taken, 1, __ATOMIC_ACQUIRE))
+    return 0;
+  LW_ENTER(lw_region);
+  lw_region->lw_raised = lw_take_other_flags();
+  lw_task->lw_threads = LW_MIN(lw_task->lw_threads, lw_most_slots / lw_slots_each);
+  lw_self->lw_job = lw_task;
+  lw_self->lw_region = lw_region;
+  lw_self->lw_size = lw_slots_each * lw_task->lw_threads;
+  lw_self->lw_done = 0;
+  if (lw_own->lw_skips) {
+    lw_own->lw_skips--;
+  } else if (lw_lay_out(lw_self) && (!lw_task->lw_speculates || lw_catch_faults())) {
+    LW_ERRNO = 0;
+    lw_run_ring(lw_self);
+    if (lw_task->lw_speculates)
+      lw_release_faults();
+    const _Bool lw_has_failed = lw_self->lw_stop && lw_self->lw_committed < 2 * lw_self->lw_size + 8;
+    lw_own->lw_penalty = lw_has_failed ? LW_MIN(2 * lw_own->lw_penalty + 1, 1L << 20) : 0;
+    lw_own->lw_skips = lw_own->lw_penalty / 4;
+    lw_task->lw_pause = lw_self->lw_stop == lw_bailed ? lw_task->lw_pause * (lw_own->lw_penalty + 1) : 0;
+  }
+  LW_EXIT(lw_region);
+  __atomic_store_n(&lw_the_estate.lw_is_taken, 0, __ATOMIC_RELEASE);
+  return lw_self->lw_done;
+}

@@ -1,0 +1,213 @@
+/* Interval arithmetic, and the test of whether two accesses of a loop can meet. Generated code runs
+   it on a loop's real values; the planner runs it on made-up ones. Paragraphs are chosen as those
+   of region_macros.h are. */
+
+/* From here on, a bound stands for infinity. */
+#define LW_HUGE (1L << 61)
+
+struct lw_range {
+  long lw_least, lw_most;
+};
+/* An empty range belongs to code that does not run, so any range will do for it. */
+LW_OUTLINE struct lw_range lw_between(__int128 lw_least, __int128 lw_most) {
+  struct lw_range lw_result = {-LW_HUGE, LW_HUGE};
+  lw_most = LW_MAX(lw_least, lw_most);
+  if (lw_least < LW_HUGE && lw_most > -LW_HUGE) {
+    lw_result.lw_least = (long)LW_MAX(lw_least, -LW_HUGE);
+    lw_result.lw_most = (long)LW_MIN(lw_most, LW_HUGE);
+  }
+  return lw_result;
+}
+
+#define LW_JUST(value) lw_between((long)(value), (long)(value))
+
+#define LW_IS_BOUNDED(range) ((range).lw_least > -LW_HUGE && (range).lw_most < LW_HUGE)
+
+#define LW_IS_INSIDE(a, b)                                                                         \
+  (LW_IS_BOUNDED(a) && (a).lw_least >= (b).lw_least && (a).lw_most <= (b).lw_most)
+
+LW_OUTLINE struct lw_range lw_plus(struct lw_range lw_a, struct lw_range lw_b) {
+  return lw_between(
+      LW_MIN(lw_a.lw_least, lw_b.lw_least) <= -LW_HUGE ? -LW_HUGE : lw_a.lw_least + lw_b.lw_least,
+      LW_MAX(lw_a.lw_most, lw_b.lw_most) >= LW_HUGE ? LW_HUGE : lw_a.lw_most + lw_b.lw_most);
+}
+
+LW_OUTLINE struct lw_range lw_times(struct lw_range lw_a, struct lw_range lw_b) {
+  const __int128 lw_p = (__int128)lw_a.lw_least * lw_b.lw_least,
+                 lw_q = (__int128)lw_a.lw_least * lw_b.lw_most,
+                 lw_r = (__int128)lw_a.lw_most * lw_b.lw_least,
+                 lw_s = (__int128)lw_a.lw_most * lw_b.lw_most;
+  return lw_between(LW_MIN(LW_MIN(lw_p, lw_q), LW_MIN(lw_r, lw_s)),
+                    LW_MAX(LW_MAX(lw_p, lw_q), LW_MAX(lw_r, lw_s)));
+}
+
+LW_OUTLINE struct lw_range lw_quotient(struct lw_range lw_a, struct lw_range lw_b) {
+  if (lw_b.lw_least <= 0 || !LW_IS_BOUNDED(lw_a))
+    return lw_between(LW_MIN(lw_a.lw_least, lw_b.lw_least) < 0 ? -LW_HUGE : 0, LW_HUGE);
+  return lw_between(lw_a.lw_least / (lw_a.lw_least < 0 ? lw_b.lw_least : lw_b.lw_most),
+                    lw_a.lw_most / (lw_a.lw_most < 0 ? lw_b.lw_most : lw_b.lw_least));
+}
+
+LW_OUTLINE struct lw_range lw_remainder(struct lw_range lw_a, struct lw_range lw_b) {
+  const long lw_size = LW_IS_BOUNDED(lw_b) ? LW_MAX(lw_b.lw_most, -lw_b.lw_least) - 1 : LW_HUGE;
+  return lw_between(LW_MIN(LW_MAX(lw_a.lw_least, -lw_size), 0),
+                    LW_MAX(LW_MIN(lw_a.lw_most, lw_size), 0));
+}
+
+/* As `a >> b`, given 2 to the b. */
+LW_OUTLINE struct lw_range lw_shifted(struct lw_range lw_a, struct lw_range lw_b) {
+  return lw_plus(lw_quotient(lw_a, lw_b), lw_between(lw_a.lw_least < 0 ? -1 : 0, 0));
+}
+
+LW_OUTLINE struct lw_range lw_masked(struct lw_range lw_a, struct lw_range lw_b) {
+  return lw_between(lw_a.lw_least < 0 && lw_b.lw_least < 0 ? -LW_HUGE : 0,
+                    LW_MIN(lw_a.lw_least < 0 ? LW_HUGE : lw_a.lw_most,
+                           lw_b.lw_least < 0 ? LW_HUGE : lw_b.lw_most));
+}
+
+/* As a conversion to the type whose range is `b`. */
+LW_OUTLINE struct lw_range lw_wrapped(struct lw_range lw_a, struct lw_range lw_b) {
+  return LW_IS_INSIDE(lw_a, lw_b) ? lw_a : lw_b;
+}
+
+LW_OUTLINE struct lw_range lw_either(struct lw_range lw_a, struct lw_range lw_b) {
+  return lw_between(LW_MIN(lw_a.lw_least, lw_b.lw_least), LW_MAX(lw_a.lw_most, lw_b.lw_most));
+}
+
+LW_OUTLINE struct lw_range lw_lesser(struct lw_range lw_a, struct lw_range lw_b) {
+  return lw_between(LW_MIN(lw_a.lw_least, lw_b.lw_least), LW_MIN(lw_a.lw_most, lw_b.lw_most));
+}
+
+LW_OUTLINE struct lw_range lw_greater(struct lw_range lw_a, struct lw_range lw_b) {
+  return lw_between(LW_MAX(lw_a.lw_least, lw_b.lw_least), LW_MAX(lw_a.lw_most, lw_b.lw_most));
+}
+
+LW_OUTLINE struct lw_range lw_at_least(struct lw_range lw_a, struct lw_range lw_b) {
+  return lw_between(LW_MAX(lw_a.lw_least, lw_b.lw_least), lw_a.lw_most);
+}
+
+LW_OUTLINE struct lw_range lw_at_most(struct lw_range lw_a, struct lw_range lw_b) {
+  return lw_between(lw_a.lw_least, LW_MIN(lw_a.lw_most, lw_b.lw_most));
+}
+
+LW_OUTLINE struct lw_range lw_except(struct lw_range lw_a, struct lw_range lw_b) {
+  const _Bool lw_is_one = lw_b.lw_least == lw_b.lw_most;
+  return lw_between(lw_a.lw_least + (lw_is_one && lw_a.lw_least == lw_b.lw_least),
+                    lw_a.lw_most - (lw_is_one && lw_a.lw_most == lw_b.lw_least));
+}
+
+/* How many steps of `b` it takes to cover `a`. */
+LW_OUTLINE struct lw_range lw_trips(struct lw_range lw_a, struct lw_range lw_b) {
+  if (lw_b.lw_least <= 0 || lw_a.lw_most >= LW_HUGE)
+    return lw_between(0, lw_a.lw_most > 0 ? LW_HUGE : 0);
+  return lw_between((LW_MAX(lw_a.lw_least, 0) + lw_b.lw_most - 1) / lw_b.lw_most,
+                    (LW_MAX(lw_a.lw_most, 0) + lw_b.lw_least - 1) / lw_b.lw_least);
+}
+
+/* The numbers from 0 up to a count. */
+LW_OUTLINE struct lw_range lw_below(struct lw_range lw_count) {
+  return lw_between(0, lw_count.lw_most - (lw_count.lw_most < LW_HUGE));
+}
+
+/* The bytes at `start + stride * iteration + factor * number + ...`, which lie within the hull. */
+enum { lw_most_terms = 6 };
+struct lw_term {
+  long lw_factor;
+  struct lw_range lw_numbers;
+};
+struct lw_access {
+  struct lw_range lw_hull;
+  long lw_start, lw_stride;
+  int lw_count;
+  struct lw_term lw_terms[lw_most_terms];
+};
+/* `parts` has the start, the stride, and then each factor and its numbers. */
+LW_OUTLINE void lw_describe_access(struct lw_access *lw_self, struct lw_range lw_hull,
+                                   long lw_iterations, int lw_count,
+                                   const struct lw_range *lw_parts) {
+  _Bool lw_is_linear = lw_count > 0;
+  struct lw_range lw_sum = LW_JUST(0);
+  for (int lw_i = 0; lw_i < 2 * lw_count + 2 && lw_is_linear; lw_i++)
+    lw_is_linear = (lw_i > 1 && lw_i % 2) || lw_parts[lw_i].lw_least == lw_parts[lw_i].lw_most;
+  if (lw_is_linear)
+    lw_sum = lw_plus(lw_parts[0], lw_times(lw_parts[1], lw_between(0, lw_iterations - 1)));
+  for (int lw_i = 0; lw_i < lw_count && lw_is_linear; lw_i++) {
+    lw_self->lw_terms[lw_i].lw_factor = lw_parts[2 * lw_i + 2].lw_least;
+    lw_self->lw_terms[lw_i].lw_numbers = lw_parts[2 * lw_i + 3];
+    lw_sum = lw_plus(lw_sum, lw_times(lw_parts[2 * lw_i + 2], lw_parts[2 * lw_i + 3]));
+  }
+  lw_self->lw_hull = lw_is_linear ? lw_at_least(lw_at_most(lw_hull, lw_sum), lw_sum) : lw_hull;
+  lw_self->lw_start = lw_is_linear ? lw_parts[0].lw_least : 0;
+  lw_self->lw_stride = lw_is_linear ? lw_parts[1].lw_least : 0;
+  lw_self->lw_count = lw_is_linear ? lw_count : 1;
+  if (!lw_is_linear)
+    lw_self->lw_terms[0] = (struct lw_term){1, lw_hull};
+}
+
+/* Keeps the factors positive, distinct and descending. Returns the new count. */
+LW_OUTLINE int lw_add_term(struct lw_term *lw_terms, int lw_count, long lw_factor,
+                           struct lw_range lw_numbers) {
+  int lw_at = 0;
+  if (lw_factor < 0)
+    return lw_add_term(lw_terms, lw_count, -lw_factor, lw_times(lw_numbers, LW_JUST(-1)));
+  while (lw_at < lw_count && lw_terms[lw_at].lw_factor > lw_factor)
+    lw_at++;
+  if (lw_at < lw_count && lw_terms[lw_at].lw_factor == lw_factor) {
+    lw_terms[lw_at].lw_numbers = lw_plus(lw_terms[lw_at].lw_numbers, lw_numbers);
+    return lw_count;
+  }
+  for (int lw_i = lw_count; lw_i > lw_at; lw_i--)
+    lw_terms[lw_i] = lw_terms[lw_i - 1];
+  lw_terms[lw_at] = (struct lw_term){lw_factor, lw_numbers};
+  return lw_count + (lw_factor != 0);
+}
+/* Whether the terms may add up to the target. Few numbers of the first can leave the rest a chance.
+ */
+LW_OUTLINE _Bool lw_may_reach(const struct lw_term *lw_terms, int lw_count, long lw_target) {
+  struct lw_range lw_rest = LW_JUST(0);
+  if (!lw_count)
+    return !lw_target;
+  for (int lw_i = 1; lw_i < lw_count; lw_i++)
+    lw_rest = lw_plus(lw_rest, lw_times(LW_JUST(lw_terms[lw_i].lw_factor), lw_terms[lw_i].lw_numbers));
+  if (!LW_IS_BOUNDED(lw_rest))
+    return 1;
+  const long lw_factor = lw_terms->lw_factor, lw_low = lw_target - lw_rest.lw_most + lw_factor - 1,
+             lw_high = lw_target - lw_rest.lw_least;
+  const long lw_first = LW_MAX(LW_FLOOR_DIV(lw_low, lw_factor), lw_terms->lw_numbers.lw_least),
+             lw_last = LW_MIN(LW_FLOOR_DIV(lw_high, lw_factor), lw_terms->lw_numbers.lw_most);
+  for (long lw_i = lw_first; lw_i <= lw_last; lw_i++)
+    if (lw_last - lw_first > 3 ||
+        lw_may_reach(lw_terms + 1, lw_count - 1, lw_target - lw_i * lw_factor))
+      return 1;
+  return 0;
+}
+/* Whether they may touch one byte in different iterations; or at all, unless `may_share`. */
+LW_OUTLINE _Bool lw_may_meet(const struct lw_access *lw_a, const struct lw_access *lw_b,
+                             long lw_iterations, _Bool lw_may_share) {
+  if (lw_a->lw_hull.lw_most < lw_b->lw_hull.lw_least || lw_b->lw_hull.lw_most < lw_a->lw_hull.lw_least)
+    return 0;
+  const _Bool lw_are_in_step = lw_may_share && lw_a->lw_stride == lw_b->lw_stride;
+  for (int lw_sign = lw_are_in_step ? -1 : 1; lw_sign <= 1; lw_sign += 2) {
+    struct lw_term lw_terms[2 * lw_most_terms + 3];
+    const struct lw_range lw_all = lw_between(lw_are_in_step, lw_iterations - 1);
+    int lw_count = lw_add_term(lw_terms, 0, lw_sign * lw_a->lw_stride, lw_all);
+    lw_count = lw_add_term(lw_terms, lw_count, lw_are_in_step ? 0 : -lw_b->lw_stride, lw_all);
+    for (const struct lw_term *lw_x = lw_a->lw_terms; lw_x < lw_a->lw_terms + lw_a->lw_count; lw_x++)
+      lw_count = lw_add_term(lw_terms, lw_count, lw_x->lw_factor, lw_x->lw_numbers);
+    for (const struct lw_term *lw_x = lw_b->lw_terms; lw_x < lw_b->lw_terms + lw_b->lw_count; lw_x++)
+      lw_count = lw_add_term(lw_terms, lw_count, -lw_x->lw_factor, lw_x->lw_numbers);
+    if (lw_may_reach(lw_terms, lw_count, lw_b->lw_start - lw_a->lw_start))
+      return 1;
+  }
+  return 0;
+}
+
+/* `pairs` has two accesses and whether they may share bytes within an iteration, again and again.
+ */
+LW_OUTLINE _Bool lw_are_apart(const struct lw_access *lw_all, long lw_iterations,
+                              const unsigned char (*lw_pairs)[3], int lw_count) {
+  for (; lw_count--; lw_pairs++)
+    if (lw_may_meet(lw_all + (*lw_pairs)[0], lw_all + (*lw_pairs)[1], lw_iterations, (*lw_pairs)[2]))
+      return 0;
+  return 1;
+}

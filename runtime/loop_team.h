@@ -1,0 +1,183 @@
+/* Runs a loop of any shape on threads. The generated code gives a job up to three functions: the
+   head, which runs ahead in order; the work; and the commit, which follows in order on the calling
+   thread. Paragraphs are chosen as those of region_macros.h are. */
+
+#define LW_HIDDEN(value)                                                                           \
+  __extension__({                                                                                  \
+    __typeof__((void)0, value) lw_unknown = value;                                                 \
+    __asm__("" : "+m"(lw_unknown));                                                                \
+    lw_unknown;                                                                                    \
+  })
+
+/* For code that looks at memory which the loop as written may leave alone. */
+#ifdef __clang__
+#define LW_UNCHECKED LW_OUTLINE __attribute__((__no_sanitize__("address", "thread", "memory", "undefined")))
+#else
+#define LW_UNCHECKED LW_OUTLINE __attribute__((__no_sanitize__("address", "thread", "undefined")))
+#endif
+
+/* Linux reads the new signal mask before it rejects the request. */
+extern long lw_system_call(long, ...) __asm__("syscall");
+LW_UNCHECKED _Bool lw_is_readable(unsigned long lw_address) {
+#ifdef __x86_64__
+  enum { lw_set_mask = 14, lw_bad_address = 14 };
+#else
+  enum { lw_set_mask = 135, lw_bad_address = 14 };
+#endif
+  const int lw_kept = LW_ERRNO;
+  const _Bool lw_found = lw_address >= 4096 &&
+                         lw_system_call(lw_set_mask, -1L, lw_address & ~7UL, 0L, 8L) &&
+                         LW_ERRNO != lw_bad_address;
+  LW_ERRNO = lw_kept;
+  return lw_found;
+}
+
+/* The range of the integers that lie `stride` apart in a table. Their type's is `all`. */
+LW_UNCHECKED struct lw_range lw_scan(struct lw_range lw_cells, long lw_stride, int lw_bytes,
+                                     struct lw_range lw_all, long lw_most_cells) {
+  long lw_least = LW_HUGE, lw_most = -LW_HUGE;
+  const long lw_length = lw_cells.lw_most - lw_cells.lw_least;
+  if (!LW_IS_BOUNDED(lw_cells) || lw_length / lw_stride > lw_most_cells)
+    return lw_all;
+  for (long lw_page = lw_cells.lw_least & -4096; lw_page <= lw_cells.lw_most; lw_page += 4096)
+    if (!lw_is_readable((unsigned long)LW_MAX(lw_page, lw_cells.lw_least)))
+      return lw_all;
+  for (long lw_at = lw_cells.lw_least; lw_at <= lw_cells.lw_most; lw_at += lw_stride) {
+    unsigned long lw_bits = lw_bytes == 1 ? *(const unsigned char *)lw_at : 0;
+    if (lw_bytes == 2)
+      __builtin_memcpy(&lw_bits, (const void *)lw_at, 2);
+    if (lw_bytes == 4)
+      __builtin_memcpy(&lw_bits, (const void *)lw_at, 4);
+    if (lw_bytes == 8)
+      __builtin_memcpy(&lw_bits, (const void *)lw_at, 8);
+    const int lw_spare = lw_all.lw_least < 0 ? 64 - 8 * lw_bytes : 0;
+    const long lw_value = (long)(lw_bits << lw_spare) >> lw_spare;
+    lw_least = LW_MIN(lw_least, lw_value);
+    lw_most = LW_MAX(lw_most, lw_value);
+  }
+  return lw_wrapped(lw_between(lw_least, lw_most), lw_all);
+}
+
+#define LW_TRIPS(distance, step)                                                                   \
+  ((long)(distance) <= 0 ? 0 : (long)(step) <= 0 ? LW_HUGE : ((long)(distance) - 1) / (long)(step) + 1)
+
+/* A cell's stand-in, which lies so many bytes from it. */
+#define LW_AT(cell, shift) (*(__typeof__(cell) *)((unsigned long)&(cell) + (shift)))
+
+/* Only a cell that has changed is stored, as the loop as written may never have stored it. */
+#define LW_PUT_BACK(cell, old, value) if (__builtin_memcmp(&(old), &(value), sizeof(old))) cell = value
+
+enum { lw_went_well, lw_bailed, lw_conflicted, lw_overflowed, lw_ran_dry };
+/* Consecutive iterations, and all that their work leaves for the commit. */
+struct lw_chunk {
+  long lw_first, lw_end;
+  void *lw_result;
+  char *lw_blocks; /* the thread's own memory */
+  _Bool lw_is_last;
+  const void *lw_previous; /* the result of the chunk before; 0 for the first */
+  char *lw_queue, *lw_log, *lw_logged;
+  struct lw_set *lw_sets;
+  struct lw_window *lw_windows;
+  const struct lw_job *lw_job;
+  long lw_fuel, lw_settled; /* how many chunks had been committed when it began */
+  unsigned long lw_raised;
+  int lw_outcome, lw_error, lw_is_done;
+} __attribute__((__aligned__(64)));
+/* What a loop has learnt of itself. */
+struct lw_habits {
+  long lw_size, lw_fuel, lw_skips, lw_penalty;
+  _Bool lw_is_precise;
+};
+struct lw_job {
+  void *lw_shared;
+  long lw_count, lw_grain; /* chunks start at multiples of the grain */
+  double lw_cost;
+  int (*lw_head)(void *, struct lw_chunk *);
+  int (*lw_work)(void *, struct lw_chunk *);
+  int (*lw_commit)(void *, struct lw_chunk *);
+  long lw_result_bytes, lw_block_bytes, lw_threads;
+  /* The rest is for ordered jobs. */
+  struct lw_habits *lw_habits;
+  long lw_longest, lw_pause; /* a chunk; how long the loop as written must then run, or 0 */
+  _Bool lw_speculates;
+  int lw_set_count, lw_pair_count;
+  const struct lw_group *lw_groups;
+  const unsigned char (*lw_pairs)[3]; /* a written set, another, and lw_within | lw_across */
+};
+
+#ifdef _OPENMP
+#define LW_TEAM_SIZE(is_worth, frame)                                                              \
+  ((is_worth) && LW_HAS_OPENMP && LW_MAY_START(frame) ? LW_THREADS : 1)
+#else
+#define LW_TEAM_SIZE(is_worth, frame) 1
+#endif
+
+LW_INLINE long lw_boundary(const struct lw_job *lw_self, long lw_piece, long lw_pieces) {
+  const long lw_grains = (lw_self->lw_count - 1) / lw_self->lw_grain + 1;
+  return LW_MIN(lw_grains * lw_piece / lw_pieces * lw_self->lw_grain, lw_self->lw_count);
+}
+LW_INLINE struct lw_chunk lw_piece_of(const struct lw_job *lw_self, long lw_piece, long lw_pieces,
+                                      char *lw_results) {
+  struct lw_chunk lw_one = {.lw_first = lw_boundary(lw_self, lw_piece, lw_pieces),
+                            .lw_end = lw_boundary(lw_self, lw_piece + 1, lw_pieces),
+                            .lw_result = lw_results + lw_piece * lw_self->lw_result_bytes,
+                            .lw_is_last = lw_piece + 1 == lw_pieces};
+  return lw_one;
+}
+/* Each thread starts on its own stretch, where its cache is warm, and then helps the others. */
+LW_OUTLINE void lw_share_pieces(const struct lw_job *lw_self, long lw_pieces, char *lw_results,
+                                char *lw_blocks) {
+  const long lw_team = lw_self->lw_threads;
+  long lw_taken[lw_team][16];
+  for (long lw_i = 0; lw_i < lw_team; lw_i++)
+    lw_taken[lw_i][0] = lw_pieces * lw_i / lw_team;
+  LW_ENTER(lw_region);
+  LW_BEFORE_TEAM(lw_region, 1);
+  LW_OMP(omp parallel) {
+    LW_JOIN(lw_worker, lw_region);
+    const long lw_me = LW_THREAD;
+    for (long lw_turn = 0; lw_turn < lw_team && lw_me < lw_team;) {
+      const long lw_owner = (lw_me + lw_turn) % lw_team;
+      const long lw_piece = __atomic_fetch_add(lw_taken[lw_owner], 1, __ATOMIC_RELAXED);
+      if (lw_piece >= lw_pieces * (lw_owner + 1) / lw_team) {
+        lw_turn++;
+        continue;
+      }
+      struct lw_chunk lw_one = lw_piece_of(lw_self, lw_piece, lw_pieces, lw_results);
+      lw_one.lw_blocks = (char *)((unsigned long)lw_blocks + lw_me * lw_self->lw_block_bytes);
+      lw_self->lw_work(lw_self->lw_shared, &lw_one);
+      LW_NOTE_ERRNO(lw_worker, 1, lw_piece);
+    }
+    LW_LEAVE(lw_worker, lw_region);
+  }
+  LW_AFTER_TEAM(lw_region);
+  LW_EXIT(lw_region);
+}
+/* Runs a job whose iterations are known not to meet. Returns how many it has run: all or none. */
+LW_OUTLINE long lw_share(struct lw_job *lw_self) {
+  enum { lw_piece_cost = 20000, lw_pieces_each = 32, lw_largest_team = 256 };
+  const long lw_team = lw_self->lw_threads = LW_MIN(lw_self->lw_threads, lw_largest_team);
+  long lw_pieces = lw_team > 1 ? (long)LW_MIN(lw_self->lw_cost / lw_piece_cost / lw_team + 1, lw_pieces_each) * lw_team : 1;
+  lw_pieces = LW_MIN(lw_pieces, (lw_self->lw_count - 1) / lw_self->lw_grain + 1);
+  const long lw_result_bytes = LW_WHOLE_LINES(lw_pieces * lw_self->lw_result_bytes);
+  const long lw_bytes = lw_result_bytes + lw_team * lw_self->lw_block_bytes;
+  char lw_room[2048 + 64];
+  char *const lw_memory = lw_bytes > 2048 ? LW_ALLOCATE(lw_bytes + 64) : lw_room;
+  if (!lw_memory)
+    return 0;
+  char *const lw_results = lw_memory + (-(unsigned long)lw_memory & 63);
+  if (lw_pieces > 1) {
+    lw_share_pieces(lw_self, lw_pieces, lw_results, lw_results + lw_result_bytes);
+  } else {
+    struct lw_chunk lw_whole = lw_piece_of(lw_self, 0, 1, lw_results);
+    lw_whole.lw_blocks = lw_results + lw_result_bytes;
+    lw_self->lw_work(lw_self->lw_shared, &lw_whole);
+  }
+  for (long lw_piece = 0; lw_piece < lw_pieces && lw_self->lw_commit; lw_piece++) {
+    struct lw_chunk lw_one = lw_piece_of(lw_self, lw_piece, lw_pieces, lw_results);
+    lw_self->lw_commit(lw_self->lw_shared, &lw_one);
+  }
+  if (lw_memory != lw_room)
+    __builtin_free(lw_memory);
+  return lw_self->lw_count;
+}

@@ -1,0 +1,97 @@
+/* What C and the declarations say about which cells can be the same memory. */
+#include "body/body.h"
+
+static bool is_untyped(const Reference *reference) {
+  const Type *type = reference->cell->type;
+  for (const Node *part = reference->cell; node_is_memory(part) && part->child_count;
+       part = part->children[0])
+    if (part->children[0]->type->is_union)
+      return true;
+  return reference->size || !type_is_scalar(type) || (type->kind == TYPE_INTEGER && type->bytes == 1);
+}
+
+static const Node *innermost_member(const Node *cell) {
+  while (cell->kind == NODE_INDEX && cell->children[0]->type->kind == TYPE_ARRAY)
+    cell = cell->children[0];
+  return cell->kind == NODE_MEMBER ? cell : NULL;
+}
+
+/* Two structs of one type are the same or apart, and so are their members. */
+static bool are_different_members(const Node *a, const Node *b) {
+  for (const Node *x = innermost_member(a); x; x = innermost_member(x->children[0]))
+    for (const Node *y = innermost_member(b); y; y = innermost_member(y->children[0]))
+      if (type_equal(x->children[0]->type, y->children[0]->type) && x->value != y->value)
+        return true;
+  return false;
+}
+
+static long width_of_parts(const Type *type) {
+  return type->kind == TYPE_COMPLEX ? -type->bytes / 2
+         : type->kind == TYPE_FLOATING ? -type->bytes
+         : type->kind == TYPE_POINTER  ? 0
+                                       : type->bytes;
+}
+
+static bool types_are_apart(const Reference *a, const Reference *b) {
+  return !is_untyped(a) && !is_untyped(b) &&
+         (width_of_parts(a->cell->type) != width_of_parts(b->cell->type) ||
+          are_different_members(a->cell, b->cell));
+}
+
+static bool is_constant(const Object *object) {
+  const Type *type = object->variable ? object->variable->type : NULL;
+  while (type && type->kind == TYPE_ARRAY)
+    type = type->element;
+  return type && type->is_const;
+}
+
+static const Node *without_casts(const Node *node) {
+  while (node && node->kind == NODE_CAST)
+    node = node->children[0];
+  return node;
+}
+
+static bool declares(const Node *node, const void *variable) {
+  return node->kind == NODE_DECLARATION && node->variable == variable;
+}
+
+/* A pointer that is declared with a new block, and keeps it. */
+static bool is_fresh(const Source *source, const Variable *pointer) {
+  if (!pointer || pointer->storage != STORAGE_LOCAL || pointer->is_assigned || pointer->has_hidden_use ||
+      !source->is_preprocessed)
+    return false;
+  const Node *declaration = node_find(pointer->owner->body, declares, pointer);
+  const Node *call = declaration ? without_casts(declaration->children[0]) : NULL;
+  return call && call->kind == NODE_CALL && call->function->is_library &&
+         !function_doubt(source, call->function) && library_role(call->function->name) == LIBRARY_ALLOCATES;
+}
+
+static bool is_given(const Variable *pointer) {
+  return pointer && pointer->storage == STORAGE_PARAMETER && !pointer->is_assigned &&
+         !pointer->has_hidden_use;
+}
+
+static bool is_known_whole(const Source *source, const Object *object) {
+  return (object->variable && !object->variable->may_be_alias) || is_fresh(source, object->pointer);
+}
+
+static bool excludes(const Source *source, const Object *a, const Object *b) {
+  if (a->variable && a->variable->storage == STORAGE_LOCAL && is_given(b->pointer))
+    return true;
+  if (is_given(a->pointer) && (a->pointer->is_restrict ? is_given(b->pointer) || b->variable
+                                                       : is_fresh(source, b->pointer)))
+    return true;
+  return is_known_whole(source, a) && is_known_whole(source, b);
+}
+
+bool references_may_meet(Body *body, const Reference *a, const Reference *b) {
+  const Object *x = cell_object(body, a->cell), *y = cell_object(body, b->cell);
+  const Source *source = body->source;
+  if (x != y && (!x->is_shared || !y->is_shared || is_constant(x) || is_constant(y) ||
+                 excludes(source, x, y) || excludes(source, y, x)))
+    return false;
+  if (!source->dialect.strict_aliasing || !types_are_apart(a, b))
+    return true;
+  body->relies_on_types = true;
+  return false;
+}

@@ -1,0 +1,53 @@
+/* Runs the passes that make a Body. */
+#include "body/passes.h"
+
+enum { MAX_ROUNDS = 12 };
+
+void body_obstruct(Body *body, const Node *at, const char *format, ...) {
+  if (body->obstacle)
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  body->obstacle = arena_keep(body->arena, g_strdup_vprintf(format, arguments), g_free);
+  va_end(arguments);
+  body->obstacle_at = at;
+}
+
+static void simplify(Body *body) {
+  bool has_changed = true;
+  for (int round = 0; has_changed && round < MAX_ROUNDS; round++) {
+    has_changed = body_split_aggregates(body);
+    body_split_webs(body);
+    has_changed |= body_propagate(body);
+    has_changed |= body_prune(body);
+  }
+  body_split_webs(body);
+}
+
+Body *body_new(Arena *arena, const Source *source, const Node *loop) {
+  Body *body = arena_make(arena, Body);
+  *body = (Body){.arena = arena,
+                 .source = source,
+                 .origin = loop,
+                 .prologue = arena_list(arena),
+                 .statements = arena_list(arena),
+                 .locals = arena_list(arena),
+                 .objects = arena_list(arena),
+                 .callees = arena_list(arena),
+                 .unsure = arena_table(arena)};
+  GPtrArray *operands = body_lower(body);
+  if (body->obstacle)
+    return body;
+  body_index(body);
+  body_check_order(body, operands);
+  body_hide_constants(body);
+  bool has_changed = true;
+  for (int round = 0; has_changed && !body->obstacle; round++) {
+    simplify(body);
+    body_find_objects(body);
+    has_changed = round < MAX_ROUNDS && !body->obstacle && body_hoist(body);
+  }
+  if (!body->obstacle)
+    body_drop_frees(body);
+  return body;
+}

@@ -1,0 +1,98 @@
+/* A compiler folds `cbrt(27)` and `pow(x, 2)` to other bits than the library gives. So an operand
+   must be known to it in the new loop just when it is in the loop as written. */
+#include "body/passes.h"
+#include "model/rounding.h"
+
+/* In the order in which they prevail. */
+typedef enum { KNOWN_TO_BOTH, DOUBTFUL, KNOWN_ONLY_TO_US, VARYING } Constancy;
+
+typedef struct {
+  Body *body;
+  GHashTable *found; /* Local -> 1 + its Constancy */
+} Survey;
+
+static Constancy constancy_of(Survey *survey, const Node *node);
+
+static bool depends_on_itself(const Stmt *definition, const Local *local) {
+  return node_has_local(definition->value, local);
+}
+
+static Constancy of_local(Survey *survey, const Local *local) {
+  const Body *body = survey->body;
+  const Variable *outer = local->outer ? local->outer : local->pointee;
+  void *known = g_hash_table_lookup(survey->found, local);
+  if (known || local->is_foreign)
+    return known ? (Constancy)(GPOINTER_TO_INT(known) - 1) : KNOWN_ONLY_TO_US;
+  g_hash_table_insert(survey->found, (void *)local, GINT_TO_POINTER(VARYING + 1));
+  Constancy least = local->table ? KNOWN_TO_BOTH : VARYING;
+  if (outer && !local->definitions->len && variable_may_be_constant(body->source, node_function(body->origin), outer))
+    least = DOUBTFUL;
+  for_each (Stmt, stmt, body->statements)
+    if (stmt->kind == STMT_ASSIGN && node_local(node_root(stmt->target)) == local) {
+      if (depends_on_itself(stmt, local) || local->in_memory)
+        return VARYING;
+      Constancy given = constancy_of(survey, stmt->value);
+      least = MIN(least, given);
+    }
+  least = local->is_parameter ? MAX(least, DOUBTFUL) : least;
+  g_hash_table_insert(survey->found, (void *)local, GINT_TO_POINTER(least + 1));
+  return least;
+}
+
+static Constancy constancy_of(Survey *survey, const Node *node) {
+  if (node_local(node))
+    return of_local(survey, node_local(node));
+  if (node->kind == NODE_VARIABLE)
+    return node->variable->type->is_const ? KNOWN_TO_BOTH : VARYING;
+  if (node->kind == NODE_INDEX && !node_root(node) && constancy_of(survey, node->children[0]) != KNOWN_ONLY_TO_US)
+    return VARYING;
+  Constancy all = KNOWN_TO_BOTH;
+  for (int i = 0; i < node->child_count && all != VARYING; i++) {
+    Constancy child = constancy_of(survey, node->children[i]);
+    all = MAX(all, child);
+  }
+  return all;
+}
+
+static Node *hidden(Body *body, Node *value) {
+  static const PureFunction identity = {.names = "", .cost = 1};
+  static Function hide = {.name = HIDE, .is_library = true, .pure = &identity};
+  Node *call = make_node(body, NODE_CALL, value->type, 1, &value);
+  call->function = &hide;
+  return call;
+}
+
+static Node *check_call(Survey *survey, Node *call) {
+  Body *body = survey->body;
+  Constancy whole = constancy_of(survey, call);
+  Node **arguments = g_newa(Node *, call->child_count + 1);
+  for (int i = 0; i < call->child_count; i++) {
+    Constancy own = constancy_of(survey, call->children[i]);
+    bool matters = whole != VARYING || node_means(call, MEANS_POWER);
+    if (matters && own == DOUBTFUL && (whole == DOUBTFUL || node_means(call, MEANS_POWER)))
+      body_obstruct(body, call->parent,
+                    "the compiler may know an operand of `%s` as a constant, and then round otherwise",
+                    call->function->name);
+    arguments[i] = matters && own == KNOWN_ONLY_TO_US ? hidden(body, call->children[i]) : call->children[i];
+  }
+  return node_with_children(body, call, arguments);
+}
+
+static Node *check(Body *body, Node *node, void *data) {
+  Survey *survey = data;
+  bool is_sum = node->type->kind == TYPE_FLOATING && (node->op == OP_ADD || node->op == OP_SUBTRACT);
+  for (int i = 0; is_sum && i < 2; i++)
+    if (node->children[i]->op == OP_MULTIPLY) {
+      Constancy constancy = constancy_of(survey, node);
+      body->may_fold_products |= constancy == DOUBTFUL;
+    }
+  return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors &&
+                 !node_means(node, MEANS_SQUARE_ROOT)
+             ? check_call(survey, node)
+             : node;
+}
+
+void body_hide_constants(Body *body) {
+  g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
+  body_rewrite(body, check, &(Survey){body, found});
+}

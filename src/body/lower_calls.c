@@ -1,0 +1,225 @@
+/* Inlines the user's functions, and turns the library's housekeeping into statements. */
+#include "body/lowering.h"
+#include "model/rounding.h"
+
+enum { MAX_CALL_DEPTH = 12 };
+
+static bool returns(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_RETURN;
+}
+
+static bool ends_program(const Node *node, int depth) {
+  if (node->kind == NODE_BLOCK)
+    return node->child_count && ends_program(node->children[node->child_count - 1], depth);
+  if (node->kind != NODE_CALL || depth == MAX_CALL_DEPTH)
+    return false;
+  const Function *function = node->function;
+  if (function->is_library)
+    return library_role(function->name) == LIBRARY_ENDS;
+  return function->body && !node_find(function->body, returns, NULL) &&
+         ends_program(function->body, depth + 1);
+}
+
+bool never_returns(const Node *node) { return ends_program(node, 0); }
+
+static Node *call_of(Lowering *lowering, const Node *node, Node **arguments) {
+  Node *call = make_node(lowering->body, NODE_CALL, node->type, node->child_count, arguments);
+  call->function = node->function;
+  call->parent = (Node *)node;
+  return call;
+}
+
+static Node *lower_allocation(Lowering *lowering, const Node *node, Node **arguments) {
+  Body *body = lowering->body;
+  const Type *bytes = integer_type(8, false);
+  Node *size = make_cast(body, bytes, arguments[0]), *count = size;
+  gint64 each;
+  if (node->child_count == 2) {
+    size = make_binary(body, OP_MULTIPLY, bytes, count, make_cast(body, bytes, arguments[1]));
+    if (!node_integer(arguments[1], &each) && !node_integer(count, &each))
+      return refuse(lowering, node, "the size that it allocates may overflow");
+  }
+  Node *block = temporary(lowering, "block", node->type, NULL);
+  Stmt *allocation = emit(lowering, STMT_ALLOCATE);
+  allocation->target = block;
+  allocation->size = size;
+  if (node->child_count == 2) {
+    Stmt *fill = emit(lowering, STMT_FILL);
+    fill->target = bytes_at(body, block);
+    fill->value = make_integer(body, integer_type(4, true), 0);
+    fill->size = size;
+  }
+  return block;
+}
+
+/* A small object that is cleared or copied whole can still be split. */
+static GPtrArray *leaves_of_whole(Body *body, Node *pointer, const Node *size) {
+  while (pointer->kind == NODE_CAST)
+    pointer = pointer->children[0];
+  Node *whole = pointer->kind == NODE_ADDRESS ? pointer->children[0] : pointer;
+  gint64 bytes;
+  GPtrArray *leaves = node_local(whole) && (whole != pointer || whole->type->kind == TYPE_ARRAY) &&
+                              node_integer(size, &bytes) && bytes == whole->type->bytes
+                          ? cell_leaves(body, whole)
+                          : NULL;
+  for (guint i = 0; leaves && i < leaves->len; i++)
+    bytes -= ((Node *)leaves->pdata[i])->type->bytes;
+  return leaves && !bytes ? leaves : NULL;
+}
+
+static void lower_bytes(Lowering *lowering, StmtKind kind, Node **arguments) {
+  Body *body = lowering->body;
+  gint64 value;
+  GPtrArray *leaves = kind == STMT_FILL && node_integer(arguments[1], &value) && !value
+                          ? leaves_of_whole(body, arguments[0], arguments[2])
+                          : NULL;
+  if (leaves) {
+    for_each (Node, leaf, leaves)
+      store(lowering, leaf, arguments[1]);
+    return;
+  }
+  Stmt *stmt = emit(lowering, kind);
+  stmt->target = bytes_at(body, arguments[0]);
+  stmt->value = kind == STMT_COPY ? bytes_at(body, arguments[1]) : arguments[1];
+  stmt->size = arguments[2];
+}
+
+static Node *lower_length(Lowering *lowering, const Node *node, Node *string) {
+  Body *body = lowering->body;
+  Node *text = temporary(lowering, "text", string->type, string);
+  Node *length = temporary(lowering, "length", node->type, make_integer(body, node->type, 0));
+  Stmt *loop = emit(lowering, STMT_LOOP);
+  loop->value = make_index(body, text, length);
+  Node *next = make_binary(body, OP_ADD, node->type, length, make_integer(body, node->type, 1));
+  g_ptr_array_add(loop->other, stmt_assignment(body, length, next, node));
+  return length;
+}
+
+static bool is_printable(const Node *argument) {
+  while (argument->kind == NODE_CAST)
+    argument = argument->children[0];
+  const Type *type = argument->type;
+  return type_is_arithmetic(type) || argument->kind == NODE_LITERAL ||
+         (type->kind == TYPE_POINTER && type->element->kind == TYPE_RECORD);
+}
+
+static bool lower_output(Lowering *lowering, const Node *node, Node **arguments) {
+  for (int i = 0; i < node->child_count; i++)
+    if (!is_printable(arguments[i]))
+      return false;
+  emit(lowering, STMT_OUTPUT)->value = call_of(lowering, node, arguments);
+  return true;
+}
+
+static Node *lower_library_call(Lowering *lowering, const Node *node, bool is_used) {
+  const Function *function = node->function;
+  LibraryRole role = library_role(function->name);
+  Node **arguments = lower_operands(lowering, node, ORDER_OF_ARGUMENTS);
+  if (lowering->body->obstacle)
+    return NULL;
+  if (function->pure && g_str_equal(function->name, "__builtin_expect"))
+    return arguments[0];
+  if (function->pure) {
+    Node *call = call_of(lowering, node, arguments);
+    return is_used ? call : temporary(lowering, "unused", call->type, call);
+  }
+  if (role == LIBRARY_ALLOCATES)
+    return lower_allocation(lowering, node, arguments);
+  if (role == LIBRARY_MEASURES && !lowering->is_in_condition)
+    return lower_length(lowering, node, arguments[0]);
+  if (role == LIBRARY_FREES)
+    emit(lowering, STMT_FREE)->value = arguments[0];
+  else if ((role == LIBRARY_COPIES || role == LIBRARY_FILLS) && !is_used)
+    lower_bytes(lowering, role == LIBRARY_COPIES ? STMT_COPY : STMT_FILL, arguments);
+  else if (role != LIBRARY_PRINTS || is_used || !lower_output(lowering, node, arguments))
+    return refuse(lowering, node, "it calls `%s`, whose effects keep their order", function->name);
+  return NULL;
+}
+
+static const Node *sole_result(const Function *function) {
+  const Node *block = function->body;
+  return block->child_count == 1 && block->children[0]->kind == NODE_RETURN
+             ? block->children[0]->children[0]
+             : NULL;
+}
+
+static bool is_call_or_floating(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_CALL || node->type->kind == TYPE_FLOATING ||
+         node->type->kind == TYPE_COMPLEX;
+}
+
+/* An accessor such as `return v->length` leaves no statement, and so can bound a loop. */
+static bool is_accessor(const Function *function) {
+  const Node *result = sole_result(function);
+  for_each (Variable, parameter, function->parameters)
+    if (parameter->is_assigned || !type_is_scalar(parameter->type) || parameter->lengths)
+      return false;
+  return result && !node_has_side_effects(result) && !node_find(result, is_call_or_floating, NULL);
+}
+
+static bool may_inline(Lowering *lowering, const Node *node) {
+  const Function *function = node->function;
+  int depth = 0;
+  for (const Frame *frame = lowering->frame; frame; frame = frame->caller, depth++)
+    if (frame->function == function)
+      body_obstruct(lowering->body, node, "`%s` is recursive", function->name);
+  if (depth > MAX_CALL_DEPTH)
+    body_obstruct(lowering->body, node, "its calls are too deep to follow");
+  if ((int)function->parameters->len != node->child_count)
+    body_obstruct(lowering->body, node, "`%s` takes a varying number of arguments", function->name);
+  for_each (Variable, parameter, function->parameters)
+    if (parameter->type->is_volatile)
+      body_obstruct(lowering->body, node, "it uses volatile or atomic memory");
+  return !lowering->body->obstacle;
+}
+
+static Node *lower_inlined(Lowering *lowering, const Node *node, Node **arguments) {
+  Body *body = lowering->body;
+  const Function *function = node->function;
+  Frame *frame = lowering->frame;
+  bool is_short = is_accessor(function);
+  for_each (Variable, parameter, function->parameters) {
+    Node *value = arguments[parameter_index];
+    if (is_short && !node_find(value, is_call_or_floating, NULL)) {
+      value = make_cast(body, lowered_type(lowering, node, parameter->type), value);
+    } else {
+      value = temporary(lowering, parameter->name, parameter->type, value);
+      node_local(value)->is_parameter = true;
+      node_local(value)->is_foreign = function->is_imported && !frame->caller->function->is_imported;
+    }
+    bind_variable(lowering, parameter, value);
+  }
+  if (is_short)
+    return lower_value(lowering, sole_result(function));
+  if (function->result->kind != TYPE_OTHER)
+    frame->result = temporary(lowering, function->name, function->result, NULL);
+  GPtrArray *outer = lowering->list;
+  frame->returns_to = emit(lowering, STMT_BLOCK);
+  lowering->list = frame->returns_to->body;
+  bool was_in_condition = lowering->is_in_condition;
+  lower_statement(lowering, function->body);
+  lowering->is_in_condition = was_in_condition;
+  lowering->list = outer;
+  return frame->result;
+}
+
+Node *lower_call(Lowering *lowering, const Node *node, bool is_used) {
+  Body *body = lowering->body;
+  const Function *function = node->function;
+  const char *doubt = function_doubt(body->source, function);
+  if (doubt)
+    return refuse(lowering, node, "it calls `%s`, %s", function->name, doubt);
+  if (function->is_library)
+    return lower_library_call(lowering, node, is_used);
+  Node **arguments = lower_operands(lowering, node, ORDER_OF_ARGUMENTS);
+  if (!may_inline(lowering, node))
+    return NULL;
+  if (!g_ptr_array_find(body->callees, function, NULL))
+    g_ptr_array_add(body->callees, (void *)function);
+  Frame *caller = lowering->frame;
+  lowering->frame =
+      &(Frame){.caller = caller, .function = function, .bindings = arena_table(body->arena)};
+  Node *result = lower_inlined(lowering, node, arguments);
+  lowering->frame = caller;
+  return result;
+}

@@ -1,0 +1,67 @@
+/* What the lower_*.c files share. After an obstacle they go on with stand-ins, until the branch
+   round it becomes a bail-out. */
+#pragma once
+
+#include "body/passes.h"
+
+/* What one of the user's variables has become. */
+typedef struct {
+  Node *node;
+  GPtrArray *row_sizes; /* Node: the elements left after each subscript, if a length varies */
+} Lowered;
+
+/* The loop's own function, or one call. */
+typedef struct Frame {
+  const struct Frame *caller;
+  const Function *function;
+  GHashTable *bindings; /* Variable -> Lowered */
+  Node *result;
+  Stmt *returns_to, *breaks_to, *continues_to;
+} Frame;
+
+typedef struct {
+  Body *body;
+  Frame *frame;
+  GPtrArray *list;    /* takes the next statement */
+  const Node *origin; /* the user's statement in hand */
+  GPtrArray *operands;
+  GPtrArray *bailed; /* Node: the branches that became bail-outs */
+  GHashTable *tables;
+  int work; /* nodes lowered so far */
+  bool is_in_condition;
+} Lowering;
+
+#define refuse(lowering, node, ...)                                                                \
+  (body_obstruct((lowering)->body, node, __VA_ARGS__),                                             \
+   make_integer((lowering)->body, integer_type(4, true), 0))
+
+/* lower_statements.c */
+Stmt *emit(Lowering *lowering, StmtKind kind);
+void lower_statement(Lowering *lowering, const Node *node);
+bool is_over_budget(Lowering *lowering, const Node *node);
+
+/* lower_expressions.c. A value may be a cell, and is always one if it is a struct. */
+Node *lower_value(Lowering *lowering, const Node *node);
+void lower_effects(Lowering *lowering, const Node *node);
+Node **lower_operands(Lowering *lowering, const Node *node, OperandOrder order);
+
+/* lower_variables.c */
+const Type *lowered_type(Lowering *lowering, const Node *use, const Type *type);
+Node *lower_variable(Lowering *lowering, const Node *use);
+Node *row_size(Lowering *lowering, const Node *pointer); /* NULL unless its rows' length varies */
+Lowered *bind_variable(Lowering *lowering, const Variable *variable, Node *node);
+Node *temporary(Lowering *lowering, const char *name, const Type *type, Node *value);
+void lower_declaration(Lowering *lowering, const Node *node);
+void find_live_variables(Lowering *lowering);
+
+/* lower_aggregates.c */
+Node *lower_member(Lowering *lowering, const Node *node);
+void store(Lowering *lowering, Node *target, Node *value);
+void initialize(Lowering *lowering, Node *target, const Node *initializer);
+Node *lower_table(Lowering *lowering, const Node *initializer);
+GPtrArray *cell_leaves(Body *body, Node *cell); /* its scalars; NULL if it is not small and plain */
+Node *bytes_at(Body *body, Node *pointer);
+
+/* lower_calls.c. NULL for no value. */
+Node *lower_call(Lowering *lowering, const Node *node, bool is_used);
+bool never_returns(const Node *node);

@@ -1,0 +1,244 @@
+/* Finds which Object each pointer leads into, by unification. Only private objects rely on it for
+   their safety: all that is assumed of shared ones is tested at run time. */
+#include "body/passes.h"
+#include "frontend/print.h"
+
+static Object *leader(Object *object) {
+  while (object && object->merged_into)
+    object = object->merged_into;
+  return object;
+}
+
+static Object *object_new(Body *body, const char *label) {
+  Object *object = arena_make(body->arena, Object);
+  *object = (Object){.label = label, .members = arena_list(body->arena)};
+  g_ptr_array_add(body->objects, object);
+  return object;
+}
+
+static bool has_start(const Object *object) { return object->is_shared || object->is_private; }
+
+static Object *unify(Body *body, Object *a, Object *b) {
+  a = leader(a);
+  b = leader(b);
+  if (!a || !b || a == b)
+    return a ? a : b;
+  if (!has_start(a) && has_start(b))
+    return unify(body, b, a);
+  body->merges++;
+  b->merged_into = a;
+  if (has_start(b)) {
+    a->is_merged = true;
+    a->variable = a->pointer = NULL;
+    a->is_shared |= b->is_shared;
+    a->is_private |= b->is_private;
+    a->is_loaded |= b->is_loaded;
+    g_ptr_array_extend(a->members, b->members, NULL, NULL);
+  }
+  return a;
+}
+
+static const char *label_of(Body *body, const Node *node) {
+  while (node->kind != NODE_MEMBER && node->kind != NODE_VARIABLE && node->child_count)
+    node = node->children[0];
+  return node->kind == NODE_MEMBER ? node->text
+                                   : arena_keep(body->arena, expression_text(node, NULL, NULL), g_free);
+}
+
+/* The object that is known by this key, and is a part of `holder` if that is not NULL. */
+static Object *object_for(Body *body, Object *holder, const void *key, const Node *use) {
+  Object *found = NULL;
+  for_each (Object, object, body->objects)
+    if (object->key == key && leader(object->holder) == leader(holder))
+      found = unify(body, found, object);
+  if (found)
+    return found;
+  found = object_new(body, label_of(body, use));
+  found->key = key;
+  found->holder = holder;
+  return found;
+}
+
+static Object *shared(Object *object) {
+  object->is_merged |= object->is_private;
+  object->is_shared = true;
+  return object;
+}
+
+/* What the pointer in this cell leads into. */
+static Object *content_of(Body *body, const Node *cell) {
+  const Node *member = cell;
+  while (member->kind == NODE_INDEX && member->children[0]->type->kind == TYPE_ARRAY)
+    member = member->children[0];
+  bool is_named = member->kind == NODE_MEMBER && !member->children[0]->type->is_union;
+  Object *holder = cell_object(body, cell);
+  Object *content = object_for(body, holder, is_named ? member->text : NULL, cell);
+  content->is_loaded |= holder->is_shared;
+  return holder->is_shared ? shared(content) : content;
+}
+
+static Object *private_object(Body *body, Local *local) {
+  Object *object = object_new(body, local->variable.name);
+  object->is_private = true;
+  g_ptr_array_add(object->members, local);
+  return object;
+}
+
+Object *cell_object(Body *body, const Node *cell) {
+  Local *local = node_local(cell);
+  if (local)
+    return leader(local->self = local->self ? local->self : private_object(body, local));
+  if (cell->kind == NODE_MEMBER)
+    return cell_object(body, cell->children[0]);
+  if (cell->kind == NODE_INDEX || cell->kind == NODE_DEREFERENCE) {
+    Object *object = pointer_object(body, cell->children[0]);
+    return object ? object : shared(object_for(body, NULL, body, cell));
+  }
+  Object *object = shared(object_for(body, NULL, cell->variable, cell));
+  object->variable = object->is_merged ? NULL : cell->variable;
+  return object;
+}
+
+Object *pointer_object(Body *body, const Node *pointer) {
+  Local *local = node_scalar(pointer);
+  gint64 value;
+  if (local)
+    return leader(local->target = local->target ? local->target : object_new(body, local->variable.name));
+  if (pointer->type->kind == TYPE_ARRAY)
+    return cell_object(body, pointer);
+  if (node_is_memory(pointer))
+    return content_of(body, pointer);
+  if (pointer->kind == NODE_ADDRESS)
+    return cell_object(body, pointer->children[0]);
+  if (pointer->kind == NODE_CONDITIONAL)
+    return unify(body, pointer_object(body, pointer->children[1]),
+                 pointer_object(body, pointer->children[2]));
+  if (pointer->child_count && type_is_indexable(pointer->children[0]->type))
+    return pointer_object(body, pointer->children[0]);
+  return pointer->child_count && node_integer(pointer->children[0], &value) && !value
+             ? NULL
+             : shared(object_for(body, NULL, body, pointer));
+}
+
+static void follow(Body *body, const Stmt *stmt) {
+  if (stmt->kind == STMT_COPY && cell_object(body, stmt->target)->is_private)
+    for (guint i = 0, count = body->objects->len; i < count; i++) {
+      Object *content = body->objects->pdata[i];
+      if (leader(content->holder) == cell_object(body, stmt->target))
+        shared(leader(content))->is_loaded = true;
+    }
+  if (stmt->kind != STMT_ASSIGN || stmt->target->type->kind != TYPE_POINTER)
+    return;
+  Object *value = pointer_object(body, stmt->value);
+  if (node_scalar(stmt->target) || cell_object(body, stmt->target)->is_private)
+    unify(body, pointer_object(body, stmt->target), value);
+}
+
+static void start_objects(Body *body) {
+  g_ptr_array_set_size(body->objects, 0);
+  for_each (Local, local, body->locals) {
+    local->self = local->target = NULL;
+    if (!local->argument || local->variable.type->kind != TYPE_POINTER)
+      continue;
+    local->target = shared(object_new(body, local->variable.name));
+    local->target->variable = local->pointee;
+    local->target->pointer = local->outer;
+  }
+  for_each (Stmt, stmt, body->statements)
+    if (stmt->kind == STMT_ALLOCATE)
+      unify(body, pointer_object(body, stmt->target), private_object(body, node_local(stmt->target)));
+}
+
+void body_unify_objects(Body *body) {
+  start_objects(body);
+  for (guint known = G_MAXUINT; known != body->merges + body->objects->len;) {
+    known = body->merges + body->objects->len;
+    for_each (Stmt, stmt, body->prologue)
+      follow(body, stmt);
+    for_each (Stmt, stmt, body->statements) {
+      follow(body, stmt);
+      GPtrArray *references = stmt_references(body, stmt);
+      for_each (Reference, reference, references)
+        cell_object(body, reference->cell);
+    }
+  }
+  for_each (Stmt, stmt, body->prologue)
+    if (stmt->target->type->kind == TYPE_POINTER && !pointer_object(body, stmt->target)->is_merged)
+      pointer_object(body, stmt->target)->is_loaded = false;
+}
+
+static bool is_private_pointer(Body *body, const Node *node) {
+  const Object *object = type_is_indexable(node->type) ? pointer_object(body, node) : NULL;
+  return object && object->is_private;
+}
+
+static bool reveals_address(const Node *node, const void *body) {
+  return (node->kind == NODE_CAST && node->type->kind == TYPE_INTEGER) || node->kind == NODE_CALL
+             ? node->child_count && is_private_pointer((Body *)body, node->children[0])
+             : false;
+}
+
+static bool holds_private_pointers(Body *body, const Object *holder) {
+  for_each (Object, content, body->objects)
+    if (leader(content->holder) == holder && leader(content)->is_private)
+      return true;
+  return false;
+}
+
+static bool lets_escape(Body *body, const Stmt *stmt) {
+  const Local *local = stmt_defined(stmt);
+  if (stmt->kind == STMT_COPY)
+    return holds_private_pointers(body, cell_object(body, stmt->value));
+  return node_find(stmt->value, reveals_address, body) ||
+         node_find(stmt->target, reveals_address, body) ||
+         (stmt->kind == STMT_ASSIGN && is_private_pointer(body, stmt->value) &&
+          (local ? local->is_live || local->is_exposed : cell_object(body, stmt->target)->is_shared));
+}
+
+/* One buffer serves each allocation, so its last block must be gone when it runs again. */
+static bool is_released_in_time(Body *body, const Stmt *allocation) {
+  const Stmt *loop = allocation->parent;
+  while (loop->kind != STMT_LOOP)
+    loop = loop->parent;
+  const Object *object = pointer_object(body, allocation->target);
+  for_each (Stmt, stmt, body->statements) {
+    const Local *local = stmt_defined(stmt);
+    bool holds_it = stmt->kind == STMT_ASSIGN && stmt->target->type->kind == TYPE_POINTER &&
+                    pointer_object(body, stmt->target) == object;
+    if (loop != body->loop && holds_it && !(local && local_definition(local)) &&
+        stmt_holds(loop, stmt))
+      return false;
+    if (loop != body->loop && holds_it && local && !stmt_holds(loop, stmt))
+      return false;
+  }
+  return true;
+}
+
+static void check_statement(Body *body, Stmt *stmt) {
+  if (lets_escape(body, stmt) || (stmt->kind == STMT_ALLOCATE && !is_released_in_time(body, stmt)))
+    body_obstruct(body, stmt->origin, "the address of one of its temporaries outlives it");
+  const Object *freed = stmt->kind == STMT_FREE ? pointer_object(body, stmt->value) : NULL;
+  if (freed && freed->is_shared)
+    body_obstruct(body, stmt->origin, "it frees memory that it has not allocated");
+  GPtrArray *references = stmt_references(body, stmt);
+  for_each (Reference, reference, references) {
+    const Object *object = cell_object(body, reference->cell);
+    if (!has_start(object) || (reference->is_write && object->is_shared && object->is_private))
+      body_obstruct(body, stmt->origin, "`%s` may or may not lead to one of its temporaries",
+                    object->label);
+  }
+}
+
+void body_find_objects(Body *body) {
+  body_unify_objects(body);
+  for_each (Stmt, stmt, body->statements)
+    check_statement(body, stmt);
+}
+
+void body_drop_frees(Body *body) {
+  for_each (Stmt, stmt, body->statements)
+    if (stmt->kind == STMT_FREE)
+      g_ptr_array_remove(stmt->list, stmt);
+  body_index(body);
+  body_prune(body);
+}

@@ -1,0 +1,69 @@
+/* C leaves the order of operands open, and we have chosen one. This checks that the choice does not
+   show, or is that of the compiler. */
+#include "body/passes.h"
+
+/* The Locals and Objects that an operand touches. */
+typedef struct {
+  GHashTable *written, *touched, *read_last;
+} Touched;
+
+static void note_reads(Body *body, Stmt *stmt, GHashTable *touched, GHashTable *written) {
+  GPtrArray *references = stmt_references(body, stmt), *locals = stmt_locals(body, stmt);
+  for_each (Reference, reference, references) {
+    g_hash_table_add(touched, cell_object(body, reference->cell));
+    if (reference->is_write)
+      g_hash_table_add(written, cell_object(body, reference->cell));
+  }
+  for_each (Local, local, locals)
+    g_hash_table_add(touched, local);
+}
+
+static Touched touched_by(Body *body, const GPtrArray *effects, Node *value) {
+  Touched found = {arena_table(body->arena), arena_table(body->arena), arena_table(body->arena)};
+  for_each (Stmt, outer, effects)
+    for (int i = outer->index; i < outer->end; i++) {
+      Stmt *stmt = body->statements->pdata[i];
+      note_reads(body, stmt, found.touched, found.written);
+      void *changed = stmt->kind == STMT_OUTPUT ? (void *)body : stmt_defined(stmt);
+      if (changed) {
+        g_hash_table_add(found.written, changed);
+        g_hash_table_add(found.touched, changed);
+      }
+    }
+  note_reads(body, &(Stmt){.kind = STMT_IF, .value = value}, found.read_last, NULL);
+  return found;
+}
+
+static gboolean is_in(void *key, void *value G_GNUC_UNUSED, void *table) {
+  return g_hash_table_contains(table, key);
+}
+
+static bool is_outside_calls(const Node *node) {
+  bool found = node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT;
+  for (int i = 0; i < node->child_count; i++)
+    found |= node->children[i] && is_outside_calls(node->children[i]);
+  return found;
+}
+
+static void check(Body *body, const Operands *operands) {
+  guint count = operands->values->len;
+  g_autofree Touched *touched = g_new(Touched, count);
+  for (guint i = 0; i < count; i++)
+    touched[i] = touched_by(body, operands->effects->pdata[i], operands->values->pdata[i]);
+  for (guint i = 0; i < count; i++)
+    for (guint j = 0; j < count; j++) {
+      bool effects_meet = i != j && g_hash_table_find(touched[i].written, is_in, touched[j].touched);
+      body->orders_arguments |= effects_meet && operands->order == ORDER_OF_ARGUMENTS;
+      if ((effects_meet && (operands->order == ORDER_UNKNOWN || is_outside_calls(operands->origin))) ||
+          (i != j && g_hash_table_find(touched[i].written, is_in, touched[j].read_last)))
+        body_obstruct(body, operands->origin,
+                      "its result depends on the order in which operands are evaluated");
+    }
+}
+
+void body_check_order(Body *body, const GPtrArray *all) {
+  if (all->len)
+    body_unify_objects(body);
+  for_each (Operands, operands, all)
+    check(body, operands);
+}
