@@ -24,7 +24,7 @@ static void simplify(Body *body) {
   body_split_webs(body);
 }
 
-Body *body_new(Arena *arena, const Source *source, const Node *loop) {
+Body *body_of_loop(Arena *arena, const Source *source, const Node *loop) {
   Body *body = arena_make(arena, Body);
   *body = (Body){.arena = arena,
                  .source = source,

@@ -37,7 +37,7 @@ typedef struct Local {
   bool is_live;            /* its last value is needed after the loop */
   bool is_exposed;         /* an iteration may read the value that it starts with */
   bool is_parameter;
-  bool is_foreign;         /* a parameter whose value the bare compiler cannot know */
+  bool is_foreign; /* a parameter whose value the bare compiler cannot know */
   bool in_memory;
   GPtrArray *definitions; /* Stmt: in the loop */
   int uses;
@@ -92,14 +92,14 @@ typedef struct {
   const Node *obstacle_at;
 } Body;
 
-Body *body_new(Arena *arena, const Source *source, const Node *loop);
+Body *body_of_loop(Arena *arena, const Source *source, const Node *loop);
 void body_obstruct(Body *body, const Node *at, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* nodes.c. Nodes never change, and may be shared. The constructors fold what they can. */
 const Type *integer_type(long bytes, bool is_signed);
 const Type *pointer_type(Body *body, const Type *element);
 Local *local_new(Body *body, const char *name, const Type *type);
-Local *node_local(const Node *node); /* NULL unless it is one */
+Local *node_local(const Node *node);  /* NULL unless it is one */
 Local *node_scalar(const Node *node); /* likewise, and not in memory */
 Node *make_node(Body *body, NodeKind kind, const Type *type, int count, Node *const *children);
 Node *make_variable(Body *body, const Variable *variable);
@@ -129,7 +129,7 @@ Node *node_with_children(Body *body, Node *node, Node *const *children);
 /* statements.c */
 Stmt *stmt_new(Body *body, StmtKind kind, const Node *origin);
 Stmt *stmt_assignment(Body *body, Node *target, Node *value, const Node *origin);
-Local *stmt_defined(const Stmt *stmt); /* the scalar that it assigns, or NULL */
+Local *stmt_defined(const Stmt *stmt);                 /* the scalar that it assigns, or NULL */
 bool stmt_holds(const Stmt *outer, const Stmt *inner); /* or is */
 bool stmt_reads(const Stmt *stmt, const Local *local);
 bool stmt_may_be_skipped(const Body *body, const Stmt *stmt); /* when its list starts to run */
