@@ -1,5 +1,6 @@
 """Under `cc`, a loop sees the functions of other files, and notices when they are no longer those."""
 
+import json
 import os
 import shlex
 import unittest
@@ -82,6 +83,7 @@ target_link_libraries(prog demo m)
 SOURCES = [name for name in FILES if name.endswith(".c")]
 OBJECTS = ["main.o", "vector.o", "memory.o", "random.o"]
 OTHER_LENGTH = '#include "demo/all.h"\ndouble %s(const Vector *a) { return a->x; }\n'
+PARALLEL = [(None, 6, "parallel")]
 OWN_MAKE = {"MAKEFLAGS": "", "MAKELEVEL": ""}
 
 
@@ -174,6 +176,35 @@ class Changes(Demo):
         self.write("other.c", "double dot(void *a, void *b) { return 4; }\n")
         self.link("-Iinclude", "start.c", "other.c", "./all.so")
         self.assertNotEqual(self.assert_runs(1), first)
+
+
+class OtherCommands(Demo):
+    def explain(self, *words):
+        report = json.loads(self.loopwright("explain", "--json", *words).stdout)
+        return [(loop.get("file"), loop["line"], loop["kind"]) for loop in report["loops"]]
+
+    def test_explain_follows_calls_into_further_sources(self):
+        self.assertEqual(self.explain("app/main.c", "--", *FLAGS), [(None, 6, "unknown")])
+        self.assertEqual(self.explain("app/main.c", "--", *FLAGS, *SOURCES[:3]), PARALLEL)
+        self.edit("app/main.c", "noise(i)", "uniform()")
+        entries = [
+            {"directory": str(self.folder), "file": name, "arguments": ["cc", *FLAGS, "-c", name]}
+            for name in SOURCES
+        ]
+        self.write("build/compile_commands.json", json.dumps(entries))
+        said = self.loopwright("explain", "app/main.c", "-p", "build").stdout
+        self.assertRegex(said, r"main.c:6:3: sequential in i: `generator.state`")
+
+    def test_loops_of_included_files_have_their_own_lines(self):
+        loop = "\n\nfor (int i = 0; i < n; i++)\n  a[i] = 12345;\n"
+        self.write("body.h", loop)
+        self.write("library.h", "void whole(int n, int *a) {\n%s}\n" % loop)
+        self.write("all.c", '#include "library.h"\nvoid f(int n, int *a) {\n#include "body.h"\n}\n')
+        body, whole = ("body.h", 3, "parallel"), ("library.h", 4, "parallel")
+        self.assertEqual(self.explain("all.c"), [body, whole])
+        self.assertEqual(self.explain("all.c", "--function", "whole"), [whole])
+        said = self.loopwright("opt", "all.c").stderr
+        self.assertRegex(said, r"\A\S*library.h:4:1: .* skips .*\n\S*body.h:3:1: .* skips .*\n\Z")
 
 
 class Cache(Demo):

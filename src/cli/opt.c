@@ -86,6 +86,7 @@ static bool opt_run(const Command *command, char **words, GError **error) {
     return false;
   fputs(optimized->listing->str, stderr);
   fputs(optimized->summary->str, stderr);
+  fputs(optimized->skipped ? optimized->skipped->str : "", stderr);
   if (optimized->fusing_at)
     fprintf(stderr,
             "%s: note: give -ffp-contract=off to opt and the compiler, or these loops may run as "

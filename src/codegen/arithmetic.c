@@ -54,3 +54,9 @@ Arithmetic arithmetic_needs(Arena *arena, const Source *source, const Node *plac
   needs.fears_fusing = true;
   return needs;
 }
+
+const char *arithmetic_refusal(const Scop *scop, bool may_reassociate) {
+  g_autoptr(Arena) arena = arena_new();
+  Rewriting mildest = {.may_reassociate = may_reassociate, .reassociates = may_reassociate};
+  return arithmetic_needs(arena, scop->source, scop->first, scop_rounding(scop), mildest).refusal;
+}

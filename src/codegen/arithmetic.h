@@ -21,3 +21,6 @@ typedef struct {
 
 Arithmetic arithmetic_needs(Arena *arena, const Source *source, const Node *place,
                             Rounding rounding, Rewriting rewriting);
+
+/* The refusal that any new loops for the Scop would meet; or NULL. */
+const char *arithmetic_refusal(const Scop *scop, bool may_reassociate);

@@ -13,6 +13,14 @@ static int macro_value(GHashTable *macros, const char *name) {
   return value ? (int)g_ascii_strtoll(value, NULL, 10) : 0;
 }
 
+char **compiler_command(const char *command, GError **error) {
+  char **words = NULL;
+  command = command ? command : g_getenv("CC");
+  if (!g_shell_parse_argv(command && *command ? command : "cc", NULL, &words, NULL))
+    fail(error, ERROR_USAGE, "cannot read '%s' as a compiler's command", command);
+  return words;
+}
+
 CompilerTraits compiler_traits(GHashTable *macros) {
   int clang_major = macro_value(macros, "__clang_major__");
   bool has_fma = macro_value(macros, "__FP_FAST_FMA") || macro_value(macros, "__FMA__") ||
@@ -54,8 +62,11 @@ ProcessResult *compiler_run(char *const *compiler, char *const *arguments, bool 
   return words ? process_run_checked(compiler[0], words_view(words), NULL, error) : NULL;
 }
 
-bool compiler_find_fusing(char *const *compiler, const CompilerLine *line, Fusing *fusing,
+bool compiler_find_fusing(char *const *compiler, const CompilerLine *line, CompilerTraits *traits,
                           GError **error) {
+  const char *last = compiler_line_find(line, "^-(f(fp-|fast-math|unsafe-math)|Ofast)");
+  if (!traits->has_fma || g_strcmp0(last, "-ffp-contract=off") == 0)
+    return true;
   g_autoptr(Scratch) scratch = scratch_new(error);
   g_autofree char *path = scratch ? scratch_path(scratch, "probe.c") : NULL;
   g_autoptr(GString) probe = g_string_new(FUSING_PROBE);
@@ -67,10 +78,10 @@ bool compiler_find_fusing(char *const *compiler, const CompilerLine *line, Fusin
   g_autoptr(ProcessResult) code = compiler_run(compiler, words_view(arguments), false, NULL, error);
   if (!code)
     return false;
-  *fusing = g_regex_match_simple("\tv?fn?msub", code->out->str, G_REGEX_RAW, 0) ? FUSES_ANYWHERE
-            : g_regex_match_simple("\tv?fmadd", code->out->str, G_REGEX_RAW, 0)
-                ? FUSES_IN_EXPRESSIONS
-                : FUSES_NOWHERE;
+  traits->fusing =
+      g_regex_match_simple("\tv?fn?msub", code->out->str, G_REGEX_RAW, 0) ? FUSES_ANYWHERE
+      : g_regex_match_simple("\tv?fmadd", code->out->str, G_REGEX_RAW, 0) ? FUSES_IN_EXPRESSIONS
+                                                                          : FUSES_NOWHERE;
   return true;
 }
 
@@ -91,5 +102,5 @@ bool compiler_probe(char *const *compiler, const CompilerLine *line, CompilerTra
       g_hash_table_insert(macros, g_strdup(parts[1]), g_strdup(parts[2]));
   }
   *traits = compiler_traits(macros);
-  return !traits->has_fma || compiler_find_fusing(compiler, line, &traits->fusing, error);
+  return compiler_find_fusing(compiler, line, traits, error);
 }

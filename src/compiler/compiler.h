@@ -5,6 +5,9 @@
 #include "compiler/traits.h"
 #include "support/process.h"
 
+/* The words of `command`, or else of $CC, or else `cc`. */
+char **compiler_command(const char *command, GError **error);
+
 /* `macros` are those that the compiler predefines: name -> value. */
 CompilerTraits compiler_traits(GHashTable *macros);
 
@@ -12,8 +15,9 @@ CompilerTraits compiler_traits(GHashTable *macros);
 bool compiler_probe(char *const *compiler, const CompilerLine *line, CompilerTraits *traits,
                     GError **error);
 
-/* Has it compile a product and a sum, and reads the instructions. */
-bool compiler_find_fusing(char *const *compiler, const CompilerLine *line, Fusing *fusing,
+/* Sets `traits->fusing`. If need be, has it compile a product and a sum, and reads the
+ * instructions. */
+bool compiler_find_fusing(char *const *compiler, const CompilerLine *line, CompilerTraits *traits,
                           GError **error);
 
 /* Runs it with its output captured. Arguments that may be too long for a command line go

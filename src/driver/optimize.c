@@ -43,6 +43,15 @@ Optimized *optimize_source(const Source *source, const OptimizeOptions *options,
       optimized->fusing_at = g_strdup_printf("%s:%u:%u", at.path, at.line, at.column);
     optimized->regions_threaded += region->is_threaded;
   }
+  optimized->skipped = g_string_new(NULL);
+  g_autoptr(GArray) included = source_included_loops(source);
+  for (guint i = 0; i < included->len; i++) {
+    const Location *at = &g_array_index(included, Location, i);
+    g_string_append_printf(
+        optimized->skipped,
+        "%s:%u:%u: note: `opt` skips the loops of included files; `loopwright cc` optimizes them\n",
+        at->path, at->line, at->column);
+  }
   optimized->inputs = source_inputs(source);
   optimized->regions = g_ptr_array_ref(regions);
   optimized->regions_changed = (int)patches->len;
@@ -58,6 +67,8 @@ void optimized_free(Optimized *optimized) {
   g_string_free(optimized->script, TRUE);
   g_string_free(optimized->listing, TRUE);
   g_clear_pointer(&optimized->regions, g_ptr_array_unref);
+  if (optimized->skipped)
+    g_string_free(optimized->skipped, TRUE);
   g_strfreev(optimized->inputs);
   g_free(optimized->fusing_at);
   g_free(optimized);

@@ -27,6 +27,7 @@ typedef struct {
   GPtrArray *regions; /* Region, whose nodes last as long as the Source; may be NULL */
   char **inputs;      /* the files that were read; may be NULL */
   char *fusing_at;    /* "file:line:column" of the first region that wants -ffp-contract=off */
+  GString *skipped;   /* a line for each included file with loops; may be NULL */
   int regions_changed;
   int regions_threaded;
 } Optimized;

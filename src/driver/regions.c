@@ -90,6 +90,19 @@ static Plan *plan_unscripted(const Scop *scop, Tactics tactics, const char **rea
   return plan;
 }
 
+/* Spares a build the planning of what could not be generated. The first refusal for fusing must
+   come from a loop that would gain, since it brings advice. */
+static const char *early_refusal(const Search *search, const Scop *scop) {
+  const char *reason = search->source->is_preprocessed
+                           ? arithmetic_refusal(scop, search->tactics.reassociates)
+                           : NULL;
+  bool is_telling = reason && !g_str_equal(reason, REFUSAL_FOR_FUSING);
+  for_each (Region, region, search->regions)
+    is_telling |= reason && region->fears_fusing;
+  g_autoptr(Plan) written = is_telling ? plan_as_written(scop, false) : NULL;
+  return written && plan_is_ever_worthwhile(written) ? reason : NULL;
+}
+
 /* Returns why smaller regions should be tried instead; NULL if this one is settled. */
 static char *attempt(Search *search, const Node *first, const Node *last) {
   Course course = steering_course(search->steering, first, last);
@@ -100,13 +113,16 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
   g_auto(Obstacle) obstacle = {0};
   g_autoptr(Scop) scop = scop_build(search->ctx, search->source, first, last, &obstacle);
   if (!scop)
-    return obstacle.node == first || obstacle.node->file != first->file
+    return obstacle.node == first || !g_str_equal(source_locate(search->source, obstacle.node).path,
+                                                  source_locate(search->source, first).path)
                ? g_strdup(obstacle.reason)
                : g_strdup_printf("%s (line %u)", obstacle.reason,
                                  source_position(search->source, obstacle.node->start).line);
   if (course == COURSE_SCRIPTED && steering_names_hidden_loop(search->steering, scop))
     return g_strdup("the script names a loop inside it that is not modelled with it");
-  const char *reason = NULL;
+  const char *reason = course == COURSE_SCRIPTED ? NULL : early_refusal(search, scop);
+  if (reason)
+    return g_strdup(reason);
   g_autoptr(Plan) plan = course == COURSE_SCRIPTED
                              ? steering_plan(search->steering, scop)
                              : plan_unscripted(scop, search->tactics, &reason);

@@ -13,9 +13,10 @@ Explanation *explanation_new(const Source *source, char *const *functions, GErro
         (functions && !g_strv_contains((const char *const *)functions, function->name)))
       continue;
     FunctionReport *report = arena_make(arena, FunctionReport);
-    *report =
-        (FunctionReport){function, arena_keep(arena, verdicts_find(ctx, source, function->body),
-                                              (GDestroyNotify)g_ptr_array_unref)};
+    *report = (FunctionReport){function,
+                               arena_keep(arena, verdicts_find(ctx, source, function->body),
+                                          (GDestroyNotify)g_ptr_array_unref),
+                               source, NULL};
     if (report->verdicts->len)
       g_ptr_array_add(explanation->functions, report);
   }

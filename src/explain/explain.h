@@ -1,13 +1,17 @@
 /* What `explain` reports on a file, and its two forms. */
 #pragma once
 
+#include "driver/optimize.h"
 #include "driver/regions.h"
 #include "model/verdict.h"
+#include "project/imports.h"
 #include "support/json.h"
 
 typedef struct {
   const Function *function;
   GPtrArray *verdicts;
+  const Source *source;
+  const GPtrArray *regions; /* if `source` is as `cc` reads it: what that does; else NULL */
 } FunctionReport;
 
 typedef struct {
@@ -21,6 +25,10 @@ typedef struct {
 Explanation *explanation_new(const Source *source, char *const *functions, GError **error);
 void explanation_free(Explanation *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)
+
+/* Adds, or replaces, the reports on functions whose loops lie in headers or call other files. */
+bool explanation_add_project(Explanation *explanation, const Invocation *invocation,
+                             const OptimizeOptions *options, GError **error);
 
 GString *explanation_text(const Explanation *explanation, bool in_colour);
 json_t *explanation_json(const Explanation *explanation);

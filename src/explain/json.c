@@ -14,7 +14,7 @@ static json_t *span_json(const Source *source, const Node *node) {
   Location location = source_locate(source, node);
   json_t *span = json_pack("{si si si si}", "line", location.line, "column", location.column,
                            "end_line", location.end_line, "end_column", location.end_column);
-  if (node->file != source->file)
+  if (!g_str_equal(location.path, source->path))
     json_object_set_new(span, "file", json_from_text(location.path));
   return span;
 }
@@ -64,21 +64,26 @@ json_t *verdict_json(const Source *source, const Verdict *verdict) {
   return loop;
 }
 
+static json_t *region_json(const Source *source, const Region *region) {
+  Location start = source_locate(source, region->first);
+  return json_pack("{si si sb so so*}", "line", start.line, "end_line",
+                   source_locate(source, region->last).end_line, "changed", region->patch != NULL,
+                   "outcome", json_from_text(region->outcome), "file",
+                   g_str_equal(start.path, source->path) ? NULL : json_from_text(start.path));
+}
+
 json_t *explanation_json(const Explanation *explanation) {
-  json_t *loops = json_array();
-  for_each (FunctionReport, report, explanation->functions)
+  json_t *loops = json_array(), *regions = json_array();
+  for_each (FunctionReport, report, explanation->functions) {
     for_each (Verdict, verdict, report->verdicts) {
-      json_t *loop = verdict_json(explanation->source, verdict);
+      json_t *loop = verdict_json(report->source, verdict);
       json_object_set_new(loop, "function", json_from_text(report->function->name));
       json_array_append_new(loops, loop);
     }
-  json_t *regions = json_array();
-  for_each (Region, region, explanation->regions)
-    json_array_append_new(
-        regions,
-        json_pack("{si si sb so}", "line", source_locate(explanation->source, region->first).line,
-                  "end_line", source_locate(explanation->source, region->last).end_line, "changed",
-                  region->patch != NULL, "outcome", json_from_text(region->outcome)));
+    for_each (Region, region, report->regions ? report->regions : explanation->regions)
+      if (node_is_within(region->first, report->function->body))
+        json_array_append_new(regions, region_json(report->source, region));
+  }
   return json_pack("{si so so so}", "version", FORMAT_VERSION, "file",
                    json_from_text(explanation->source->path), "loops", loops, "regions", regions);
 }

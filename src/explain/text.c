@@ -20,7 +20,7 @@ static void put_mention(Page *page, const Source *source, const Mention *mention
   bool is_shown = earlier && source_locate(source, &above->node).line == location.line &&
                   !strncmp(earlier, excerpt, (gsize)(caret - excerpt) + 1);
   *caret++ = '\0';
-  if (mention->node.file != source->file)
+  if (!g_str_equal(location.path, source->path))
     page_put(page, STYLE_FAINT, "  in %s:\n", location.path);
   if (!is_shown) {
     page_put(page, STYLE_FAINT, "%7u |", location.line);
@@ -120,13 +120,14 @@ static void put_totals(Page *page, const Explanation *explanation) {
 GString *explanation_text(const Explanation *explanation, bool in_colour) {
   Page page = {g_string_new(NULL), in_colour};
   for_each (FunctionReport, report, explanation->functions) {
-    page_put(&page, STYLE_BOLD, "In %s:", report->function->name);
+    page_put(&page, STYLE_BOLD, "In %s%s:", report->function->name,
+             report->regions ? ", as `loopwright cc` sees it" : "");
     page_put(&page, NULL, "\n");
     for_each (Verdict, verdict, report->verdicts)
-      put_verdict(&page, explanation->source, verdict);
-    for_each (Region, region, explanation->regions)
+      put_verdict(&page, report->source, verdict);
+    for_each (Region, region, report->regions ? report->regions : explanation->regions)
       if (node_is_within(region->first, report->function->body)) {
-        put_heading(&page, explanation->source, region->first);
+        put_heading(&page, report->source, region->first);
         page_put(&page, STYLE_BOLD, "region");
         page_put(&page, NULL, ": %s\n", region->outcome);
       }

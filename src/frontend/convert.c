@@ -443,6 +443,7 @@ static Node *convert_cursor(Conversion *conversion, Node *node, CXCursor cursor,
   case CXCursor_ParenExpr: {
     Node *inner = convert(conversion, child_at(children, 0));
     inner->is_parenthesized = true;
+    inner->file = node->file;
     inner->start = node->start;
     inner->end = node->end;
     return inner;
@@ -490,6 +491,14 @@ static Node *convert_cursor(Conversion *conversion, Node *node, CXCursor cursor,
 }
 
 static Node *convert(Conversion *conversion, CXCursor cursor) {
+  const SourceFile *file = cursor_file(conversion->reader, cursor);
+  if (file && file != conversion->file) { /* an #include stands in the function */
+    const SourceFile *includer = conversion->file;
+    conversion->file = file;
+    Node *included = convert(conversion, cursor);
+    conversion->file = includer;
+    return included;
+  }
   Node *node = node_at(conversion, cursor);
   if (conversion->depth == MAX_TREE_DEPTH) {
     node->kind = NODE_OPAQUE;

@@ -294,6 +294,25 @@ Location source_locate(const Source *source, const Node *node) {
   return location;
 }
 
+GArray *source_included_loops(const Source *source) {
+  GArray *found = g_array_new(FALSE, FALSE, sizeof(Location));
+  CXTranslationUnit unit = source->reader->unit;
+  for_each (SourceFile, file, source->reader->files)
+    for (guint i = 0; file != source->file && i < file->tokens->len; i++) {
+      const Token *token = file_token(file, i);
+      bool repeats =
+          token_is(file, i, "for") || (token_is(file, i, "while") && !token_is(file, i + 2, "0"));
+      if (!repeats || token->in_directive || range_holding(file->skipped, token->range.start))
+        continue;
+      CXSourceLocation place = clang_getLocationForOffset(unit, file->handle, token->range.start);
+      Location location = location_at(source, place);
+      if (!clang_Location_isInSystemHeader(place))
+        g_array_append_val(found, location);
+      break;
+    }
+  return found;
+}
+
 char *source_excerpt(const Node *node) {
   return diagnostic_excerpt(node->file->text, node->file->length, node->start,
                             node->end - node->start);

@@ -75,6 +75,9 @@ typedef struct {
 
 Location source_locate(const Source *source, const Node *node);
 
+/* Location: the first loop of each of the user's files that this one includes. */
+GArray *source_included_loops(const Source *source);
+
 /* The node's first line, and a caret under it. */
 char *source_excerpt(const Node *node);
 

@@ -129,7 +129,7 @@ static void write_output(const char *path, GString *file, json_t *record) {
   g_autofree char *text = json_dumps(record, JSON_COMPACT);
   json_decref(record);
   if (text && append_section(file, text))
-    file_write(path, file, NULL);
+    file_replace(path, file, NULL);
 }
 
 void record_attach(const Compilation *compilation, const char *output) {

@@ -134,14 +134,11 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
   Outcome *outcome = &unit->outcome;
   if (!preprocessed_matches(unit->preprocessed, "\\b(for|while)\\b"))
     return true;
-  const char *contraction =
-      compiler_line_find(launch->line, "^-f(fp-|fast-math|unsafe-math)|^-Ofast");
   if (launch->how.profile && !profile_concerns(launch->how.profile, unit->preprocessed)) {
     unit->left_because = g_strdup("none of its loops took time in the profile");
     return true;
   }
-  if (traits->has_fma && g_strcmp0(contraction, "-ffp-contract=off") != 0 &&
-      !compiler_find_fusing(words_view(launch->compiler), launch->line, &traits->fusing, error))
+  if (!compiler_find_fusing(words_view(launch->compiler), launch->line, traits, error))
     return false;
   g_autoptr(Source) source = read_source(launch, unit, may_import, error);
   g_autoptr(Optimized) optimized = source ? optimize_guided(launch, unit, source, error) : NULL;

@@ -37,12 +37,8 @@ Program *program_new_in_style(const char *source, const char *compiler, char *co
   program->added_words = words_new();
   program->line = line_with_defaults(source, words, style);
   program->messages = g_string_new(NULL);
-  compiler = compiler ? compiler : g_getenv("CC");
-  if (!g_shell_parse_argv(compiler && *compiler ? compiler : "cc", NULL, &program->compiler,
-                          NULL)) {
-    fail(error, ERROR_USAGE, "cannot read '%s' as a compiler's command", compiler);
+  if (!(program->compiler = compiler_command(compiler, error)))
     return NULL;
-  }
   if (!compiler_probe(program->compiler, program->line, &program->traits, error))
     return NULL;
   program->scratch = scratch_new(error);

@@ -99,9 +99,10 @@ bool file_write(const char *path, const GString *text, GError **error) {
 
 bool file_replace(const char *path, const GString *text, GError **error) {
   struct stat old;
-  if (lstat(path, &old) == 0 && S_ISREG(old.st_mode))
-    g_unlink(path);
-  return file_write(path, text, error);
+  bool is_removed = lstat(path, &old) == 0 && S_ISREG(old.st_mode) && g_unlink(path) == 0;
+  return file_write(path, text, error) &&
+         (!is_removed || !(old.st_mode & S_IXUSR) || g_chmod(path, old.st_mode & 0777) == 0 ||
+          cannot_write(path, error));
 }
 
 char *path_for_people(const char *path) {

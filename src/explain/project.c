@@ -1,0 +1,77 @@
+/* Reports on the loops that only `cc` sees whole: those of headers, and those that call other
+ * files.
+ */
+#include "explain/explain.h"
+
+static bool is_imported_call(const Node *node, const void *seen) {
+  const Function *callee = node->kind == NODE_CALL ? node->function : NULL;
+  return callee &&
+         (callee->is_imported || (g_hash_table_add((GHashTable *)seen, (void *)callee) &&
+                                  callee->body && node_find(callee->body, is_imported_call, seen)));
+}
+
+static bool needs_project(const Node *node, const void *data) {
+  const Source *source = data;
+  if (!node_repeats(node))
+    return false;
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  return !g_str_equal(source_locate(source, node).path, source->path) ||
+         node_find(node, is_imported_call, seen);
+}
+
+static const Source *read_as_compiled(Arena *arena, const Invocation *invocation, char **flags,
+                                      GError **error) {
+  Preprocessed *plain = preprocessed_new(invocation->compiler, invocation->line, invocation->source,
+                                         invocation->scratch, error);
+  if (!plain)
+    return NULL;
+  arena_keep(arena, plain, (GDestroyNotify)preprocessed_free);
+  if (!compiler_find_fusing(invocation->compiler, invocation->line, &plain->traits, error))
+    return NULL;
+  g_autoptr(Outline) outline = outline_new(plain);
+  g_autoptr(Siblings) siblings = siblings_new(invocation);
+  Preprocessed *extended = outline ? imports_add(outline, siblings) : NULL;
+  Source *source = NULL;
+  if (extended) {
+    arena_keep(arena, extended, (GDestroyNotify)preprocessed_free);
+    source = source_read_preprocessed(invocation->source, extended, flags, NULL);
+  }
+  source = source ? source : source_read_preprocessed(invocation->source, plain, flags, error);
+  return source ? arena_keep(arena, source, (GDestroyNotify)source_free) : NULL;
+}
+
+static gboolean reports_on(const void *report, const void *name) {
+  return g_str_equal(((const FunctionReport *)report)->function->name, name);
+}
+
+bool explanation_add_project(Explanation *explanation, const Invocation *invocation,
+                             const OptimizeOptions *options, GError **error) {
+  Arena *arena = explanation->arena;
+  const Source *source = read_as_compiled(arena, invocation, options->compiler_flags, error);
+  if (!source || !source_check_functions(source, options->functions, error))
+    return false;
+  g_autoptr(GPtrArray) names = words_new();
+  for_each (Function, function, source->functions)
+    if (function->body && node_find(function->body, needs_project, source) &&
+        (options->functions ? g_strv_contains((const char **)options->functions, function->name)
+                            : source_may_run(source, function)))
+      words_add(names, function->name);
+  OptimizeOptions chosen = *options;
+  chosen.functions = words_view(names);
+  Explanation *more = arena_keep(arena, explanation_new(source, chosen.functions, error),
+                                 (GDestroyNotify)explanation_free);
+  Optimized *optimized = arena_keep(arena, more ? optimize_source(source, &chosen, error) : NULL,
+                                    (GDestroyNotify)optimized_free);
+  if (!optimized)
+    return false;
+  for_each (FunctionReport, report, more->functions) {
+    report->regions = optimized->regions;
+    guint index;
+    if (g_ptr_array_find_with_equal_func(explanation->functions, report->function->name, reports_on,
+                                         &index))
+      explanation->functions->pdata[index] = report;
+    else
+      g_ptr_array_add(explanation->functions, report);
+  }
+  return true;
+}
