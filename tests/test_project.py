@@ -177,6 +177,14 @@ class Changes(Demo):
         self.link("-Iinclude", "start.c", "other.c", "./all.so")
         self.assertNotEqual(self.assert_runs(1), first)
 
+    def test_a_callee_that_is_edited_while_it_compiles_vouches_for_nothing(self):
+        self.compile(*SOURCES)
+        script = 'case "$*" in *" -c "*) sed -i s/0.25/0.5/ src/vector.c;; esac\nexec gcc "$@"\n'
+        self.write("editing", "#!/bin/sh\n" + script).chmod(0o755)
+        self.loopwright("cc", "./editing", *FLAGS, "-c", "src/vector.c")
+        self.link(*OBJECTS, "-lm")
+        self.assert_runs(1)
+
 
 class OtherCommands(Demo):
     def explain(self, *words):

@@ -108,7 +108,7 @@ bool object_write(Object *object, const char *path, GError **error) {
   return file_replace(path, object->bytes, error);
 }
 
-/* A name, less any number after its last dot -> 1 + the index of its symbol; 0 if it has two. */
+/* A name, less any number after its last dot -> the index of its symbol; 0 if it has two. */
 static GHashTable *definitions_of(const Object *object) {
   GHashTable *definitions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; i < object->symbols->len; i++) {
@@ -121,7 +121,7 @@ static GHashTable *definitions_of(const Object *object) {
     if (dot && g_ascii_isdigit(dot[1]))
       dot[1] = '\0';
     bool is_known = g_hash_table_contains(definitions, name);
-    g_hash_table_insert(definitions, name, GUINT_TO_POINTER(is_known ? 0 : i + 1));
+    g_hash_table_insert(definitions, name, GUINT_TO_POINTER(is_known ? 0 : i));
   }
   return definitions;
 }
@@ -134,20 +134,29 @@ static guint add_name(Object *object, const char *name) {
 }
 
 /* With no size and no type, an alias does not take its target's place in a debugger or profiler. */
+static void add_alias(Object *object, const char *name, guint target) {
+  Elf64_Sym symbol = {.st_name = add_name(object, name),
+                      .st_info = ELF64_ST_INFO(STB_WEAK, STT_NOTYPE),
+                      .st_other = STV_HIDDEN,
+                      .st_shndx = symbol_at(object, target)->st_shndx,
+                      .st_value = symbol_at(object, target)->st_value};
+  g_array_append_val(object->symbols, symbol);
+}
+
 void object_add_aliases(Object *object, const Aliases *aliases, bool distrusts_bytes) {
   g_autoptr(GHashTable) definitions = definitions_of(object);
-  for_each (Alias, alias, aliases) {
-    guint found = GPOINTER_TO_UINT(g_hash_table_lookup(definitions, alias->target));
-    const Elf64_Sym *target = symbol_at(object, found ? found - 1 : 0);
-    if (!found ||
-        (distrusts_bytes && target->st_size == 1 && ELF64_ST_TYPE(target->st_info) == STT_OBJECT))
-      continue;
-    Elf64_Sym symbol = {.st_name = add_name(object, alias->symbol),
-                        .st_info = ELF64_ST_INFO(STB_WEAK, STT_NOTYPE),
-                        .st_other = STV_HIDDEN,
-                        .st_shndx = target->st_shndx,
-                        .st_value = target->st_value};
-    g_array_append_val(object->symbols, symbol);
+  Alias **alias = (Alias **)aliases->pdata;
+  g_autofree guint *targets = g_new(guint, aliases->len);
+  for (guint first = 0, end = 0; first < aliases->len; first = end) {
+    bool is_whole = true;
+    for (; end < aliases->len && g_str_has_prefix(alias[end]->symbol, alias[first]->symbol);
+         end++) {
+      targets[end] = GPOINTER_TO_UINT(g_hash_table_lookup(definitions, alias[end]->target));
+      is_whole &= targets[end] && !(distrusts_bytes && end > first &&
+                                    symbol_at(object, targets[end])->st_size == 1);
+    }
+    for (guint i = first; i < end && is_whole; i++)
+      add_alias(object, alias[i]->symbol, targets[i]);
   }
 }
 

@@ -21,7 +21,8 @@ bool object_write(Object *object, const char *path, GError **error);
 void object_free(Object *object);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Object, object_free)
 
-/* Adds a weak, hidden symbol for each alias whose target is defined, once and not weakly.
+/* Adds a weak, hidden symbol for each alias whose target is defined, once and not weakly. An
+   alias and those after it whose symbols start with its own are added all or none.
    clang may shrink a static variable to a flag under the same name, so it `distrusts_bytes`. */
 void object_add_aliases(Object *object, const Aliases *aliases, bool distrusts_bytes);
 

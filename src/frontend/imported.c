@@ -37,7 +37,8 @@ static bool needs_real_call(const Node *node, const void *data) {
   bool computes = node->op == OP_MULTIPLY || node->op == OP_DIVIDE || node->op == OP_ADD ||
                   node->op == OP_SUBTRACT;
   const Dialect *dialect = &walk->source->dialect;
-  bool may_fuse = dialect->fusing != FUSES_NOWHERE && dialect->contraction != CONTRACTION_WELCOME;
+  bool may_fuse = (dialect->fusing != FUSES_NOWHERE || dialect->has_other_targets) &&
+                  dialect->contraction != CONTRACTION_WELCOME;
   return node_repeats(node) || (may_fuse && computes && node->type->kind != TYPE_INTEGER &&
                                 node->type->kind != TYPE_POINTER);
 }
@@ -54,7 +55,9 @@ void imports_finish(Source *source) {
       continue;
     function->guard = import->guard;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    if (!function->body || node_find(function->body, needs_real_call, &(Walk){source, seen}))
+    function->is_called_as_is =
+        !function->body || node_find(function->body, needs_real_call, &(Walk){source, seen});
+    if (function->is_called_as_is)
       function->name = import->name;
   }
 }

@@ -202,8 +202,9 @@ struct Function {
      - Test the `guard` of each function whose body is relied on, before anything else of it.
      - The bare build does not inline it into this file. Code that does must keep the compiler from
        fusing across the call, and from folding a library call whose arguments then become known.
-     - `name` is that of a static copy if the compiler may safely inline it, else the real one. */
+     - `name` is that of a static copy, unless plain inlining would be unsafe or idle: */
   bool is_imported;
+  bool is_called_as_is;
   const char *guard; /* a C condition; NULL if there is nothing to test */
 };
 

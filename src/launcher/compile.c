@@ -6,6 +6,7 @@
 #include "launcher/loader.h"
 #include "support/files.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 /* Adds what it prints to `messages`. */
@@ -106,10 +107,11 @@ static bool compile_optimized(const Launch *launch, const Unit *unit, const Obje
          (!unit->uses_imports || unit_weaken(unit, bare, error));
 }
 
-/* For the sake of its messages. */
+/* For the sake of its messages. If they are errors, no output must be left. */
 static bool compile_original_aside(const Launch *launch, Unit *unit) {
   g_autoptr(GString) ours = file_read(unit->output, NULL);
-  return ours && compile_original(launch, unit, false) && file_replace(unit->output, ours, NULL);
+  return ours && remove(unit->output) == 0 && compile_original(launch, unit, false) &&
+         file_replace(unit->output, ours, NULL);
 }
 
 static bool compile(const Launch *launch, Unit *unit) {
@@ -152,7 +154,8 @@ bool unit_compile(const Launch *launch, Unit *unit) {
     if (!compile(launch, unit))
       return false;
   }
-  unit_export(launch, unit);
+  if (unit_is_current(unit))
+    unit_export(launch, unit);
   unit_record(launch, unit, unit->output);
   return true;
 }

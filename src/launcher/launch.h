@@ -39,6 +39,8 @@ typedef struct {
   GPtrArray *siblings;        /* the paths of the other files that were read for it */
   json_t *loops;              /* for its record; or NULL */
   char *left_because;         /* why all of it is compiled as written; or NULL */
+  gint64 started;             /* the time before its text was read, in microseconds */
+  gint64 output_changed;      /* likewise: when an older output last did; or 0 */
   bool uses_imports, adds_openmp;
   Outcome outcome;
 } Unit;
@@ -46,6 +48,8 @@ typedef struct {
 /* unit.c */
 Unit *unit_new(const Launch *launch, const char *source);
 void unit_free(Unit *unit);
+/* Whether its output is new, and none of its files has been edited since they were read. */
+bool unit_is_current(const Unit *unit);
 void unit_optimize(const Launch *launch, Unit *unit, bool may_import);
 /* Forgets its new loops, and says why. */
 void unit_leave(const Launch *launch, Unit *unit, const char *reason);

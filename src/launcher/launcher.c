@@ -59,7 +59,10 @@ static Launch launch_new(char *const *words, const OptimizeOptions *options, Lau
 static bool launch_is_repeatable(const Launch *launch) {
   g_autofree char *name =
       g_path_get_basename(words_view(launch->compiler)[launch->compiler->len - 1]);
-  if (strstr(name, "++")) /* it takes .c files for C++ */
+  /* One takes .c files for C++, and the others compile nothing. */
+  if (strstr(name, "++") ||
+      compiler_line_find(launch->line, "^--?(help|version|target-help|print-|analyze|emit-ast|"
+                                       "preprocess|dump(version|machine|specs|fullversion))"))
     return false;
   const char *output = compiler_line_output(launch->line);
   for (guint i = 0, sources = 0; i < launch->line->arguments->len; i++) {

@@ -108,21 +108,19 @@ static void add_call(GChecksum *key, const Launch *launch) {
 }
 
 /* Comments and columns show in messages and debug information, and not in preprocessed text. */
-static char *sources_checksum(const Unit *unit) {
-  g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA1);
+static void add_sources(GChecksum *key, const Unit *unit) {
   g_autoptr(GPtrArray) paths = words_new();
   words_add(paths, unit->source);
   preprocessed_add_inputs(unit->preprocessed, paths);
   for_each (const char, path, paths)
     add_file(key, path);
-  return g_strdup(g_checksum_get_string(key));
 }
 
-static char *key_of(const Launch *launch, const Unit *unit, const char *sources) {
+static char *key_of(const Launch *launch, const Unit *unit) {
   g_autoptr(GChecksum) key = g_checksum_new(G_CHECKSUM_SHA1);
   add_call(key, launch);
   add_text(key, unit->source);
-  add_text(key, sources);
+  add_sources(key, unit);
   add_bytes(key, unit->preprocessed->output->str, unit->preprocessed->output->len);
   return g_strdup(g_checksum_get_string(key));
 }
@@ -189,16 +187,14 @@ bool unit_compile_or_reuse(const Launch *launch, Unit *unit) {
   bool may_keep = unit->preprocessed && cache_is_on() &&
                   !strstr(unit->preprocessed->text->str, ".incbin") &&
                   !strstr(unit->preprocessed->text->str, ".include ");
-  g_autofree char *sources = may_keep ? sources_checksum(unit) : NULL;
-  g_autofree char *key = may_keep ? key_of(launch, unit, sources) : NULL;
+  g_autofree char *key = may_keep ? key_of(launch, unit) : NULL;
   g_autofree char *dependencies = dependency_file(launch, unit);
   if (key && restore(key, unit, dependencies))
     return true;
   unit_optimize(launch, unit, true);
   if (!unit_compile(launch, unit))
     return false;
-  g_autofree char *sources_now = key ? sources_checksum(unit) : NULL;
-  if (key && g_str_equal(sources, sources_now))
+  if (key && unit_is_current(unit))
     store(key, unit, dependencies);
   return true;
 }

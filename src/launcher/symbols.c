@@ -19,7 +19,8 @@ char *unit_keeper(const Launch *launch, const Unit *unit) {
   g_autoptr(Object) object = object_read(unit->output);
   g_autoptr(GString) addresses = g_string_new(NULL);
   for_each (Alias, alias, aliases)
-    if (object && !strchr(alias->target, '.') && object_has_parts(object, alias->target))
+    if (object && *alias->target && !strchr(alias->target, '.') &&
+        object_has_parts(object, alias->target))
       g_string_append_printf(addresses, "&%s, ", alias->target);
   return addresses->len ? g_strdup_printf("\n__attribute__((__used__)) static const volatile void "
                                           "*const lw_kept_whole[] = {%s};\n",

@@ -51,12 +51,35 @@ static char *output_for(const Launch *launch, const char *source) {
   return g_build_filename(folder, own, NULL);
 }
 
+static gint64 time_of_change(const char *path) {
+  GStatBuf status;
+  return g_stat(path, &status) == 0
+             ? status.st_ctim.tv_sec * G_USEC_PER_SEC + status.st_ctim.tv_nsec / 1000
+             : 0;
+}
+
+bool unit_is_current(const Unit *unit) {
+  g_autoptr(GPtrArray) paths = words_new();
+  words_add(paths, unit->source);
+  if (unit->preprocessed)
+    preprocessed_add_inputs(unit->preprocessed, paths);
+  for_each (const char, path, paths) {
+    gint64 changed = time_of_change(path);
+    /* A line marker may name the folder, in which outputs appear. */
+    if (changed > unit->started && !g_str_has_suffix(path, "/"))
+      return false;
+  }
+  return time_of_change(unit->output) != unit->output_changed;
+}
+
 Unit *unit_new(const Launch *launch, const char *source) {
   Unit *unit = g_new(Unit, 1);
   *unit = (Unit){.source = source,
                  .output = output_for(launch, source),
                  .siblings = words_new(),
                  .outcome = {g_string_new(NULL), g_string_new(NULL)}};
+  unit->started = g_get_real_time();
+  unit->output_changed = time_of_change(unit->output);
   g_autoptr(GError) reason = NULL;
   unit->preprocessed = preprocessed_new(words_view(launch->compiler), launch->line, source,
                                         launch->scratch, &reason);
@@ -169,8 +192,10 @@ void unit_optimize(const Launch *launch, Unit *unit, bool may_import) {
     return;
   forget_loops(unit);
   g_string_truncate(unit->outcome.notes, 0);
-  /* Only an object with machine code has a symbol table to edit. */
-  if (!unit->outline && !compiler_line_find(launch->line, "^-(S|emit-llvm|flto(=.*)?)$"))
+  /* Only an object with machine code has a symbol table to edit, and unused copies must vanish. */
+  if (!unit->outline &&
+      !compiler_line_find(launch->line,
+                          "^-(S|emit-llvm|flto(=.*)?|fkeep-(inline|static)-.*|femit-all-decls)$"))
     unit->outline = outline_new(unit->preprocessed);
   g_autoptr(GError) reason = NULL;
   if (!optimize(launch, unit, may_import, &reason))

@@ -1,6 +1,9 @@
 /* Tells the static variables that are only read, for which a copy will do, from the others. */
 #include "project/outline.h"
 
+#include "support/identifiers.h"
+#include "support/intern.h"
+
 static bool spells(const Outline *outline, guint at, const char *start) {
   return outline->lexemes[at].kind == LEXEME_MARK &&
          g_str_has_prefix(outline->preprocessed->text->str + outline->lexemes[at].start, start);
@@ -94,7 +97,28 @@ static void note_uses(Outline *outline, const Declaration *declaration) {
   }
 }
 
+/* As in `alias("name")`, or in assembly code outside any function. */
+static void note_second_names(Outline *outline) {
+  for (guint at = 1; at < outline->count; at++) {
+    const Lexeme *lexeme = &outline->lexemes[at];
+    if (lexeme->kind != LEXEME_STRING || lexeme[-1].mark != '(' || !lexeme[-2].word ||
+        (lexeme[-2].kind != LEXEME_ASM && !strstr(lexeme[-2].word, "alias") &&
+         lexeme[-2].kind != LEXEME_QUALIFIER))
+      continue;
+    guint end = outline->lexemes[lexeme[-1].partner].start;
+    g_autofree char *text =
+        g_strndup(outline->preprocessed->text->str + lexeme->start, end - lexeme->start);
+    g_autoptr(GPtrArray) words = text_identifiers(g_strdelimit(text, "\"", ' '));
+    for_each (const char, word, words) {
+      Entity *named = g_hash_table_lookup(outline->names, intern(word));
+      if (named && named->kind == ENTITY_VARIABLE)
+        named->is_odd = true;
+    }
+  }
+}
+
 void outline_find_identities(Outline *outline) {
+  note_second_names(outline);
   for_each (Declaration, declaration, outline->declarations) {
     if (declaration->is_type)
       continue;

@@ -19,6 +19,7 @@ typedef struct {
   guint start, name, end; /* `name` is 0 if it has none */
   int rank;
   bool is_function;
+  bool has_strays; /* words that it cannot account for */
 } Declarator;
 
 void outline_free(Outline *outline) { arena_free(outline->arena); }
@@ -80,9 +81,11 @@ static Declarator read_declarator(const Lexeme *lexemes, guint at, int base_rank
     after++;
   read.is_function = read.name && lexemes[after].mark == '(';
   for (; lexemes[at].kind && !lexeme_is_one_of(&lexemes[at], ",;={}:");
-       at = lexeme_skip(lexemes, at))
+       at = lexeme_skip(lexemes, at)) {
+    read.has_strays |= at > name && lexemes[at].word && lexemes_skip_attributes(lexemes, at) == at;
     for (guint i = at; i < lexeme_skip(lexemes, at) && !read.is_function; i++)
       read.rank += lexemes[i].mark == '[';
+  }
   read.end = at;
   return read;
 }
@@ -224,6 +227,12 @@ static Declaration *declare_object(Outline *outline, GHashTable *scope,
   return declaration;
 }
 
+static bool may_be_local(const Outline *outline, const Lexeme *lexeme) {
+  const Entity *named = g_hash_table_lookup(outline->names, lexeme->word);
+  return lexeme->kind == LEXEME_NAME && !lexeme->entity &&
+         (named ? named->kind == ENTITY_VARIABLE : !g_str_has_prefix(lexeme->word, "__builtin_"));
+}
+
 /* Declares the variables from `first` on, whose names hold until `scope_end`. */
 static void declare_statics(Outline *outline, guint first, guint scope_end, const char *owner,
                             GPtrArray *statics) {
@@ -239,7 +248,7 @@ static void declare_statics(Outline *outline, guint first, guint scope_end, cons
     entity->owner = owner;
     entity->is_odd |= specifiers.has_body;
     for (guint i = first; i < at; i++)
-      entity->is_odd |= lexemes[i].kind == LEXEME_SIZEOF || lexemes[i].kind == LEXEME_TYPEOF;
+      entity->is_odd |= may_be_local(outline, &lexemes[i]);
     for (guint i = declarator.name; i < scope_end; i++)
       if (lexemes[i].kind == LEXEME_NAME && lexemes[i].word == entity->name)
         lexemes[i].entity = entity;
@@ -287,7 +296,8 @@ static guint find_end(const Outline *outline, guint first) {
                  is_old_style || lexemes[declarator.end].mark == '{' ? "{" : ";");
 }
 
-static void read_declaration(Outline *outline, guint first, guint end) {
+/* False if it may declare a name that we do not find. */
+static bool read_declaration(Outline *outline, guint first, guint end) {
   const Lexeme *lexemes = outline->lexemes;
   Specifiers specifiers = read_specifiers(outline, first, false);
   Declaration *types = NULL;
@@ -298,19 +308,20 @@ static void read_declaration(Outline *outline, guint first, guint end) {
   for (guint at = specifiers.end; at < end; at++) {
     Declarator declarator = read_declarator(lexemes, at, specifiers.rank);
     at = lexemes[end].mark == '{' ? end : skip_to(lexemes, declarator.end, ",;");
-    if (!declarator.name)
-      return;
+    if (!declarator.name || (declarator.has_strays && lexemes[end].mark != '{'))
+      return lexemes[first].kind == LEXEME_ASM ||
+             lexeme_is(&lexemes[declarator.start], "_Static_assert");
     if (specifiers.is_typedef) {
       Entity *entity = declare(outline, outline->names, declarator.name, ENTITY_TYPE, types);
       entity->is_typedef = true;
       entity->rank = declarator.rank;
     } else if (lexemes[end].mark == '{') {
       define_function(outline, &specifiers, &declarator, end);
-      return;
     } else {
       declare_object(outline, outline->names, &specifiers, &declarator, at)->base = types;
     }
   }
+  return true;
 }
 
 Outline *outline_new(const Preprocessed *preprocessed) {
@@ -333,7 +344,11 @@ Outline *outline_new(const Preprocessed *preprocessed) {
     guint end = find_end(outline, first);
     last = lexeme_skip(lexemes, end);
     mark_name_spaces(outline, first, last);
-    read_declaration(outline, first, end);
+    if (!read_declaration(outline, first, end) &&
+        !outline_passage(outline, last - 1)->is_standard) {
+      outline_free(outline);
+      return NULL;
+    }
     resolve_names(outline, first, last);
   }
   /* A tag may be used before it is defined. */

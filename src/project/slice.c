@@ -12,6 +12,12 @@ enum { MAX_CODE_LEXEMES = 12000, MAX_STATICS = 24, HASH_DIGITS = 24 };
   "f(no-)?(pic|PIC|pie|PIE|plt|common|visibility|semantic-interposition|(function|data)-sections|" \
   "diagnostics|color|message|[a-z]+-prefix-map|random-seed|openmp|omit-frame|stack-|lto$))"
 
+/* These also show the flags that a wrapper adds, and what -march=native has come to. */
+static const char *const TELLING_MACROS[] = {
+    "__VERSION__",           "__OPTIMIZE__",         "__STRICT_ANSI__",   "__FMA__",
+    "__FAST_MATH__",         "__FINITE_MATH_ONLY__", "__NO_MATH_ERRNO__", "__GCC_IEC_559",
+    "__GCC_IEC_559_COMPLEX", "__FLT_EVAL_METHOD__",  "__CHAR_UNSIGNED__", NULL};
+
 typedef struct {
   GPtrArray *uses;
   const char *digest;
@@ -34,8 +40,10 @@ Slicer *slicer_new(const Outline *outline, const CompilerLine *line) {
                      g_string_new(SYMBOL_VERSION),
                      {arena_table(arena), arena_table(arena)},
                      arena_table(arena)};
-  const char *version = g_hash_table_lookup(outline->preprocessed->macros, "__VERSION__");
-  g_string_append(slicer->flags, version ? version : "");
+  for (const char *const *name = TELLING_MACROS; *name; name++) {
+    const char *value = g_hash_table_lookup(outline->preprocessed->macros, *name);
+    g_string_append_printf(slicer->flags, "\n%s", value ? value : "");
+  }
   g_autoptr(GRegex) idle = g_regex_new(IDLE_FLAGS, G_REGEX_RAW, 0, NULL);
   for (guint i = 0; i < line->arguments->len; i++) {
     const CompilerArgument *flag = compiler_line_at(line, i);
@@ -205,12 +213,12 @@ static bool has_namesake(const Outline *outline, const Entity *variable) {
   return false;
 }
 
-/* What the compiler calls it, as Alias.target; NULL if that is not certain. */
+/* What the compiler calls it, as Alias.target; empty if that is not certain. */
 static char *assembler_name(const Outline *outline, const Entity *variable) {
   if (!variable->owner)
     return g_strdup(variable->name);
   if (has_namesake(outline, variable))
-    return NULL;
+    return g_strdup("");
   return outline->preprocessed->traits.is_clang
              ? g_strconcat(variable->owner, ".", variable->name, NULL)
              : g_strconcat(variable->name, ".", NULL);
@@ -227,11 +235,9 @@ Aliases *slicer_exports(Slicer *slicer) {
     if (!slice)
       continue;
     aliases_add(aliases, g_strdup(slice->symbol), g_strdup(function->name));
-    for_each (Entity, variable, slice->statics) {
-      char *target = assembler_name(outline, variable);
-      if (target)
-        aliases_add(aliases, slice_static_symbol(slice, variable_index), target);
-    }
+    for_each (Entity, variable, slice->statics)
+      aliases_add(aliases, slice_static_symbol(slice, variable_index),
+                  assembler_name(outline, variable));
   }
   return aliases;
 }

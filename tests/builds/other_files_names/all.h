@@ -5,4 +5,6 @@ shape *shape_new(int sides);
 int shape_sides(const shape *it);
 void first_seed(int value), second_seed(int value);
 int first(int i), second(int i), first_scaled(pair given), first_offset(void), second_name(int i);
+void third_seed(int value);
+int third(int i), third_aliased(int i), third_local(int i);
 const int *second_entry(int i);
