@@ -1,4 +1,4 @@
-"""Under `cc`, a loop sees the functions of other files, and notices when they are no longer those."""
+"""Under `cc`, a loop sees the functions of other files, and notices when they change."""
 
 import json
 import os
@@ -151,7 +151,7 @@ class Changes(Demo):
             self.link("-Iinclude", "other.c", *OBJECTS, "-lm", "-Wl,-z,muldefs")
             self.assertNotEqual(self.assert_runs(1), first)
         with self.subTest("in a shared library that alone has the math library"):
-            self.loopwright("cc", "gcc", *FLAGS, "-fPIC", "-shared", "src/vector.c", "-lm", "-ov.so")
+            self.loopwright("cc", "gcc", *FLAGS, "-fPIC", "-shared", SOURCES[0], "-lm", "-ov.so")
             self.link("main.o", "memory.o", "random.o", "./v.so")
             self.assertEqual(self.assert_runs(1), first)
         for flags in [["-DBIAS=0.5"], ["-ffast-math"], ["-flto"]]:

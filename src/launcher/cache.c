@@ -5,6 +5,7 @@
 #include "support/arena.h"
 
 #include <glib/gstdio.h>
+#include <utime.h>
 
 enum { DEFAULT_LIMIT_MIB = 1024, SHARES = 64, CHECKSUM_LENGTH = 32 };
 

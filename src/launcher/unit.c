@@ -77,7 +77,7 @@ Unit *unit_new(const Launch *launch, const char *source) {
   *unit = (Unit){.source = source,
                  .output = output_for(launch, source),
                  .siblings = words_new(),
-                 .outcome = {g_string_new(NULL), g_string_new(NULL)}};
+                 .outcome = {.messages = g_string_new(NULL), .notes = g_string_new(NULL)}};
   unit->started = g_get_real_time();
   unit->output_changed = time_of_change(unit->output);
   g_autoptr(GError) reason = NULL;
