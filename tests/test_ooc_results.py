@@ -61,6 +61,18 @@ class OtherNests(OutOfCoreTest):
         a = random_array(150, 41, dtype=np.float32)
         self.check(Call("gram", "48K", ["g"], n=150, m=41, a=a, g=np.zeros((150, 150), a.dtype)))
 
+    def test_product_whose_rows_are_read_straight_into_their_buffer(self):
+        a, b = random_array(501, 333), random_array(333, 530)
+        call = Call("product", "3M", ["c"], n=501, m=530, p=333, alpha=0.5, a=a, b=b,
+                    c=np.zeros((501, 530)))
+        program = self.build(call)
+        self.assertIn(".mirrors_file = true", (self.folder / "program.c").read_text())
+        np.save(self.folder / "swapped.npy", a.astype(">f8"))
+        np.save(self.folder / "turned.npy", np.asfortranarray(a))
+        for name in "a", "swapped", "turned":
+            self.run_program(program, f"a={name}.npy", "--out", name)
+            self.assert_results(call, out=name)
+
     def test_four_statements_and_a_source_term(self):
         a = random_array(90, 110)
         self.check(Call("waves", "96K", steps=9, n=90, m=110, ex=a, ey=a * a, hz=1 - a,

@@ -19,6 +19,7 @@ void file_open(File *file, FileMode mode, bool is_shared) {
                           mode == FILE_CREATE ? flags | MPI_MODE_CREATE : flags, MPI_INFO_NULL,
                           &file->handle),
             "open", file);
+  file->cached = open(file->path.text, O_RDONLY);
   file->is_open = true;
 }
 
@@ -47,8 +48,10 @@ void file_write(const File *file, const char *bytes, long offset, long size, Tra
 void file_sync(const File *file) { check_mpi(MPI_File_sync(file->handle), "sync", file); }
 
 void file_close(File *file) {
-  if (file->is_open)
+  if (file->is_open) {
     check_mpi(MPI_File_close(&file->handle), "close", file);
+    close(file->cached);
+  }
   file->is_open = false;
 }
 #else
@@ -108,6 +111,10 @@ void file_close(File *file) {
   file->is_open = false;
 }
 #endif
+
+void file_start_sync(const File *file, long offset, long end) {
+  sync_file_range(file->cached, offset, end - offset, SYNC_FILE_RANGE_WRITE);
+}
 
 void path_sync(const char *path) {
   int descriptor = open(path, O_RDONLY);

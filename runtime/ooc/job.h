@@ -44,7 +44,8 @@ typedef struct {
   int array;
   bool is_written;
   bool is_overwritten; /* its old values do not matter */
-  int buffers;         /* with 2, its I/O overlaps the computation */
+  bool mirrors_file; /* it is read-only, and whole rows without padding: reads can go straight in */
+  int buffers;       /* with 2, its I/O overlaps the computation */
   Extent extents[MAX_RANK];
 } Window;
 

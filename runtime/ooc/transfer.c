@@ -23,6 +23,8 @@ typedef struct {
   long stride; /* of that dimension, in memory */
   pthread_mutex_t lock;
   Cursor cursor;
+  long longest_call; /* bytes: a thread's share of the staging memory */
+  long end;          /* in the file, of the last call taken */
   int threads_started;
 } Transfer;
 
@@ -83,7 +85,7 @@ static Run cursor_take(const Transfer *transfer, Cursor *cursor, long limit) {
 
 /* Advances over the runs of one call, and returns where they end. A read may span small gaps. */
 static long cursor_take_call(const Transfer *transfer, Cursor *cursor) {
-  long end = cursor->rest.offset, limit = block_floor(end) + CHUNK;
+  long end = cursor->rest.offset, limit = block_floor(end) + transfer->longest_call;
   while (cursor->rest.offset - end <= (transfer->writes ? 0 : BLOCK)) {
     Run run = cursor_take(transfer, cursor, limit);
     if (!run.count)
@@ -96,6 +98,10 @@ static long cursor_take_call(const Transfer *transfer, Cursor *cursor) {
 static void transfer_call(const Transfer *transfer, Cursor cursor, long end, char *staging,
                           Traffic *counts) {
   long start = cursor.rest.offset, bytes = transfer->layout.element_bytes;
+  if (transfer->file->is_mirrored) {
+    file_read(transfer->file, cursor.rest.memory, start, end - start, counts);
+    return;
+  }
   staging += start % BLOCK;
   if (!transfer->writes)
     file_read(transfer->file, staging, start, end - start, counts);
@@ -113,16 +119,16 @@ static void transfer_call(const Transfer *transfer, Cursor cursor, long end, cha
 }
 
 static void *transfer_work(void *data) {
-  static _Alignas(BLOCK) char staging[IO_THREADS][CHUNK];
+  static _Alignas(BLOCK) char staging[IO_THREADS * CHUNK];
   Transfer *transfer = data;
   Traffic counts = {0};
   pthread_mutex_lock(&transfer->lock);
   int thread = transfer->threads_started++;
   while (transfer->cursor.rest.count) {
     Cursor cursor = transfer->cursor;
-    long end = cursor_take_call(transfer, &transfer->cursor);
+    long end = transfer->end = cursor_take_call(transfer, &transfer->cursor);
     pthread_mutex_unlock(&transfer->lock);
-    transfer_call(transfer, cursor, end, staging[thread], &counts);
+    transfer_call(transfer, cursor, end, staging + thread * transfer->longest_call, &counts);
     pthread_mutex_lock(&transfer->lock);
   }
   traffic.read_calls += counts.read_calls;
@@ -156,6 +162,16 @@ static bool transfer_join_rows(Transfer *transfer) {
   return true;
 }
 
+/* Short reads each wait for the disk, so more of them run at once. */
+static long transfer_choose_threads(Transfer *transfer) {
+  Cursor trial = transfer->cursor;
+  transfer->longest_call = CHUNK;
+  long first_call = cursor_take_call(transfer, &trial) - transfer->cursor.rest.offset;
+  long threads = !transfer->writes && first_call < SHORT_WRITE ? SHORT_CALL_THREADS : IO_THREADS;
+  transfer->longest_call = (long)IO_THREADS * CHUNK / threads;
+  return threads;
+}
+
 void transfer_box(const File *file, const Window *window, const View *view, const Box *box,
                   bool writes) {
   Transfer transfer = {.file = file,
@@ -177,14 +193,20 @@ void transfer_box(const File *file, const Window *window, const View *view, cons
   transfer.cursor.rest = row_run(&transfer, transfer.cursor.point);
   cursor_skip_empty_rows(&transfer, &transfer.cursor);
 
-  pthread_t helpers[IO_THREADS];
-  long wanted = least(IO_THREADS - 1, box_volume(box) * view->element_bytes / SHORT_WRITE);
+  long start = transfer.cursor.rest.offset;
+  pthread_t helpers[SHORT_CALL_THREADS];
+  long wanted = least(transfer_choose_threads(&transfer) - 1,
+                      box_volume(box) * view->element_bytes / SHORT_WRITE);
   int started = 0;
   while (started < wanted && pthread_create(&helpers[started], NULL, transfer_work, &transfer) == 0)
     started++;
   transfer_work(&transfer);
   while (started > 0)
     pthread_join(helpers[--started], NULL);
+  bool ends_rows =
+      transfer.subscripts.high[transfer.along] == transfer.layout.shape[transfer.along];
+  if (writes && ends_rows && transfer.end - start >= CHUNK)
+    file_start_sync(file, start, transfer.end);
 }
 
 void transfer_bytes(File *file, char *bytes, long size, bool writes) {

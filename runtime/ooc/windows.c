@@ -21,6 +21,7 @@ void buffers_open(Buffers *buffers, const Job *job, const Stage *stage, const Wi
                        .buffer_bytes = array->layout.element_bytes};
   for (int d = 0; d < array->layout.rank; d++)
     buffers->buffer_bytes *= window->extents[d].pitch;
+  buffers->buffer_bytes += window->mirrors_file ? 2 * BLOCK : 0;
   buffers->current = buffer_new(buffers->buffer_bytes);
   buffers->spare = window->buffers == 2 ? buffer_new(buffers->buffer_bytes) : buffers->current;
   buffers->target = (File){.path = version_path(job, window->array, version + 1),
@@ -39,6 +40,8 @@ void buffers_open(Buffers *buffers, const Job *job, const Stage *stage, const Wi
     source->data_offset = input.data_offset;
     source->is_swapped = input.is_swapped;
   }
+  source->is_mirrored = window->mirrors_file && !source->layout.is_fortran && !source->is_swapped &&
+                        source->data_offset % source->layout.element_bytes == 0;
   file_open(source, FILE_READ, true);
 }
 
@@ -52,7 +55,10 @@ void buffers_close(Buffers *buffers) {
 
 View buffers_view(const Buffers *buffers, char *buffer, const Tile *tile) {
   Box box = window_box(buffers->window, buffers->layout->rank, tile);
-  return view_of(buffer, buffers->layout->element_bytes, &box, buffers->window);
+  View view = view_of(buffer, buffers->layout->element_bytes, &box, buffers->window);
+  if (buffers->source.is_mirrored)
+    view.bytes += (buffers->source.data_offset + box.low[0] * view.strides[0]) & (BLOCK - 1);
+  return view;
 }
 
 void buffers_load(Buffers *buffers, const Tile *tile, bool follows) {

@@ -317,7 +317,7 @@ static double buffer_bytes(const Stream *stream) {
   double bytes = (double)stream->layout->element_bytes;
   for (int d = 0; d < stream->layout->rank; d++)
     bytes *= (double)stream->window->extents[d].pitch;
-  return bytes;
+  return bytes + (stream->window->mirrors_file ? 2 * BLOCK : 0);
 }
 
 static double count_instances(const Group *group) {

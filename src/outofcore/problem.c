@@ -1,6 +1,7 @@
 /* Puts the arguments into the Scop, and finds the cells on disk that each statement touches. */
 #include "outofcore/problem.h"
 #include "measure/program.h"
+#include "tactics/pipeline.h"
 
 bool problem_refuse(const Problem *problem, const Node *node, GError **error, const char *format,
                     ...) {
@@ -241,6 +242,9 @@ Problem *problem_new(const Request *request, GError **error) {
   for_each (DiskArray, array, problem->arrays)
     if (!check_array(problem, array, error))
       return NULL;
+  problem->optimized =
+      arena_keep(arena, plan_automatic(problem->scop, (Tactics){.enabled = TACTICS_ALL}),
+                 (GDestroyNotify)plan_free);
   return g_steal_pointer(&problem);
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../../runtime/ooc/job.h"
-#include "model/scop.h"
+#include "transform/plan.h"
 
 typedef struct {
   const char *path;
@@ -84,9 +84,10 @@ typedef struct {
   GHashTable *literals; /* Node -> C for a floating-point macro's value */
   GHashTable *extents;  /* DiskArray -> long[MAX_STEPS] as declared; 0 where unknown */
   GPtrArray *statements, *dependences; /* FixedStatement, FixedDependence */
-  Scop *as_stored; /* the Scop at these values, with the dependences of this storage */
-  bool can_expand; /* so that Request.expands would make a difference */
-  GString *notes;  /* lines for the user */
+  Scop *as_stored;       /* the Scop at these values, with the dependences of this storage */
+  const Plan *optimized; /* what `opt` would do in memory */
+  bool can_expand;       /* so that Request.expands would make a difference */
+  GString *notes;        /* lines for the user */
 } Problem;
 
 Problem *problem_new(const Request *request, GError **error);

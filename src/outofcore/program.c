@@ -114,8 +114,9 @@ static void append_window(GString *text, const Window *window, int rank) {
   g_string_append_printf(
       text,
       "         {.array = %d, .is_written = %s, .is_overwritten = %s, .buffers = "
-      "%d, .extents = {\n",
-      window->array, truth(window->is_written), truth(window->is_overwritten), window->buffers);
+      "%d, %s.extents = {\n",
+      window->array, truth(window->is_written), truth(window->is_overwritten), window->buffers,
+      window->mirrors_file ? ".mirrors_file = true, " : "");
   for (const Extent *extent = window->extents; extent < window->extents + rank; extent++) {
     g_string_append_printf(text,
                            "             {.axis = %d, .start = %ld, .step = %ld, .length = %ld, "

@@ -11,7 +11,29 @@ typedef struct {
   TiledGroup *trial;
   Tiling best, smallest;
   double best_seconds, least_memory;
+  long units[MAX_DEPTH]; /* by coordinate: what a size is best a multiple of; or 0 */
 } Search;
+
+static long heights_on(const Search *search, const Tiling *tiling, int axis) {
+  search->trial->tiling = *tiling;
+  return tiled_heights(search->trial, axis);
+}
+
+static long whole_units(const Search *search, const Tiling *tiling, int axis, long size,
+                        bool rounds_up) {
+  int coordinate = tiling->coordinates[axis];
+  long unit = coordinate < 0 ? 0 : search->units[coordinate];
+  if (!unit || size < unit || size >= heights_on(search, tiling, axis))
+    return size;
+  return (size + (rounds_up ? unit - 1 : 0)) / unit * unit;
+}
+
+static bool has_whole_units(const Search *search, const Tiling *tiling) {
+  for (int axis = 1; axis < tiling->axis_count; axis++)
+    if (whole_units(search, tiling, axis, tiling->sizes[axis], false) != tiling->sizes[axis])
+      return false;
+  return true;
+}
 
 /* Infinite if it does not fit. */
 static double try_tiling(Search *search, const Tiling *tiling) {
@@ -29,16 +51,12 @@ static double try_tiling(Search *search, const Tiling *tiling) {
   if (trial->estimate.memory_bytes > (double)search->platform->memory)
     return INFINITY;
   double seconds = estimate_seconds(&trial->estimate);
-  if (cuts_on_each_axis && seconds < search->best_seconds * (1 - 1e-6)) {
+  if (cuts_on_each_axis && has_whole_units(search, tiling) &&
+      seconds < search->best_seconds * (1 - 1e-6)) {
     search->best_seconds = seconds;
     search->best = *tiling;
   }
   return seconds;
-}
-
-static long heights_on(const Search *search, const Tiling *tiling, int axis) {
-  search->trial->tiling = *tiling;
-  return tiled_heights(search->trial, axis);
 }
 
 static long least_size(const Search *search, const Tiling *tiling, int axis) {
@@ -52,8 +70,9 @@ static long count_on(const Search *search, const Tiling *tiling, int axis) {
 
 /* Equal tiles, so that the last is no sliver. */
 static void divide_into(const Search *search, Tiling *tiling, int axis, long count) {
-  tiling->sizes[axis] = MAX(least_size(search, tiling, axis),
-                            (heights_on(search, tiling, axis) - 1) / MAX(1, count) + 1);
+  long size = (heights_on(search, tiling, axis) - 1) / MAX(1, count) + 1;
+  tiling->sizes[axis] =
+      MAX(least_size(search, tiling, axis), whole_units(search, tiling, axis, size, true));
 }
 
 /* Makes the tiles as long on one axis as fits, but no longer than `most`. */
@@ -66,7 +85,8 @@ static double fit(Search *search, Tiling *tiling, int axis, long most) {
     else
       high = tiling->sizes[axis] - 1;
   }
-  tiling->sizes[axis] = low;
+  tiling->sizes[axis] =
+      MAX(least_size(search, tiling, axis), whole_units(search, tiling, axis, low, false));
   long count = count_on(search, tiling, axis), ranks = axis == 1 ? search->platform->ranks : 1;
   divide_into(search, tiling, axis, (count + ranks - 1) / ranks * ranks);
   return try_tiling(search, tiling);
@@ -120,7 +140,9 @@ static bool shrink_to_fit(Search *search, Tiling *tiling) {
         longest = axis;
     if (!longest)
       return false;
-    tiling->sizes[longest] = MAX(least_size(search, tiling, longest), tiling->sizes[longest] / 2);
+    tiling->sizes[longest] =
+        MAX(least_size(search, tiling, longest),
+            whole_units(search, tiling, longest, tiling->sizes[longest] / 2, false));
   }
   return true;
 }
@@ -214,10 +236,27 @@ static Tiling paper_tiling(Search *search, Tiling whole) {
   return tiling;
 }
 
+/* The optimizer cuts a matrix product into cache tiles, which threads share. A data tile holds
+   whole ones, and pairs of columns, or a thread would wait at the end of each. */
+static void find_units(Search *search) {
+  const Statement *leader = search->trial->group->leader->statement;
+  for_each (Piece, piece, search->trial->group->problem->optimized->pieces)
+    for (int level = 0; piece->statement == leader && level + 1 < piece->depth; level++)
+      for (int side = 0; piece->loops[level]->is_kernel && side < 2; side++)
+        for (int outer = 0; outer < level; outer++) {
+          const PlanLoop *loop = piece->loops[outer];
+          if (loop->tile && loop->origin && loop->origin == piece->loops[level + side]->origin) {
+            search->units[loop->origin->depth] = (long)loop->tile * (side + 1);
+            search->trial->has_kernel = true;
+          }
+        }
+}
+
 TiledGroup *group_tile(const Group *group, const Platform *platform) {
   TiledGroup *tiled = arena_make(group->problem->arena, TiledGroup);
   tiled->group = group;
   Search search = {platform, tiled, .best_seconds = INFINITY, .least_memory = INFINITY};
+  find_units(&search);
   Tiling whole = {2, {group_first_spatial(group) - 1, -1}, {1, 1}, false};
   search_traversal(&search, whole);
   tiled->first_guess = paper_tiling(&search, whole);

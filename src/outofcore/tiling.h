@@ -36,6 +36,7 @@ typedef struct {
 
 typedef struct {
   const Group *group;
+  bool has_kernel; /* the optimizer runs it as a matrix product, which packs its operands */
   Tiling tiling;
   Stage stage;       /* its windows are in the order of the group's footprints */
   GPtrArray *pieces; /* of the job's order, one for each of the group's statements */

@@ -46,6 +46,17 @@ static long padded(long length, long element_bytes) {
   return length * element_bytes < LONG_ROW ? length : (lines | 1) * CACHE_LINE / element_bytes;
 }
 
+/* Rows that are packed before they are used need no padding. */
+static bool may_mirror_file(const TiledGroup *tiled, const Footprint *footprint,
+                            const Window *window) {
+  const Layout *layout = &footprint->array->layout;
+  const Extent *rows = window->extents, *columns = rows + 1;
+  return tiled->has_kernel && !footprint->is_written && layout->rank == 2 && !layout->is_fortran &&
+         rows->length == rows->step && !rows->skew[1] && !columns->step &&
+         columns->length == layout->shape[1] &&
+         rows->length * columns->length * layout->element_bytes >= SHORT_WRITE;
+}
+
 static void window_lay_out(const TiledGroup *tiled, const Footprint *footprint, Window *window) {
   const Layout *layout = &footprint->array->layout;
   window->array = footprint->array->index;
@@ -60,6 +71,9 @@ static void window_lay_out(const TiledGroup *tiled, const Footprint *footprint, 
     moves |= extent->axis > 0;
     moves_innermost |= extent->axis == tiled->tiling.axis_count - 1;
   }
+  window->mirrors_file = may_mirror_file(tiled, footprint, window);
+  if (window->mirrors_file)
+    window->extents[1].pitch = window->extents[1].length;
   window->buffers = moves_innermost || (moves && !tiled->tiling.saves_buffers) ? 2 : 1;
 }
 
