@@ -37,10 +37,42 @@ static bool spreads_writes(const Group *group, const Axis *axis, int depth) {
   return false;
 }
 
+/* The first axis in space, skewed the other way; NULL if dependences within a step forbid that. */
+static Axis *mirrored_axis(Scheduler *scheduler, const Group *group, const Axes *given) {
+  Axes *axes = arena_keep(scheduler->arena, g_memdup2(given, sizeof *given), g_free);
+  Axis *mirrored = &axes->axes[1];
+  mirrored->values = values_sum(scheduler, group, mirrored->values, mirrored->values, -2);
+  mirrored->is_forward = false;
+  return axis_skew(scheduler, group, axes, 1) ? mirrored : NULL;
+}
+
+/* The bytes that the group's arrays have for each point of the grid. */
+static long bytes_per_point(const Group *group, int rank) {
+  g_autoptr(GHashTable) arrays = g_hash_table_new(NULL, NULL);
+  long bytes = 0;
+  for_each (Part, part, group->parts)
+    for_each (Access, access, part->piece.statement->accesses) {
+      int dimensions = (int)access->array->dimensions->len;
+      if (dimensions >= rank && g_hash_table_add(arrays, access->array))
+        bytes += MAX(access->place->type->bytes, 1) * (dimensions > rank ? 2 : 1);
+    }
+  return MAX(bytes, 1);
+}
+
+/* A tile of a line fits the first cache, and any other the second. Rows stay long, for vectors. */
+static int row_size(const Scheduler *scheduler, const Group *group, const int *sizes, int count) {
+  enum { SHORTEST = 512, LONGEST = 8192 };
+  long cells = (count == 2 ? scheduler->target->l1_bytes : scheduler->target->l2_bytes) /
+               bytes_per_point(group, count - 1);
+  for (int i = 1; i < count - 1; i++)
+    cells /= sizes[i];
+  return 1 << (g_bit_storage(CLAMP(cells, SHORTEST, LONGEST)) - 1);
+}
+
 bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Choice *choice) {
-  /* By the number of axes, for a second cache of 1 MB. The last loop stays long, for vectors. */
-  static const int SIZES[][4] = {[2] = {64, 4096}, [3] = {16, 16, 2048}, [4] = {8, 16, 16, 512}};
-  static const int SWEEP_SIZES[] = {64, 512};
+  /* By the number of axes: the sides of a tile, but for its rows. */
+  static const int SIDES[][4] = {[2] = {64}, [3] = {16, 32}, [4] = {8, 16, 16}};
+  static const int SWEEP_SIDES[4] = {64, 512};
   Axes copy = *given, *axes = &copy;
   const Part *lead = part_at(group, axes->lead);
   int count = MIN(axes->count, 4);
@@ -54,14 +86,16 @@ bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Ch
       !make_band(scheduler, group, axes, count))
     return false;
   int sizes[4];
-  for (int i = 0; i < count; i++)
-    sizes[i] = is_time ? SIZES[count][i] : SWEEP_SIZES[i];
+  memcpy(sizes, is_time ? SIDES[count] : SWEEP_SIDES, sizeof sizes);
+  if (is_time)
+    sizes[count - 1] = row_size(scheduler, group, sizes, count);
   if (part_extent(lead, axes->axes[1].iterator) < 2L * sizes[1])
     return false;
-  if (is_time && scheduler->target->l2_bytes < 1 << 20)
-    sizes[count - 1] /= 2;
-  choose_wavefront(scheduler, group, choice, (const Axis *[]){&axes->axes[0], &axes->axes[1]},
-                   sizes);
+  /* All the diamonds of a row can start at once, however few the steps are. */
+  const Axis *mirrored = is_time ? mirrored_axis(scheduler, group, given) : NULL;
+  sizes[0] = mirrored ? sizes[1] : sizes[0];
+  choose_wavefront(scheduler, group, choice,
+                   (const Axis *[]){mirrored ? mirrored : &axes->axes[0], &axes->axes[1]}, sizes);
   for (int i = 2; i < count; i++)
     choose_tiles(scheduler, group, choice, &axes->axes[i], sizes[i]);
   return true;
