@@ -167,12 +167,13 @@ const char *value_text(Generator *generator, const Item *item, Value value, cons
 const char *unsigned_spelling(const Type *type);
 
 /* storage.c */
+const Buffer *item_buffer(Generator *generator, const Item *item, const Access *access); /* or NULL */
 void allocate_buffers(Generator *generator);
 void declare_buffers(Generator *generator, const GPtrArray *items, Scope scope);
 bool has_buffer_at(Generator *generator, const GPtrArray *items, int level);
 const char *buffer_text(Generator *generator, const Item *item, const Access *access);
 bool buffer_is_contiguous(Generator *generator, const Item *item, const Access *access, int level);
-bool is_plain_variable(Generator *generator, const Array *array);
+bool is_plain_variable(Generator *generator, const Item *item, const Access *access);
 
 /* scratch.c */
 const Slot *slot_new(Generator *generator, const char *bytes, bool is_per_thread);

@@ -41,7 +41,7 @@ static GPtrArray *find_uses(Generator *generator, const GPtrArray *items, Scope 
   for_each (Item, item, items) {
     bool always_runs = proven(isl_set_is_subset(scope.known, item->points));
     for_each (Access, access, item->piece->statement->accesses) {
-      if (item_alias(item, access->node) || is_plain_variable(generator, access->array))
+      if (item_alias(item, access->node) || is_plain_variable(generator, item, access))
         continue;
       Use *use = arena_make(generator->arena, Use);
       *use = (Use){.item = item,
@@ -161,7 +161,7 @@ static Register *try_carried(Generator *generator, const Use *lead, const GPtrAr
 }
 
 static bool outlives_iteration(Generator *generator, const Use *use, int level) {
-  const Buffer *buffer = plan_buffer(generator->plan, use->access->array);
+  const Buffer *buffer = item_buffer(generator, use->item, use->access);
   return !buffer || buffer->level <= level;
 }
 

@@ -85,7 +85,7 @@ const char *value_text(Generator *generator, const Item *item, Value value, cons
 }
 
 const char *access_text(Generator *generator, const Item *item, const Access *access) {
-  if (plan_buffer(generator->plan, access->array))
+  if (item_buffer(generator, item, access))
     return buffer_text(generator, item, access);
   return place_text(generator, item,
                     statement_binding(item->piece->statement, access->node)->value.place);

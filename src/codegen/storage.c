@@ -8,6 +8,10 @@ typedef struct {
   GPtrArray *names;  /* where it is now declared: one for each copy */
 } Allocation;
 
+const Buffer *item_buffer(Generator *generator, const Item *item, const Access *access) {
+  return plan_buffer(generator->plan, access->array, item->index);
+}
+
 static Allocation *allocation_of(Generator *generator, const Buffer *buffer) {
   return g_hash_table_lookup(generator->buffers, buffer);
 }
@@ -37,7 +41,7 @@ void allocate_buffers(Generator *generator) {
 static int copy_number(const Buffer *buffer, const Item *item) {
   int number = 0;
   for (int level = 0; level < buffer->level; level++)
-    number = number * MAX(buffer->first->loops[level]->jam, 1) + item->copies[level];
+    number = number * MAX(item->piece->loops[level]->jam, 1) + item->copies[level];
   return number;
 }
 
@@ -60,7 +64,7 @@ static const char *declare_copy(Generator *generator, const Buffer *buffer, int 
 /* One that belongs inside unrolled loops is declared just outside them. */
 static const Buffer *buffer_due(Generator *generator, const Item *item, const Access *access,
                                 int level) {
-  const Buffer *buffer = plan_buffer(generator->plan, access->array);
+  const Buffer *buffer = item_buffer(generator, item, access);
   return buffer && MIN(buffer->level, item->depth) == level ? buffer : NULL;
 }
 
@@ -103,7 +107,7 @@ static isl_pw_aff *offset_along(Generator *generator, const Buffer *buffer, int 
 
 /* Whether the access moves to the next cell in storage when this counter grows by one. */
 bool buffer_is_contiguous(Generator *generator, const Item *item, const Access *access, int level) {
-  const Buffer *buffer = plan_buffer(generator->plan, access->array);
+  const Buffer *buffer = item_buffer(generator, item, access);
   for (int s = 0; s < buffer->side_count; s++) {
     g_autoptr(isl_pw_aff) offset = offset_along(generator, buffer, s, item, access);
     g_autoptr(isl_aff) piece = affine_single_piece(offset);
@@ -115,7 +119,7 @@ bool buffer_is_contiguous(Generator *generator, const Item *item, const Access *
 }
 
 const char *buffer_text(Generator *generator, const Item *item, const Access *access) {
-  const Buffer *buffer = plan_buffer(generator->plan, access->array);
+  const Buffer *buffer = item_buffer(generator, item, access);
   const char *name = allocation_of(generator, buffer)->names->pdata[copy_number(buffer, item)];
   const char *index = NULL;
   for (int s = 0; s < buffer->side_count; s++) {
@@ -130,8 +134,9 @@ const char *buffer_text(Generator *generator, const Item *item, const Access *ac
 }
 
 /* Whether the C compiler can see for itself that nothing else names it. */
-bool is_plain_variable(Generator *generator, const Array *array) {
-  const Buffer *buffer = plan_buffer(generator->plan, array);
+bool is_plain_variable(Generator *generator, const Item *item, const Access *access) {
+  const Buffer *buffer = item_buffer(generator, item, access);
+  const Array *array = access->array;
   const Variable *variable = array->shape->root->variable;
   if (buffer)
     return buffer->home == HOME_STACK;

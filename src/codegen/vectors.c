@@ -41,7 +41,7 @@ static bool has_private_memory(Generator *generator, const Ir *run) {
     if (statement->has_own_objects || statement->errors)
       return true;
     for_each (Access, access, statement->accesses) {
-      const Buffer *buffer = plan_buffer(generator->plan, access->array);
+      const Buffer *buffer = item_buffer(generator, item, access);
       if (buffer && buffer->side_count && buffer->level >= run->scope.level)
         return true;
     }

@@ -1,5 +1,6 @@
 /* Lays out the temporaries. Each is declared inside the deepest loop whose iterations share none of
-   its cells, and holds just the box of cells that one such iteration uses. */
+   its cells, and holds just the box of cells that one such iteration uses. Pieces that share no cell,
+   as after a loop is split, get buffers of their own. */
 #include "transform/storage.h"
 #include "transform/parts.h"
 #include "transform/verify.h"
@@ -20,21 +21,52 @@ int plan_storage_depth(const Plan *plan, const Array *array) {
   return array->is_temporary ? MAX_LEVELS : -1;
 }
 
-Nest array_users(const Plan *plan, const Array *array) {
+static bool uses(const Piece *piece, const Array *array) {
+  for_each (Access, access, piece->statement->accesses)
+    if (access->array == array)
+      return true;
+  return false;
+}
+
+static Nest users_between(const Plan *plan, const Array *array, guint first, guint end) {
   Nest users = {0};
-  for_each (Piece, piece, plan->pieces)
-    for_each (Access, access, piece->statement->accesses)
-      if (access->array == array) {
-        users.first = users.end ? users.first : piece_index;
-        users.end = piece_index + 1;
-        users.level = pieces_common_depth(plan_piece(plan, users.first), piece);
-      }
+  for (guint p = first; p < end; p++)
+    if (uses(plan_piece(plan, p), array)) {
+      users.first = users.end ? users.first : p;
+      users.end = p + 1;
+      users.level = pieces_common_depth(plan_piece(plan, users.first), plan_piece(plan, p));
+    }
   return users;
 }
 
-isl_map *cells_by_iteration(const Plan *plan, const Array *array, int level) {
+Nest array_users(const Plan *plan, const Array *array) {
+  return users_between(plan, array, 0, plan->pieces->len);
+}
+
+static isl_set *cells_of(const Plan *plan, const Array *array, guint first, guint end) {
+  isl_set *all = NULL;
+  for (guint p = first; p < end; p++)
+    for_each (Access, access, plan_piece(plan, p)->statement->accesses)
+      if (access->array == array) {
+        isl_set *cells =
+            isl_set_apply(isl_set_copy(plan_piece(plan, p)->domain), isl_map_copy(access->relation));
+        all = all ? isl_set_union(all, cells) : cells;
+      }
+  return all;
+}
+
+bool passes_cells_on(const Plan *plan, const Array *array, Nest users) {
+  if (!users_between(plan, array, users.end, plan->pieces->len).end)
+    return false;
+  g_autoptr(isl_set) ours = cells_of(plan, array, users.first, users.end);
+  g_autoptr(isl_set) theirs = cells_of(plan, array, users.end, plan->pieces->len);
+  return !proven(isl_set_is_disjoint(ours, theirs));
+}
+
+isl_map *cells_by_iteration(const Plan *plan, const Array *array, Nest users, int level) {
   isl_map *all = NULL;
-  for_each (Piece, piece, plan->pieces)
+  for (guint p = users.first; p < users.end; p++) {
+    const Piece *piece = plan_piece(plan, p);
     for_each (Access, access, piece->statement->accesses) {
       if (access->array != array)
         continue;
@@ -44,13 +76,14 @@ isl_map *cells_by_iteration(const Plan *plan, const Array *array, int level) {
       cells = isl_map_project_out(cells, isl_dim_in, level, piece->depth - level);
       all = all ? isl_map_union(all, cells) : cells;
     }
+  }
   return isl_map_coalesce(isl_map_intersect_params(all, isl_set_copy(plan->scop->context)));
 }
 
-bool array_is_private(const Plan *plan, const Array *array, int level) {
-  if (level > array_users(plan, array).level)
+bool array_is_private(const Plan *plan, const Array *array, Nest users, int level) {
+  if (level > users.level)
     return false;
-  g_autoptr(isl_map) cells = cells_by_iteration(plan, array, level);
+  g_autoptr(isl_map) cells = cells_by_iteration(plan, array, users, level);
   return proven(isl_map_is_injective(cells));
 }
 
@@ -61,7 +94,7 @@ bool plan_contract_scratch(Plan *plan) {
     bool is_requested = false;
     for (guint i = 0; i < before; i++)
       is_requested |= g_array_index(requests, StorageRequest, i).array == array;
-    if (array->is_scratch && !is_requested && array_is_private(plan, array, 1))
+    if (array->is_scratch && !is_requested && array_is_private(plan, array, array_users(plan, array), 1))
       g_array_append_val(requests, ((StorageRequest){array, NULL, false}));
   }
   return requests->len > before;
@@ -100,11 +133,11 @@ static void find_varying_side(Plan *plan, isl_map *line, BufferSide *side) {
 }
 
 /* The deepest level at which some access moves along the dimension. */
-static int moving_level(const Plan *plan, const Array *array, int dimension) {
+static int moving_level(const Plan *plan, const Buffer *buffer, int dimension) {
   int deepest = -1;
   for_each (Piece, piece, plan->pieces)
     for_each (Access, access, piece->statement->accesses) {
-      if (access->array != array)
+      if (plan_buffer(plan, access->array, piece_index) != buffer)
         continue;
       g_autoptr(isl_pw_aff) coordinate = isl_pw_aff_pullback_pw_multi_aff(
           isl_multi_pw_aff_get_at(access->index, dimension), piece_instance(piece));
@@ -117,7 +150,7 @@ static int moving_level(const Plan *plan, const Array *array, int dimension) {
 }
 
 static void lay_out(Plan *plan, Buffer *buffer) {
-  g_autoptr(isl_map) cells = cells_by_iteration(plan, buffer->array, buffer->level);
+  g_autoptr(isl_map) cells = cells_by_iteration(plan, buffer->array, buffer->users, buffer->level);
   int count = isl_map_dim(cells, isl_dim_out), levels[MAX_SIDES];
   long total = 1;
   buffer->side_count = 0;
@@ -134,7 +167,7 @@ static void lay_out(Plan *plan, Buffer *buffer) {
     else
       find_varying_side(plan, line, &side);
     total = MIN(total * length, G_MAXINT);
-    int level = moving_level(plan, buffer->array, d), at = buffer->side_count++;
+    int level = moving_level(plan, buffer, d), at = buffer->side_count++;
     for (; at > 0 && levels[at - 1] > level; at--) {
       buffer->sides[at] = buffer->sides[at - 1];
       levels[at] = levels[at - 1];
@@ -145,15 +178,16 @@ static void lay_out(Plan *plan, Buffer *buffer) {
   buffer->home = total <= LARGEST_ON_STACK ? HOME_STACK : HOME_SHARED;
 }
 
-static Buffer *buffer_new(Plan *plan, const Array *array, Nest users) {
+static void add_buffer(Plan *plan, const Array *array, Nest users) {
   const Piece *piece = plan_piece(plan, users.first);
   int level = MIN(users.level, plan_storage_depth(plan, array));
   for (int outer = level - 1; outer >= 0; outer--)
     level = piece->loops[outer]->is_kernel ? outer : level;
-  while (level > 0 && !array_is_private(plan, array, level))
+  while (level > 0 && !array_is_private(plan, array, users, level))
     level--;
   Buffer *buffer = arena_make(plan->arena, Buffer);
-  *buffer = (Buffer){.array = array, .first = piece, .level = level, .copies = 1};
+  *buffer = (Buffer){.array = array, .users = users, .level = level, .copies = 1};
+  g_ptr_array_add(plan->buffers, buffer);
   lay_out(plan, buffer);
   /* Lanes cannot each have scratch memory, so they share some with room for them all. */
   for (int outer = level - 1; outer >= 0 && buffer->home != HOME_STACK; outer--)
@@ -166,23 +200,36 @@ static Buffer *buffer_new(Plan *plan, const Array *array, Nest users) {
     if (buffer->home == HOME_SHARED && (loop->is_threaded || loop->is_followed))
       buffer->home = HOME_THREAD;
   }
-  return buffer;
+}
+
+static void add_buffers(Plan *plan, const Array *array) {
+  guint first = 0;
+  for_each (Piece, piece, plan->pieces) {
+    if (!uses(piece, array))
+      continue;
+    Nest users = users_between(plan, array, first, piece_index + 1);
+    Nest next = users_between(plan, array, users.end, plan->pieces->len);
+    bool leaves_loop =
+        !next.end || pieces_common_depth(piece, plan_piece(plan, next.first)) < users.level;
+    if (leaves_loop && !passes_cells_on(plan, array, users)) {
+      add_buffer(plan, array, users);
+      first = users.end;
+    }
+  }
 }
 
 Plan *plan_with_storage(const Plan *order) {
   g_autoptr(Plan) plan = plan_copy(order);
   plan->buffers = arena_list(plan->arena);
-  for_each (Array, array, plan->scop->arrays) {
-    Nest users = array_users(plan, array);
-    if (users.end && plan_storage_depth(plan, array) >= 0)
-      g_ptr_array_add(plan->buffers, buffer_new(plan, array, users));
-  }
+  for_each (Array, array, plan->scop->arrays)
+    if (plan_storage_depth(plan, array) >= 0)
+      add_buffers(plan, array);
   return plan_verify_storage(plan) ? g_steal_pointer(&plan) : NULL;
 }
 
-const Buffer *plan_buffer(const Plan *plan, const Array *array) {
+const Buffer *plan_buffer(const Plan *plan, const Array *array, guint piece) {
   for_each (Buffer, buffer, plan->buffers)
-    if (buffer->array == array)
+    if (buffer->array == array && buffer->users.first <= piece && piece < buffer->users.end)
       return buffer;
   return NULL;
 }

@@ -20,7 +20,7 @@ typedef enum {
 
 typedef struct {
   const Array *array;
-  const Piece *first; /* that uses it */
+  Nest users; /* the pieces that it serves, at the number of loops that they share */
   int level;          /* it lives for one iteration of so many loops */
   int side_count;
   BufferSide sides[MAX_SIDES]; /* the one that is contiguous last */
@@ -31,8 +31,8 @@ typedef struct {
 /* A copy that has its buffers, verified; NULL if the budget does not allow that. */
 Plan *plan_with_storage(const Plan *order);
 
-/* NULL if the array stays where it is. */
-const Buffer *plan_buffer(const Plan *plan, const Array *array);
+/* The one that a piece uses for the array; NULL if that stays where it is. */
+const Buffer *plan_buffer(const Plan *plan, const Array *array, guint piece);
 
 /* Inside how many loops, at most, the array's storage is declared; -1 if it stays where it is. */
 int plan_storage_depth(const Plan *plan, const Array *array);
@@ -43,8 +43,11 @@ bool plan_contract_scratch(Plan *plan);
 /* The pieces from the array's first user to its last, at the number of loops that they share. */
 Nest array_users(const Plan *plan, const Array *array);
 
+/* Whether some cell is used both by these pieces and by later ones. */
+bool passes_cells_on(const Plan *plan, const Array *array, Nest users);
+
 /* [the first `level` counters] -> [cell] */
-isl_map *cells_by_iteration(const Plan *plan, const Array *array, int level);
+isl_map *cells_by_iteration(const Plan *plan, const Array *array, Nest users, int level);
 
 /* Whether each cell is used by one iteration of the first `level` loops. */
-bool array_is_private(const Plan *plan, const Array *array, int level);
+bool array_is_private(const Plan *plan, const Array *array, Nest users, int level);

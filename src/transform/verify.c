@@ -141,10 +141,10 @@ static bool has_sound_shape(const Plan *plan) {
 }
 
 /* Whether iterations that run at the same time have copies of their own. */
-static bool has_enough_copies(const Buffer *buffer) {
+static bool has_enough_copies(const Plan *plan, const Buffer *buffer) {
   int copies = 1;
   for (int level = 0; level < buffer->level; level++) {
-    const PlanLoop *loop = buffer->first->loops[level];
+    const PlanLoop *loop = plan_piece(plan, buffer->users.first)->loops[level];
     if (loop->is_kernel || (loop->is_vector && buffer->home != HOME_STACK) ||
         ((loop->is_threaded || loop->is_followed) && buffer->home == HOME_SHARED))
       return false;
@@ -155,7 +155,7 @@ static bool has_enough_copies(const Buffer *buffer) {
 
 /* Whether the cells of each iteration fall inside the buffer, each in a place of its own. */
 static bool holds_cells(const Plan *plan, const Buffer *buffer) {
-  g_autoptr(isl_map) cells = cells_by_iteration(plan, buffer->array, buffer->level);
+  g_autoptr(isl_map) cells = cells_by_iteration(plan, buffer->array, buffer->users, buffer->level);
   g_autoptr(isl_set) uses = isl_map_wrap(isl_map_copy(cells));
   g_autoptr(isl_multi_aff) counters = isl_multi_aff_domain_map(isl_map_get_space(cells));
   g_autoptr(isl_map) places = isl_map_domain_map(isl_map_copy(cells));
@@ -176,15 +176,24 @@ static bool holds_cells(const Plan *plan, const Buffer *buffer) {
   return proven(isl_map_is_injective(cells)) && proven(isl_map_is_injective(places));
 }
 
+static bool is_sound(const Plan *plan, const Buffer *buffer) {
+  Nest users = buffer->users;
+  return (buffer->array->is_temporary || buffer->array->is_scratch) &&
+         buffer->level <=
+             pieces_common_depth(plan_piece(plan, users.first), plan_piece(plan, users.end - 1)) &&
+         !passes_cells_on(plan, buffer->array, users) && has_enough_copies(plan, buffer) &&
+         holds_cells(plan, buffer);
+}
+
 bool plan_verify_storage(const Plan *plan) {
-  for_each (Array, array, plan->scop->arrays) {
-    const Buffer *buffer = plan_buffer(plan, array);
-    Nest users = array_users(plan, array);
-    if (buffer ? !(array->is_temporary || array->is_scratch) || buffer->level > users.level ||
-                     !has_enough_copies(buffer) || !holds_cells(plan, buffer)
-               : array->is_temporary && users.end)
+  for_each (Buffer, buffer, plan->buffers)
+    if (!is_sound(plan, buffer))
       return false;
-  }
+  for_each (Piece, piece, plan->pieces)
+    for_each (Access, access, piece->statement->accesses)
+      if (plan_storage_depth(plan, access->array) >= 0 &&
+          !plan_buffer(plan, access->array, piece_index))
+        return false;
   return !budget_spent(plan->scop->ctx);
 }
 

@@ -14,6 +14,12 @@ static void share_among_threads(Plan *plan G_GNUC_UNUSED, Buffer *row) { row->ho
 static void forget_jam(Plan *plan G_GNUC_UNUSED, Buffer *row) { row->copies = 1; }
 static void shrink_to_scalar(Plan *plan G_GNUC_UNUSED, Buffer *row) { row->side_count = 0; }
 static void declare_too_deep(Plan *plan G_GNUC_UNUSED, Buffer *row) { row->level++; }
+static void cut_in_two(Plan *plan, Buffer *row) {
+  Buffer *rest = arena_keep(plan->arena, g_memdup2(row, sizeof *row), g_free);
+  rest->users.first = --row->users.end;
+  g_ptr_array_add(plan->buffers, rest);
+}
+
 static void leave_out(Plan *plan, Buffer *row) { g_ptr_array_remove(plan->buffers, row); }
 
 static isl_pw_aff *plus(Plan *plan, isl_pw_aff *function, long amount) {
@@ -32,7 +38,7 @@ static void start_late(Plan *plan, Buffer *row) {
 
 static void wrong_buffers_are_rejected(void **state G_GNUC_UNUSED) {
   Damage *const damages[] = {share_among_threads, forget_jam, shrink_to_scalar, declare_too_deep,
-                             leave_out,           shorten,    start_late};
+                             leave_out,           shorten,    start_late, cut_in_two};
   g_autoptr(isl_ctx) ctx = budget_context_new();
   g_autoptr(Source) source = source_read("tests/scripts/mirror.c", (char *[]){NULL}, NULL);
   const Node *loop = ((Function *)source->functions->pdata[0])->body->children[0];

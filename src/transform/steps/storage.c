@@ -49,7 +49,7 @@ bool step_privatize(Edit *edit) {
     Nest users = array_users(plan, array);
     if (users.end <= nest.first || users.first >= nest.end)
       continue;
-    if (!array_is_private(plan, array, nest.level + 1))
+    if (!array_is_private(plan, array, users, nest.level + 1))
       return refuse(edit, REFUSAL_SHAPE, "values of `%s` outlive an iteration of %s", name, label);
     request_storage(plan, (StorageRequest){array, label, false});
   }
@@ -76,7 +76,7 @@ bool step_contract(Edit *edit) {
   if (!arrays)
     return false;
   for_each (Array, array, arrays) {
-    if (!array->is_temporary && !array_is_private(edit->plan, array, 1))
+    if (!array->is_temporary && !array_is_private(edit->plan, array, array_users(edit->plan, array), 1))
       return refuse(edit, REFUSAL_SHAPE,
                     "values of `%s` outlive an iteration of the outermost loop; "
                     "`fuse` the loops that write and read them first",
