@@ -13,8 +13,6 @@
     static struct lw_race lw_races[lw_size_classes];                                               \
     lw_begin_lap(&lap, lw_races, (unsigned long)(work));                                           \
   })
-#define LW_GET(field) __atomic_load_n(&lw_race->field, __ATOMIC_RELAXED)
-#define LW_SET(field, value) __atomic_store_n(&lw_race->field, value, __ATOMIC_RELAXED)
 enum { lw_size_classes = 8, lw_laps = 4, lw_first_pause = 16, lw_longest_pause = 1 << 24 };
 /* The leader runs lw_pause times, and then both forms run a few laps. Threads that share a race can
    only confuse its timing. */
@@ -27,49 +25,41 @@ struct lw_lap {
   struct lw_race *lw_race;
   unsigned long lw_start, lw_work;
 };
-LW_INLINE unsigned long lw_clock(void) {
-#ifdef __x86_64__
-  return __builtin_ia32_rdtsc();
-#else
-  unsigned long lw_ticks;
-  __asm__ volatile("mrs %0, cntvct_el0" : "=r"(lw_ticks));
-  return lw_ticks;
-#endif
-}
 LW_INLINE _Bool lw_begin_lap(struct lw_lap *lw_lap, struct lw_race *lw_races,
                              unsigned long lw_work) {
   const int lw_class = (64 - __builtin_clzl(lw_work >> 12 | 1)) / 2;
   struct lw_race *const lw_race = lw_races + LW_MIN(lw_class, lw_size_classes - 1);
-  const long lw_position = LW_GET(lw_position) - lw_first_pause;
-  LW_SET(lw_position, lw_position + lw_first_pause + 1);
+  const long lw_position = LW_GET(lw_race->lw_position) - lw_first_pause;
+  LW_SET(lw_race->lw_position, lw_position + lw_first_pause + 1);
   if (lw_position >= 0) {
     lw_lap->lw_race = lw_race;
     lw_lap->lw_work = lw_work | 1;
     lw_lap->lw_start = lw_clock();
   }
-  return LW_GET(lw_written_leads) == (lw_position >= lw_laps);
+  return LW_GET(lw_race->lw_written_leads) == (lw_position >= lw_laps);
 }
 /* The other form's first lap warms it up, and ends the race if it is far behind. */
 LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
   struct lw_race *const lw_race = lw_lap.lw_race;
   const unsigned long lw_cost = (lw_clock() - lw_lap.lw_start) * 1024 / lw_lap.lw_work;
-  const long lw_done = LW_GET(lw_position) - lw_first_pause;
-  const unsigned long lw_lead = LW_GET(lw_cost[0]) + (lw_done <= lw_laps ? lw_cost : 0);
-  const unsigned long lw_other = LW_GET(lw_cost[1]) + (lw_done > lw_laps + 1 ? lw_cost : 0);
-  /* No loop as written does 24 operations in a tick, so one lap of it would be time lost. */
-  const _Bool lw_is_clear = lw_done == lw_laps + 1
-                                ? lw_cost * lw_laps > 3 * lw_lead
-                                : lw_done == lw_laps && lw_lead < lw_laps * 1024 / 24;
+  const long lw_done = LW_GET(lw_race->lw_position) - lw_first_pause;
+  const unsigned long lw_lead = LW_GET(lw_race->lw_cost[0]) + (lw_done <= lw_laps ? lw_cost : 0);
+  const unsigned long lw_other =
+      LW_GET(lw_race->lw_cost[1]) + (lw_done > lw_laps + 1 ? lw_cost : 0);
+  /* Few loops as written do 24 operations in a tick, so their lap waits until it costs little. */
+  const _Bool lw_is_fast = lw_lead < lw_laps * 1024 / 24 && LW_GET(lw_race->lw_pause) < 1024;
+  const _Bool lw_is_clear =
+      lw_done == lw_laps + 1 ? lw_cost * lw_laps > 3 * lw_lead : lw_done == lw_laps && lw_is_fast;
   const _Bool lw_is_over = lw_is_clear || lw_done > 2 * lw_laps;
-  LW_SET(lw_cost[0], lw_is_over ? 0 : lw_lead);
-  LW_SET(lw_cost[1], lw_is_over ? 0 : lw_other);
+  LW_SET(lw_race->lw_cost[0], lw_is_over ? 0 : lw_lead);
+  LW_SET(lw_race->lw_cost[1], lw_is_over ? 0 : lw_other);
   if (!lw_is_over)
     return;
   const _Bool lw_is_overtaken = !lw_is_clear && lw_other < lw_lead;
-  const long lw_pause = (LW_GET(lw_pause) + lw_first_pause) * (lw_is_overtaken ? 2 : 8);
-  LW_SET(lw_written_leads, LW_GET(lw_written_leads) != lw_is_overtaken);
-  LW_SET(lw_pause, LW_MIN(lw_pause, lw_longest_pause));
-  LW_SET(lw_position, -LW_GET(lw_pause));
+  const long lw_pause = (LW_GET(lw_race->lw_pause) + lw_first_pause) * (lw_is_overtaken ? 2 : 8);
+  LW_SET(lw_race->lw_written_leads, LW_GET(lw_race->lw_written_leads) != lw_is_overtaken);
+  LW_SET(lw_race->lw_pause, LW_MIN(lw_pause, lw_longest_pause));
+  LW_SET(lw_race->lw_position, -LW_GET(lw_race->lw_pause));
 }
 LW_INLINE void lw_leave_lap(const struct lw_lap *lw_lap) {
   if (lw_lap->lw_race)

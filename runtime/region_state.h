@@ -121,6 +121,29 @@ LW_INLINE unsigned long lw_take_other_flags(void) { return 0; }
 #define LW_TAKES_BACK(before, cells)                                                               \
   (LW_WATCH(cells) != (before) && (lw_load_environment(before), 1))
 
+#ifndef LW_MILLISECOND
+#ifdef __x86_64__
+#define LW_MILLISECOND (1UL << 21)
+LW_INLINE unsigned long lw_clock(void) { return __builtin_ia32_rdtsc(); }
+#else
+#define LW_MILLISECOND (lw_frequency() >> 10)
+LW_INLINE unsigned long lw_frequency(void) {
+  unsigned long lw_ticks;
+  __asm__("mrs %0, cntfrq_el0" : "=r"(lw_ticks));
+  return lw_ticks;
+}
+LW_INLINE unsigned long lw_clock(void) {
+  unsigned long lw_ticks;
+  __asm__ volatile("mrs %0, cntvct_el0" : "=r"(lw_ticks));
+  return lw_ticks;
+}
+#endif
+#endif
+
+#define LW_GET(variable) __atomic_load_n(&variable, __ATOMIC_RELAXED)
+
+#define LW_SET(variable, value) __atomic_store_n(&variable, value, __ATOMIC_RELAXED)
+
 #ifndef LW_ERRNO
 #define LW_ERRNO (*(volatile int *)lw_errno())
 extern int *lw_errno(void) __asm__("__errno_location") __attribute__((__const__));
@@ -142,8 +165,9 @@ extern int *lw_errno(void) __asm__("__errno_location") __attribute__((__const__)
 enum { lw_domain_error = 33, lw_range_error = 34, lw_longest_time = 25 };
 /* What a region, or one of its threads, has found and must leave behind. */
 struct lw_state {
-  unsigned long lw_found, lw_raised;         /* of the floating-point environment */
-  unsigned long lw_handled, lw_old_mask[16]; /* of signals */
+  unsigned long lw_found, lw_raised;           /* of the floating-point environment */
+  unsigned long lw_handled, lw_old_mask[16];   /* of signals */
+  unsigned long lw_forked, lw_joined, lw_left; /* when a team, and its last thread, did */
   int lw_old_errno, lw_error, lw_length, lw_lock, lw_withheld, lw_cancelling;
   long lw_time[lw_longest_time]; /* when the loops as written would have met lw_error */
 };
@@ -262,6 +286,14 @@ static void *lw_open_library(const char *, int) __attribute__((__weakref__("dlop
 /* 1 once threads are known to start, or -1. The files of one program share it. */
 extern int lw_startable __attribute__((__weak__, __visibility__("hidden")));
 int lw_startable;
+/* On a busy machine, threads wait for each other's turns on a core. A team earns credit while it
+   works and spends it while it stalls; when none is left, loops do without threads for a while. */
+struct lw_load {
+  long lw_credit, lw_doublings;
+  unsigned long lw_calm_at;
+};
+extern struct lw_load lw_load __attribute__((__weak__, __visibility__("hidden")));
+struct lw_load lw_load;
 static _Bool lw_had_threads;
 LW_OUTLINE void lw_before_fork(void) { lw_had_threads = !&lw_is_alone || !lw_is_alone; }
 /* libgomp would wait for its parent's threads. */
@@ -338,8 +370,24 @@ LW_INLINE void lw_before_team(struct lw_state *lw_region, _Bool lw_is_worth) {
     const unsigned long lw_signals[16] = {lw_region->lw_handled};
     lw_mask(lw_block_signals, lw_signals, lw_region->lw_old_mask);
   }
+  lw_region->lw_forked = lw_region->lw_joined = lw_is_worth ? lw_clock() : 0;
+}
+LW_OUTLINE void lw_judge_load(const struct lw_state *lw_region) {
+  const unsigned long lw_now = lw_clock();
+  const long lw_limit = 16 * (long)LW_MILLISECOND, lw_all = (long)(lw_now - lw_region->lw_forked);
+  const long lw_work = LW_MAX((long)(lw_region->lw_left - lw_region->lw_joined), 0);
+  const long lw_stall =
+      lw_all - lw_work > (long)LW_MILLISECOND ? LW_MIN(lw_all - lw_work, lw_limit) : 0;
+  const long lw_credit = LW_GET(lw_load.lw_credit) + lw_work / 8 * (lw_threads() - 1) - lw_stall;
+  const long lw_doublings = lw_credit >= lw_limit ? 0 : LW_GET(lw_load.lw_doublings);
+  LW_SET(lw_load.lw_credit, LW_MIN(LW_MAX(lw_credit, 0), lw_limit));
+  LW_SET(lw_load.lw_doublings, LW_MIN(lw_doublings + (lw_credit < 0), 7));
+  if (lw_credit < 0)
+    LW_SET(lw_load.lw_calm_at, lw_now + ((unsigned long)lw_stall << lw_doublings));
 }
 LW_INLINE void lw_after_team(struct lw_state *lw_region) {
+  if (lw_region->lw_forked)
+    lw_judge_load(lw_region);
   lw_set_cancelling(lw_region->lw_cancelling, &lw_region->lw_cancelling);
   if (lw_region->lw_withheld > 1)
     lw_set_threads(lw_region->lw_withheld);
@@ -359,13 +407,13 @@ LW_OUTLINE void *lw_try_threads(void *lw_count) {
 /* ThreadSanitizer cannot see the OpenMP library's barriers, and would report races. */
 LW_INLINE _Bool lw_may_start(void) {
 #ifndef LOOPWRIGHT_MIN_WORK
-  if (lw_sanitizer)
+  if (lw_sanitizer || LW_GET(lw_load.lw_calm_at) - lw_clock() < 4096 * LW_MILLISECOND ||
+      lw_threads() < 2)
     return 0;
 #endif
-  if (!__atomic_load_n(&lw_startable, __ATOMIC_RELAXED) && lw_threads() > 1)
-    __atomic_store_n(&lw_startable, lw_try_threads((void *)(lw_threads() - 1L)) ? -1 : 1,
-                     __ATOMIC_RELAXED);
-  return __atomic_load_n(&lw_startable, __ATOMIC_RELAXED) >= 0;
+  if (!LW_GET(lw_startable) && lw_threads() > 1)
+    LW_SET(lw_startable, lw_try_threads((void *)(lw_threads() - 1L)) ? -1 : 1);
+  return LW_GET(lw_startable) >= 0;
 }
 LW_INLINE unsigned long lw_stack_left(void) {
   static __thread char *lw_end;
@@ -379,8 +427,9 @@ LW_INLINE unsigned long lw_stack_left(void) {
   return lw_left < lw_size ? lw_left : 0;
 }
 /* A worker rounds as the caller does, and takes no signal but those of its own faults. */
-LW_OUTLINE void lw_join(const struct lw_state *lw_self, const struct lw_state *lw_region) {
+LW_OUTLINE void lw_join(const struct lw_state *lw_self, struct lw_state *lw_region) {
   static __thread _Bool lw_is_deaf;
+  LW_SET(lw_region->lw_joined, lw_clock());
   if (!lw_thread())
     return;
   if (!lw_is_deaf) {
@@ -404,6 +453,7 @@ LW_OUTLINE void lw_leave(const struct lw_state *lw_self, struct lw_state *lw_reg
     lw_fail(lw_region, lw_self->lw_error, lw_self->lw_time, lw_self->lw_length);
     __atomic_store_n(&lw_region->lw_lock, 0, __ATOMIC_RELEASE);
   }
+  LW_SET(lw_region->lw_left, lw_clock());
   LW_ERRNO = lw_thread() ? lw_self->lw_old_errno : 0;
 }
 /* Whether every thread has room for variables of so many bytes, twice over. */

@@ -319,6 +319,35 @@ int main(void) {
         self.assertEqual(value, 3000)
         self.assertIn(entries, range(16, 500))
 
+    def test_threads_that_stall_are_given_up(self):
+        text = """#include <stdio.h>
+#include <unistd.h>
+static int teams, a[600][600];
+void __real_GOMP_parallel(void (*)(void *), void *, unsigned, unsigned);
+void __wrap_GOMP_parallel(void (*body)(void *), void *data, unsigned count, unsigned flags) {
+  teams++, usleep(10000);
+  __real_GOMP_parallel(body, data, count, flags);
+}
+int main(void) {
+  for (int t = 0; t < 200; t++)
+    for (int i = 0; i < 600; i++)
+      for (int j = 0; j < 600; j++)
+        a[i][j] += j;
+  printf("%d %d", a[3][5], teams);
+}
+"""
+        self.loopwright("opt", self.write("input.c", text), "-o", "output.c", "--apply=parallel @11")
+        self.run_program("gcc", *FLAGS, "-Wl,--wrap=GOMP_parallel", "output.c", "-o", "stalls")
+        done = self.run_program("./stalls", env={"OMP_NUM_THREADS": "2"})
+        value, teams = map(int, done.stdout.split())
+        self.assertEqual(value, 1000)
+        self.assertIn(teams, range(1, 100))
+
+    def test_threads_that_could_never_start_are_left_out(self):
+        text = "void f(int *a) { for (int i = 0; i < COUNT; i++) a[i] += i; }\n"
+        self.assertNotIn("threads", self.optimize(text.replace("COUNT", "9000")))
+        self.assertIn("threads", self.optimize(text.replace("COUNT", "900000")))
+
 
 class Limits(Optimize):
     def test_many_remainders_are_not_followed(self):

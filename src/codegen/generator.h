@@ -167,7 +167,8 @@ const char *value_text(Generator *generator, const Item *item, Value value, cons
 const char *unsigned_spelling(const Type *type);
 
 /* storage.c */
-const Buffer *item_buffer(Generator *generator, const Item *item, const Access *access); /* or NULL */
+const Buffer *item_buffer(Generator *generator, const Item *item,
+                          const Access *access); /* or NULL */
 void allocate_buffers(Generator *generator);
 void declare_buffers(Generator *generator, const GPtrArray *items, Scope scope);
 bool has_buffer_at(Generator *generator, const GPtrArray *items, int level);

@@ -23,13 +23,26 @@ static bool is_ours(const char *word) {
   return g_str_has_prefix(word, "LW_") || g_str_has_prefix(word, "lw_");
 }
 
-static char *without_padding(const char *text) {
-  g_autoptr(GRegex) padding = g_regex_new(" +\\\\$", G_REGEX_MULTILINE, 0, NULL);
-  return g_strchomp(g_regex_replace_literal(padding, text, -1, 0, " \\", 0, NULL));
+/* One definition to a line, without comments: the user's own code should not be far to scroll to.
+ */
+static char *compacted(const char *text) {
+  static const char *const rules[][2] = {{"(?s) */\\*.*?\\*/", ""},
+                                         {"\\s*\\\\\\n\\s*", " "},
+                                         {"\\n\\n+", "\n"},
+                                         {"(?m)^([^#\\n].*)\\n(?: +|(?=}))", "\\1 "}};
+  char *compact = g_strdup(text);
+  for (gsize i = 0; i < G_N_ELEMENTS(rules); i++) {
+    g_autoptr(GRegex) rule = g_regex_new(rules[i][0], G_REGEX_RAW, 0, NULL);
+    while (g_regex_match(rule, compact, 0, NULL)) {
+      g_autofree char *before = compact;
+      compact = g_regex_replace(rule, before, -1, 0, rules[i][1], 0, NULL);
+    }
+  }
+  return g_strstrip(compact);
 }
 
 static void add_paragraph(Runtime *runtime, const char *text) {
-  Paragraph paragraph = {without_padding(text), words_new()};
+  Paragraph paragraph = {compacted(text), words_new()};
   g_autoptr(GPtrArray) words = text_identifiers(text);
   for_each (const char, word, words) {
     if (!is_ours(word))

@@ -39,20 +39,11 @@ static bool has_heavy_iterations(const GPtrArray *items, int level) {
   return false;
 }
 
-/* Whether the loop's tiles are cut from the same source loop as the next level's, slanted the other
-   way. Such tiles are alike, and stay with their threads from one row to the next. */
-static bool counts_diamonds(const GPtrArray *items, int level) {
-  const PlanLoop *wave = level ? items_loop(items, level - 1) : NULL;
-  const PlanLoop *loop = items_loop(items, level), *next = items_loop(items, level + 1);
-  return wave && wave->is_wavefront && next && loop->tile && next->tile &&
-         loop->origin == next->origin;
-}
-
 static Dealing dealing_for(Generator *generator, const GPtrArray *items, Scope scope) {
   enum { FEW_SLICES = 64 };
   LoopRole role = items_loop(items, scope.level)->role;
-  if (counts_diamonds(items, scope.level))
-    return DEAL_STATIC;
+  if (counts_diamonds(item_at(items, 0)->piece, scope.level))
+    return DEAL_STATIC; /* they are alike, and stay with their threads from row to row */
   if (has_heavy_iterations(items, scope.level) && !items_loop(items, scope.level)->tile)
     return DEAL_GUIDED; /* a batch, whose members may be tiny */
   if (has_heavy_iterations(items, scope.level) && are_revisited(items, scope.level))

@@ -21,8 +21,7 @@ typedef struct {
 static bool may_slide(Generator *generator, const Item *item, const Access *access, int iterator) {
   const Type *type = access->place->type;
   return !access->is_write && access_may_be_held(access) && !item_alias(item, access->node) &&
-         access_stride(access, iterator) == STRIDE_UNIT &&
-         !item_buffer(generator, item, access) &&
+         access_stride(access, iterator) == STRIDE_UNIT && !item_buffer(generator, item, access) &&
          (type->kind == TYPE_FLOATING || (type->kind == TYPE_INTEGER && type->is_portable)) &&
          (type->bytes == 4 || type->bytes == 8) &&
          type->bytes == statement_target(item->piece->statement)->place->type->bytes;

@@ -1,6 +1,7 @@
 /* What a Plan must earn, and what it costs to make an axis the innermost loop, in rough cycles for
    each instance. */
 #include "tactics/scheduler.h"
+#include "transform/parts.h"
 
 double stride_cycles(Stride stride) {
   static const double cycles[] = {
@@ -16,15 +17,46 @@ long plan_least_work(const Plan *plan) {
   return target_here()->guard_price;
 }
 
+/* Takes `widths`. */
+static double most_work_of(const Statement *statement, isl_set *widths) {
+  double work = statement_cost(statement);
+  for (int d = 0; d < statement->depth; d++)
+    work *= (double)set_largest(widths, d) + 1;
+  isl_set_free(widths);
+  return work;
+}
+
+/* The most that one run of the loop can do; infinite unless the bounds are constants. */
+static double most_work(const Plan *plan, Nest nest) {
+  double work = 0;
+  for (guint p = nest.first; p < nest.end; p++) {
+    const Piece *piece = plan_piece(plan, p);
+    isl_map *together = isl_map_from_multi_aff(piece_counters(piece, 0, nest.level));
+    together = isl_map_intersect_domain(together, isl_set_copy(piece->domain));
+    together = isl_map_apply_range(together, isl_map_reverse(isl_map_copy(together)));
+    work += most_work_of(piece->statement, isl_map_deltas(together));
+  }
+  return work;
+}
+
+void plan_drop_idle_threads(Plan *plan) {
+  for_each (Piece, piece, plan->pieces)
+    for (int level = 0; level < piece->depth; level++) {
+      if (!piece->loops[level]->is_threaded)
+        continue;
+      bool is_diagonal = level && piece->loops[level - 1]->is_wavefront;
+      if (plan_nest(plan, piece_index, level).first != piece_index ||
+          most_work(plan, plan_nest(plan, piece_index, level - is_diagonal)) >=
+              (double)target_here()->team_price)
+        break;
+      piece->loops[level]->is_threaded = false;
+    }
+}
+
 bool plan_is_ever_worthwhile(const Plan *plan) {
   double work = 0;
-  for_each (Statement, statement, plan->scop->statements) {
-    g_autoptr(isl_set) widths = set_widths(statement->domain);
-    double instances = 1;
-    for (int d = 0; d < statement->depth; d++)
-      instances *= (double)set_largest(widths, d) + 1;
-    work += instances * statement_cost(statement);
-  }
+  for_each (Statement, statement, plan->scop->statements)
+    work += most_work_of(statement, set_widths(statement->domain));
   return work >= (double)target_here()->guard_price;
 }
 

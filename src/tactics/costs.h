@@ -12,3 +12,6 @@ long plan_least_work(const Plan *plan);
 
 /* False if the loops have constant bounds, and too little work for any Plan. */
 bool plan_is_ever_worthwhile(const Plan *plan);
+
+/* Takes the threads from loops whose constant bounds never give them enough to do. */
+void plan_drop_idle_threads(Plan *plan);

@@ -67,8 +67,13 @@ static const Loop *counted_loop(const Piece *piece, int level) {
   return counted;
 }
 
-static const char *loop_words(const Piece *piece, int level) {
+/* Of the two sides of a diamond, the first is named after time. */
+static const char *loop_words(const Piece *piece, int level, LoopTest *feature) {
   const PlanLoop *loop = piece->loops[level];
+  for (int d = 0;
+       feature != is_threaded && counts_diamonds(piece, level) && d < piece->statement->depth; d++)
+    if (proven(isl_aff_involves_dims(piece->values[level], isl_dim_in, d, 1)))
+      return piece->statement->loops[d]->name;
   return loop->role == COUNTS_SLICES   ? "slices"
          : loop->role == COUNTS_BLOCKS ? "blocks of slices"
          : loop->origin                ? counted_loop(piece, level)->name
@@ -83,7 +88,8 @@ static char *features_text(const Plan *plan) {
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     for_each (Piece, piece, plan->pieces)
       for (int level = 0; level < piece->depth; level++) {
-        const char *name = FEATURES[f].test(piece, level) ? loop_words(piece, level) : NULL;
+        const char *name =
+            FEATURES[f].test(piece, level) ? loop_words(piece, level, FEATURES[f].test) : NULL;
         if (!name || !g_hash_table_add(named, (char *)name))
           continue;
         if (g_hash_table_size(named) == 1)

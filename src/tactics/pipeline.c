@@ -19,7 +19,11 @@ static Plan *attempted(Attempt *attempt, const Plan *start, Tactics tactics) {
 static bool schedule(Plan *plan, const Plan *start, Tactics tactics) {
   g_autoptr(Arena) arena = arena_new();
   Scheduler scheduler = {arena, plan, plan->scop, target_here(), tactics};
-  return schedule_unshaped(&scheduler, start, group_of_scop(&scheduler));
+  if (!schedule_unshaped(&scheduler, start, group_of_scop(&scheduler)))
+    return false;
+  if (!plan_is_shaped(start))
+    plan_drop_idle_threads(plan);
+  return true;
 }
 
 static bool is_innermost(const Plan *plan, Nest nest) {

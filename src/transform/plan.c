@@ -89,6 +89,12 @@ int pieces_common_depth(const Piece *a, const Piece *b) {
   return depth;
 }
 
+bool counts_diamonds(const Piece *piece, int level) {
+  PlanLoop *const *loops = piece->loops + level;
+  return level > 0 && level + 1 < piece->depth && loops[-1]->is_wavefront && loops[0]->tile &&
+         loops[1]->tile && loops[0]->origin == loops[1]->origin;
+}
+
 Plan *plan_copy(const Plan *plan) {
   Plan *copy = plan_new(plan->scop, plan->reassociates);
   copy->reorders_updates = plan->reorders_updates;

@@ -102,6 +102,9 @@ static inline Piece *plan_piece(const Plan *plan, guint index) {
 Nest plan_nest(const Plan *plan, guint piece, int level);
 int pieces_common_depth(const Piece *a, const Piece *b);
 
+/* Whether the tiles of this level and the next cut one loop, slanted in opposite ways. */
+bool counts_diamonds(const Piece *piece, int level);
+
 /* The statement's iterator, negated if it counts down. */
 isl_aff *statement_iterator(const Statement *statement, int iterator);
 

@@ -1,6 +1,6 @@
 /* Lays out the temporaries. Each is declared inside the deepest loop whose iterations share none of
-   its cells, and holds just the box of cells that one such iteration uses. Pieces that share no cell,
-   as after a loop is split, get buffers of their own. */
+   its cells, and holds just the box of cells that one such iteration uses. Pieces that share no
+   cell, as after a loop is split, get buffers of their own. */
 #include "transform/storage.h"
 #include "transform/parts.h"
 #include "transform/verify.h"
@@ -48,8 +48,8 @@ static isl_set *cells_of(const Plan *plan, const Array *array, guint first, guin
   for (guint p = first; p < end; p++)
     for_each (Access, access, plan_piece(plan, p)->statement->accesses)
       if (access->array == array) {
-        isl_set *cells =
-            isl_set_apply(isl_set_copy(plan_piece(plan, p)->domain), isl_map_copy(access->relation));
+        isl_set *cells = isl_set_apply(isl_set_copy(plan_piece(plan, p)->domain),
+                                       isl_map_copy(access->relation));
         all = all ? isl_set_union(all, cells) : cells;
       }
   return all;
@@ -94,7 +94,8 @@ bool plan_contract_scratch(Plan *plan) {
     bool is_requested = false;
     for (guint i = 0; i < before; i++)
       is_requested |= g_array_index(requests, StorageRequest, i).array == array;
-    if (array->is_scratch && !is_requested && array_is_private(plan, array, array_users(plan, array), 1))
+    if (array->is_scratch && !is_requested &&
+        array_is_private(plan, array, array_users(plan, array), 1))
       g_array_append_val(requests, ((StorageRequest){array, NULL, false}));
   }
   return requests->len > before;

@@ -21,7 +21,7 @@ typedef enum {
 typedef struct {
   const Array *array;
   Nest users; /* the pieces that it serves, at the number of loops that they share */
-  int level;          /* it lives for one iteration of so many loops */
+  int level;  /* it lives for one iteration of so many loops */
   int side_count;
   BufferSide sides[MAX_SIDES]; /* the one that is contiguous last */
   int copies;                  /* one for each jammed iteration of the loops outside */

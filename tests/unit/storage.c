@@ -38,7 +38,7 @@ static void start_late(Plan *plan, Buffer *row) {
 
 static void wrong_buffers_are_rejected(void **state G_GNUC_UNUSED) {
   Damage *const damages[] = {share_among_threads, forget_jam, shrink_to_scalar, declare_too_deep,
-                             leave_out,           shorten,    start_late, cut_in_two};
+                             leave_out,           shorten,    start_late,       cut_in_two};
   g_autoptr(isl_ctx) ctx = budget_context_new();
   g_autoptr(Source) source = source_read("tests/scripts/mirror.c", (char *[]){NULL}, NULL);
   const Node *loop = ((Function *)source->functions->pdata[0])->body->children[0];

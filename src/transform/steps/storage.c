@@ -76,7 +76,8 @@ bool step_contract(Edit *edit) {
   if (!arrays)
     return false;
   for_each (Array, array, arrays) {
-    if (!array->is_temporary && !array_is_private(edit->plan, array, array_users(edit->plan, array), 1))
+    if (!array->is_temporary &&
+        !array_is_private(edit->plan, array, array_users(edit->plan, array), 1))
       return refuse(edit, REFUSAL_SHAPE,
                     "values of `%s` outlive an iteration of the outermost loop; "
                     "`fuse` the loops that write and read them first",
