@@ -38,8 +38,8 @@ LW_OUTLINE _Bool lw_note_span(struct lw_set *lw_self, unsigned long lw_low, unsi
   lw_self->lw_recent = lw_self->lw_bounds;
   if (!lw_self->lw_spans)
     return 1;
-  unsigned short *const lw_place = (unsigned short *)(lw_self->lw_spans + lw_most_spans) +
-                                   (lw_low * 0x9e3779b97f4a7c15UL >> 54);
+  unsigned short *const lw_place =
+      (unsigned short *)(lw_self->lw_spans + lw_most_spans) + (lw_low * 0x9e3779b97f4a7c15UL >> 54);
   struct lw_span *lw_last = lw_self->lw_spans + lw_self->lw_length - 1;
   if (*lw_place < lw_self->lw_length && lw_self->lw_spans[*lw_place].lw_low == lw_low)
     lw_last = lw_self->lw_spans + *lw_place;
@@ -66,18 +66,21 @@ LW_OUTLINE void lw_sort_spans(struct lw_set *lw_self) {
     lw_gap = lw_gap < 5 ? 1 : lw_gap * 5 / 11;
     for (long lw_i = lw_gap, lw_j; lw_i < lw_self->lw_length; lw_i++) {
       const struct lw_span lw_moved = lw_all[lw_i];
-      for (lw_j = lw_i; lw_j >= lw_gap && lw_all[lw_j - lw_gap].lw_low > lw_moved.lw_low; lw_j -= lw_gap)
+      for (lw_j = lw_i; lw_j >= lw_gap && lw_all[lw_j - lw_gap].lw_low > lw_moved.lw_low;
+           lw_j -= lw_gap)
         lw_all[lw_j] = lw_all[lw_j - lw_gap];
       lw_all[lw_j] = lw_moved;
     }
   }
 }
 LW_OUTLINE _Bool lw_sets_meet(const struct lw_set *lw_a, const struct lw_set *lw_b) {
-  if (lw_a->lw_bounds.lw_high <= lw_b->lw_bounds.lw_low || lw_b->lw_bounds.lw_high <= lw_a->lw_bounds.lw_low)
+  if (lw_a->lw_bounds.lw_high <= lw_b->lw_bounds.lw_low ||
+      lw_b->lw_bounds.lw_high <= lw_a->lw_bounds.lw_low)
     return 0;
   const struct lw_span *lw_x = lw_a->lw_spans ? lw_a->lw_spans : &lw_a->lw_bounds,
                        *lw_y = lw_b->lw_spans ? lw_b->lw_spans : &lw_b->lw_bounds;
-  for (long lw_i = lw_a->lw_spans ? lw_a->lw_length : 1, lw_j = lw_b->lw_spans ? lw_b->lw_length : 1;
+  for (long lw_i = lw_a->lw_spans ? lw_a->lw_length : 1,
+            lw_j = lw_b->lw_spans ? lw_b->lw_length : 1;
        lw_i && lw_j;)
     if (lw_x->lw_high <= lw_y->lw_low)
       lw_x++, lw_i--;
@@ -167,7 +170,8 @@ LW_INLINE unsigned long lw_is_unmarked(unsigned long lw_copy, unsigned long lw_b
   LW_COMMIT_CELLS(type, *lw_real + lw_mine, lw_mine)
 
 /* Touches only the cells that have changed, as others may be another thread's. */
-LW_INLINE __attribute__((__always_inline__)) void lw_commit_window(const struct lw_window *lw_self, struct lw_group lw_how) {
+LW_INLINE __attribute__((__always_inline__)) void lw_commit_window(const struct lw_window *lw_self,
+                                                                   struct lw_group lw_how) {
   for (unsigned long lw_at = lw_self->lw_low; lw_at < lw_self->lw_high; lw_at += lw_granule) {
     const char *const lw_copy = (const char *)(lw_at + lw_self->lw_shift);
     LW_COMMIT_GRANULE(unsigned char)
@@ -179,13 +183,16 @@ LW_INLINE __attribute__((__always_inline__)) void lw_commit_window(const struct 
 
 /* For a store of the commit whose address the work could not know. Finds the widest stretch round
    it that nothing in conflict with the group has touched; it is empty if the store lies in none. */
-LW_OUTLINE struct lw_span lw_find_gap(const struct lw_chunk *lw_self, int lw_number, unsigned long lw_low) {
+LW_OUTLINE struct lw_span lw_find_gap(const struct lw_chunk *lw_self, int lw_number,
+                                      unsigned long lw_low) {
   struct lw_span lw_gap = {0, ~0UL};
   for (int lw_i = 0; lw_i < lw_self->lw_job->lw_pair_count; lw_i++) {
     const unsigned char *const lw_pair = lw_self->lw_job->lw_pairs[lw_i];
     const struct lw_set *const lw_other = lw_self->lw_sets + lw_pair[lw_pair[0] == lw_number];
-    const struct lw_span *const lw_all = lw_other->lw_spans ? lw_other->lw_spans : &lw_other->lw_bounds;
-    for (long lw_j = lw_other->lw_spans ? lw_other->lw_length : 1; lw_j-- && (lw_pair[0] == lw_number || lw_pair[1] == lw_number);)
+    const struct lw_span *const lw_all =
+        lw_other->lw_spans ? lw_other->lw_spans : &lw_other->lw_bounds;
+    for (long lw_j = lw_other->lw_spans ? lw_other->lw_length : 1;
+         lw_j-- && (lw_pair[0] == lw_number || lw_pair[1] == lw_number);)
       if (lw_all[lw_j].lw_high <= lw_low)
         lw_gap.lw_low = LW_MAX(lw_gap.lw_low, lw_all[lw_j].lw_high);
       else

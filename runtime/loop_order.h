@@ -53,7 +53,7 @@ struct lw_ring {
   struct lw_chunk lw_slots[lw_most_slots];
   struct lw_job *lw_job;
   struct lw_state *lw_region;
-  long lw_size;         /* in slots; the sets of twice as many chunks are kept */
+  long lw_size; /* in slots; the sets of twice as many chunks are kept */
   char *lw_set_memory, *lw_blocks;
   long lw_set_bytes;
   long lw_lock __attribute__((__aligned__(64))), lw_taken, lw_next;
@@ -63,7 +63,8 @@ struct lw_ring {
 #define LW_LOAD(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
 #define LW_STORE(field, value) __atomic_store_n(&(field), value, __ATOMIC_RELEASE)
 LW_INLINE struct lw_set *lw_sets_of(const struct lw_ring *lw_self, long lw_number) {
-  return (struct lw_set *)(lw_self->lw_set_memory + lw_number % (2 * lw_self->lw_size) * lw_self->lw_set_bytes);
+  return (struct lw_set *)(lw_self->lw_set_memory +
+                           lw_number % (2 * lw_self->lw_size) * lw_self->lw_set_bytes);
 }
 /* Takes over what has happened to errno and the floating-point flags, and puts them back. */
 LW_OUTLINE void lw_collect(const struct lw_ring *lw_self, struct lw_chunk *lw_one) {
@@ -77,20 +78,26 @@ LW_OUTLINE void lw_collect(const struct lw_ring *lw_self, struct lw_chunk *lw_on
 LW_OUTLINE void lw_begin_chunk(struct lw_ring *lw_self, struct lw_chunk *lw_one) {
   const struct lw_job *const lw_task = lw_self->lw_job;
   const long lw_left = lw_task->lw_count - lw_self->lw_next;
-  long lw_length = LW_MIN(LW_LOAD(lw_task->lw_habits->lw_size), lw_left / (2 * lw_task->lw_threads));
-  lw_length = LW_MIN(LW_MAX(lw_length / lw_task->lw_grain, 1) * lw_task->lw_grain, lw_task->lw_longest);
+  long lw_length =
+      LW_MIN(LW_LOAD(lw_task->lw_habits->lw_size), lw_left / (2 * lw_task->lw_threads));
+  lw_length =
+      LW_MIN(LW_MAX(lw_length / lw_task->lw_grain, 1) * lw_task->lw_grain, lw_task->lw_longest);
   lw_one->lw_first = lw_self->lw_next;
   lw_one->lw_end = lw_one->lw_first + LW_MIN(lw_length, lw_left);
   lw_one->lw_is_last = lw_one->lw_end == lw_task->lw_count;
-  lw_one->lw_previous = lw_self->lw_taken ? lw_self->lw_slots[(lw_self->lw_taken - 1) % lw_self->lw_size].lw_result : 0;
+  lw_one->lw_previous =
+      lw_self->lw_taken ? lw_self->lw_slots[(lw_self->lw_taken - 1) % lw_self->lw_size].lw_result
+                        : 0;
   lw_one->lw_sets = lw_sets_of(lw_self, lw_self->lw_taken);
   lw_one->lw_fuel = 1L << (22 + lw_task->lw_habits->lw_fuel);
   lw_one->lw_logged = lw_one->lw_log;
   lw_one->lw_raised = lw_one->lw_outcome = lw_one->lw_error = 0;
   struct lw_span *lw_list = (struct lw_span *)(lw_one->lw_sets + lw_task->lw_set_count);
   for (int lw_i = 0; lw_i < lw_task->lw_set_count; lw_i++) {
-    const _Bool lw_is_listed = lw_task->lw_groups[lw_i].lw_is_scattered && lw_task->lw_habits->lw_is_precise;
-    lw_one->lw_sets[lw_i] = (struct lw_set){LW_NOTHING_SEEN, LW_NOTHING_SEEN, lw_is_listed ? lw_list : 0, 0};
+    const _Bool lw_is_listed =
+        lw_task->lw_groups[lw_i].lw_is_scattered && lw_task->lw_habits->lw_is_precise;
+    lw_one->lw_sets[lw_i] =
+        (struct lw_set){LW_NOTHING_SEEN, LW_NOTHING_SEEN, lw_is_listed ? lw_list : 0, 0};
     lw_list += lw_is_listed ? lw_most_spans + 128 : 0;
     lw_one->lw_windows[lw_i].lw_low = ~0UL;
     lw_one->lw_windows[lw_i].lw_high = 0;
@@ -98,7 +105,8 @@ LW_OUTLINE void lw_begin_chunk(struct lw_ring *lw_self, struct lw_chunk *lw_one)
 }
 /* The head runs under the lock, and so in order. */
 LW_OUTLINE struct lw_chunk *lw_take(struct lw_ring *lw_self, long lw_me) {
-  if (LW_LOAD(lw_self->lw_lock) || LW_LOAD(lw_self->lw_taken) - LW_LOAD(lw_self->lw_committed) >= lw_self->lw_size ||
+  if (LW_LOAD(lw_self->lw_lock) ||
+      LW_LOAD(lw_self->lw_taken) - LW_LOAD(lw_self->lw_committed) >= lw_self->lw_size ||
       __atomic_exchange_n(&lw_self->lw_lock, 1, __ATOMIC_ACQUIRE))
     return 0;
   const struct lw_job *const lw_task = lw_self->lw_job;
@@ -131,7 +139,8 @@ LW_OUTLINE void lw_run_chunk(struct lw_ring *lw_self, struct lw_chunk *lw_one) {
     const struct lw_window *const lw_view = lw_one->lw_windows + lw_i;
     const long lw_width = lw_view->lw_high ? (long)(lw_view->lw_high - lw_view->lw_low) : 0;
     lw_sort_spans(lw_one->lw_sets + lw_i);
-    lw_bytes += 32 * lw_one->lw_sets[lw_i].lw_length + (lw_task->lw_groups[lw_i].lw_kind == lw_copied ? lw_width : 0);
+    lw_bytes += 32 * lw_one->lw_sets[lw_i].lw_length +
+                (lw_task->lw_groups[lw_i].lw_kind == lw_copied ? lw_width : 0);
     lw_ticks += lw_task->lw_groups[lw_i].lw_kind > lw_copied ? 16 * lw_width : 0;
   }
   const long lw_length = lw_one->lw_end - lw_one->lw_first;
@@ -152,8 +161,10 @@ LW_OUTLINE _Bool lw_is_sound(const struct lw_ring *lw_self, const struct lw_chun
 }
 LW_OUTLINE void lw_commit_chunks(struct lw_ring *lw_self) {
   struct lw_job *const lw_task = lw_self->lw_job;
-  for (struct lw_chunk *lw_one; !lw_self->lw_stop &&
-       LW_LOAD((lw_one = lw_self->lw_slots + lw_self->lw_committed % lw_self->lw_size)->lw_is_done);) {
+  for (struct lw_chunk *lw_one;
+       !lw_self->lw_stop &&
+       LW_LOAD(
+           (lw_one = lw_self->lw_slots + lw_self->lw_committed % lw_self->lw_size)->lw_is_done);) {
     int lw_outcome = lw_is_sound(lw_self, lw_one) ? lw_one->lw_outcome : lw_conflicted;
     if (!lw_outcome)
       lw_outcome = lw_task->lw_commit(lw_task->lw_shared, lw_one);
@@ -164,7 +175,8 @@ LW_OUTLINE void lw_commit_chunks(struct lw_ring *lw_self) {
       return;
     }
     __atomic_fetch_or(&lw_self->lw_region->lw_raised, lw_one->lw_raised, __ATOMIC_RELAXED);
-    lw_self->lw_region->lw_error = lw_one->lw_error ? lw_one->lw_error : lw_self->lw_region->lw_error;
+    lw_self->lw_region->lw_error =
+        lw_one->lw_error ? lw_one->lw_error : lw_self->lw_region->lw_error;
     lw_self->lw_done = lw_one->lw_end;
     LW_STORE(lw_one->lw_is_done, 0);
     LW_STORE(lw_self->lw_committed, lw_self->lw_committed + 1);
@@ -181,9 +193,11 @@ LW_OUTLINE void lw_serve(struct lw_ring *lw_self, long lw_me) {
   for (long lw_idle = 0;; lw_idle++) {
     if (!lw_me)
       lw_commit_chunks(lw_self);
-    if (LW_LOAD(lw_self->lw_stop) || (lw_me ? LW_LOAD(lw_self->lw_next) : lw_self->lw_done) == lw_count)
+    if (LW_LOAD(lw_self->lw_stop) ||
+        (lw_me ? LW_LOAD(lw_self->lw_next) : lw_self->lw_done) == lw_count)
       break;
-    struct lw_chunk *const lw_one = LW_LOAD(lw_self->lw_next) < lw_count ? lw_take(lw_self, lw_me) : 0;
+    struct lw_chunk *const lw_one =
+        LW_LOAD(lw_self->lw_next) < lw_count ? lw_take(lw_self, lw_me) : 0;
     if (lw_one)
       lw_run_chunk(lw_self, lw_one), lw_idle = 0;
     else if (lw_idle > lw_spins)
@@ -215,7 +229,9 @@ LW_OUTLINE char *lw_reserve(long lw_bytes) {
     return lw_the_estate.lw_start;
   lw_get_limit(lw_data, lw_limits);
   lw_get_limit(lw_addresses, lw_limits + 2);
-  char *const lw_new = ~(lw_limits[0] & lw_limits[2]) ? (char *)-1 : lw_map(0, lw_bytes, lw_read_write, lw_private_lazy, -1, 0);
+  char *const lw_new = ~(lw_limits[0] & lw_limits[2])
+                           ? (char *)-1
+                           : lw_map(0, lw_bytes, lw_read_write, lw_private_lazy, -1, 0);
   if (lw_new == (char *)-1)
     return 0;
   if (lw_the_estate.lw_start)
@@ -227,12 +243,15 @@ LW_OUTLINE char *lw_reserve(long lw_bytes) {
 /* Returns 0 if there is no memory. Odd gaps keep the parts from sharing the sets of a cache. */
 LW_OUTLINE _Bool lw_lay_out(struct lw_ring *lw_self) {
   const struct lw_job *const lw_task = lw_self->lw_job;
-  const long lw_head_bytes = LW_WHOLE_LINES(lw_task->lw_result_bytes + lw_task->lw_set_count * (long)sizeof(struct lw_window));
+  const long lw_head_bytes = LW_WHOLE_LINES(lw_task->lw_result_bytes +
+                                            lw_task->lw_set_count * (long)sizeof(struct lw_window));
   long lw_slot_bytes = (lw_head_bytes | 4095) + 1 + 3 * LW_ROOM + 9 * 4096;
   lw_self->lw_set_bytes = LW_WHOLE_LINES(lw_task->lw_set_count * (long)sizeof(struct lw_set));
   for (int lw_i = 0; lw_i < lw_task->lw_set_count; lw_i++) {
     lw_slot_bytes += lw_task->lw_groups[lw_i].lw_kind ? 2 * LW_ROOM + 5 * 4096 : 0;
-    lw_self->lw_set_bytes += lw_task->lw_groups[lw_i].lw_is_scattered ? (lw_most_spans + 128) * sizeof(struct lw_span) : 0;
+    lw_self->lw_set_bytes += lw_task->lw_groups[lw_i].lw_is_scattered
+                                 ? (lw_most_spans + 128) * sizeof(struct lw_span)
+                                 : 0;
   }
   char *lw_at = lw_reserve(lw_self->lw_size * (lw_slot_bytes + 2 * lw_self->lw_set_bytes) +
                            lw_task->lw_threads * lw_task->lw_block_bytes);
@@ -241,9 +260,12 @@ LW_OUTLINE _Bool lw_lay_out(struct lw_ring *lw_self) {
   for (long lw_i = 0; lw_i < lw_self->lw_size; lw_i++, lw_at += lw_slot_bytes) {
     struct lw_chunk *const lw_one = lw_self->lw_slots + lw_i;
     char *lw_part = lw_at + (lw_head_bytes | 4095) + 1;
-    *lw_one = (struct lw_chunk){.lw_job = lw_task, .lw_result = lw_at, .lw_queue = lw_part,
+    *lw_one = (struct lw_chunk){.lw_job = lw_task,
+                                .lw_result = lw_at,
+                                .lw_queue = lw_part,
                                 .lw_log = lw_part + LW_ROOM + 3 * 4096,
-                                .lw_windows = (struct lw_window *)(lw_at + lw_head_bytes) - lw_task->lw_set_count};
+                                .lw_windows = (struct lw_window *)(lw_at + lw_head_bytes) -
+                                              lw_task->lw_set_count};
     lw_part += 3 * LW_ROOM + 9 * 4096;
     for (int lw_j = 0; lw_j < lw_task->lw_set_count; lw_j++) {
       lw_one->lw_windows[lw_j].lw_memory = (unsigned long)lw_part;
@@ -310,10 +332,12 @@ LW_OUTLINE long lw_run_in_order(struct lw_job *lw_task) {
     lw_run_ring(lw_self);
     if (lw_task->lw_speculates)
       lw_release_faults();
-    const _Bool lw_has_failed = lw_self->lw_stop && lw_self->lw_committed < 2 * lw_self->lw_size + 8;
+    const _Bool lw_has_failed =
+        lw_self->lw_stop && lw_self->lw_committed < 2 * lw_self->lw_size + 8;
     lw_own->lw_penalty = lw_has_failed ? LW_MIN(2 * lw_own->lw_penalty + 1, 1L << 20) : 0;
     lw_own->lw_skips = lw_own->lw_penalty / 4;
-    lw_task->lw_pause = lw_self->lw_stop == lw_bailed ? lw_task->lw_pause * (lw_own->lw_penalty + 1) : 0;
+    lw_task->lw_pause =
+        lw_self->lw_stop == lw_bailed ? lw_task->lw_pause * (lw_own->lw_penalty + 1) : 0;
   }
   LW_EXIT(lw_region);
   __atomic_store_n(&lw_the_estate.lw_is_taken, 0, __ATOMIC_RELEASE);

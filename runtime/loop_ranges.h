@@ -168,7 +168,8 @@ LW_OUTLINE _Bool lw_may_reach(const struct lw_term *lw_terms, int lw_count, long
   if (!lw_count)
     return !lw_target;
   for (int lw_i = 1; lw_i < lw_count; lw_i++)
-    lw_rest = lw_plus(lw_rest, lw_times(LW_JUST(lw_terms[lw_i].lw_factor), lw_terms[lw_i].lw_numbers));
+    lw_rest =
+        lw_plus(lw_rest, lw_times(LW_JUST(lw_terms[lw_i].lw_factor), lw_terms[lw_i].lw_numbers));
   if (!LW_IS_BOUNDED(lw_rest))
     return 1;
   const long lw_factor = lw_terms->lw_factor, lw_low = lw_target - lw_rest.lw_most + lw_factor - 1,
@@ -184,7 +185,8 @@ LW_OUTLINE _Bool lw_may_reach(const struct lw_term *lw_terms, int lw_count, long
 /* Whether they may touch one byte in different iterations; or at all, unless `may_share`. */
 LW_OUTLINE _Bool lw_may_meet(const struct lw_access *lw_a, const struct lw_access *lw_b,
                              long lw_iterations, _Bool lw_may_share) {
-  if (lw_a->lw_hull.lw_most < lw_b->lw_hull.lw_least || lw_b->lw_hull.lw_most < lw_a->lw_hull.lw_least)
+  if (lw_a->lw_hull.lw_most < lw_b->lw_hull.lw_least ||
+      lw_b->lw_hull.lw_most < lw_a->lw_hull.lw_least)
     return 0;
   const _Bool lw_are_in_step = lw_may_share && lw_a->lw_stride == lw_b->lw_stride;
   for (int lw_sign = lw_are_in_step ? -1 : 1; lw_sign <= 1; lw_sign += 2) {
@@ -192,9 +194,11 @@ LW_OUTLINE _Bool lw_may_meet(const struct lw_access *lw_a, const struct lw_acces
     const struct lw_range lw_all = lw_between(lw_are_in_step, lw_iterations - 1);
     int lw_count = lw_add_term(lw_terms, 0, lw_sign * lw_a->lw_stride, lw_all);
     lw_count = lw_add_term(lw_terms, lw_count, lw_are_in_step ? 0 : -lw_b->lw_stride, lw_all);
-    for (const struct lw_term *lw_x = lw_a->lw_terms; lw_x < lw_a->lw_terms + lw_a->lw_count; lw_x++)
+    for (const struct lw_term *lw_x = lw_a->lw_terms; lw_x < lw_a->lw_terms + lw_a->lw_count;
+         lw_x++)
       lw_count = lw_add_term(lw_terms, lw_count, lw_x->lw_factor, lw_x->lw_numbers);
-    for (const struct lw_term *lw_x = lw_b->lw_terms; lw_x < lw_b->lw_terms + lw_b->lw_count; lw_x++)
+    for (const struct lw_term *lw_x = lw_b->lw_terms; lw_x < lw_b->lw_terms + lw_b->lw_count;
+         lw_x++)
       lw_count = lw_add_term(lw_terms, lw_count, -lw_x->lw_factor, lw_x->lw_numbers);
     if (lw_may_reach(lw_terms, lw_count, lw_b->lw_start - lw_a->lw_start))
       return 1;
@@ -207,7 +211,8 @@ LW_OUTLINE _Bool lw_may_meet(const struct lw_access *lw_a, const struct lw_acces
 LW_OUTLINE _Bool lw_are_apart(const struct lw_access *lw_all, long lw_iterations,
                               const unsigned char (*lw_pairs)[3], int lw_count) {
   for (; lw_count--; lw_pairs++)
-    if (lw_may_meet(lw_all + (*lw_pairs)[0], lw_all + (*lw_pairs)[1], lw_iterations, (*lw_pairs)[2]))
+    if (lw_may_meet(lw_all + (*lw_pairs)[0], lw_all + (*lw_pairs)[1], lw_iterations,
+                    (*lw_pairs)[2]))
       return 0;
   return 1;
 }

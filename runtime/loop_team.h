@@ -11,7 +11,8 @@
 
 /* For code that looks at memory which the loop as written may leave alone. */
 #ifdef __clang__
-#define LW_UNCHECKED LW_OUTLINE __attribute__((__no_sanitize__("address", "thread", "memory", "undefined")))
+#define LW_UNCHECKED                                                                               \
+  LW_OUTLINE __attribute__((__no_sanitize__("address", "thread", "memory", "undefined")))
 #else
 #define LW_UNCHECKED LW_OUTLINE __attribute__((__no_sanitize__("address", "thread", "undefined")))
 #endif
@@ -59,13 +60,17 @@ LW_UNCHECKED struct lw_range lw_scan(struct lw_range lw_cells, long lw_stride, i
 }
 
 #define LW_TRIPS(distance, step)                                                                   \
-  ((long)(distance) <= 0 ? 0 : (long)(step) <= 0 ? LW_HUGE : ((long)(distance) - 1) / (long)(step) + 1)
+  ((long)(distance) <= 0 ? 0                                                                       \
+   : (long)(step) <= 0   ? LW_HUGE                                                                 \
+                         : ((long)(distance) - 1) / (long)(step) + 1)
 
 /* A cell's stand-in, which lies so many bytes from it. */
 #define LW_AT(cell, shift) (*(__typeof__(cell) *)((unsigned long)&(cell) + (shift)))
 
 /* Only a cell that has changed is stored, as the loop as written may never have stored it. */
-#define LW_PUT_BACK(cell, old, value) if (__builtin_memcmp(&(old), &(value), sizeof(old))) cell = value
+#define LW_PUT_BACK(cell, old, value)                                                              \
+  if (__builtin_memcmp(&(old), &(value), sizeof(old)))                                             \
+  cell = value
 
 enum { lw_went_well, lw_bailed, lw_conflicted, lw_overflowed, lw_ran_dry };
 /* Consecutive iterations, and all that their work leaves for the commit. */
@@ -157,7 +162,10 @@ LW_OUTLINE void lw_share_pieces(const struct lw_job *lw_self, long lw_pieces, ch
 LW_OUTLINE long lw_share(struct lw_job *lw_self) {
   enum { lw_piece_cost = 20000, lw_pieces_each = 32, lw_largest_team = 256 };
   const long lw_team = lw_self->lw_threads = LW_MIN(lw_self->lw_threads, lw_largest_team);
-  long lw_pieces = lw_team > 1 ? (long)LW_MIN(lw_self->lw_cost / lw_piece_cost / lw_team + 1, lw_pieces_each) * lw_team : 1;
+  long lw_pieces =
+      lw_team > 1
+          ? (long)LW_MIN(lw_self->lw_cost / lw_piece_cost / lw_team + 1, lw_pieces_each) * lw_team
+          : 1;
   lw_pieces = LW_MIN(lw_pieces, (lw_self->lw_count - 1) / lw_self->lw_grain + 1);
   const long lw_result_bytes = LW_WHOLE_LINES(lw_pieces * lw_self->lw_result_bytes);
   const long lw_bytes = lw_result_bytes + lw_team * lw_self->lw_block_bytes;

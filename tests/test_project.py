@@ -227,7 +227,8 @@ class Cache(Demo):
             (self.folder / name).unlink(missing_ok=True)
         settings = {"LOOPWRIGHT_CACHE_MB": self.limit, "LOOPWRIGHT_CACHE_DIR": "cache"}
         line = ["./counting", *FLAGS, "-Wall", "-g", "-MMD", "-c", source, "-o", "out.o"]
-        said = self.loopwright("cc", *words, *line, env=settings).stderr
+        one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]  # so that none is idle
+        said = self.run_program(*one_core, LOOPWRIGHT, "cc", *words, *line, env=settings).stderr
         made = [(self.folder / name).read_bytes() for name in ["out.o", "out.d"]]
         return (said, *made), len((self.folder / "calls").read_text().splitlines()) > 1
 

@@ -25,8 +25,9 @@ static const char *name_of(Body *body, const Node *cell) {
   if (cell->kind == NODE_VARIABLE)
     return cell->variable->name;
   const char *whole = name_of(body, cell->children[0]);
-  return cell->kind == NODE_MEMBER ? arena_printf(body->arena, "%s_%s", whole, cell->text)
-                                   : arena_printf(body->arena, "%s%ld", whole, cell->children[1]->value);
+  return cell->kind == NODE_MEMBER
+             ? arena_printf(body->arena, "%s_%s", whole, cell->text)
+             : arena_printf(body->arena, "%s%ld", whole, cell->children[1]->value);
 }
 
 static Node *as_scalar(Body *body, Node *node, void *split) {
@@ -41,7 +42,8 @@ static Node *as_scalar(Body *body, Node *node, void *split) {
   if (type->kind == TYPE_INTEGER && !type->is_portable && type->bytes > 1)
     type = integer_type(type->bytes, type->is_signed);
   Leaf *leaf = arena_make(body->arena, Leaf);
-  *leaf = (Leaf){offset, make_variable(body, &local_new(body, name_of(body, node), type)->variable)};
+  *leaf =
+      (Leaf){offset, make_variable(body, &local_new(body, name_of(body, node), type)->variable)};
   g_ptr_array_add(leaves, leaf);
   return leaf->scalar;
 }

@@ -7,7 +7,8 @@ static bool is_untyped(const Reference *reference) {
        part = part->children[0])
     if (part->children[0]->type->is_union)
       return true;
-  return reference->size || !type_is_scalar(type) || (type->kind == TYPE_INTEGER && type->bytes == 1);
+  return reference->size || !type_is_scalar(type) ||
+         (type->kind == TYPE_INTEGER && type->bytes == 1);
 }
 
 static const Node *innermost_member(const Node *cell) {
@@ -26,7 +27,7 @@ static bool are_different_members(const Node *a, const Node *b) {
 }
 
 static long width_of_parts(const Type *type) {
-  return type->kind == TYPE_COMPLEX ? -type->bytes / 2
+  return type->kind == TYPE_COMPLEX    ? -type->bytes / 2
          : type->kind == TYPE_FLOATING ? -type->bytes
          : type->kind == TYPE_POINTER  ? 0
                                        : type->bytes;
@@ -57,13 +58,14 @@ static bool declares(const Node *node, const void *variable) {
 
 /* A pointer that is declared with a new block, and keeps it. */
 static bool is_fresh(const Source *source, const Variable *pointer) {
-  if (!pointer || pointer->storage != STORAGE_LOCAL || pointer->is_assigned || pointer->has_hidden_use ||
-      !source->is_preprocessed)
+  if (!pointer || pointer->storage != STORAGE_LOCAL || pointer->is_assigned ||
+      pointer->has_hidden_use || !source->is_preprocessed)
     return false;
   const Node *declaration = node_find(pointer->owner->body, declares, pointer);
   const Node *call = declaration ? without_casts(declaration->children[0]) : NULL;
   return call && call->kind == NODE_CALL && call->function->is_library &&
-         !function_doubt(source, call->function) && library_role(call->function->name) == LIBRARY_ALLOCATES;
+         !function_doubt(source, call->function) &&
+         library_role(call->function->name) == LIBRARY_ALLOCATES;
 }
 
 static bool is_given(const Variable *pointer) {

@@ -25,7 +25,8 @@ static Constancy of_local(Survey *survey, const Local *local) {
     return known ? (Constancy)(GPOINTER_TO_INT(known) - 1) : KNOWN_ONLY_TO_US;
   g_hash_table_insert(survey->found, (void *)local, GINT_TO_POINTER(VARYING + 1));
   Constancy least = local->table ? KNOWN_TO_BOTH : VARYING;
-  if (outer && !local->definitions->len && variable_may_be_constant(body->source, node_function(body->origin), outer))
+  if (outer && !local->definitions->len &&
+      variable_may_be_constant(body->source, node_function(body->origin), outer))
     least = DOUBTFUL;
   for_each (Stmt, stmt, body->statements)
     if (stmt->kind == STMT_ASSIGN && node_local(node_root(stmt->target)) == local) {
@@ -44,7 +45,8 @@ static Constancy constancy_of(Survey *survey, const Node *node) {
     return of_local(survey, node_local(node));
   if (node->kind == NODE_VARIABLE)
     return node->variable->type->is_const ? KNOWN_TO_BOTH : VARYING;
-  if (node->kind == NODE_INDEX && !node_root(node) && constancy_of(survey, node->children[0]) != KNOWN_ONLY_TO_US)
+  if (node->kind == NODE_INDEX && !node_root(node) &&
+      constancy_of(survey, node->children[0]) != KNOWN_ONLY_TO_US)
     return VARYING;
   Constancy all = KNOWN_TO_BOTH;
   for (int i = 0; i < node->child_count && all != VARYING; i++) {
@@ -70,17 +72,20 @@ static Node *check_call(Survey *survey, Node *call) {
     Constancy own = constancy_of(survey, call->children[i]);
     bool matters = whole != VARYING || node_means(call, MEANS_POWER);
     if (matters && own == DOUBTFUL && (whole == DOUBTFUL || node_means(call, MEANS_POWER)))
-      body_obstruct(body, call->parent,
-                    "the compiler may know an operand of `%s` as a constant, and then round otherwise",
-                    call->function->name);
-    arguments[i] = matters && own == KNOWN_ONLY_TO_US ? hidden(body, call->children[i]) : call->children[i];
+      body_obstruct(
+          body, call->parent,
+          "the compiler may know an operand of `%s` as a constant, and then round otherwise",
+          call->function->name);
+    arguments[i] =
+        matters && own == KNOWN_ONLY_TO_US ? hidden(body, call->children[i]) : call->children[i];
   }
   return node_with_children(body, call, arguments);
 }
 
 static Node *check(Body *body, Node *node, void *data) {
   Survey *survey = data;
-  bool is_sum = node->type->kind == TYPE_FLOATING && (node->op == OP_ADD || node->op == OP_SUBTRACT);
+  bool is_sum =
+      node->type->kind == TYPE_FLOATING && (node->op == OP_ADD || node->op == OP_SUBTRACT);
   for (int i = 0; is_sum && i < 2; i++)
     if (node->children[i]->op == OP_MULTIPLY) {
       Constancy constancy = constancy_of(survey, node);

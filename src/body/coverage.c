@@ -19,13 +19,15 @@ static bool is_at_most(Coverage *coverage, Quantity *a, Quantity *b) {
 
 static Stretch stretch_of(Coverage *coverage, const Footprint *footprint) {
   return (Stretch){canonical(coverage, footprint->address),
-                   canonical(coverage, quantity_of(coverage->algebra, QUANTITY_SUM, footprint->address, footprint->size))};
+                   canonical(coverage, quantity_of(coverage->algebra, QUANTITY_SUM,
+                                                   footprint->address, footprint->size))};
 }
 
 static void add(Coverage *coverage, GPtrArray *written, Stretch stretch) {
   for_each (Stretch, other, written)
     if (other->end == stretch.start || stretch.end == other->start) {
-      Stretch both = other->end == stretch.start ? (Stretch){other->start, stretch.end} : (Stretch){stretch.start, other->end};
+      Stretch both = other->end == stretch.start ? (Stretch){other->start, stretch.end}
+                                                 : (Stretch){stretch.start, other->end};
       g_ptr_array_remove(written, other);
       add(coverage, written, both);
       return;
@@ -41,7 +43,8 @@ static void require(Coverage *coverage, const GPtrArray *written, const Footprin
   Cover *cover = arena_make(arena, Cover);
   *cover = (Cover){footprint, arena_list(arena)};
   for_each (Stretch, stretch, written) {
-    if (is_at_most(coverage, stretch->start, needed.start) && is_at_most(coverage, needed.end, stretch->end))
+    if (is_at_most(coverage, stretch->start, needed.start) &&
+        is_at_most(coverage, needed.end, stretch->end))
       return;
     if (!stretch->start->loops && !stretch->end->loops)
       g_ptr_array_add(cover->stretches, stretch);
@@ -59,21 +62,26 @@ static GPtrArray *copy_of(Coverage *coverage, const GPtrArray *list) {
 static void follow_list(Coverage *coverage, const GPtrArray *list, GPtrArray *written, bool checks);
 
 /* Adds what the first `count` iterations write, given what each of them does. */
-static void add_iterations(Coverage *coverage, const LoopFacts *facts, const GPtrArray *each, Quantity *count, GPtrArray *written) {
+static void add_iterations(Coverage *coverage, const LoopFacts *facts, const GPtrArray *each,
+                           Quantity *count, GPtrArray *written) {
   Algebra *algebra = coverage->algebra;
   for_each (Stretch, stretch, each) {
     Linear linear = quantity_linear(algebra, stretch->start, facts->bit, 8, false);
     Quantity *step = linear_factor(algebra, &linear, facts->loop);
-    Quantity *length = canonical(coverage, quantity_difference(algebra, stretch->end, stretch->start));
+    Quantity *length =
+        canonical(coverage, quantity_difference(algebra, stretch->end, stretch->start));
     Quantity *whole = quantity_of(algebra, QUANTITY_PRODUCT, length, count);
     if (linear.terms->len != 1 || length->loops & facts->bit)
       continue;
     Quantity *start = linear.start;
     if (quantity_is(canonical(coverage, quantity_of(algebra, QUANTITY_SUM, step, length)), 0))
-      start = quantity_difference(algebra, quantity_of(algebra, QUANTITY_SUM, start, length), whole);
+      start =
+          quantity_difference(algebra, quantity_of(algebra, QUANTITY_SUM, start, length), whole);
     else if (canonical(coverage, step) != length)
       continue;
-    add(coverage, written, (Stretch){canonical(coverage, start), canonical(coverage, quantity_of(algebra, QUANTITY_SUM, start, whole))});
+    add(coverage, written,
+        (Stretch){canonical(coverage, start),
+                  canonical(coverage, quantity_of(algebra, QUANTITY_SUM, start, whole))});
   }
 }
 
@@ -81,7 +89,8 @@ static void follow_loop(Coverage *coverage, const Stmt *loop, GPtrArray *written
   const LoopFacts *facts = evaluation_loop(coverage->evaluation, loop);
   if (!facts)
     return;
-  GPtrArray *each = arena_list(coverage->algebra->body->arena), *inside = copy_of(coverage, written);
+  GPtrArray *each = arena_list(coverage->algebra->body->arena),
+            *inside = copy_of(coverage, written);
   follow_list(coverage, loop->body, each, false);
   if (checks) {
     add_iterations(coverage, facts, each, facts->iteration, inside);
@@ -102,7 +111,8 @@ static void follow_if(Coverage *coverage, const Stmt *stmt, GPtrArray *written, 
         add(coverage, written, *a);
 }
 
-static void follow_list(Coverage *coverage, const GPtrArray *list, GPtrArray *written, bool checks) {
+static void follow_list(Coverage *coverage, const GPtrArray *list, GPtrArray *written,
+                        bool checks) {
   for_each (Stmt, stmt, list) {
     for_each (Footprint, footprint, coverage->evaluation->footprints)
       if (footprint->object != coverage->object || footprint->reference.stmt != stmt)

@@ -8,8 +8,9 @@ static long fresh_number(const Evaluator *evaluator) {
 }
 
 Quantity *unknown_quantity(Evaluator *evaluator, const Type *type) {
-  return quantity_new(evaluator->algebra, (Quantity){QUANTITY_UNKNOWN, .number = fresh_number(evaluator),
-                                                     .type = type, .loops = evaluator->loops});
+  return quantity_new(evaluator->algebra,
+                      (Quantity){QUANTITY_UNKNOWN, .number = fresh_number(evaluator), .type = type,
+                                 .loops = evaluator->loops});
 }
 
 static Quantity *truth_value(Evaluator *evaluator) {
@@ -20,9 +21,10 @@ static Quantity *truth_value(Evaluator *evaluator) {
 
 static Quantity *input(Evaluator *evaluator, Node *node, const void *identity, bool is_address) {
   bool is_wide = node->type->kind == TYPE_INTEGER && node->type->bytes == 8;
-  Quantity *quantity = quantity_new(
-      evaluator->algebra, (Quantity){QUANTITY_INPUT, .number = is_address, .identity = identity,
-                                     .type = is_wide ? integer_type(8, true) : node->type, .node = node});
+  Quantity *quantity =
+      quantity_new(evaluator->algebra,
+                   (Quantity){QUANTITY_INPUT, .number = is_address, .identity = identity,
+                              .type = is_wide ? integer_type(8, true) : node->type, .node = node});
   return is_wide ? quantity_wrapped(evaluator->algebra, quantity, node->type) : quantity;
 }
 
@@ -41,7 +43,8 @@ Quantity *local_quantity(Evaluator *evaluator, const Local *local) {
 }
 
 static Quantity *times(Evaluator *evaluator, Quantity *a, long number) {
-  return quantity_of(evaluator->algebra, QUANTITY_PRODUCT, a, quantity_constant(evaluator->algebra, number));
+  return quantity_of(evaluator->algebra, QUANTITY_PRODUCT, a,
+                     quantity_constant(evaluator->algebra, number));
 }
 
 static Quantity *advanced(Evaluator *evaluator, Node *pointer, Node *count, long sign) {
@@ -79,13 +82,15 @@ Footprint *evaluate_cell(Evaluator *evaluator, Node *cell, Node *size, bool is_w
   footprint->reference = (Reference){evaluator->stmt, cell, size, is_write, evaluator->is_guarded};
   footprint->object = cell_object(evaluator->body, cell);
   footprint->address = address_of(evaluator, cell);
-  footprint->size = size ? evaluate_node(evaluator, size) : quantity_constant(evaluator->algebra, cell->type->bytes);
+  footprint->size = size ? evaluate_node(evaluator, size)
+                         : quantity_constant(evaluator->algebra, cell->type->bytes);
   if (!is_write && !size && has_quantity(cell->type))
     footprint->loaded =
         may_be_written(evaluator, footprint)
             ? unknown_quantity(evaluator, cell->type)
-            : quantity_new(evaluator->algebra, (Quantity){QUANTITY_LOAD, .a = footprint->address, .type = cell->type,
-                                                          .identity = footprint->object, .node = cell});
+            : quantity_new(evaluator->algebra,
+                           (Quantity){QUANTITY_LOAD, .a = footprint->address, .type = cell->type,
+                                      .identity = footprint->object, .node = cell});
   if (!evaluator->is_trial)
     g_ptr_array_add(evaluator->evaluation->footprints, footprint);
   return footprint;
@@ -97,7 +102,8 @@ static Quantity *in_type(Evaluator *evaluator, Quantity *quantity, const Type *t
              : quantity_wrapped(evaluator->algebra, quantity, type);
 }
 
-static Quantity *evaluate_arithmetic(Evaluator *evaluator, const Node *node, Quantity *a, Quantity *b) {
+static Quantity *evaluate_arithmetic(Evaluator *evaluator, const Node *node, Quantity *a,
+                                     Quantity *b) {
   Algebra *algebra = evaluator->algebra;
   bool is_shift = b->kind == QUANTITY_CONSTANT && b->number >= 0 && b->number < 60;
   Quantity *power = is_shift ? quantity_constant(algebra, 1L << b->number) : NULL;
@@ -110,7 +116,9 @@ static Quantity *evaluate_arithmetic(Evaluator *evaluator, const Node *node, Qua
   case OP_MULTIPLY:
     return in_type(evaluator, quantity_of(algebra, QUANTITY_PRODUCT, a, b), node->type);
   case OP_SHIFT_LEFT:
-    return power ? quantity_wrapped(algebra, quantity_of(algebra, QUANTITY_PRODUCT, a, power), node->type) : NULL;
+    return power ? quantity_wrapped(algebra, quantity_of(algebra, QUANTITY_PRODUCT, a, power),
+                                    node->type)
+                 : NULL;
   case OP_SHIFT_RIGHT:
     wanted.kind = QUANTITY_SHIFTED;
     wanted.b = power;
@@ -118,7 +126,9 @@ static Quantity *evaluate_arithmetic(Evaluator *evaluator, const Node *node, Qua
   case OP_DIVIDE:
   case OP_REMAINDER:
   case OP_BIT_AND:
-    wanted.kind = node->op == OP_DIVIDE ? QUANTITY_QUOTIENT : node->op == OP_REMAINDER ? QUANTITY_REMAINDER : QUANTITY_MASKED;
+    wanted.kind = node->op == OP_DIVIDE      ? QUANTITY_QUOTIENT
+                  : node->op == OP_REMAINDER ? QUANTITY_REMAINDER
+                                             : QUANTITY_MASKED;
     return quantity_new(algebra, wanted);
   default:
     return NULL;
@@ -143,10 +153,12 @@ static Quantity *evaluate_binary(Evaluator *evaluator, Node *node) {
     return advanced(evaluator, left, right, node->op == OP_ADD ? 1 : -1);
   Quantity *a = evaluate_node(evaluator, left);
   bool is_logic = node->op == OP_AND || node->op == OP_OR;
-  Quantity *b = is_logic ? evaluate_under(evaluator, left, node->op == OP_AND, right) : evaluate_node(evaluator, right);
+  Quantity *b = is_logic ? evaluate_under(evaluator, left, node->op == OP_AND, right)
+                         : evaluate_node(evaluator, right);
   if (is_logic || operator_compares(node->op))
     return truth_value(evaluator);
-  return a && b && !type_is_indexable(left->type) ? evaluate_arithmetic(evaluator, node, a, b) : NULL;
+  return a && b && !type_is_indexable(left->type) ? evaluate_arithmetic(evaluator, node, a, b)
+                                                  : NULL;
 }
 
 static Quantity *evaluate_choice(Evaluator *evaluator, Node *node) {
@@ -158,7 +170,9 @@ static Quantity *evaluate_choice(Evaluator *evaluator, Node *node) {
   g_autoptr(GArray) comparisons = g_array_new(FALSE, FALSE, sizeof(Comparison));
   bool is_whole = assume_condition(evaluator, child[0], true, comparisons);
   evaluator->state.facts = facts;
-  return then && otherwise ? chosen_quantity(evaluator, is_whole ? comparisons : NULL, then, otherwise) : NULL;
+  return then && otherwise
+             ? chosen_quantity(evaluator, is_whole ? comparisons : NULL, then, otherwise)
+             : NULL;
 }
 
 static Quantity *evaluate_conversion(Evaluator *evaluator, const Node *node, Quantity *operand) {
@@ -167,15 +181,17 @@ static Quantity *evaluate_conversion(Evaluator *evaluator, const Node *node, Qua
     return truth_value(evaluator);
   if (!operand || !has_quantity(to) || to->kind == TYPE_POINTER)
     return operand;
-  bool widens = from->kind <= TYPE_BOOL && (from->is_signed == to->is_signed ? to->bytes >= from->bytes
-                                                                            : to->is_signed && to->bytes > from->bytes);
+  bool widens = from->kind <= TYPE_BOOL &&
+                (from->is_signed == to->is_signed ? to->bytes >= from->bytes
+                                                  : to->is_signed && to->bytes > from->bytes);
   return widens ? operand : quantity_wrapped(evaluator->algebra, operand, to);
 }
 
 static Quantity *evaluate_bare(Evaluator *evaluator, Node *node) {
   gint64 number;
   if (node_integer(node, &number))
-    return quantity_wrapped(evaluator->algebra, quantity_constant(evaluator->algebra, number), node->type);
+    return quantity_wrapped(evaluator->algebra, quantity_constant(evaluator->algebra, number),
+                            node->type);
   if (node_scalar(node))
     return has_quantity(node->type) ? local_quantity(evaluator, node_local(node)) : NULL;
   if (node->type->kind == TYPE_ARRAY)
@@ -195,11 +211,16 @@ static Quantity *evaluate_bare(Evaluator *evaluator, Node *node) {
     return evaluate_conversion(evaluator, node, operand);
   if (node->op == OP_NOT)
     return truth_value(evaluator);
-  if (operand && node_means(node, MEANS_ABSOLUTE) && !evaluator->body->source->dialect.signed_overflow_wraps) {
-    Quantity *size = quantity_of(evaluator->algebra, QUANTITY_GREATER, operand, times(evaluator, operand, -1));
-    return quantity_of(evaluator->algebra, QUANTITY_AT_LEAST, size, quantity_constant(evaluator->algebra, 0));
+  if (operand && node_means(node, MEANS_ABSOLUTE) &&
+      !evaluator->body->source->dialect.signed_overflow_wraps) {
+    Quantity *size =
+        quantity_of(evaluator->algebra, QUANTITY_GREATER, operand, times(evaluator, operand, -1));
+    return quantity_of(evaluator->algebra, QUANTITY_AT_LEAST, size,
+                       quantity_constant(evaluator->algebra, 0));
   }
-  return operand && node->op == OP_MINUS ? in_type(evaluator, times(evaluator, operand, -1), node->type) : NULL;
+  return operand && node->op == OP_MINUS
+             ? in_type(evaluator, times(evaluator, operand, -1), node->type)
+             : NULL;
 }
 
 Quantity *evaluate_node(Evaluator *evaluator, Node *node) {
@@ -227,7 +248,8 @@ static Comparison comparison_of(Evaluator *evaluator, Node *node, bool holds) {
   evaluator->is_trial = true;
   Node *left = compares ? node->children[0] : node;
   Quantity *a = evaluate_node(evaluator, left);
-  Quantity *b = compares ? evaluate_node(evaluator, node->children[1]) : quantity_constant(evaluator->algebra, 0);
+  Quantity *b = compares ? evaluate_node(evaluator, node->children[1])
+                         : quantity_constant(evaluator->algebra, 0);
   evaluator->is_trial = was_trial;
   Operator op = compares ? node->op : OP_NOT_EQUAL;
   op = holds ? op : opposites[op];
@@ -252,24 +274,30 @@ bool assume_condition(Evaluator *evaluator, Node *condition, bool holds, GArray 
     add_fact(evaluator, QUANTITY_EXCEPT, known.a, known.b);
   } else if (known.op != OP_EQUAL) {
     long gap = known.op == OP_LESS;
-    add_fact(evaluator, QUANTITY_AT_MOST, known.a, quantity_plus(evaluator->algebra, known.b, -gap));
-    add_fact(evaluator, QUANTITY_AT_LEAST, known.b, quantity_plus(evaluator->algebra, known.a, gap));
+    add_fact(evaluator, QUANTITY_AT_MOST, known.a,
+             quantity_plus(evaluator->algebra, known.b, -gap));
+    add_fact(evaluator, QUANTITY_AT_LEAST, known.b,
+             quantity_plus(evaluator->algebra, known.a, gap));
   }
   if (found)
     g_array_append_val(found, known);
   return true;
 }
 
-Quantity *chosen_quantity(Evaluator *evaluator, const GArray *comparisons, Quantity *then, Quantity *otherwise) {
+Quantity *chosen_quantity(Evaluator *evaluator, const GArray *comparisons, Quantity *then,
+                          Quantity *otherwise) {
   if (then->plain == otherwise->plain)
     return then == otherwise ? then : then->plain;
-  const Comparison *test = comparisons && comparisons->len == 1 ? (Comparison *)comparisons->data : NULL;
-  if (test && (test->op == OP_LESS || test->op == OP_LESS_EQUAL) && (test->type->is_signed || test->type->bytes < 8)) {
+  const Comparison *test =
+      comparisons && comparisons->len == 1 ? (Comparison *)comparisons->data : NULL;
+  if (test && (test->op == OP_LESS || test->op == OP_LESS_EQUAL) &&
+      (test->type->is_signed || test->type->bytes < 8)) {
     if (test->a->plain == then->plain && test->b->plain == otherwise->plain)
       return quantity_of(evaluator->algebra, QUANTITY_LESSER, test->a, test->b);
     if (test->b->plain == then->plain && test->a->plain == otherwise->plain)
       return quantity_of(evaluator->algebra, QUANTITY_GREATER, test->a, test->b);
   }
-  return quantity_new(evaluator->algebra, (Quantity){QUANTITY_EITHER, then, otherwise, fresh_number(evaluator),
-                                                     .loops = evaluator->loops});
+  return quantity_new(evaluator->algebra,
+                      (Quantity){QUANTITY_EITHER, then, otherwise, fresh_number(evaluator),
+                                 .loops = evaluator->loops});
 }

@@ -8,13 +8,15 @@ static void follow_list(Evaluator *evaluator, const GPtrArray *list);
 
 static State state_copy(const Evaluator *evaluator, State state) {
   if (state.values)
-    state.values = arena_keep(evaluator->body->arena,
-                              g_memdup2(state.values, evaluator->body->locals->len * sizeof(Quantity *)), g_free);
+    state.values = arena_keep(
+        evaluator->body->arena,
+        g_memdup2(state.values, evaluator->body->locals->len * sizeof(Quantity *)), g_free);
   return state;
 }
 
 /* The state after two ways meet. `facts` are those from before they parted. */
-static State joined(Evaluator *evaluator, State then, State otherwise, const Fact *facts, const GArray *comparisons) {
+static State joined(Evaluator *evaluator, State then, State otherwise, const Fact *facts,
+                    const GArray *comparisons) {
   if (!then.values || !otherwise.values)
     return then.values ? then : otherwise;
   for_each (Local, local, evaluator->body->locals) {
@@ -24,7 +26,9 @@ static State joined(Evaluator *evaluator, State then, State otherwise, const Fac
     evaluator->state = *a ? otherwise : then;
     Quantity *other = local_quantity(evaluator, local);
     b = *a && b ? b : *a ? other : b;
-    *a = (*a)->plain == b->plain ? b->plain : chosen_quantity(evaluator, comparisons, with_bounds(&then, *a), with_bounds(&otherwise, b));
+    *a = (*a)->plain == b->plain ? b->plain
+                                 : chosen_quantity(evaluator, comparisons, with_bounds(&then, *a),
+                                                   with_bounds(&otherwise, b));
   }
   then.facts = facts;
   return then;
@@ -41,14 +45,16 @@ static void follow_if(Evaluator *evaluator, const Stmt *stmt) {
   evaluator->state = before;
   assume_condition(evaluator, stmt->value, false, NULL);
   follow_list(evaluator, stmt->other);
-  evaluator->state = joined(evaluator, then, evaluator->state, before.facts, is_whole ? comparisons : NULL);
+  evaluator->state =
+      joined(evaluator, then, evaluator->state, before.facts, is_whole ? comparisons : NULL);
 }
 
 static void jump(Evaluator *evaluator, const Stmt *destination) {
   if (destination && destination->kind == STMT_BLOCK) {
     State *waiting = g_hash_table_lookup(evaluator->jumps, destination);
     if (!waiting)
-      g_hash_table_insert(evaluator->jumps, (void *)destination, waiting = arena_make(evaluator->body->arena, State));
+      g_hash_table_insert(evaluator->jumps, (void *)destination,
+                          waiting = arena_make(evaluator->body->arena, State));
     *waiting = joined(evaluator, state_copy(evaluator, evaluator->state), *waiting, NULL, NULL);
   }
   evaluator->state.values = NULL;
@@ -73,14 +79,17 @@ typedef struct {
   GHashTable *wrapping; /* those of the steps' Locals that may wrap round */
 } Visit;
 
-static Quantity *value_at(Evaluator *evaluator, const Visit *visit, const Local *local, Quantity *iteration) {
+static Quantity *value_at(Evaluator *evaluator, const Visit *visit, const Local *local,
+                          Quantity *iteration) {
   Algebra *algebra = evaluator->algebra;
   Quantity *step = g_hash_table_lookup(visit->facts->steps, local);
   if (!step || !iteration)
     return unknown_quantity(evaluator, local->variable.type);
   Quantity *value = quantity_of(algebra, QUANTITY_SUM, visit->before.values[local->index],
                                 quantity_of(algebra, QUANTITY_PRODUCT, step, iteration));
-  return g_hash_table_contains(visit->wrapping, local) ? quantity_wrapped(algebra, value, local->variable.type) : value;
+  return g_hash_table_contains(visit->wrapping, local)
+             ? quantity_wrapped(algebra, value, local->variable.type)
+             : value;
 }
 
 static void start_at(Evaluator *evaluator, const Visit *visit, Quantity *iteration) {
@@ -90,9 +99,10 @@ static void start_at(Evaluator *evaluator, const Visit *visit, Quantity *iterati
 }
 
 static bool may_trap(const Quantity *quantity) {
-  return quantity && (((quantity->kind == QUANTITY_QUOTIENT || quantity->kind == QUANTITY_REMAINDER) &&
-                       (quantity->b->kind != QUANTITY_CONSTANT || quantity->b->number <= 0)) ||
-                      may_trap(quantity->a) || may_trap(quantity->b));
+  return quantity &&
+         (((quantity->kind == QUANTITY_QUOTIENT || quantity->kind == QUANTITY_REMAINDER) &&
+           (quantity->b->kind != QUANTITY_CONSTANT || quantity->b->number <= 0)) ||
+          may_trap(quantity->a) || may_trap(quantity->b));
 }
 
 static void find_steps(Evaluator *evaluator, Visit *visit) {
@@ -104,7 +114,8 @@ static void find_steps(Evaluator *evaluator, Visit *visit) {
   for (guint i = 0; i < visit->assigned->len && evaluator->state.values; i++) {
     Local *local = visit->assigned->pdata[i];
     const Type *type = local->variable.type;
-    Quantity *change = quantity_difference(algebra, evaluator->state.values[local->index], start.values[local->index]);
+    Quantity *change = quantity_difference(algebra, evaluator->state.values[local->index],
+                                           start.values[local->index]);
     Quantity *step = quantity_simplified(algebra, change, type->bytes);
     if (step->loops & visit->facts->bit || may_trap(step) || type->kind == TYPE_BOOL)
       continue;
@@ -115,11 +126,13 @@ static void find_steps(Evaluator *evaluator, Visit *visit) {
 }
 
 static Quantity *negated(Algebra *algebra, Quantity *quantity) {
-  return quantity_simplified(algebra, quantity_difference(algebra, quantity_constant(algebra, 0), quantity), NO_WIDTH);
+  return quantity_simplified(
+      algebra, quantity_difference(algebra, quantity_constant(algebra, 0), quantity), NO_WIDTH);
 }
 
 /* Whether a side that moves by `step` towards its bound meets it before it can wrap round. */
-static bool arrives(const Comparison *test, const Quantity *moving, const Quantity *bound, const Quantity *step, bool rises) {
+static bool arrives(const Comparison *test, const Quantity *moving, const Quantity *bound,
+                    const Quantity *step, bool rises) {
   enum { SMALL_STEP = 1024 };
   bool is_unit = quantity_is(step, 1), is_strict = test->op != OP_LESS_EQUAL;
   if (moving->plain->kind == QUANTITY_WRAPPED && !type_equal(moving->plain->type, test->type) &&
@@ -133,7 +146,8 @@ static bool arrives(const Comparison *test, const Quantity *moving, const Quanti
 }
 
 /* For how many iterations a comparison can hold; NULL if it does not tell. */
-static Quantity *trips_of(Evaluator *evaluator, Visit *visit, const Comparison *test, bool *is_exact) {
+static Quantity *trips_of(Evaluator *evaluator, Visit *visit, const Comparison *test,
+                          bool *is_exact) {
   Algebra *algebra = evaluator->algebra;
   const LoopFacts *facts = visit->facts;
   bool rises = test->a->loops & facts->bit, is_pointer = type_is_indexable(test->type);
@@ -143,25 +157,33 @@ static Quantity *trips_of(Evaluator *evaluator, Visit *visit, const Comparison *
   Linear linear = quantity_linear(algebra, moving->kind == QUANTITY_WRAPPED ? moving->a : moving,
                                   facts->bit, is_modular || is_pointer ? width : NO_WIDTH, false);
   Quantity *step = linear_factor(algebra, &linear, facts->loop);
-  if (bound->loops & facts->bit || linear.terms->len != 1 || quantity_is(step, 0) || test->op == OP_EQUAL ||
-      (test->op == OP_NOT_EQUAL && step->kind != QUANTITY_CONSTANT))
+  if (bound->loops & facts->bit || linear.terms->len != 1 || quantity_is(step, 0) ||
+      test->op == OP_EQUAL || (test->op == OP_NOT_EQUAL && step->kind != QUANTITY_CONSTANT))
     return NULL;
   rises = test->op == OP_NOT_EQUAL ? step->number > 0 : rises;
   step = rises ? step : negated(algebra, step);
-  if ((step->kind == QUANTITY_CONSTANT && step->number <= 0) || (!is_pointer && !arrives(test, moving, bound, step, rises)) ||
+  if ((step->kind == QUANTITY_CONSTANT && step->number <= 0) ||
+      (!is_pointer && !arrives(test, moving, bound, step, rises)) ||
       (test->op == OP_NOT_EQUAL && !is_pointer && !quantity_is(step, 1)))
     return NULL;
-  Quantity *first = moving->kind == QUANTITY_WRAPPED ? quantity_wrapped(algebra, linear.start, moving->type) : linear.start;
-  Quantity *distance = quantity_simplified(
-      algebra, rises ? quantity_difference(algebra, bound, first) : quantity_difference(algebra, first, bound),
-      is_modular ? test->type->bytes : is_pointer ? 8 : NO_WIDTH);
+  Quantity *first = moving->kind == QUANTITY_WRAPPED
+                        ? quantity_wrapped(algebra, linear.start, moving->type)
+                        : linear.start;
+  Quantity *distance = quantity_simplified(algebra,
+                                           rises ? quantity_difference(algebra, bound, first)
+                                                 : quantity_difference(algebra, first, bound),
+                                           is_modular   ? test->type->bytes
+                                           : is_pointer ? 8
+                                                        : NO_WIDTH);
   if (is_modular || test->op == OP_NOT_EQUAL)
     distance = quantity_wrapped(algebra, distance, integer_type(test->type->bytes, false));
-  *is_exact &= !is_modular || test->op == OP_NOT_EQUAL || quantity_is(rises ? linear.start : bound, 0);
+  *is_exact &=
+      !is_modular || test->op == OP_NOT_EQUAL || quantity_is(rises ? linear.start : bound, 0);
   for_each (Local, local, visit->assigned)
     if (evaluator->state.values[local->index]->plain == moving && test->op == OP_LESS)
       g_hash_table_remove(visit->wrapping, local);
-  return quantity_of(algebra, QUANTITY_TRIPS, quantity_plus(algebra, distance, test->op == OP_LESS_EQUAL), step);
+  return quantity_of(algebra, QUANTITY_TRIPS,
+                     quantity_plus(algebra, distance, test->op == OP_LESS_EQUAL), step);
 }
 
 /* `j < min(a, b)` is two comparisons, of which one may not depend on where the loop starts. */
@@ -174,7 +196,8 @@ static void bound_by(Evaluator *evaluator, Visit *visit, Comparison test, long e
     bound_by(evaluator, visit, (Comparison){test.a, limit->b, test.op, test.type}, extra);
     return;
   }
-  Quantity *trips = trips_of(evaluator, visit, &test, &facts->is_exact), **known = &facts->iteration->trips;
+  Quantity *trips = trips_of(evaluator, visit, &test, &facts->is_exact),
+           **known = &facts->iteration->trips;
   facts->is_counted &= trips != NULL;
   if (trips)
     trips = quantity_plus(algebra, trips, extra);
@@ -182,7 +205,8 @@ static void bound_by(Evaluator *evaluator, Visit *visit, Comparison test, long e
     *known = *known ? quantity_of(algebra, QUANTITY_LESSER, *known, trips) : trips;
 }
 
-static void bound_by_condition(Evaluator *evaluator, Visit *visit, Node *condition, bool holds, long extra) {
+static void bound_by_condition(Evaluator *evaluator, Visit *visit, Node *condition, bool holds,
+                               long extra) {
   g_autoptr(GArray) comparisons = g_array_new(FALSE, FALSE, sizeof(Comparison));
   visit->facts->is_counted &= assume_condition(evaluator, condition, holds, comparisons);
   for (guint i = 0; i < comparisons->len; i++)
@@ -198,7 +222,8 @@ static void find_trips(Evaluator *evaluator, Visit *visit) {
   facts->is_exact = facts->is_counted = loop->value;
   if (loop->value)
     bound_by_condition(evaluator, visit, loop->value, true, 0);
-  for (guint i = 0; i < loop->body->len && !facts->iteration->trips && evaluator->state.values; i++) {
+  for (guint i = 0; i < loop->body->len && !facts->iteration->trips && evaluator->state.values;
+       i++) {
     Stmt *stmt = loop->body->pdata[i];
     const Stmt *first = stmt->kind == STMT_IF && stmt->body->len ? stmt->body->pdata[0] : NULL;
     facts->is_counted = false;
@@ -218,8 +243,9 @@ static void find_trips(Evaluator *evaluator, Visit *visit) {
 }
 
 static bool follows_outer_loops(const Quantity *trips) {
-  return trips->kind == QUANTITY_LESSER ? follows_outer_loops(trips->a) && follows_outer_loops(trips->b)
-                                        : quantity_has(trips, QUANTITY_ITERATION);
+  return trips->kind == QUANTITY_LESSER
+             ? follows_outer_loops(trips->a) && follows_outer_loops(trips->b)
+             : quantity_has(trips, QUANTITY_ITERATION);
 }
 
 /* A counter that runs from i to n is better known by those bounds than as i plus a count. */
@@ -230,13 +256,15 @@ static void loosen_counters(Evaluator *evaluator, const Visit *visit) {
   for_each (Local, local, visit->assigned) {
     Quantity **value = &evaluator->state.values[local->index];
     if (visit->before.values[local->index]->loops && local->variable.type->kind != TYPE_POINTER)
-      *value = quantity_new(evaluator->algebra, (Quantity){QUANTITY_EITHER, .a = *value, .b = *value});
+      *value =
+          quantity_new(evaluator->algebra, (Quantity){QUANTITY_EITHER, .a = *value, .b = *value});
   }
 }
 
 static guint64 bit_of(Evaluator *evaluator, const Stmt *loop) {
   if (!g_hash_table_contains(evaluator->bits, loop))
-    g_hash_table_insert(evaluator->bits, (void *)loop, GUINT_TO_POINTER(g_hash_table_size(evaluator->bits)));
+    g_hash_table_insert(evaluator->bits, (void *)loop,
+                        GUINT_TO_POINTER(g_hash_table_size(evaluator->bits)));
   return 1UL << MIN(GPOINTER_TO_UINT(g_hash_table_lookup(evaluator->bits, loop)), 63);
 }
 
@@ -244,7 +272,9 @@ static void follow_loop(Evaluator *evaluator, Stmt *loop) {
   Arena *arena = evaluator->body->arena;
   LoopFacts *facts = arena_make(arena, LoopFacts);
   *facts = (LoopFacts){loop, bit_of(evaluator, loop), .steps = arena_table(arena)};
-  facts->iteration = quantity_new(evaluator->algebra, (Quantity){QUANTITY_ITERATION, .identity = facts, .loop = loop, .loops = facts->bit});
+  facts->iteration =
+      quantity_new(evaluator->algebra, (Quantity){QUANTITY_ITERATION, .identity = facts,
+                                                  .loop = loop, .loops = facts->bit});
   Visit visit = {facts, evaluator->state, arena_list(arena), arena_table(arena)};
   for_each (Local, local, evaluator->body->locals)
     if (!local->in_memory && has_quantity(local->variable.type) && local_varies_in(local, loop)) {
@@ -267,7 +297,9 @@ static void follow_loop(Evaluator *evaluator, Stmt *loop) {
     if (loop->value) {
       /* The condition is evaluated once more than the body. */
       State state = evaluator->state;
-      Quantity *again = quantity_new(evaluator->algebra, (Quantity){QUANTITY_ITERATION, .number = 1, .identity = facts, .loop = loop, .loops = facts->bit});
+      Quantity *again = quantity_new(evaluator->algebra,
+                                     (Quantity){QUANTITY_ITERATION, .number = 1, .identity = facts,
+                                                .loop = loop, .loops = facts->bit});
       again->trips = inside->trips ? quantity_plus(evaluator->algebra, inside->trips, 1) : NULL;
       start_at(evaluator, &visit, again);
       evaluate_node(evaluator, loop->value);
@@ -301,8 +333,9 @@ static void follow(Evaluator *evaluator, Stmt *stmt) {
     g_hash_table_insert(evaluator->evaluation->sizes, stmt, evaluate_node(evaluator, stmt->size));
     evaluator->state.values[node_local(stmt->target)->index] = unknown_quantity(evaluator, NULL);
   } else {
-    Quantity *value = stmt->kind == STMT_COPY ? evaluate_cell(evaluator, stmt->value, stmt->size, false)->loaded
-                                              : evaluate_node(evaluator, stmt->value);
+    Quantity *value = stmt->kind == STMT_COPY
+                          ? evaluate_cell(evaluator, stmt->value, stmt->size, false)->loaded
+                          : evaluate_node(evaluator, stmt->value);
     if (local)
       evaluator->state.values[local->index] = value;
     else if (stmt->target)
@@ -318,15 +351,20 @@ static void follow_list(Evaluator *evaluator, const GPtrArray *list) {
 static Evaluator evaluator_new(Evaluation *evaluation) {
   Body *body = evaluation->algebra->body;
   Arena *arena = body->arena;
-  return (Evaluator){evaluation, evaluation->algebra, body,
+  return (Evaluator){evaluation,
+                     evaluation->algebra,
+                     body,
                      {arena_keep(arena, g_new0(Quantity *, body->locals->len + 1), g_free), NULL},
-                     .written = arena_table(arena), .jumps = arena_table(arena), .bits = arena_table(arena)};
+                     .written = arena_table(arena),
+                     .jumps = arena_table(arena),
+                     .bits = arena_table(arena)};
 }
 
 Evaluation *evaluation_new(Body *body, const Stmt *root) {
   Arena *arena = body->arena;
   Evaluation *evaluation = arena_make(arena, Evaluation);
-  *evaluation = (Evaluation){algebra_new(body), root, arena_list(arena), arena_table(arena), arena_table(arena)};
+  *evaluation = (Evaluation){algebra_new(body), root, arena_list(arena), arena_table(arena),
+                             arena_table(arena)};
   Evaluator evaluator = evaluator_new(evaluation);
   for (int i = root->index; i < root->end; i++) {
     GPtrArray *references = stmt_references(body, body->statements->pdata[i]);
@@ -356,7 +394,8 @@ const LoopFacts *evaluation_loop(const Evaluation *evaluation, const Stmt *loop)
 Footprint *evaluation_find(const Evaluation *evaluation, const Reference *reference) {
   Footprint *found = NULL;
   for_each (Footprint, footprint, evaluation->footprints)
-    if (footprint->reference.stmt == reference->stmt && footprint->reference.cell == reference->cell &&
+    if (footprint->reference.stmt == reference->stmt &&
+        footprint->reference.cell == reference->cell &&
         footprint->reference.is_write == reference->is_write)
       found = footprint;
   return found;

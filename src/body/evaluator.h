@@ -20,8 +20,8 @@ typedef struct {
   Body *body;
   State state;
   Stmt *stmt;
-  guint64 loops;       /* round this point */
-  bool is_trial;       /* nothing is recorded */
+  guint64 loops; /* round this point */
+  bool is_trial; /* nothing is recorded */
   bool is_guarded;
   GHashTable *written; /* Object -> its stores in the root */
   GHashTable *jumps;   /* a block -> the State with which it has been left */

@@ -7,8 +7,7 @@ static bool is_unsteady(const Node *node, const void *data G_GNUC_UNUSED) {
   gint64 divisor;
   if (node->op == OP_DIVIDE || node->op == OP_REMAINDER)
     return !node_integer(node->children[1], &divisor) || divisor <= 0;
-  return node->kind == NODE_CALL ||
-         (node->type->kind == TYPE_FLOATING && !node_is_memory(node)) ||
+  return node->kind == NODE_CALL || (node->type->kind == TYPE_FLOATING && !node_is_memory(node)) ||
          (local && (local->in_memory || local->definitions->len || !local_has_first_value(local)));
 }
 
@@ -55,7 +54,9 @@ static Node *promote(Body *body G_GNUC_UNUSED, Node *node, void *data) {
 static const char *name_of(const Node *cell) {
   while (cell->kind != NODE_MEMBER && cell->child_count)
     cell = cell->children[0];
-  return cell->kind == NODE_VARIABLE ? cell->variable->name : cell->kind == NODE_MEMBER ? cell->text : "cell";
+  return cell->kind == NODE_VARIABLE ? cell->variable->name
+         : cell->kind == NODE_MEMBER ? cell->text
+                                     : "cell";
 }
 
 static bool is_addressed(const Node *node, const void *cell) {
@@ -107,8 +108,9 @@ static bool hoist_pointers(Body *body) {
   bool has_changed = false;
   for_each (Local, local, body->locals) {
     Stmt *definition = local_definition(local);
-    if (!definition || definition->kind != STMT_ASSIGN || local->variable.type->kind != TYPE_POINTER ||
-        !is_steady(body, definition->value) || local->uses == 0)
+    if (!definition || definition->kind != STMT_ASSIGN ||
+        local->variable.type->kind != TYPE_POINTER || !is_steady(body, definition->value) ||
+        local->uses == 0)
       continue;
     g_ptr_array_remove(definition->list, definition);
     g_ptr_array_set_size(local->definitions, 0);

@@ -35,8 +35,8 @@ static bool add_leaves(Body *body, Node *cell, GPtrArray *leaves) {
   }
   bool is_plain = type->kind != TYPE_OTHER;
   for (long i = 0; type->kind == TYPE_ARRAY && i < type->length && is_plain; i++)
-    is_plain =
-        add_leaves(body, make_index(body, cell, make_integer(body, integer_type(4, true), i)), leaves);
+    is_plain = add_leaves(
+        body, make_index(body, cell, make_integer(body, integer_type(4, true), i)), leaves);
   g_autoptr(GArray) members = type->kind == TYPE_RECORD ? source_members(body->source, type) : NULL;
   for (guint i = 0; members && i < members->len && is_plain; i++) {
     const Member *member = &g_array_index(members, Member, i);
@@ -85,8 +85,9 @@ void store(Lowering *lowering, Node *target, Node *value) {
   if (body->obstacle)
     return;
   if (type_is_scalar(target->type)) {
-    g_ptr_array_add(lowering->list, stmt_assignment(body, target, make_cast(body, target->type, value),
-                                                    lowering->origin));
+    g_ptr_array_add(
+        lowering->list,
+        stmt_assignment(body, target, make_cast(body, target->type, value), lowering->origin));
     return;
   }
   target = pinned(lowering, target);
@@ -137,7 +138,8 @@ void initialize(Lowering *lowering, Node *target, const Node *initializer) {
   Body *body = lowering->body;
   if (initializer->kind != NODE_LIST) {
     Node *value = lower_value(lowering, initializer);
-    if (target->type->kind == TYPE_ARRAY || type_is_scalar(target->type) != (value->type->kind != TYPE_RECORD) ||
+    if (target->type->kind == TYPE_ARRAY ||
+        type_is_scalar(target->type) != (value->type->kind != TYPE_RECORD) ||
         (target->type->kind == TYPE_RECORD && !type_equal(target->type, value->type)))
       body_obstruct(body, initializer, "its initializer lacks braces, or is a string");
     store(lowering, target, value);

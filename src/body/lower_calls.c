@@ -185,7 +185,8 @@ static Node *lower_inlined(Lowering *lowering, const Node *node, Node **argument
     } else {
       value = temporary(lowering, parameter->name, parameter->type, value);
       node_local(value)->is_parameter = true;
-      node_local(value)->is_foreign = function->is_imported && !frame->caller->function->is_imported;
+      node_local(value)->is_foreign =
+          function->is_imported && !frame->caller->function->is_imported;
     }
     bind_variable(lowering, parameter, value);
   }

@@ -17,7 +17,7 @@ Node **lower_operands(Lowering *lowering, const Node *node, OperandOrder order) 
     lowering->list = arena_list(body->arena);
     values[i] = lower_value(lowering, node->children[i]);
     bool is_target = node->kind == NODE_ASSIGN && node->op == OP_NONE && i == 0;
-    g_ptr_array_add(operands->values, !is_target             ? values[i]
+    g_ptr_array_add(operands->values, !is_target              ? values[i]
                                       : node_local(values[i]) ? NULL
                                                               : make_address(body, values[i]));
     g_ptr_array_add(operands->effects, lowering->list);
@@ -91,8 +91,8 @@ static Node *lower_logic(Lowering *lowering, const Node *node) {
   Node *right = lower_aside(lowering, node->children[1], effects, true);
   if (!effects->len)
     return make_binary(body, node->op, node->type, left, right);
-  Node *result = temporary(lowering, "holds", node->type,
-                           make_integer(body, node->type, node->op == OP_OR));
+  Node *result =
+      temporary(lowering, "holds", node->type, make_integer(body, node->type, node->op == OP_OR));
   store_aside(lowering, effects, result, make_not(body, make_not(body, right)));
   Stmt *test = emit(lowering, STMT_IF);
   test->value = node->op == OP_AND ? left : make_not(body, left);
@@ -135,8 +135,8 @@ static Node *lower_binary(Lowering *lowering, const Node *node) {
     operands[1] = scaled(lowering, node->children[0], operands[1]);
   else if (row_size(lowering, node->children[1]))
     return refuse(lowering, node, "it computes with pointers to rows of varying length");
-  return make_binary(lowering->body, node->op, lowered_type(lowering, node, node->type), operands[0],
-                     operands[1]);
+  return make_binary(lowering->body, node->op, lowered_type(lowering, node, node->type),
+                     operands[0], operands[1]);
 }
 
 static const Type *promoted(const Type *type) {
@@ -150,7 +150,8 @@ static Node *updated(Lowering *lowering, const Node *node, Node *target, Node *v
   if (type->kind == TYPE_POINTER)
     return make_binary(body, node->op, type, target, scaled(lowering, node->children[0], value));
   if (type->kind == TYPE_COMPLEX || value->type->kind == TYPE_COMPLEX)
-    return type->kind == TYPE_COMPLEX && value->type->bytes * (value->type->kind == TYPE_COMPLEX ? 1 : 2) <= type->bytes
+    return type->kind == TYPE_COMPLEX &&
+                   value->type->bytes * (value->type->kind == TYPE_COMPLEX ? 1 : 2) <= type->bytes
                ? make_binary(body, node->op, type, target, value)
                : refuse(lowering, node, "it mixes complex types");
   bool shifts = node->op == OP_SHIFT_LEFT || node->op == OP_SHIFT_RIGHT;
@@ -278,8 +279,7 @@ Node *lower_value(Lowering *lowering, const Node *node) {
   if (node->type->kind == TYPE_OTHER && node->kind != NODE_OPAQUE)
     return refuse(lowering, node, "it uses a type that is not modelled");
   Node *value = is_over_budget(lowering, node) ? NULL : lower_bare(lowering, node);
-  return value && !lowering->body->obstacle ? value
-                                            : refuse(lowering, node, "it is not plain C");
+  return value && !lowering->body->obstacle ? value : refuse(lowering, node, "it is not plain C");
 }
 
 void lower_effects(Lowering *lowering, const Node *node) {

@@ -74,7 +74,8 @@ static Node *count_elements(Lowering *lowering, const Variable *variable, const 
     return make_integer(body, wide, 1);
   Node *inner = count_elements(lowering, variable, type->element, first + 1, sizes);
   Node *length = make_cast(body, wide, lower_value(lowering, variable->lengths->pdata[first]));
-  Node *size = temporary(lowering, "length", wide, make_binary(body, OP_MULTIPLY, wide, length, inner));
+  Node *size =
+      temporary(lowering, "length", wide, make_binary(body, OP_MULTIPLY, wide, length, inner));
   g_ptr_array_insert(sizes, 0, size);
   return size;
 }
@@ -97,9 +98,9 @@ static int length_position(const Variable *variable, const Type *type) {
 static Node *measure(Lowering *lowering, const Variable *variable, const Type *type,
                      GPtrArray *sizes) {
   int position = length_position(variable, type);
-  return position < 0 ? refuse(lowering, lowering->origin, "the lengths of `%s` are hidden",
-                               variable->name)
-                      : count_elements(lowering, variable, type, position, sizes);
+  return position < 0
+             ? refuse(lowering, lowering->origin, "the lengths of `%s` are hidden", variable->name)
+             : count_elements(lowering, variable, type, position, sizes);
 }
 
 Lowered *bind_variable(Lowering *lowering, const Variable *variable, Node *node) {
@@ -125,7 +126,8 @@ static bool is_of_literals(const Node *node);
 static const Node *constant_value(const Variable *variable) {
   if (!variable->owner || variable->storage == STORAGE_PARAMETER || variable->escapes ||
       !type_is_arithmetic(variable->type) || variable->has_hidden_use ||
-      !(variable->type->is_const || (!variable->is_assigned && variable->storage == STORAGE_STATIC)))
+      !(variable->type->is_const ||
+        (!variable->is_assigned && variable->storage == STORAGE_STATIC)))
     return NULL;
   const Node *declaration = node_find(variable->owner->body, declares, variable);
   const Node *value = declaration ? declaration->children[0] : NULL;
@@ -214,11 +216,15 @@ Node *lower_variable(Lowering *lowering, const Node *use) {
   const Node *value = constant_value(variable);
   if (value) {
     Node *constant = lower_value(lowering, value);
-    return expression_is_product(constant) ? temporary(lowering, variable->name, constant->type, constant) : constant;
+    return expression_is_product(constant)
+               ? temporary(lowering, variable->name, constant->type, constant)
+               : constant;
   }
   const Node *loop = lowering->body->origin;
-  bool is_inside = variable->offset >= loop->children[LOOP_BODY]->start && variable->offset < loop->end;
-  return lowering->frame->caller || is_inside ? copy_of_table(lowering, use) : lower_outer(lowering, use);
+  bool is_inside =
+      variable->offset >= loop->children[LOOP_BODY]->start && variable->offset < loop->end;
+  return lowering->frame->caller || is_inside ? copy_of_table(lowering, use)
+                                              : lower_outer(lowering, use);
 }
 
 Node *row_size(Lowering *lowering, const Node *pointer) {

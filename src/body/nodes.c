@@ -4,7 +4,11 @@
 
 const Type *integer_type(long bytes, bool is_signed) {
 #define INTEGER(name, size, sign)                                                                  \
-  {.kind = TYPE_INTEGER, .spelling = name, .qualified = name, .bytes = size, .is_signed = sign,    \
+  {.kind = TYPE_INTEGER,                                                                           \
+   .spelling = name,                                                                               \
+   .qualified = name,                                                                              \
+   .bytes = size,                                                                                  \
+   .is_signed = sign,                                                                              \
    .is_portable = true}
   static const Type types[][2] = {
       {INTEGER("unsigned char", 1, false), INTEGER("signed char", 1, true)},
@@ -130,25 +134,25 @@ static bool fold(Operator op, const Type *type, gint64 a, gint64 b, gint64 *resu
     return false;
   if ((op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT) && y >= 8 * (guint64)type->bytes)
     return false;
-  const guint64 results[] = {
-      [OP_MULTIPLY] = x * y,
-      [OP_DIVIDE] = (guint64)(a / MAX(b, 1)),
-      [OP_REMAINDER] = (guint64)(a % MAX(b, 1)),
-      [OP_ADD] = x + y,
-      [OP_SUBTRACT] = x - y,
-      [OP_SHIFT_LEFT] = x << y % 64,
-      [OP_SHIFT_RIGHT] = type->is_signed ? (guint64)(a >> y % 64) : x >> y % 64,
-      [OP_LESS] = order < 0,
-      [OP_GREATER] = order > 0,
-      [OP_LESS_EQUAL] = order <= 0,
-      [OP_GREATER_EQUAL] = order >= 0,
-      [OP_EQUAL] = order == 0,
-      [OP_NOT_EQUAL] = order != 0,
-      [OP_BIT_AND] = x & y,
-      [OP_BIT_XOR] = x ^ y,
-      [OP_BIT_OR] = x | y,
-      [OP_AND] = x && y,
-      [OP_OR] = x || y};
+  const guint64 results[] = {[OP_MULTIPLY] = x * y,
+                             [OP_DIVIDE] = (guint64)(a / MAX(b, 1)),
+                             [OP_REMAINDER] = (guint64)(a % MAX(b, 1)),
+                             [OP_ADD] = x + y,
+                             [OP_SUBTRACT] = x - y,
+                             [OP_SHIFT_LEFT] = x << y % 64,
+                             [OP_SHIFT_RIGHT] =
+                                 type->is_signed ? (guint64)(a >> y % 64) : x >> y % 64,
+                             [OP_LESS] = order < 0,
+                             [OP_GREATER] = order > 0,
+                             [OP_LESS_EQUAL] = order <= 0,
+                             [OP_GREATER_EQUAL] = order >= 0,
+                             [OP_EQUAL] = order == 0,
+                             [OP_NOT_EQUAL] = order != 0,
+                             [OP_BIT_AND] = x & y,
+                             [OP_BIT_XOR] = x ^ y,
+                             [OP_BIT_OR] = x | y,
+                             [OP_AND] = x && y,
+                             [OP_OR] = x || y};
   *result = (gint64)results[op];
   return true;
 }
@@ -235,7 +239,8 @@ bool cell_offset(const Node *cell, const Node **whole, long *offset) {
       *offset += cell->value;
     else if (cell->kind != NODE_INDEX || cell->children[0]->type->kind != TYPE_ARRAY)
       return true;
-    else if (node_integer(cell->children[1], &index) && index >= 0 && index < cell->children[0]->type->length)
+    else if (node_integer(cell->children[1], &index) && index >= 0 &&
+             index < cell->children[0]->type->length)
       *offset += index * cell->type->bytes;
     else
       return false;

@@ -41,8 +41,9 @@ static Object *unify(Body *body, Object *a, Object *b) {
 static const char *label_of(Body *body, const Node *node) {
   while (node->kind != NODE_MEMBER && node->kind != NODE_VARIABLE && node->child_count)
     node = node->children[0];
-  return node->kind == NODE_MEMBER ? node->text
-                                   : arena_keep(body->arena, expression_text(node, NULL, NULL), g_free);
+  return node->kind == NODE_MEMBER
+             ? node->text
+             : arena_keep(body->arena, expression_text(node, NULL, NULL), g_free);
 }
 
 /* The object that is known by this key, and is a part of `holder` if that is not NULL. */
@@ -103,7 +104,8 @@ Object *pointer_object(Body *body, const Node *pointer) {
   Local *local = node_scalar(pointer);
   gint64 value;
   if (local)
-    return leader(local->target = local->target ? local->target : object_new(body, local->variable.name));
+    return leader(local->target =
+                      local->target ? local->target : object_new(body, local->variable.name));
   if (pointer->type->kind == TYPE_ARRAY)
     return cell_object(body, pointer);
   if (node_is_memory(pointer))
@@ -146,7 +148,8 @@ static void start_objects(Body *body) {
   }
   for_each (Stmt, stmt, body->statements)
     if (stmt->kind == STMT_ALLOCATE)
-      unify(body, pointer_object(body, stmt->target), private_object(body, node_local(stmt->target)));
+      unify(body, pointer_object(body, stmt->target),
+            private_object(body, node_local(stmt->target)));
 }
 
 void body_unify_objects(Body *body) {
@@ -192,7 +195,8 @@ static bool lets_escape(Body *body, const Stmt *stmt) {
   return node_find(stmt->value, reveals_address, body) ||
          node_find(stmt->target, reveals_address, body) ||
          (stmt->kind == STMT_ASSIGN && is_private_pointer(body, stmt->value) &&
-          (local ? local->is_live || local->is_exposed : cell_object(body, stmt->target)->is_shared));
+          (local ? local->is_live || local->is_exposed
+                 : cell_object(body, stmt->target)->is_shared));
 }
 
 /* One buffer serves each allocation, so its last block must be gone when it runs again. */

@@ -52,9 +52,11 @@ static void check(Body *body, const Operands *operands) {
     touched[i] = touched_by(body, operands->effects->pdata[i], operands->values->pdata[i]);
   for (guint i = 0; i < count; i++)
     for (guint j = 0; j < count; j++) {
-      bool effects_meet = i != j && g_hash_table_find(touched[i].written, is_in, touched[j].touched);
+      bool effects_meet =
+          i != j && g_hash_table_find(touched[i].written, is_in, touched[j].touched);
       body->orders_arguments |= effects_meet && operands->order == ORDER_OF_ARGUMENTS;
-      if ((effects_meet && (operands->order == ORDER_UNKNOWN || is_outside_calls(operands->origin))) ||
+      if ((effects_meet &&
+           (operands->order == ORDER_UNKNOWN || is_outside_calls(operands->origin))) ||
           (i != j && g_hash_table_find(touched[i].written, is_in, touched[j].read_last)))
         body_obstruct(body, operands->origin,
                       "its result depends on the order in which operands are evaluated");

@@ -17,13 +17,15 @@ static Node *replace(Body *body G_GNUC_UNUSED, Node *node, void *data) {
 
 static bool varies(const Node *node, const void *data G_GNUC_UNUSED) {
   const Local *local = node_scalar(node);
-  return node->kind == NODE_CALL || (local && (local->definitions->len || !local_has_first_value(local)));
+  return node->kind == NODE_CALL ||
+         (local && (local->definitions->len || !local_has_first_value(local)));
 }
 
 static bool is_worth_copying(Body *body, Node *value) {
   gint64 number;
   return node_scalar(value) || node_integer(value, &number) ||
-         ((value->kind == NODE_ADDRESS || (value->type->kind == TYPE_ARRAY && node_is_memory(value))) &&
+         ((value->kind == NODE_ADDRESS ||
+           (value->type->kind == TYPE_ARRAY && node_is_memory(value))) &&
           !node_find(value, varies, NULL) && !node_references(body, value)->len);
 }
 
@@ -65,7 +67,8 @@ static bool coalesce(Stmt *copy) {
   guint position, count = 0;
   if (!result || result->uses != 1 || local_has_first_value(result) ||
       !g_ptr_array_find(copy->list, copy, &position) || !position ||
-      !ends_with(copy->list->pdata[position - 1], result, &count) || count != result->definitions->len)
+      !ends_with(copy->list->pdata[position - 1], result, &count) ||
+      count != result->definitions->len)
     return false;
   for_each (Stmt, definition, result->definitions)
     definition->target = copy->target;
@@ -88,13 +91,15 @@ static bool is_never_null(const Node *node, int depth) {
 
 static bool is_null(const Node *node) {
   gint64 value;
-  return node->kind == NODE_CAST ? is_null(node->children[0]) : node_integer(node, &value) && !value;
+  return node->kind == NODE_CAST ? is_null(node->children[0])
+                                 : node_integer(node, &value) && !value;
 }
 
 static Node *as_truth(Body *body, Node *node) {
   return is_never_null(node, 0) ? make_integer(body, integer_type(4, true), 1)
-         : node->type->kind == TYPE_POINTER && is_null(node) ? make_integer(body, integer_type(4, true), 0)
-                                                             : node;
+         : node->type->kind == TYPE_POINTER && is_null(node)
+             ? make_integer(body, integer_type(4, true), 0)
+             : node;
 }
 
 static Node *fold_null_test(Body *body, Node *node, void *data G_GNUC_UNUSED) {
@@ -104,14 +109,15 @@ static Node *fold_null_test(Body *body, Node *node, void *data G_GNUC_UNUSED) {
        (is_never_null(child[1], 0) && is_null(child[0]))))
     return make_integer(body, node->type, node->op == OP_NOT_EQUAL);
   if (node->op == OP_NOT || node->op == OP_AND || node->op == OP_OR)
-    return node_with_children(body, node,
-                              (Node *[]){as_truth(body, child[0]),
-                                         node->op == OP_NOT ? NULL : as_truth(body, child[1])});
+    return node_with_children(
+        body, node,
+        (Node *[]){as_truth(body, child[0]), node->op == OP_NOT ? NULL : as_truth(body, child[1])});
   return node;
 }
 
 static bool is_copy(const Stmt *stmt) {
-  return stmt->kind == STMT_ASSIGN && stmt_defined(stmt) && stmt_defined(stmt) != node_local(stmt->value);
+  return stmt->kind == STMT_ASSIGN && stmt_defined(stmt) &&
+         stmt_defined(stmt) != node_local(stmt->value);
 }
 
 bool body_propagate(Body *body) {

@@ -61,8 +61,10 @@ static bool unfold(Body *body, Stmt *stmt) {
   if (!local || value->kind != NODE_CONDITIONAL ||
       (node_local(value->children[1]) != local && node_local(value->children[2]) != local))
     return false;
-  g_ptr_array_add(stmt->body, stmt_assignment(body, stmt->target, value->children[1], stmt->origin));
-  g_ptr_array_add(stmt->other, stmt_assignment(body, stmt->target, value->children[2], stmt->origin));
+  g_ptr_array_add(stmt->body,
+                  stmt_assignment(body, stmt->target, value->children[1], stmt->origin));
+  g_ptr_array_add(stmt->other,
+                  stmt_assignment(body, stmt->target, value->children[2], stmt->origin));
   stmt->kind = STMT_IF;
   stmt->target = NULL;
   stmt->value = value->children[0];

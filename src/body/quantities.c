@@ -92,12 +92,15 @@ bool quantity_fits(const Quantity *quantity, const Type *type) {
   int bits = 8 * (int)type->bytes - type->is_signed;
   if (quantity->kind == QUANTITY_CONSTANT)
     return (quantity->number >= 0 || type->is_signed) &&
-           (bits >= 63 || (quantity->number < 0 ? ~quantity->number : quantity->number) >> bits == 0);
+           (bits >= 63 ||
+            (quantity->number < 0 ? ~quantity->number : quantity->number) >> bits == 0);
   return quantity->type && holds_all_of(type, quantity->type);
 }
 
 Quantity *quantity_wrapped(Algebra *algebra, Quantity *a, const Type *type) {
-  return quantity_fits(a, type) ? a : quantity_new(algebra, (Quantity){QUANTITY_WRAPPED, .a = a, .type = type});
+  return quantity_fits(a, type)
+             ? a
+             : quantity_new(algebra, (Quantity){QUANTITY_WRAPPED, .a = a, .type = type});
 }
 
 bool quantity_has(const Quantity *quantity, QuantityKind kind) {

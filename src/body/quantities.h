@@ -70,7 +70,8 @@ typedef struct {
 } Linear;
 
 /* Looks through conversions to `width` bytes or more, and to 4 bytes too if `assumes`. */
-Linear quantity_linear(Algebra *algebra, Quantity *quantity, guint64 loops, long width, bool assumes);
+Linear quantity_linear(Algebra *algebra, Quantity *quantity, guint64 loops, long width,
+                       bool assumes);
 Quantity *linear_factor(Algebra *algebra, const Linear *linear, const Stmt *loop);
 Quantity *quantity_simplified(Algebra *algebra, Quantity *quantity, long width); /* canonical */
 bool quantity_is_natural(Algebra *algebra, Quantity *quantity); /* surely not negative */

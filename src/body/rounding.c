@@ -22,25 +22,27 @@ static const Node *resolved(const Node *node) {
 
 static bool is_product(const Node *node) {
   node = resolved(node);
-  return node->op == OP_MULTIPLY || (node->op == OP_DIVIDE && node->children[1]->kind == NODE_LITERAL);
+  return node->op == OP_MULTIPLY ||
+         (node->op == OP_DIVIDE && node->children[1]->kind == NODE_LITERAL);
 }
 
 static bool is_negative(const Node *node) {
   node = resolved(node);
-  return node->op == OP_MINUS ||
-         (node->op == OP_MULTIPLY && (is_negative(node->children[0]) || is_negative(node->children[1])));
+  return node->op == OP_MINUS || (node->op == OP_MULTIPLY && (is_negative(node->children[0]) ||
+                                                              is_negative(node->children[1])));
 }
 
 static bool subtracts_from_product(const Node *node) {
   Node *const *child = node->children;
-  return node->op == OP_SUBTRACT
-             ? is_product(child[0]) && !is_negative(child[1])
-             : (is_product(child[0]) && is_negative(child[1])) || (is_product(child[1]) && is_negative(child[0]));
+  return node->op == OP_SUBTRACT ? is_product(child[0]) && !is_negative(child[1])
+                                 : (is_product(child[0]) && is_negative(child[1])) ||
+                                       (is_product(child[1]) && is_negative(child[0]));
 }
 
 static bool adds_to_product(const Node *node) {
   Node *const *child = node->children;
-  return (node->op == OP_ADD ? !is_negative(child[0]) && !is_negative(child[1]) : is_negative(child[1])) &&
+  return (node->op == OP_ADD ? !is_negative(child[0]) && !is_negative(child[1])
+                             : is_negative(child[1])) &&
          (is_product(child[0]) || is_product(child[1]));
 }
 
@@ -59,13 +61,15 @@ static bool are_pair(Search *search, const Node *a, const Node *b) {
     return true;
   for (int i = 0; i < a->child_count; i++)
     for (int j = 0; j < b->child_count; j++)
-      if ((i == j || a->op == OP_MULTIPLY || is_sum(a)) && are_pair(search, a->children[i], b->children[j]))
+      if ((i == j || a->op == OP_MULTIPLY || is_sum(a)) &&
+          are_pair(search, a->children[i], b->children[j]))
         return true;
   return false;
 }
 
 static bool is_complex_product(const Node *node, const void *data G_GNUC_UNUSED) {
-  return (node->op == OP_MULTIPLY || node->op == OP_DIVIDE) && node->children[1]->type->kind == TYPE_COMPLEX &&
+  return (node->op == OP_MULTIPLY || node->op == OP_DIVIDE) &&
+         node->children[1]->type->kind == TYPE_COMPLEX &&
          (node->op == OP_DIVIDE || node->children[0]->type->kind == TYPE_COMPLEX);
 }
 
@@ -82,8 +86,9 @@ bool body_has_pairs(Body *body) {
       return true;
     for_each (Stmt, b, a->list ? a->list : a->other)
       if (a->index < b->index && is_result(a) && is_result(b) &&
-          (stmt_defined(a) || stmt_defined(b) ? stmt_defined(a) && stmt_defined(b) && stmt_defined(a) != stmt_defined(b)
-                                              : cell_object(body, a->target) == cell_object(body, b->target)) &&
+          (stmt_defined(a) || stmt_defined(b)
+               ? stmt_defined(a) && stmt_defined(b) && stmt_defined(a) != stmt_defined(b)
+               : cell_object(body, a->target) == cell_object(body, b->target)) &&
           are_pair(&search, a->value, b->value))
         return true;
   }

@@ -91,10 +91,12 @@ static GArray *expanded(const Expansion *expansion, Quantity *quantity) {
   return sum;
 }
 
-Linear quantity_linear(Algebra *algebra, Quantity *quantity, guint64 loops, long width, bool assumes) {
+Linear quantity_linear(Algebra *algebra, Quantity *quantity, guint64 loops, long width,
+                       bool assumes) {
   Arena *arena = algebra->body->arena;
   Linear linear = {quantity_constant(algebra, 0), arena_list(arena), arena_list(arena)};
-  g_autoptr(GArray) sum = expanded(&(Expansion){algebra, width, assumes ? linear.wrapped : NULL}, quantity);
+  g_autoptr(GArray) sum =
+      expanded(&(Expansion){algebra, width, assumes ? linear.wrapped : NULL}, quantity);
   for (guint i = 0; i < sum->len; i++) {
     const Addend *addend = &g_array_index(sum, Addend, i);
     Quantity *factor = quantity_constant(algebra, (long)addend->coefficient), *part = NULL;

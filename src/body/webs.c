@@ -130,9 +130,10 @@ static Node *name_web(Webs *webs, Node *node, int definition) {
 
 static Node *rename_use(Body *body G_GNUC_UNUSED, Node *node, void *data) {
   Webs *webs = data;
-  int number = node_scalar(node)
-                   ? GPOINTER_TO_INT(g_hash_table_lookup(webs->uses, use_key(webs->stmt, node_local(node))))
-                   : 0;
+  int number =
+      node_scalar(node)
+          ? GPOINTER_TO_INT(g_hash_table_lookup(webs->uses, use_key(webs->stmt, node_local(node))))
+          : 0;
   return number ? name_web(webs, node, number - 1) : node;
 }
 

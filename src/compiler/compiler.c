@@ -39,7 +39,8 @@ static GPtrArray *call_words(char *const *compiler, char *const *arguments, bool
   g_autoptr(GPtrArray) words = words_new();
   words_add_all(words, compiler);
   if (through_file) {
-    g_autofree char *path = scratch_path(scratch, "arguments");
+    g_autofree char *name = g_strdup_printf("arguments-%p", (void *)g_thread_self());
+    g_autofree char *path = scratch_path(scratch, name);
     g_autoptr(GString) text = response_file_join(arguments);
     if (!file_write(path, text, error))
       return NULL;

@@ -132,8 +132,10 @@ Dialect dialect_of(const Reader *reader, char **compiler_flags) {
       note_flag(*flag, &dialect);
   if (reader->preprocessed)
     note_compiler(reader->preprocessed, compiler_flags, &dialect);
-  dialect.reverses_arguments = (reader->preprocessed ? g_hash_table_contains(reader->preprocessed->macros, "__x86_64__") : macro_named(reader, "__x86_64__") != NULL) &&
-                               !(reader->preprocessed && reader->preprocessed->traits.is_clang);
+  dialect.reverses_arguments =
+      (reader->preprocessed ? g_hash_table_contains(reader->preprocessed->macros, "__x86_64__")
+                            : macro_named(reader, "__x86_64__") != NULL) &&
+      !(reader->preprocessed && reader->preprocessed->traits.is_clang);
   bool flags_reassociate = reader->preprocessed ? reader->preprocessed->traits.reassociates
                                                 : macro_named(reader, "__FAST_MATH__") != NULL;
   dialect.has_own_options = MENTIONS(reader, "optimize", "GCC") ||

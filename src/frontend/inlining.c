@@ -39,8 +39,8 @@ static bool would_change(const Node *node, const void *data) {
 
 bool source_may_inline(const Source *source, const Function *function, const Node *place) {
   const Site site = {source, place};
-  if (!function->body || function->has_labels || function->is_called_as_is || source->dialect.has_own_options ||
-      source->dialect.has_other_targets ||
+  if (!function->body || function->has_labels || function->is_called_as_is ||
+      source->dialect.has_own_options || source->dialect.has_other_targets ||
       !is_nameable(&site, function->result->spelling, function->body))
     return false;
   for_each (Variable, variable, function->variables)

@@ -1,11 +1,15 @@
 /* The calls of the compiler that make one source's output, and the link of those outputs.
 
    A file with new loops is compiled once, in its optimized form, and the original is only parsed.
-   If either gives any message, the original is compiled too, and only its messages are shown. */
+   If either gives any message, the original is compiled too, and only its messages are shown.
+   An idle core compiles the original while we study it, since most files turn out to need no more.
+ */
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_getaffinity */
 #include "launcher/launch.h"
 #include "launcher/loader.h"
 #include "support/files.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -114,13 +118,14 @@ static bool compile_original_aside(const Launch *launch, Unit *unit) {
          file_replace(unit->output, ours, NULL);
 }
 
-static bool compile(const Launch *launch, Unit *unit) {
+/* `has_original` says that the output holds the bare compiler's code. */
+static bool compile(const Launch *launch, Unit *unit, bool has_original) {
   if (!unit->optimized)
-    return (launch->has_run && !launch->links) || compile_original(launch, unit, false);
-  bool is_told = launch->has_run; /* what the original's messages are */
+    return has_original || compile_original(launch, unit, false);
+  bool is_told = launch->has_run || has_original; /* what the original's messages are */
   if (!is_told && !unit->uses_imports && !compile_original(launch, unit, true))
     return false;
-  if (unit->uses_imports || (!is_told && unit->outcome.messages->len)) {
+  if (!has_original && (unit->uses_imports || (!is_told && unit->outcome.messages->len))) {
     if (!compile_original(launch, unit, false))
       return false;
     is_told = true;
@@ -138,11 +143,11 @@ static bool compile(const Launch *launch, Unit *unit) {
   } else {
     unit_leave(launch, unit, reason->message);
   }
-  return unit->optimized ? compile(launch, unit) : compile_original(launch, unit, false);
+  return compile(launch, unit, false);
 }
 
-bool unit_compile(const Launch *launch, Unit *unit) {
-  if (!compile(launch, unit))
+bool unit_compile(const Launch *launch, Unit *unit, bool has_original) {
+  if (!compile(launch, unit, has_original))
     return false;
   g_autofree char *keeper = unit_keeper(launch, unit);
   if (keeper) {
@@ -151,13 +156,40 @@ bool unit_compile(const Launch *launch, Unit *unit) {
       unit->optimized = g_string_new(unit->preprocessed->text->str);
     }
     g_string_append(unit->optimized, keeper);
-    if (!compile(launch, unit))
+    if (!compile(launch, unit, false))
       return false;
   }
   if (unit_is_current(unit))
     unit_export(launch, unit);
   unit_record(launch, unit, unit->output);
   return true;
+}
+
+/* The fourth field of this file counts the threads that are running, ours among them. */
+static bool has_idle_core(void) {
+  g_autoptr(GString) load = file_read("/proc/loadavg", NULL);
+  g_auto(GStrv) fields = g_strsplit(load ? load->str : "", " ", 0);
+  cpu_set_t cores;
+  return g_strv_length(fields) > 3 && sched_getaffinity(0, sizeof cores, &cores) == 0 &&
+         g_ascii_strtoll(fields[3], NULL, 10) < CPU_COUNT(&cores);
+}
+
+typedef struct {
+  const Launch *launch;
+  Unit *unit;
+} Job;
+
+static void *compile_meanwhile(void *data) {
+  const Job *job = data;
+  return compile_original(job->launch, job->unit, false) ? data : NULL;
+}
+
+bool unit_build(const Launch *launch, Unit *unit) {
+  Job job = {launch, unit};
+  GThread *helper =
+      has_idle_core() ? g_thread_try_new("original", compile_meanwhile, &job, NULL) : NULL;
+  unit_optimize(launch, unit, true);
+  return (!helper || g_thread_join(helper)) && unit_compile(launch, unit, helper != NULL);
 }
 
 bool launch_colours_messages(const Launch *launch) {

@@ -62,7 +62,9 @@ static inline Preprocessed *unit_text(const Unit *unit) {
 }
 
 /* compile.c. Each is false if the compiler fails. */
-bool unit_compile(const Launch *launch, Unit *unit);
+bool unit_build(const Launch *launch, Unit *unit); /* optimizes it, and compiles it */
+/* `has_original` says that its output holds the bare compiler's code already. */
+bool unit_compile(const Launch *launch, Unit *unit, bool has_original);
 bool launch_link(const Launch *launch, GString *messages);
 /* Whether the compiler would colour its messages, were they not captured. */
 bool launch_colours_messages(const Launch *launch);

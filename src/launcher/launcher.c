@@ -185,7 +185,7 @@ static bool replace_output(const Launch *launch, bool has_objects) {
   g_autoptr(GString) messages = g_string_new("the compiler rejected the optimized code\n");
   bool is_done = true;
   for_each (Unit, unit, launch->units)
-    is_done = is_done && (has_objects || unit_compile(launch, unit));
+    is_done = is_done && (has_objects || unit_compile(launch, unit, !launch->links));
   if (is_done && (!launch->links || launch_link(launch, messages)))
     return true;
   for_each (Unit, unit, launch->units)

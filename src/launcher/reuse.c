@@ -191,8 +191,7 @@ bool unit_compile_or_reuse(const Launch *launch, Unit *unit) {
   g_autofree char *dependencies = dependency_file(launch, unit);
   if (key && restore(key, unit, dependencies))
     return true;
-  unit_optimize(launch, unit, true);
-  if (!unit_compile(launch, unit))
+  if (!unit_build(launch, unit))
     return false;
   if (key && unit_is_current(unit))
     store(key, unit, dependencies);

@@ -13,8 +13,8 @@ typedef struct {
   const Builder *builder; /* NULL once it is outside */
   const Source *source;
   const Function *function; /* that holds the loops */
-  guint calls; /* how many of the builder's calls lead here */
-  int links;   /* variables followed so far */
+  guint calls;              /* how many of the builder's calls lead here */
+  int links;                /* variables followed so far */
   bool is_outside;
   const Variable *variable; /* whose values are sought */
 } Inquiry;
@@ -99,12 +99,15 @@ static Constancy constancy_of(Inquiry inquiry, const Node *node) {
 
 static bool is_known_outside(const Builder *builder, const Node *node) {
   const Scop *scop = builder->scop;
-  Inquiry inquiry = {builder, scop->source, node_function(scop->first), .calls = builder->calls->len};
+  Inquiry inquiry = {builder, scop->source, node_function(scop->first),
+                     .calls = builder->calls->len};
   return constancy_of(inquiry, node) == KNOWN_OUTSIDE;
 }
 
-bool variable_may_be_constant(const Source *source, const Function *function, const Variable *variable) {
-  return of_outside_variable((Inquiry){.source = source, .function = function}, variable) != VARYING;
+bool variable_may_be_constant(const Source *source, const Function *function,
+                              const Variable *variable) {
+  return of_outside_variable((Inquiry){.source = source, .function = function}, variable) !=
+         VARYING;
 }
 
 void check_folded_call(Builder *builder, const Node *call) {

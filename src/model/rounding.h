@@ -25,7 +25,8 @@ Rounding node_rounding(const Node *node);
 bool function_sways_fusing(const Source *source, const Function *function);
 
 /* Whether the compiler may know the variable's value in this function. */
-bool variable_may_be_constant(const Source *source, const Function *function, const Variable *variable);
+bool variable_may_be_constant(const Source *source, const Function *function,
+                              const Variable *variable);
 
 /* Whether it is a floating-point product, but for signs and conversions. */
 bool expression_is_product(const Node *node);
