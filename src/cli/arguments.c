@@ -121,7 +121,7 @@ static bool check_operands(const Command *command, const GPtrArray *operands, ch
 static bool collect_compiler_words(Arguments *arguments, const char *database, char **after_dashes,
                                    GError **error) {
   g_autoptr(GPtrArray) all = words_new();
-  if (database && !database_add_flags(database, arguments->file, all, error))
+  if (database && *arguments->file && !database_add_flags(database, arguments->file, all, error))
     return false;
   words_add_all(all, after_dashes);
   arguments->database = g_strdup(database);
@@ -235,6 +235,8 @@ Arguments *arguments_parse(const Command *command, char **words, const GOptionEn
     print_help(command, entries);
     exit(0);
   }
+  if (takes & TAKES_PROJECT && database && !operands->len)
+    words_add(operands, "");
   if (!check_operands(command, operands, after_dashes, takes, error))
     return NULL;
   arguments->file = g_strdup(words_view(operands)[0]);

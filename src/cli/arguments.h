@@ -13,6 +13,7 @@ typedef enum {
   TAKES_STRATEGY = 1 << 5,     /* --strategy and --tile */
   TAKES_PROGRAM = 1 << 6,      /* with TAKES_COMMAND: `--` may stand before the first operand */
   TAKES_SCRIPT_FILES = 1 << 7, /* only --script */
+  TAKES_PROJECT = 1 << 8,      /* with -p, the operand may be left out, and is then empty */
 } Takes;
 
 typedef struct {

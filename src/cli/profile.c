@@ -2,6 +2,7 @@
 #include "profile/profile.h"
 #include "cli/arguments.h"
 #include "cli/compare_setup.h"
+#include "profile/advice.h"
 #include "profile/report.h"
 #include "support/files.h"
 #include "support/page.h"
@@ -76,6 +77,7 @@ static bool profile_run(const Command *command, char **words, GError **error) {
   g_autoptr(json_t) profile = profile_take(&settings.options, error);
   if (!profile)
     return false;
+  profile_advise(profile, settings.top);
   g_autoptr(GString) json = json_text(profile);
   g_autoptr(GString) text = profile_text(profile, settings.top, output_wants_colour());
   if ((settings.saved && !file_write(settings.saved, json, error)) ||

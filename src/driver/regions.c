@@ -3,6 +3,7 @@
 #include "driver/regions.h"
 #include "codegen/arithmetic.h"
 #include "frontend/openmp.h"
+#include "model/verdict.h"
 #include "tactics/strategies.h"
 
 enum { MAX_NESTS = 8, MAX_REGION_BYTES = 6000 };
@@ -77,6 +78,13 @@ static int loop_depth(const Scop *scop) {
   return depth;
 }
 
+static const char *gainless_reason(const Scop *scop) {
+  const char *hindrance = scop_hindrance(scop);
+  return arena_printf(scop->arena, "no legal change would make it faster: %s",
+                      hindrance ? hindrance
+                                : "its iterations are too few or too cheap to pay for threads");
+}
+
 /* Sets `reason` if the Plan is not worth generating, or is NULL. */
 static Plan *plan_unscripted(const Scop *scop, Tactics tactics, const char **reason) {
   if (tactics.strategy) {
@@ -85,7 +93,7 @@ static Plan *plan_unscripted(const Scop *scop, Tactics tactics, const char **rea
   }
   Plan *plan = plan_automatic(scop, tactics);
   *reason = !plan_is_ever_worthwhile(plan) ? "it is too small to gain"
-            : !plan_has_gain(plan)         ? "no legal change would make it faster"
+            : !plan_has_gain(plan)         ? gainless_reason(scop)
                                            : NULL;
   return plan;
 }

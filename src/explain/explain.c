@@ -6,7 +6,8 @@ Explanation *explanation_new(const Source *source, char *const *functions, GErro
     return NULL;
   Arena *arena = arena_new();
   Explanation *explanation = arena_make(arena, Explanation);
-  *explanation = (Explanation){arena, source, arena_list(arena), arena_list(arena)};
+  *explanation =
+      (Explanation){arena, source, arena_list(arena), arena_list(arena), arena_table(arena)};
   g_autoptr(isl_ctx) ctx = budget_context_new();
   for_each (Function, function, source->functions) {
     if (!function->body ||

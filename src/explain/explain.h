@@ -7,6 +7,8 @@
 #include "project/imports.h"
 #include "support/json.h"
 
+enum { EXPLANATION_VERSION = 1 }; /* of its JSON */
+
 typedef struct {
   const Function *function;
   GPtrArray *verdicts;
@@ -19,6 +21,7 @@ typedef struct {
   const Source *source;
   GPtrArray *functions;     /* FunctionReport, for those that have loops */
   const GPtrArray *regions; /* Region: what the optimizer did; empty until the caller sets it */
+  GHashTable *remedies;     /* Verdict -> what remedy_find gave */
 } Explanation;
 
 /* `functions` names those to report on; NULL for all. `source` must outlive the result. */
@@ -29,6 +32,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)
 /* Adds, or replaces, the reports on functions whose loops lie in headers or call other files. */
 bool explanation_add_project(Explanation *explanation, const Invocation *invocation,
                              const OptimizeOptions *options, GError **error);
+
+/* The invocation's source as `cc` reads it, from `path`, which may be a stand-in for it. */
+const Source *source_read_as_compiled(Arena *arena, const Invocation *invocation, const char *path,
+                                      char **flags, GError **error);
+
+/* Once its regions are set: looks for remedies. `invocation` is that of explanation_add_project. */
+void explanation_advise(Explanation *explanation, const Invocation *invocation,
+                        const OptimizeOptions *options);
 
 GString *explanation_text(const Explanation *explanation, bool in_colour);
 json_t *explanation_json(const Explanation *explanation);

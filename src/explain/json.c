@@ -1,8 +1,6 @@
 /* The explanation for tools. docs/explain.md lists the fields. */
 #include "explain/explain.h"
 
-enum { FORMAT_VERSION = 1 };
-
 static json_t *texts_json(const GPtrArray *texts) {
   json_t *list = json_array();
   for_each (char, text, texts)
@@ -78,12 +76,16 @@ json_t *explanation_json(const Explanation *explanation) {
     for_each (Verdict, verdict, report->verdicts) {
       json_t *loop = verdict_json(report->source, verdict);
       json_object_set_new(loop, "function", json_from_text(report->function->name));
+      const json_t *remedy = g_hash_table_lookup(explanation->remedies, verdict);
+      if (remedy)
+        json_object_update_new(loop, json_pack("{sO sO}", "edit", json_object_get(remedy, "edit"),
+                                               "changes", json_object_get(remedy, "changes")));
       json_array_append_new(loops, loop);
     }
     for_each (Region, region, report->regions ? report->regions : explanation->regions)
       if (node_is_within(region->first, report->function->body))
         json_array_append_new(regions, region_json(report->source, region));
   }
-  return json_pack("{si so so so}", "version", FORMAT_VERSION, "file",
+  return json_pack("{si so so so}", "version", EXPLANATION_VERSION, "file",
                    json_from_text(explanation->source->path), "loops", loops, "regions", regions);
 }

@@ -19,10 +19,10 @@ static bool needs_project(const Node *node, const void *data) {
          node_find(node, is_imported_call, seen);
 }
 
-static const Source *read_as_compiled(Arena *arena, const Invocation *invocation, char **flags,
-                                      GError **error) {
-  Preprocessed *plain = preprocessed_new(invocation->compiler, invocation->line, invocation->source,
-                                         invocation->scratch, error);
+const Source *source_read_as_compiled(Arena *arena, const Invocation *invocation, const char *path,
+                                      char **flags, GError **error) {
+  Preprocessed *plain =
+      preprocessed_new(invocation->compiler, invocation->line, path, invocation->scratch, error);
   if (!plain)
     return NULL;
   arena_keep(arena, plain, (GDestroyNotify)preprocessed_free);
@@ -47,7 +47,8 @@ static gboolean reports_on(const void *report, const void *name) {
 bool explanation_add_project(Explanation *explanation, const Invocation *invocation,
                              const OptimizeOptions *options, GError **error) {
   Arena *arena = explanation->arena;
-  const Source *source = read_as_compiled(arena, invocation, options->compiler_flags, error);
+  const Source *source = source_read_as_compiled(arena, invocation, invocation->source,
+                                                 options->compiler_flags, error);
   if (!source || !source_check_functions(source, options->functions, error))
     return false;
   g_autoptr(GPtrArray) names = words_new();

@@ -123,8 +123,11 @@ GString *explanation_text(const Explanation *explanation, bool in_colour) {
     page_put(&page, STYLE_BOLD, "In %s%s:", report->function->name,
              report->regions ? ", as `loopwright cc` sees it" : "");
     page_put(&page, NULL, "\n");
-    for_each (Verdict, verdict, report->verdicts)
+    for_each (Verdict, verdict, report->verdicts) {
       put_verdict(&page, report->source, verdict);
+      page_put_diff(&page,
+                    field_text(g_hash_table_lookup(explanation->remedies, verdict), "edit", ""), 4);
+    }
     for_each (Region, region, report->regions ? report->regions : explanation->regions)
       if (node_is_within(region->first, report->function->body)) {
         put_heading(&page, report->source, region->first);

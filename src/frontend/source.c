@@ -232,6 +232,14 @@ Source *source_read(const char *path, char **compiler_flags, GError **error) {
              : NULL;
 }
 
+Source *source_read_text(const char *path, const GString *text, char **compiler_flags,
+                         GError **error) {
+  g_autoptr(Source) source = source_new(path);
+  source->text = arena_keep(source->reader->arena, g_memdup2(text->str, text->len + 1), g_free);
+  source->length = text->len;
+  return analyse(source, compiler_flags, error) ? g_steal_pointer(&source) : NULL;
+}
+
 Source *source_read_preprocessed(const char *path, const Preprocessed *preprocessed,
                                  char **compiler_flags, GError **error) {
   g_autoptr(Source) source = source_new(path);

@@ -46,6 +46,9 @@ typedef struct {
 
 /* Invalid C gives the compiler's located messages. */
 Source *source_read(const char *path, char **compiler_flags, GError **error);
+/* As if the file held `text`. */
+Source *source_read_text(const char *path, const GString *text, char **compiler_flags,
+                         GError **error);
 /* `preprocessed` must outlive it. Its functions are those of the user's headers too. */
 Source *source_read_preprocessed(const char *path, const Preprocessed *preprocessed,
                                  char **compiler_flags, GError **error);

@@ -285,7 +285,6 @@ static void separate(Builder *builder, Group *a, Group *b) {
     obstruct(builder, first_use(unknown),
              "`%s` may overlap `%s`, and how far it reaches depends on data",
              unknown->shape->root->label, (unknown == a ? b : a)->shape->root->label);
-    builder->obstacle->advice = "if they never overlap, make them `restrict` parameters";
     builder->obstacle->depends_on_data = true;
   }
 }

@@ -171,13 +171,6 @@ static void conclude(Verdict *verdict, const Scop *scop, const GPtrArray *depend
   verdict->reason = carried_reason(arena, first, dependences->pdata[0]);
   if (verdict->kind == LOOP_UNKNOWN)
     advise_trace(verdict, scop->source);
-  if (verdict->kind != LOOP_REDUCTION || scop->source->dialect.fast_math || first->depends_on_data)
-    return;
-  for_each (Dependence, dependence, dependences)
-    if (dependence->source->place->type->kind == TYPE_FLOATING &&
-        dependence->source->update < UPDATE_NORM)
-      add_distinct(verdict->advice, "`--reassociate` lets it be reordered, which may change how "
-                                    "the result is rounded");
 }
 
 static bool restrict_would_help(const Scop *scop) {
@@ -275,4 +268,22 @@ GPtrArray *verdicts_find(isl_ctx *ctx, const Source *source, const Node *node) {
     depth += node_repeats(above);
   judge_all(&judge, node, NULL, depth);
   return judge.verdicts;
+}
+
+const char *scop_hindrance(const Scop *scop) {
+  const char *reason = NULL;
+  for_each (Loop, loop, scop->loops) {
+    Verdict *verdict = verdict_in_scop(scop, loop);
+    const Carried *first = verdict->carried->len ? verdict->carried->pdata[0] : NULL;
+    if (first && first->is_reduction)
+      reason = arena_printf(scop->arena, "the updates of `%s` must keep their order",
+                            first->source.text);
+    else if (first)
+      reason = arena_printf(scop->arena, "%s (line %u)", verdict->reason,
+                            source_locate(scop->source, &first->source.node).line);
+    verdict_free(verdict);
+    if (reason)
+      break;
+  }
+  return reason;
 }

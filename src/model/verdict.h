@@ -55,4 +55,8 @@ typedef struct {
 /* A Verdict for each loop at or under `node`, in the order of the text. The array owns them. */
 GPtrArray *verdicts_find(isl_ctx *ctx, const Source *source, const Node *node);
 
+/* The dependence that keeps the first of its sequential loops in order, in words that last as long
+   as the Scop; NULL if all are parallel. */
+const char *scop_hindrance(const Scop *scop);
+
 const char *loop_kind_name(LoopKind kind);

@@ -71,8 +71,12 @@ static gboolean append_label(const GMatchInfo *match, GString *result, void *dat
   for_each (Preliminary, line, scop->prologue)
     if (line->name && g_str_equal(line->name, word))
       label = line->label;
-  bool is_compound = strchr(label, ' ') && label != word;
-  g_string_append_printf(result, is_compound ? "(%s)" : "%s", label);
+  /* One definition may be spelled with earlier ones. */
+  g_autofree char *plain = g_str_equal(label, word)
+                               ? g_strdup(word)
+                               : g_regex_replace_eval(g_match_info_get_regex(match), label, -1, 0,
+                                                      0, append_label, data, NULL);
+  g_string_append_printf(result, strchr(plain, ' ') ? "(%s)" : "%s", plain);
   return FALSE;
 }
 

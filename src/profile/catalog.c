@@ -6,15 +6,13 @@
 #include "support/files.h"
 #include "support/intern.h"
 
-static void release_json(void *value) { json_decref(value); }
-
 Catalog *catalog_new(void) {
   Arena *arena = arena_new();
   Catalog *catalog = arena_make(arena, Catalog);
   *catalog = (Catalog){.arena = arena,
                        .symbols = arena_keep(arena, symbols_new(), (GDestroyNotify)symbols_free),
                        .loops = arena_list(arena),
-                       .units = arena_keep(arena, json_array(), release_json),
+                       .units = arena_keep(arena, json_array(), json_release),
                        .modules = arena_table(arena),
                        .files = arena_table(arena),
                        .homes = arena_table(arena),

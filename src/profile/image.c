@@ -73,6 +73,7 @@ static int read_tallies(Dwfl_Module *module, void **data G_GNUC_UNUSED, const ch
   if (!reading) {
     g_ptr_array_add(image->tallies, reading = g_new0(TallyReading, 1));
     g_hash_table_insert(image->readings, path, reading);
+    reading->module = path;
   }
   g_bytes_unref(reading->last);
   reading->last = g_bytes_new_take(g_steal_pointer(&bytes), header.sh_size);

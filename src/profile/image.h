@@ -12,6 +12,7 @@ typedef struct {
 
 /* What one module's regions had counted in one process, when it began and when it was last seen. */
 typedef struct {
+  const char *module;
   GBytes *inherited, *last; /* the first may be NULL */
 } TallyReading;
 

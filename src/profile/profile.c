@@ -122,9 +122,14 @@ static RunOutcome run_version(Timing *timing, int version, double *seconds, GErr
   return RUN_GOOD;
 }
 
+/* A short program goes on running until its loops, too, have times worth stating. */
 static bool is_enough(const Timing *timing) {
+  enum { WANTED_SAMPLES = 150, MOST_RUNS = 20, MOST_SECONDS = 15 };
   const Profiler *profiler = timing->data;
-  return profiler->expected->signal || timing_is_settled(timing);
+  bool wants_samples = profiler->shares->sample_count < WANTED_SAMPLES &&
+                       timing->seconds[OPTIMIZED]->len < MOST_RUNS &&
+                       timing_total(timing->seconds[AS_WRITTEN]) < MOST_SECONDS;
+  return profiler->expected->signal || (!wants_samples && timing_is_settled(timing));
 }
 
 static json_t *speed_up_json(SpeedUp speed_up) {

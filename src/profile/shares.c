@@ -105,6 +105,15 @@ static void add_frames(Shares *shares, Path *path, const Stack *stack, guint fir
   }
 }
 
+/* The innermost that is not one of the system's libraries, or NULL. */
+static const char *calling_module(const Stack *stack) {
+  for (guint i = 0; i < stack->count; i++)
+    if (!g_str_has_prefix(stack->frames[i].module, "/usr/lib") &&
+        !g_str_has_prefix(stack->frames[i].module, "/lib"))
+      return stack->frames[i].module;
+  return NULL;
+}
+
 static void add_stack(Shares *shares, const Stack *stack, const Stack *leader, PathTime time) {
   g_autoptr(GPtrArray) loops = g_ptr_array_new();
   g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(CodeLine));
@@ -119,8 +128,8 @@ static void add_stack(Shares *shares, const Stack *stack, const Stack *leader, P
       g_hash_table_insert(shares->lines, (char *)line->file, sums = new_sums(shares->arena));
     add_to(sums, GUINT_TO_POINTER(line->line), time.seconds);
   }
-  if (!lines->len && stack->count)
-    add_to(shares->bare, stack->frames[0].module, time.seconds);
+  if (!lines->len && calling_module(stack))
+    add_to(shares->bare, calling_module(stack), time.seconds);
   shares->seconds += time.seconds;
   shares->thread_seconds += time.thread_seconds;
   shares->loopless_seconds += loops->len ? 0 : time.seconds;
@@ -169,6 +178,8 @@ void shares_add(Shares *shares, const Recording *recording) {
   g_hash_table_iter_init(&moments, recording->moments);
   for (void *moment, *seconds; g_hash_table_iter_next(&moments, &moment, &seconds);)
     add_moment(shares, moment, *(double *)seconds);
+  for_each (TallyReading, reading, recording->tallies) /* no sample need have met them */
+    catalog_add_module(shares->catalog, reading->module);
   shares->sample_count += recording->sample_count;
 }
 

@@ -47,8 +47,9 @@ static void put_heading(Page *page, const json_t *profile) {
   page_put(page, NULL, " %.2f s", seconds);
   if (busy < (1 - waiting_share) * seconds && field_number(profile, "samples", 0))
     page_put(page, NULL, ", of which it worked for %.2f s", busy);
-  page_put(page, NULL, "; %.1f threads busy; %ld samples\n", field_real(profile, "threads"),
-           field_number(profile, "samples", 0));
+  long samples = field_number(profile, "samples", 0);
+  page_put(page, NULL, "; %.1f threads busy; %ld sample%s\n", field_real(profile, "threads"),
+           samples, samples == 1 ? "" : "s");
 }
 
 GString *profile_text(const json_t *profile, int most, bool in_colour) {

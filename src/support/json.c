@@ -56,3 +56,5 @@ bool field_in_range(const json_t *object, const char *name, int least, int great
   *value = (int)number;
   return true;
 }
+
+void json_release(void *value) { json_decref(value); }

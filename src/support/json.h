@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
     for (json_t *item = (item##_go = 0, json_array_get(array, item##_index)); !item##_go;          \
          item##_go = 1)
 
+/* json_decref as a GDestroyNotify. */
+void json_release(void *value);
+
 /* Null for NULL. Source text and paths need not be UTF-8. */
 json_t *json_from_text(const char *text);
 json_t *json_from_owned_text(char *text);
