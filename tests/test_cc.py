@@ -170,6 +170,8 @@ class Calls(Project):
         for level in ["-O0", "-Og"]:
             self.loopwright("cc", "gcc", "-O2", level, "-fopenmp", "-c", "src/kernel.c")
             self.assertFalse(self.is_threaded("kernel.o"))
+        self.assertEqual(self.loopwright("cc", "gcc", "-g", "-c", "src/kernel.c").stderr, "")
+        self.assertNotIn(b"lw_is_off", (self.folder / "kernel.o").read_bytes())
 
     def test_wrappers_are_understood_or_named(self):
         words = ["gcc", "-O1", "-c", "src/kernel.c"]

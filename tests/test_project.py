@@ -5,9 +5,11 @@ import os
 import shlex
 import unittest
 
-from harness import LOOPWRIGHT, CommandTest
+from harness import LOOPWRIGHT
+from view_harness import ServerTest
 
 FLAGS = ["-O2", "-ffp-contract=off", "-Iinclude"]
+NEARBY = ["-O2", "-ffp-contract=off", "-I../include", "-c"]
 FILES = {
     "include/demo/all.h": """#include <stddef.h>
 typedef struct { double x, y, z; } Vector;
@@ -87,7 +89,7 @@ PARALLEL = [(None, 6, "parallel")]
 OWN_MAKE = {"MAKEFLAGS": "", "MAKELEVEL": ""}
 
 
-class Demo(CommandTest):
+class Demo(ServerTest):
     def setUp(self):
         super().setUp()
         for name, text in FILES.items():
@@ -95,6 +97,14 @@ class Demo(CommandTest):
 
     def edit(self, name, old, new):
         self.write(name, (self.folder / name).read_text().replace(old, new))
+
+    def write_database(self, folder, prefix, *flags):
+        directory = str(self.folder / folder)
+        entries = [
+            {"directory": directory, "file": name, "arguments": ["cc", *flags, "-c", name]}
+            for name in (prefix + source for source in SOURCES)
+        ]
+        self.write(f"{folder}/compile_commands.json", json.dumps(entries))
 
     def assert_runs(self, threads, program="./prog"):
         """Prints what its own loops print, and has or has not started threads."""
@@ -122,6 +132,31 @@ class Builds(Demo):
         self.run_program("cmake", "-GNinja", "-Bbuild", launcher, flags, env=OWN_MAKE)
         self.run_program("cmake", "--build", "build", env=OWN_MAKE)
         self.assert_runs(3, "build/prog")
+
+    def test_a_callee_that_names_its_file_as_recursive_make_and_meson_spell_it(self):
+        self.edit("src/vector.c", "+ BIAS", "+ sizeof __FILE__")
+        names = ["vector.c", "memory.c", "random.c"]
+        self.run_program(LOOPWRIGHT, "cc", "gcc", *NEARBY, *names, cwd=self.folder / "src")
+        self.run_program(LOOPWRIGHT, "cc", "gcc", *NEARBY, "main.c", cwd=self.folder / "app")
+        self.run_program("gcc", *(name[:-1] + "o" for name in SOURCES), "-lm", "-o", "prog")
+        self.assert_runs(3)
+        self.write_database("build", "../", "-I../include")
+        line = [LOOPWRIGHT, "cc", "gcc", *NEARBY]
+        for name in ["../app/main.c", "../src/vector.c"]:
+            self.run_program(*line, name, cwd=self.folder / "build")
+        objects = ["build/main.o", "build/vector.o", "src/memory.o", "src/random.o"]
+        self.run_program("gcc", *objects, "-lm", "-o", "prog")
+        self.assert_runs(3)
+
+    def test_reading_other_files_writes_nothing_and_obeys_no_database(self):
+        self.write("spy", '#!/bin/sh\ntouch spied\nexec "$@"\n').chmod(0o755)
+        self.write_database(".", "", "-Iinclude", "-wrapper", "./spy")
+        for flags in ["-Wp,-MD,main.d,-DX", "-Xpreprocessor -MD -Xpreprocessor main.d"]:
+            self.loopwright("cc", "gcc", *FLAGS, *flags.split(), "-c", "app/main.c")
+            self.assertRegex((self.folder / "main.d").read_text(), r"\Amain.o: app/main.c")
+            self.assertIn(b"length.lw.", (self.folder / "main.o").read_bytes())
+        self.loopwright("cc", "clang-19", *FLAGS, "-ftime-trace", "-c", "src/memory.c")
+        self.assertFalse({"spied", "-.json"} & set(os.listdir(self.folder)))
 
 
 class Changes(Demo):
@@ -195,13 +230,17 @@ class OtherCommands(Demo):
         self.assertEqual(self.explain("app/main.c", "--", *FLAGS), [(None, 6, "unknown")])
         self.assertEqual(self.explain("app/main.c", "--", *FLAGS, *SOURCES[:3]), PARALLEL)
         self.edit("app/main.c", "noise(i)", "uniform()")
-        entries = [
-            {"directory": str(self.folder), "file": name, "arguments": ["cc", *FLAGS, "-c", name]}
-            for name in SOURCES
-        ]
-        self.write("build/compile_commands.json", json.dumps(entries))
+        self.write_database("build", "../", "-O2", "-I../include")
         said = self.loopwright("explain", "app/main.c", "-p", "build").stdout
         self.assertRegex(said, r"main.c:6:3: sequential in i: `generator.state`")
+
+    def test_opt_and_view_say_what_cc_does_with_other_files(self):
+        outlook = r"`loopwright cc` sees the other files, and gives: .*threads on i"
+        self.write_database("build", "../", *NEARBY)
+        said = self.loopwright("opt", "app/main.c", "--", *FLAGS, *SOURCES[:3]).stderr
+        self.assertRegex(said, f"app/main.c:6:3: note: {outlook}")
+        state = self.serve("app/main.c", "-p", "build").call("session")
+        self.assertRegex(state["document"]["left"][0]["reason"], f"defined elsewhere.*{outlook}")
 
     def test_loops_of_included_files_have_their_own_lines(self):
         loop = "\n\nfor (int i = 0; i < n; i++)\n  a[i] = 12345;\n"

@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/run_setup.h"
 #include "cli/tuning.h"
+#include "explain/explain.h"
 #include "support/files.h"
 #include "trace/inspect/inspect.h"
 #include "transform/script.h"
@@ -81,12 +82,17 @@ static bool opt_run(const Command *command, char **words, GError **error) {
   if (!optimized || !spares_inputs(optimized, script, error) ||
       (!in_place && !spares_inputs(optimized, output, error)))
     return false;
+  g_autoptr(GPtrArray) outlooks = project_outlooks(arguments->file, arguments->compiler_words,
+                                                   arguments->database, &arguments->options);
   if ((script && !file_write(script, optimized->script, error)) ||
       !file_write(in_place ? arguments->file : output, optimized->text, error))
     return false;
   fputs(optimized->listing->str, stderr);
   fputs(optimized->summary->str, stderr);
   fputs(optimized->skipped ? optimized->skipped->str : "", stderr);
+  for_each (Outlook, outlook, outlooks)
+    fprintf(stderr, "%s:%u:%u: note: %s\n", arguments->file, outlook->line, outlook->column,
+            outlook->text);
   if (optimized->fusing_at)
     fprintf(stderr,
             "%s: note: give -ffp-contract=off to opt and the compiler, or these loops may run as "

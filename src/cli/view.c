@@ -118,6 +118,7 @@ static bool view_run(const Command *command, char **words, GError **error) {
                    .profile = is_profile ? arguments->file : NULL,
                    .options = arguments->options,
                    .compiler_words = arguments->compiler_words,
+                   .database = arguments->database,
                    .history = settings.history,
                    .run = settings.how.settings,
                    .argument_text =

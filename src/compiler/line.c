@@ -173,14 +173,21 @@ const char *compiler_line_find(const CompilerLine *line, const char *pattern) {
   return NULL;
 }
 
+void compiler_line_select_flags(const CompilerLine *line, const char *pattern, GPtrArray *words) {
+  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+  for (guint i = 0; i < line->arguments->len; i++) {
+    const CompilerArgument *argument = compiler_line_at(line, i);
+    if (argument->role == ROLE_FLAG && g_regex_match(regex, argument->word, 0, NULL))
+      compiler_argument_append(argument, words);
+  }
+}
+
 void compiler_line_select_target(const CompilerLine *line, GPtrArray *words) {
-  g_autoptr(GRegex) bears = g_regex_new(
+  compiler_line_select_flags(
+      line,
       "^-(m(?!llvm)|O|-?std=|ansi$|-?target|-?config|B|f(no-)?(openmp|builtin|freestanding|hosted|"
       "inline$|expensive-|fp-|[a-z-]*math|signed-zeros|excess-|gnuc-version|(pic|PIC|pie|PIE)$))",
-      G_REGEX_RAW, 0, NULL);
-  for (guint i = 0; i < line->arguments->len; i++)
-    if (g_regex_match(bears, compiler_line_at(line, i)->word, 0, NULL))
-      compiler_argument_append(compiler_line_at(line, i), words);
+      words);
 }
 
 const char *compiler_line_value(const CompilerLine *line, const char *option) {

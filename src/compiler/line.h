@@ -48,6 +48,9 @@ bool compiler_line_has_role(const CompilerLine *line, unsigned roles);
 /* The last argument that matches a regular expression, or NULL. */
 const char *compiler_line_find(const CompilerLine *line, const char *pattern);
 
+/* Appends the arguments of ROLE_FLAG that match a regular expression. */
+void compiler_line_select_flags(const CompilerLine *line, const char *pattern, GPtrArray *words);
+
 /* Appends the flags that choose the target, the dialect and the arithmetic. None of them writes a
    file or defines a macro of the user's. */
 void compiler_line_select_target(const CompilerLine *line, GPtrArray *words);

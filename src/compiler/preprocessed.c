@@ -9,6 +9,9 @@
 #include <errno.h>
 
 #define FIRST_LINE "loopwright_text_starts_here\n"
+#define CHANGES_OUTPUT "-(P|CC?|d[DMNIU]|fdirectives-only|fpch-preprocess)$"
+#define WRITES_FILES                                                                               \
+  "-(-?save-(temps|stats)|-serialize-diag|aux-info|fdump-|ftime-trace|fproc-stat)"
 
 typedef struct {
   Preprocessed *result;
@@ -275,10 +278,6 @@ static GString *preprocess(char *const *compiler, const GPtrArray *arguments,
   return result ? g_string_new_len(result->out->str, (gssize)result->out->len) : NULL;
 }
 
-static bool changes_output(const char *flag) {
-  return g_regex_match_simple("^-(P|CC?|d[DMNIU]|fdirectives-only|fpch-preprocess)$", flag, 0, 0);
-}
-
 Preprocessed *preprocessed_new(char *const *compiler, const CompilerLine *line, const char *source,
                                const Scratch *scratch, GError **error) {
   const char *charset = compiler_line_value(line, "-finput-charset=");
@@ -287,11 +286,7 @@ Preprocessed *preprocessed_new(char *const *compiler, const CompilerLine *line, 
     return NULL;
   }
   g_autoptr(GPtrArray) arguments = words_new();
-  for (guint i = 0; i < line->arguments->len; i++) {
-    const CompilerArgument *argument = compiler_line_at(line, i);
-    if (argument->role == ROLE_FLAG && !changes_output(argument->word))
-      compiler_argument_append(argument, arguments);
-  }
+  compiler_line_select_flags(line, "^(?!" CHANGES_OUTPUT "|" WRITES_FILES ")", arguments);
   /* A dependency file of our own overrides the one that the environment may name. */
   g_autofree char *dependencies = scratch_path(scratch, "dependencies");
   WORDS_ADD(arguments, "-w", "-MD", "-MF", dependencies, "-E", "-dD", "-x", "c", source);

@@ -33,6 +33,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)
 bool explanation_add_project(Explanation *explanation, const Invocation *invocation,
                              const OptimizeOptions *options, GError **error);
 
+typedef struct {
+  unsigned line, column;
+  char *text;
+} Outlook;
+
+/* Outlook: what `cc` does to the loops of a file that call other files. There are none unless
+   `database` or further sources among `compiler_words` name those files. */
+GPtrArray *project_outlooks(const char *path, char *const *compiler_words, const char *database,
+                            const OptimizeOptions *options);
+
 /* The invocation's source as `cc` reads it, from `path`, which may be a stand-in for it. */
 const Source *source_read_as_compiled(Arena *arena, const Invocation *invocation, const char *path,
                                       char **flags, GError **error);

@@ -1,6 +1,5 @@
 /* Reports on the loops that only `cc` sees whole: those of headers, and those that call other
- * files.
- */
+   files. */
 #include "explain/explain.h"
 
 static bool is_imported_call(const Node *node, const void *seen) {
@@ -44,6 +43,17 @@ static gboolean reports_on(const void *report, const void *name) {
   return g_str_equal(((const FunctionReport *)report)->function->name, name);
 }
 
+/* The names of the chosen functions that have such loops. */
+static GPtrArray *functions_in_need(const Source *source, char *const *chosen) {
+  GPtrArray *names = words_new();
+  for_each (Function, function, source->functions)
+    if (function->body && node_find(function->body, needs_project, source) &&
+        (chosen ? g_strv_contains((const char *const *)chosen, function->name)
+                : source_may_run(source, function)))
+      words_add(names, function->name);
+  return names;
+}
+
 bool explanation_add_project(Explanation *explanation, const Invocation *invocation,
                              const OptimizeOptions *options, GError **error) {
   Arena *arena = explanation->arena;
@@ -51,12 +61,7 @@ bool explanation_add_project(Explanation *explanation, const Invocation *invocat
                                                  options->compiler_flags, error);
   if (!source || !source_check_functions(source, options->functions, error))
     return false;
-  g_autoptr(GPtrArray) names = words_new();
-  for_each (Function, function, source->functions)
-    if (function->body && node_find(function->body, needs_project, source) &&
-        (options->functions ? g_strv_contains((const char **)options->functions, function->name)
-                            : source_may_run(source, function)))
-      words_add(names, function->name);
+  g_autoptr(GPtrArray) names = functions_in_need(source, options->functions);
   OptimizeOptions chosen = *options;
   chosen.functions = words_view(names);
   Explanation *more = arena_keep(arena, explanation_new(source, chosen.functions, error),
@@ -75,4 +80,52 @@ bool explanation_add_project(Explanation *explanation, const Invocation *invocat
       g_ptr_array_add(explanation->functions, report);
   }
   return true;
+}
+
+static void add_outlook(GPtrArray *outlooks, const Source *source, const Region *region) {
+  for (int i = region->first->position; i <= region->last->position; i++) {
+    const Node *nest = region->first->parent->children[i];
+    Location at = source_locate(source, nest);
+    if (!g_str_equal(at.path, source->path) || !needs_project(nest, source))
+      continue;
+    g_autofree char *outcome = imports_plain_names(region->outcome);
+    char *text = g_strconcat("`loopwright cc` sees the other files, and gives: ", outcome, NULL);
+    Outlook *outlook = g_new(Outlook, 1);
+    *outlook = (Outlook){at.line, at.column, text};
+    g_ptr_array_add(outlooks, outlook);
+  }
+}
+
+static void outlook_free(Outlook *outlook) {
+  g_free(outlook->text);
+  g_free(outlook);
+}
+
+GPtrArray *project_outlooks(const char *path, char *const *compiler_words, const char *database,
+                            const OptimizeOptions *options) {
+  GPtrArray *outlooks = g_ptr_array_new_with_free_func((GDestroyNotify)outlook_free);
+  g_autoptr(GPtrArray) words = words_new();
+  words_add_all(words, compiler_words);
+  words_add(words, "-c");
+  g_autoptr(CompilerLine) line = compiler_line_parse(words_view(words), NULL);
+  if (!database && !compiler_line_has_role(line, ROLE_SOURCE))
+    return outlooks;
+  g_auto(GStrv) compiler = compiler_command(NULL, NULL);
+  g_autoptr(Scratch) scratch = compiler ? scratch_new(NULL) : NULL;
+  g_autoptr(Arena) arena = arena_new();
+  const Source *source =
+      scratch
+          ? source_read_as_compiled(arena, &(Invocation){compiler, line, path, database, scratch},
+                                    path, options->compiler_flags, NULL)
+          : NULL;
+  if (!source)
+    return outlooks;
+  g_autoptr(GPtrArray) names = functions_in_need(source, options->functions);
+  OptimizeOptions chosen = {.reassociate = options->reassociate,
+                            .functions = words_view(names),
+                            .compiler_flags = options->compiler_flags};
+  g_autoptr(Optimized) optimized = optimize_source(source, &chosen, NULL);
+  for (guint i = 0; optimized && i < optimized->regions->len; i++)
+    add_outlook(outlooks, source, optimized->regions->pdata[i]);
+  return outlooks;
 }

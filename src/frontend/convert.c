@@ -148,15 +148,19 @@ static bool evaluate(Conversion *conversion, Node *node, CXCursor cursor) {
   return node->text;
 }
 
-/* The node's own text, if it is on one line and no macro reaches across its ends. */
+/* The node's own text, if it is on one line and no macro reaches across its ends. A preprocessor
+   breaks lines round the system's macros, and leaves no comment to be joined with. */
 static const char *plain_text(Conversion *conversion, const Node *node, CXCursor cursor) {
   CXSourceRange extent = clang_getCursorExtent(cursor);
   const char *text = conversion->file->text + node->start;
   guint length = node->end - node->start;
   if (is_in_macro(clang_getRangeStart(extent)) ||
-      range_holding(conversion->file->expansions, node->end - 1) || memchr(text, '\n', length))
+      range_holding(conversion->file->expansions, node->end - 1) ||
+      (memchr(text, '\n', length) &&
+       (!conversion->reader->preprocessed || memchr(text, '#', length))))
     return NULL;
-  return arena_printf(conversion->reader->arena, "%.*s", (int)length, text);
+  char *copy = arena_keep(conversion->reader->arena, g_strndup(text, length), g_free);
+  return g_strdelimit(copy, "\n", ' ');
 }
 
 static Node *convert_literal(Conversion *conversion, Node *node, CXCursor cursor) {

@@ -159,7 +159,9 @@ const char *function_doubt(const Source *source, const Function *function) {
                ? "which need not be the C library's under these flags"
                : NULL;
   if (!function->body)
-    return function->is_unreadable ? "which libclang cannot read" : "which is defined elsewhere";
+    return function->is_unreadable ? "which libclang cannot read"
+           : function->is_imported ? "which is defined elsewhere and reads memory as another type"
+                                   : "which is defined elsewhere";
   if (function->linkage == LINKAGE_EXPORTED && dialect->interposes)
     return "which another library may replace unless it is `static` or hidden";
   return function->linkage == LINKAGE_REPLACEABLE ||

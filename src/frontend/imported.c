@@ -43,21 +43,49 @@ static bool needs_real_call(const Node *node, const void *data) {
                                 node->type->kind != TYPE_POINTER);
 }
 
+/* Whether a pointer comes to read its object as integers, or as a struct that has another name
+   here. Between files that is safe, but within one, different types are taken to be apart. */
+static bool reinterprets(const Node *node, const void *seen) {
+  const Function *callee = node->kind == NODE_CALL ? node->function : NULL;
+  if (callee)
+    return callee->is_imported && callee->body && g_hash_table_add((void *)seen, (void *)callee) &&
+           node_find(callee->body, reinterprets, seen);
+  if (node->kind != NODE_CAST || node->type->kind != TYPE_POINTER)
+    return false;
+  const Node *operand = node->children[0];
+  const Type *to = node->type->element, *from = operand->type->element;
+  if (operand->kind == NODE_CALL || operand->kind == NODE_LITERAL ||
+      (from && to->spelling && g_strcmp0(from->spelling, to->spelling) == 0))
+    return false;
+  while (to->kind == TYPE_ARRAY)
+    to = to->element;
+  return to->kind == TYPE_INTEGER
+             ? to->bytes > 1
+             : to->kind == TYPE_RECORD && to->spelling && strstr(to->spelling, "_lw");
+}
+
 void imports_finish(Source *source) {
   Reader *reader = source->reader;
   if (!reader->preprocessed)
     return;
+  g_autoptr(GPtrArray) unsafe = g_ptr_array_new();
   for_each (Import, import, reader->preprocessed->imports) {
     const CXCursor *copy = g_hash_table_lookup(reader->function_cursors, import->copy);
     CXCursor canonical = copy ? clang_getCanonicalCursor(*copy) : clang_getNullCursor();
     Function *function = g_hash_table_lookup(reader->declarations, &canonical);
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    bool is_unsafe = function && node_find(function->body, reinterprets, seen);
+    if (is_unsafe)
+      g_ptr_array_add(unsafe, function);
     if (!function || !import->name)
       continue;
     function->guard = import->guard;
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    function->is_called_as_is =
-        !function->body || node_find(function->body, needs_real_call, &(Walk){source, seen});
+    g_hash_table_remove_all(seen);
+    function->is_called_as_is = is_unsafe || !function->body ||
+                                node_find(function->body, needs_real_call, &(Walk){source, seen});
     if (function->is_called_as_is)
       function->name = import->name;
   }
+  for_each (Function, function, unsafe)
+    function->body = NULL;
 }

@@ -122,11 +122,17 @@ static void note_unknown_wrapper(const Launch *launch) {
   }
 }
 
+/* CMake's Debug has only -g. With -fopenmp and no level, 0.1.0 gave threads, and so do we. */
+static bool is_for_debugging(const CompilerLine *line) {
+  const char *level = compiler_line_value(line, "-O");
+  return level
+             ? g_str_equal(level, "0") || g_str_equal(level, "g")
+             : compiler_line_find(line, "^-g(gdb)?[123]?$") && !compiler_line_has(line, "-fopenmp");
+}
+
 static void launch_preprocess(Launch *launch) {
-  const char *flag = compiler_line_find(launch->line, KEEPS_LOOPS);
-  const char *level = compiler_line_value(launch->line, "-O");
-  if (g_strcmp0(level, "0") == 0 || g_strcmp0(level, "g") == 0)
-    flag = "-O0 and -Og are for debugging";
+  const char *flag = is_for_debugging(launch->line) ? "the build is for debugging"
+                                                    : compiler_line_find(launch->line, KEEPS_LOOPS);
   for (guint i = 0; i < launch->line->arguments->len; i++) {
     const CompilerArgument *argument = compiler_line_at(launch->line, i);
     g_autoptr(GError) reason = NULL;

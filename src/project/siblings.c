@@ -17,6 +17,9 @@ enum {
   DATABASE_HEIGHT = 4,
 };
 
+#define TEXT_FLAGS "-([IDU]|i(nclude$|macros|system|quote|dirafter)|pthread$|fopenmp$)"
+#define PASSING_FLAGS "-(Wp,.*-M|Xpreprocessor|Xclang)"
+
 typedef struct {
   const char *path;
   Skim skim;          /* its text is NULL until it is needed */
@@ -101,19 +104,43 @@ static const GPtrArray *listed_sources(Siblings *siblings) {
                         (GDestroyNotify)g_ptr_array_unref);
 }
 
+/* An `assert` holds its file's name as the build spells it, which we guess from the source's. */
+static char *unspoken_prefix(const char *source, const char *sibling) {
+  if (g_path_is_absolute(sibling) && !g_path_is_absolute(source))
+    return g_get_current_dir();
+  return g_str_has_prefix(sibling, "../") && !strchr(source, '/') ? g_path_get_dirname(sibling)
+                                                                  : NULL;
+}
+
+/* The database may be anybody's, so it gives only paths and macros. Of the call's own flags, those
+   that pass words on may name its dependency file. */
+static CompilerLine *line_for(Siblings *siblings, const Candidate *candidate) {
+  const Invocation *invocation = &siblings->invocation;
+  g_autoptr(GPtrArray) listed = words_new(), flags = words_new();
+  if (!candidate->is_on_line && listed_sources(siblings)->len)
+    database_add_flags(invocation->database, candidate->path, listed, NULL);
+  g_autoptr(CompilerLine) own = compiler_line_parse(words_view(listed), NULL);
+  compiler_line_select_flags(
+      invocation->line,
+      listed->len ? "^(?!" TEXT_FLAGS "|" PASSING_FLAGS ")" : "^(?!" PASSING_FLAGS ")", flags);
+  compiler_line_select_flags(own, "^" TEXT_FLAGS, flags);
+  g_autofree char *prefix = unspoken_prefix(invocation->source, candidate->path);
+  if (prefix)
+    g_ptr_array_add(flags, g_strdup_printf("-fmacro-prefix-map=%s/=", prefix));
+  CompilerLine *line = compiler_line_parse(words_view(flags), NULL);
+  line->has_response_file = invocation->line->has_response_file;
+  return line;
+}
+
 static void read_sibling(Siblings *siblings, Candidate *candidate) {
   const Invocation *invocation = &siblings->invocation;
   Arena *arena = siblings->arena;
   Sibling *sibling = &candidate->sibling;
   g_ptr_array_add(siblings->read, candidate);
-  g_autoptr(GPtrArray) flags = words_new();
-  bool has_own_flags = !candidate->is_on_line && listed_sources(siblings)->len &&
-                       database_add_flags(invocation->database, candidate->path, flags, NULL);
-  g_autoptr(CompilerLine) own = compiler_line_parse(words_view(flags), NULL);
+  g_autoptr(CompilerLine) line = line_for(siblings, candidate);
   sibling->path = candidate->path;
   sibling->preprocessed =
-      preprocessed_new(invocation->compiler, has_own_flags ? own : invocation->line,
-                       candidate->path, invocation->scratch, NULL);
+      preprocessed_new(invocation->compiler, line, candidate->path, invocation->scratch, NULL);
   if (!sibling->preprocessed)
     return;
   arena_keep(arena, sibling->preprocessed, (GDestroyNotify)preprocessed_free);

@@ -2,6 +2,7 @@
 #include "workbench/document.h"
 
 #include "driver/regions.h"
+#include "explain/explain.h"
 #include "transform/labels.h"
 #include "workbench/census.h"
 
@@ -22,6 +23,22 @@ static void written_free(Plan *plan) {
   Scop *scop = (Scop *)plan->scop;
   plan_free(plan);
   scop_free(scop);
+}
+
+static void note_left(Document *document, const GPtrArray *left) {
+  const Job *job = document->job;
+  g_autoptr(GPtrArray) outlooks =
+      left->len ? project_outlooks(job->file, job->compiler_words, job->database, &job->options)
+                : g_ptr_array_new();
+  for_each (Region, region, left) {
+    json_t *entry = extent_json(document->source, region->first, region->last);
+    g_autoptr(GString) reason = g_string_new(region->outcome);
+    for_each (Outlook, outlook, outlooks)
+      if (outlook->line == field_number(entry, "line", 0))
+        g_string_append_printf(reason, ". %s", outlook->text);
+    json_object_set_new(entry, "reason", json_from_text(reason->str));
+    json_array_append_new(document->left, entry);
+  }
 }
 
 Document *document_read(const Job *job, GError **error) {
@@ -46,11 +63,7 @@ Document *document_read(const Job *job, GError **error) {
     return NULL;
   g_autoptr(GPtrArray) left =
       regions_optimize(document->ctx, source, options.functions, tactics, steering);
-  for_each (Region, region, left) {
-    json_t *entry = extent_json(source, region->first, region->last);
-    json_object_set_new(entry, "reason", json_from_text(region->outcome));
-    json_array_append_new(document->left, entry);
-  }
+  note_left(document, left);
   for_each (Scop, scop, models) {
     Plan *plan = plan_as_written(scop, tactics.reassociates);
     plan_label(plan);
