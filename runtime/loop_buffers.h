@@ -32,6 +32,81 @@ struct lw_window {
 
 #define LW_NOTHING_SEEN ((struct lw_span){~0UL, 0})
 
+/* Between the allocations of a thread. */
+#define LW_SPACING (LW_ROOM + 1344)
+
+#define LW_WILL_SPECULATE(job, allocations, groups, group_count, pairs, pair_count)                \
+  job.lw_speculates = 1;                                                                           \
+  job.lw_longest = LW_MANY;                                                                        \
+  job.lw_block_bytes = allocations * LW_SPACING;                                                   \
+  job.lw_groups = groups;                                                                          \
+  job.lw_set_count = group_count;                                                                  \
+  job.lw_pairs = pairs;                                                                            \
+  job.lw_pair_count = pair_count
+
+/* The state of one part of a chunk. What a group has seen is kept inverted, to start at 0. */
+#define LW_SPECULATE(groups)                                                                       \
+  struct lw_span lw_seen[groups] = {{0}}, lw_allowed[groups] = {{0}};                              \
+  unsigned long lw_shifts[groups] = {0}, lw_unmarked = 0;                                          \
+  long lw_fuel = lw_chunk->lw_fuel;                                                                \
+  char *lw_queue = lw_chunk->lw_queue, *const lw_queue_end = lw_queue + LW_ROOM - 64;              \
+  char *const lw_log_end = lw_log + LW_ROOM;                                                       \
+  void *lw_next_old = lw_log_end
+
+/* The steps that follow are taken on the bytes from lw_low up to lw_high. */
+#define LW_VIA(cell, bytes, shift, ...)                                                            \
+  (*__extension__({                                                                                \
+    __auto_type const lw_reached = &cell;                                                          \
+    const unsigned long lw_low = (unsigned long)lw_reached, lw_high = lw_low + (bytes);            \
+    __VA_ARGS__(__typeof__(lw_reached))(lw_low + shift);                                           \
+  }))
+
+#define LW_CLAIM(runs, low, high, ...)                                                             \
+  if (runs) {                                                                                      \
+    const unsigned long lw_low = low, lw_high = high;                                              \
+    LW_BAIL_UNLESS(lw_low <= lw_high) __VA_ARGS__                                                  \
+  }
+
+#define LW_BAIL_UNLESS(test)                                                                       \
+  if (__builtin_expect(!(test), 0))                                                                \
+    return lw_bailed;
+
+#define LW_HOLDS(start, bytes)                                                                     \
+  (lw_low >= (unsigned long)(start) && lw_low <= lw_high &&                                        \
+   lw_high <= (unsigned long)(start) + (bytes))
+
+#define LW_IS_ALLOCATED LW_HOLDS(lw_chunk->lw_blocks, lw_chunk->lw_job->lw_block_bytes)
+
+#define LW_SEE(group)                                                                              \
+  lw_seen[group].lw_low = LW_MAX(lw_seen[group].lw_low, ~lw_low);                                  \
+  lw_seen[group].lw_high = LW_MAX(lw_seen[group].lw_high, lw_high);
+
+#define LW_HAND_IN(group)                                                                          \
+  LW_NOTE(lw_chunk->lw_sets[group].lw_bounds, ~lw_seen[group].lw_low, lw_seen[group].lw_high)
+
+#define LW_BURN                                                                                    \
+  if (__builtin_expect(--lw_fuel < 0, 0))                                                          \
+  return lw_ran_dry
+
+#define LW_TRY_TO_LOG(type, event)                                                                 \
+  LW_LOG(type, event);                                                                             \
+  if (__builtin_expect(lw_log > lw_log_end, 0))                                                    \
+  return lw_overflowed
+
+#define LW_ENQUEUE(value)                                                                          \
+  if (__builtin_expect(lw_queue > lw_queue_end, 0))                                                \
+    return lw_overflowed;                                                                          \
+  __builtin_memcpy(lw_queue, &value, sizeof value);                                                \
+  lw_queue += sizeof value
+
+#define LW_DEQUEUE(like)                                                                           \
+  __extension__({                                                                                  \
+    __typeof__(like) lw_queued;                                                                    \
+    __builtin_memcpy(&lw_queued, lw_queue, sizeof lw_queued);                                      \
+    lw_queue += sizeof lw_queued;                                                                  \
+    lw_queued;                                                                                     \
+  })
+
 /* Returns 0 if the list is full. After the spans comes a small hash table of their places. */
 LW_OUTLINE _Bool lw_note_span(struct lw_set *lw_self, unsigned long lw_low, unsigned long lw_high) {
   LW_NOTE(lw_self->lw_bounds, lw_low, lw_high);
@@ -55,10 +130,12 @@ LW_OUTLINE _Bool lw_note_span(struct lw_set *lw_self, unsigned long lw_low, unsi
   return 1;
 }
 
-#define LW_NOTE_SCATTERED(set, start, end)                                                         \
-  if (__builtin_expect(start < (set).lw_recent.lw_low || end > (set).lw_recent.lw_high, 0) &&      \
-      !lw_note_span(&(set), start, end))                                                           \
-  return lw_overflowed
+#define LW_SEE_ROW(group)                                                                          \
+  if (__builtin_expect(lw_low < lw_chunk->lw_sets[group].lw_recent.lw_low ||                       \
+                           lw_high > lw_chunk->lw_sets[group].lw_recent.lw_high,                   \
+                       0) &&                                                                       \
+      !lw_note_span(lw_chunk->lw_sets + group, lw_low, lw_high))                                   \
+    return lw_overflowed;
 
 LW_OUTLINE void lw_sort_spans(struct lw_set *lw_self) {
   struct lw_span *const lw_all = lw_self->lw_spans;
@@ -133,18 +210,25 @@ LW_OUTLINE _Bool lw_widen(struct lw_window *lw_self, int lw_kind, unsigned long 
   return 1;
 }
 
-#define LW_OPEN(window, kind, shift, start, end)                                                   \
-  if (__builtin_expect(start < (window).lw_low || end > (window).lw_high || end < start, 0)) {     \
-    if (!lw_widen(&(window), kind, start, end))                                                    \
+#define LW_OPEN(group, kind)                                                                       \
+  if (__builtin_expect(lw_low < lw_allowed[group].lw_low || lw_high > lw_allowed[group].lw_high || \
+                           lw_high < lw_low,                                                       \
+                       0)) {                                                                       \
+    struct lw_window *const lw_view = lw_chunk->lw_windows + group;                                \
+    if (!lw_widen(lw_view, kind, lw_low, lw_high))                                                 \
       return lw_overflowed;                                                                        \
-    shift = (window).lw_shift;                                                                     \
+    lw_allowed[group] = (struct lw_span){lw_view->lw_low, lw_view->lw_high};                       \
+    lw_shifts[group] = lw_view->lw_shift;                                                          \
   }
 
-#define LW_MARK(cell, bytes, shift)                                                                \
-  __builtin_memset((void *)((unsigned long)&(cell) + (shift) + LW_TWIN), 255, bytes)
+#define LW_MARK(copy, bytes) __builtin_memset((void *)((unsigned long)(copy) + LW_TWIN), 255, bytes)
+
+#define LW_NEED_MARKS(group)                                                                       \
+  lw_unmarked |= lw_is_unmarked(lw_low + lw_shifts[group], lw_high - lw_low);
 
 /* Whether some of these bytes of scratch have not been written in this chunk. */
-LW_INLINE unsigned long lw_is_unmarked(unsigned long lw_copy, unsigned long lw_bytes) {
+LW_INLINE __attribute__((__always_inline__)) unsigned long lw_is_unmarked(unsigned long lw_copy,
+                                                                          unsigned long lw_bytes) {
   unsigned long lw_marks = ~0UL;
   if (!__builtin_constant_p(lw_bytes) || lw_bytes > 8)
     return __builtin_memchr((const void *)(lw_copy + LW_TWIN), 0, lw_bytes) != 0;
@@ -212,9 +296,22 @@ LW_OUTLINE int lw_undo(struct lw_old *lw_first, struct lw_old *lw_end, int lw_ou
   return lw_outcome;
 }
 
-#define LW_KEEP_OLD(first, next, cell)                                                             \
-  if ((char *)next - (char *)first >= LW_ROOM)                                                     \
-    return lw_undo(first, next, lw_overflowed);                                                    \
-  next->lw_address = (void *)&(cell);                                                              \
-  next->lw_bytes = sizeof(cell);                                                                   \
-  __builtin_memcpy(next++->lw_contents, &(cell), sizeof(cell))
+#define LW_UNDO(outcome) lw_undo((void *)lw_log_end, lw_next_old, outcome)
+
+#define LW_KEEP_OLD(cell)                                                                          \
+  struct lw_old *const lw_saved = lw_next_old;                                                     \
+  if ((char *)lw_saved >= lw_log_end + LW_ROOM)                                                    \
+    return LW_UNDO(lw_overflowed);                                                                 \
+  lw_next_old = lw_saved + 1;                                                                      \
+  lw_saved->lw_address = (void *)&(cell);                                                          \
+  lw_saved->lw_bytes = sizeof(cell);                                                               \
+  __builtin_memcpy(lw_saved->lw_contents, &(cell), sizeof(cell))
+
+#define LW_SEE_LATE(group)                                                                         \
+  if (__builtin_expect(lw_low < lw_allowed[group].lw_low || lw_high > lw_allowed[group].lw_high,   \
+                       0)) {                                                                       \
+    lw_allowed[group] = lw_find_gap(lw_chunk, group, lw_low);                                      \
+    if (lw_high > lw_allowed[group].lw_high)                                                       \
+      return LW_UNDO(lw_conflicted);                                                               \
+  }                                                                                                \
+  LW_SEE(group)

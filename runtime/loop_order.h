@@ -185,7 +185,7 @@ LW_OUTLINE void lw_commit_chunks(struct lw_ring *lw_self) {
 extern int lw_yield(void) __asm__("sched_yield");
 extern int lw_change_mask(int, const void *, void *) __asm__("pthread_sigmask");
 LW_OUTLINE void lw_serve(struct lw_ring *lw_self, long lw_me) {
-  enum { lw_unblock = 1, lw_set_mask = 2, lw_spins = 200 };
+  enum { lw_unblock = 1, lw_restore = 2, lw_spins = 200 };
   const unsigned long lw_fault_bits[16] = {0x4d8};
   unsigned long lw_old[16];
   const long lw_count = lw_self->lw_job->lw_count;
@@ -208,7 +208,7 @@ LW_OUTLINE void lw_serve(struct lw_ring *lw_self, long lw_me) {
 #endif
   }
   if (lw_old[0] & lw_fault_bits[0])
-    lw_change_mask(lw_set_mask, lw_old, 0);
+    lw_change_mask(lw_restore, lw_old, 0);
 }
 
 /* One ordered job runs at a time, in memory that the files of a program share and keep. */
@@ -293,21 +293,27 @@ LW_OUTLINE _Bool lw_learn(const struct lw_ring *lw_self) {
   lw_task->lw_longest = LW_MAX(lw_task->lw_pause / 8 / lw_task->lw_grain, 1) * lw_task->lw_grain;
   return 1;
 }
-LW_OUTLINE void lw_run_ring(struct lw_ring *lw_self) {
+LW_OUTLINE void lw_serve_together(struct lw_ring *lw_self) {
   LW_BEFORE_TEAM(lw_self->lw_region, 1);
+  LW_OMP(omp parallel) {
+    LW_JOIN(lw_worker, lw_self->lw_region);
+    if (LW_THREAD < lw_self->lw_job->lw_threads)
+      lw_serve(lw_self, LW_THREAD);
+    LW_LEAVE(lw_worker, lw_self->lw_region);
+  }
+  LW_AFTER_TEAM(lw_self->lw_region);
+}
+LW_OUTLINE void lw_run_ring(struct lw_ring *lw_self) {
   do {
     lw_self->lw_next = lw_self->lw_done;
     lw_self->lw_lock = lw_self->lw_taken = lw_self->lw_committed = lw_self->lw_stop = 0;
     for (long lw_i = 0; lw_i < lw_self->lw_size; lw_i++)
       lw_self->lw_slots[lw_i].lw_is_done = 0;
-    LW_OMP(omp parallel) {
-      LW_JOIN(lw_worker, lw_self->lw_region);
-      if (LW_THREAD < lw_self->lw_job->lw_threads)
-        lw_serve(lw_self, LW_THREAD);
-      LW_LEAVE(lw_worker, lw_self->lw_region);
-    }
+    if (lw_self->lw_job->lw_threads > 1)
+      lw_serve_together(lw_self);
+    else
+      lw_serve(lw_self, 0);
   } while (lw_self->lw_stop && lw_learn(lw_self));
-  LW_AFTER_TEAM(lw_self->lw_region);
 }
 /* AddressSanitizer would report what an unsound chunk reads. */
 static void lw_address_sanitizer(void) __attribute__((__weakref__("__asan_init")));

@@ -59,10 +59,71 @@ LW_UNCHECKED struct lw_range lw_scan(struct lw_range lw_cells, long lw_stride, i
   return lw_wrapped(lw_between(lw_least, lw_most), lw_all);
 }
 
-#define LW_TRIPS(distance, step)                                                                   \
-  ((long)(distance) <= 0 ? 0                                                                       \
-   : (long)(step) <= 0   ? LW_HUGE                                                                 \
-                         : ((long)(distance) - 1) / (long)(step) + 1)
+/* The value of a cell that the loop as written may never load; 0 if it could not. */
+#define LW_IF_READABLE(like, address)                                                              \
+  __extension__({                                                                                  \
+    __typeof__(like) lw_loaded = 0;                                                                \
+    lw_peek(&lw_loaded, address, sizeof lw_loaded, &lw_readable);                                  \
+    lw_loaded;                                                                                     \
+  })
+LW_UNCHECKED void lw_peek(void *lw_to, unsigned long lw_from, unsigned long lw_bytes,
+                          unsigned long *lw_page) {
+  for (unsigned long lw_i = 0; lw_i < lw_bytes; lw_i++, lw_from++) {
+    if ((lw_from | 4095) != *lw_page && !lw_is_readable(lw_from))
+      return;
+    *lw_page = lw_from | 4095;
+    ((char *)lw_to)[lw_i] = *(const volatile char *)lw_from;
+  }
+}
+
+/* No pragma silences gcc about a static function that is declared and never defined. */
+#define LW_DO_WITHOUT(loop)                                                                        \
+  LW_INLINE long loop##_estimate(const struct loop *lw_values) { return 0; }                       \
+  LW_UNCHECKED int loop##_run(struct loop *lw_values) { return 0; }
+
+/* More iterations than this are left to the loop as written. */
+#define LW_MANY (1L << 40)
+
+#define LW_TRIPS(distance, step) lw_count_steps((long)(distance), (long)(step))
+LW_INLINE unsigned long lw_count_steps(long lw_distance, long lw_step) {
+  return lw_distance <= 0 ? 0
+         : lw_step <= 0   ? LW_MANY
+                          : LW_MIN((lw_distance - 1) / lw_step + 1, LW_MANY);
+}
+
+#define LW_UNSIGNED_TRIPS(distance, step)                                                          \
+  ((long)(distance) < 0 ? LW_MANY : LW_TRIPS(distance, step))
+
+LW_INLINE unsigned long lw_smaller(long lw_a, long lw_b) { return LW_MIN(lw_a, lw_b); }
+
+LW_INLINE unsigned long lw_larger(long lw_a, long lw_b) { return LW_MAX(lw_a, lw_b); }
+
+#define LW_DIVIDED(a, op, b)                                                                       \
+  (unsigned long)((b) == 0 ? 0 : (b) + 0L == -1 ? -(unsigned long)((a)op 1) : (a)op(b))
+
+#define LW_CELL(type, address)                                                                     \
+  (unsigned long)*(const type __attribute__((__may_alias__)) *)(address)
+
+/* A product that stops growing. */
+LW_INLINE long lw_repeated(long lw_times_over, long lw_each) {
+  return (long)LW_MIN((__int128)lw_times_over * lw_each, 1L << 50);
+}
+
+#define LW_WITHIN(hull, array)                                                                     \
+  lw_clipped(hull, lw_between((long)array, (long)array + (long)sizeof array - 1))
+LW_OUTLINE struct lw_range lw_clipped(struct lw_range lw_a, struct lw_range lw_b) {
+  return lw_at_least(lw_at_most(lw_a, lw_b), lw_b);
+}
+
+#define LW_FITS_INT(range) LW_IS_INSIDE(range, lw_between(-0x80000000L, 0x7fffffffL))
+
+#define LW_FITS_UNSIGNED(range) LW_IS_INSIDE(range, lw_between(0, 0xffffffffL))
+
+#define LW_LIES_IN(hull, start, end)                                                               \
+  (LW_IS_BOUNDED(hull) && (hull).lw_least >= (start).lw_most && (hull).lw_most < (end).lw_least)
+
+#define LW_DESCRIBE(access, hull, terms, ...)                                                      \
+  lw_describe_access(access, hull, lw_task.lw_count, terms, (const struct lw_range[]){__VA_ARGS__})
 
 /* A cell's stand-in, which lies so many bytes from it. */
 #define LW_AT(cell, shift) (*(__typeof__(cell) *)((unsigned long)&(cell) + (shift)))
@@ -96,7 +157,7 @@ struct lw_habits {
 struct lw_job {
   void *lw_shared;
   long lw_count, lw_grain; /* chunks start at multiples of the grain */
-  double lw_cost;
+  long lw_cost;
   int (*lw_head)(void *, struct lw_chunk *);
   int (*lw_work)(void *, struct lw_chunk *);
   int (*lw_commit)(void *, struct lw_chunk *);
@@ -109,6 +170,40 @@ struct lw_job {
   const struct lw_group *lw_groups;
   const unsigned char (*lw_pairs)[3]; /* a written set, another, and lw_within | lw_across */
 };
+
+#define LW_BEGIN_PART(values, result)                                                              \
+  values *const lw_values = lw_shared;                                                             \
+  result *const lw_result = lw_chunk->lw_result;                                                   \
+  const result *const lw_before = lw_chunk->lw_previous;                                           \
+  const long lw_length = lw_chunk->lw_end - lw_chunk->lw_first;                                    \
+  long lw_left = lw_length;                                                                        \
+  char *lw_log = lw_chunk->lw_log
+
+#define LW_LOG(type, event)                                                                        \
+  type *const event = (type *)lw_log;                                                              \
+  lw_log += sizeof(type)
+
+/* Gives each thread room for these bytes. `shift` leads from them into it. */
+LW_OUTLINE _Bool lw_add_block(struct lw_job *lw_self, struct lw_range lw_bytes,
+                              unsigned long *lw_shift) {
+  const long lw_start = lw_bytes.lw_least & -64;
+  *lw_shift = lw_self->lw_block_bytes - lw_start;
+  lw_self->lw_block_bytes += LW_WHOLE_LINES(lw_bytes.lw_most + 1 - lw_start) + 128;
+  return LW_IS_BOUNDED(lw_bytes) &&
+         lw_self->lw_block_bytes < LW_MIN(lw_self->lw_cost + 65536, 1L << 30);
+}
+
+#define LW_BLOCK(offset) (void *)(lw_chunk->lw_blocks + (offset))
+
+/* The last chunk leaves the scratch as the loop as written does. */
+#define LW_SCRATCH(shift) (lw_chunk->lw_is_last ? 0 : (unsigned long)LW_BLOCK(0) + (shift))
+
+/* Tests run on one thread too. */
+#ifdef LOOPWRIGHT_MIN_WORK
+#define LW_HAS_TEAM(job) 1
+#else
+#define LW_HAS_TEAM(job) ((job).lw_threads > 1)
+#endif
 
 #ifdef _OPENMP
 #define LW_TEAM_SIZE(is_worth, frame)                                                              \
@@ -163,9 +258,8 @@ LW_OUTLINE long lw_share(struct lw_job *lw_self) {
   enum { lw_piece_cost = 20000, lw_pieces_each = 32, lw_largest_team = 256 };
   const long lw_team = lw_self->lw_threads = LW_MIN(lw_self->lw_threads, lw_largest_team);
   long lw_pieces =
-      lw_team > 1
-          ? (long)LW_MIN(lw_self->lw_cost / lw_piece_cost / lw_team + 1, lw_pieces_each) * lw_team
-          : 1;
+      lw_team > 1 ? LW_MIN(lw_self->lw_cost / lw_piece_cost / lw_team + 1, lw_pieces_each) * lw_team
+                  : 1;
   lw_pieces = LW_MIN(lw_pieces, (lw_self->lw_count - 1) / lw_self->lw_grain + 1);
   const long lw_result_bytes = LW_WHOLE_LINES(lw_pieces * lw_self->lw_result_bytes);
   const long lw_bytes = lw_result_bytes + lw_team * lw_self->lw_block_bytes;

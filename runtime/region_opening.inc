@@ -23,5 +23,10 @@
   LW_IGNORE("-Wtautological-compare") LW_IGNORE("-Wtype-limits") LW_IGNORE("-Wunsuffixed-float-constants") \
   LW_IGNORE("-Wunused-function") LW_IGNORE("-Wunused-macros") LW_IGNORE("-Wunused-variable") \
   LW_IGNORE("-Wunused-but-set-variable") LW_IGNORE("-Wmisleading-indentation") LW_IGNORE("-Wmultistatement-macros") \
+  LW_IGNORE("-Wdiscarded-qualifiers") LW_IGNORE("-Wincompatible-pointer-types") LW_IGNORE("-Wuninitialized") \
+  LW_IGNORE("-Waddress-of-packed-member") LW_IGNORE("-Wmissing-field-initializers") LW_IGNORE("-Wclobbered") \
+  LW_IGNORE("-Wvla") LW_IGNORE("-Wjump-misses-init") LW_IGNORE("-Waggregate-return") LW_IGNORE("-Wpointer-arith") \
+  LW_IGNORE("-Wdiscarded-array-qualifiers") LW_IGNORE("-Wunused-parameter") LW_IGNORE("-Wbool-compare") \
+  LW_IGNORE("-Wint-in-bool-context") LW_IGNORE("-Wstringop-overflow") LW_IGNORE("-Wdiv-by-zero") \
   LW_IGNORE("-Wvector-operation-performance")
 #endif

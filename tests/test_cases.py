@@ -5,6 +5,7 @@ may give a warning that the original does not. Comments in a case ask for more:
 
     // expect: parallel    the output has an OpenMP parallel construct that the input lacks,
                            and its new loops really run
+    // expect: threads     the job is so large that the optimized program really starts threads
     // expect: LINE: WORDS the summary has these words for the region that starts on that line
     // loop: KIND          `explain` gives this kind to the loop on that line;
                            "not parallel" stands for sequential or unknown
@@ -33,6 +34,15 @@ BUILDS = [
     (["clang-19", "-O1", *WARNINGS], [1]),
 ]
 PARALLEL = re.compile(r"omp\s+parallel")
+THREAD_COUNTER = r"""
+#include <glob.h>
+#include <stdio.h>
+__attribute__((destructor)) static void print_thread_count(void) {
+  glob_t tasks;
+  glob("/proc/self/task/*", 0, NULL, &tasks);
+  printf("\n%zu\n", tasks.gl_pathc);
+}
+"""
 # Makes isl speak, so that the harness sees objects still alive when their context is freed.
 ISL_REPORTS = {"LOOPWRIGHT_DEBUG_ISL": "1"}
 
@@ -83,6 +93,10 @@ class Cases(CommandTest):
             self.build(["gcc", "-O2", "-fopenmp", LEAVE_MARK], optimized, [])
             self.output(threads=2)
             self.assertTrue((self.folder / MARK).exists(), "no new loop ran")
+        if "// expect: threads" in text:
+            (self.folder / "counter.c").write_text(THREAD_COUNTER)
+            self.build(["gcc", "-O2", "-fopenmp", "counter.c"], optimized, [])
+            self.assertEqual(self.output(threads=2).split()[-1], "2", "threads at the end")
         self.assert_loop_kinds(case)
 
 

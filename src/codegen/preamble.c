@@ -41,6 +41,27 @@ static char *compacted(const char *text) {
   return g_strstrip(compact);
 }
 
+static bool defines_macro(const char *text, const char *name) {
+  g_autofree char *line = g_strconcat("#define ", name, NULL);
+  for (const char *at = strstr(text, line); at; at = strstr(at + 1, line))
+    if (!g_ascii_isalnum(at[strlen(line)]) && at[strlen(line)] != '_')
+      return true;
+  return false;
+}
+
+/* In a line that is not indented. */
+static bool declares_function(const char *text, const char *name) {
+  g_autofree char *call = g_strconcat(name, "(", NULL);
+  for (const char *at = strstr(text, call); at; at = strstr(at + 1, call)) {
+    const char *line = at;
+    while (line > text && line[-1] != '\n')
+      line--;
+    if (*line != ' ')
+      return true;
+  }
+  return false;
+}
+
 static void add_paragraph(Runtime *runtime, const char *text) {
   Paragraph paragraph = {compacted(text), words_new()};
   g_autoptr(GPtrArray) words = text_identifiers(text);
@@ -48,11 +69,11 @@ static void add_paragraph(Runtime *runtime, const char *text) {
     if (!is_ours(word))
       continue;
     words_add(paragraph.names, word);
-    g_autofree char *call = g_strconcat(word, "(", NULL);
     g_autofree char *type = g_strconcat("struct ", word, " {", NULL);
     g_hash_table_add(runtime->names, g_strdup(word));
     if (!g_hash_table_contains(runtime->homes, word) &&
-        (word[0] == 'L' || strstr(text, call) || strstr(text, type)))
+        (defines_macro(text, word) || (word[0] == 'l' && declares_function(text, word)) ||
+         strstr(text, type)))
       g_hash_table_insert(runtime->homes, g_strdup(word),
                           GUINT_TO_POINTER(runtime->paragraphs->len + 1));
   }
@@ -70,7 +91,9 @@ static const Runtime *the_runtime(void) {
                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   add_paragraph(&runtime, embedded_text("runtime/region_opening.inc"));
   const char *const files[] = {"runtime/region_macros.h", "runtime/region_state.h",
-                               "runtime/region_race.h", "runtime/region_tally.h"};
+                               "runtime/region_race.h",   "runtime/region_tally.h",
+                               "runtime/loop_ranges.h",   "runtime/loop_team.h",
+                               "runtime/loop_buffers.h",  "runtime/loop_order.h"};
   for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
     g_auto(GStrv) paragraphs = g_strsplit(embedded_text(files[i]), "\n\n", -1);
     for (char **paragraph = paragraphs + 1; *paragraph; paragraph++)

@@ -2,6 +2,7 @@
    nest that cannot is searched for smaller ones. */
 #include "driver/regions.h"
 #include "codegen/arithmetic.h"
+#include "driver/sharer.h"
 #include "frontend/openmp.h"
 #include "model/verdict.h"
 #include "tactics/strategies.h"
@@ -14,8 +15,11 @@ typedef struct {
   Tactics tactics;
   Steering *steering;
   GPtrArray *regions;
-  bool only_marked; /* the function has `#pragma scop` */
-  bool is_in_team;  /* of the user's own OpenMP threads */
+  Sharer *sharer;
+  GHashTable *trials;     /* a statement -> whether it would get deep tiles */
+  int least_shared_depth; /* of a nest that may be shared here */
+  bool only_marked;       /* the function has `#pragma scop` */
+  bool is_in_team;        /* of the user's own OpenMP threads */
 } Search;
 
 static void region_free(Region *region) {
@@ -111,11 +115,50 @@ static const char *early_refusal(const Search *search, const Scop *scop) {
   return written && plan_is_ever_worthwhile(written) ? reason : NULL;
 }
 
+static bool may_share(const Search *search, const Node *loop) {
+  return loop->kind == NODE_LOOP && !search->tactics.strategy &&
+         sharer_gains(search->sharer, loop, search->tactics.enabled & TACTIC_THREAD,
+                      search->least_shared_depth);
+}
+
+/* Whether the Plan threads this loop, or one round it, wherever the loop is deepest. */
+static bool threads_loop(const Plan *plan, const Loop *loop) {
+  int deepest = -1;
+  bool is_threaded = false;
+  for_each (Piece, piece, plan->pieces) {
+    const Statement *statement = piece->statement;
+    int depth = statement->depth + statement->inner_depth;
+    bool has_threads = false;
+    if (!node_is_within(statement->node, loop->node) || depth < deepest)
+      continue;
+    for (int level = 0; level < piece->depth; level++)
+      has_threads |= piece->loops[level]->is_followed ||
+                     (piece->loops[level]->is_threaded &&
+                      (level <= loop->depth || piece->loops[level]->origin == loop ||
+                       piece->loops[level]->role));
+    is_threaded = has_threads && (is_threaded || depth > deepest);
+    deepest = depth;
+  }
+  return is_threaded;
+}
+
+/* `plan` is NULL if the region would stay as written. */
+static bool is_better_shared(const Search *search, const Scop *scop, const Plan *plan) {
+  if (plan && has_threads(plan) && plan_improves_locality(plan))
+    return false;
+  for_each (Loop, loop, scop->loops)
+    if (node_function(loop->node) == node_function(scop->first) &&
+        (!plan || (search->tactics.enabled & TACTIC_THREAD && !threads_loop(plan, loop))) &&
+        may_share(search, loop->node))
+      return !plan || !plan_improves_locality(plan) || loop_depth(scop) < 3;
+  return false;
+}
+
 /* Returns why smaller regions should be tried instead; NULL if this one is settled. */
 static char *attempt(Search *search, const Node *first, const Node *last) {
   Course course = steering_course(search->steering, first, last);
-  if (course == COURSE_UNTOUCHED || course == COURSE_SMALLER)
-    return course == COURSE_SMALLER ? g_strdup("the script names a region inside it") : NULL;
+  if (course != COURSE_AUTOMATIC && course != COURSE_SCRIPTED)
+    return course != COURSE_UNTOUCHED ? g_strdup("the script names a region inside it") : NULL;
   if (!source_is_separable(search->source, first, last))
     return g_strdup("a macro or an #if reaches across its start or end");
   g_auto(Obstacle) obstacle = {0};
@@ -138,6 +181,8 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
     steering_note_unchanged(search->steering, g_steal_pointer(&scop));
     return NULL;
   }
+  if (course == COURSE_AUTOMATIC && is_better_shared(search, scop, reason ? NULL : plan))
+    return g_strdup(reason ? reason : "the loops in it gain more one by one");
   if (reason && hides_loops(scop))
     return g_strdup(reason);
   if (reason) {
@@ -159,7 +204,64 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
   region->script = g_strdup(steering_script(search->steering) + recorded);
   region->depth = loop_depth(scop);
   region->is_threaded = has_threads(plan);
+  region->has_deep_tiles =
+      region->depth >= 3 && region->is_threaded && plan_improves_locality(plan);
   return NULL;
+}
+
+static bool has_deep_tiles(const GPtrArray *regions, guint from) {
+  for (guint i = from; i < regions->len; i++)
+    if (((Region *)regions->pdata[i])->has_deep_tiles)
+      return true;
+  return false;
+}
+
+/* Tries the affine path on a function, or inside a loop, and keeps nothing of it. */
+static bool would_be_tiled(const Search *search, const Node *node) {
+  if (!g_hash_table_contains(search->trials, node)) {
+    g_autoptr(GPtrArray) regions = g_ptr_array_new_with_free_func((GDestroyNotify)region_free);
+    g_autoptr(Steering) steering =
+        steering_new(search->source, &(OptimizeOptions){0}, search->tactics, NULL);
+    Search trial = *search;
+    trial.regions = regions;
+    trial.steering = steering;
+    trial.least_shared_depth = G_MAXINT;
+    if (sharer_nest_depth(node) >= 3)
+      search_in(&trial, node);
+    g_hash_table_insert(search->trials, (void *)node, GINT_TO_POINTER(has_deep_tiles(regions, 0)));
+  }
+  return g_hash_table_lookup(search->trials, node);
+}
+
+static bool holds_deep_tiles(const Search *search, const Node *loop) {
+  for_each (Function, callee, sharer_callees(search->sharer, loop))
+    if (would_be_tiled(search, callee->body))
+      return true;
+  return would_be_tiled(search, loop->children[LOOP_BODY]);
+}
+
+/* The loop as written runs whenever a test fails, so the loops in it are still worth a search. */
+static void share_or_leave(Search *search, const Node *loop, const char *failure) {
+  Course course = steering_course(search->steering, loop, loop);
+  bool may_thread = search->tactics.enabled & TACTIC_THREAD;
+  Shared shared = {0};
+  if (course == COURSE_SHARED ||
+      (course == COURSE_AUTOMATIC && may_share(search, loop) && !holds_deep_tiles(search, loop)))
+    shared = sharer_write(search->sharer, loop, may_thread);
+  Search inside = *search;
+  if (shared.patch) {
+    gsize recorded = strlen(steering_script(search->steering));
+    steering_note_shared(search->steering, loop, shared.description);
+    Region *region = add_region(search, loop, loop, g_strdup(shared.description));
+    region->patch = shared.patch;
+    region->fears_fusing = shared.patch->fears_fusing && !search->source->is_preprocessed;
+    region->script = g_strdup(steering_script(search->steering) + recorded);
+    region->is_threaded = may_thread;
+    inside.least_shared_depth = shared.speculates ? 2 : G_MAXINT;
+  } else {
+    leave_alone(search, loop, loop, shared.refusal ? shared.refusal : failure);
+  }
+  search_inside(&inside, loop);
 }
 
 static void optimize_run(Search *search, const Node *first, const Node *last) {
@@ -169,8 +271,7 @@ static void optimize_run(Search *search, const Node *first, const Node *last) {
     last = sibling(last, -1);
   g_autofree char *failure = node_contains_loop(first) ? attempt(search, first, last) : NULL;
   if (failure && first == last) {
-    leave_alone(search, first, last, failure);
-    search_inside(search, first);
+    share_or_leave(search, first, failure);
   } else if (failure) {
     const Node *middle = sibling(first, (last->position - first->position) / 2);
     middle = steering_cut(search->steering, first, last, middle);
@@ -273,7 +374,11 @@ static void search_in(Search *search, const Node *node) {
 
 GPtrArray *regions_optimize(isl_ctx *ctx, const Source *source, char *const *functions,
                             Tactics tactics, Steering *steering) {
+  g_autoptr(Sharer) sharer = sharer_new(source);
+  g_autoptr(GHashTable) trials = g_hash_table_new(NULL, NULL);
   Search search = {.ctx = ctx,
+                   .sharer = sharer,
+                   .trials = trials,
                    .source = source,
                    .tactics = tactics,
                    .steering = steering,

@@ -11,7 +11,8 @@ typedef struct {
   char *script;             /* its part of the recorded script, or NULL */
   int depth;                /* of its loops; 0 if no other Plan could make it faster */
   bool is_threaded;
-  bool fears_fusing; /* -ffp-contract=off would let it be optimized, or its new loops run */
+  bool has_deep_tiles; /* of three loops or more, which gain more than threads round them would */
+  bool fears_fusing;   /* -ffp-contract=off would let it be optimized, or its new loops run */
 } Region;
 
 /* Regions in the order of the text; the array owns them. One that stays as written may hold others.

@@ -119,6 +119,14 @@ Course steering_course(const Steering *steering, const Node *first, const Node *
   const OptimizeOptions *options = steering->options;
   if (steering->error)
     return COURSE_UNTOUCHED;
+  for_each (Order, order, steering->orders)
+    if (order->kind == ORDER_SHARE && is_for(steering, order, first, last))
+      return first == last && node_repeats(first) &&
+                     line_at(steering, first->start) == g_array_index(order->lines, unsigned, 0) &&
+                     !(order->scope.line == line_at(steering, first->start) &&
+                       compare_place(steering, first->start, order->scope))
+                 ? COURSE_SHARED
+                 : COURSE_SMALLER;
   bool is_named = false, is_tactical = false,
        is_automatic = !options->scripts || options->optimizes_rest;
   for_each (Order, order, steering->orders) {
@@ -267,12 +275,30 @@ static void append_place(GString *script, const Source *source, const Node *node
   g_string_append_printf(script, is_first ? " %u" : " %u:%u", start.line, start.column);
 }
 
+static void append_region(GString *script, const Source *source, const Node *first,
+                          const Node *last, const char *description) {
+  g_string_append(script, "\nregion");
+  append_place(script, source, first);
+  append_place(script, source, last);
+  g_string_append_printf(script, "  # %s\n", description);
+}
+
 void script_append_region(GString *script, const Plan *plan, const char *steps) {
   g_autofree char *description = plan_description(plan);
-  g_string_append(script, "\nregion");
-  append_place(script, plan->scop->source, plan->scop->first);
-  append_place(script, plan->scop->source, plan->scop->last);
-  g_string_append_printf(script, "  # %s\n%s", description, steps);
+  append_region(script, plan->scop->source, plan->scop->first, plan->scop->last, description);
+  g_string_append(script, steps);
+}
+
+void steering_note_shared(Steering *steering, const Node *loop, const char *description) {
+  for_each (Order, order, steering->orders) {
+    bool is_named =
+        order->kind == ORDER_SHARE
+            ? g_array_index(order->lines, unsigned, 0) == line_at(steering, loop->start)
+            : order->kind == ORDER_REGION && !compare_place(steering, loop->start, order->ends[0]);
+    order->is_taken |= is_named && is_for(steering, order, loop, loop);
+  }
+  append_region(steering->script, steering->source, loop, loop, description);
+  g_string_append_printf(steering->script, "share @%u\n", line_at(steering, loop->start));
 }
 
 void steering_note_generated(Steering *steering, const Plan *plan, Course course,

@@ -18,6 +18,7 @@ typedef enum {
   COURSE_SCRIPTED,
   COURSE_UNTOUCHED,
   COURSE_SMALLER, /* the script asks for a part of these statements as a region */
+  COURSE_SHARED,  /* it asks to share this loop */
 } Course;
 
 Course steering_course(const Steering *steering, const Node *first, const Node *last);
@@ -39,6 +40,7 @@ Plan *steering_plan(Steering *steering, const Scop *scop);
 /* `failure` is why no code could be made from the Plan, or NULL. */
 void steering_note_generated(Steering *steering, const Plan *plan, Course course,
                              const char *failure);
+void steering_note_shared(Steering *steering, const Node *loop, const char *description);
 void steering_note_unchanged(Steering *steering, Scop *taken);
 void steering_note_left(Steering *steering, const Node *first, const Node *last,
                         const char *reason);

@@ -15,6 +15,7 @@ static bool check_name(const Order *order, const char *name, GError **error) {
   for (const NamedTactic *tactic = named_tactics; tactic->name; tactic++)
     g_ptr_array_add(names, (char *)tactic->name);
   g_ptr_array_add(names, "region");
+  g_ptr_array_add(names, "share");
   if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
     return true;
   g_autofree char *lower = g_ascii_strdown(name, -1);
@@ -159,6 +160,7 @@ GPtrArray *orders_read(Arena *arena, const Source *source, const OptimizeOptions
           !place_by_variable(order, orders->len ? orders->pdata[orders->len - 1] : NULL, source,
                              error))
         return NULL;
+      order->kind = g_str_equal(name, "share") ? ORDER_SHARE : order->kind;
       order->scope = scope = order->kind == ORDER_REGION ? order->ends[0] : scope;
       g_ptr_array_add(orders, order);
     }
@@ -190,7 +192,8 @@ static char *untaken_reason(const Order *order, const Source *source) {
   unsigned line = g_array_index(order->lines, unsigned, 0);
   g_autofree char *label = g_strdup_printf("@%u", line);
   bool is_loop = g_ptr_array_find_with_equal_func(labels, label, g_str_equal, NULL);
-  bool names_statement = order->kind == ORDER_STEP && order->step->text[order->name_offset] != '@';
+  bool names_statement =
+      order->kind != ORDER_CHOICES && order->step->text[order->name_offset] != '@';
   if (order->kind == ORDER_REGION)
     return g_strdup_printf("%s has no region of these lines; has it changed?", source->path);
   if (order->obstacle && (is_loop || names_statement))

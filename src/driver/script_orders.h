@@ -8,6 +8,7 @@
 typedef enum {
   ORDER_STEP,    /* or a tactic */
   ORDER_REGION,  /* `region FIRST LAST`: fixes a region's extent */
+  ORDER_SHARE,   /* `share @LINE`: threads a loop of any shape */
   ORDER_CHOICES, /* --loop: asks for the legal steps */
 } OrderKind;
 

@@ -1,0 +1,76 @@
+#include "driver/sharer.h"
+#include "parallel/patch.h"
+
+struct Sharer {
+  Arena *arena;
+  const Source *source;
+  GHashTable *plans; /* loop -> Sharing */
+  GHashTable *names;
+};
+
+Sharer *sharer_new(const Source *source) {
+  Arena *arena = arena_new();
+  Sharer *sharer = arena_make(arena, Sharer);
+  *sharer = (Sharer){arena, source, arena_table(arena), arena_table(arena)};
+  return sharer;
+}
+
+void sharer_free(Sharer *sharer) { arena_free(sharer->arena); }
+
+static Sharing *plan_of(Sharer *sharer, const Node *loop) {
+  if (!g_hash_table_contains(sharer->plans, loop)) {
+    Sharing *sharing = sharing_new(body_of_loop(sharer->arena, sharer->source, loop));
+    g_hash_table_insert(sharer->plans, (void *)loop, sharing);
+    if (g_getenv("LWDEBUG"))
+      g_printerr("SHARE %s:%u: %s mode %d cost %.0f serial %.0f overhead %.0f\n",
+                 source_locate(sharer->source, loop).path, source_locate(sharer->source, loop).line,
+                 sharing->body->obstacle ? sharing->body->obstacle
+                                         : sharing_description(sharing, true),
+                 sharing->mode, sharing->cost, sharing->serial_cost, sharing->overhead);
+  }
+  return g_hash_table_lookup(sharer->plans, loop);
+}
+
+static int body_depth(const Body *body) {
+  int deepest = 0;
+  for_each (Stmt, stmt, body->statements) {
+    int depth = 0;
+    for (const Stmt *around = stmt; around; around = around->parent)
+      depth += around->kind == STMT_LOOP;
+    deepest = MAX(deepest, depth);
+  }
+  return deepest;
+}
+
+bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, int least_depth) {
+  if (least_depth == G_MAXINT)
+    return false;
+  const Sharing *sharing = plan_of(sharer, loop);
+  return !sharing->body->obstacle && body_depth(sharing->body) >= least_depth &&
+         sharing_may_be_large(sharing) &&
+         (sharing->gains_alone || (may_thread && sharing_pays(sharing)));
+}
+
+const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop) {
+  return plan_of(sharer, loop)->body->callees;
+}
+
+int sharer_nest_depth(const Node *statement) {
+  int depth = 0;
+  for (int i = 0; statement && i < statement->child_count; i++) {
+    int inner = sharer_nest_depth(statement->children[i]);
+    depth = MAX(depth, inner);
+  }
+  return depth + (statement && node_repeats(statement));
+}
+
+Shared sharer_write(Sharer *sharer, const Node *loop, bool may_thread) {
+  Sharing *sharing = plan_of(sharer, loop);
+  Shared shared = {.refusal = sharing->body->obstacle,
+                   .speculates = sharing->mode == MODE_SPECULATIVE};
+  if (shared.refusal)
+    return shared;
+  shared.patch = sharing_patch(sharing, sharer->names, may_thread, &shared.refusal);
+  shared.description = arena_keep(sharer->arena, sharing_description(sharing, may_thread), g_free);
+  return shared;
+}

@@ -1,0 +1,27 @@
+/* The path for loops that have no Scop, or gain too little from it. Each is planned once. */
+#pragma once
+
+#include "codegen/patch.h"
+
+typedef struct Sharer Sharer;
+
+Sharer *sharer_new(const Source *source);
+void sharer_free(Sharer *sharer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sharer, sharer_free)
+
+/* Whether the loop can be shared and would gain, and nests so many loops with its helpers. */
+bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, int least_depth);
+
+const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop);
+
+/* How deep the loops in a statement's own text are nested. */
+int sharer_nest_depth(const Node *statement);
+
+/* The texts last as long as the Sharer. */
+typedef struct {
+  Patch *patch; /* or NULL */
+  const char *description, *refusal;
+  bool speculates;
+} Shared;
+
+Shared sharer_write(Sharer *sharer, const Node *loop, bool may_thread);

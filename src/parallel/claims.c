@@ -1,0 +1,238 @@
+/* For speculation: finds which groups could conflict, and the outermost place at which each access
+   can be noted. */
+#include "parallel/sharing.h"
+
+enum { WITHIN = 1, ACROSS = 2, MAX_NOTED = 250 };
+
+static Evaluation *evaluation_at(Sharing *sharing, const Stmt *loop) {
+  if (loop == sharing->body->loop)
+    return sharing->evaluation;
+  if (!g_hash_table_contains(sharing->inner, loop))
+    g_hash_table_insert(sharing->inner, (void *)loop, evaluation_new(sharing->body, loop));
+  return g_hash_table_lookup(sharing->inner, loop);
+}
+
+/* A store to a copy is safe only within its claim, so that must not rest on what could change. */
+static bool may_be_loaded_early(const Sharing *sharing, const Quantity *load, const Touch *user) {
+  bool is_strict = user->group->treatment == TREAT_PRIVATE || group_is_copied(user->group);
+  for_each (Touch, touch, sharing->touches)
+    if (touch->footprint->reference.cell == load->node &&
+        (touch->group->treatment != TREAT_READ || (is_strict && touch->group->number >= 0)))
+      return false;
+  return true;
+}
+
+/* Whether the work can compute it just before the loop. */
+static bool is_at_hand(const Sharing *sharing, const Quantity *quantity, const Stmt *loop,
+                       const Touch *user) {
+  if (!quantity)
+    return true;
+  quantity = quantity->plain;
+  const Local *local = quantity->kind == QUANTITY_INPUT ? node_scalar(quantity->node) : NULL;
+  if (local) {
+    const Role *role = role_of(sharing, local);
+    return role->use == USE_STEADY ||
+           (role->is_in_work && role->use != USE_TAIL && role->use != USE_SUM &&
+            role->use != USE_PARTIAL && (loop->parent || role->use == USE_COUNTER));
+  }
+  return !quantity->loops && quantity->kind != QUANTITY_ITERATION &&
+         quantity->kind != QUANTITY_UNKNOWN && quantity->kind != QUANTITY_EITHER &&
+         (quantity->kind != QUANTITY_LOAD || may_be_loaded_early(sharing, quantity, user)) &&
+         is_at_hand(sharing, quantity->a, loop, user) &&
+         is_at_hand(sharing, quantity->b, loop, user);
+}
+
+static Quantity *extent(Algebra *algebra, QuantityKind side, Quantity *factor, Quantity *trips) {
+  Quantity *span =
+      quantity_of(algebra, QUANTITY_PRODUCT, factor, quantity_plus(algebra, trips, -1));
+  if (factor->kind != QUANTITY_CONSTANT)
+    return quantity_of(algebra, side, span, quantity_constant(algebra, 0));
+  return (factor->number < 0) == (side == QUANTITY_LESSER) ? span : quantity_constant(algebra, 0);
+}
+
+static bool claim_before(Sharing *sharing, Touch *touch, const Stmt *loop) {
+  Evaluation *evaluation = evaluation_at(sharing, loop);
+  Algebra *algebra = evaluation->algebra;
+  const Footprint *footprint = evaluation_find(evaluation, &touch->footprint->reference);
+  if (!footprint)
+    return false;
+  Linear linear = quantity_linear(algebra, footprint->address, G_MAXUINT64, 8, false);
+  Quantity *low = linear.start,
+           *high = quantity_of(algebra, QUANTITY_SUM, low, footprint->size->plain);
+  Quantity *runs = quantity_constant(algebra, 1);
+  for_each (LinearTerm, term, linear.terms) {
+    const Quantity *iteration = term->part->plain;
+    if (iteration->kind != QUANTITY_ITERATION || !iteration->trips)
+      return false;
+    Quantity *trips = iteration->loop->parent
+                          ? iteration->trips->plain
+                          : quantity_plus(algebra, sharing->length, iteration->number);
+    low = quantity_of(algebra, QUANTITY_SUM, low,
+                      extent(algebra, QUANTITY_LESSER, term->factor, trips));
+    high = quantity_of(algebra, QUANTITY_SUM, high,
+                       extent(algebra, QUANTITY_GREATER, term->factor, trips));
+    if (iteration->loop->parent && (trips->kind != QUANTITY_CONSTANT || !trips->number))
+      runs = quantity_is(runs, 1) ? trips : quantity_of(algebra, QUANTITY_LESSER, runs, trips);
+    if (!evaluation_loop(evaluation, iteration->loop)->is_counted)
+      return false;
+  }
+  if (!is_at_hand(sharing, low, loop, touch) || !is_at_hand(sharing, high, loop, touch) ||
+      !is_at_hand(sharing, runs, loop, touch))
+    return false;
+  touch->claim = loop;
+  touch->low = quantity_simplified(algebra, low, 8);
+  touch->high = quantity_simplified(algebra, high, 8);
+  touch->runs = runs;
+  return true;
+}
+
+/* A claim for cells that a condition leaves out could reach past the object, or into the next. */
+static bool is_made_throughout(const Sharing *sharing, const Reference *reference,
+                               const Stmt *loop) {
+  for (const Stmt *stmt = reference->stmt; stmt != loop; stmt = stmt->parent)
+    if (stmt->parent->kind == STMT_IF || stmt->parent->is_left ||
+        stmt_may_be_skipped(sharing->body, stmt))
+      return false;
+  return !reference->is_guarded;
+}
+
+static bool is_floating(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->type->kind == TYPE_FLOATING;
+}
+
+/* Whether an integer condition on the way may keep the access from the ends of its range. */
+static bool is_trimmed(const Sharing *sharing, const Touch *touch) {
+  const Reference *reference = &touch->footprint->reference;
+  Linear linear = quantity_linear(sharing->evaluation->algebra, touch->footprint->address,
+                                  G_MAXUINT64, 8, false);
+  for (const Stmt *stmt = reference->stmt; stmt->parent; stmt = stmt->parent)
+    if (stmt_may_be_skipped(sharing->body, stmt) ||
+        (stmt->parent->kind == STMT_IF && !node_find(stmt->parent->value, is_floating, NULL)))
+      return linear.terms->len;
+  return reference->is_guarded;
+}
+
+/* Tries the loops round the access from the outside in. */
+static bool claim_from(Sharing *sharing, Touch *touch, const Stmt *stmt) {
+  const Reference *reference = &touch->footprint->reference;
+  if (stmt->parent && claim_from(sharing, touch, stmt->parent))
+    return true;
+  const Placement *placement = placement_of(sharing, stmt);
+  return stmt->kind == STMT_LOOP && (!placement->is_in_tail || stmt_starts_tail(sharing, stmt)) &&
+         (is_made_throughout(sharing, reference, stmt) ||
+          (touch->group->treatment != TREAT_PRIVATE && !touch->is_trimmed)) &&
+         claim_before(sharing, touch, stmt);
+}
+
+/* Whether the work can note an access of the tail. */
+static bool is_foreseen(Sharing *sharing, Touch *touch) {
+  const Reference *reference = &touch->footprint->reference;
+  const Stmt *stmt = reference->stmt;
+  bool is_plain = stmt_starts_tail(sharing, stmt) && stmt->kind != STMT_LOOP &&
+                  !reference->is_guarded && !reference->size;
+  for (int i = 0; i < reference->cell->child_count; i++)
+    is_plain &= !node_needs_tail(sharing, stmt, reference->cell->children[i]);
+  return claim_from(sharing, touch, stmt) || is_plain;
+}
+
+static int conflicts(const Sharing *sharing, const Group *written, const Group *other) {
+  bool is_ordered = other->treatment == TREAT_ORDERED || other->is_late;
+  if (!written->is_written || written->treatment == TREAT_PRIVATE ||
+      other->treatment == TREAT_PRIVATE || (written->treatment == TREAT_ORDERED && is_ordered))
+    return 0;
+  if (written == other)
+    return written->treatment == TREAT_OWNED ? ACROSS : 0;
+  bool may_meet = false;
+  for_each (Touch, a, written->touches)
+    for_each (Touch, b, other->touches)
+      may_meet = may_meet || (a->footprint->reference.is_write && touches_may_meet(sharing, a, b));
+  return !may_meet ? 0
+         : is_ordered || written->treatment == TREAT_FIXED || other->treatment == TREAT_FIXED
+             ? WITHIN
+             : WITHIN | ACROSS;
+}
+
+static int number_of(Sharing *sharing, Group *group) {
+  if (group->number < 0) {
+    group->number = (int)sharing->noted->len;
+    g_ptr_array_add(sharing->noted, group);
+  }
+  return group->number;
+}
+
+static void set_apart_late(Sharing *sharing) {
+  g_autoptr(GHashTable) late = g_hash_table_new(NULL, NULL);
+  for_each (Touch, touch, sharing->touches) {
+    if (!touch->is_in_tail || is_foreseen(sharing, touch))
+      continue;
+    Group *group = g_hash_table_lookup(late, touch->group);
+    if (!group) {
+      group = touch_group_new(sharing, touch->group->object, touch->group->treatment);
+      group->is_late = true;
+      g_hash_table_insert(late, touch->group, group);
+    }
+    touch_group_add(group, touch);
+  }
+}
+
+/* A chunk that is not sound may compute any index, but not from the counters of inner loops. */
+static bool may_stray(const Sharing *sharing, const Touch *touch) {
+  const Footprint *footprint = touch->footprint;
+  Linear linear =
+      quantity_linear(sharing->evaluation->algebra, footprint->address, G_MAXUINT64, 8, false);
+  bool is_tame = !footprint->size->loops && node_root(footprint->reference.cell);
+  for_each (LinearTerm, term, linear.terms) {
+    const Quantity *part = term->part->plain;
+    is_tame &= part->kind == QUANTITY_ITERATION && part->loop->parent && part->trips &&
+               part->trips->kind == QUANTITY_CONSTANT;
+  }
+  return footprint->reference.is_write && !is_tame;
+}
+
+static void check_undoing(Sharing *sharing) {
+  for_each (Group, group, sharing->noted)
+    sharing->undoes |= group->is_late;
+  for_each (Stmt, stmt, sharing->body->statements)
+    sharing->undoes |= stmt->kind == STMT_BAIL && placement_of(sharing, stmt)->is_in_tail;
+  for_each (Stmt, stmt, sharing->body->statements)
+    if (sharing->undoes && placement_of(sharing, stmt)->is_in_tail &&
+        (stmt->kind == STMT_OUTPUT || stmt->size ||
+         (stmt->target && stmt->target->type->bytes > 16)))
+      body_obstruct(sharing->body, stmt->origin,
+                    "this could not be taken back if a later test failed");
+}
+
+void sharing_find_claims(Sharing *sharing) {
+  Body *body = sharing->body;
+  sharing->length =
+      quantity_new(sharing->evaluation->algebra,
+                   (Quantity){QUANTITY_INPUT, .identity = sharing, .type = integer_type(8, true),
+                              .node = make_integer(body, integer_type(8, true), 0)});
+  for_each (Touch, touch, sharing->touches)
+    touch->is_trimmed = touch->group->treatment != TREAT_FIXED && is_trimmed(sharing, touch);
+  set_apart_late(sharing);
+  for_each (Group, written, sharing->groups)
+    for_each (Group, other, sharing->groups) {
+      Pair pair = {.how = written->touches->len && other->touches->len
+                              ? conflicts(sharing, written, other)
+                              : 0};
+      if (pair.how || (written == other && group_is_copied(written)))
+        pair = (Pair){number_of(sharing, written), number_of(sharing, other), pair.how};
+      if (pair.how)
+        g_array_append_val(sharing->pairs, pair);
+    }
+  for_each (Touch, touch, sharing->touches) {
+    const Group *group = touch->group;
+    touch->is_noted =
+        group->treatment == TREAT_PRIVATE ? may_stray(sharing, touch) : group->number >= 0;
+    if (!touch->is_noted)
+      touch->claim = NULL;
+    else if (!touch->is_in_tail && group->treatment != TREAT_FIXED &&
+             placement_of(sharing, touch->footprint->reference.stmt)->is_in_work &&
+             !placement_of(sharing, touch->footprint->reference.stmt)->is_queued)
+      claim_from(sharing, touch, touch->footprint->reference.stmt);
+  }
+  check_undoing(sharing);
+  if (sharing->noted->len > MAX_NOTED)
+    body_obstruct(body, body->origin, "it touches too many objects");
+}

@@ -1,0 +1,112 @@
+/* What an iteration costs, what sharing adds to that, and whether two threads would gain. */
+#include "parallel/sharing.h"
+#include "tactics/target.h"
+
+enum {
+  DIVISION = 6,
+  SQUARE_ROOT = 8,
+  OUTPUT = 200,
+  BYTES = 20,
+  UNKNOWN_TRIPS = 30,
+  LEAST_COST = 5
+};
+
+static double node_cost(const Node *node) {
+  if (!node)
+    return 0;
+  double cost = 0;
+  for (int i = 0; i < node->child_count; i++)
+    cost += node_cost(node->children[i]);
+  if (node->kind == NODE_CALL)
+    return cost + (!node->function->pure       ? OUTPUT
+                   : node_is_square_root(node) ? SQUARE_ROOT
+                                               : node->function->pure->cost * 2 - 1);
+  if (node->op == OP_DIVIDE || node->op == OP_REMAINDER)
+    return cost + DIVISION;
+  if (node->kind == NODE_BINARY && node->type->kind != TYPE_FLOATING)
+    return cost + 0.5;
+  return cost + (node->kind == NODE_BINARY || node->kind == NODE_CONDITIONAL ||
+                 (node_is_memory(node) && type_is_scalar(node->type)));
+}
+
+double stmt_cost(const Stmt *stmt) {
+  return node_cost(stmt->value) + node_cost(stmt->target) +
+         (stmt->size ? BYTES : stmt->kind == STMT_IF);
+}
+
+double loop_usual_trips(const Sharing *sharing, const Stmt *loop) {
+  const LoopFacts *facts = evaluation_loop(sharing->evaluation, loop);
+  const Quantity *trips = facts ? facts->iteration->trips : NULL;
+  if (loop->origin->usual_trips)
+    return (double)loop->origin->usual_trips;
+  if (trips && trips->kind == QUANTITY_CONSTANT)
+    return facts->is_exact ? (double)trips->number : MIN((double)trips->number, UNKNOWN_TRIPS);
+  return trips || loop->value ? UNKNOWN_TRIPS : 3;
+}
+
+void sharing_weigh_statements(Sharing *sharing) {
+  for_each (Stmt, stmt, sharing->body->statements) {
+    Placement *placement = placement_of(sharing, stmt);
+    const Stmt *parent = stmt->parent;
+    placement->touches = arena_list(sharing->arena);
+    placement->weight =
+        !parent ? 1 : placement_of(sharing, parent)->weight * (parent->kind == STMT_IF ? 0.5 : 1);
+    if (parent && stmt->kind == STMT_LOOP)
+      placement->weight *= loop_usual_trips(sharing, stmt);
+  }
+}
+
+static double cost_of_noting(const Touch *touch) {
+  Treatment treatment = touch->group->treatment;
+  double copying = treatment == TREAT_OWNED ? (touch->footprint->reference.is_write ? 2 : 0)
+                                            : treatment == TREAT_SCRATCH;
+  return !touch->is_noted ? 0 : copying + (touch->claim ? 0 : 1);
+}
+
+void sharing_find_costs(Sharing *sharing) {
+  for_each (Stmt, stmt, sharing->body->statements) {
+    const Placement *placement = placement_of(sharing, stmt);
+    double cost = stmt_cost(stmt),
+           serial = placement->is_in_head || placement->is_in_tail ? cost : 0;
+    double overhead = placement->is_queued && placement->is_in_work ? 2 : 0;
+    for (guint i = 0; placement->event && i < placement->event->fields->len; i++) {
+      const Field *field = placement->event->fields->pdata[i];
+      serial -= field->at == stmt ? node_cost(field->value) : 0;
+      overhead += field->at == stmt ? 1.5 : 0;
+    }
+    overhead += placement->event && placement->event->statements->pdata[0] == stmt ? 2 : 0;
+    for_each (Touch, touch, placement->touches)
+      overhead += cost_of_noting(touch);
+    sharing->cost += placement->weight * cost;
+    sharing->serial_cost += placement->weight * MAX(serial, 0);
+    sharing->overhead += placement->weight * overhead;
+  }
+  for_each (Function, callee, sharing->body->callees)
+    sharing->gains_alone |= callee->is_imported && sharing->mode == MODE_DIRECT;
+}
+
+bool sharing_pays(const Sharing *sharing) {
+  double on_two =
+      MAX((sharing->cost + sharing->overhead) / 2, sharing->serial_cost + sharing->overhead / 3);
+  return sharing->cost >= LEAST_COST * (sharing->mode == MODE_DIRECT ? 1 : 2) &&
+         on_two <= 0.78 * sharing->cost;
+}
+
+long sharing_least_work(const Sharing *sharing) {
+  const Target *target = target_here();
+  return sharing->gains_alone ? target->guard_price + 40L * sharing->pairs->len
+                              : target->team_price;
+}
+
+/* A file of `opt` may be built again with other sizes, but then its pins fail. */
+bool sharing_may_be_large(const Sharing *sharing) {
+  for_each (Stmt, stmt, sharing->body->statements) {
+    const LoopFacts *facts =
+        stmt->kind == STMT_LOOP ? evaluation_loop(sharing->evaluation, stmt) : NULL;
+    const Quantity *trips = facts ? facts->iteration->trips : NULL;
+    if (facts && (!trips || trips->kind != QUANTITY_CONSTANT))
+      return true;
+  }
+  double trips = (double)sharing->facts->iteration->trips->number;
+  return trips * sharing->cost >= (double)sharing_least_work(sharing);
+}

@@ -1,0 +1,265 @@
+/* Rewrites a loop's header, and gathers what goes at the start and the end of the file. */
+#include "parallel/patch.h"
+#include "codegen/arithmetic.h"
+#include "codegen/preamble.h"
+#include "codegen/tally.h"
+#include "parallel/writer.h"
+#include "support/intern.h"
+
+static void add_label(GPtrArray *labels, const char *label) {
+  enum { MOST_NAMED = 3 };
+  if (labels->len < MOST_NAMED &&
+      !g_ptr_array_find_with_equal_func(labels, label, g_str_equal, NULL))
+    g_ptr_array_add(labels, (void *)label);
+}
+
+static void describe(GString *text, const Sharing *sharing, const char *what, Use use,
+                     Treatment treatment) {
+  g_autoptr(GPtrArray) labels = g_ptr_array_new();
+  for_each (Local, local, sharing->body->locals)
+    if (role_of(sharing, local)->use == use && local_has_first_value(local))
+      add_label(labels, local->variable.name);
+  for_each (Group, group, sharing->groups)
+    if (group->treatment == treatment)
+      add_label(labels, group->object->label);
+  for_each (const char, label, labels)
+    g_string_append_printf(text, ", %s%s`%s`", label_index ? "" : what, label_index ? "" : " ",
+                           label);
+}
+
+char *sharing_description(const Sharing *sharing, bool may_thread) {
+  const Use no_use = USE_TAIL + 1;
+  const Treatment no_treatment = TREAT_PRIVATE + 1;
+  GString *text = g_string_new(may_thread ? "shared among threads" : "rebuilt with its helpers");
+  describe(text, sharing, "running ahead for", USE_HEAD, no_treatment);
+  describe(text, sharing, "with copies of", no_use, TREAT_SCRATCH);
+  describe(text, sharing, "with private totals of", USE_SUM, TREAT_BINS);
+  describe(text, sharing, "with ordered updates of", USE_TAIL, TREAT_ORDERED);
+  if (sharing->mode == MODE_SPECULATIVE)
+    g_string_append(text, ", checked as it runs");
+  return g_string_free(text, FALSE);
+}
+
+static bool has_our_name(const Node *node, const void *data G_GNUC_UNUSED) {
+  const char *name = node->variable   ? node->variable->name
+                     : node->function ? node->function->name
+                                      : node->text;
+  return name && (preamble_has_name(name) || g_str_has_prefix(name, "lw_"));
+}
+
+static const char *refusal_of(const Body *body, LoopHeader *header) {
+  const Dialect *dialect = &body->source->dialect;
+  bool clashes = node_find(body->origin, has_our_name, NULL);
+  for_each (Function, callee, body->callees)
+    clashes |= node_find(callee->body, has_our_name, NULL) != NULL;
+  if (clashes)
+    return "it uses a name that starts with LW_ or lw_, and that generated code needs";
+  if (dialect->has_other_targets || dialect->has_own_options)
+    return "a pragma or attribute gives functions of this file options of their own";
+  if (!source_is_separable(body->source, body->origin, body->origin) ||
+      !source_loop_header(body->source, body->origin, header))
+    return "a macro or an #if has a part in its header";
+  return NULL;
+}
+
+typedef struct {
+  LoopWriter *writer;
+  const Source *source;
+  Pins pins;
+  Arithmetic arithmetic;
+  GPtrArray *estimated; /* Local */
+} Site;
+
+static const char *availability_test(Site *site) {
+  LoopWriter *writer = site->writer;
+  const char *test = writer->sharing->gains_alone ? AVAILABLE : AVAILABLE " && defined _OPENMP";
+  if (writer->body->orders_arguments && !site->source->is_preprocessed)
+    g_ptr_array_add(site->pins.preprocessor, "!defined __clang__ && defined __x86_64__");
+  if (site->arithmetic.pin)
+    g_ptr_array_add(site->pins.preprocessor, (char *)site->arithmetic.pin);
+  for_each (const char, pin, site->pins.preprocessor)
+    test = formatted(writer, "%s \\\n    && (%s)", test, pin);
+  return test;
+}
+
+static const char *values_text(LoopWriter *writer, const GPtrArray *locals) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  for_each (Local, local, locals)
+    if (local->argument && local_is_kept(writer->sharing, local))
+      g_string_append_printf(text, "%s.%s = %s%s", text->len ? ", " : "", local_name(writer, local),
+                             local->variable.type->kind == TYPE_POINTER ? "(void *)" : "",
+                             local->argument);
+  return formatted(writer, "{%s}", text->len ? text->str : "0");
+}
+
+static const char *and_test(Site *site, const char *tests, Ending ending, const char *test) {
+  test = tally_test(site->writer->arena, site->source, ending, test);
+  return tests ? formatted(site->writer, "%s &&\n      %s", tests, test) : test;
+}
+
+/* The estimate already relies on the build, and on the functions of other files. */
+static const char *tests_text(Site *site, bool races) {
+  LoopWriter *writer = site->writer;
+  const char *tests = site->pins.spelling->len ? "lw_same_macros" : NULL;
+  if (site->source->is_preprocessed)
+    tests = and_test(site, tests, ENDING_OFF, "LW_IS_ON");
+  for_each (Function, callee, writer->body->callees)
+    if (callee->guard && !g_ptr_array_find(site->pins.constant, callee->guard, NULL))
+      g_ptr_array_add(site->pins.constant, (char *)callee->guard);
+  for_each (const char, pin, site->pins.constant)
+    tests = and_test(site, tests, ENDING_BUILD, formatted(writer, "(%s)", pin));
+  tests = and_test(site, tests, ENDING_TOO_SMALL,
+                   formatted(writer,
+                             "(lw_work = %s_estimate(&(struct %s)%s), LW_IS_WORTH(lw_work, %ld))",
+                             writer->name, writer->name, values_text(writer, site->estimated),
+                             sharing_least_work(writer->sharing)));
+  if (races)
+    tests = and_test(site, tests, ENDING_SLOWER, "LW_NEW_LOOPS_LEAD(lw_timing, lw_work)");
+  if (writer->body->relies_on_types && !site->source->is_preprocessed)
+    tests = and_test(site, tests, ENDING_BUILD, "LW_TYPES_ARE_APART");
+  return site->arithmetic.test ? and_test(site, tests, ENDING_ROUNDING, site->arithmetic.test)
+                               : tests;
+}
+
+static const char *call_text(Site *site, bool races) {
+  LoopWriter *writer = site->writer;
+  GString *outer = begin_contents(writer, PART_ENTRY);
+  writer->lines.indent = 1;
+  put(writer, "long lw_work;");
+  put_open(writer, "if (%s)", tests_text(site, races));
+  put(writer, "struct %s lw_given = %s;", writer->name, values_text(writer, writer->body->locals));
+  put(writer, "const int lw_ending = %s_run(&lw_given);%s", writer->name,
+      site->source->is_preprocessed ? " LW_COUNT(lw_ending);" : "");
+  for_each (Local, local, writer->body->locals)
+    if (local->outer && local->definitions->len && local_is_kept(writer->sharing, local))
+      put(writer, "%s = lw_given.%s;", local->argument, local_name(writer, local));
+  if (writer->sharing->resumes)
+    put(writer, "if (lw_given.lw_pause) %s_pause = lw_given.lw_pause;", writer->name);
+  put_close(writer);
+  return end_contents(writer, outer);
+}
+
+/* Adds lines of ours, which hold under `test`. `unshielded` may use the user's macros. */
+static void append_quietly(Site *site, GString *text, const char *margin, const char *test,
+                           const char *unshielded, const char *code) {
+  LoopWriter *writer = site->writer;
+  g_autofree char *shielded = preamble_shield(site->source, code);
+  GString *outer = begin_contents(writer, PART_ENTRY);
+  mark_origin(writer, writer->body->origin);
+  const char *mark = end_contents(writer, outer);
+  g_autofree char *renamed = preamble_renamed(
+      site->source,
+      formatted(writer, "#if %s\n%sLW_QUIET\n%s%s#pragma GCC diagnostic pop\n#endif\n", test, mark,
+                unshielded, shielded));
+  append_lines(text, renamed, margin, source_line_ending(site->source));
+}
+
+/* Adds the user's own text, where it stood. */
+static void append_original(Site *site, GString *text, guint start, guint end) {
+  const Source *source = site->source;
+  g_string_append_printf(text, "#line %u%s%s", source_position(source, start).presumed_line,
+                         source_line_ending(source),
+                         margin_before(site->writer->arena, source, start, true));
+  g_string_append_len(text, source->text + start, end - start);
+}
+
+static void write_site(Site *site, Patch *patch, const LoopHeader *header, const char *title) {
+  LoopWriter *writer = site->writer;
+  const Source *source = site->source;
+  const Node *loop = writer->body->origin;
+  const char *ending = source_line_ending(source), *name = writer->name;
+  const char *margin = margin_before(writer->arena, source, loop->start, false);
+  const char *test = availability_test(site);
+  bool races = source->dialect.contraction != CONTRACTION_WELCOME,
+       resumes = writer->sharing->resumes;
+  GString *text = patch->text;
+  g_string_append_printf(text, GENERATED_BEGIN ": %s */ {%s", title, ending);
+  g_autofree char *tally = tally_opening(source, loop, loop);
+  if (*tally)
+    append_quietly(site, text, margin, test, "", tally);
+  if (loop->children[LOOP_INIT]) {
+    append_original(site, text, header->init_start, header->init_end);
+    g_string_append(text, ending);
+  }
+  if (resumes)
+    g_string_append_printf(text, "%s{ long %s_pause; do { %s_pause = -1UL / 2;%s", margin, name,
+                           name, ending);
+  const char *same = formatted(writer, "#define %s_is_used\n", name);
+  for_each (const char, pin, site->pins.spelling)
+    same = formatted(writer, "%s%s%s%s", same,
+                     pin_index ? " &&\n      " : "  const _Bool lw_same_macros = ", pin,
+                     pin_index + 1 == site->pins.spelling->len ? ";\n" : "");
+  append_quietly(
+      site, text, margin, test, same,
+      formatted(writer, "%s%s", races ? "  LW_RACE(lw_timing);\n" : "", call_text(site, races)));
+  append_original(site, text, patch->start, header->init_start);
+  for (guint i = header->init_start; i < header->init_end; i++) {
+    char kept = source->text[i];
+    g_string_append_c(text, g_ascii_isspace(kept) || i + 1 == header->init_end ? kept : ' ');
+  }
+  if (resumes) {
+    patch->end = header->condition_end;
+    g_string_append_printf(text, "(%.*s) && --%s_pause >= 0", (int)(patch->end - header->init_end),
+                           source->text + header->init_end, name);
+  }
+  patch->closing_at = source_statement_end(source, loop);
+  patch->closing =
+      g_strdup_printf("%s#line %u%s%s%s} " GENERATED_END, ending,
+                      source_position(source, patch->closing_at).presumed_line, ending, margin,
+                      resumes ? formatted(writer, "} while (%s_pause < 0); } ", name) : "");
+}
+
+static void write_functions(Site *site, Patch *patch, const char *title) {
+  LoopWriter *writer = site->writer;
+  const Source *source = site->source;
+  const char *ending = source_line_ending(source), *name = writer->name;
+  GString *outer = begin_contents(writer, PART_ENTRY);
+  write_values_struct(writer);
+  put(writer, "LW_INLINE long %s_estimate(const struct %s *);", name, name);
+  put(writer, "LW_UNCHECKED int %s_run(struct %s *);", name, name);
+  patch->declarations = g_strdup(end_contents(writer, outer));
+  begin_contents(writer, PART_ENTRY);
+  write_parts(writer);
+  site->estimated = write_estimate(writer);
+  write_entry(writer);
+  const char *code = end_contents(writer, outer);
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, "%s" GENERATED_BEGIN ": line %u, %s */%s", ending,
+                  source_locate(source, writer->body->origin).line, title, ending);
+  append_quietly(site, text, "", formatted(writer, "defined %s_is_used", name), "", code);
+  append_quietly(site, text, "", formatted(writer, AVAILABLE " && !defined %s_is_used", name), "",
+                 formatted(writer, "LW_DO_WITHOUT(%s)\n", name));
+  g_string_append_printf(text, GENERATED_END "%s", ending);
+  patch->definitions = g_string_free(text, FALSE);
+}
+
+static const char *free_name(const Body *body, GHashTable *taken) {
+  const char *name = arena_printf(body->arena, "lw_%s_%u", node_function(body->origin)->name,
+                                  source_locate(body->source, body->origin).line);
+  while (source_uses_name(body->source, name) || !g_hash_table_add(taken, (void *)intern(name)))
+    name = arena_printf(body->arena, "%sb", name);
+  return name;
+}
+
+Patch *sharing_patch(Sharing *sharing, GHashTable *names, bool may_thread, const char **reason) {
+  Body *body = sharing->body;
+  const Source *source = body->source;
+  LoopHeader header;
+  Site site = {.source = source, .pins = pins_new(body->arena)};
+  Rounding rounding = node_rounding(body->origin);
+  rounding.has_pairs = body_has_pairs(body);
+  rounding.may_fold_products = body->may_fold_products;
+  site.arithmetic = arithmetic_needs(body->arena, source, body->origin, rounding, (Rewriting){0});
+  *reason = refusal_of(body, &header);
+  *reason = *reason ? *reason : source_pin_rigidly(source, body->origin, &site.pins);
+  *reason = *reason ? *reason : site.arithmetic.refusal;
+  if (*reason)
+    return NULL;
+  site.writer = loop_writer_new(sharing, free_name(body, names), may_thread);
+  Patch *patch = patch_new(source_statement_start(source, body->origin), header.init_end);
+  patch->fears_fusing = site.arithmetic.fears_fusing;
+  g_autofree char *title = g_strdelimit(sharing_description(sharing, may_thread), "*", ' ');
+  write_functions(&site, patch, title);
+  write_site(&site, patch, &header, title);
+  return patch;
+}

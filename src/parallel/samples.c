@@ -1,0 +1,242 @@
+/* Runs the loop's tests on plausible values, to see which could pass. Sizes are taken to be alike,
+   counters to start at 0, and objects to lie far apart. */
+#include "parallel/sharing.h"
+
+#define LW_OUTLINE G_GNUC_UNUSED static
+#define LW_MIN MIN
+#define LW_MAX MAX
+#define LW_FLOOR_DIV(a, d) (((a) - ((a) < 0 ? (d) - 1 : 0)) / (d))
+#include "../../runtime/loop_ranges.h"
+
+G_STATIC_ASSERT((int)MOST_TERMS == (int)lw_most_terms);
+
+enum { SIZE = 1000, SMALL_SIZE = 50, ROW_BYTES = 1 << 16 };
+
+typedef struct lw_range Range;
+
+#define OPERATION(function) {#function, function}
+static const struct {
+  const char *name;
+  Range (*apply)(Range, Range);
+} OPERATIONS[] = {
+    [QUANTITY_SUM] = OPERATION(lw_plus),          [QUANTITY_PRODUCT] = OPERATION(lw_times),
+    [QUANTITY_QUOTIENT] = OPERATION(lw_quotient), [QUANTITY_REMAINDER] = OPERATION(lw_remainder),
+    [QUANTITY_SHIFTED] = OPERATION(lw_shifted),   [QUANTITY_MASKED] = OPERATION(lw_masked),
+    [QUANTITY_WRAPPED] = OPERATION(lw_wrapped),   [QUANTITY_EITHER] = OPERATION(lw_either),
+    [QUANTITY_LESSER] = OPERATION(lw_lesser),     [QUANTITY_GREATER] = OPERATION(lw_greater),
+    [QUANTITY_TRIPS] = OPERATION(lw_trips),       [QUANTITY_AT_LEAST] = OPERATION(lw_at_least),
+    [QUANTITY_AT_MOST] = OPERATION(lw_at_most),   [QUANTITY_EXCEPT] = OPERATION(lw_except)};
+
+const char *range_function(QuantityKind kind) { return OPERATIONS[kind].name; }
+
+/* A table is scanned if the loop has deeper nests than those that index it. */
+bool load_is_scanned(const Sharing *sharing, const Quantity *load) {
+  int depth = 0, own = 0;
+  GHashTableIter all;
+  g_hash_table_iter_init(&all, sharing->evaluation->loops);
+  for (LoopFacts *facts; g_hash_table_iter_next(&all, NULL, (void **)&facts);) {
+    const Quantity *trips = facts->iteration->trips;
+    int around = 0;
+    for (const Stmt *stmt = facts->loop; stmt; stmt = stmt->parent) {
+      const LoopFacts *outer = evaluation_loop(sharing->evaluation, stmt);
+      around +=
+          outer && (!outer->iteration->trips || outer->iteration->trips->kind != QUANTITY_CONSTANT);
+    }
+    depth = MAX(depth, around);
+    own += load->loops & facts->bit && (!trips || trips->kind != QUANTITY_CONSTANT);
+  }
+  return load->type && (own < depth || !own) && !quantity_has(load->a, QUANTITY_UNKNOWN);
+}
+
+static Range range_of_type(const Type *type) {
+  if (!type || type->bytes >= 4)
+    return lw_between(type && !type->is_signed ? 0 : -LW_HUGE, LW_HUGE);
+  long count = 1L << 8 * type->bytes, least = type->is_signed ? -count / 2 : 0;
+  return lw_between(least, least + count - 1);
+}
+
+static Range sample_of(Sharing *sharing, Quantity *quantity);
+
+static Range sample_input(const Quantity *input) {
+  const Local *local = node_scalar(input->node);
+  if (!input->type)
+    return LW_JUST((input->serial + 1L) << 44);
+  return LW_JUST(local && local->definitions->len ? 0
+                 : input->type->bytes == 1        ? SMALL_SIZE
+                                                  : SIZE);
+}
+
+static Range sample_anew(Sharing *sharing, Quantity *quantity) {
+  switch (quantity->kind) {
+  case QUANTITY_CONSTANT:
+    return LW_JUST(quantity->number);
+  case QUANTITY_INPUT:
+    return sample_input(quantity);
+  case QUANTITY_ITERATION:
+    return quantity->trips ? lw_below(sample_of(sharing, quantity->trips)) : lw_between(0, LW_HUGE);
+  case QUANTITY_LOAD:
+    if (!load_is_scanned(sharing, quantity) || !sample_is_bounded(sharing, quantity->a))
+      return range_of_type(quantity->type);
+    return quantity->loops ? lw_between(0, 1) : LW_JUST(SIZE);
+  case QUANTITY_UNKNOWN:
+    return range_of_type(quantity->type);
+  case QUANTITY_WRAPPED: {
+    Range inner = sample_of(sharing, quantity->a);
+    return LW_IS_BOUNDED(inner) && quantity->type->bytes >= 4
+               ? inner
+               : lw_wrapped(inner, range_of_type(quantity->type));
+  }
+  default: {
+    Range range = OPERATIONS[quantity->kind].apply(sample_of(sharing, quantity->a),
+                                                   sample_of(sharing, quantity->b));
+    return quantity->kind == QUANTITY_TRIPS && range.lw_most < 2 ? LW_JUST(SMALL_SIZE) : range;
+  }
+  }
+}
+
+static Range sample_of(Sharing *sharing, Quantity *quantity) {
+  Range *known = g_hash_table_lookup(sharing->samples, quantity);
+  if (!known) {
+    known = arena_make(sharing->arena, Range);
+    *known = sample_anew(sharing, quantity);
+    g_hash_table_insert(sharing->samples, quantity, known);
+  }
+  return *known;
+}
+
+bool sample_is_bounded(Sharing *sharing, Quantity *quantity) {
+  Range range = sample_of(sharing, quantity);
+  return LW_IS_BOUNDED(range);
+}
+
+/* The size of an array that is declared elsewhere may be stated wrongly, or not at all. */
+long footprint_object_bytes(const Footprint *footprint) {
+  const Node *root = node_root(footprint->reference.cell);
+  return root && root->variable->type->kind == TYPE_ARRAY &&
+                 root->variable->storage == STORAGE_STATIC && root->variable->type->length > 1
+             ? MAX(root->variable->type->bytes, 0)
+             : 0;
+}
+
+static long iterations(Sharing *sharing) {
+  return MIN(sample_of(sharing, sharing->facts->iteration->trips).lw_most, 1L << 20);
+}
+
+static Range hull_of(Sharing *sharing, const Footprint *footprint) {
+  Range hull = lw_plus(sample_of(sharing, footprint->address),
+                       lw_below(sample_of(sharing, footprint->size)));
+  long bytes = footprint_object_bytes(footprint),
+       start = (long)(g_direct_hash(footprint->object) % SIZE + SIZE) << 48;
+  return LW_IS_BOUNDED(hull) || !bytes ? hull : lw_between(start, start + bytes);
+}
+
+AccessForm access_form(const Sharing *sharing, const Footprint *footprint) {
+  Algebra *algebra = sharing->evaluation->algebra;
+  Linear linear = quantity_linear(algebra, footprint->address, G_MAXUINT64, 8, true);
+  Quantity *bytes =
+      quantity_new(algebra, (Quantity){QUANTITY_ITERATION, .identity = footprint->size,
+                                       .trips = footprint->size});
+  AccessForm form = {{linear.start, linear_factor(algebra, &linear, sharing->body->loop),
+                      quantity_constant(algebra, 1), bytes},
+                     1,
+                     linear.wrapped};
+  for_each (LinearTerm, term, linear.terms) {
+    if (term->part->plain == sharing->facts->iteration)
+      continue;
+    if (form.terms++ == MOST_TERMS) {
+      form.terms = 0;
+      break;
+    }
+    form.parts[2L * form.terms] = term->factor;
+    form.parts[2 * form.terms + 1] = term->part;
+  }
+  return form;
+}
+
+static struct lw_access access_of(Sharing *sharing, const Footprint *footprint) {
+  AccessForm form = access_form(sharing, footprint);
+  Range parts[G_N_ELEMENTS(form.parts)];
+  for (int i = 0; i < 2 * form.terms + 2; i++)
+    parts[i] = sample_of(sharing, form.parts[i]);
+  struct lw_access access;
+  lw_describe_access(&access, hull_of(sharing, footprint), iterations(sharing), form.terms, parts);
+  return access;
+}
+
+bool sample_may_meet(Sharing *sharing, const Footprint *a, const Footprint *b, bool may_share) {
+  Range one = hull_of(sharing, a), other = hull_of(sharing, b);
+  if (a->object != b->object)
+    return !LW_IS_BOUNDED(one) || !LW_IS_BOUNDED(other);
+  struct lw_access x = access_of(sharing, a), y = access_of(sharing, b);
+  if (!LW_IS_BOUNDED(sample_of(sharing, a->address)) ||
+      !LW_IS_BOUNDED(sample_of(sharing, b->address)))
+    x.lw_hull = y.lw_hull = range_of_type(NULL);
+  return lw_may_meet(&x, &y, iterations(sharing), may_share);
+}
+
+bool sample_covers(Sharing *sharing, const Cover *cover) {
+  Range hull = access_of(sharing, cover->footprint).lw_hull;
+  for_each (Stretch, stretch, cover->stretches) {
+    Range written = lw_between(sample_of(sharing, stretch->start).lw_most,
+                               sample_of(sharing, stretch->end).lw_least - 1);
+    if (LW_IS_INSIDE(hull, written))
+      return true;
+  }
+  return false;
+}
+
+/* Where an iteration's bytes lie if all that is unknown is small, and a table's rows are in order.
+ */
+typedef struct {
+  gulong start, stride;
+  Range within;
+} Row;
+
+static bool has_uneven_loop(const Linear *linear) {
+  for_each (LinearTerm, term, linear->terms)
+    if (term->part->plain->trips && quantity_has(term->part->plain->trips, QUANTITY_LOAD))
+      return true;
+  return false;
+}
+
+static void add_to_row(Sharing *sharing, Row *row, Quantity *address, gulong scale) {
+  Linear linear = quantity_linear(sharing->evaluation->algebra, address, G_MAXUINT64, 8, true);
+  row->start += scale * (gulong)sample_of(sharing, linear.start).lw_least;
+  for_each (LinearTerm, term, linear.terms) {
+    Quantity *part = term->part->plain;
+    gulong factor = scale * (gulong)sample_of(sharing, term->factor).lw_least;
+    if (part == sharing->facts->iteration)
+      row->stride += factor;
+    else if (part->kind == QUANTITY_LOAD && (!part->type || has_uneven_loop(&linear)))
+      add_to_row(sharing, row, part->a, factor * ROW_BYTES);
+    else if (sample_is_bounded(sharing, term->part) && part->kind != QUANTITY_LOAD)
+      row->within = lw_plus(row->within, lw_times(LW_JUST(factor), sample_of(sharing, term->part)));
+  }
+}
+
+static Row row_of(Sharing *sharing, const Footprint *footprint) {
+  Row row = {0, 0,
+             sample_is_bounded(sharing, footprint->size)
+                 ? lw_below(sample_of(sharing, footprint->size))
+                 : LW_JUST(0)};
+  add_to_row(sharing, &row, footprint->address, 1);
+  return row;
+}
+
+/* Whether the two seem to lie in one stretch that moves on, clear of the last, with each iteration.
+ */
+bool sample_is_row(Sharing *sharing, const Footprint *a, const Footprint *b) {
+  Row x = row_of(sharing, a), y = row_of(sharing, b);
+  Range both = lw_either(x.within, lw_plus(y.within, LW_JUST(y.start - x.start)));
+  return x.stride == y.stride && LW_IS_BOUNDED(both) &&
+         both.lw_most - both.lw_least < ABS((long)x.stride);
+}
+
+/* Whether they are not in planes of their own. */
+bool sample_is_near(Sharing *sharing, const Footprint *a, const Footprint *b) {
+  Row x = row_of(sharing, a), y = row_of(sharing, b);
+  return x.stride != y.stride ||
+         ABS((double)(long)(y.start - x.start)) <
+             ABS((double)(long)x.stride) * (double)iterations(sharing) / 2 ||
+         !x.stride;
+}

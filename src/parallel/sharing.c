@@ -1,0 +1,72 @@
+/* Plans a Body without speculation and, if that cannot be proved right, with it. */
+#include "parallel/sharing.h"
+
+enum { MAX_STATEMENTS = 4000 };
+
+static void plan(Sharing *sharing) {
+  Arena *arena = sharing->arena;
+  Body *body = sharing->body;
+  sharing->roles = arena_keep(arena, g_new0(Role, body->locals->len + 1), g_free);
+  sharing->placements = arena_keep(arena, g_new0(Placement, body->statements->len), g_free);
+  sharing->groups = arena_list(arena);
+  sharing->touches = arena_list(arena);
+  sharing->events = arena_list(arena);
+  sharing->accesses = arena_list(arena);
+  sharing->noted = arena_list(arena);
+  sharing->pairs =
+      arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(Pair)), (GDestroyNotify)g_array_unref);
+  sharing_weigh_statements(sharing);
+  sharing_find_roles(sharing);
+  sharing_find_groups(sharing);
+  sharing_slice(sharing);
+  if (!body->obstacle)
+    sharing_find_events(sharing);
+}
+
+static bool has_load(const Quantity *quantity) {
+  return quantity && ((quantity->kind == QUANTITY_LOAD &&
+                       !(quantity->node->type->is_const && node_root(quantity->node))) ||
+                      has_load(quantity->a) || has_load(quantity->b));
+}
+
+/* The number of iterations and the counters' steps are computed once, before any test. */
+static bool is_counted(const Sharing *sharing) {
+  const LoopFacts *facts = sharing->facts;
+  return facts->is_counted && facts->iteration->trips && !has_load(facts->iteration->trips);
+}
+
+Sharing *sharing_new(Body *body) {
+  Sharing *sharing = arena_make(body->arena, Sharing);
+  *sharing = (Sharing){
+      body->arena, body, .samples = arena_table(body->arena), .inner = arena_table(body->arena),
+      .is_asserted = source_pragma_before(body->source, body->origin) == PRAGMA_INDEPENDENT};
+  if (!body->obstacle && body->statements->len > MAX_STATEMENTS)
+    body_obstruct(body, body->origin, "it is too long, with its helpers");
+  if (body->obstacle)
+    return sharing;
+  sharing->evaluation = evaluation_new(body, body->loop);
+  sharing->facts = evaluation_loop(sharing->evaluation, body->loop);
+  if (!is_counted(sharing)) {
+    body_obstruct(body, body->origin, "its iterations cannot be counted beforehand");
+    return sharing;
+  }
+  for_each (Stmt, stmt, body->statements) {
+    sharing->has_bail |= stmt->kind == STMT_BAIL;
+    sharing->resumes |= stmt->kind == STMT_BAIL && stmt->resumes;
+  }
+  sharing->mode = sharing->has_bail ? MODE_SPECULATIVE : MODE_DIRECT;
+  plan(sharing);
+  if (!body->obstacle && sharing->mode == MODE_DIRECT &&
+      (sharing->has_head || !sharing_find_tests(sharing))) {
+    sharing->mode = MODE_SPECULATIVE;
+    plan(sharing);
+  }
+  if (!body->obstacle && sharing->mode == MODE_SPECULATIVE)
+    sharing_find_claims(sharing);
+  if (body->obstacle)
+    return sharing;
+  if (sharing->mode == MODE_DIRECT && sharing->events->len)
+    sharing->mode = MODE_ORDERED;
+  sharing_find_costs(sharing);
+  return sharing;
+}

@@ -1,0 +1,186 @@
+/* How the iterations of a Body are shared among threads. A statement belongs to the head, which
+   runs ahead in order; to the work, which runs on threads; or to the tail, which follows in order.
+
+   Most of this is a guess. What makes it safe is tested: before the loop, or chunk by chunk. */
+#pragma once
+
+#include "body/evaluation.h"
+
+typedef enum {
+  MODE_DIRECT,      /* tests before the loop prove the iterations apart, and there is no tail */
+  MODE_ORDERED,     /* likewise, with a tail */
+  MODE_SPECULATIVE, /* the work writes only to copies, and each chunk is checked before its commit
+                     */
+} Mode;
+
+typedef enum {
+  USE_PRIVATE,   /* each iteration sets it before it reads it */
+  USE_STEADY,    /* the loop only reads it */
+  USE_LAST,      /* private, but its last value is kept */
+  USE_COUNTER,   /* each iteration advances it by `step` */
+  USE_SUM,       /* each chunk has its own, and `op` joins them */
+  USE_PARTIAL,   /* a private step on the way to such a sum */
+  USE_EXTREME,   /* a least or greatest so far, which `test` updates */
+  USE_COMPANION, /* set together with `leader` */
+  USE_HEAD,
+  USE_TAIL,
+} Use;
+
+typedef struct {
+  Use use;
+  Operator op;
+  Quantity *step;
+  const Stmt *test;
+  const Local *leader;
+  bool is_in_work; /* the work computes it, or has it from the head */
+} Role;
+
+typedef enum {
+  TREAT_READ,
+  TREAT_OWNED,   /* each iteration has cells of its own */
+  TREAT_SCRATCH, /* each iteration writes what it reads */
+  TREAT_BINS,    /* integers that are only added to */
+  TREAT_ORDERED, /* only the tail touches it */
+  TREAT_FIXED,   /* a cell that a Local stands for */
+  TREAT_PRIVATE,
+} Treatment;
+
+/* Accesses to one object that are treated, and noted, together. */
+typedef struct {
+  Object *object;
+  Treatment treatment;
+  GPtrArray *touches;
+  GPtrArray *covers; /* of scratch that can be proved so; else NULL */
+  bool is_written, is_proved;
+  bool is_late; /* only the tail knows its addresses */
+  int number;   /* among `noted`; or -1 */
+} Group;
+
+/* One access, and how speculation keeps track of it. */
+typedef struct {
+  Footprint *footprint;
+  Group *group;
+  bool is_in_tail;
+  bool is_trimmed;   /* by a condition on its subscripts */
+  bool is_noted;     /* or, if it is private, checked against its bounds */
+  const Stmt *claim; /* the loop before which all its bytes are noted; NULL if each is in turn */
+  Quantity *low, *high, *runs; /* there: its bytes, and what is not 0 if it runs at all */
+  int access;                  /* its place among the accesses that are tested before the loop */
+} Touch;
+
+/* A value that the work leaves for the tail, before the statement `at`. */
+typedef struct {
+  Node *value;
+  const Stmt *at;
+  const char *name;
+} Field;
+
+/* Statements of the tail that follow one another, and share one record in the log. */
+typedef struct {
+  int number;
+  GPtrArray *statements, *fields;
+  const char *name;
+} Event;
+
+typedef struct {
+  bool is_in_head, is_in_work, is_in_tail;
+  bool is_queued;       /* the work has its value from the head */
+  Event *event;         /* of an outermost statement of the tail */
+  GHashTable *captured; /* of such a statement: Node -> the Field that stands for it */
+  GPtrArray *touches;
+  double weight; /* roughly, how often it runs in an iteration */
+} Placement;
+
+/* Two accesses, or two groups, that must not meet. */
+typedef struct {
+  int first, second;
+  int how; /* accesses: whether one iteration may touch both; groups: lw_within | lw_across */
+} Pair;
+
+typedef struct {
+  Arena *arena;
+  Body *body;
+  Evaluation *evaluation;
+  const LoopFacts *facts; /* of the loop itself */
+  bool is_asserted;       /* by `#pragma loopwright independent` */
+  Mode mode;
+  Role *roles;           /* by Local */
+  Placement *placements; /* by Stmt */
+  GPtrArray *groups, *touches, *events;
+  GPtrArray *accesses; /* Touch: those that are tested before the loop */
+  GPtrArray *noted;    /* Group: those that speculation notes, or else the scratch */
+  GArray *pairs;
+  Quantity *length; /* of a chunk */
+  GHashTable *samples;
+  GHashTable *inner; /* a loop -> its own Evaluation */
+  bool has_head, has_bail, resumes, undoes;
+  double cost, serial_cost, overhead; /* of an iteration */
+  bool gains_alone;                   /* on one thread too */
+} Sharing;
+
+/* Obstructs the body if its loop cannot be shared. Whether that pays is another question. */
+Sharing *sharing_new(Body *body);
+bool sharing_pays(const Sharing *sharing);
+long sharing_least_work(const Sharing *sharing);
+bool sharing_may_be_large(const Sharing *sharing); /* enough to reach that */
+
+static inline Role *role_of(const Sharing *sharing, const Local *local) {
+  return &sharing->roles[local->index];
+}
+static inline Placement *placement_of(const Sharing *sharing, const Stmt *stmt) {
+  return &sharing->placements[stmt->index];
+}
+
+/* variables.c */
+void sharing_find_roles(Sharing *sharing);
+bool node_is_steady(const Sharing *sharing, const Node *node); /* it reads no memory either */
+const Node *update_operand(const Stmt *stmt, const Node *total, Operator *op); /* see there */
+
+/* groups.c */
+void sharing_find_groups(Sharing *sharing);
+Group *touch_group_new(Sharing *sharing, Object *object, Treatment treatment);
+void touch_group_add(Group *group, Touch *touch);
+bool group_is_copied(const Group *group);    /* under speculation */
+bool group_is_scattered(const Group *group); /* rows of others may lie between its own */
+Touch *touch_of(const Sharing *sharing, const Stmt *stmt, const Node *cell, bool is_write);
+bool touches_may_meet(const Sharing *sharing, const Touch *a, const Touch *b);
+
+/* slices.c */
+void sharing_slice(Sharing *sharing);
+
+/* events.c */
+bool node_needs_tail(const Sharing *sharing, const Stmt *stmt, const Node *node);
+bool stmt_starts_tail(const Sharing *sharing, const Stmt *stmt); /* it is in no other of the tail */
+void sharing_find_events(Sharing *sharing);
+
+/* proofs.c: returns false if no test before the loop would do. */
+bool sharing_find_tests(Sharing *sharing);
+
+/* claims.c: for speculation. */
+void sharing_find_claims(Sharing *sharing);
+
+/* costs.c, in operations */
+double stmt_cost(const Stmt *stmt); /* without those in it */
+double loop_usual_trips(const Sharing *sharing, const Stmt *loop);
+void sharing_weigh_statements(Sharing *sharing);
+void sharing_find_costs(Sharing *sharing);
+
+/* samples.c: what the tests would say of made-up values. */
+const char *range_function(QuantityKind kind); /* of runtime/loop_ranges.h, for two operands */
+bool load_is_scanned(const Sharing *sharing, const Quantity *load);
+bool sample_is_bounded(Sharing *sharing, Quantity *quantity);
+bool sample_may_meet(Sharing *sharing, const Footprint *a, const Footprint *b, bool may_share);
+bool sample_covers(Sharing *sharing, const Cover *cover);
+bool sample_is_row(Sharing *sharing, const Footprint *a, const Footprint *b); /* see there */
+bool sample_is_near(Sharing *sharing, const Footprint *a, const Footprint *b);
+long footprint_object_bytes(const Footprint *footprint); /* 0 if it is not known */
+
+/* An address as lw_describe_access takes it. With no terms, it has no such form. */
+enum { MOST_TERMS = 6 };
+typedef struct {
+  Quantity *parts[2 * MOST_TERMS + 2];
+  int terms;
+  GPtrArray *wrapped; /* the conversions that must change nothing */
+} AccessForm;
+
+AccessForm access_form(const Sharing *sharing, const Footprint *footprint);

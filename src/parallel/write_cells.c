@@ -1,0 +1,160 @@
+/* Prints expressions. A cell may lie in a copy, and under speculation its address is noted. */
+#include "frontend/print.h"
+#include "parallel/writer.h"
+
+const char *group_kind(const Group *group) {
+  switch (group->treatment) {
+  case TREAT_OWNED:
+    return "lw_copied";
+  case TREAT_SCRATCH:
+    return "lw_scratch";
+  case TREAT_BINS:
+    return "lw_bins";
+  default:
+    return "lw_only_noted";
+  }
+}
+
+static const char *bounds_check(LoopWriter *writer, const Object *object) {
+  const char *holds = "0";
+  for_each (Local, member, object->members)
+    holds = member->in_memory ? formatted(writer, "%s || LW_HOLDS(&%s, sizeof %s)", holds,
+                                          local_name(writer, member), local_name(writer, member))
+                              : formatted(writer, "%s || LW_IS_ALLOCATED", holds);
+  return formatted(writer, "LW_BAIL_UNLESS(%s)", holds + (holds[1] ? strlen("0 || ") : 0));
+}
+
+const char *noting_text(LoopWriter *writer, const Touch *touch) {
+  const Group *group = touch->group;
+  if (group->treatment == TREAT_PRIVATE)
+    return bounds_check(writer, group->object);
+  if (group->is_late)
+    return formatted(writer, "LW_SEE_LATE(%d)", group->number);
+  const char *note =
+      formatted(writer, group_is_scattered(group) ? "LW_SEE_ROW(%d)" : "LW_SEE(%d)", group->number);
+  return group_is_copied(group)
+             ? formatted(writer, "%s LW_OPEN(%d, %s)", note, group->number, group_kind(group))
+             : note;
+}
+
+bool touch_is_marked(const LoopWriter *writer, const Touch *touch) {
+  return touch && writer->sharing->mode == MODE_SPECULATIVE &&
+         touch->group->treatment == TREAT_SCRATCH;
+}
+
+static bool is_noted_here(const LoopWriter *writer, const Touch *touch) {
+  const Placement *placement = placement_of(writer->sharing, writer->stmt);
+  if (!touch->is_noted || writer->part == PART_COMMIT)
+    return touch->is_noted && touch->group->is_late;
+  if (writer->part == PART_WORK)
+    return !touch->claim;
+  return touch->group->treatment == TREAT_PRIVATE || !placement->is_in_work || placement->is_queued;
+}
+
+static char *substitute(const Node *node, void *data);
+
+static const char *bare_text(LoopWriter *writer, const Node *cell) {
+  const Node *outer = writer->bare;
+  writer->bare = cell;
+  char *text = expression_text(cell, substitute, writer);
+  writer->bare = outer;
+  return arena_keep(writer->arena, text, g_free);
+}
+
+static const char *bytes_text(LoopWriter *writer, const Touch *touch) {
+  const Reference *reference = &touch->footprint->reference;
+  return reference->size ? rvalue_text(writer, reference->size)
+                         : formatted(writer, "%ld", reference->cell->type->bytes);
+}
+
+/* NULL if the cell is reached as it stands. */
+static const char *redirected(LoopWriter *writer, const Node *cell, bool is_write) {
+  const Sharing *sharing = writer->sharing;
+  const Touch *touch = writer->stmt ? touch_of(sharing, writer->stmt, cell, is_write) : NULL;
+  if (!touch)
+    return NULL;
+  const Group *group = touch->group;
+  bool is_shifted = sharing->mode == MODE_SPECULATIVE ? group_is_copied(group)
+                                                      : group->treatment == TREAT_SCRATCH;
+  const char *shift = is_shifted ? formatted(writer, "lw_shifts[%d]", group->number) : "0";
+  const char *steps = is_noted_here(writer, touch) ? noting_text(writer, touch) : "";
+  if (touch_is_marked(writer, touch) && !is_write)
+    steps = formatted(writer, "%s%sLW_NEED_MARKS(%d)", steps, *steps ? " " : "", group->number);
+  if (*steps)
+    return formatted(writer, "LW_VIA(%s, %s, %s, %s)", bare_text(writer, cell),
+                     bytes_text(writer, touch), shift, steps);
+  return is_shifted ? formatted(writer, "LW_AT(%s, %s)", bare_text(writer, cell), shift) : NULL;
+}
+
+static Field *field_for(const LoopWriter *writer, const Node *node) {
+  const Stmt *stmt = writer->part == PART_COMMIT ? writer->stmt : NULL;
+  while (stmt && !stmt_starts_tail(writer->sharing, stmt))
+    stmt = stmt->parent;
+  return stmt ? g_hash_table_lookup(placement_of(writer->sharing, stmt)->captured, node) : NULL;
+}
+
+static char *substitute(const Node *node, void *data) {
+  LoopWriter *writer = data;
+  Field *field = node == writer->bare ? NULL : field_for(writer, node);
+  if (field)
+    return g_strconcat("lw_event->", field_name(writer, field), NULL);
+  if (node_local(node) && (node_scalar(node) || node == writer->bare))
+    return g_strdup(local_name(writer, node_local(node)));
+  if (node->kind == NODE_ADDRESS)
+    return g_strconcat("&", bare_text(writer, node->children[0]), NULL);
+  const char *text =
+      node != writer->bare && node_is_memory(node) ? redirected(writer, node, false) : NULL;
+  return g_strdup(!text && node_local(node) ? local_name(writer, node_local(node)) : text);
+}
+
+const char *rvalue_text(LoopWriter *writer, const Node *node) {
+  const Node *outer = g_steal_pointer(&writer->bare);
+  char *text = expression_text(node, substitute, writer);
+  writer->bare = outer;
+  return arena_keep(writer->arena, text, g_free);
+}
+
+const char *lvalue_text(LoopWriter *writer, const Node *cell, bool is_write) {
+  const char *text = node_is_memory(cell) ? redirected(writer, cell, is_write) : NULL;
+  return text ? text : bare_text(writer, cell);
+}
+
+static bool repeats_claim(const Sharing *sharing, guint index) {
+  const Touch *touch = sharing->touches->pdata[index];
+  for (guint i = 0; i < index; i++) {
+    const Touch *other = sharing->touches->pdata[i];
+    if (other->claim == touch->claim && other->group == touch->group && other->low == touch->low &&
+        other->high == touch->high && other->runs == touch->runs)
+      return true;
+  }
+  return false;
+}
+
+void write_claims(LoopWriter *writer, const Stmt *loop) {
+  for_each (Touch, touch, writer->sharing->touches) {
+    const Footprint *footprint = touch->footprint;
+    if (!loop->parent && touch->is_noted && touch->group->treatment == TREAT_FIXED) {
+      const char *address = quantity_text(writer, footprint->address);
+      put(writer, "LW_CLAIM(1, %s, %s + %ld, %s)", address, address, footprint->size->number,
+          noting_text(writer, touch));
+    } else if (touch->claim == loop && !repeats_claim(writer->sharing, touch_index)) {
+      put(writer, "LW_CLAIM(%s, %s, %s, %s)", quantity_text(writer, touch->runs),
+          quantity_text(writer, touch->low), quantity_text(writer, touch->high),
+          noting_text(writer, touch));
+    }
+  }
+}
+
+/* Notes, in the work, the cells that a statement of the tail will touch. */
+void write_foreseen(LoopWriter *writer, const Stmt *stmt) {
+  const Node *last = NULL;
+  for_each (Touch, touch, placement_of(writer->sharing, stmt)->touches) {
+    const Node *cell = touch->footprint->reference.cell;
+    if (!touch->is_in_tail || !touch->is_noted || touch->claim || touch->group->is_late ||
+        (last && node_equal(last, cell)))
+      continue;
+    put(writer, "(void)&LW_VIA(%s, %s, 0, %s);", bare_text(writer, cell), bytes_text(writer, touch),
+        noting_text(writer, touch));
+    last = cell;
+  }
+}

@@ -1,0 +1,206 @@
+/* Prints the estimate of a loop's work, and the function that tests and runs it. */
+#include "codegen/tally.h"
+#include "parallel/writer.h"
+#include "tactics/target.h"
+
+/* Where it cannot be known, the guess is high, and a race with the loop as written corrects it. */
+enum { GUESSED_TRIPS = 100, SMALL_FRAME = 1 << 14 };
+
+static const Stmt *load_of(const Body *body, const Local *local) {
+  for_each (Stmt, load, body->prologue)
+    if (node_local(load->target) == local)
+      return load;
+  return NULL;
+}
+
+static bool is_costly_to_load(const Node *node, const void *data) {
+  const Body *body = data;
+  const Stmt *load = node_local(node) ? load_of(body, node_local(node)) : NULL;
+  return load && (g_hash_table_contains(body->unsure, load) ||
+                  node_find(load->value, is_costly_to_load, body));
+}
+
+static bool can_be_estimated(const Body *body, const Quantity *quantity, bool is_thrifty) {
+  if (!quantity)
+    return true;
+  quantity = quantity->plain;
+  if (quantity->kind == QUANTITY_INPUT)
+    return !is_thrifty || !node_find(quantity->node, is_costly_to_load, body);
+  if (quantity->kind == QUANTITY_ITERATION)
+    return quantity->trips && can_be_estimated(body, quantity->trips, is_thrifty);
+  return quantity->kind != QUANTITY_LOAD && quantity->kind != QUANTITY_UNKNOWN &&
+         can_be_estimated(body, quantity->a, is_thrifty) &&
+         can_be_estimated(body, quantity->b, is_thrifty);
+}
+
+static const char *work_text(LoopWriter *writer, const Stmt *loop, bool is_thrifty) {
+  const Sharing *sharing = writer->sharing;
+  const LoopFacts *facts = evaluation_loop(sharing->evaluation, loop);
+  const Quantity *trips = facts ? facts->iteration->trips : NULL;
+  const char *inner = "";
+  double cost = 1;
+  for (int i = loop->index + 1; i < loop->end;) {
+    const Stmt *stmt = writer->body->statements->pdata[i];
+    if (stmt->kind == STMT_LOOP)
+      inner = formatted(writer, "%s + %s", inner, work_text(writer, stmt, is_thrifty));
+    else
+      cost += stmt_cost(stmt) * placement_of(sharing, stmt)->weight /
+              MAX(placement_of(sharing, loop)->weight, 1e-9);
+    i = stmt->kind == STMT_LOOP ? stmt->end : i + 1;
+  }
+  const char *count =
+      trips && (!loop->parent || can_be_estimated(writer->body, trips, is_thrifty))
+          ? quantity_text(writer, trips)
+          : formatted(writer, "%ld",
+                      loop->origin->usual_trips ? loop->origin->usual_trips : GUESSED_TRIPS);
+  return formatted(writer, "lw_repeated(%s, %ld%s)", count, (long)cost, inner);
+}
+
+static void mark_sources(LoopWriter *writer) {
+  const GPtrArray *prologue = writer->body->prologue;
+  for (guint i = prologue->len; i--;) {
+    const Stmt *load = prologue->pdata[i];
+    if (writer->is_used[node_local(load->target)->index])
+      rvalue_text(writer, load->value);
+  }
+}
+
+/* Declares the Locals that are used so far, and those that they come from. */
+static void write_inputs(LoopWriter *writer) {
+  Body *body = writer->body;
+  mark_sources(writer);
+  for_each (Local, local, body->locals)
+    if (local->argument && writer->is_used[local->index] && !writer->is_declared[local->index]) {
+      const char *name = local_name(writer, local);
+      put(writer, "%s = lw_values->%s;", declarator(writer, local->variable.type, name), name);
+      writer->is_declared[local->index] = true;
+    }
+  for_each (Stmt, load, body->prologue) {
+    const Local *local = node_local(load->target);
+    if (!writer->is_used[local->index] || writer->is_declared[local->index])
+      continue;
+    const char *value = rvalue_text(writer, load->value);
+    if (g_hash_table_contains(body->unsure, load)) {
+      Reference cell = {.stmt = load, .cell = load->value};
+      value = formatted(
+          writer, "LW_IF_READABLE(%s, %s)", local_name(writer, local),
+          quantity_text(writer, evaluation_of_fixed(writer->sharing->evaluation, cell)->address));
+    }
+    put(writer, "%s = %s;", declarator(writer, local->variable.type, local_name(writer, local)),
+        value);
+    writer->is_declared[local->index] = true;
+  }
+}
+
+/* The other loads are sure only if there is an iteration. */
+static void write_first_test(LoopWriter *writer, int result) {
+  const char *test = rvalue_text(writer, writer->body->loop->value);
+  if (g_hash_table_size(writer->body->unsure))
+    put(writer, "unsigned long lw_readable = 0;");
+  write_inputs(writer);
+  put(writer, "if (!(%s)) return %d;", test, result);
+}
+
+GPtrArray *write_estimate(LoopWriter *writer) {
+  GString *outer = begin_contents(writer, PART_ENTRY);
+  mark_origin(writer, writer->body->origin);
+  put_open(writer, "LW_INLINE long %s_estimate(const struct %s *lw_values)", writer->name,
+           writer->name);
+  write_first_test(writer, 0);
+  const char *work = work_text(writer, writer->body->loop, true);
+  write_inputs(writer);
+  put(writer, "return %s;", work);
+  put_close(writer);
+  g_string_append(outer, end_contents(writer, outer));
+  GPtrArray *given = arena_list(writer->arena);
+  for_each (Local, local, writer->body->locals)
+    if (local->argument && writer->is_used[local->index])
+      g_ptr_array_add(given, local);
+  return given;
+}
+
+static long frame_bytes(const Body *body) {
+  long bytes = 0;
+  for_each (Local, local, body->locals)
+    bytes += local->in_memory && local->uses && !local->table ? local->variable.type->bytes : 0;
+  return bytes > SMALL_FRAME ? bytes : 0;
+}
+
+static void write_job(LoopWriter *writer) {
+  const Sharing *sharing = writer->sharing;
+  const char *name = writer->name;
+  put(writer, "struct lw_job lw_task = {lw_values, %s, 1, %s,",
+      quantity_text(writer, sharing->facts->iteration->trips),
+      work_text(writer, writer->body->loop, false));
+  put(writer, "    %s, %s_work, %s, sizeof(struct %s_result)};",
+      sharing->has_head ? formatted(writer, "%s_head", name) : "0", name,
+      sharing_has_commit(sharing) ? formatted(writer, "%s_commit", name) : "0", name);
+  if (writer->may_thread)
+    put(writer,
+        "const _Bool lw_is_large = lw_task.lw_count > 1 && LW_IS_WORTH(lw_task.lw_cost, %ld);",
+        target_here()->team_price);
+  put(writer, "lw_task.lw_threads = %s;",
+      writer->may_thread
+          ? formatted(writer, "LW_TEAM_SIZE(lw_is_large, %ld)", frame_bytes(writer->body))
+          : "1");
+  if (!sharing->gains_alone)
+    put(writer, "if (!LW_HAS_TEAM(lw_task)) return lw_is_large ? %d : %d;", ENDING_NO_THREADS,
+        ENDING_TOO_SMALL);
+  if (sharing->mode == MODE_DIRECT)
+    return;
+  put(writer, "static struct lw_habits lw_own;");
+  put(writer, "lw_task.lw_habits = &lw_own;");
+  if (sharing->mode != MODE_SPECULATIVE)
+    return;
+  put(writer, "LW_WILL_SPECULATE(lw_task, %d, %s, %u, %s, %u);",
+      allocation_number(writer->body, NULL),
+      sharing->noted->len ? formatted(writer, "%s_groups", name) : "0", sharing->noted->len,
+      sharing->pairs->len ? formatted(writer, "%s_pairs", name) : "0", sharing->pairs->len);
+}
+
+static void write_run(LoopWriter *writer) {
+  const Sharing *sharing = writer->sharing;
+  const Body *body = writer->body;
+  put(writer, "const long lw_done = %s(&lw_task);",
+      sharing->mode == MODE_DIRECT ? "lw_share" : "lw_run_in_order");
+  put(writer, "lw_values->lw_pause = lw_task.lw_pause;");
+  put(writer, "if (!lw_done) return %d;",
+      sharing->mode == MODE_SPECULATIVE ? ENDING_OVERLAP : ENDING_MEMORY);
+  put(writer, "#ifdef LOOPWRIGHT_ON_ENTRY");
+  put(writer, "LOOPWRIGHT_ON_ENTRY(%u);", source_position(body->source, body->origin->start).line);
+  put(writer, "#endif");
+  for_each (Local, local, body->locals) {
+    const char *name = local_is_kept(sharing, local) ? local_name(writer, local) : NULL;
+    if (role_of(sharing, local)->use == USE_COUNTER)
+      put(writer, "lw_values->%s = %s;", name, counter_text(writer, local, "lw_done"));
+    if (local->home && name)
+      put(writer, "LW_PUT_BACK(%s, %s, lw_values->%s);", rvalue_text(writer, local->home), name,
+          name);
+  }
+  put(writer, "return %d;", ENDING_NEW_LOOPS);
+}
+
+void write_entry(LoopWriter *writer) {
+  const Sharing *sharing = writer->sharing;
+  GString *outer = begin_contents(writer, PART_ENTRY);
+  mark_origin(writer, writer->body->origin);
+  put_open(writer, "LW_UNCHECKED int %s_run(struct %s *lw_values)", writer->name, writer->name);
+  write_first_test(writer, ENDING_TOO_SMALL);
+  for_each (Local, local, writer->body->locals)
+    if (local_is_kept(sharing, local))
+      local_name(writer, local);
+  write_inputs(writer);
+  for_each (Local, local, writer->body->locals) {
+    const char *name = local_is_kept(sharing, local) ? local_name(writer, local) : NULL;
+    if (name && !local->argument)
+      put(writer, "lw_values->%s = %s;", name, name);
+    if (local_needs_first(sharing, local))
+      put(writer, "lw_values->%s = %s;", derived_name(writer, local, "_first"), name);
+  }
+  write_job(writer);
+  if (sharing->mode != MODE_SPECULATIVE)
+    write_tests(writer);
+  write_run(writer);
+  put_close(writer);
+  g_string_append(outer, end_contents(writer, outer));
+}

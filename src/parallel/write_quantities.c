@@ -1,0 +1,144 @@
+/* Prints a quantity as its value, in arithmetic that wraps, or as the range of its values. */
+#include "parallel/writer.h"
+
+static bool is_unsigned_long(const Quantity *quantity) {
+  return quantity->kind == QUANTITY_WRAPPED && quantity->type->bytes == 8 &&
+         !quantity->type->is_signed;
+}
+
+static const char *factor_text(LoopWriter *writer, const Quantity *quantity) {
+  const char *text = quantity_text(writer, quantity);
+  return quantity->plain->kind == QUANTITY_SUM ? formatted(writer, "(%s)", text) : text;
+}
+
+static const char *typed_text(LoopWriter *writer, const Quantity *quantity, const Type *type) {
+  return formatted(writer, "(%s)(%s)", type->spelling, quantity_text(writer, quantity));
+}
+
+static const char *call_text(LoopWriter *writer, const char *macro, const Quantity *quantity) {
+  return formatted(writer, "%s(%s, %s)", macro, quantity_text(writer, quantity->a),
+                   quantity_text(writer, quantity->b));
+}
+
+static const char *division_text(LoopWriter *writer, const Quantity *quantity, const char *op) {
+  return formatted(writer, "LW_DIVIDED(%s, %s, %s)",
+                   typed_text(writer, quantity->a, quantity->type), op,
+                   typed_text(writer, quantity->b, quantity->type));
+}
+
+/* An iteration stands for the middle one, which only an estimate asks for. */
+const char *quantity_text(LoopWriter *writer, const Quantity *quantity) {
+  quantity = quantity->plain;
+  const Quantity *a = quantity->a, *b = quantity->b;
+  switch (quantity->kind) {
+  case QUANTITY_CONSTANT:
+    return formatted(writer, quantity->number < 0 ? "(%ldUL)" : "%ldUL", quantity->number);
+  case QUANTITY_INPUT: {
+    const Stmt *stmt = g_steal_pointer(&writer->stmt);
+    const char *text =
+        quantity == writer->sharing->length ? "lw_length" : rvalue_text(writer, quantity->node);
+    writer->stmt = stmt;
+    return formatted(writer, "(unsigned long)%s", text);
+  }
+  case QUANTITY_ITERATION:
+    return formatted(writer, "(%s / 2)", factor_text(writer, quantity->trips));
+  case QUANTITY_LOAD:
+    return formatted(writer, "LW_CELL(%s, %s)",
+                     quantity->type ? quantity->type->spelling : "unsigned long",
+                     quantity_text(writer, a));
+  case QUANTITY_SUM:
+    return formatted(writer, "%s + %s", quantity_text(writer, a), quantity_text(writer, b));
+  case QUANTITY_PRODUCT:
+    return formatted(writer, "%s * %s", factor_text(writer, a), factor_text(writer, b));
+  case QUANTITY_QUOTIENT:
+    return division_text(writer, quantity, "/");
+  case QUANTITY_REMAINDER:
+    return division_text(writer, quantity, "%");
+  case QUANTITY_SHIFTED:
+    return formatted(writer, "(unsigned long)(%s >> %d)", typed_text(writer, a, quantity->type),
+                     g_bit_nth_msf((gulong)b->number, -1));
+  case QUANTITY_MASKED:
+    return formatted(writer, "(%s & %s)", factor_text(writer, a), factor_text(writer, b));
+  case QUANTITY_WRAPPED:
+    return quantity->type->bytes == 8
+               ? factor_text(writer, a)
+               : formatted(writer, "(unsigned long)%s", typed_text(writer, a, quantity->type));
+  case QUANTITY_LESSER:
+    return call_text(writer, "lw_smaller", quantity);
+  case QUANTITY_GREATER:
+    return call_text(writer, "lw_larger", quantity);
+  case QUANTITY_TRIPS:
+    return call_text(writer,
+                     is_unsigned_long(a->kind == QUANTITY_SUM ? a->a : a) ? "LW_UNSIGNED_TRIPS"
+                                                                          : "LW_TRIPS",
+                     quantity);
+  default:
+    return factor_text(writer, a);
+  }
+}
+
+static bool is_polynomial(const Quantity *quantity) {
+  return quantity->kind == QUANTITY_SUM || quantity->kind == QUANTITY_PRODUCT
+             ? is_polynomial(quantity->a) && is_polynomial(quantity->b)
+             : quantity->kind <= QUANTITY_INPUT;
+}
+
+static const char *type_range_text(LoopWriter *writer, const Type *type) {
+  if (!type || type->bytes == 8)
+    return type && !type->is_signed ? "lw_between(0, LW_HUGE)" : "lw_between(-LW_HUGE, LW_HUGE)";
+  long count = 1L << 8 * type->bytes, least = type->is_signed ? -count / 2 : 0;
+  return formatted(writer, "lw_between(%ld, %ld)", least, least + count - 1);
+}
+
+static long common_divisor(long a, long b) { return b ? common_divisor(b, a % b) : ABS(a); }
+
+/* The cells are found from the sum, since a bound on the whole address may lie between two. */
+static const char *scan_text(LoopWriter *writer, Quantity *load) {
+  Algebra *algebra = writer->sharing->evaluation->algebra;
+  Linear linear = quantity_linear(algebra, load->a, G_MAXUINT64, 8, false);
+  Quantity *cells = linear.start;
+  long stride = 0;
+  for_each (LinearTerm, term, linear.terms) {
+    cells = quantity_of(algebra, QUANTITY_SUM, cells,
+                        quantity_of(algebra, QUANTITY_PRODUCT, term->factor, term->part));
+    stride = common_divisor(stride, term->factor->kind == QUANTITY_CONSTANT ? term->factor->number
+                                                                            : load->type->bytes);
+  }
+  return formatted(writer, "lw_scan(%s, %ld, %ld, %s, lw_task.lw_cost)", range_text(writer, cells),
+                   MAX(stride, 1), load->type->bytes, type_range_text(writer, load->type));
+}
+
+static const char *new_range_text(LoopWriter *writer, Quantity *quantity) {
+  Sharing *sharing = writer->sharing;
+  if (is_polynomial(quantity))
+    return formatted(writer, "LW_JUST(%s)", quantity_text(writer, quantity));
+  switch (quantity->kind) {
+  case QUANTITY_ITERATION:
+    return quantity->trips ? formatted(writer, "lw_below(%s)", range_text(writer, quantity->trips))
+                           : "lw_between(0, LW_HUGE)";
+  case QUANTITY_LOAD:
+    return load_is_scanned(sharing, quantity) && sample_is_bounded(sharing, quantity->a)
+               ? scan_text(writer, quantity)
+               : type_range_text(writer, quantity->type);
+  case QUANTITY_UNKNOWN:
+    return type_range_text(writer, quantity->type);
+  default: {
+    const char *a = range_text(writer, quantity->a);
+    return formatted(writer, "%s(%s, %s)", range_function(quantity->kind), a,
+                     quantity->b ? range_text(writer, quantity->b)
+                                 : type_range_text(writer, quantity->type));
+  }
+  }
+}
+
+const char *range_text(LoopWriter *writer, Quantity *quantity) {
+  if (quantity->kind == QUANTITY_CONSTANT)
+    return formatted(writer, "LW_JUST(%ld)", quantity->number);
+  if (!g_hash_table_contains(writer->ranges, quantity)) {
+    const char *text = new_range_text(writer, quantity);
+    const char *name = formatted(writer, "lw_r%u", g_hash_table_size(writer->ranges));
+    put(writer, "const struct lw_range %s = %s;", name, text);
+    g_hash_table_insert(writer->ranges, quantity, (void *)name);
+  }
+  return g_hash_table_lookup(writer->ranges, quantity);
+}
