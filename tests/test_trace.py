@@ -412,6 +412,10 @@ class Project(TraceTest):
         report = self.report(*words)
         flows = {name: edges["flow"] for name, edges in report["edges"]["arrays"].items()}
         self.assertEqual((flows, report["complete"]), ({"a": 2, "calls": 3}, True))
+        self.run_program("cc", "-c", "-DGAP=2", "my src/at.c", "my src/main.c")
+        self.run_program("ar", "rc", "plain.a", "at.o")
+        self.assertEqual(self.report(*words, "--", "plain.a")["edges"], report["edges"])
+        self.assertFalse(self.report(*words, "--", "at.o", "main.o")["complete"])
         self.write("build/compile_commands.json", json.dumps(entries))
         self.assertRegex(self.refusal(*words, status=2), "several programs.*\n.*main.c\n.*tool.c")
         self.assertEqual(self.report(*words, "--", "my src/main.c")["edges"], report["edges"])
@@ -422,11 +426,13 @@ class Project(TraceTest):
         self.write("my src/mix.c", "double mix(double x) { return 1 / (x + 1) / (x + 2); }\n")
         self.write("my src/main.c",
                    '#include <stdlib.h>\ndouble mix(double), a[2];\n#include "hot.h"\n'
-                   "int main(int count, char **words) { heat(atoi(words[1]), a); }\n")
+                   "int two(void), main(int n, char **w) { heat(atoi(w[1]) / two(), a); }\n")
+        self.run_program("cc", "-c", self.write("two.c", "int two(void) { return 2; }\n"))
+        self.run_program("ar", "rc", "libtwo.a", "two.o")
         for name, flag in ("main", "-DGAP=1"), ("mix", "-g"):
             self.loopwright("cc", "cc", "-O1", flag, "-c", f"my src/{name}.c")
-        self.loopwright("cc", "cc", "main.o", "mix.o", "-o", "hot")
-        self.loopwright("profile", "-o", "hot.json", "--", "./hot", "8000000")
+        self.loopwright("cc", "cc", "main.o", "mix.o", "-L.", "-ltwo", "-o", "hot")
+        self.loopwright("profile", "-o", "hot.json", "--", "./hot", "16000000")
         report = self.report("hot.json")
         self.assertEqual((report["file"][-6:], report["line"]), ("/hot.h", 2))
         self.assertEqual((report["iterations"], report["slices"]), (8000000, 2))

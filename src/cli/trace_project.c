@@ -61,6 +61,8 @@ static bool follow_profile(TraceOptions *options, const Arguments *arguments, GP
   GPtrArray *words = arena_keep(arena, words_new(), (GDestroyNotify)g_ptr_array_unref);
   GPtrArray *command = arena_keep(arena, words_new(), (GDestroyNotify)g_ptr_array_unref);
   unit_add_flags(unit, words);
+  for_each_json (link, json_object_get(profile, "links"))
+    link_add_words(link, NULL, words);
   words_add_all(words, arguments->extra_words);
   words_add_json(command, json_object_get(profile, "command"));
   options->file = unit_source(unit);
@@ -78,13 +80,20 @@ static bool follow_profile(TraceOptions *options, const Arguments *arguments, GP
   return true;
 }
 
+/* Such an object would win over the project's source, and then run unseen. */
+static bool names_object(char *const *words) {
+  while (*words && !g_str_has_suffix(*words, ".o"))
+    words++;
+  return *words;
+}
+
 bool trace_options_add_project(TraceOptions *options, const Arguments *arguments, Arena *arena,
                                GError **error) {
   GPtrArray *project =
       arena_keep(arena, g_ptr_array_new_with_free_func((GDestroyNotify)project_file_free),
                  (GDestroyNotify)g_ptr_array_unref);
   options->project = project;
-  if (arguments->database)
+  if (arguments->database && !names_object(arguments->extra_words))
     add_database(project, arguments);
   return !profile_is_saved_in(arguments->file) ||
          follow_profile(options, arguments, project, arena, error);

@@ -4,6 +4,7 @@
 #include "compiler/database.h"
 #include "profile/symbols.h"
 #include "support/files.h"
+#include "support/intern.h"
 
 static GString *read_json(const char *path, GError **error) {
   GString *text = file_read(path, error);
@@ -58,4 +59,38 @@ void unit_add_flags(const json_t *unit, GPtrArray *flags) {
 
 const char *unit_source(const json_t *unit) {
   return source_path_resolve(field_text(unit, "source", ""), field_text(unit, "directory", NULL));
+}
+
+static bool is_made_from(const char *input, const char *source) {
+  g_autoptr(Symbols) symbols = symbols_new();
+  g_autoptr(json_t) records = symbols_records(symbols, intern(input));
+  if (!source)
+    return json_array_size(records) > 0;
+  return json_array_size(records) == 1 && unit_source(json_array_get(records, 0)) == source;
+}
+
+void link_add_words(const json_t *link, const char *source, GPtrArray *words) {
+  const char *folder = field_text(link, "directory", ".");
+  g_autofree char *home = g_path_get_dirname(field_text(link, "output", "."));
+  g_autoptr(GPtrArray) given = words_new();
+  words_add_json(given, json_object_get(link, "link"));
+  g_autoptr(CompilerLine) line = compiler_line_parse(words_view(given), NULL);
+  for (guint i = 0; i < line->arguments->len; i++) {
+    const CompilerArgument *argument = compiler_line_at(line, i);
+    const char *libraries = compiler_argument_value(argument, "-L");
+    if (argument->role & (ROLE_SOURCE | ROLE_INPUT)) {
+      const char *path = source_path_resolve(argument->word, folder);
+      if (path != source && (source || argument->role != ROLE_SOURCE) &&
+          !is_made_from(path, source))
+        words_add(words, path);
+    } else if (libraries) {
+      WORDS_ADD(words, "-L", source_path_resolve(libraries, folder));
+    } else if (argument->role != ROLE_FLAG) {
+      g_autoptr(GString) word = g_string_new(argument->word);
+      g_string_replace(word, "$ORIGIN", home, 0);
+      WORDS_ADD(words, word->str, argument->operand);
+    }
+  }
+  if (source)
+    database_add_command_flags(words_view(given), folder, words);
 }

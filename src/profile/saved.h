@@ -25,3 +25,8 @@ void unit_add_flags(const json_t *unit, GPtrArray *flags);
 
 /* The absolute path of the unit's source. */
 const char *unit_source(const json_t *unit);
+
+/* Appends the words of one of the profile's "links", less the source and its object. In an archive
+   that does no harm, as nothing then asks for it. With no source, appends only the libraries and
+   the objects that `cc` did not make. */
+void link_add_words(const json_t *link, const char *source, GPtrArray *words);

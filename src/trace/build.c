@@ -200,11 +200,12 @@ static bool compile_and_link(const Program *program, const GPtrArray *units, con
   if (archive->len > empty && !compile(archive, error))
     return false;
   g_autofree char *executable = scratch_path(program->scratch, "traced");
+  /* It comes before the user's libraries, which may hold the same functions without probes. */
+  if (archive->len > empty)
+    WORDS_ADD(link, "-Wl,--start-group", library);
   compiler_line_select(program->line, ROLE_ANY & ~ROLE_SOURCE, link);
-  if (archive->len > empty) { /* it and the user's objects and libraries may need each other */
-    g_ptr_array_insert(link, (int)g_strv_length(program->compiler), g_strdup("-Wl,--start-group"));
-    WORDS_ADD(link, library, "-Wl,--end-group");
-  }
+  if (archive->len > empty)
+    words_add(link, "-Wl,--end-group");
   WORDS_ADD(link, "-w", "-o", executable, "-pthread", "-lm");
   return compile(link, error);
 }

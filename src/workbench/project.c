@@ -2,11 +2,8 @@
  */
 #include "workbench/project.h"
 
-#include "compiler/database.h"
 #include "profile/saved.h"
-#include "profile/symbols.h"
 #include "support/files.h"
-#include "support/intern.h"
 
 #include <glib/gstdio.h>
 
@@ -39,37 +36,6 @@ static char *quoted(Project *project, const json_t *words, size_t first) {
   return text->len ? (char *)arena_printf(project->arena, "%s", text->str) : NULL;
 }
 
-static bool is_made_from(const char *input, const char *source) {
-  g_autoptr(Symbols) symbols = symbols_new();
-  g_autoptr(json_t) records = symbols_records(symbols, intern(input));
-  return json_array_size(records) == 1 && unit_source(json_array_get(records, 0)) == source;
-}
-
-/* In an archive the unit's object does no harm, as nothing then asks for it. */
-static void add_link_words(const json_t *link, const char *source, GPtrArray *words) {
-  const char *folder = field_text(link, "directory", ".");
-  g_autofree char *home = g_path_get_dirname(field_text(link, "output", "."));
-  g_autoptr(GPtrArray) given = words_new();
-  words_add_json(given, json_object_get(link, "link"));
-  g_autoptr(CompilerLine) line = compiler_line_parse(words_view(given), NULL);
-  for (guint i = 0; i < line->arguments->len; i++) {
-    const CompilerArgument *argument = compiler_line_at(line, i);
-    const char *libraries = compiler_argument_value(argument, "-L");
-    if (argument->role & (ROLE_SOURCE | ROLE_INPUT)) {
-      const char *path = source_path_resolve(argument->word, folder);
-      if (path != source && !is_made_from(path, source))
-        words_add(words, path);
-    } else if (libraries) {
-      WORDS_ADD(words, "-L", source_path_resolve(libraries, folder));
-    } else if (argument->role != ROLE_FLAG) {
-      g_autoptr(GString) word = g_string_new(argument->word);
-      g_string_replace(word, "$ORIGIN", home, 0);
-      WORDS_ADD(words, word->str, argument->operand);
-    }
-  }
-  database_add_command_flags(words_view(given), folder, words);
-}
-
 static void prepare_run(Project *project, const json_t *link, Job *job) {
   const json_t *command = json_object_get(project->profile, "command");
   const char *name = json_string_value(json_array_get(command, 0));
@@ -100,7 +66,7 @@ bool project_prepare_job(Project *project, const char *name, Job *job, GError **
       json_array_get(json_object_get(project->profile, "links"), field_number(unit, "link", -1));
   GPtrArray *flags = kept_words(project), *words = kept_words(project);
   job->file = unit_source(unit);
-  add_link_words(link, job->file, words);
+  link_add_words(link, job->file, words);
   unit_add_flags(unit, flags);
   words_add_all(words, words_view(flags));
   job->compiler_words = words_view(words);
