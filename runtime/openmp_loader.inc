@@ -8,7 +8,8 @@
   each(__kmpc_dispatch_init_8u) each(__kmpc_dispatch_next_8u) each(__kmpc_dispatch_deinit)         \
   each(__kmpc_reduce_nowait) each(__kmpc_end_reduce_nowait) each(__kmpc_critical)                  \
   each(__kmpc_end_critical) each(omp_get_thread_num) each(omp_get_max_threads)                     \
-  each(omp_set_max_active_levels) each(omp_set_num_threads)
+  each(omp_set_max_active_levels) each(omp_set_num_threads) each(omp_in_parallel)                  \
+  each(__kmpc_barrier)
 #else
 #define LOOPWRIGHT_LIBRARIES "libgomp.so.1"
 #define LOOPWRIGHT_CALLS(each)                                                                     \
@@ -17,7 +18,8 @@
   each(GOMP_loop_nonmonotonic_guided_next) each(GOMP_loop_end_nowait) each(GOMP_atomic_start)      \
   each(GOMP_atomic_end) each(GOMP_critical_name_start) each(GOMP_critical_name_end)                \
   each(omp_get_thread_num) each(omp_get_num_threads) each(omp_get_max_threads)                     \
-  each(omp_set_max_active_levels) each(omp_set_num_threads)
+  each(omp_set_max_active_levels) each(omp_set_num_threads) each(omp_in_parallel)                  \
+  each(GOMP_barrier)
 #endif
 #define LOOPWRIGHT_JUMP(name)                                                                      \
   __attribute__((__used__)) static void *loopwright_to_##name = (void *)loopwright_skip;           \

@@ -17,6 +17,7 @@ NOT_RUN = re.compile(r"make (demo|test|install|package|bench|&&)|sudo |bench/|no
 PROJECT = {
     "src/solver.c": "void solve(int n, float *a) { for (int i = 0; i < n; i++) a[i] *= 2; }\n",
     "Makefile": "src/solver.o:\n",
+    "meson.build": "project('solver', 'c')\nlibrary('solver', 'src/solver.c')\n",
     "CMakeLists.txt": """cmake_minimum_required(VERSION 3.16)
 project(solver C)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
@@ -57,6 +58,7 @@ class Docs(CommandTest):
             shutil.copytree(ROOT / folder, self.folder / folder)
         for name, text in PROJECT.items():
             self.write(name, text)
+        self.write("configure", '#!/bin/sh\nexport "$@" && $CC -c src/solver.c\n').chmod(0o755)
         environment = {"PATH": f"{Path(LOOPWRIGHT).parent}:{os.environ['PATH']}", "MAKEFLAGS": ""}
         for command, shown in commands(page):
             if command.startswith("loopwright view"):

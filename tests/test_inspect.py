@@ -1,4 +1,4 @@
-"""`opt --strategy inspect`: same results, when the levels are used, and when they are reused."""
+"""The inspector: same results, when the levels are used, and when they are reused."""
 
 import random
 import re
@@ -159,7 +159,7 @@ class Levels(InspectTest):
             "double s = 0;" + EACH + "{ s += x[i]; x[p[i]] = s; }": "leaves a value for later",
             EACH + "x[p[(int)(y[i] * 2 + 1)]] = i;": "depends on what the loop computes",
         }
-        lines = self.optimize(refused).splitlines()
+        lines = re.findall("left as written: .*", self.optimize(refused))
         self.assertEqual(len(lines), len(refused))
         for line, reason in zip(lines, refused.values()):
             self.assertIn(reason, line)
@@ -185,6 +185,68 @@ class Levels(InspectTest):
             before = self.output(source, *flags).splitlines()
             after = self.output("b.c", "-fopenmp", ALWAYS, *flags).splitlines()
             self.assertEqual(after[1:], before[1:])
+
+
+class AsAStep(InspectTest):
+    """The sweep shares its time loop with a nest that the default pipeline changes."""
+
+    SMOOTH = "for (int i = 0; i < 20; i++) for (int j = 0; j < 15; j++) y[j * 20 + i] += i;"
+    KERNELS = [
+        f"{REPEAT} {{\n{SMOOTH}\nmemcpy(y, x, 80);\n{SMOOTH}\n{SWEEP}\n}}",
+        f"{REPEAT} {{\n{SWEEP}\nshuffle(q);\n}}",
+    ]
+
+    def line_of_sweep(self, number):
+        lines = (self.folder / "a.c").read_text().splitlines()
+        return [n for n, line in enumerate(lines, 1) if line == SWEEP][number]
+
+    def test_the_default_takes_a_repeated_recurrence_and_records_it(self):
+        self.optimize(self.KERNELS)
+        said = self.loopwright("opt", "a.c", "-o", "b.c", "--emit-script", "s").stderr
+        self.assertEqual(said.count("levels found"), 1)
+        self.assertIn("threads", said)
+        self.assertEqual(self.uses(ALWAYS, "-O1", *STRICT), [(1, 2), (0, 0)])
+        self.assertIn(f"inspect @{self.line_of_sweep(0)} 5%", (self.folder / "s").read_text())
+        again = self.loopwright("opt", "a.c", "--script", "s").stdout
+        self.assertEqual(again, (self.folder / "b.c").read_text())
+
+    def test_a_script_asks_for_it_or_learns_why_not(self):
+        self.optimize([*self.KERNELS, f"\n{EACH} x[p[i]] = rand();"])
+        line = self.line_of_sweep(1)
+        self.loopwright("opt", "a.c", "-o", "b.c", "--apply", f"inspect @{line}")
+        self.assertEqual(self.uses(ALWAYS), [(0, 0), (3, 0), (0, 0)])
+        for step, reason in [
+            (f"inspect @{line + 6}", "`rand()` may touch memory"),
+            (f"inspect @{self.line_of_sweep(0) - 1}", "no counted loop that writes an array"),
+            ("inspect 0%", "a stake of 1% to 100%"),
+        ]:
+            self.assertIn(reason, self.loopwright("opt", "a.c", "--apply", step, status=1).stderr)
+
+    def test_cc_uses_it_without_openmp_flags(self):
+        self.optimize(self.KERNELS)
+        expected = self.output("a.c")
+        for compiler in "gcc", "clang-19":
+            built = self.loopwright("cc", compiler, "-O2", ALWAYS, HOOK, "a.c", "-o", "run", "-lm")
+            self.assertEqual(built.stderr, "")
+            output = self.run_program("./run", env={"OMP_NUM_THREADS": "3"}).stdout
+            self.assertEqual(output.count("(again"), 2)
+            self.assertEqual(re.sub(r"\(.*\n", "", output), expected)
+            self.assertEqual(self.run_program("./run", env={"LOOPWRIGHT_OFF": "1"}).stdout, expected)
+
+    def test_a_replaceable_function_ends_the_reuse(self):
+        self.optimize([f"{REPEAT} {{ {SWEEP} scale(y); }}"])
+        self.write("a.c", "__attribute__((weak)) void scale(double *);\n" + (self.folder / "a.c").read_text())
+        self.loopwright("opt", "a.c", "--strategy=inspect", "-o", "b.c")
+        self.assertEqual(self.uses(ALWAYS), [(3, 0)])
+
+    def test_it_raises_no_floating_point_flag(self):
+        self.optimize(
+            [
+                f"int fetestexcept(int), feclearexcept(int); feclearexcept(-1); {REPEAT} {EACH}"
+                "x[p[i]] = x[q[i]]; p[0] = fetestexcept(-1);"
+            ]
+        )
+        self.assertEqual(self.uses(ALWAYS), [(1, 2)])
 
 
 def random_sweep(rng):

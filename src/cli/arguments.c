@@ -162,13 +162,13 @@ static bool read_strategy(Arguments *arguments, const char *name, const char *ti
                           GError **error) {
   enum { LARGEST_TILE = 4096 };
   OptimizeOptions *options = &arguments->options;
-  arguments->inspects = g_strcmp0(name, "inspect") == 0;
+  options->only_inspects = g_strcmp0(name, "inspect") == 0;
   options->strategy = g_strcmp0(name, "slices") == 0 ? STRATEGY_SLICES
                       : g_strcmp0(name, "free") == 0 ? STRATEGY_FREE
                                                      : STRATEGY_AUTO;
-  if (name && !options->strategy && !arguments->inspects && !g_str_equal(name, "auto"))
+  if (name && !options->strategy && !options->only_inspects && !g_str_equal(name, "auto"))
     return fail(error, ERROR_USAGE, "--strategy is auto, slices, free or inspect, not '%s'", name);
-  if (options->strategy && options->scripts)
+  if ((options->strategy || options->only_inspects) && options->scripts)
     return fail(error, ERROR_USAGE, "a script alone says what is done; make `%s` one of its steps",
                 name);
   guint64 size = 0;

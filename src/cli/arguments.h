@@ -19,7 +19,6 @@ typedef enum {
 typedef struct {
   char *file;            /* the first operand */
   char **words;          /* the other operands */
-  bool inspects;         /* --strategy inspect */
   char *database;        /* -p, or NULL */
   char **extra_words;    /* what follows `--` */
   char **compiler_words; /* flags from -p, then all that follows `--`: for building */

@@ -3,7 +3,6 @@
 #include "cli/compare_setup.h"
 #include "cli/run_setup.h"
 #include "measure/timing.h"
-#include "trace/inspect/inspect.h"
 
 #include <stdio.h>
 
@@ -100,8 +99,7 @@ static bool check_run(const Command *command, char **words, GError **error) {
   if (!experiment)
     return false;
   options.compiler_flags = words_view(experiment->flags);
-  g_autoptr(Optimized) optimized =
-      (arguments->inspects ? inspect_file : optimize_file)(arguments->file, &options, error);
+  g_autoptr(Optimized) optimized = optimize_file(arguments->file, &options, error);
   if (!optimized)
     return false;
   fputs(optimized->summary->str, stderr);

@@ -4,7 +4,6 @@
 #include "cli/tuning.h"
 #include "explain/explain.h"
 #include "support/files.h"
-#include "trace/inspect/inspect.h"
 #include "transform/script.h"
 
 #include <stdio.h>
@@ -67,7 +66,7 @@ static bool opt_run(const Command *command, char **words, GError **error) {
     return false;
   arguments->options.records_script = script != NULL;
   arguments->options.dump_after = tactic;
-  if (tactic && arguments->options.strategy)
+  if (tactic && (arguments->options.strategy || arguments->options.only_inspects))
     return fail(error, ERROR_USAGE, "--dump-after needs tactics; give the strategy by --apply");
   if (!tunes && (budget || run_setup_is_given(&setup)))
     return fail(error, ERROR_USAGE,
@@ -75,9 +74,8 @@ static bool opt_run(const Command *command, char **words, GError **error) {
   if (tunes && !(check_folder(output, error) && check_folder(script, error)))
     return false;
 
-  g_autoptr(Optimized) optimized = tunes ? tuning_run(arguments, &setup, budget, error)
-                                   : arguments->inspects
-                                       ? inspect_file(arguments->file, &arguments->options, error)
+  g_autoptr(Optimized) optimized = tunes
+                                       ? tuning_run(arguments, &setup, budget, error)
                                        : optimize_file(arguments->file, &arguments->options, error);
   if (!optimized || !spares_inputs(optimized, script, error) ||
       (!in_place && !spares_inputs(optimized, output, error)))

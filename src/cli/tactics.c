@@ -28,6 +28,8 @@ static bool tactics_run(const Command *command, char **words, GError **error) {
   puts("Tactics act on every region, or with a loop after their name on that loop's region.");
   for (const NamedTactic *tactic = named_tactics; tactic->name; tactic++)
     print_entry(tactic->name, tactic->options, tactic->purpose);
+  print_entry("inspect", "[STAKE%]",
+              "Find at run time which iterations of a sweep may run together");
   puts("\nSteps do one thing, or say why not. A LOOP is like @12, a STATEMENT like S14, and a PART "
        "either.");
   for (const StepKind *kind = step_kinds; kind->name; kind++)

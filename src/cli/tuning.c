@@ -35,7 +35,7 @@ static void draw(const TuneProgress *progress, void *data) {
 static bool check_options(const Arguments *arguments, const char *budget, double *seconds,
                           GError **error) {
   const OptimizeOptions *options = &arguments->options;
-  if (options->scripts || options->strategy || arguments->inspects || options->dump_after)
+  if (options->scripts || options->strategy || options->only_inspects || options->dump_after)
     return fail(error, ERROR_USAGE,
                 "--tune chooses the steps: it takes no --script, --apply, --strategy or "
                 "--dump-after");

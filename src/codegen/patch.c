@@ -8,7 +8,14 @@ Patch *patch_new(guint start, guint end) {
   return patch;
 }
 
+void patch_add_part(Patch *patch, Patch *taken) {
+  if (!patch->parts)
+    patch->parts = g_ptr_array_new_with_free_func((GDestroyNotify)patch_free);
+  g_ptr_array_add(patch->parts, taken);
+}
+
 void patch_free(Patch *patch) {
+  g_clear_pointer(&patch->parts, g_ptr_array_unref);
   g_string_free(patch->text, TRUE);
   g_free(patch->closing);
   g_free(patch->declarations);
@@ -61,7 +68,25 @@ static void copy_up_to(Splicer *splicer, guint offset) {
   }
 }
 
-GString *source_patched(const Source *source, const GPtrArray *patches) {
+static int compare_places(const void *a, const void *b) {
+  const Patch *one = *(Patch *const *)a, *other = *(Patch *const *)b;
+  return one->start != other->start ? (int)one->start - (int)other->start
+                                    : (int)one->end - (int)other->end;
+}
+
+static GPtrArray *in_order_with_parts(const GPtrArray *patches) {
+  GPtrArray *all = g_ptr_array_new();
+  for_each (Patch, patch, patches) {
+    g_ptr_array_add(all, patch);
+    if (patch->parts)
+      g_ptr_array_extend(all, patch->parts, NULL, NULL);
+  }
+  g_ptr_array_sort(all, compare_places);
+  return all;
+}
+
+GString *source_patched(const Source *source, const GPtrArray *wholes) {
+  g_autoptr(GPtrArray) patches = in_order_with_parts(wholes);
   g_autoptr(GPtrArray) open = g_ptr_array_new();
   Splicer splicer = {source, g_string_new(NULL), 0, open};
   g_autoptr(GString) code = g_string_new(NULL), declarations = g_string_new(NULL);
@@ -70,8 +95,10 @@ GString *source_patched(const Source *source, const GPtrArray *patches) {
     g_string_append_len(splicer.text, patch->text->str, (gssize)patch->text->len);
     g_string_append(code, patch->text->str);
     splicer.done = patch->end;
-    if (patch->closing)
+    if (patch->closing) {
+      g_string_append(code, patch->closing);
       g_ptr_array_add(open, patch);
+    }
   }
   copy_up_to(&splicer, (guint)source->length);
   for_each (Patch, patch, patches)

@@ -13,14 +13,16 @@ typedef struct {
   guint closing_at;
   char *closing;
   char *declarations, *definitions; /* for the start and the end of the file */
+  GPtrArray *parts; /* further patches that go with it, between which others may lie; or NULL */
 } Patch;
 
 Patch *patch_new(guint start, guint end);
+void patch_add_part(Patch *patch, Patch *taken);
 void patch_free(Patch *patch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Patch, patch_free)
 
-/* The source's text with these patches, which are in order, and the macros that they need. */
-GString *source_patched(const Source *source, const GPtrArray *patches);
+/* The source's text with these patches, and the macros that they need. */
+GString *source_patched(const Source *source, const GPtrArray *wholes);
 
 /* The text before `offset` on its line, with spaces for all but its tabs. Unless `is_whole`, only
    as far as the line's first word. */

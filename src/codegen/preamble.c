@@ -90,10 +90,10 @@ static const Runtime *the_runtime(void) {
                       g_hash_table_new(g_str_hash, g_str_equal),
                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   add_paragraph(&runtime, embedded_text("runtime/region_opening.inc"));
-  const char *const files[] = {"runtime/region_macros.h", "runtime/region_state.h",
-                               "runtime/region_race.h",   "runtime/region_tally.h",
-                               "runtime/loop_ranges.h",   "runtime/loop_team.h",
-                               "runtime/loop_buffers.h",  "runtime/loop_order.h"};
+  const char *const files[] = {
+      "runtime/region_macros.h", "runtime/region_state.h", "runtime/region_race.h",
+      "runtime/region_tally.h",  "runtime/loop_ranges.h",  "runtime/loop_team.h",
+      "runtime/loop_buffers.h",  "runtime/loop_order.h",   "runtime/inspector.h"};
   for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
     g_auto(GStrv) paragraphs = g_strsplit(embedded_text(files[i]), "\n\n", -1);
     for (char **paragraph = paragraphs + 1; *paragraph; paragraph++)
@@ -105,6 +105,13 @@ static const Runtime *the_runtime(void) {
 
 bool preamble_has_name(const char *name) {
   return g_hash_table_contains(the_runtime()->names, name);
+}
+
+bool preamble_has_name_of(const Node *node) {
+  const char *name = node->variable   ? node->variable->name
+                     : node->function ? node->function->name
+                                      : node->text;
+  return name && preamble_has_name(name);
 }
 
 /* What follows LW and lw in this source's generated code: nothing, or a number. */

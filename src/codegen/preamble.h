@@ -10,6 +10,11 @@
 /* Whether it is one of their names, all of which start with LW_ or lw_. */
 bool preamble_has_name(const char *name);
 
+/* Whether the node itself uses one, so that its statement cannot be printed among ours. */
+bool preamble_has_name_of(const Node *node);
+#define REFUSAL_FOR_NAMES                                                                          \
+  "it uses a name that starts with LW_ or lw_, and that generated code needs"
+
 /* `code` with other names for them, if the source has any of theirs. */
 char *preamble_renamed(const Source *source, const char *code);
 

@@ -165,10 +165,7 @@ static const char *opening_text(Generator *generator, Arithmetic *arithmetic) {
 }
 
 static bool uses_reserved_name(const Node *node, const void *data G_GNUC_UNUSED) {
-  const char *name = node->variable   ? node->variable->name
-                     : node->function ? node->function->name
-                                      : node->text;
-  return name && preamble_has_name(name);
+  return preamble_has_name_of(node);
 }
 
 static bool has_reserved_name(const Scop *scop) {
@@ -198,7 +195,7 @@ Patch *region_patch_with_lines(const Plan *plan, const char *description, const 
   const Scop *scop = plan->scop;
   const Source *source = scop->source;
   if (has_reserved_name(scop)) {
-    *reason = "it uses a name that starts with LW_ or lw_, and that generated code needs";
+    *reason = REFUSAL_FOR_NAMES;
     return NULL;
   }
   g_autoptr(Arena) arena = arena_new();

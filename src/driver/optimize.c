@@ -43,6 +43,10 @@ Optimized *optimize_source(const Source *source, const OptimizeOptions *options,
       optimized->fusing_at = g_strdup_printf("%s:%u:%u", at.path, at.line, at.column);
     optimized->regions_threaded += region->is_threaded;
   }
+  if (options->only_inspects && !regions->len)
+    g_string_printf(optimized->summary,
+                    "%s: no counted loop writes an array that it subscripts from a table\n",
+                    source->path);
   optimized->skipped = g_string_new(NULL);
   g_autoptr(GArray) included = source_included_loops(source);
   for (guint i = 0; i < included->len; i++) {

@@ -15,6 +15,7 @@ typedef struct {
   bool only_lists;         /* lists the loops after the scripts, and generates nothing */
   const char *choices_for; /* with only_lists: the loop whose legal steps are listed instead */
   GPtrArray *models;       /* with only_lists: takes the Scop of each region; or NULL */
+  bool only_inspects;      /* --strategy inspect */
   Strategy strategy;
   int step_tile; /* for STRATEGY_FREE: the size of its tiles, or 0 for none */
 } OptimizeOptions;

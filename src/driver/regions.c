@@ -3,6 +3,7 @@
 #include "driver/regions.h"
 #include "codegen/arithmetic.h"
 #include "driver/sharer.h"
+#include "driver/sweeps.h"
 #include "frontend/openmp.h"
 #include "model/verdict.h"
 #include "tactics/strategies.h"
@@ -16,6 +17,7 @@ typedef struct {
   Steering *steering;
   GPtrArray *regions;
   Sharer *sharer;
+  Sweeps *sweeps;
   GHashTable *trials;     /* a statement -> whether it would get deep tiles */
   int least_shared_depth; /* of a nest that may be shared here */
   bool only_marked;       /* the function has `#pragma scop` */
@@ -304,6 +306,7 @@ static bool may_be_in_region(const Search *search, const Node *node) {
                   ((!node_contains_loop(node) || steering_reaches_across(search->steering, node)) &&
                    node->kind != NODE_CASE && node->kind != NODE_DECLARATIONS);
   return is_plain && node->file == source->file && !exclusion(search, node) &&
+         !sweeps_reach_into(search->sweeps, node) &&
          !source_span_meets(source, SPAN_GENERATED, node, false) &&
          (!search->only_marked || source_span_meets(source, SPAN_SCOP, node, true));
 }
@@ -354,9 +357,32 @@ static void search_openmp(Search *search, const Node *node, const char *reason) 
     search_inside(&inside, node);
 }
 
+static bool is_open_to_sweeps(const Node *node, const void *data) {
+  const Search *search = data;
+  return node->file == search->source->file && !exclusion(search, node) &&
+         (!search->only_marked || source_span_meets(search->source, SPAN_SCOP, node, false));
+}
+
+static void add_sweep(Search *search, const ChosenSweep *sweep) {
+  const Inspection *inspection = sweep->inspection;
+  const Node *loop = inspection->loop;
+  if (inspection->refusal) {
+    leave_alone(search, loop, loop, inspection->refusal);
+    return;
+  }
+  Region *region = add_region(search, loop, loop, sweep_outcome(search->source, inspection));
+  region->patch = inspection_patch(inspection, sweep->stake);
+  region->fears_fusing = region->patch->fears_fusing && !search->source->is_preprocessed;
+  region->script = steering_note_inspected(search->steering, loop, sweep->stake);
+  region->is_threaded = true;
+}
+
 static void search_in(Search *search, const Node *node) {
   if (!node || !node_is_statement(node) || !node_contains_loop(node))
     return;
+  const ChosenSweep *sweep = sweeps_find(search->sweeps, node);
+  if (sweep)
+    add_sweep(search, sweep);
   const char *reason = exclusion(search, node);
   if (reason && node->file == search->source->file &&
       source_pragma_before(search->source, node) == PRAGMA_THREADS &&
@@ -376,9 +402,12 @@ GPtrArray *regions_optimize(isl_ctx *ctx, const Source *source, char *const *fun
                             Tactics tactics, Steering *steering) {
   g_autoptr(Sharer) sharer = sharer_new(source);
   g_autoptr(GHashTable) trials = g_hash_table_new(NULL, NULL);
+  g_autoptr(Arena) arena = arena_new();
+  Sweeps sweeps = sweeps_new(arena, source, steering, sharer);
   Search search = {.ctx = ctx,
                    .sharer = sharer,
                    .trials = trials,
+                   .sweeps = &sweeps,
                    .source = source,
                    .tactics = tactics,
                    .steering = steering,
@@ -390,6 +419,7 @@ GPtrArray *regions_optimize(isl_ctx *ctx, const Source *source, char *const *fun
         (functions && !g_strv_contains((const char *const *)functions, function->name)))
       continue;
     search.only_marked = source_span_meets(source, SPAN_SCOP, function->body, false);
+    sweeps_choose(&sweeps, function, is_open_to_sweeps, &search);
     search_in(&search, function->body);
   }
   return search.regions;

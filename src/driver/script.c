@@ -10,6 +10,7 @@ struct Steering {
   const OptimizeOptions *options;
   TacticCall call;
   GPtrArray *orders;
+  GPtrArray *inspections; /* the orders that are for no region */
   GString *script, *listing;
   char *steps;       /* of the last scripted region */
   const Order *last; /* the last step that named a line in it, or NULL */
@@ -74,6 +75,10 @@ Steering *steering_new(const Source *source, const OptimizeOptions *options, Tac
                          .orders = orders_read(arena, source, options, error),
                          .script = script_heading(options->reassociate),
                          .listing = g_string_new(NULL)};
+  steering->inspections = arena_list(arena);
+  for (guint i = steering->orders ? steering->orders->len : 0; i-- > 0;)
+    if (((Order *)steering->orders->pdata[i])->kind == ORDER_INSPECT)
+      g_ptr_array_insert(steering->inspections, 0, g_ptr_array_steal_index(steering->orders, i));
   return steering->orders && check_dump(steering, error) ? g_steal_pointer(&steering) : NULL;
 }
 
@@ -117,7 +122,7 @@ static bool is_for(const Steering *steering, const Order *order, const Node *fir
 
 Course steering_course(const Steering *steering, const Node *first, const Node *last) {
   const OptimizeOptions *options = steering->options;
-  if (steering->error)
+  if (steering->error || options->only_inspects)
     return COURSE_UNTOUCHED;
   for_each (Order, order, steering->orders)
     if (order->kind == ORDER_SHARE && is_for(steering, order, first, last))
@@ -344,11 +349,51 @@ void steering_note_left(Steering *steering, const Node *first, const Node *last,
       order->obstacle = arena_printf(steering->arena, "%s", reason);
 }
 
+int steering_stake(Steering *steering, const Inspection *inspection) {
+  const Node *loop = inspection->loop;
+  int stake = steering->options->only_inspects ? STAKE_WHEN_ASKED : 0;
+  Location at = source_locate(steering->source, loop);
+  for_each (Order, order, steering->inspections) {
+    if (order->lines->len && (g_array_index(order->lines, unsigned, 0) != at.line ||
+                              !g_str_equal(at.path, steering->source->path)))
+      continue;
+    if (inspection->refusal) {
+      order->obstacle = arena_printf(steering->arena, "%s", inspection->refusal);
+    } else {
+      order->is_taken = true;
+      stake = order->stake;
+    }
+  }
+  return stake;
+}
+
+bool steering_leaves_free(const Steering *steering, const Node *statement) {
+  unsigned start = line_at(steering, statement->start), end = line_at(steering, statement->end - 1);
+  for_each (Order, order, steering->orders) {
+    bool starts_early = false, ends_late = false;
+    for (guint i = 0; i < order->lines->len; i++) {
+      starts_early |= g_array_index(order->lines, unsigned, i) <= end;
+      ends_late |= g_array_index(order->lines, unsigned, i) >= start;
+    }
+    if (starts_early && ends_late)
+      return false;
+  }
+  return steering_course(steering, statement, statement) == COURSE_AUTOMATIC &&
+         !steering->options->strategy;
+}
+
+char *steering_note_inspected(Steering *steering, const Node *loop, int stake) {
+  char *step = g_strdup_printf("\ninspect @%u %d%%\n", line_at(steering, loop->start), stake);
+  g_string_append(steering->script, step);
+  return step;
+}
+
 bool steering_succeeded(Steering *steering, GError **error) {
   if (steering->error) {
     g_propagate_error(error, g_steal_pointer(&steering->error));
     return false;
   }
+  g_ptr_array_extend(steering->orders, steering->inspections, NULL, NULL);
   for_each (Order, order, steering->orders)
     if (order->lines->len && !order->is_taken)
       return order_fail_untaken(order, steering->source, error);

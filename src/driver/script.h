@@ -3,6 +3,7 @@
 #pragma once
 
 #include "driver/optimize.h"
+#include "inspector/inspector.h"
 #include "tactics/pipeline.h"
 
 typedef struct Steering Steering;
@@ -44,6 +45,15 @@ void steering_note_shared(Steering *steering, const Node *loop, const char *desc
 void steering_note_unchanged(Steering *steering, Scop *taken);
 void steering_note_left(Steering *steering, const Node *first, const Node *last,
                         const char *reason);
+
+/* The stake with which the user asks for this sweep to be inspected; or 0. */
+int steering_stake(Steering *steering, const Inspection *inspection);
+
+/* Whether the default pipeline has this statement, with no step for any part of it. */
+bool steering_leaves_free(const Steering *steering, const Node *statement);
+
+/* Returns the step that it has recorded. */
+char *steering_note_inspected(Steering *steering, const Node *loop, int stake);
 
 /* After the search: fails if a step was refused, or found no region. */
 bool steering_succeeded(Steering *steering, GError **error);

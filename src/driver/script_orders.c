@@ -1,5 +1,6 @@
 /* Finds the lines that each step of a script names. */
 #include "driver/script_orders.h"
+#include "inspector/inspector.h"
 #include "support/spelling.h"
 #include "tactics/named.h"
 
@@ -16,6 +17,7 @@ static bool check_name(const Order *order, const char *name, GError **error) {
     g_ptr_array_add(names, (char *)tactic->name);
   g_ptr_array_add(names, "region");
   g_ptr_array_add(names, "share");
+  g_ptr_array_add(names, "inspect");
   if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
     return true;
   g_autofree char *lower = g_ascii_strdown(name, -1);
@@ -45,6 +47,23 @@ static bool read_region(Order *order, GError **error) {
                                   .column = fetch_number(match, 2 + 2 * end)};
     g_array_append_val(order->lines, order->ends[end].line);
   }
+  return true;
+}
+
+static bool read_inspect(Order *order, GError **error) {
+  g_autoptr(GRegex) form =
+      g_regex_new("^inspect(?:\\s+@(\\d+))?(?:\\s+([1-9]\\d?|100)%)?$", G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  order->kind = ORDER_INSPECT;
+  order->name_length = strlen(order->step->text);
+  if (!g_regex_match(form, order->step->text, 0, &match))
+    return order_fail(order, 0, order->name_length,
+                      "expected at most a loop and a stake of 1% to 100%, as in `inspect @12 40%`",
+                      "", error);
+  unsigned line = fetch_number(match, 1), stake = fetch_number(match, 2);
+  if (strchr(order->step->text, '@'))
+    g_array_append_val(order->lines, line);
+  order->stake = stake ? (int)stake : STAKE_WHEN_ASKED;
   return true;
 }
 
@@ -153,8 +172,9 @@ GPtrArray *orders_read(Arena *arena, const Source *source, const OptimizeOptions
       Order *order = order_new(arena, script, step);
       g_autofree char *name = g_strndup(step->text, MAX(strcspn(step->text, " \t{"), 1));
       if (!check_name(order, name, error) ||
-          !(g_str_equal(name, "region") ? read_region(order, error)
-                                        : read_labels(order, lines_by_name, error)))
+          !(g_str_equal(name, "region")    ? read_region(order, error)
+            : g_str_equal(name, "inspect") ? read_inspect(order, error)
+                                           : read_labels(order, lines_by_name, error)))
         return NULL;
       if (!order->lines->len && names_only_a_variable(order) &&
           !place_by_variable(order, orders->len ? orders->pdata[orders->len - 1] : NULL, source,
@@ -199,6 +219,10 @@ static char *untaken_reason(const Order *order, const Source *source) {
   if (order->obstacle && (is_loop || names_statement))
     return g_strdup_printf("line %u of %s cannot be transformed: %s", line, source->path,
                            order->obstacle);
+  if (is_loop && order->kind == ORDER_INSPECT)
+    return g_strdup_printf("line %u of %s has no counted loop that writes an array and subscripts "
+                           "it from a table",
+                           line, source->path);
   if (is_loop || names_statement)
     return g_strdup_printf("line %u of %s is in no region; `loopwright steps` lists them", line,
                            source->path);

@@ -9,6 +9,7 @@ typedef enum {
   ORDER_STEP,    /* or a tactic */
   ORDER_REGION,  /* `region FIRST LAST`: fixes a region's extent */
   ORDER_SHARE,   /* `share @LINE`: threads a loop of any shape */
+  ORDER_INSPECT, /* `inspect [LOOP] [STAKE%]` */
   ORDER_CHOICES, /* --loop: asks for the legal steps */
 } OrderKind;
 
@@ -20,6 +21,7 @@ typedef struct {
   gsize name_offset, name_length; /* of that first name, in the step */
   Position ends[2]; /* of a region: where its first and last statements start; column 0 for any */
   Position scope;   /* the start of the region stated last before it, if that has a column */
+  int stake;
   bool is_taken;
   const char *obstacle; /* why the statements round its line were left as written */
 } Order;

@@ -118,6 +118,9 @@ void print_statement(const StatementPrinter *printer, const Node *node) {
   case NODE_CONTINUE:
     writer_line(printer->writer, node->kind == NODE_BREAK ? "break;" : "continue;");
     break;
+  case NODE_GOTO:
+    writer_line(printer->writer, "goto %s;", node->text);
+    break;
   case NODE_RETURN:
     print_line(printer, "return ", child[0], ";");
     break;

@@ -21,9 +21,9 @@ bool loader_suits(const CompilerLine *line, const Preprocessed *preprocessed) {
   GHashTable *macros = preprocessed->macros;
   return suits_line(line) && g_hash_table_contains(macros, "__x86_64__") &&
          g_hash_table_contains(macros, "__OPTIMIZE__") && !preprocessed->has_openmp_pragmas &&
-         !preprocessed_matches(preprocessed,
-                               "\\b(omp_(get_(thread_num|num_threads|max_threads)|set_\\w+"
-                               ")\\b|GOMP_|__kmpc_|loopwright_)");
+         !preprocessed_matches(
+             preprocessed, "\\b(omp_(get_(thread_num|num_threads|max_threads)|in_parallel|set_\\w+"
+                           ")\\b|GOMP_|__kmpc_|loopwright_)");
 }
 
 void loader_add(Preprocessed *preprocessed, GString *text) {

@@ -5,7 +5,6 @@ typedef struct {
   guint offset;
   int rank; /* at one offset: the closings from the innermost, then the openings */
   const char *text;
-  guint omitted; /* bytes after it */
 } Insertion;
 
 Insertions *insertions_new(void) { return g_array_new(FALSE, FALSE, sizeof(Insertion)); }
@@ -13,13 +12,8 @@ Insertions *insertions_new(void) { return g_array_new(FALSE, FALSE, sizeof(Inser
 void insert_round(Insertions *insertions, guint start, guint end, const char *before,
                   const char *after) {
   int rank = (int)insertions->len + 1;
-  const Insertion pair[] = {{start, rank, before, 0}, {end, -rank, after, 0}};
+  const Insertion pair[] = {{start, rank, before}, {end, -rank, after}};
   g_array_append_vals(insertions, pair, 2);
-}
-
-void insertions_omit(Insertions *insertions, guint start, guint end) {
-  const Insertion omission = {start, G_MAXINT / 2, "", end - start};
-  g_array_append_val(insertions, omission);
 }
 
 static int compare_insertions(const void *a, const void *b) {
@@ -36,7 +30,7 @@ void insertions_apply(Insertions *insertions, const GString *text, GString *resu
     const Insertion *insertion = &g_array_index(insertions, Insertion, i);
     g_string_append_len(result, text->str + copied, insertion->offset - copied);
     g_string_append(result, insertion->text);
-    copied = insertion->offset + insertion->omitted;
+    copied = insertion->offset;
   }
   g_string_append_len(result, text->str + copied, (gssize)(text->len - copied));
 }

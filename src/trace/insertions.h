@@ -11,8 +11,5 @@ Insertions *insertions_new(void);
 void insert_round(Insertions *insertions, guint start, guint end, const char *before,
                   const char *after);
 
-/* Leaves a range out. Only openings may be put at its start, and nothing inside it. */
-void insertions_omit(Insertions *insertions, guint start, guint end);
-
 /* Appends `text` with the insertions made. */
 void insertions_apply(Insertions *insertions, const GString *text, GString *result);

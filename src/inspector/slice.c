@@ -1,13 +1,11 @@
-/* The inspector's code: the part of an iteration that finds its addresses, with a call for each
+/* The inspector's tree: the part of an iteration that finds its addresses, with a call for each
    access. Where unknown data decides whether an access is made, it counts as made; but then nothing
    may be evaluated for it that could trap. */
-#include "frontend/print.h"
-#include "trace/inspect/inspector.h"
+#include "inspector/sweep.h"
 
 typedef struct {
   Sweep *sweep;
-  GString *text;
-  int indent;
+  GPtrArray *statements;
   bool is_guarded; /* by unknown data */
   GPtrArray *safe; /* the loads that the guard itself has made */
 } Slicer;
@@ -17,13 +15,48 @@ typedef enum { ONLY_READ, EVALUATED, WRITTEN } Role;
 static void slice_statement(Slicer *slicer, const Node *node);
 static void touch_value(Slicer *slicer, const Node *node, bool is_evaluated);
 
-G_GNUC_PRINTF(2, 3) static void put(Slicer *slicer, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  g_string_append_printf(slicer->text, "%*s", 2 * slicer->indent, "");
-  g_string_append_vprintf(slicer->text, format, arguments);
-  g_string_append_c(slicer->text, '\n');
-  va_end(arguments);
+/* The user's nodes are shared with the slice, and keep their own parents. */
+static Node *node_new(const Sweep *sweep, Node head, const Node *const *children, int count) {
+  Node *node = arena_make(sweep->arena, Node);
+  *node = head;
+  node->child_count = count;
+  node->children = arena_keep(sweep->arena, g_memdup2(children, count * sizeof(Node *)), g_free);
+  return node;
+}
+
+#define NODE(sweep, its_kind, its_op, ...)                                                         \
+  node_new(sweep, (Node){.kind = (its_kind), .op = (its_op)}, (const Node *[]){__VA_ARGS__},       \
+           sizeof((const Node *[]){__VA_ARGS__}) / sizeof(Node *))
+
+static Node *leaf(const Sweep *sweep, NodeKind kind, const char *text) {
+  return node_new(sweep, (Node){.kind = kind, .text = text}, NULL, 0);
+}
+
+static Node *block_of(const Sweep *sweep, const GPtrArray *statements) {
+  return node_new(sweep, (Node){.kind = NODE_BLOCK}, (const Node **)statements->pdata,
+                  (int)statements->len);
+}
+
+static void put(Slicer *slicer, const Node *statement) {
+  g_ptr_array_add(slicer->statements, (void *)statement);
+}
+
+static void put_unless(Slicer *slicer, const Node *test, const Node *statement) {
+  put(slicer, NODE(slicer->sweep, NODE_IF, OP_NONE, NODE(slicer->sweep, NODE_UNARY, OP_NOT, test),
+                   statement, NULL));
+}
+
+/* A call of one of the macros in runtime/inspector.h that note an access. */
+static Node *notice(const Sweep *sweep, const char *macro, guint array, const Node *place) {
+  Node *call = NODE(sweep, NODE_CALL, OP_NONE, sweep->levels,
+                    leaf(sweep, NODE_LITERAL, TEXT(sweep, "%u", array)), place);
+  call->function = arena_make(sweep->arena, Function);
+  call->function->name = macro;
+  return call;
+}
+
+static Slicer slicer_inside(const Slicer *slicer) {
+  return (Slicer){slicer->sweep, arena_list(slicer->sweep->arena), false, slicer->safe};
 }
 
 static bool is_safe_load(const Slicer *slicer, const Node *place) {
@@ -63,34 +96,29 @@ static void touch_place(Slicer *slicer, const Node *place, Role role) {
     else
       touch_address(slicer, place = whole, true);
   }
-  const char *arguments = TEXT(sweep, "%s, %u, %s", sweep->levels, index, sweep_text(sweep, place));
   if (role != EVALUATED) {
-    put(slicer, "LW_%s(%s);",
-        role == WRITTEN     ? "WRITE"
-        : array->is_written ? "READ"
-                            : "LOOK",
-        arguments);
+    const char *reading = array->is_written ? "LW_SWEEP_READS" : "LW_SWEEP_LOOKS";
+    put(slicer, notice(sweep, role == WRITTEN ? "LW_SWEEP_WRITES" : reading, index, place));
   } else {
     if (slicer->is_guarded && !is_safe_load(slicer, place))
       sweep_refuse(sweep, place, "computed data decides whether `%s` is read");
     array->is_index = true;
     g_ptr_array_add(sweep->loads, (void *)place);
-    put(slicer, "if (!LW_INDEX(%s))", arguments);
-    put(slicer, "  goto %s;", sweep->abandon);
+    put_unless(slicer, notice(sweep, "LW_SWEEP_FOLLOWS", index, place), sweep->abandon);
   }
   if (!slicer->is_guarded && !is_unknown)
     g_ptr_array_add(slicer->safe, (void *)place);
 }
 
-static char *slice_apart(Slicer *slicer, const Node *node, bool is_evaluated) {
-  Slicer inner = {slicer->sweep, g_string_new(NULL), slicer->indent + 1, false, slicer->safe};
+static GPtrArray *slice_apart(Slicer *slicer, const Node *node, bool is_evaluated) {
+  Slicer inner = slicer_inside(slicer);
   guint safe = slicer->safe->len;
   if (node && node->parent->kind >= NODE_BLOCK)
     slice_statement(&inner, node);
   else if (node)
     touch_value(&inner, node, is_evaluated);
   g_ptr_array_set_size(slicer->safe, (int)MIN(safe, slicer->safe->len));
-  return arena_keep(slicer->sweep->arena, g_string_free(inner.text, FALSE), g_free);
+  return inner.statements;
 }
 
 static void slice_guarded(Slicer *slicer, const Node *node, bool is_statement) {
@@ -114,17 +142,14 @@ static void slice_choice(Slicer *slicer, const Node *test, const Node *then, con
     slice_guarded(slicer, then, is_statement);
     slice_guarded(slicer, otherwise, is_statement);
   } else {
-    const char *yes = slice_apart(slicer, then, is_evaluated);
-    const char *no = slice_apart(slicer, otherwise, is_evaluated);
-    touch_value(slicer, test, is_evaluated || *yes || *no);
-    if (!*yes && !*no)
-      return;
-    put(slicer, *yes ? "if (%s) {" : "if (!(%s)) {", sweep_text(sweep, test));
-    g_string_append(slicer->text, yes);
-    if (*yes && *no)
-      put(slicer, "} else {");
-    g_string_append(slicer->text, no);
-    put(slicer, "}");
+    const GPtrArray *yes = slice_apart(slicer, then, is_evaluated);
+    const GPtrArray *no = slice_apart(slicer, otherwise, is_evaluated);
+    touch_value(slicer, test, is_evaluated || yes->len || no->len);
+    if (yes->len)
+      put(slicer, NODE(sweep, NODE_IF, OP_NONE, test, block_of(sweep, yes),
+                       no->len ? block_of(sweep, no) : NULL));
+    else if (no->len)
+      put_unless(slicer, test, block_of(sweep, no));
   }
 }
 
@@ -157,67 +182,63 @@ static void slice_change(Slicer *slicer, const Node *node) {
     touch_value(slicer, value, is_needed);
   if (node->kind != NODE_DECLARATION)
     touch_place(slicer, node->children[0], WRITTEN);
-  if (is_needed && node->kind == NODE_DECLARATION)
-    put(slicer, "%s = %s;", sweep_declarator(sweep, variable),
-        value ? TEXT(sweep, value->op == OP_COMMA ? "(%s)" : "%s", sweep_text(sweep, value)) : "0");
+  if (is_needed && node->kind == NODE_DECLARATION && !value)
+    put(slicer, node_new(sweep, *node, (const Node *[]){leaf(sweep, NODE_LITERAL, "0")}, 1));
   else if (is_needed)
-    put(slicer, "%s;", sweep_text(sweep, node));
+    put(slicer, node);
 }
 
-/* The step, on one line. */
-static const char *slice_step(Slicer *slicer, const Node *step) {
-  Sweep *sweep = slicer->sweep;
-  g_autoptr(GString) text =
-      g_string_new(slice_apart(&(Slicer){sweep, NULL, -1, false, slicer->safe}, step, false));
-  if (strchr(text->str, '{') || strstr(text->str, "goto "))
-    sweep_refuse(sweep, step, "the step `%s` reads an index");
-  g_string_truncate(text, MAX(text->len, 2) - 2);
-  g_string_replace(text, ";\n", ", ", 0);
-  return TEXT(sweep, "%s", text->str);
+/* The step as one expression; or NULL. */
+static const Node *slice_step(Slicer *slicer, const Node *step) {
+  const Node *joined = NULL;
+  const GPtrArray *parts = slice_apart(slicer, step, false);
+  for_each (Node, part, parts)
+    if (node_is_statement(part))
+      sweep_refuse(slicer->sweep, step, "the step `%s` reads an index");
+    else
+      joined = joined ? NODE(slicer->sweep, NODE_BINARY, OP_COMMA, joined, part) : part;
+  return joined;
 }
 
+/* In a block of their own, if they declare anything. */
+static void put_all(Slicer *slicer, GPtrArray *statements) {
+  for_each (Node, statement, statements)
+    if (statement->kind == NODE_DECLARATION) {
+      put(slicer, block_of(slicer->sweep, statements));
+      return;
+    }
+  g_ptr_array_extend(slicer->statements, statements, NULL, NULL);
+}
+
+/* A condition that reads memory moves into the body, after its notices. */
 static void slice_loop(Slicer *slicer, const Node *loop) {
   Sweep *sweep = slicer->sweep;
   const Node *test = loop->children[LOOP_CONDITION];
-  const char *step = slice_step(slicer, loop->children[LOOP_STEP]);
-  const char *start = slice_apart(slicer, loop->children[LOOP_INIT], false);
-  slicer->indent += *start != 0;
-  const char *body = slice_apart(slicer, loop->children[LOOP_BODY], false);
-  Slicer head = {sweep, g_string_new(NULL), slicer->indent + 1, false, slicer->safe};
+  const Node *step = slice_step(slicer, loop->children[LOOP_STEP]);
+  GPtrArray *whole = slice_apart(slicer, loop->children[LOOP_INIT], false);
+  GPtrArray *body = slice_apart(slicer, loop->children[LOOP_BODY], false);
+  Slicer looking = slicer_inside(slicer), pass = slicer_inside(slicer);
   if (test)
-    touch_value(&head, test, false);
-  bool is_needed = *step || *body || head.text->len;
-  g_string_truncate(head.text, 0);
-  if (test && is_needed)
-    touch_value(&head, test, true);
-  const char *condition = test ? sweep_text(sweep, test) : "";
-  if (head.text->len) {
-    put(&head, "if (!(%s))", condition);
-    put(&head, "  break;");
+    touch_value(&looking, test, false);
+  if (step || body->len || looking.statements->len) {
+    if (test)
+      touch_value(&pass, test, true);
+    bool moves_test = pass.statements->len;
+    if (moves_test)
+      put_unless(&pass, test, leaf(sweep, NODE_BREAK, NULL));
+    g_ptr_array_extend(pass.statements, body, NULL, NULL);
+    g_ptr_array_add(whole, NODE(sweep, NODE_LOOP, OP_NONE, NULL, moves_test ? NULL : test, step,
+                                block_of(sweep, pass.statements)));
   }
-  if (*start)
-    g_string_append_printf(slicer->text, "%*s{\n%s", 2 * slicer->indent - 2, "", start);
-  if (is_needed) {
-    put(slicer, "for (; %s; %s) {", head.text->len ? "" : condition, step);
-    g_string_append(g_string_append(slicer->text, head.text->str), body);
-    put(slicer, "}");
-  }
-  slicer->indent -= *start != 0;
-  if (*start)
-    put(slicer, "}");
-  g_string_free(head.text, TRUE);
+  put_all(slicer, whole);
 }
 
 static void slice_block(Slicer *slicer, const Node *block) {
-  bool needs_braces = block->parent->kind == NODE_BLOCK && !slicer->is_guarded;
-  Slicer inner = *slicer;
-  inner.indent += needs_braces;
-  if (needs_braces)
-    put(slicer, "{");
+  Slicer inner = slicer_inside(slicer);
+  inner.is_guarded = slicer->is_guarded;
   for (int i = 0; i < block->child_count; i++)
     slice_statement(&inner, block->children[i]);
-  if (needs_braces)
-    put(slicer, "}");
+  put_all(slicer, inner.statements);
 }
 
 static void slice_statement(Slicer *slicer, const Node *node) {
@@ -236,7 +257,7 @@ static void slice_statement(Slicer *slicer, const Node *node) {
     slice_loop(slicer, node);
   } else if (node->kind == NODE_BREAK || node->kind == NODE_CONTINUE) {
     if (!slicer->is_guarded)
-      put(slicer, "%s;", node->kind == NODE_BREAK ? "break" : "continue");
+      put(slicer, node);
   } else if (node->kind == NODE_DECLARATIONS ||
              (node->kind == NODE_BINARY && node->op == OP_COMMA)) {
     for (int i = 0; i < node->child_count; i++)
@@ -249,17 +270,14 @@ static void slice_statement(Slicer *slicer, const Node *node) {
   }
 }
 
-const char *sweep_declarator(const Sweep *sweep, const Variable *variable) {
-  return arena_keep(sweep->arena, declarator_text(variable->type, variable->name), g_free);
-}
-
 /* A statement is kept if it sets a needed variable, which may make others needed. */
 void sweep_slice(Sweep *sweep) {
-  g_autoptr(GString) text = g_string_new(NULL);
-  Slicer slicer = {sweep, text, 0, false, arena_list(sweep->arena)};
+  Slicer slicer = {sweep, arena_list(sweep->arena), false, arena_list(sweep->arena)};
+  sweep->levels = leaf(sweep, NODE_LITERAL, NULL);
+  sweep->abandon = leaf(sweep, NODE_GOTO, NULL);
   for (guint needed = G_MAXUINT; needed != g_hash_table_size(sweep->needed);) {
     needed = g_hash_table_size(sweep->needed);
-    g_string_truncate(text, 0);
+    g_ptr_array_set_size(slicer.statements, 0);
     g_ptr_array_set_size(sweep->loads, 0);
     const Node *bounds[] = {sweep->headers[0].start, sweep->headers[0].bound,
                             sweep->headers[1].start, sweep->headers[1].bound};
@@ -272,5 +290,5 @@ void sweep_slice(Sweep *sweep) {
   }
   if (sweep->arrays->len > MAX_SWEPT_ARRAYS)
     sweep_refuse(sweep, sweep->loop, "it touches more than 32 arrays");
-  sweep->slice = TEXT(sweep, "%s", text->str);
+  sweep->slice = block_of(sweep, slicer.statements);
 }

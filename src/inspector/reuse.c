@@ -2,7 +2,7 @@
    they do if nothing in that loop can change what the inspector read. The sweep's own writes are
    tested at run time. Others must differ from the indexes in type, or be to another declared
    object. */
-#include "trace/inspect/inspector.h"
+#include "inspector/sweep.h"
 
 #include <string.h>
 
@@ -89,8 +89,9 @@ static bool call_disturbs(const Reuse *reuse, const Node *call) {
     return !call_is_pure(reuse->sweep->source, call, true) && !only_prints(call);
   Reuse inside = *reuse;
   inside.is_in_callee = true;
-  return !callee->body || (g_hash_table_add(reuse->callees, (void *)callee) &&
-                           node_find(callee->body, disturbs, &inside));
+  return !callee->body || callee->is_imported || function_doubt(reuse->sweep->source, callee) ||
+         (g_hash_table_add(reuse->callees, (void *)callee) &&
+          node_find(callee->body, disturbs, &inside));
 }
 
 static bool disturbs(const Node *node, const void *data) {

@@ -1,8 +1,7 @@
-/* What the files of the inspector share. A sweep is a counted loop, or two, whose iterations write
-   through subscripts that come from memory. */
+/* What the files of the inspector share. */
 #pragma once
 
-#include "frontend/source.h"
+#include "codegen/arithmetic.h"
 
 enum { MAX_SWEPT_ARRAYS = 32 };
 
@@ -24,7 +23,7 @@ typedef struct {
   bool is_index; /* the inspector reads its values */
 } SweptArray;
 
-typedef struct {
+typedef struct Sweep {
   Arena *arena;
   const Source *source;
   Header headers[2]; /* the second, if it has a loop, is directly inside the first */
@@ -37,8 +36,11 @@ typedef struct {
   GHashTable *needed; /* the variables whose values the inspector uses */
   GHashTable *named;  /* and those whose addresses it does */
   GPtrArray *loads;   /* the objects in memory whose values it uses */
-  const char *slice;
-  const char *levels, *abandon; /* names of the state and of the label past the inspector */
+  const Node *slice;
+  Node *levels, *abandon; /* in it: the state, and the jump out. The executor gives them names */
+  GHashTable *taken;
+  Pins pins;
+  Arithmetic arithmetic;
   const char *refusal;
 } Sweep;
 
@@ -55,7 +57,7 @@ void sweep_refuse(Sweep *sweep, const Node *node,
                   const char *reason); /* its %s is the node's text */
 const char *sweep_text(const Sweep *sweep, const Node *expression);
 /* False if it does not even look like one. Otherwise it may still have a refusal. */
-bool sweep_read(Sweep *sweep, const Node *loop);
+bool sweep_read(Sweep *sweep);
 
 /* data.c */
 bool is_place(const Node *node);
@@ -67,12 +69,12 @@ bool value_is_unknown(Sweep *sweep, const Node *node);
 bool address_is_unknown(Sweep *sweep, const Node *place);
 void sweep_find_unknown(Sweep *sweep);
 guint32 array_clashes(const Sweep *sweep, guint index);
-bool sweep_is_indirect(Sweep *sweep);  /* an array that it writes is subscripted from a table */
+bool sweep_is_indirect(Sweep *sweep); /* an array that it writes is subscripted from a table */
+bool sweep_is_recurrence(Sweep *sweep);
 bool sweep_only_repeats(Sweep *sweep); /* it is rather the time loop round such accesses */
 
 /* slice.c: the inspector's code for one iteration. */
 void sweep_slice(Sweep *sweep);
-const char *sweep_declarator(const Sweep *sweep, const Variable *variable);
 
 /* reuse.c: the outermost loop round the sweep that leaves its levels valid, or else its own loop.
    That holds if the calls added to `overwrites` are seen at run time to spare the indexes. */

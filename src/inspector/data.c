@@ -1,6 +1,6 @@
 /* What a sweep's data is: private or shared, and known to the inspector or not. The inspector knows
    the counters and all that the sweep does not write, and what follows from those alone. */
-#include "trace/inspect/inspector.h"
+#include "inspector/sweep.h"
 
 #include <string.h>
 
@@ -237,6 +237,18 @@ static bool is_indirect_access(const Node *node, const void *data) {
 }
 
 bool sweep_is_indirect(Sweep *sweep) { return node_find(sweep->body, is_indirect_access, sweep); }
+
+static bool is_changed_place(const Node *node, const void *place) {
+  return (node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT) &&
+         node_equal(node->children[0], place);
+}
+
+static bool is_gathering(const Node *node, const void *data) {
+  const Sweep *sweep = data;
+  return is_indirect_access(node, sweep) && !node_find(sweep->body, is_changed_place, node);
+}
+
+bool sweep_is_recurrence(Sweep *sweep) { return node_find(sweep->body, is_gathering, sweep); }
 
 typedef struct {
   const Sweep *sweep;

@@ -1,6 +1,6 @@
 /* Which loops are sweeps that an inspector can follow, going by their text. */
 #include "frontend/print.h"
-#include "trace/inspect/inspector.h"
+#include "inspector/sweep.h"
 
 #include <string.h>
 
@@ -99,7 +99,7 @@ bool call_matches(const Node *call, const char *pattern) {
 
 static bool is_pure_at(const Node *call, Purity purity) {
   const Function *callee = call->function;
-  if (purity.source && function_doubt(purity.source, callee))
+  if (callee->is_imported || (purity.source && function_doubt(purity.source, callee)))
     return false;
   if (callee->is_library)
     return callee->pure && (purity.may_fail || !callee->pure->errors);
@@ -193,7 +193,8 @@ static void check_text(Sweep *sweep) {
   for (int i = 0; i < loop->child_count; reached = loop->children[i++]->end)
     is_plain = is_plain && loop->children[i]->start >= reached + (i != LOOP_CONDITION);
   g_autofree char *text = g_strndup(source->text + loop->start, end - loop->start);
-  if (g_regex_match_simple("[\\r\\n]\\s*#|_Pragma", text, G_REGEX_RAW, 0))
+  if (g_regex_match_simple(source->is_preprocessed ? "\\n\\s*#\\s*pragma" : "[\\r\\n]\\s*#|_Pragma",
+                           text, G_REGEX_RAW, 0))
     sweep_refuse(sweep, loop, "it holds a directive");
   if (!is_plain)
     sweep_refuse(sweep, loop, "a macro spells its header");
@@ -238,10 +239,8 @@ static bool writes_memory(const Node *node, const void *sweep) {
          is_shared_memory(sweep, node->children[0]);
 }
 
-bool sweep_read(Sweep *sweep, const Node *loop) {
-  if (!header_read(loop, &sweep->headers[0]))
-    return false;
-  sweep->loop = loop;
+bool sweep_read(Sweep *sweep) {
+  const Node *loop = sweep->loop;
   sweep->body = loop->children[LOOP_BODY];
   read_inner_header(sweep);
   if (!node_find(sweep->body, writes_memory, sweep))
