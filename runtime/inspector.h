@@ -97,8 +97,9 @@ LW_INLINE void lw_levels_overwrite(struct lw_levels *s, unsigned indexes, const 
 LW_INLINE int lw_levels_may_pay(struct lw_levels *s, unsigned long count) {
   s->executions++;
   s->repeats = LW_MIN(LW_MAX(s->repeats, s->executions), 1L << 20);
-  return s->has_levels || (s->executions >= s->next_attempt &&
-                           (LW_SWEEP_ALWAYS || (long)count * s->repeats * s->stake >= 40L << 15));
+  return s->has_levels ||
+         (s->executions >= s->next_attempt &&
+          (LW_SWEEP_ALWAYS || (long)count * s->repeats >= (1600L << 15) / (s->stake * s->stake)));
 }
 
 #ifdef _OPENMP
@@ -126,7 +127,7 @@ LW_OUTLINE void lw_levels_begin(struct lw_levels *s, unsigned long rows, unsigne
     return;
   }
   s->threads = LW_SWEEP_THREADS;
-  s->next_attempt = 2 * s->executions;
+  s->next_attempt = s->executions == 1 ? 2 : 2 * s->repeats; /* the first sample is a cold one */
   if (s->threads < 2 && !LW_SWEEP_ALWAYS)
     return;
   for (int a = 0; a < s->array_count; a++) {
