@@ -49,9 +49,11 @@ struct lw_levels {
 
 /* -DLOOPWRIGHT_MIN_WORK=0 uses the levels whether or not they pay, to test every stage. */
 #if defined LOOPWRIGHT_MIN_WORK && LOOPWRIGHT_MIN_WORK == 0
-enum { LW_SWEEP_ALWAYS = 1, LW_SWEEP_RUN_WORK = 16 };
+#define LW_SWEEP_ALWAYS 1
+#define LW_SWEEP_RUN_WORK 16
 #else
-enum { LW_SWEEP_ALWAYS = 0, LW_SWEEP_RUN_WORK = 1000 };
+#define LW_SWEEP_ALWAYS 0
+#define LW_SWEEP_RUN_WORK 1000
 #endif
 
 LW_OUTLINE void lw_levels_free_cells(struct lw_levels *s) {
