@@ -115,9 +115,10 @@ class Ranking(ProfileTest):
 
     def test_each_run_gets_the_standard_input(self):
         self.build("return getchar() != 'y';")
-        for words in [[], ["--compare", "--runs=2"]]:
+        for words in [[], ["--runs=3"], ["--compare", "--runs=2"]]:
             profile = self.profile(*words, "./prog", input="yes")
             self.assertEqual(profile["status"], 0)
+            self.assertEqual("comparison" in profile, "--compare" in words)
         self.assertTrue(profile["comparison"]["same"])
 
     def test_a_program_without_lines_is_told_so(self):
@@ -154,7 +155,7 @@ class ThroughCc(ProfileTest):
         self.assertGreater(loop["endings"]["new_loops"], 0)
         loop = self.loop_at(self.profile("./prog", OVERLAPPING), "scale.c", 2)
         self.assertEqual(loop["ran"], "your own loops, 5 times: its arrays overlap")
-        self.assertRegex(loop["advice"], r"do not overlap.*\(at most [\d.]+x on the whole run\)")
+        self.assertRegex(loop["advice"], r"do not overlap.* the whole run\)")
 
     def test_a_comparison_covers_files_and_numbers(self):
         self.build()

@@ -31,11 +31,9 @@ static bool check_settings(Settings *settings, const Arguments *arguments, GErro
   if (!compare_setup_read(comparing, rules, error) ||
       !compare_setup_ignore(settings->ignored, rules, error))
     return false;
-  if (!settings->compares &&
-      (comparing->files || comparing->tolerance || comparing->runs || settings->ignored))
-    return fail(
-        error, ERROR_USAGE,
-        "--output, --ignore, --tolerance and --runs go with --compare; -o saves the profile");
+  if (!settings->compares && (comparing->files || comparing->tolerance || settings->ignored))
+    return fail(error, ERROR_USAGE,
+                "--output, --ignore and --tolerance go with --compare; -o saves the profile");
   if (settings->top < 1)
     return fail(error, ERROR_USAGE, "--top must be positive");
   if (!settings->saved)

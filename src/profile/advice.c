@@ -10,7 +10,8 @@
 
 #include <glib/gstdio.h>
 
-static const double least_advised_share = 0.02, least_own_part = 0.15, busy_threads = 1.2;
+static const double least_advised_share = 0.02, least_own_part = 0.15, busy_threads = 1.2,
+                    largest_stated_gain = 25;
 
 static bool has_flag(const json_t *unit, const char *pattern) {
   for_each_json (flag, json_object_get(unit, "flags"))
@@ -105,37 +106,44 @@ static json_t *remedy_for(const json_t *profile, const json_t *loop, const json_
   return remedy;
 }
 
-/* "loops 2 and 3"; NULL if it does much of the work itself. */
-static char *workers_text(const json_t *loop) {
-  g_autoptr(GPtrArray) ranks = words_new();
-  for_each_json (inner, json_object_get(loop, "inner"))
+static const json_t *ranked_loop(const json_t *profile, const json_t *inner) {
+  return json_array_get(json_object_get(profile, "loops"), field_number(inner, "loop", -1));
+}
+
+/* NULL if it does much of the work itself. */
+static char *workers_text(const json_t *profile, const json_t *loop) {
+  g_autoptr(GPtrArray) places = words_new();
+  for_each_json (inner, json_object_get(loop, "inner")) {
+    const json_t *worker = ranked_loop(profile, inner);
+    g_autofree char *path = path_for_people(field_text(worker, "file", ""));
     if (field_real(inner, "share") >= least_own_part * field_real(loop, "share") || !inner_index)
-      g_ptr_array_add(ranks, g_strdup_printf("%ld", field_number(inner, "loop", 0) + 1));
-  if (!ranks->len || field_real(loop, "own_share") > least_own_part * field_real(loop, "share"))
+      g_ptr_array_add(places, g_strdup_printf("%s:%ld", path, field_number(worker, "line", 0)));
+  }
+  if (!places->len || field_real(loop, "own_share") > least_own_part * field_real(loop, "share"))
     return NULL;
-  g_autofree char *list = g_strjoinv(", ", words_view(ranks));
-  return g_strdup_printf("see loop%s %s, where its time goes", ranks->len > 1 ? "s" : "", list);
+  g_autofree char *list = g_strjoinv(", ", words_view(places));
+  return g_strdup_printf("see %s, where its time goes", list);
 }
 
 static bool runs_threaded_loops(const json_t *profile, const json_t *loop) {
   for_each_json (inner, json_object_get(loop, "inner"))
-    if (field_real(
-            json_array_get(json_object_get(profile, "loops"), field_number(inner, "loop", -1)),
-            "threads") > busy_threads)
+    if (field_real(ranked_loop(profile, inner), "threads") > busy_threads)
       return true;
   return false;
 }
 
 static void set_action(json_t *loop, const char *action) {
-  json_object_set_new(loop, "advice",
-                      json_sprintf("%s (at most %.*fx on the whole run)", action,
-                                   field_real(loop, "most_gain") < 1.1 ? 2 : 1,
-                                   field_real(loop, "most_gain")));
+  double gain = field_real(loop, "most_gain");
+  json_object_set_new(
+      loop, "advice",
+      gain > largest_stated_gain
+          ? json_sprintf("%s (it is nearly the whole run)", action)
+          : json_sprintf("%s (at most %.*fx on the whole run)", action, gain < 1.1 ? 2 : 1, gain));
 }
 
 static void advise_on_refused(const json_t *profile, json_t *loop, const json_t *unit,
                               bool searches) {
-  g_autofree char *workers = workers_text(loop);
+  g_autofree char *workers = workers_text(profile, loop);
   if (!workers && field_real(loop, "threads") > busy_threads &&
       !json_array_size(json_object_get(loop, "inner"))) {
     json_object_set_new(loop, "advice",

@@ -52,9 +52,10 @@ static Recording *run_captured(Profiler *profiler, int version, GError **error) 
                   *err = scratch_path(profiler->scratch, "err");
   g_autoptr(GArray) watch = compare_watch_files(rules);
   const int flags = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC;
+  char *setting = version == AS_WRITTEN ? "LOOPWRIGHT_OFF=1" : "LOOPWRIGHT_OFF=0";
   SampledProgram program = {
       profiler->options->command,
-      (char *[]){version == AS_WRITTEN ? "LOOPWRIGHT_OFF=1" : "LOOPWRIGHT_OFF=0", PROFILING, NULL},
+      (char *[]){PROFILING, profiler->options->compares ? setting : NULL, NULL},
       {replay_begin(profiler->input, error), open(out, flags, 0600), open(err, flags, 0600)}};
   g_autoptr(Recording) recording = program.streams[0] >= 0 ? sampler_run(&program, error) : NULL;
   replay_end(profiler->input);
@@ -110,9 +111,9 @@ static RunOutcome run_version(Timing *timing, int version, double *seconds, GErr
     return RUN_FAILED;
   *seconds = recording->result->seconds;
   add_run(profiler, version, recording);
-  if (version == OPTIMIZED) {
+  if (version == OPTIMIZED && profiler->expected) {
     judge(profiler, recording->result);
-  } else if (!profiler->expected) {
+  } else if (version == AS_WRITTEN && !profiler->expected) {
     profiler->expected = g_steal_pointer(&recording->result);
     if (!profiler->expected->status &&
         !compare_require_files(&profiler->options->rules, profiler->expected, error))
@@ -124,7 +125,7 @@ static RunOutcome run_version(Timing *timing, int version, double *seconds, GErr
 
 /* A short program goes on running until its loops, too, have times worth stating. */
 static bool is_enough(const Timing *timing) {
-  enum { WANTED_SAMPLES = 150, MOST_RUNS = 20, MOST_SECONDS = 15 };
+  enum { WANTED_SAMPLES = 300, MOST_RUNS = 20, MOST_SECONDS = 15 };
   const Profiler *profiler = timing->data;
   bool wants_samples = profiler->shares->sample_count < WANTED_SAMPLES &&
                        timing->seconds[OPTIMIZED]->len < MOST_RUNS &&
@@ -167,14 +168,22 @@ static json_t *comparison_json(const Profiler *profiler, const Timing *timing) {
   return comparison;
 }
 
-static json_t *compared(Profiler *profiler, GError **error) {
+/* Without a comparison there is one version, whose runs only add samples. */
+static RunOutcome run_again(Timing *timing, int version G_GNUC_UNUSED, double *seconds,
+                            GError **error) {
+  return run_version(timing, OPTIMIZED, seconds, error);
+}
+
+static json_t *repeated(Profiler *profiler, GError **error) {
+  bool compares = profiler->options->compares;
   profiler->input = replay_new();
   if (!(profiler->scratch = scratch_new(error)) ||
       !(profiler->first = run_captured(profiler, OPTIMIZED, error)))
     return NULL;
   add_run(profiler, OPTIMIZED, profiler->first);
-  g_auto(Timing) timing = {2, run_version, is_enough, profiler->options->runs, .data = profiler};
-  timing_add(&timing, OPTIMIZED, profiler->first->result->seconds);
+  g_auto(Timing) timing = {1 + compares, compares ? run_version : run_again, is_enough,
+                           profiler->options->runs, .data = profiler};
+  timing_add(&timing, timing.versions - 1, profiler->first->result->seconds);
   profiler->was_interrupted = profiler->first->was_interrupted;
   if (!profiler->was_interrupted && timing_run(&timing, error) != RUN_GOOD &&
       !profiler->was_interrupted)
@@ -184,10 +193,10 @@ static json_t *compared(Profiler *profiler, GError **error) {
                                  (int)profiler->runs[OPTIMIZED]->len, loops);
   if (profiler->was_interrupted)
     json_array_append_new(json_object_get(profile, "notes"),
-                          json_string("the comparison was interrupted"));
+                          json_string("the runs were interrupted"));
   if (profiler->first->result->status)
     fputs(profiler->first->result->err->str, stderr);
-  if (!timing.seconds[AS_WRITTEN])
+  if (!profiler->expected)
     return profile;
   json_object_set_new(profile, "comparison", comparison_json(profiler, &timing));
   for_each (SourceLoop, loop, loops) {
@@ -204,8 +213,8 @@ json_t *profile_take(const ProfileOptions *options, GError **error) {
       profiler = {options, catalog, shares_new(catalog),
                   .runs = {g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                            g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)}};
-  if (options->compares)
-    return compared(&profiler, error);
+  if (options->compares || options->runs > 1)
+    return repeated(&profiler, error);
   const SampledProgram program = {
       options->command,
       (char *[]){PROFILING, NULL},

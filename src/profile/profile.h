@@ -9,7 +9,7 @@ typedef struct {
   bool keeps_output_clean; /* the program's standard output goes to standard error */
   bool compares;           /* with runs under LOOPWRIGHT_OFF=1 */
   CompareRules rules;
-  int runs; /* of each; 0 for as many as are needed */
+  int runs; /* of each version; 0 for one, or for as many as a comparison needs */
 } ProfileOptions;
 
 /* A program that fails, or whose results differ, still has a profile. */

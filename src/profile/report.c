@@ -6,7 +6,9 @@
 #include "profile/describe.h"
 #include "profile/saved.h"
 
-enum { FEW_SAMPLES = 100 };
+#include <math.h>
+
+enum { FEW_SAMPLES = 200 };
 static const double noted_share = 0.1, largest_share = 0.99;
 
 typedef struct {
@@ -136,9 +138,10 @@ static json_t *unit_json(const Reporter *reporter, const json_t *record) {
 static void note_gaps(const Reporter *reporter) {
   const Shares *shares = reporter->shares;
   if (shares->sample_count < FEW_SAMPLES)
-    json_array_append_new(reporter->notes,
-                          json_sprintf("the run was too short for exact shares: %ld sample%s",
-                                       shares->sample_count, shares->sample_count == 1 ? "" : "s"));
+    json_array_append_new(
+        reporter->notes,
+        json_sprintf("with so few samples, a share may be off by %.0f points; --runs N takes more",
+                     100 / sqrt((double)MAX(shares->sample_count, 1))));
   GHashTableIter bare;
   g_hash_table_iter_init(&bare, shares->bare);
   for (void *module, *seconds; g_hash_table_iter_next(&bare, &module, &seconds);)

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 /* Times are in seconds. */
-static const double shortest_pause = 0.001, cost_share = 0.015, longest_sample = 0.25,
+static const double shortest_pause = 0.001, cost_share = 0.03, longest_sample = 0.25,
                     refresh_period = 0.1, idle_children = 0.2;
 /* The pause grows with the run, so that a day's samples fit in memory. */
 enum { SAMPLES_OF_LONG_RUN = 10000, SIGNAL_STATUS_BASE = 128 };
@@ -320,7 +320,7 @@ Recording *sampler_run(const SampledProgram *program, GError **error) {
                      error,
                      .threads = threads,
                      .processes = processes,
-                     .cost = shortest_pause * cost_share * 2};
+                     .cost = shortest_pause * cost_share};
   sigset_t signals = awaited_signals(), before;
   pthread_sigmask(SIG_BLOCK, &signals, &before);
   bool has_run = g_thread_join(g_thread_new("sampler", trace, &sampler));
