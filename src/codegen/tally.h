@@ -19,6 +19,7 @@ typedef enum {
   ENDING_MEMORY,
   ENDING_OFF,
   ENDING_NO_THREADS,
+  ENDING_CHECK, /* of a loop that speculates */
   ENDING_COUNT,
 } Ending;
 

@@ -5,8 +5,10 @@
 #include "driver/sharer.h"
 #include "driver/sweeps.h"
 #include "frontend/openmp.h"
-#include "model/verdict.h"
+#include "model/wording.h"
 #include "tactics/strategies.h"
+
+#define GAINS_INSIDE "the loops in it gain more one by one"
 
 enum { MAX_NESTS = 8, MAX_REGION_BYTES = 6000 };
 
@@ -156,6 +158,20 @@ static bool is_better_shared(const Search *search, const Scop *scop, const Plan 
   return false;
 }
 
+/* A loop needs no Scop to be shared, so what stops that is the reason that counts. */
+static char *unmodelled_reason(const Search *search, const Node *first, const Node *last,
+                               const Obstacle *obstacle, Course course) {
+  g_autoptr(Arena) arena = arena_new();
+  bool is_candidate = course == COURSE_AUTOMATIC && first == last && first->kind == NODE_LOOP &&
+                      !search->tactics.strategy && search->tactics.enabled & TACTIC_THREAD &&
+                      !search->least_shared_depth &&
+                      source_pragma_before(search->source, first) != PRAGMA_THREADS;
+  const char *hindrance = is_candidate ? sharer_hindrance(search->sharer, first) : NULL;
+  return g_strdup(
+      hindrance ? hindrance
+                : obstacle_text(arena, search->source, first, obstacle->node, obstacle->reason));
+}
+
 /* Returns why smaller regions should be tried instead; NULL if this one is settled. */
 static char *attempt(Search *search, const Node *first, const Node *last) {
   Course course = steering_course(search->steering, first, last);
@@ -166,11 +182,7 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
   g_auto(Obstacle) obstacle = {0};
   g_autoptr(Scop) scop = scop_build(search->ctx, search->source, first, last, &obstacle);
   if (!scop)
-    return obstacle.node == first || !g_str_equal(source_locate(search->source, obstacle.node).path,
-                                                  source_locate(search->source, first).path)
-               ? g_strdup(obstacle.reason)
-               : g_strdup_printf("%s (line %u)", obstacle.reason,
-                                 source_position(search->source, obstacle.node->start).line);
+    return unmodelled_reason(search, first, last, &obstacle, course);
   if (course == COURSE_SCRIPTED && steering_names_hidden_loop(search->steering, scop))
     return g_strdup("the script names a loop inside it that is not modelled with it");
   const char *reason = course == COURSE_SCRIPTED ? NULL : early_refusal(search, scop);
@@ -184,7 +196,7 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
     return NULL;
   }
   if (course == COURSE_AUTOMATIC && is_better_shared(search, scop, reason ? NULL : plan))
-    return g_strdup(reason ? reason : "the loops in it gain more one by one");
+    return g_strdup(reason ? reason : GAINS_INSIDE);
   if (reason && hides_loops(scop))
     return g_strdup(reason);
   if (reason) {
@@ -242,14 +254,31 @@ static bool holds_deep_tiles(const Search *search, const Node *loop) {
   return would_be_tiled(search, loop->children[LOOP_BODY]);
 }
 
+/* The regions from `start` on lie in a shared loop. Only those that are changed need a word. */
+static void mark_fallbacks(Search *search, guint start, const Node *shared) {
+  for (guint i = search->regions->len; i-- > start;) {
+    Region *region = search->regions->pdata[i];
+    if (!region->patch) {
+      g_ptr_array_remove_index(search->regions, i);
+    } else if (!region->is_fallback) {
+      g_autofree char *outcome = region->outcome;
+      region->outcome = g_strdup_printf("%s (when the loop at line %u runs as written)", outcome,
+                                        source_locate(search->source, shared).line);
+      region->is_fallback = true;
+    }
+  }
+}
+
 /* The loop as written runs whenever a test fails, so the loops in it are still worth a search. */
 static void share_or_leave(Search *search, const Node *loop, const char *failure) {
   Course course = steering_course(search->steering, loop, loop);
   bool may_thread = search->tactics.enabled & TACTIC_THREAD;
   Shared shared = {0};
-  if (course == COURSE_SHARED ||
-      (course == COURSE_AUTOMATIC && may_share(search, loop) && !holds_deep_tiles(search, loop)))
+  bool gains = course == COURSE_AUTOMATIC && may_share(search, loop);
+  if (course == COURSE_SHARED || (gains && !holds_deep_tiles(search, loop)))
     shared = sharer_write(search->sharer, loop, may_thread);
+  else if (gains)
+    failure = GAINS_INSIDE;
   Search inside = *search;
   if (shared.patch) {
     gsize recorded = strlen(steering_script(search->steering));
@@ -259,11 +288,15 @@ static void share_or_leave(Search *search, const Node *loop, const char *failure
     region->fears_fusing = shared.patch->fears_fusing && !search->source->is_preprocessed;
     region->script = g_strdup(steering_script(search->steering) + recorded);
     region->is_threaded = may_thread;
+    region->is_shared = true;
     inside.least_shared_depth = shared.speculates ? 2 : G_MAXINT;
   } else {
     leave_alone(search, loop, loop, shared.refusal ? shared.refusal : failure);
   }
+  guint start = search->regions->len;
   search_inside(&inside, loop);
+  if (shared.patch)
+    mark_fallbacks(search, start, loop);
 }
 
 static void optimize_run(Search *search, const Node *first, const Node *last) {

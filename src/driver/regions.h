@@ -11,6 +11,8 @@ typedef struct {
   char *script;             /* its part of the recorded script, or NULL */
   int depth;                /* of its loops; 0 if no other Plan could make it faster */
   bool is_threaded;
+  bool is_shared;   /* by the Sharer. It keeps the loop as written, which may hold other regions */
+  bool is_fallback; /* it is one of those */
   bool has_deep_tiles; /* of three loops or more, which gain more than threads round them would */
   bool fears_fusing;   /* -ffp-contract=off would let it be optimized, or its new loops run */
 } Region;

@@ -1,4 +1,5 @@
 #include "driver/sharer.h"
+#include "parallel/judgement.h"
 #include "parallel/patch.h"
 
 struct Sharer {
@@ -49,6 +50,15 @@ bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, int least_d
   return !sharing->body->obstacle && body_depth(sharing->body) >= least_depth &&
          sharing_may_be_large(sharing) &&
          (sharing->gains_alone || (may_thread && sharing_pays(sharing)));
+}
+
+const char *sharer_hindrance(Sharer *sharer, const Node *loop) {
+  return sharing_hindrance(plan_of(sharer, loop));
+}
+
+void sharer_judge(Sharer *sharer, Verdict *verdict) {
+  if (verdict->kind != LOOP_PARALLEL)
+    sharing_judge(plan_of(sharer, verdict->loop), verdict);
 }
 
 const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop) {

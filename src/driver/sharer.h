@@ -2,6 +2,7 @@
 #pragma once
 
 #include "codegen/patch.h"
+#include "model/verdict.h"
 
 typedef struct Sharer Sharer;
 
@@ -11,6 +12,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sharer, sharer_free)
 
 /* Whether the loop can be shared and would gain, and nests so many loops with its helpers. */
 bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, int least_depth);
+
+/* Why it cannot be shared among threads, or would not gain; else NULL. */
+const char *sharer_hindrance(Sharer *sharer, const Node *loop);
+
+/* Corrects a verdict by what sharing can show. */
+void sharer_judge(Sharer *sharer, Verdict *verdict);
 
 const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop);
 

@@ -1,6 +1,8 @@
 /* Gathers what there is to say about a file. */
 #include "explain/explain.h"
 
+#include "driver/sharer.h"
+
 Explanation *explanation_new(const Source *source, char *const *functions, GError **error) {
   if (!source_check_functions(source, functions, error))
     return NULL;
@@ -9,6 +11,7 @@ Explanation *explanation_new(const Source *source, char *const *functions, GErro
   *explanation =
       (Explanation){arena, source, arena_list(arena), arena_list(arena), arena_table(arena)};
   g_autoptr(isl_ctx) ctx = budget_context_new();
+  g_autoptr(Sharer) sharer = sharer_new(source);
   for_each (Function, function, source->functions) {
     if (!function->body ||
         (functions && !g_strv_contains((const char *const *)functions, function->name)))
@@ -18,6 +21,8 @@ Explanation *explanation_new(const Source *source, char *const *functions, GErro
                                arena_keep(arena, verdicts_find(ctx, source, function->body),
                                           (GDestroyNotify)g_ptr_array_unref),
                                source, NULL};
+    for_each (Verdict, verdict, report->verdicts)
+      sharer_judge(sharer, verdict);
     if (report->verdicts->len)
       g_ptr_array_add(explanation->functions, report);
   }

@@ -49,14 +49,14 @@ static int add_loop(const Lister *lister, const Node *loop, const Region *region
     json_object_set_new(entry, "outcome", json_from_text(region->outcome));
   if (leads) {
     g_hash_table_insert(lister->leaders, (void *)region, GINT_TO_POINTER(index + 1));
-    json_object_update_new(
-        entry, json_pack("{sb sb sI so}", "changed", true, "threaded", region->is_threaded, "key",
-                         (json_int_t)tally_key(lister->source, region->first), "arrays",
-                         statements_arrays(region->first, region->last)));
+    json_object_update_new(entry,
+                           json_pack("{sb sb sb sI so}", "changed", true, "threaded",
+                                     region->is_threaded, "shared", region->is_shared, "key",
+                                     (json_int_t)tally_key(lister->source, region->first), "arrays",
+                                     statements_arrays(region->first, region->last)));
   }
   if (is_changed)
-    json_object_update_new(entry, json_pack("{si sf}", "ordinal", leads ? 0 : index - leader,
-                                            "operations", loop_operations(loop)));
+    json_object_set_new(entry, "operations", json_real(loop_operations(loop)));
   json_array_append_new(lister->loops, entry);
   return index;
 }

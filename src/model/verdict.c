@@ -158,10 +158,7 @@ static void conclude(Verdict *verdict, const Scop *scop, const GPtrArray *depend
   Arena *arena = verdict->arena;
   if (!dependences->len) {
     verdict->kind = LOOP_PARALLEL;
-    verdict->reason = "no iteration touches what another one writes";
-    if (verdict->privates->len)
-      verdict->reason = arena_printf(arena, "%s, once each has its own %s", verdict->reason,
-                                     names_text(arena, verdict->privates));
+    verdict->reason = independence_text(arena, verdict->privates);
     return;
   }
   const Carried *first = verdict->carried->pdata[0];

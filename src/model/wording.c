@@ -17,6 +17,19 @@ const char *names_text(Arena *arena, const GPtrArray *names) {
   return arena_printf(arena, "%s", text->str);
 }
 
+const char *independence_text(Arena *arena, const GPtrArray *privates) {
+  return arena_printf(arena, "no iteration touches what another one writes%s%s",
+                      privates->len ? ", once each has its own " : "", names_text(arena, privates));
+}
+
+const char *obstacle_text(Arena *arena, const Source *source, const Node *first, const Node *at,
+                          const char *reason) {
+  return at == first ||
+                 !g_str_equal(source_locate(source, at).path, source_locate(source, first).path)
+             ? arena_printf(arena, "%s", reason)
+             : arena_printf(arena, "%s (line %u)", reason, source_position(source, at->start).line);
+}
+
 Mention mention_of(Arena *arena, const Node *node, const char *role) {
   Node place = {.kind = NODE_EMPTY, .file = node->file, .start = node->start, .end = node->end};
   const char *text =

@@ -9,6 +9,13 @@ Mention access_mention(Arena *arena, const Access *access);
 /* Why a loop that carries this, and nothing weightier, is not parallel. */
 const char *carried_reason(Arena *arena, const Carried *carried, const Dependence *dependence);
 
+/* Why a loop is parallel whose iterations each have these temporaries. */
+const char *independence_text(Arena *arena, const GPtrArray *privates);
+
+/* `reason`, with the line of `at` if that tells more than the line of `first` does. */
+const char *obstacle_text(Arena *arena, const Source *source, const Node *first, const Node *at,
+                          const char *reason);
+
 const char *stride_text(Arena *arena, const Scop *scop, const Access *access, const Loop *loop);
 
 /* Adds a sentence for each thing that the Scop's run-time tests establish. */

@@ -1,7 +1,7 @@
 /* Finds what the work must leave in the log: the largest parts of the tail's expressions that need
    nothing of the tail. */
 #include "model/rounding.h"
-#include "parallel/sharing.h"
+#include "parallel/judgement.h"
 
 typedef struct {
   const Sharing *sharing;
@@ -74,7 +74,7 @@ static void capture(Recorder *recorder, const Stmt *stmt, Node *node, bool is_va
   if (node_local(node) && !node_scalar(node))
     body_obstruct(sharing->body, stmt->origin, "its ordered updates need its scratch");
   if (node->kind == NODE_CALL && node->function->pure && node->function->pure->errors)
-    body_obstruct(sharing->body, stmt->origin, "its iterations depend on each other");
+    sharing_obstruct_by_order(sharing, stmt->origin);
   bool guards = node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
   for (int i = 0; i < node->child_count; i++)
     capture(recorder, stmt, node->children[i],

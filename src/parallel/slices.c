@@ -1,6 +1,6 @@
 /* Puts each statement in the head, the work or the tail. All that depends on an ordered value goes
    to the tail; where that is too much, all that the value depends on goes to the head instead. */
-#include "parallel/sharing.h"
+#include "parallel/judgement.h"
 
 static bool is_outside_tail(const Role *role) {
   return role->use == USE_COUNTER || role->use == USE_HEAD;
@@ -219,13 +219,13 @@ static void check_tail(Sharing *sharing, const Role *before) {
     for_each (Touch, touch, placement->touches)
       is_stuck |= touch->is_in_tail && touch->footprint->object->is_private;
     if (is_stuck)
-      body_obstruct(body, stmt->origin, "its iterations depend on each other");
+      sharing_obstruct_by_order(sharing, stmt->origin);
   }
   for_each (Local, local, body->locals)
     if (before[local->index].use == USE_SUM && role_of(sharing, local)->use == USE_TAIL)
       for_each (Local, other, body->locals)
         if (role_of(sharing, other)->use == USE_PARTIAL)
-          body_obstruct(body, body->origin, "its iterations depend on each other");
+          sharing_obstruct_by_order(sharing, body->origin);
 }
 
 void sharing_slice(Sharing *sharing) {

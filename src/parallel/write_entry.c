@@ -165,7 +165,7 @@ static void write_run(LoopWriter *writer) {
       sharing->mode == MODE_DIRECT ? "lw_share" : "lw_run_in_order");
   put(writer, "lw_values->lw_pause = lw_task.lw_pause;");
   put(writer, "if (!lw_done) return %d;",
-      sharing->mode == MODE_SPECULATIVE ? ENDING_OVERLAP : ENDING_MEMORY);
+      sharing->mode == MODE_SPECULATIVE ? ENDING_CHECK : ENDING_MEMORY);
   put(writer, "#ifdef LOOPWRIGHT_ON_ENTRY");
   put(writer, "LOOPWRIGHT_ON_ENTRY(%u);", source_position(body->source, body->origin->start).line);
   put(writer, "#endif");

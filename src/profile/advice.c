@@ -24,12 +24,15 @@ static const char *advice_for_failure(const char *ending) {
   static const char *const advice[][2] = {
       {"too_small", "give it more work at a time: each entry is too small to pay for new loops"},
       {"overlap", "give it arrays that do not overlap, if it need not work in place"},
+      {"check", "`loopwright trace` shows which iterations meet; or move rare branches, such as "
+                "those that print, out of the loop"},
       {"range", "check its sizes and subscripts: `loopwright explain` lists what it assumes"},
       {"rounding", "build with `-ffp-contract=off`, and keep the default rounding mode and traps"},
       {"build", "rebuild its file, with the same flags as the files that it calls"},
       {"memory", "run it with more memory, or on a smaller problem"},
       {"off", "unset LOOPWRIGHT_OFF"},
-      {"no_threads", "install the compiler's OpenMP library, and link dynamically"},
+      {"no_threads", "run it on an idle machine, linked dynamically, with the compiler's OpenMP "
+                     "library installed"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(advice); i++)
     if (g_strcmp0(advice[i][0], ending) == 0)
@@ -40,13 +43,18 @@ static const char *advice_for_failure(const char *ending) {
 /* NULL if there is nothing to do. */
 static const char *advice_for_changed(const json_t *loop, const json_t *unit) {
   const json_t *endings = json_object_get(loop, "endings");
-  if (2 * field_real(endings, "new_loops") < field_real(loop, "entries"))
-    return advice_for_failure(loop_usual_failure(loop));
-  if (field_is_true(loop, "threaded") && field_is_true(unit, "lacks_threads"))
+  bool is_threaded = field_is_true(loop, "threaded");
+  if (is_threaded && field_is_true(unit, "lacks_threads"))
     return "build with `-fopenmp`, which this build needs for threads";
-  if (field_is_true(loop, "threaded") && field_real(loop, "threads") < busy_threads &&
+  const char *failure = 2 * field_real(endings, "new_loops") < field_real(loop, "entries")
+                            ? loop_usual_failure(loop)
+                            : NULL;
+  if (is_threaded && (!failure || g_str_equal(failure, "no_threads")) &&
+      field_real(loop, "threads") < busy_threads &&
       g_strcmp0(g_getenv("OMP_NUM_THREADS"), "1") == 0 && g_get_num_processors() > 1)
     return "unset OMP_NUM_THREADS, which keeps it on one thread";
+  if (failure)
+    return advice_for_failure(failure);
   if (!has_flag(unit, "^-m(arch=|cpu=|avx)"))
     return "build with `-march=native -ffp-contract=off`, for this machine's widest vectors";
   return NULL;

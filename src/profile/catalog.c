@@ -6,6 +6,12 @@
 #include "support/files.h"
 #include "support/intern.h"
 
+const SourceLoop *source_loop_outer(const SourceLoop *loop) {
+  bool is_beside =
+      field_number(loop->record, "outer", 0) != field_number(loop->record, "parent", 0);
+  return is_beside && loop->parent ? loop->parent->parent : loop->parent;
+}
+
 Catalog *catalog_new(void) {
   Arena *arena = arena_new();
   Catalog *catalog = arena_make(arena, Catalog);
@@ -77,7 +83,8 @@ static void add_unit(Catalog *catalog, json_t *unit) {
                         .parent = parent < added->len ? added->pdata[parent] : NULL,
                         .record = entry,
                         .unit = unit,
-                        .is_changed = field_is_true(entry, "changed")};
+                        .is_changed = field_is_true(entry, "changed"),
+                        .is_shared = field_is_true(entry, "shared")};
     value.is_in_changed_region =
         value.parent && (value.parent->is_changed || value.parent->is_in_changed_region);
     SourceLoop *twin =

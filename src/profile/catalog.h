@@ -13,8 +13,12 @@ struct SourceLoop {
   const json_t *unit;   /* the record of its compilation, or NULL */
   guint index;          /* in the catalog */
   bool is_changed;      /* a changed region starts with it */
+  bool is_shared;       /* that region is this loop, whose functions the run-time calls */
   bool is_in_changed_region; /* other than as its first loop */
 };
+
+/* The loop round it in the text, or NULL. */
+const SourceLoop *source_loop_outer(const SourceLoop *loop);
 
 typedef struct {
   Arena *arena;

@@ -10,12 +10,15 @@ static const char *const endings[ENDING_COUNT][2] = {
     [ENDING_TOO_SMALL] = {"too_small", "the job was too small"},
     [ENDING_SLOWER] = {"raced", "yours were being timed, or were faster"},
     [ENDING_OVERLAP] = {"overlap", "its arrays overlap"},
+    [ENDING_CHECK] = {"check", "its iterations were found to meet, or one took a branch that "
+                               "threads cannot"},
     [ENDING_RANGE] = {"range", "a size or a subscript was out of the range that was planned for"},
     [ENDING_ROUNDING] = {"rounding", "the new loops might have rounded otherwise"},
     [ENDING_BUILD] = {"build", "a function that it calls is not the one that was read"},
     [ENDING_MEMORY] = {"memory", "there was no scratch memory"},
     [ENDING_OFF] = {"off", "LOOPWRIGHT_OFF is set"},
-    [ENDING_NO_THREADS] = {"no_threads", "threads could not be started"},
+    [ENDING_NO_THREADS] = {"no_threads",
+                           "there was one thread, or others could not start or were stalling"},
 };
 
 const char *ending_text(const char *name) {
@@ -106,7 +109,7 @@ static json_t *work_json(const GArray *tally, const GPtrArray *members, const do
   double operations = 0, bytes = 0, entries = (double)words[TALLY_ENTRIES];
   for_each (SourceLoop, member, members) {
     double each = field_real(member->record, "operations");
-    double iterations = iterations_of(tally, field_number(member->record, "ordinal", -1));
+    double iterations = iterations_of(tally, member_index);
     if (each < 0 || (each && !iterations))
       return json_null();
     operations += each * iterations * entries / (double)words[TALLY_MEASURED];
@@ -131,13 +134,10 @@ void counts_describe(GHashTable *tallies, const GPtrArray *members, json_t *loop
     return;
   g_autofree double *trips = g_new0(double, tally->len);
   for_each (SourceLoop, member, members) {
-    gulong ordinal = field_number(member->record, "ordinal", -1);
-    const json_t *outer = member_index && field_number(member->record, "outer", 0) ==
-                                              field_number(member->record, "parent", 0)
-                              ? member->parent->record
-                              : NULL;
-    double starts = outer ? iterations_of(tally, field_number(outer, "ordinal", -1))
-                          : (double)words[TALLY_MEASURED];
+    guint ordinal = member_index, outer;
+    double starts = g_ptr_array_find((GPtrArray *)members, source_loop_outer(member), &outer)
+                        ? iterations_of(tally, outer)
+                        : (double)words[TALLY_MEASURED];
     guint64 most =
         ordinal < (tally->len - TALLY_HEAD) / 2 ? words[TALLY_HEAD + 2 * ordinal + 1] : 0;
     if (!most)

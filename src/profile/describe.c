@@ -4,7 +4,7 @@
 #include "profile/counts.h"
 
 enum { LONGEST_NEST = 6 };
-static const double noted_share = 0.02;
+static const double noted_share = 0.02, most_of_the_time = 0.75;
 
 static void append_count(GString *text, double count) {
   if (count >= 1e7)
@@ -64,6 +64,9 @@ static char *ran_text(const json_t *loop) {
   g_string_append(text, entries > 1 ? " times" : " time");
   if (runs && threads)
     g_string_append_printf(text, ", with %.1f threads busy", threads);
+  double part = field_real(loop, "share_in_new_loops") / field_real(loop, "share");
+  if (runs && json_object_get(loop, "share_in_new_loops") && part < most_of_the_time)
+    g_string_append_printf(text, "; but %.0f%% of its time was in your own loop", 100 * (1 - part));
   const char *other = loop_usual_failure(loop);
   if (other && field_real(endings, other) >= noted_share * entries)
     g_string_append_printf(text, "%s %s", runs ? "; else" : ":", ending_text(other));

@@ -48,12 +48,10 @@ static void add_nest(const Reporter *reporter, const SourceLoop *loop, int depth
                                         json_object_get(loop->record, "iterator"), "trips",
                                         json_object_get(loop->record, "trips"), "share",
                                         share_of(reporter, time->seconds)));
-  for_each (SourceLoop, child, loop->children) {
-    bool is_beside =
-        field_number(child->record, "outer", 0) != field_number(child->record, "parent", 0);
-    if (!((LoopTime *)reporter->shares->times->pdata[child->index])->is_ranked)
-      add_nest(reporter, child, depth + !is_beside, nest, members);
-  }
+  for_each (SourceLoop, child, loop->children)
+    if (((SourceLoop *)members->pdata[0])->is_changed ||
+        !((LoopTime *)reporter->shares->times->pdata[child->index])->is_ranked)
+      add_nest(reporter, child, depth + (source_loop_outer(child) == loop), nest, members);
 }
 
 static json_t *inner_json(const Reporter *reporter, const LoopTime *time) {
@@ -88,6 +86,10 @@ static json_t *loop_json(const Reporter *reporter, const LoopTime *time) {
       index_in(reporter->records, loop->unit));
   if (loop->is_changed)
     counts_describe(reporter->tallies, members, entry);
+  const double *shared = g_hash_table_lookup(reporter->shares->shared, loop);
+  if (loop->is_shared && time->seconds)
+    json_object_set_new(entry, "share_in_new_loops",
+                        json_real(share_of(reporter, shared ? *shared : 0)));
   loop_describe(entry);
   return entry;
 }

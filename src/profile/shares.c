@@ -41,6 +41,7 @@ Shares *shares_new(Catalog *catalog) {
                      .paths = arena_keep(arena, paths, (GDestroyNotify)g_hash_table_unref),
                      .times = arena_list(arena),
                      .lines = arena_table(arena),
+                     .shared = new_sums(arena),
                      .bare = new_sums(arena)};
   return shares;
 }
@@ -51,11 +52,13 @@ static const GArray *lines_of(const Shares *shares, Frame frame) {
   return symbols_lines(shares->catalog->symbols, frame);
 }
 
+static bool is_run_time(const CodeLine *line) { return line->file[0] == '<'; }
+
 static bool runs_teams(const Shares *shares, Frame frame) {
   const char *name = strrchr(frame.module, '/');
   const GArray *lines = lines_of(shares, frame);
   return (name && (g_str_has_prefix(name, "/libgomp.") || g_str_has_prefix(name, "/libomp."))) ||
-         (lines->len && g_array_index(lines, CodeLine, lines->len - 1).file[0] == '<');
+         (lines->len && is_run_time(&g_array_index(lines, CodeLine, lines->len - 1)));
 }
 
 static void find_team(const Shares *shares, Stack *stack) {
@@ -82,19 +85,41 @@ static bool is_working(const Stack *stack) {
 
 typedef struct {
   GPtrArray *loops;
-  GArray *lines; /* CodeLine */
+  GArray *lines;            /* CodeLine */
+  bool is_from_run_time;    /* the last line was */
+  const SourceLoop *shared; /* whose new code this is, or NULL */
 } Path;
 
+static bool is_plain_part(const SourceLoop *loop, const SourceLoop *whole) {
+  const SourceLoop *outer = loop;
+  while (outer && outer != whole)
+    outer = outer->parent;
+  return outer && !loop->is_changed;
+}
+
+/* The run-time calls a copy of the loop's body and of its helpers. The copy has their lines, but
+   what was or was not done to their own loops has no part in it. */
+static void enter_shared(Path *path, const SourceLoop *shared) {
+  path->shared = shared;
+  for (guint i = path->loops->len; i-- > 0;)
+    if (!is_plain_part(path->loops->pdata[i], shared))
+      g_ptr_array_remove_index(path->loops, i);
+}
+
 static void add_line(Shares *shares, Path *path, const CodeLine *line) {
+  SourceLoop *loop = catalog_find(shares->catalog, line);
+  if (path->is_from_run_time && loop && loop->is_shared && loop->line == line->line)
+    enter_shared(path, loop);
+  path->is_from_run_time = is_run_time(line);
+  for (; loop; loop = loop->parent)
+    if (!g_ptr_array_find(path->loops, loop, NULL))
+      g_ptr_array_add(path->loops, loop);
   for (guint i = 0; i < path->lines->len; i++) {
     const CodeLine *earlier = &g_array_index(path->lines, CodeLine, i);
     if (earlier->file == line->file && earlier->line == line->line)
       return;
   }
   g_array_append_vals(path->lines, line, 1);
-  for (SourceLoop *loop = catalog_find(shares->catalog, line); loop; loop = loop->parent)
-    if (!g_ptr_array_find(path->loops, loop, NULL))
-      g_ptr_array_add(path->loops, loop);
 }
 
 static void add_frames(Shares *shares, Path *path, const Stack *stack, guint first) {
@@ -117,7 +142,7 @@ static const char *calling_module(const Stack *stack) {
 static void add_stack(Shares *shares, const Stack *stack, const Stack *leader, PathTime time) {
   g_autoptr(GPtrArray) loops = g_ptr_array_new();
   g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(CodeLine));
-  Path path = {loops, lines};
+  Path path = {loops, .lines = lines};
   add_frames(shares, &path, stack, 0);
   if (leader && is_helper(stack))
     add_frames(shares, &path, leader, leader->team < leader->count ? leader->team : 0);
@@ -128,6 +153,8 @@ static void add_stack(Shares *shares, const Stack *stack, const Stack *leader, P
       g_hash_table_insert(shares->lines, (char *)line->file, sums = new_sums(shares->arena));
     add_to(sums, GUINT_TO_POINTER(line->line), time.seconds);
   }
+  if (path.shared)
+    add_to(shares->shared, path.shared, time.seconds);
   if (!lines->len && calling_module(stack))
     add_to(shares->bare, calling_module(stack), time.seconds);
   shares->seconds += time.seconds;

@@ -20,8 +20,9 @@ typedef struct {
   GHashTable
       *paths;       /* GBytes: the SourceLoops that a thread was in, innermost first -> its times */
   GPtrArray *times; /* LoopTime, by the index of its loop; filled by shares_rank */
-  GHashTable *lines; /* path -> line -> double: seconds, with calls */
-  GHashTable *bare;  /* a module -> double: the seconds in it with no line anywhere on the stack */
+  GHashTable *lines;  /* path -> line -> double: seconds, with calls */
+  GHashTable *shared; /* a shared SourceLoop -> double: its seconds other than as written */
+  GHashTable *bare;   /* a module -> double: the seconds in it with no line anywhere on the stack */
   double seconds, thread_seconds, loopless_seconds;
   long sample_count;
 } Shares;
