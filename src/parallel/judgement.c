@@ -2,6 +2,7 @@
    bear that out. */
 #include "parallel/judgement.h"
 
+#include "frontend/counting.h"
 #include "model/wording.h"
 
 enum { MOST_NAMED = 4 };
@@ -133,31 +134,42 @@ static bool is_free(Sharing *sharing) {
 }
 
 static void restate(Verdict *verdict, LoopKind kind, const char *reason) {
+  Counting head;
+  if (loop_counting(verdict->loop, &head))
+    verdict->iterator = head.counter->name;
   verdict->kind = kind;
   verdict->reason = reason;
   verdict->obstacle = NULL;
   g_ptr_array_set_size(verdict->carried, 0);
+  g_ptr_array_set_size(verdict->assumptions, 0);
   g_ptr_array_set_size(verdict->advice, 0);
+}
+
+/* NULL if the iterations have nothing in common. */
+static const char *totals_text(const Sharing *sharing, Arena *arena) {
+  GPtrArray *sums = add_ordered(sharing, arena_list(arena));
+  GPtrArray *extremes = add_locals(sharing, USE_EXTREME, arena_list(arena));
+  add_objects(sharing, TREAT_BINS, add_locals(sharing, USE_SUM, sums));
+  if (!sums->len && !extremes->len)
+    return NULL;
+  return arena_printf(arena, "the iterations share nothing but %s%s%s%s%s",
+                      sums->len ? "totals in " : "", some_names(arena, sums),
+                      sums->len && extremes->len ? ", and " : "",
+                      extremes->len ? "the least or greatest so far in " : "",
+                      some_names(arena, extremes));
 }
 
 static void restate_as_free(const Sharing *sharing, Verdict *verdict) {
   Arena *arena = verdict->arena;
-  GPtrArray *totals = add_ordered(sharing, arena_list(arena));
-  add_objects(sharing, TREAT_BINS, add_locals(sharing, USE_SUM, totals));
-  add_locals(sharing, USE_EXTREME, totals);
-  if (totals->len && verdict->kind == LOOP_REDUCTION)
+  const char *totals = totals_text(sharing, arena);
+  if (totals && verdict->kind == LOOP_REDUCTION)
     return;
   const GPtrArray *scratch = add_objects(sharing, TREAT_SCRATCH, arena_list(arena));
   for_each (const char, name, scratch)
     add_distinct(verdict->privates, arena_printf(arena, "%s", name));
-  if (totals->len)
-    restate(verdict, LOOP_REDUCTION,
-            arena_printf(arena,
-                         "the iterations share nothing but a sum, a least or a greatest in %s",
-                         some_names(arena, totals)));
-  else
-    restate(verdict, LOOP_PARALLEL, independence_text(arena, verdict->privates));
-  if (sharing->mode == MODE_SPECULATIVE || sharing->pairs->len)
+  restate(verdict, totals ? LOOP_REDUCTION : LOOP_PARALLEL,
+          totals ? totals : independence_text(arena, verdict->privates));
+  if (sharing->pairs->len)
     add_distinct(verdict->assumptions,
                  sharing->mode == MODE_SPECULATIVE
                      ? "its arrays and their rows do not overlap, which is checked as it runs"
