@@ -46,7 +46,7 @@ static GPtrArray *findings_of(const json_t *explanations) {
 
 /* The outcome without its heading, its lines and the user's own words. */
 static char *reason_of(const json_t *region) {
-  g_autoptr(GRegex) frame = g_regex_new("^[^:]*: | \\(line \\d+\\)", 0, 0, NULL);
+  g_autoptr(GRegex) frame = g_regex_new("^[^:]*: | \\(line \\d+[^)]*\\)", 0, 0, NULL);
   g_autoptr(GRegex) quoted = g_regex_new("`[^`]*`", 0, 0, NULL);
   g_autofree char *bare =
       g_regex_replace_literal(frame, field_text(region, "outcome", ""), -1, 0, "", 0, NULL);

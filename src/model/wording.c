@@ -24,8 +24,11 @@ const char *independence_text(Arena *arena, const GPtrArray *privates) {
 
 const char *obstacle_text(Arena *arena, const Source *source, const Node *first, const Node *at,
                           const char *reason) {
-  return at == first ||
-                 !g_str_equal(source_locate(source, at).path, source_locate(source, first).path)
+  Location place = source_locate(source, at);
+  g_autofree char *name = g_path_get_basename(place.path);
+  if (!g_str_equal(place.path, source_locate(source, first).path))
+    return arena_printf(arena, "%s (line %u of %s)", reason, place.line, name);
+  return at == first
              ? arena_printf(arena, "%s", reason)
              : arena_printf(arena, "%s (line %u)", reason, source_position(source, at->start).line);
 }

@@ -12,7 +12,7 @@ const char *carried_reason(Arena *arena, const Carried *carried, const Dependenc
 /* Why a loop is parallel whose iterations each have these temporaries. */
 const char *independence_text(Arena *arena, const GPtrArray *privates);
 
-/* `reason`, with the line of `at` if that tells more than the line of `first` does. */
+/* `reason`, with the place of `at` unless that is the statement `first`. */
 const char *obstacle_text(Arena *arena, const Source *source, const Node *first, const Node *at,
                           const char *reason);
 

@@ -152,11 +152,10 @@ static const char *totals_text(const Sharing *sharing, Arena *arena) {
   add_objects(sharing, TREAT_BINS, add_locals(sharing, USE_SUM, sums));
   if (!sums->len && !extremes->len)
     return NULL;
-  return arena_printf(arena, "the iterations share nothing but %s%s%s%s%s",
-                      sums->len ? "totals in " : "", some_names(arena, sums),
-                      sums->len && extremes->len ? ", and " : "",
-                      extremes->len ? "the least or greatest so far in " : "",
-                      some_names(arena, extremes));
+  return arena_printf(
+      arena, "the iterations share nothing but %s%s%s%s%s", sums->len ? "totals in " : "",
+      some_names(arena, sums), sums->len && extremes->len ? ", and " : "",
+      extremes->len ? "the least or greatest so far in " : "", some_names(arena, extremes));
 }
 
 static void restate_as_free(const Sharing *sharing, Verdict *verdict) {
