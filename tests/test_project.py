@@ -221,6 +221,58 @@ class Changes(Demo):
         self.assert_runs(1)
 
 
+POINTERS = {
+    "kinds.c": """#include <assert.h>
+static double scale = 3;
+static double scaled(double x) { assert(x >= 0); return x / scale; }
+static double counted(double x) { return x + scale++; }
+double (*kind(int which))(double) {
+  if (which)
+    return counted;
+  return scaled;
+}
+""",
+    "unlinked.c": "double ninth(double x) { return x / 9; }\ndouble (*spare)(double) = ninth;\n",
+    "main.c": """#include <math.h>
+#include <stdio.h>
+double (*kind(int which))(double);
+static double a[4000];
+static double f(double x) { return x * x / 7; }
+static void apply(double (*f)(double)) {
+  for (int i = 0; i < 4000; i++)
+    a[i] = (*f)(a[i] + i) / 3;
+  printf(" %a %a\\n", a[9], a[3999]);
+}
+double (*volatile own)(double) = f, (*volatile root)(double) = cbrt;
+int main(void) {
+  apply(kind(0)), apply(own), apply(root), apply(kind(1));
+  double (*table[])(double) = {f, cbrt, kind(1)};
+  for (int i = 0; i < 4000; i++)
+    a[i] = table[i == 3000 ? 2 : i & 1](i);
+  printf(" %a %a\\n", a[3000], a[3999]);
+}
+""",
+}
+
+
+class Pointers(ServerTest):
+    def test_likely_targets_are_tested_as_the_program_runs(self):
+        def entries_with(*compiled):
+            self.loopwright("cc", "gcc", *FLAGS, *marks, "-c", *compiled)
+            self.run_program("gcc", "main.o", "kinds.o", "-lm", "-o", "prog")
+            lines = self.run_program("./prog", env={"OMP_NUM_THREADS": "3"}).stdout.splitlines()
+            own = self.run_program("./prog", env={"LOOPWRIGHT_OFF": "1"}).stdout.splitlines()
+            self.assertEqual([line.lstrip("@") for line in lines], own)
+            return [line.startswith("@") for line in lines[:4]]
+
+        for name, text in POINTERS.items():
+            self.write(name, text)
+        marks = ["-DLOOPWRIGHT_MIN_WORK=0", '-DLOOPWRIGHT_ON_ENTRY(line)=__builtin_printf("@")']
+        self.assertEqual(entries_with("main.c", "kinds.c"), [True, True, True, False])
+        self.write("kinds.c", POINTERS["kinds.c"].replace("x / scale", "x * scale"))
+        self.assertFalse(entries_with("kinds.c")[0])
+
+
 class OtherCommands(Demo):
     def explain(self, *words):
         report = json.loads(self.loopwright("explain", "--json", *words).stdout)

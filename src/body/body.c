@@ -34,6 +34,8 @@ Body *body_of_loop(Arena *arena, const Source *source, const Node *loop) {
                  .locals = arena_list(arena),
                  .objects = arena_list(arena),
                  .callees = arena_list(arena),
+                 .guards = arena_list(arena),
+                 .surprises = arena_list(arena),
                  .unsure = arena_table(arena)};
   GPtrArray *operands = body_lower(body);
   if (body->obstacle)
@@ -47,7 +49,9 @@ Body *body_of_loop(Arena *arena, const Source *source, const Node *loop) {
     body_find_objects(body);
     has_changed = round < MAX_ROUNDS && !body->obstacle && body_hoist(body);
   }
-  if (!body->obstacle)
-    body_drop_frees(body);
+  if (body->obstacle)
+    return body;
+  body_drop_frees(body);
+  body_hoist_guesses(body);
   return body;
 }

@@ -66,6 +66,7 @@ struct Stmt {
   Stmt *destination;
   const Node *origin; /* in the user's text */
   bool resumes;       /* of a bail-out: the loop may go on after it */
+  bool is_for_guess;  /* likewise: a pointer leads to none of its likely targets */
   /* These are set by body_index. */
   Stmt *parent;
   GPtrArray *list; /* that it stands in */
@@ -83,6 +84,8 @@ typedef struct {
   GPtrArray *locals;
   GPtrArray *objects;
   GPtrArray *callees;     /* Function: those that were inlined */
+  GPtrArray *guards;      /* C for whether those of other files are what was inlined */
+  GPtrArray *surprises;   /* Node: Locals of the prologue that must be 0 for the loop to start */
   GHashTable *unsure;     /* the statements of the prologue whose loads the loop might not make */
   bool orders_arguments;  /* the result depends on the order that `dialect` gives them */
   bool relies_on_types;   /* to keep cells apart */

@@ -140,3 +140,19 @@ bool body_hoist(Body *body) {
     body_rewrite(body, promote, promotions);
   return has_changed || promotions->len;
 }
+
+void body_hoist_guesses(Body *body) {
+  for_each (Stmt, bail, body->statements) {
+    Stmt *test = bail->parent;
+    if (!bail->is_for_guess || test->kind != STMT_IF || test->other->len || test->body->len != 1 ||
+        !is_steady(body, test->value))
+      continue;
+    Local *local = local_new(body, "is_elsewhere", test->value->type);
+    Node *surprise = make_variable(body, &local->variable);
+    local->is_hoisted = true;
+    g_ptr_array_add(body->prologue, stmt_assignment(body, surprise, test->value, test->origin));
+    g_ptr_array_add(body->surprises, surprise);
+    g_ptr_array_remove(test->list, test);
+  }
+  body_index(body);
+}

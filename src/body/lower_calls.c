@@ -204,23 +204,50 @@ static Node *lower_inlined(Lowering *lowering, const Node *node, Node **argument
   return frame->result;
 }
 
-Node *lower_call(Lowering *lowering, const Node *node, bool is_used) {
+static Node *lower_users_call(Lowering *lowering, const Node *node, Node **arguments) {
   Body *body = lowering->body;
   const Function *function = node->function;
-  const char *doubt = function_doubt(body->source, function);
-  if (doubt)
-    return refuse(lowering, node, "it calls `%s`, %s", function->name, doubt);
-  if (function->is_library)
-    return lower_library_call(lowering, node, is_used);
-  Node **arguments = lower_operands(lowering, node, ORDER_OF_ARGUMENTS);
   if (!may_inline(lowering, node))
     return NULL;
   if (!g_ptr_array_find(body->callees, function, NULL))
     g_ptr_array_add(body->callees, (void *)function);
+  if (function->guard && !g_ptr_array_find(body->guards, function->guard, NULL))
+    g_ptr_array_add(body->guards, (char *)function->guard);
   Frame *caller = lowering->frame;
   lowering->frame =
       &(Frame){.caller = caller, .function = function, .bindings = arena_table(body->arena)};
   Node *result = lower_inlined(lowering, node, arguments);
   lowering->frame = caller;
   return result;
+}
+
+static bool is_trusted(Lowering *lowering, const Node *node) {
+  const char *doubt = function_doubt(lowering->body->source, node->function);
+  if (doubt)
+    body_obstruct(lowering->body, node, "it calls `%s`, %s", node->function->name, doubt);
+  return !doubt;
+}
+
+Node *lower_call(Lowering *lowering, const Node *node, bool is_used) {
+  if (!is_trusted(lowering, node))
+    return NULL;
+  if (node->function->is_library)
+    return lower_library_call(lowering, node, is_used);
+  return lower_users_call(lowering, node, lower_operands(lowering, node, ORDER_OF_ARGUMENTS));
+}
+
+/* As parameters, the arguments of the library's function are known not to fold for certain. */
+Node *lower_known_call(Lowering *lowering, const Node *node, Node **arguments) {
+  if (!is_trusted(lowering, node))
+    return NULL;
+  if (!node->function->is_library)
+    return lower_users_call(lowering, node, arguments);
+  if (!node->function->pure)
+    return refuse(lowering, node, "it calls `%s`", node->function->name);
+  Node **passed = g_newa(Node *, node->child_count + 1);
+  for (int i = 0; i < node->child_count; i++) {
+    passed[i] = temporary(lowering, "argument", arguments[i]->type, arguments[i]);
+    node_local(passed[i])->is_parameter = true;
+  }
+  return temporary(lowering, "value", node->type, call_of(lowering, node, passed));
 }

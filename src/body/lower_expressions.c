@@ -212,6 +212,8 @@ static Node *lower_construct(Lowering *lowering, const Node *node) {
     return make_integer(lowering->body, node->type, node->value);
   case CONSTRUCT_STATEMENTS:
     return lower_statements(lowering, node->children[0], true);
+  case CONSTRUCT_POINTER_CALL:
+    return lower_pointer_call(lowering, node, true);
   case CONSTRUCT_STRING: {
     Node *string = make_node(lowering->body, NODE_LITERAL, node->type, 0, NULL);
     string->text = node->spelling;
@@ -289,6 +291,8 @@ void lower_effects(Lowering *lowering, const Node *node) {
     lower_assignment(lowering, node, false);
   } else if (node->kind == NODE_CALL) {
     lower_call(lowering, node, false);
+  } else if (node->construct == CONSTRUCT_POINTER_CALL) {
+    lower_pointer_call(lowering, node, false);
   } else if (node->kind == NODE_CONDITIONAL) {
     lower_choice(lowering, node, false);
   } else if (node->construct == CONSTRUCT_STATEMENTS) {

@@ -35,20 +35,31 @@ static bool is_jump(const Node *node, const void *data G_GNUC_UNUSED) {
   return node->kind == NODE_CONTINUE || node->kind == NODE_BREAK;
 }
 
+Checkpoint checkpoint(const Lowering *lowering) {
+  const Body *body = lowering->body;
+  return (Checkpoint){lowering->operands->len, body->callees->len, body->guards->len};
+}
+
+void roll_back(Lowering *lowering, Checkpoint start) {
+  Body *body = lowering->body;
+  body->obstacle = NULL;
+  g_ptr_array_set_size(lowering->operands, (int)start.operands);
+  g_ptr_array_set_size(body->callees, (int)start.callees);
+  g_ptr_array_set_size(body->guards, (int)start.guards);
+}
+
 /* Returns whether it has become a bail-out. */
 static bool lower_branch(Lowering *lowering, GPtrArray *list, const Node *node, bool may_bail) {
   Body *body = lowering->body;
   if (!node || body->obstacle)
     return false;
-  guint operands = lowering->operands->len, callees = body->callees->len;
+  Checkpoint start = checkpoint(lowering);
   bool ends = may_bail && ends_the_loop(lowering, node);
   if (!ends)
     lower_into(lowering, list, node);
   if (!ends && (!body->obstacle || !may_bail || lowering->work > MAX_NODES))
     return false;
-  body->obstacle = NULL;
-  g_ptr_array_set_size(lowering->operands, (int)operands);
-  g_ptr_array_set_size(body->callees, (int)callees);
+  roll_back(lowering, start);
   g_ptr_array_set_size(list, 0);
   Stmt *bail = stmt_new(body, STMT_BAIL, node);
   bail->resumes = !ends;
@@ -88,7 +99,7 @@ static void lower_iteration(Lowering *lowering, Stmt *loop, const Node *node) {
 }
 
 static bool prevents_unrolling(const Node *node, const void *counter) {
-  return node_is_loop(node) || is_jump(node, NULL) || node->kind == NODE_CALL ||
+  return node_is_loop(node) || is_jump(node, NULL) || node->kind == NODE_CALL || node->targets ||
          node_defined_variable(node) == counter || node->kind == NODE_ADDRESS;
 }
 

@@ -209,6 +209,7 @@ Node *lower_variable(Lowering *lowering, const Node *use) {
     return binding->node;
   if (variable->storage == STORAGE_THREAD)
     return refuse(lowering, use, "each thread has its own `%s`", variable->name);
+  lowering->globals += !variable->owner;
   if (!variable->owner)
     return source_has_global(lowering->body->source, variable->name)
                ? make_variable(lowering->body, variable)

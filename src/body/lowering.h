@@ -27,7 +27,8 @@ typedef struct {
   GPtrArray *operands;
   GPtrArray *bailed; /* Node: the branches that became bail-outs */
   GHashTable *tables;
-  int work; /* nodes lowered so far */
+  int work;    /* nodes lowered so far */
+  int globals; /* uses of variables of the file's scope so far */
   bool is_in_condition;
 } Lowering;
 
@@ -39,6 +40,14 @@ typedef struct {
 Stmt *emit(Lowering *lowering, StmtKind kind);
 void lower_statement(Lowering *lowering, const Node *node);
 bool is_over_budget(Lowering *lowering, const Node *node);
+
+/* The lengths of the lists that a branch adds to. */
+typedef struct {
+  guint operands, callees, guards;
+} Checkpoint;
+
+Checkpoint checkpoint(const Lowering *lowering);
+void roll_back(Lowering *lowering, Checkpoint start); /* forgets the obstacle too */
 
 /* lower_expressions.c. A value may be a cell, and is always one if it is a struct. */
 Node *lower_value(Lowering *lowering, const Node *node);
@@ -64,4 +73,8 @@ Node *bytes_at(Body *body, Node *pointer);
 
 /* lower_calls.c. NULL for no value. */
 Node *lower_call(Lowering *lowering, const Node *node, bool is_used);
+Node *lower_known_call(Lowering *lowering, const Node *node, Node **arguments);
 bool never_returns(const Node *node);
+
+/* lower_pointer_calls.c. Likewise. */
+Node *lower_pointer_call(Lowering *lowering, const Node *node, bool is_used);

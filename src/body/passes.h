@@ -24,3 +24,4 @@ void body_unify_objects(Body *body);
 void body_find_objects(Body *body); /* unifies them, and sees that no private one escapes */
 bool body_hoist(Body *body);
 void body_drop_frees(Body *body);
+void body_hoist_guesses(Body *body);

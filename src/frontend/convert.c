@@ -319,7 +319,8 @@ static Node *convert_cast(Conversion *conversion, Node *node, CXCursor cursor,
 static Node *convert_call(Conversion *conversion, Node *node, CXCursor cursor,
                           const GArray *children) {
   CXCursor callee = clang_getCursorReferenced(cursor);
-  if (callee.kind != CXCursor_FunctionDecl)
+  /* libclang says that `pick(1)(x)` calls `pick`. */
+  if (callee.kind != CXCursor_FunctionDecl || child_at(children, 0).kind == CXCursor_CallExpr)
     return targets_note_call(
         conversion->reader,
         construct(opaque(conversion, node, "a call through a pointer", children),

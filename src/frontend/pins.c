@@ -15,6 +15,7 @@ typedef struct {
   GHashTable *callees;        /* and the variables that are done */
   const char *problem;
   GHashTable *declarations; /* those that are done, if all are to stay as they are; or NULL */
+  bool takes_values;        /* of constants, and not their text */
 } Pinner;
 
 static void add_pin(GPtrArray *pins, const char *pin) {
@@ -291,7 +292,7 @@ static bool pin_node(const Node *node, const void *data) {
     pin_callee(pinner, node->function);
   if (node->kind != NODE_CONSTANT)
     return false;
-  if (node->variable && !is_visible_outside(pinner, node))
+  if (node->variable && !is_visible_outside(pinner, node) && !pinner->takes_values)
     pinner->problem = "it takes sizeof of one of its own variables";
   if (!node->is_macro)
     return false;
@@ -372,8 +373,8 @@ const char *source_pin_rigidly(const Source *source, const Node *loop, Pins *pin
   g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) declarations = g_hash_table_new(NULL, NULL);
-  Pinner pinner = {source, reader, source->file, loop, loop,
-                   pins,   calls,  callees,      NULL, declarations};
+  Pinner pinner = {source, reader,       source->file,           loop, loop, pins, calls, callees,
+                   NULL,   declarations, source->is_preprocessed};
   pin_skipped_inclusions(&pinner);
   pin_code(&pinner, loop, loop->start);
   for_each (CXCursor, definition, reader->pending)
@@ -385,8 +386,8 @@ const char *source_pin_rigidly(const Source *source, const Node *loop, Pins *pin
 const char *source_pin(const Source *source, const Node *node, const Node *place, Pins *pins) {
   g_autoptr(GHashTable) calls = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL);
-  Pinner pinner = {source, source->reader, source->file, place, node,
-                   pins,   calls,          callees,      NULL,  NULL};
+  Pinner pinner = {source, source->reader, source->file, place, node, pins,
+                   calls,  callees,        NULL,         NULL,  false};
   pin_skipped_inclusions(&pinner);
   pin_code(&pinner, node, node->start);
   return pinner.problem;

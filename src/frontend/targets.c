@@ -45,18 +45,19 @@ static GPtrArray *find_addressed(const Reader *reader) {
   return names;
 }
 
+/* NULL if it has only its own name, which a variable at the loop may hide. */
 static const char *address_of(const Reader *reader, const char *name) {
   for_each (Import, import, reader->preprocessed->imports)
     if (import->address && name == (import->name ? import->name : import->copy))
       return import->address;
-  return arena_printf(reader->arena, "(void *)%s", name);
+  return NULL;
 }
 
 static void find_targets(Reader *reader, const IndirectCall *call, const GPtrArray *addressed) {
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   for_each (char, name, addressed) {
     const CXCursor *declaration = g_hash_table_lookup(reader->function_cursors, name);
-    if (clang_equalTypes(call->type, function_type(*declaration)))
+    if (clang_equalTypes(call->type, function_type(*declaration)) && address_of(reader, name))
       g_ptr_array_add(names, name);
   }
   for (guint i = 0; i < names->len && names->len <= MAX_TARGETS; i++) {

@@ -16,8 +16,9 @@ static bool passes_storage_on(const Node *node) {
   case NODE_DEREFERENCE:
     return node->position == 0 && node->type->kind != TYPE_POINTER;
   case NODE_OPAQUE: /* such as __real__, _Generic or an anonymous member */
-    return !type_is_indexable(node->type) || is_assembly(parent) ||
-           type_equal(node->type, parent->type);
+    return parent->construct != CONSTRUCT_POINTER_CALL &&
+           (!type_is_indexable(node->type) || is_assembly(parent) ||
+            type_equal(node->type, parent->type));
   default:
     return false;
   }

@@ -104,10 +104,17 @@ static bool may_take_product(const Node *operation) {
   for (int i = operation->kind == NODE_ASSIGN; i < operation->child_count; i++) {
     const Node *operand = node_without_implicit_casts(operation->children[i]);
     if (expression_is_product(operand) || operand->kind == NODE_VARIABLE ||
-        operand->kind == NODE_CALL)
+        operand->kind == NODE_CALL || operand->targets)
       return true;
   }
   return false;
+}
+
+static bool survey_node(const Node *node, const void *data);
+
+static void survey_callee(Survey *survey, Function *callee) {
+  if (callee->body && g_hash_table_add(survey->callees, callee))
+    node_find(callee->body, survey_node, survey);
 }
 
 static bool survey_node(const Node *node, const void *data) {
@@ -121,9 +128,10 @@ static bool survey_node(const Node *node, const void *data) {
   survey->converts_counters |= node->kind == NODE_CAST && is_floating(node) &&
                                !is_floating(node->children[0]) &&
                                node_find(node, is_variable_or_call, NULL);
-  if (node->kind == NODE_CALL && node->function->body &&
-      g_hash_table_add(survey->callees, node->function))
-    node_find(node->function->body, survey_node, survey);
+  if (node->kind == NODE_CALL)
+    survey_callee(survey, node->function);
+  for (guint i = 0; node->targets && i < node->targets->len; i++)
+    survey_callee(survey, ((CallTarget *)node->targets->pdata[i])->function);
   survey->computes |= is_floating(node);
   bool is_operation = is_floating_operation(node);
   bool adds = is_operation && (node->op == OP_ADD || node->op == OP_SUBTRACT);

@@ -103,9 +103,9 @@ static const char *tests_text(Site *site, bool races) {
   const char *tests = site->pins.spelling->len ? "lw_same_macros" : NULL;
   if (site->source->is_preprocessed)
     tests = and_test(site, tests, ENDING_OFF, "LW_IS_ON");
-  for_each (Function, callee, writer->body->callees)
-    if (callee->guard && !g_ptr_array_find(site->pins.constant, callee->guard, NULL))
-      g_ptr_array_add(site->pins.constant, (char *)callee->guard);
+  for_each (char, guard, writer->body->guards)
+    if (!g_ptr_array_find(site->pins.constant, guard, NULL))
+      g_ptr_array_add(site->pins.constant, guard);
   for_each (const char, pin, site->pins.constant)
     tests = and_test(site, tests, ENDING_BUILD, formatted(writer, "(%s)", pin));
   tests = and_test(site, tests, ENDING_TOO_SMALL,

@@ -186,6 +186,11 @@ void write_entry(LoopWriter *writer) {
   mark_origin(writer, writer->body->origin);
   put_open(writer, "LW_UNCHECKED int %s_run(struct %s *lw_values)", writer->name, writer->name);
   write_first_test(writer, ENDING_TOO_SMALL);
+  for_each (Node, surprise, writer->body->surprises) {
+    const char *test = rvalue_text(writer, surprise);
+    write_inputs(writer);
+    put(writer, "if (%s) return %d;", test, ENDING_BUILD);
+  }
   for_each (Local, local, writer->body->locals)
     if (local_is_kept(sharing, local))
       local_name(writer, local);

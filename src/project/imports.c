@@ -144,10 +144,9 @@ static void import_targets(Importer *importer, int parameters) {
   }
 }
 
-/* A loop may need the address of a function that is declared only after it. */
+/* At a loop, the function's own name may be hidden, or not yet declared. */
 static void declare_address(Importer *importer, const Entity *function) {
   if (function->kind != ENTITY_FUNCTION || !function->is_address_taken ||
-      ((Declaration *)function->declarations->pdata[0])->first < importer->position ||
       !g_hash_table_add(importer->tried, (void *)function))
     return;
   Import *import = g_new0(Import, 1);

@@ -59,13 +59,18 @@ Skim skim_text(Arena *arena, const char *text) {
   return skim;
 }
 
+static void note_value(const char *after, GHashTable *values) {
+  const char *start = after + strspn(after, " \t\r\n"), *end = start;
+  while (is_in_word(*end))
+    end++;
+  char next = end[strspn(end, " \t\r\n")];
+  if (end > start && next && strchr(",;)}:", next) && !g_ascii_isdigit(*start))
+    g_hash_table_add(values, (char *)word_between(start, end));
+}
+
 void skim_values(const Skim *skim, GHashTable *values) {
-  for (const char *at = skim->text; *(at += strcspn(at, "=,({?:&"));) {
-    const char *start = at + 1 + strspn(at + 1, " \t\r\n");
-    for (at = start; is_in_word(*at);)
-      at++;
-    char next = at[strspn(at, " \t\r\n")];
-    if (at > start && next && strchr(",;)}:", next) && !g_ascii_isdigit(*start))
-      g_hash_table_add(values, (char *)word_between(start, at));
-  }
+  for (const char *at = skim->text; (at = strpbrk(at, "=,({?:&"));)
+    note_value(++at, values);
+  for (const char *at = skim->text; (at = strstr(at, "return "));)
+    note_value(at += strlen("return "), values);
 }

@@ -20,5 +20,6 @@ typedef struct {
 /* Its parts belong to `arena`, as `text` must. */
 Skim skim_text(Arena *arena, const char *text);
 
-/* Adds the interned identifiers that are given as values: after one of `=,({?:&`, before no `(`. */
+/* Adds the interned identifiers that are given as values: after `return` or one of `=,({?:&`,
+   and before no `(`. */
 void skim_values(const Skim *skim, GHashTable *values);
