@@ -56,7 +56,7 @@ static bool declares_function(const char *text, const char *name) {
     const char *line = at;
     while (line > text && line[-1] != '\n')
       line--;
-    if (*line != ' ')
+    if (*line != ' ' && *line != '#')
       return true;
   }
   return false;
