@@ -33,32 +33,6 @@ LW_UNCHECKED _Bool lw_is_readable(unsigned long lw_address) {
   return lw_found;
 }
 
-/* The range of the integers that lie `stride` apart in a table. Their type's is `all`. */
-LW_UNCHECKED struct lw_range lw_scan(struct lw_range lw_cells, long lw_stride, int lw_bytes,
-                                     struct lw_range lw_all, long lw_most_cells) {
-  long lw_least = LW_HUGE, lw_most = -LW_HUGE;
-  const long lw_length = lw_cells.lw_most - lw_cells.lw_least;
-  if (!LW_IS_BOUNDED(lw_cells) || lw_length / lw_stride > lw_most_cells)
-    return lw_all;
-  for (long lw_page = lw_cells.lw_least & -4096; lw_page <= lw_cells.lw_most; lw_page += 4096)
-    if (!lw_is_readable((unsigned long)LW_MAX(lw_page, lw_cells.lw_least)))
-      return lw_all;
-  for (long lw_at = lw_cells.lw_least; lw_at <= lw_cells.lw_most; lw_at += lw_stride) {
-    unsigned long lw_bits = lw_bytes == 1 ? *(const unsigned char *)lw_at : 0;
-    if (lw_bytes == 2)
-      __builtin_memcpy(&lw_bits, (const void *)lw_at, 2);
-    if (lw_bytes == 4)
-      __builtin_memcpy(&lw_bits, (const void *)lw_at, 4);
-    if (lw_bytes == 8)
-      __builtin_memcpy(&lw_bits, (const void *)lw_at, 8);
-    const int lw_spare = lw_all.lw_least < 0 ? 64 - 8 * lw_bytes : 0;
-    const long lw_value = (long)(lw_bits << lw_spare) >> lw_spare;
-    lw_least = LW_MIN(lw_least, lw_value);
-    lw_most = LW_MAX(lw_most, lw_value);
-  }
-  return lw_wrapped(lw_between(lw_least, lw_most), lw_all);
-}
-
 /* The value of a cell that the loop as written may never load; 0 if it could not. */
 #define LW_IF_READABLE(like, address)                                                              \
   __extension__({                                                                                  \

@@ -54,6 +54,15 @@
 
 #define LW_OVERLAP(a, b) ((a)[0] < (b)[1] && (b)[0] < (a)[1])
 
+/* Rows are joined if malloc could have put nothing between them, which keeps most lists short. */
+#define LW_ADD_SPAN(spans, count, start, end, is_written)                                          \
+  {                                                                                                \
+    const unsigned long lw_from = start, lw_to = end;                                              \
+    if (!count || lw_from - spans[count - 1][1] >= 40 || lw_to < lw_from || spans[count - 1][2] != is_written) \
+      spans[count][0] = lw_from, spans[count++][2] = is_written;                                   \
+    spans[count - 1][1] = lw_to;                                                                   \
+  }
+
 /* Sorts {start, end, is_written} by start, then looks for a written span that meets another. */
 #define LW_FIND_CLASH(spans, count, clash)                                                         \
   for (long lw_gap = count; lw_gap > 1;) {                                                         \

@@ -38,7 +38,8 @@ LW_INLINE _Bool lw_begin_lap(struct lw_lap *lw_lap, struct lw_race *lw_races,
   }
   return LW_GET(lw_race->lw_written_leads) == (lw_position >= lw_laps);
 }
-/* The other form's first lap warms it up, and ends the race if it is far behind. */
+/* The other form's first lap warms it up, and ends the race if it is far behind. A long lap
+   is measured better, and need not be as far. */
 LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
   struct lw_race *const lw_race = lw_lap.lw_race;
   const unsigned long lw_cost = (lw_clock() - lw_lap.lw_start) * 1024 / lw_lap.lw_work;
@@ -48,8 +49,9 @@ LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
       LW_GET(lw_race->lw_cost[1]) + (lw_done > lw_laps + 1 ? lw_cost : 0);
   /* Few loops as written do 24 operations in a tick, so their lap waits until it costs little. */
   const _Bool lw_is_fast = lw_lead < lw_laps * 1024 / 24 && LW_GET(lw_race->lw_pause) < 1024;
+  const unsigned long lw_quarters = lw_cost * lw_lap.lw_work / 1024 > LW_MILLISECOND / 2 ? 5 : 12;
   const _Bool lw_is_clear =
-      lw_done == lw_laps + 1 ? lw_cost * lw_laps > 3 * lw_lead : lw_done == lw_laps && lw_is_fast;
+      lw_done == lw_laps + 1 ? 4 * lw_cost * lw_laps > lw_quarters * lw_lead : lw_done == lw_laps && lw_is_fast;
   const _Bool lw_is_over = lw_is_clear || lw_done > 2 * lw_laps;
   LW_SET(lw_race->lw_cost[0], lw_is_over ? 0 : lw_lead);
   LW_SET(lw_race->lw_cost[1], lw_is_over ? 0 : lw_other);

@@ -140,6 +140,7 @@ bool local_varies_in(const Local *local, const Stmt *stmt);
 Stmt *local_definition(const Local *local); /* NULL unless it has just one, and no first value */
 bool local_has_first_value(const Local *local);
 void body_index(Body *body);
+void stmt_rewrite(Body *body, Stmt *stmt, Rewrite *rewrite, void *data); /* not those in it */
 void body_rewrite(Body *body, Rewrite *rewrite, void *data);
 
 /* A cell that a statement itself reads or writes. */

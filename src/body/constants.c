@@ -6,9 +6,12 @@
 /* In the order in which they prevail. */
 typedef enum { KNOWN_TO_BOTH, DOUBTFUL, KNOWN_ONLY_TO_US, VARYING } Constancy;
 
+enum { DEEPEST = 4 };
+
 typedef struct {
   Body *body;
   GHashTable *found; /* Local -> 1 + its Constancy */
+  const Stmt *stmt;  /* the one in hand */
 } Survey;
 
 static Constancy constancy_of(Survey *survey, const Node *node);
@@ -56,6 +59,40 @@ static Constancy constancy_of(Survey *survey, const Node *node) {
   return all;
 }
 
+static bool is_named_place(const Node *node) {
+  return node_scalar(node) || (node->kind == NODE_DEREFERENCE && node_local(node->children[0]) &&
+                               node_local(node->children[0])->pointee);
+}
+
+static bool is_passed_before(const Stmt *stmt, const Stmt *use) {
+  return use && (use->list == stmt->list || is_passed_before(stmt, use->parent));
+}
+
+/* The assignment that surely gave a variable the value that it has at `use`; or NULL. */
+static const Stmt *last_assignment(const Body *body, const Stmt *use, const Node *place) {
+  for (int i = use->index - 1; i > 0 && use->kind != STMT_LOOP; i--) {
+    const Stmt *stmt = body->statements->pdata[i];
+    if (stmt->kind == STMT_LOOP && stmt_holds(stmt, use))
+      break;
+    if (stmt->target && node_equal(stmt->target, place))
+      return stmt->kind == STMT_ASSIGN && is_passed_before(stmt, use) ? stmt : NULL;
+    if (stmt->target && !is_named_place(stmt->target) && !node_scalar(place))
+      break;
+  }
+  return NULL;
+}
+
+/* Looks past the other values that a variable has elsewhere in the loop. */
+static bool surely_varies(Survey *survey, const Stmt *use, const Node *node, int depth) {
+  const Stmt *source = depth && is_named_place(node) ? last_assignment(survey->body, use, node) : NULL;
+  if (source)
+    return surely_varies(survey, source, source->value, depth - 1);
+  for (int i = 0; i < node->child_count && !node_is_memory(node); i++)
+    if (surely_varies(survey, use, node->children[i], depth))
+      return true;
+  return (node_is_memory(node) || node_local(node)) && constancy_of(survey, node) == VARYING;
+}
+
 static Node *hidden(Body *body, Node *value) {
   static const PureFunction identity = {.names = "", .cost = 1};
   static Function hide = {.name = HIDE, .is_library = true, .pure = &identity};
@@ -66,10 +103,10 @@ static Node *hidden(Body *body, Node *value) {
 
 static Node *check_call(Survey *survey, Node *call) {
   Body *body = survey->body;
-  Constancy whole = constancy_of(survey, call);
+  Constancy whole = surely_varies(survey, survey->stmt, call, DEEPEST) ? VARYING : constancy_of(survey, call);
   Node **arguments = g_newa(Node *, call->child_count + 1);
   for (int i = 0; i < call->child_count; i++) {
-    Constancy own = constancy_of(survey, call->children[i]);
+    Constancy own = surely_varies(survey, survey->stmt, call->children[i], DEEPEST) ? VARYING : constancy_of(survey, call->children[i]);
     bool matters = whole != VARYING || node_means(call, MEANS_POWER);
     if (matters && own == DOUBTFUL && (whole == DOUBTFUL || node_means(call, MEANS_POWER)))
       body_obstruct(
@@ -99,5 +136,10 @@ static Node *check(Body *body, Node *node, void *data) {
 
 void body_hide_constants(Body *body) {
   g_autoptr(GHashTable) found = g_hash_table_new(NULL, NULL);
-  body_rewrite(body, check, &(Survey){body, found});
+  Survey survey = {body, found, NULL};
+  for_each (Stmt, stmt, body->statements) {
+    survey.stmt = stmt;
+    stmt_rewrite(body, stmt, check, &survey);
+  }
+  body_index(body);
 }

@@ -117,12 +117,15 @@ void body_index(Body *body) {
   }
 }
 
+void stmt_rewrite(Body *body, Stmt *stmt, Rewrite *rewrite, void *data) {
+  stmt->target = node_rewritten(body, stmt->target, rewrite, data);
+  stmt->value = node_rewritten(body, stmt->value, rewrite, data);
+  stmt->size = node_rewritten(body, stmt->size, rewrite, data);
+}
+
 void body_rewrite(Body *body, Rewrite *rewrite, void *data) {
-  for_each (Stmt, stmt, body->statements) {
-    stmt->target = node_rewritten(body, stmt->target, rewrite, data);
-    stmt->value = node_rewritten(body, stmt->value, rewrite, data);
-    stmt->size = node_rewritten(body, stmt->size, rewrite, data);
-  }
+  for_each (Stmt, stmt, body->statements)
+    stmt_rewrite(body, stmt, rewrite, data);
   body_index(body);
 }
 

@@ -91,9 +91,7 @@ static void test_tables(Generator *generator) {
       open_brace(generator, "for (long %s = (long)(%s); %s <= (long)(%s); %s++)", name,
                  span->counters[d].first, name, span->counters[d].last, name);
     }
-    put_line(generator, "%s[%s][0] = %s;", list, count, span->start);
-    put_line(generator, "%s[%s][1] = %s;", list, count, span->end);
-    put_line(generator, "%s[%s++][2] = %d;", list, count, span->is_written);
+    put_line(generator, "LW_ADD_SPAN(%s, %s, %s, %s, %d)", list, count, span->start, span->end, span->is_written);
     close_to(generator, indent);
   }
   put_line(generator, "int %s = 0;", clash);
@@ -106,7 +104,7 @@ static void test_tables(Generator *generator) {
 
 /* The overlap tests, or the new loops, may cost more than a small job gains. */
 static void test_size(Generator *generator, const GPtrArray *items, Scope scope, GPtrArray *tests) {
-  enum { WORK_PER_ROW = 200 };
+  enum { WORK_PER_ROW = 30 };
   const char *work = whole_work_text(generator, items);
   GPtrArray *tables = spans_tested(generator, true);
   const char *least = format(generator, "%ld", plan_least_work(generator->plan));

@@ -93,7 +93,7 @@ static const Runtime *the_runtime(void) {
   const char *const files[] = {
       "runtime/region_macros.h", "runtime/region_state.h", "runtime/region_race.h",
       "runtime/region_tally.h",  "runtime/loop_ranges.h",  "runtime/loop_team.h",
-      "runtime/loop_buffers.h",  "runtime/loop_order.h",   "runtime/inspector.h"};
+      "runtime/loop_buffers.h",  "runtime/loop_order.h", "runtime/loop_scans.h",   "runtime/inspector.h"};
   for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
     g_auto(GStrv) paragraphs = g_strsplit(embedded_text(files[i]), "\n\n", -1);
     for (char **paragraph = paragraphs + 1; *paragraph; paragraph++)

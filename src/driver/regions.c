@@ -21,7 +21,7 @@ typedef struct {
   Sharer *sharer;
   Sweeps *sweeps;
   GHashTable *trials;     /* a statement -> whether it would get deep tiles */
-  int least_shared_depth; /* of a nest that may be shared here */
+  ShareScope share_scope;
   bool only_marked;       /* the function has `#pragma scop` */
   bool is_in_team;        /* of the user's own OpenMP threads */
 } Search;
@@ -122,7 +122,7 @@ static const char *early_refusal(const Search *search, const Scop *scop) {
 static bool may_share(const Search *search, const Node *loop) {
   return loop->kind == NODE_LOOP && !search->tactics.strategy &&
          sharer_gains(search->sharer, loop, search->tactics.enabled & TACTIC_THREAD,
-                      search->least_shared_depth);
+                      search->share_scope);
 }
 
 /* Whether the Plan threads this loop, or one round it, wherever the loop is deepest. */
@@ -164,7 +164,7 @@ static char *unmodelled_reason(const Search *search, const Node *first, const No
   g_autoptr(Arena) arena = arena_new();
   bool is_candidate = course == COURSE_AUTOMATIC && first == last && first->kind == NODE_LOOP &&
                       !search->tactics.strategy && search->tactics.enabled & TACTIC_THREAD &&
-                      !search->least_shared_depth &&
+                      search->share_scope == SHARE_ANY &&
                       source_pragma_before(search->source, first) != PRAGMA_THREADS;
   const char *hindrance = is_candidate ? sharer_hindrance(search->sharer, first) : NULL;
   return g_strdup(
@@ -239,7 +239,7 @@ static bool would_be_tiled(const Search *search, const Node *node) {
     Search trial = *search;
     trial.regions = regions;
     trial.steering = steering;
-    trial.least_shared_depth = G_MAXINT;
+    trial.share_scope = SHARE_NONE;
     if (sharer_nest_depth(node) >= 3)
       search_in(&trial, node);
     g_hash_table_insert(search->trials, (void *)node, GINT_TO_POINTER(has_deep_tiles(regions, 0)));
@@ -289,7 +289,7 @@ static void share_or_leave(Search *search, const Node *loop, const char *failure
     region->script = g_strdup(steering_script(search->steering) + recorded);
     region->is_threaded = may_thread;
     region->is_shared = true;
-    inside.least_shared_depth = shared.speculates ? 2 : G_MAXINT;
+    inside.share_scope = shared.speculates ? SHARE_PROVED_NESTS : SHARE_NONE;
   } else {
     leave_alone(search, loop, loop, shared.refusal ? shared.refusal : failure);
   }

@@ -32,22 +32,18 @@ static Sharing *plan_of(Sharer *sharer, const Node *loop) {
   return g_hash_table_lookup(sharer->plans, loop);
 }
 
-static int body_depth(const Body *body) {
-  int deepest = 0;
-  for_each (Stmt, stmt, body->statements) {
-    int depth = 0;
-    for (const Stmt *around = stmt; around; around = around->parent)
-      depth += around->kind == STMT_LOOP;
-    deepest = MAX(deepest, depth);
-  }
-  return deepest;
+static bool is_proved_nest(const Sharing *sharing) {
+  for_each (Stmt, stmt, sharing->body->statements)
+    if (stmt->kind == STMT_LOOP && stmt->parent)
+      return sharing->mode != MODE_SPECULATIVE;
+  return false;
 }
 
-bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, int least_depth) {
-  if (least_depth == G_MAXINT)
+bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, ShareScope scope) {
+  if (scope == SHARE_NONE)
     return false;
   const Sharing *sharing = plan_of(sharer, loop);
-  return !sharing->body->obstacle && body_depth(sharing->body) >= least_depth &&
+  return !sharing->body->obstacle && (scope == SHARE_ANY || is_proved_nest(sharing)) &&
          sharing_may_be_large(sharing) &&
          (sharing->gains_alone || (may_thread && sharing_pays(sharing)));
 }

@@ -10,8 +10,11 @@ Sharer *sharer_new(const Source *source);
 void sharer_free(Sharer *sharer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sharer, sharer_free)
 
-/* Whether the loop can be shared and would gain, and nests so many loops with its helpers. */
-bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, int least_depth);
+/* Inside a loop that speculates, only a nest that need not is worth the code. */
+typedef enum { SHARE_ANY, SHARE_PROVED_NESTS, SHARE_NONE } ShareScope;
+
+/* Whether the loop can be shared and would gain. */
+bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, ShareScope scope);
 
 /* Why it cannot be shared among threads, or would not gain; else NULL. */
 const char *sharer_hindrance(Sharer *sharer, const Node *loop);

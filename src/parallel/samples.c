@@ -1,5 +1,5 @@
-/* Runs the loop's tests on plausible values, to see which could pass. Sizes are taken to be alike,
-   counters to start at 0, and objects to lie far apart. */
+/* Runs the loop's tests on plausible values, to see which could pass. Sizes are taken to be alike
+   and to fit the declared arrays, counters to start near 0, and objects to lie far apart. */
 #include "parallel/sharing.h"
 
 #define LW_OUTLINE G_GNUC_UNUSED static
@@ -29,25 +29,6 @@ static const struct {
 
 const char *range_function(QuantityKind kind) { return OPERATIONS[kind].name; }
 
-/* A table is scanned if the loop has deeper nests than those that index it. */
-bool load_is_scanned(const Sharing *sharing, const Quantity *load) {
-  int depth = 0, own = 0;
-  GHashTableIter all;
-  g_hash_table_iter_init(&all, sharing->evaluation->loops);
-  for (LoopFacts *facts; g_hash_table_iter_next(&all, NULL, (void **)&facts);) {
-    const Quantity *trips = facts->iteration->trips;
-    int around = 0;
-    for (const Stmt *stmt = facts->loop; stmt; stmt = stmt->parent) {
-      const LoopFacts *outer = evaluation_loop(sharing->evaluation, stmt);
-      around +=
-          outer && (!outer->iteration->trips || outer->iteration->trips->kind != QUANTITY_CONSTANT);
-    }
-    depth = MAX(depth, around);
-    own += load->loops & facts->bit && (!trips || trips->kind != QUANTITY_CONSTANT);
-  }
-  return load->type && (own < depth || !own) && !quantity_has(load->a, QUANTITY_UNKNOWN);
-}
-
 static Range range_of_type(const Type *type) {
   if (!type || type->bytes >= 4)
     return lw_between(type && !type->is_signed ? 0 : -LW_HUGE, LW_HUGE);
@@ -57,13 +38,12 @@ static Range range_of_type(const Type *type) {
 
 static Range sample_of(Sharing *sharing, Quantity *quantity);
 
-static Range sample_input(const Quantity *input) {
+static Range sample_input(const Sharing *sharing, const Quantity *input) {
   const Local *local = node_scalar(input->node);
   if (!input->type)
     return LW_JUST((input->serial + 1L) << 44);
   return LW_JUST(local && local->definitions->len ? 0
-                 : input->type->bytes == 1        ? SMALL_SIZE
-                                                  : SIZE);
+                 : input->type->bytes == 1 ? MIN(SMALL_SIZE, sharing->usual_size) : sharing->usual_size);
 }
 
 static Range sample_anew(Sharing *sharing, Quantity *quantity) {
@@ -71,13 +51,13 @@ static Range sample_anew(Sharing *sharing, Quantity *quantity) {
   case QUANTITY_CONSTANT:
     return LW_JUST(quantity->number);
   case QUANTITY_INPUT:
-    return sample_input(quantity);
+    return sample_input(sharing, quantity);
   case QUANTITY_ITERATION:
     return quantity->trips ? lw_below(sample_of(sharing, quantity->trips)) : lw_between(0, LW_HUGE);
   case QUANTITY_LOAD:
-    if (!load_is_scanned(sharing, quantity) || !sample_is_bounded(sharing, quantity->a))
+    if (!load_scan(sharing, quantity).stride)
       return range_of_type(quantity->type);
-    return quantity->loops ? lw_between(0, 1) : LW_JUST(SIZE);
+    return quantity->loops ? lw_between(0, 1) : LW_JUST(sharing->usual_size);
   case QUANTITY_UNKNOWN:
     return range_of_type(quantity->type);
   case QUANTITY_WRAPPED: {
@@ -89,7 +69,7 @@ static Range sample_anew(Sharing *sharing, Quantity *quantity) {
   default: {
     Range range = OPERATIONS[quantity->kind].apply(sample_of(sharing, quantity->a),
                                                    sample_of(sharing, quantity->b));
-    return quantity->kind == QUANTITY_TRIPS && range.lw_most < 2 ? LW_JUST(SMALL_SIZE) : range;
+    return quantity->kind == QUANTITY_TRIPS && range.lw_most < 2 ? LW_JUST(MIN(SMALL_SIZE, sharing->usual_size)) : range;
   }
   }
 }
@@ -102,6 +82,47 @@ static Range sample_of(Sharing *sharing, Quantity *quantity) {
     g_hash_table_insert(sharing->samples, quantity, known);
   }
   return *known;
+}
+
+static void sample_starts(Sharing *sharing, Quantity *distance, bool is_taken_away) {
+  Quantity *quantity = distance->plain, *a = quantity->a, *b = quantity->b;
+  const Local *local = quantity->kind == QUANTITY_INPUT && quantity->type ? node_scalar(quantity->node) : NULL;
+  if (local && is_taken_away && !local->definitions->len) {
+    Range *one = arena_make(sharing->arena, Range);
+    *one = LW_JUST(1);
+    g_hash_table_insert(sharing->samples, quantity, one);
+  } else if (quantity->kind == QUANTITY_SUM) {
+    sample_starts(sharing, a, is_taken_away);
+    sample_starts(sharing, b, is_taken_away);
+  } else if (quantity->kind == QUANTITY_PRODUCT && (quantity_is(a, -1) || quantity_is(b, -1))) {
+    sample_starts(sharing, quantity_is(a, -1) ? b : a, !is_taken_away);
+  }
+}
+
+/* The length of the declared dimension that a subscript with this factor walks along; or 0. */
+static long length_walked(const Node *cell, const Quantity *factor) {
+  for (; node_is_memory(cell) && cell->child_count; cell = cell->children[0])
+    if (cell->kind == NODE_INDEX && cell->children[0]->type->kind == TYPE_ARRAY &&
+        (quantity_is(factor, cell->type->bytes) || quantity_is(factor, -cell->type->bytes)))
+      return cell->children[0]->type->length;
+  return 0;
+}
+
+void sharing_choose_samples(Sharing *sharing) {
+  enum { MARGIN = 3 };
+  sharing->usual_size = SIZE;
+  for_each (Footprint, footprint, sharing->evaluation->footprints) {
+    Linear linear = quantity_linear(sharing->evaluation->algebra, footprint->address, G_MAXUINT64, 8, true);
+    for_each (LinearTerm, term, linear.terms) {
+      Quantity *trips = term->part->plain->trips;
+      long length = length_walked(footprint->reference.cell, term->factor);
+      if (!trips || trips->plain->kind != QUANTITY_TRIPS)
+        continue;
+      sample_starts(sharing, trips->plain->a, false);
+      if (length > 1)
+        sharing->usual_size = MIN(sharing->usual_size, MAX(length - MARGIN, 2));
+    }
+  }
 }
 
 bool sample_is_bounded(Sharing *sharing, Quantity *quantity) {
@@ -199,6 +220,24 @@ static bool has_uneven_loop(const Linear *linear) {
   return false;
 }
 
+/* Whether a table tells where each iteration's long row starts, in the units of its own counters. */
+static bool is_row_offset(const Sharing *sharing, const Linear *linear, const LinearTerm *offset) {
+  enum { SHORTEST = 8 };
+  for_each (LinearTerm, term, linear->terms) {
+    const Quantity *trips = term->part->plain->trips;
+    if (trips && term->factor == offset->factor && offset->part->loops == sharing->facts->bit &&
+        term->part->plain != sharing->facts->iteration &&
+        (trips->kind != QUANTITY_CONSTANT || trips->number >= SHORTEST))
+      return true;
+  }
+  return false;
+}
+
+static bool is_vague(const Quantity *quantity) {
+  return quantity && (quantity->plain->kind == QUANTITY_UNKNOWN || is_vague(quantity->plain->trips) ||
+                      is_vague(quantity->plain->a) || is_vague(quantity->plain->b));
+}
+
 static void add_to_row(Sharing *sharing, Row *row, Quantity *address, gulong scale) {
   Linear linear = quantity_linear(sharing->evaluation->algebra, address, G_MAXUINT64, 8, true);
   row->start += scale * (gulong)sample_of(sharing, linear.start).lw_least;
@@ -207,9 +246,9 @@ static void add_to_row(Sharing *sharing, Row *row, Quantity *address, gulong sca
     gulong factor = scale * (gulong)sample_of(sharing, term->factor).lw_least;
     if (part == sharing->facts->iteration)
       row->stride += factor;
-    else if (part->kind == QUANTITY_LOAD && (!part->type || has_uneven_loop(&linear)))
+    else if (part->kind == QUANTITY_LOAD && (!part->type || has_uneven_loop(&linear) || is_row_offset(sharing, &linear, term)))
       add_to_row(sharing, row, part->a, factor * ROW_BYTES);
-    else if (sample_is_bounded(sharing, term->part) && part->kind != QUANTITY_LOAD)
+    else if (sample_is_bounded(sharing, term->part) && part->kind != QUANTITY_LOAD && !is_vague(part))
       row->within = lw_plus(row->within, lw_times(LW_JUST(factor), sample_of(sharing, term->part)));
   }
 }

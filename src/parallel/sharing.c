@@ -50,6 +50,7 @@ Sharing *sharing_new(Body *body) {
     body_obstruct(body, body->origin, "its iterations cannot be counted beforehand");
     return sharing;
   }
+  sharing_choose_samples(sharing);
   for_each (Stmt, stmt, body->statements) {
     sharing->has_bail |= stmt->kind == STMT_BAIL;
     sharing->resumes |= stmt->kind == STMT_BAIL && stmt->resumes;

@@ -112,6 +112,7 @@ typedef struct {
   GArray *pairs;
   Quantity *length; /* of a chunk */
   GHashTable *samples;
+  long usual_size; /* that a sample gives to a size */
   GHashTable *inner; /* a loop -> its own Evaluation */
   bool has_head, has_bail, resumes, undoes;
   double cost, serial_cost, overhead; /* of an iteration */
@@ -165,9 +166,18 @@ double loop_usual_trips(const Sharing *sharing, const Stmt *loop);
 void sharing_weigh_statements(Sharing *sharing);
 void sharing_find_costs(Sharing *sharing);
 
+/* scans.c */
+typedef struct {
+  Quantity *cells;
+  long stride; /* 0 if the table cannot be scanned */
+  bool is_long;
+} Scan;
+
+Scan load_scan(Sharing *sharing, const Quantity *load);
+
 /* samples.c: what the tests would say of made-up values. */
 const char *range_function(QuantityKind kind); /* of runtime/loop_ranges.h, for two operands */
-bool load_is_scanned(const Sharing *sharing, const Quantity *load);
+void sharing_choose_samples(Sharing *sharing);
 bool sample_is_bounded(Sharing *sharing, Quantity *quantity);
 bool sample_may_meet(Sharing *sharing, const Footprint *a, const Footprint *b, bool may_share);
 bool sample_covers(Sharing *sharing, const Cover *cover);

@@ -90,26 +90,15 @@ static const char *type_range_text(LoopWriter *writer, const Type *type) {
   return formatted(writer, "lw_between(%ld, %ld)", least, least + count - 1);
 }
 
-static long common_divisor(long a, long b) { return b ? common_divisor(b, a % b) : ABS(a); }
-
-/* The cells are found from the sum, since a bound on the whole address may lie between two. */
-static const char *scan_text(LoopWriter *writer, Quantity *load) {
-  Algebra *algebra = writer->sharing->evaluation->algebra;
-  Linear linear = quantity_linear(algebra, load->a, G_MAXUINT64, 8, false);
-  Quantity *cells = linear.start;
-  long stride = 0;
-  for_each (LinearTerm, term, linear.terms) {
-    cells = quantity_of(algebra, QUANTITY_SUM, cells,
-                        quantity_of(algebra, QUANTITY_PRODUCT, term->factor, term->part));
-    stride = common_divisor(stride, term->factor->kind == QUANTITY_CONSTANT ? term->factor->number
-                                                                            : load->type->bytes);
-  }
-  return formatted(writer, "lw_scan(%s, %ld, %ld, %s, lw_task.lw_cost)", range_text(writer, cells),
-                   MAX(stride, 1), load->type->bytes, type_range_text(writer, load->type));
+static const char *loaded_range_text(LoopWriter *writer, const Quantity *load) {
+  Scan scan = load_scan(writer->sharing, load);
+  const char *all = type_range_text(writer, load->type);
+  return !scan.stride ? all
+                      : formatted(writer, "%s(&lw_task, %s, %ld, %ld, %s)", scan.is_long ? "LW_SCAN_TOGETHER" : "lw_scan",
+                                  range_text(writer, scan.cells), scan.stride, load->type->bytes, all);
 }
 
 static const char *new_range_text(LoopWriter *writer, Quantity *quantity) {
-  Sharing *sharing = writer->sharing;
   if (is_polynomial(quantity))
     return formatted(writer, "LW_JUST(%s)", quantity_text(writer, quantity));
   switch (quantity->kind) {
@@ -117,9 +106,7 @@ static const char *new_range_text(LoopWriter *writer, Quantity *quantity) {
     return quantity->trips ? formatted(writer, "lw_below(%s)", range_text(writer, quantity->trips))
                            : "lw_between(0, LW_HUGE)";
   case QUANTITY_LOAD:
-    return load_is_scanned(sharing, quantity) && sample_is_bounded(sharing, quantity->a)
-               ? scan_text(writer, quantity)
-               : type_range_text(writer, quantity->type);
+    return loaded_range_text(writer, quantity);
   case QUANTITY_UNKNOWN:
     return type_range_text(writer, quantity->type);
   default: {
