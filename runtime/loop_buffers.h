@@ -16,7 +16,7 @@ struct lw_span {
 };
 /* The bytes that a group has touched: their hull, and a list if rows of others may lie between. */
 struct lw_set {
-  struct lw_span lw_bounds, lw_recent, *lw_spans;
+  struct lw_span lw_bounds, *lw_spans;
   long lw_length;
 };
 /* The copy of the bytes from `low` up to `high` lies `shift` further on. LW_ROOM beyond that is a
@@ -48,6 +48,7 @@ struct lw_window {
 #define LW_SPECULATE(groups)                                                                       \
   struct lw_span lw_seen[groups] = {{0}}, lw_allowed[groups] = {{0}};                              \
   unsigned long lw_shifts[groups] = {0}, lw_unmarked = 0;                                          \
+  const _Bool lw_is_listing = lw_chunk->lw_job->lw_habits->lw_is_precise;                          \
   long lw_fuel = lw_chunk->lw_fuel;                                                                \
   char *lw_queue = lw_chunk->lw_queue, *const lw_queue_end = lw_queue + LW_ROOM - 64;              \
   char *const lw_log_end = lw_log + LW_ROOM;                                                       \
@@ -107,18 +108,17 @@ struct lw_window {
     lw_queued;                                                                                     \
   })
 
-/* Returns 0 if the list is full. After the spans comes a small hash table of their places. */
-LW_OUTLINE _Bool lw_note_span(struct lw_set *lw_self, unsigned long lw_low, unsigned long lw_high) {
-  LW_NOTE(lw_self->lw_bounds, lw_low, lw_high);
-  lw_self->lw_recent = lw_self->lw_bounds;
-  if (!lw_self->lw_spans)
-    return 1;
+/* Returns 0 if the list is full. After the spans comes a small hash table of their places. Rows are
+   joined if malloc could have put nothing between them. */
+__attribute__((__cold__)) LW_OUTLINE _Bool lw_list_span(struct lw_set *lw_self,
+                                                        unsigned long lw_low,
+                                                        unsigned long lw_high) {
   unsigned short *const lw_place =
       (unsigned short *)(lw_self->lw_spans + lw_most_spans) + (lw_low * 0x9e3779b97f4a7c15UL >> 54);
   struct lw_span *lw_last = lw_self->lw_spans + lw_self->lw_length - 1;
   if (*lw_place < lw_self->lw_length && lw_self->lw_spans[*lw_place].lw_low == lw_low)
     lw_last = lw_self->lw_spans + *lw_place;
-  if (!lw_self->lw_length || lw_low > lw_last->lw_high || lw_low < lw_last->lw_low) {
+  if (!lw_self->lw_length || lw_low >= lw_last->lw_high + 40 || lw_low < lw_last->lw_low) {
     if (lw_self->lw_length == lw_most_spans)
       return 0;
     *lw_place = (unsigned short)lw_self->lw_length++;
@@ -126,15 +126,13 @@ LW_OUTLINE _Bool lw_note_span(struct lw_set *lw_self, unsigned long lw_low, unsi
     *lw_last = (struct lw_span){lw_low, lw_high};
   }
   lw_last->lw_high = LW_MAX(lw_last->lw_high, lw_high);
-  lw_self->lw_recent = *lw_last;
   return 1;
 }
 
 #define LW_SEE_ROW(group)                                                                          \
-  if (__builtin_expect(lw_low < lw_chunk->lw_sets[group].lw_recent.lw_low ||                       \
-                           lw_high > lw_chunk->lw_sets[group].lw_recent.lw_high,                   \
-                       0) &&                                                                       \
-      !lw_note_span(lw_chunk->lw_sets + group, lw_low, lw_high))                                   \
+  LW_SEE(group)                                                                                    \
+  if (__builtin_expect(lw_is_listing, 0) &&                                                        \
+      !lw_list_span(lw_chunk->lw_sets + group, lw_low, lw_high))                                   \
     return lw_overflowed;
 
 LW_OUTLINE void lw_sort_spans(struct lw_set *lw_self) {

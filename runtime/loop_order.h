@@ -96,8 +96,7 @@ LW_OUTLINE void lw_begin_chunk(struct lw_ring *lw_self, struct lw_chunk *lw_one)
   for (int lw_i = 0; lw_i < lw_task->lw_set_count; lw_i++) {
     const _Bool lw_is_listed =
         lw_task->lw_groups[lw_i].lw_is_scattered && lw_task->lw_habits->lw_is_precise;
-    lw_one->lw_sets[lw_i] =
-        (struct lw_set){LW_NOTHING_SEEN, LW_NOTHING_SEEN, lw_is_listed ? lw_list : 0, 0};
+    lw_one->lw_sets[lw_i] = (struct lw_set){LW_NOTHING_SEEN, lw_is_listed ? lw_list : 0, 0};
     lw_list += lw_is_listed ? lw_most_spans + 128 : 0;
     lw_one->lw_windows[lw_i].lw_low = ~0UL;
     lw_one->lw_windows[lw_i].lw_high = 0;

@@ -50,8 +50,8 @@ LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
   /* Few loops as written do 24 operations in a tick, so their lap waits until it costs little. */
   const _Bool lw_is_fast = lw_lead < lw_laps * 1024 / 24 && LW_GET(lw_race->lw_pause) < 1024;
   const unsigned long lw_quarters = lw_cost * lw_lap.lw_work / 1024 > LW_MILLISECOND / 2 ? 5 : 12;
-  const _Bool lw_is_clear =
-      lw_done == lw_laps + 1 ? 4 * lw_cost * lw_laps > lw_quarters * lw_lead : lw_done == lw_laps && lw_is_fast;
+  const _Bool lw_is_clear = lw_done == lw_laps + 1 ? 4 * lw_cost * lw_laps > lw_quarters * lw_lead
+                                                   : lw_done == lw_laps && lw_is_fast;
   const _Bool lw_is_over = lw_is_clear || lw_done > 2 * lw_laps;
   LW_SET(lw_race->lw_cost[0], lw_is_over ? 0 : lw_lead);
   LW_SET(lw_race->lw_cost[1], lw_is_over ? 0 : lw_other);

@@ -84,7 +84,8 @@ static const Stmt *last_assignment(const Body *body, const Stmt *use, const Node
 
 /* Looks past the other values that a variable has elsewhere in the loop. */
 static bool surely_varies(Survey *survey, const Stmt *use, const Node *node, int depth) {
-  const Stmt *source = depth && is_named_place(node) ? last_assignment(survey->body, use, node) : NULL;
+  const Stmt *source =
+      depth && is_named_place(node) ? last_assignment(survey->body, use, node) : NULL;
   if (source)
     return surely_varies(survey, source, source->value, depth - 1);
   for (int i = 0; i < node->child_count && !node_is_memory(node); i++)
@@ -103,10 +104,13 @@ static Node *hidden(Body *body, Node *value) {
 
 static Node *check_call(Survey *survey, Node *call) {
   Body *body = survey->body;
-  Constancy whole = surely_varies(survey, survey->stmt, call, DEEPEST) ? VARYING : constancy_of(survey, call);
+  Constancy whole =
+      surely_varies(survey, survey->stmt, call, DEEPEST) ? VARYING : constancy_of(survey, call);
   Node **arguments = g_newa(Node *, call->child_count + 1);
   for (int i = 0; i < call->child_count; i++) {
-    Constancy own = surely_varies(survey, survey->stmt, call->children[i], DEEPEST) ? VARYING : constancy_of(survey, call->children[i]);
+    Constancy own = surely_varies(survey, survey->stmt, call->children[i], DEEPEST)
+                        ? VARYING
+                        : constancy_of(survey, call->children[i]);
     bool matters = whole != VARYING || node_means(call, MEANS_POWER);
     if (matters && own == DOUBTFUL && (whole == DOUBTFUL || node_means(call, MEANS_POWER)))
       body_obstruct(

@@ -91,7 +91,8 @@ static void test_tables(Generator *generator) {
       open_brace(generator, "for (long %s = (long)(%s); %s <= (long)(%s); %s++)", name,
                  span->counters[d].first, name, span->counters[d].last, name);
     }
-    put_line(generator, "LW_ADD_SPAN(%s, %s, %s, %s, %d)", list, count, span->start, span->end, span->is_written);
+    put_line(generator, "LW_ADD_SPAN(%s, %s, %s, %s, %d)", list, count, span->start, span->end,
+             span->is_written);
     close_to(generator, indent);
   }
   put_line(generator, "int %s = 0;", clash);

@@ -10,7 +10,7 @@
 
 #define GAINS_INSIDE "the loops in it gain more one by one"
 
-enum { MAX_NESTS = 8, MAX_REGION_BYTES = 6000 };
+enum { MAX_NESTS = 8, MAX_REGION_BYTES = 6000, DEEP = 3 };
 
 typedef struct {
   isl_ctx *ctx;
@@ -20,10 +20,10 @@ typedef struct {
   GPtrArray *regions;
   Sharer *sharer;
   Sweeps *sweeps;
-  GHashTable *trials;     /* a statement -> whether it would get deep tiles */
+  GHashTable *trials; /* a statement -> whether it would get deep tiles */
   ShareScope share_scope;
-  bool only_marked;       /* the function has `#pragma scop` */
-  bool is_in_team;        /* of the user's own OpenMP threads */
+  bool only_marked; /* the function has `#pragma scop` */
+  bool is_in_team;  /* of the user's own OpenMP threads */
 } Search;
 
 static void region_free(Region *region) {
@@ -125,6 +125,16 @@ static bool may_share(const Search *search, const Node *loop) {
                       search->share_scope);
 }
 
+static bool piece_is_threaded(const Piece *piece, const Loop *loop) {
+  for (int level = 0; level < piece->depth; level++) {
+    const PlanLoop *own = piece->loops[level];
+    if (own->is_followed ||
+        (own->is_threaded && (level <= loop->depth || own->origin == loop || own->role)))
+      return true;
+  }
+  return false;
+}
+
 /* Whether the Plan threads this loop, or one round it, wherever the loop is deepest. */
 static bool threads_loop(const Plan *plan, const Loop *loop) {
   int deepest = -1;
@@ -132,29 +142,36 @@ static bool threads_loop(const Plan *plan, const Loop *loop) {
   for_each (Piece, piece, plan->pieces) {
     const Statement *statement = piece->statement;
     int depth = statement->depth + statement->inner_depth;
-    bool has_threads = false;
     if (!node_is_within(statement->node, loop->node) || depth < deepest)
       continue;
-    for (int level = 0; level < piece->depth; level++)
-      has_threads |= piece->loops[level]->is_followed ||
-                     (piece->loops[level]->is_threaded &&
-                      (level <= loop->depth || piece->loops[level]->origin == loop ||
-                       piece->loops[level]->role));
-    is_threaded = has_threads && (is_threaded || depth > deepest);
+    is_threaded = piece_is_threaded(piece, loop) && (is_threaded || depth > deepest);
     deepest = depth;
   }
   return is_threaded;
 }
 
+/* A call of `exp` or its like costs as much as a whole inner loop in lanes. */
+static bool leaves_mathematics(const Plan *plan, const Loop *loop) {
+  for_each (Piece, piece, plan->pieces)
+    if (node_is_within(piece->statement->node, loop->node) && piece->statement->errors &&
+        piece->statement->depth + 1 >= loop_depth(plan->scop) && !piece_is_threaded(piece, loop))
+      return true;
+  return false;
+}
+
 /* `plan` is NULL if the region would stay as written. */
 static bool is_better_shared(const Search *search, const Scop *scop, const Plan *plan) {
-  if (plan && has_threads(plan) && plan_improves_locality(plan))
-    return false;
-  for_each (Loop, loop, scop->loops)
-    if (node_function(loop->node) == node_function(scop->first) &&
-        (!plan || (search->tactics.enabled & TACTIC_THREAD && !threads_loop(plan, loop))) &&
+  bool is_local = plan && plan_improves_locality(plan);
+  for_each (Loop, loop, scop->loops) {
+    bool falls_short =
+        !plan || (search->tactics.enabled & TACTIC_THREAD &&
+                  (leaves_mathematics(plan, loop) ||
+                   (!threads_loop(plan, loop) &&
+                    !(is_local && (has_threads(plan) || loop_depth(scop) >= DEEP)))));
+    if (falls_short && node_function(loop->node) == node_function(scop->first) &&
         may_share(search, loop->node))
-      return !plan || !plan_improves_locality(plan) || loop_depth(scop) < 3;
+      return true;
+  }
   return false;
 }
 
@@ -219,15 +236,8 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
   region->depth = loop_depth(scop);
   region->is_threaded = has_threads(plan);
   region->has_deep_tiles =
-      region->depth >= 3 && region->is_threaded && plan_improves_locality(plan);
+      region->depth >= DEEP && region->is_threaded && plan_improves_locality(plan);
   return NULL;
-}
-
-static bool has_deep_tiles(const GPtrArray *regions, guint from) {
-  for (guint i = from; i < regions->len; i++)
-    if (((Region *)regions->pdata[i])->has_deep_tiles)
-      return true;
-  return false;
 }
 
 /* Tries the affine path on a function, or inside a loop, and keeps nothing of it. */
@@ -240,14 +250,20 @@ static bool would_be_tiled(const Search *search, const Node *node) {
     trial.regions = regions;
     trial.steering = steering;
     trial.share_scope = SHARE_NONE;
-    if (sharer_nest_depth(node) >= 3)
+    g_hash_table_insert(search->trials, (void *)node, NULL);
+    if (sharer_nest_depth(node) >= DEEP)
       search_in(&trial, node);
-    g_hash_table_insert(search->trials, (void *)node, GINT_TO_POINTER(has_deep_tiles(regions, 0)));
+    for_each (Region, region, regions)
+      for (const Node *around = region->first; around && region->has_deep_tiles;
+           around = around->parent)
+        g_hash_table_add(search->trials, (void *)around);
   }
   return g_hash_table_lookup(search->trials, node);
 }
 
 static bool holds_deep_tiles(const Search *search, const Node *loop) {
+  if (sharer_long_depth(search->sharer, loop) <= DEEP)
+    return false;
   for_each (Function, callee, sharer_callees(search->sharer, loop))
     if (would_be_tiled(search, callee->body))
       return true;
@@ -290,6 +306,7 @@ static void share_or_leave(Search *search, const Node *loop, const char *failure
     region->is_threaded = may_thread;
     region->is_shared = true;
     inside.share_scope = shared.speculates ? SHARE_PROVED_NESTS : SHARE_NONE;
+    inside.tactics.enabled &= shared.speculates ? ~0U : ~(unsigned)TACTIC_THREAD;
   } else {
     leave_alone(search, loop, loop, shared.refusal ? shared.refusal : failure);
   }

@@ -61,6 +61,10 @@ const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop) {
   return plan_of(sharer, loop)->body->callees;
 }
 
+int sharer_long_depth(Sharer *sharer, const Node *loop) {
+  return sharing_long_depth(plan_of(sharer, loop), G_MAXUINT64);
+}
+
 int sharer_nest_depth(const Node *statement) {
   int depth = 0;
   for (int i = 0; statement && i < statement->child_count; i++) {

@@ -24,6 +24,9 @@ void sharer_judge(Sharer *sharer, Verdict *verdict);
 
 const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop);
 
+/* How deep it nests loops that may be long, those of its helpers too. */
+int sharer_long_depth(Sharer *sharer, const Node *loop);
+
 /* How deep the loops in a statement's own text are nested. */
 int sharer_nest_depth(const Node *statement);
 

@@ -7,7 +7,7 @@ Sweeps sweeps_new(Arena *arena, const Source *source, Steering *steering, Sharer
 
 static bool is_in_shared_loop(const Sweeps *sweeps, const Node *node) {
   for (; node; node = node->parent)
-    if (node->kind == NODE_LOOP && sharer_gains(sweeps->sharer, node, true, 0))
+    if (node->kind == NODE_LOOP && sharer_gains(sweeps->sharer, node, true, SHARE_ANY))
       return true;
   return false;
 }

@@ -44,6 +44,22 @@ double loop_usual_trips(const Sharing *sharing, const Stmt *loop) {
   return trips || loop->value ? UNKNOWN_TRIPS : 3;
 }
 
+int sharing_long_depth(const Sharing *sharing, guint64 loops) {
+  enum { LONG = 16 };
+  int deepest = 0;
+  for_each (Stmt, loop, sharing->body->statements) {
+    int depth = 0;
+    for (const Stmt *stmt = loop; stmt && loop->kind == STMT_LOOP; stmt = stmt->parent) {
+      const LoopFacts *facts = evaluation_loop(sharing->evaluation, stmt);
+      const Quantity *trips = facts ? facts->iteration->trips : NULL;
+      depth += facts && facts->bit & loops &&
+               (!trips || trips->kind != QUANTITY_CONSTANT || trips->number >= LONG);
+    }
+    deepest = MAX(deepest, depth);
+  }
+  return deepest;
+}
+
 void sharing_weigh_statements(Sharing *sharing) {
   for_each (Stmt, stmt, sharing->body->statements) {
     Placement *placement = placement_of(sharing, stmt);

@@ -43,7 +43,8 @@ static Range sample_input(const Sharing *sharing, const Quantity *input) {
   if (!input->type)
     return LW_JUST((input->serial + 1L) << 44);
   return LW_JUST(local && local->definitions->len ? 0
-                 : input->type->bytes == 1 ? MIN(SMALL_SIZE, sharing->usual_size) : sharing->usual_size);
+                 : input->type->bytes == 1        ? MIN(SMALL_SIZE, sharing->usual_size)
+                                                  : sharing->usual_size);
 }
 
 static Range sample_anew(Sharing *sharing, Quantity *quantity) {
@@ -69,7 +70,9 @@ static Range sample_anew(Sharing *sharing, Quantity *quantity) {
   default: {
     Range range = OPERATIONS[quantity->kind].apply(sample_of(sharing, quantity->a),
                                                    sample_of(sharing, quantity->b));
-    return quantity->kind == QUANTITY_TRIPS && range.lw_most < 2 ? LW_JUST(MIN(SMALL_SIZE, sharing->usual_size)) : range;
+    return quantity->kind == QUANTITY_TRIPS && range.lw_most < 2
+               ? LW_JUST(MIN(SMALL_SIZE, sharing->usual_size))
+               : range;
   }
   }
 }
@@ -86,7 +89,8 @@ static Range sample_of(Sharing *sharing, Quantity *quantity) {
 
 static void sample_starts(Sharing *sharing, Quantity *distance, bool is_taken_away) {
   Quantity *quantity = distance->plain, *a = quantity->a, *b = quantity->b;
-  const Local *local = quantity->kind == QUANTITY_INPUT && quantity->type ? node_scalar(quantity->node) : NULL;
+  const Local *local =
+      quantity->kind == QUANTITY_INPUT && quantity->type ? node_scalar(quantity->node) : NULL;
   if (local && is_taken_away && !local->definitions->len) {
     Range *one = arena_make(sharing->arena, Range);
     *one = LW_JUST(1);
@@ -112,7 +116,8 @@ void sharing_choose_samples(Sharing *sharing) {
   enum { MARGIN = 3 };
   sharing->usual_size = SIZE;
   for_each (Footprint, footprint, sharing->evaluation->footprints) {
-    Linear linear = quantity_linear(sharing->evaluation->algebra, footprint->address, G_MAXUINT64, 8, true);
+    Linear linear =
+        quantity_linear(sharing->evaluation->algebra, footprint->address, G_MAXUINT64, 8, true);
     for_each (LinearTerm, term, linear.terms) {
       Quantity *trips = term->part->plain->trips;
       long length = length_walked(footprint->reference.cell, term->factor);
@@ -220,7 +225,8 @@ static bool has_uneven_loop(const Linear *linear) {
   return false;
 }
 
-/* Whether a table tells where each iteration's long row starts, in the units of its own counters. */
+/* Whether a table tells where each iteration's long row starts, in the units of its own counters.
+ */
 static bool is_row_offset(const Sharing *sharing, const Linear *linear, const LinearTerm *offset) {
   enum { SHORTEST = 8 };
   for_each (LinearTerm, term, linear->terms) {
@@ -234,8 +240,9 @@ static bool is_row_offset(const Sharing *sharing, const Linear *linear, const Li
 }
 
 static bool is_vague(const Quantity *quantity) {
-  return quantity && (quantity->plain->kind == QUANTITY_UNKNOWN || is_vague(quantity->plain->trips) ||
-                      is_vague(quantity->plain->a) || is_vague(quantity->plain->b));
+  return quantity &&
+         (quantity->plain->kind == QUANTITY_UNKNOWN || is_vague(quantity->plain->trips) ||
+          is_vague(quantity->plain->a) || is_vague(quantity->plain->b));
 }
 
 static void add_to_row(Sharing *sharing, Row *row, Quantity *address, gulong scale) {
@@ -246,9 +253,11 @@ static void add_to_row(Sharing *sharing, Row *row, Quantity *address, gulong sca
     gulong factor = scale * (gulong)sample_of(sharing, term->factor).lw_least;
     if (part == sharing->facts->iteration)
       row->stride += factor;
-    else if (part->kind == QUANTITY_LOAD && (!part->type || has_uneven_loop(&linear) || is_row_offset(sharing, &linear, term)))
+    else if (part->kind == QUANTITY_LOAD &&
+             (!part->type || has_uneven_loop(&linear) || is_row_offset(sharing, &linear, term)))
       add_to_row(sharing, row, part->a, factor * ROW_BYTES);
-    else if (sample_is_bounded(sharing, term->part) && part->kind != QUANTITY_LOAD && !is_vague(part))
+    else if (sample_is_bounded(sharing, term->part) && part->kind != QUANTITY_LOAD &&
+             !is_vague(part))
       row->within = lw_plus(row->within, lw_times(LW_JUST(factor), sample_of(sharing, term->part)));
   }
 }

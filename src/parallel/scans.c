@@ -1,4 +1,5 @@
-/* Finds the tables of integers that can be scanned, before the loop, for the range of their values. */
+/* Finds the tables of integers that can be scanned, before the loop, for the range of their values.
+ */
 #include "parallel/sharing.h"
 
 static long common_divisor(long a, long b) { return b ? common_divisor(b, a % b) : ABS(a); }
@@ -12,39 +13,21 @@ static bool crosses_members(const Node *cell, long stride) {
   return false;
 }
 
-static int open_loops_round(const Sharing *sharing, const Stmt *stmt, guint64 loops) {
-  int count = 0;
-  for (; stmt; stmt = stmt->parent) {
-    const LoopFacts *facts = evaluation_loop(sharing->evaluation, stmt);
-    const Quantity *trips = facts ? facts->iteration->trips : NULL;
-    count += facts && facts->bit & loops && (!trips || trips->kind != QUANTITY_CONSTANT);
-  }
-  return count;
-}
-
-/* Whether the table may have about as many cells as the loop has steps. */
-static bool is_long(const Sharing *sharing, const Quantity *load) {
-  int depth = 0, own = 0;
-  for_each (Stmt, stmt, sharing->body->statements)
-    if (stmt->kind == STMT_LOOP) {
-      depth = MAX(depth, open_loops_round(sharing, stmt, G_MAXUINT64));
-      own = MAX(own, open_loops_round(sharing, stmt, load->loops));
-    }
-  return own && own == depth;
-}
-
 /* The cells are found from the sum, since a bound on the whole address may lie between two. */
 Scan load_scan(Sharing *sharing, const Quantity *load) {
   Algebra *algebra = sharing->evaluation->algebra;
-  if (!load->type || quantity_has(load->a, QUANTITY_UNKNOWN) || !sample_is_bounded(sharing, load->a))
+  if (!load->type || quantity_has(load->a, QUANTITY_UNKNOWN) ||
+      !sample_is_bounded(sharing, load->a))
     return (Scan){0};
   Linear linear = quantity_linear(algebra, load->a, G_MAXUINT64, 8, false);
-  Scan scan = {linear.start, .is_long = is_long(sharing, load)};
+  int depth = sharing_long_depth(sharing, load->loops);
+  Scan scan = {linear.start, .is_long = depth && depth == sharing_long_depth(sharing, G_MAXUINT64)};
   for_each (LinearTerm, term, linear.terms) {
     const Quantity *factor = term->factor;
     scan.cells = quantity_of(algebra, QUANTITY_SUM, scan.cells,
                              quantity_of(algebra, QUANTITY_PRODUCT, term->factor, term->part));
-    scan.stride = common_divisor(scan.stride, factor->kind == QUANTITY_CONSTANT ? factor->number : load->type->bytes);
+    scan.stride = common_divisor(
+        scan.stride, factor->kind == QUANTITY_CONSTANT ? factor->number : load->type->bytes);
   }
   if (crosses_members(load->node, scan.stride))
     return (Scan){0};

@@ -112,7 +112,7 @@ typedef struct {
   GArray *pairs;
   Quantity *length; /* of a chunk */
   GHashTable *samples;
-  long usual_size; /* that a sample gives to a size */
+  long usual_size;   /* that a sample gives to a size */
   GHashTable *inner; /* a loop -> its own Evaluation */
   bool has_head, has_bail, resumes, undoes;
   double cost, serial_cost, overhead; /* of an iteration */
@@ -163,14 +163,16 @@ void sharing_find_claims(Sharing *sharing);
 /* costs.c, in operations */
 double stmt_cost(const Stmt *stmt); /* without those in it */
 double loop_usual_trips(const Sharing *sharing, const Stmt *loop);
+int sharing_long_depth(const Sharing *sharing,
+                       guint64 loops); /* of a nest of those that may be long */
 void sharing_weigh_statements(Sharing *sharing);
 void sharing_find_costs(Sharing *sharing);
 
 /* scans.c */
 typedef struct {
   Quantity *cells;
-  long stride; /* 0 if the table cannot be scanned */
-  bool is_long;
+  long stride;  /* 0 if the table cannot be scanned */
+  bool is_long; /* it may have about as many cells as the loop has steps */
 } Scan;
 
 Scan load_scan(Sharing *sharing, const Quantity *load);

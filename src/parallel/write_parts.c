@@ -153,7 +153,7 @@ static void declare_locals(LoopWriter *writer) {
 
 static void write_notes_back(LoopWriter *writer) {
   for_each (Group, group, writer->sharing->noted)
-    if (group->is_late == (writer->part == PART_COMMIT) && !group_is_scattered(group))
+    if (group->is_late == (writer->part == PART_COMMIT))
       put(writer, "LW_HAND_IN(%d);", group->number);
 }
 
