@@ -165,3 +165,4 @@ bool references_may_meet(Body *body, const Reference *a, const Reference *b);
 
 /* rounding.c: whether gcc 12 may take two of its results for a complex product, and fuse it. */
 bool body_has_pairs(Body *body);
+bool text_has_pairs(const Node *statement); /* the same for the user's own, without its callees */

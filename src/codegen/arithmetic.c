@@ -2,6 +2,8 @@
    that fuses across statements, as gcc does, follows no rule that could be reproduced. */
 #include "codegen/arithmetic.h"
 
+#include "codegen/pairs.h"
+
 static const char *with(Arena *arena, const char *tests, const char *test) {
   return tests ? arena_printf(arena, "%s && %s", tests, test) : test;
 }
@@ -27,17 +29,26 @@ static Arithmetic own_needs(Arena *arena, const Source *source, Rounding roundin
                   !(source->is_preprocessed && dialect->fast_math);
   if (may_fuse && dialect->fusing >= (rewriting.regroups ? FUSES_IN_EXPRESSIONS : FUSES_ANYWHERE))
     needs.refusal = REFUSAL_FOR_FUSING;
-  else if (may_fuse && rounding.has_pairs && dialect->fuses_pairs)
-    needs.refusal = "gcc 12 may fuse its complex products, whatever the flags";
   if (may_fuse)
     probes = with(arena, probes, rewriting.regroups ? "LW_EACH_OPERATION" : "LW_EACH_STATEMENT");
   if (may_fuse && rounding.may_fold_products)
     probes = with(arena, probes, "LW_EACH_CONSTANT");
-  if (may_fuse && rounding.has_pairs)
-    needs.pin = pairs_pin(dialect);
   needs.fears_fusing = may_fuse && dialect->contraction == CONTRACTION_UNASKED;
   needs.test = with(arena, needs.test, arena_printf(arena, "LW_ROUNDS(%s)", probes ? probes : "1"));
   return needs;
+}
+
+static void keep_pairs(Arithmetic *needs, const Source *source, const Node *place,
+                       Rounding rounding) {
+  const Dialect *dialect = &source->dialect;
+  bool has_own = rounding.calls_pairs || (rounding.may_fuse && rounding.has_pairs &&
+                                          (dialect->guesses_pairs || dialect->shows_pairs));
+  if (needs->refusal || (!has_own && !function_is_near_pairs(source, node_function(place))))
+    return;
+  needs->pin = pairs_pin(dialect);
+  if (dialect->fuses_pairs)
+    needs->refusal = has_own ? "gcc 12 may fuse its complex products, whatever the flags"
+                             : "new loops could change how gcc 12 fuses complex products near it";
 }
 
 /* New loops change their function's size and purity even if they never run, so no test will do. */
@@ -45,6 +56,10 @@ Arithmetic arithmetic_needs(Arena *arena, const Source *source, const Node *plac
                             Rounding rounding, Rewriting rewriting) {
   Arithmetic needs = own_needs(arena, source, rounding, rewriting);
   const Dialect *dialect = &source->dialect;
+  bool is_loose = dialect->fast_math ? source->is_preprocessed || rewriting.reassociates
+                                     : rewriting.may_reassociate;
+  if (!is_loose && dialect->contraction != CONTRACTION_WELCOME)
+    keep_pairs(&needs, source, place, rounding);
   bool may_fuse = !source->is_preprocessed || dialect->fusing == FUSES_ANYWHERE;
   if (!may_fuse || dialect->contraction != CONTRACTION_UNASKED || rewriting.may_reassociate ||
       !function_sways_fusing(source, node_function(place)))

@@ -130,6 +130,7 @@ Dialect dialect_of(const Reader *reader, char **compiler_flags) {
       g_hash_table_add(reader->own_functions, (char *)intern(*flag + strlen("-fno-builtin-")));
     else
       note_flag(*flag, &dialect);
+  dialect.guesses_pairs = !reader->preprocessed;
   if (reader->preprocessed)
     note_compiler(reader->preprocessed, compiler_flags, &dialect);
   dialect.reverses_arguments =

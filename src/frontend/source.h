@@ -27,6 +27,8 @@ typedef struct {
   bool fuses_pairs; /* see model/rounding.h */
   bool interposes;  /* another library may replace the functions that this file exports */
   bool never_inlines;
+  bool guesses_pairs; /* nobody will check where the compiler fuses them */
+  bool shows_pairs;   /* it was seen to, in this file */
 } Dialect;
 
 typedef struct Preprocessed Preprocessed;

@@ -60,6 +60,8 @@ static bool compile_original(const Launch *launch, Unit *unit, bool only_parses)
     add_output(launch, unit, arguments);
   if (only_parses)
     words_add(arguments, "-fsyntax-only");
+  else
+    pairs_add_flags(unit->pairs, BUILD_BARE, arguments);
   if (launch_colours_messages(launch))
     words_add(arguments, "-fdiagnostics-color=always");
   return run(launch, arguments, g_string_truncate(unit->outcome.messages, 0));
@@ -88,6 +90,7 @@ static bool compile_text(const Launch *launch, const Unit *unit, const char *pat
   WORDS_ADD(arguments, "-x", "cpp-output", path, warns ? "-Wno-error" : "-w");
   if (unit->preprocessed->traits.is_clang)
     words_add(arguments, "-Qunused-arguments");
+  pairs_add_flags(unit->pairs, BUILD_OURS, arguments);
   if (unit->adds_openmp)
     loader_add_flags(&unit->preprocessed->traits, arguments);
   return run(launch, arguments, g_string_truncate(messages, 0));
@@ -146,8 +149,25 @@ static bool compile(const Launch *launch, Unit *unit, bool has_original) {
   return compile(launch, unit, false);
 }
 
+static bool compile_keeping_pairs(const Launch *launch, Unit *unit, bool has_original) {
+  if (pairs_lack_bare(unit->pairs) && !(has_original = compile_original(launch, unit, false)))
+    return false;
+  PairsVerdict verdict = unit->optimized ? pairs_study_bare(unit->pairs) : PAIRS_KEPT;
+  do {
+    if (verdict == PAIRS_NEED_FEWER_LOOPS)
+      unit_optimize(launch, unit, unit->extended != NULL);
+    if (verdict == PAIRS_LOST)
+      unit_leave(launch, unit, "new loops could change how gcc 12 fuses its complex products");
+    if (!compile(launch, unit, has_original))
+      return false;
+    has_original = false;
+    verdict = unit->optimized ? pairs_compare(unit->pairs) : PAIRS_KEPT;
+  } while (verdict != PAIRS_KEPT);
+  return true;
+}
+
 bool unit_compile(const Launch *launch, Unit *unit, bool has_original) {
-  if (!compile(launch, unit, has_original))
+  if (!compile_keeping_pairs(launch, unit, has_original))
     return false;
   g_autofree char *keeper = unit_keeper(launch, unit);
   if (keeper) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launcher/launcher.h"
+#include "launcher/pairs.h"
 #include "launcher/record.h"
 #include "project/imports.h"
 
@@ -35,6 +36,7 @@ typedef struct {
   Preprocessed *preprocessed; /* NULL if it is compiled as written */
   Preprocessed *extended;     /* the same with imports; or NULL */
   Outline *outline;           /* or NULL */
+  Pairs *pairs;               /* or NULL */
   GString *optimized;         /* NULL if nothing changed */
   GPtrArray *siblings;        /* the paths of the other files that were read for it */
   json_t *loops;              /* for its record; or NULL */

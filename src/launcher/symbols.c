@@ -30,6 +30,7 @@ char *unit_keeper(const Launch *launch, const Unit *unit) {
 
 void unit_export(const Launch *launch, const Unit *unit) {
   g_autoptr(GPtrArray) aliases = exports_of(launch, unit);
+  pairs_withhold(unit->pairs, aliases);
   g_autoptr(Object) object = aliases->len ? object_read(unit->output) : NULL;
   if (!object)
     return;

@@ -85,6 +85,8 @@ Unit *unit_new(const Launch *launch, const char *source) {
                                         launch->scratch, &reason);
   if (!unit->preprocessed)
     unit_leave(launch, unit, reason->message);
+  else if (!launch->options.reassociate)
+    unit->pairs = pairs_new(unit->preprocessed, launch->line, launch->scratch);
   return unit;
 }
 
@@ -92,6 +94,7 @@ void unit_free(Unit *unit) {
   forget_loops(unit);
   g_clear_pointer(&unit->outline, outline_free);
   g_clear_pointer(&unit->preprocessed, preprocessed_free);
+  pairs_free(unit->pairs);
   g_ptr_array_unref(unit->siblings);
   g_string_free(unit->outcome.messages, TRUE);
   g_string_free(unit->outcome.notes, TRUE);
@@ -164,6 +167,8 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
   if (!compiler_find_fusing(words_view(launch->compiler), launch->line, traits, error))
     return false;
   g_autoptr(Source) source = read_source(launch, unit, may_import, error);
+  if (source)
+    pairs_mark(unit->pairs, source);
   g_autoptr(Optimized) optimized = source ? optimize_guided(launch, unit, source, error) : NULL;
   if (!optimized)
     return false;

@@ -7,6 +7,7 @@ typedef struct {
   GHashTable *callees;
   bool computes, has_sum, has_complex_product;
   bool adds_product, subtracts_product;
+  bool has_product, has_sign, calls_pairs;
   bool regroups, stores_constants, converts_counters;
   bool has_loose_product; /* some sum may use it */
   bool leaves_product;    /* in a variable, where a sum after the region may find it */
@@ -112,9 +113,16 @@ static bool may_take_product(const Node *operation) {
 
 static bool survey_node(const Node *node, const void *data);
 
-static void survey_callee(Survey *survey, Function *callee) {
-  if (callee->body && g_hash_table_add(survey->callees, callee))
+static void survey_callee(Survey *survey, const Function *callee) {
+  survey->calls_pairs |= callee->holds_pairs;
+  if (callee->body && g_hash_table_add(survey->callees, (void *)callee))
     node_find(callee->body, survey_node, survey);
+}
+
+/* The compiler turns the sum with a negative constant into a difference. */
+static bool may_bring_sign(const Node *node) {
+  return node->op == OP_SUBTRACT || node->op == OP_MINUS ||
+         (node->kind == NODE_VARIABLE && node->variable->storage == STORAGE_STATIC);
 }
 
 static bool survey_node(const Node *node, const void *data) {
@@ -132,6 +140,8 @@ static bool survey_node(const Node *node, const void *data) {
     survey_callee(survey, node->function);
   for (guint i = 0; node->targets && i < node->targets->len; i++)
     survey_callee(survey, ((CallTarget *)node->targets->pdata[i])->function);
+  survey->has_product |= is_product(node);
+  survey->has_sign |= may_bring_sign(node);
   survey->computes |= is_floating(node);
   bool is_operation = is_floating_operation(node);
   bool adds = is_operation && (node->op == OP_ADD || node->op == OP_SUBTRACT);
@@ -212,6 +222,9 @@ static Rounding conclude(const Survey *survey, bool may_store_pairs) {
                     .may_fold_products = survey->scop && survey->scop->may_fold_products,
                     .stores_constants = survey->stores_constants,
                     .converts_counters = survey->converts_counters,
+                    .calls_pairs = survey->calls_pairs,
+                    .may_have_pairs = survey->has_complex_product ||
+                                      (survey->has_product && survey->has_sum && survey->has_sign),
                     .has_pairs = survey->has_complex_product ||
                                  (feeds_sum && survey->adds_product && survey->subtracts_product &&
                                   may_store_pairs)};
@@ -230,7 +243,7 @@ Rounding scop_rounding(const Scop *scop) {
   return conclude(&survey, stores_pairs(scop));
 }
 
-static const Variable *stored_object(const Node *target) {
+const Variable *stored_object(const Node *target) {
   while (target->kind != NODE_VARIABLE && target->child_count)
     target = target->children[0];
   return target->variable;

@@ -13,6 +13,8 @@ typedef struct {
   bool may_fold_products; /* as in the Scop */
   /* It has what gcc 12's vectorizer takes for complex products, which it fuses under any flags. */
   bool has_pairs;
+  bool may_have_pairs; /* it has all that they are made of */
+  bool calls_pairs;    /* it reaches a function that `holds_pairs` */
 } Rounding;
 
 Rounding scop_rounding(const Scop *scop);
@@ -27,6 +29,9 @@ bool function_sways_fusing(const Source *source, const Function *function);
 /* Whether the compiler may know the variable's value in this function. */
 bool variable_may_be_constant(const Source *source, const Function *function,
                               const Variable *variable);
+
+/* The variable through which a cell is reached; or NULL. */
+const Variable *stored_object(const Node *target);
 
 /* Whether it is a floating-point product, but for signs and conversions. */
 bool expression_is_product(const Node *node);

@@ -1,0 +1,15 @@
+/* Which functions must stay as written, lest gcc 12 fuse the pairs in or near them otherwise. */
+#pragma once
+
+#include "frontend/source.h"
+
+/* False only if no inlining could give it any. */
+bool source_may_have_pairs(const Source *source);
+
+/* Sets `is_spared` in the function, and in those that it reaches through callees that pass the
+   test. With no test, all do. */
+typedef bool CalleeTest(const Function *callee, const void *data);
+void function_spare(Function *function, CalleeTest *passes, const void *data);
+
+/* Whether it is spared. Where the compiler cannot be asked, that is guessed from the text. */
+bool function_is_near_pairs(const Source *source, const Function *function);
