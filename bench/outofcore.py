@@ -8,6 +8,7 @@ one in memory, and the exit status is 1 if any differs.
 import argparse
 import ctypes
 import mmap
+import multiprocessing
 import os
 import re
 import shutil
@@ -101,7 +102,8 @@ class Bench:
         flags = ["-O3", "-march=native", "-ffp-contract=off", "-fopenmp", "-shared", "-fPIC"]
         run("cc", ["cc", *flags, f"-I{ROOT}/examples", str(source), "-o", str(library)], TIMEOUT)
         # In another process, or its memory would count towards the peak of our later children.
-        with ProcessPoolExecutor(1) as pool:
+        # A forked one would get no threads.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             job = (call, library, self.out / f"{call.result}.npy")
             return min(pool.submit(call_in_memory, *job).result() for _ in range(self.runs))
 
