@@ -369,7 +369,7 @@ class Verdicts(TraceTest):
         for nest, verdict, advice in [
             ("a[at[i]] = i;", "is parallel in this run", "#pragma loopwright independent"),
             ("a[at[i] / 2] += i;", "only updates of `a`", "explain"),
-            ("a[i + 1] = a[i];", "flow dependence on a from (0) to (1)", "another algorithm"),
+            ("a[i + 1] = a[i];", "flow dependence on a from (i) = (0) to (1)", "another algorithm"),
             ("for (int j = 0; j < 4; j++) m[i + 1][j] = m[i][j];",
              "The inner loop j on line 11 is parallel", "without a run"),
         ]:
@@ -387,10 +387,21 @@ class Verdicts(TraceTest):
         self.assertIn("that held in this run", held["verdict"])
         self.assertEqual((held["assertions_hold"], held["executions_traced"]), (True, 3))
         text = " ".join(self.loopwright("trace", "p.c", "--args=0", status=1).stdout.split())
-        self.assertIn("did NOT hold in this run: there is a flow dependence on a from (3, 0)", text)
+        self.assertIn("did NOT hold in this run: there is a flow dependence on a from "
+                      "(execution, i) = (3, 0) to (3, 1)", text)
         first = self.report("p.c", "--args=0", "--execution=1")
         self.assertIn("held in execution 1", first["verdict"])
         self.assertIn("--execution all", first["next"])
+
+    def test_an_assertion_allows_a_local_sum_but_none_in_memory(self):
+        self.write(
+            "p.c",
+            "int a[9], at[] = {0, 1, 2, 0};\nint main(int count, char **words) {\ndouble s = 0;\n"
+            "#pragma loopwright independent\n"
+            "for (int i = 0; i < 2 + count; i++) { s += i; a[at[i]] += i; }\nreturn s < 0; }\n")
+        self.assertIn("held in this run, but for updates of `s`", self.report("p.c")["verdict"])
+        text = " ".join(self.loopwright("trace", "p.c", "--args=x", status=1).stdout.split())
+        self.assertIn("did NOT hold in this run: there is a flow dependence on a", text)
 
 
 class Project(TraceTest):

@@ -87,8 +87,8 @@ static const json_t *fact_of(const Trace *trace, guint loop, const char *key) {
   return is_remapped && !g_str_equal(key, "accumulators") ? NULL : json_object_get(facts, key);
 }
 
-static bool only_accumulates(const Trace *trace, guint loop, const TraceEdge *label) {
-  const json_t *names = fact_of(trace, loop, "accumulators");
+static bool is_listed(const Trace *trace, guint loop, const char *key, const TraceEdge *label) {
+  const json_t *names = fact_of(trace, loop, key);
   for (size_t i = 0; i < json_array_size(names); i++)
     if (g_strcmp0(json_string_value(json_array_get(names, i)),
                   trace->arrays->pdata[label->array]) == 0)
@@ -96,15 +96,17 @@ static bool only_accumulates(const Trace *trace, guint loop, const TraceEdge *la
   return false;
 }
 
-/* The example is what most surely forbids threads: not an update, and a flow before the others. */
+/* The example is what most surely forbids threads: not an update, and a flow before the others. A
+   sum in a local variable comes last, as its order is kept whatever is asserted. */
 static json_t *carrying_json(const Trace *trace, guint loop, const GArray *carried) {
   json_t *reductions = json_array();
   Arrow example = {0};
   int least = G_MAXINT;
   for (guint i = 0; i < carried->len; i++) {
     const CarriedEdge *edge = &g_array_index(carried, CarriedEdge, i);
-    bool is_update = only_accumulates(trace, loop, &edge->label);
-    int weight = is_update * EDGE_KINDS + edge->label.kind;
+    int harmlessness = is_listed(trace, loop, "accumulators", &edge->label) +
+                       is_listed(trace, loop, "local_accumulators", &edge->label);
+    int weight = harmlessness * EDGE_KINDS + edge->label.kind;
     if (weight < least)
       least = weight, example = (Arrow){edge->source, edge->sink, &edge->label};
   }
@@ -117,8 +119,9 @@ static json_t *carrying_json(const Trace *trace, guint loop, const GArray *carri
   LoopKind kind = !carried->len         ? LOOP_PARALLEL
                   : least >= EDGE_KINDS ? LOOP_REDUCTION
                                         : LOOP_SEQUENTIAL;
-  return json_pack("{s:s,s:o,s:o,s:o}", "kind", loop_kind_name(kind), "carries", carries,
-                   "reductions", reductions, "example", trace_arrow_json(trace, example));
+  return json_pack("{s:s,s:b,s:o,s:o,s:o}", "kind", loop_kind_name(kind), "independent",
+                   least >= 2 * EDGE_KINDS, "carries", carries, "reductions", reductions, "example",
+                   trace_arrow_json(trace, example));
 }
 
 /* Whether it ever ran more than one iteration at a time. */

@@ -24,7 +24,7 @@ void trace_report_add_verdict(json_t *report);
 /* text.c. Free with g_free. */
 char *trace_report_text(const json_t *report);
 char *trace_sweep_text(const json_t *sweep);
-char *trace_arrow_text(const json_t *arrow);
+char *trace_arrow_text(const json_t *arrow, const json_t *axes);
 
 /* Appends a term of a sum such as "3i - j + 2". */
 void term_append(GString *text, long factor, const char *name, bool is_first);

@@ -47,16 +47,19 @@ static GString *label(GString *text, const char *name) {
   return text;
 }
 
-static void put_arrow(GString *text, const json_t *arrow) {
+static void put_arrow(GString *text, const json_t *arrow, const json_t *axes) {
   g_string_append_printf(text, "%s dependence on %s", string(arrow, "kind"),
                          string(arrow, "array"));
-  put_wrapped(text, " from (", get(arrow, "source"), ", ", ")");
+  g_string_append(text, " from ");
+  if (axes)
+    put_wrapped(text, "(", axes, ", ", ") = ");
+  put_wrapped(text, "(", get(arrow, "source"), ", ", ")");
   put_wrapped(text, " to (", get(arrow, "sink"), ", ", ")");
 }
 
-char *trace_arrow_text(const json_t *arrow) {
+char *trace_arrow_text(const json_t *arrow, const json_t *axes) {
   GString *text = g_string_new(NULL);
-  put_arrow(text, arrow);
+  put_arrow(text, arrow, axes);
   return g_string_free(text, FALSE);
 }
 
@@ -121,7 +124,7 @@ static void put_kind(GString *text, const json_t *loop, bool is_complete) {
     return;
   }
   g_string_append_printf(text, "%s: ", string(loop, "kind"));
-  put_arrow(text, example);
+  put_arrow(text, example, NULL);
   g_string_append_c(text, '\n');
 }
 
@@ -211,7 +214,7 @@ static void put_plane(GString *text, const json_t *report, const json_t *plane) 
   for (gsize i = 0; is_neither && i < G_N_ELEMENTS(ways); i++)
     if (get(plane, ways[i])) {
       g_string_append_printf(label(text, ""), "%s: ", ways[i]);
-      put_arrow(text, get(plane, ways[i]));
+      put_arrow(text, get(plane, ways[i]), NULL);
       g_string_append_c(text, '\n');
     }
   put_matrix(text, get(plane, "matrix"));

@@ -94,6 +94,15 @@ static bool is_proven(const GPtrArray *verdicts, const Node *loop) {
   return false;
 }
 
+static bool is_only_temporary(const GArray *sites, guint array) {
+  for (guint i = 0; i < sites->len; i++) {
+    const Site *site = &g_array_index(sites, Site, i);
+    if (site->kind <= SITE_CREATE && site->subject == array)
+      return false;
+  }
+  return true;
+}
+
 /* What the source says of each loop. An array that has two names may be more than updated. */
 static json_t *source_facts(const Tracer *tracer, const Instrumented *probes,
                             const Recorder *recorder, const Trace *trace) {
@@ -103,15 +112,18 @@ static json_t *source_facts(const Tracer *tracer, const Instrumented *probes,
   json_t *facts = json_array();
   for_each (NestLoop, loop, tracer->nest->loops) {
     const GPtrArray *arrays = probes->accumulators->pdata[loop_index];
-    json_t *names = json_array();
-    for (guint i = 0; i < arrays->len; i++)
-      if (!recorder_saw_alias(recorder, GPOINTER_TO_UINT(arrays->pdata[i])))
-        json_array_append_new(
-            names, json_string(trace->arrays->pdata[GPOINTER_TO_UINT(arrays->pdata[i])]));
+    json_t *names = json_array(), *locals = json_array();
+    for (guint i = 0; i < arrays->len; i++) {
+      guint array = GPOINTER_TO_UINT(arrays->pdata[i]);
+      if (!recorder_saw_alias(recorder, array))
+        json_array_append_new(names, json_string(trace->arrays->pdata[array]));
+      if (is_only_temporary(probes->sites, array))
+        json_array_append_new(locals, json_string(trace->arrays->pdata[array]));
+    }
     json_array_append_new(
-        facts,
-        json_pack("{s:o,s:b,s:b}", "accumulators", names, "proven", is_proven(verdicts, loop->node),
-                  "asserted", loop->node && expansion_asserts_independence(unit, loop->node)));
+        facts, json_pack("{s:o,s:o,s:b,s:b}", "accumulators", names, "local_accumulators", locals,
+                         "proven", is_proven(verdicts, loop->node), "asserted",
+                         loop->node && expansion_asserts_independence(unit, loop->node)));
   }
   return facts;
 }

@@ -47,7 +47,7 @@ static bool check_order(Mapping *mapping, GError **error) {
   if (!arrow.label)
     return true;
   g_autoptr(json_t) edge = trace_arrow_json(trace, arrow);
-  g_autofree char *before = trace_arrow_text(edge);
+  g_autofree char *before = trace_arrow_text(edge, NULL);
   g_autofree char *source = vector_text(new_point(mapping, arrow.source), mapping->width);
   g_autofree char *sink = vector_text(new_point(mapping, arrow.sink), mapping->width);
   return fail(error, ERROR_INPUT,

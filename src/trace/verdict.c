@@ -54,7 +54,8 @@ static void say_loop(const Judgement *judgement, const json_t *loop, const char 
 }
 
 static void say_example(const Judgement *judgement, const json_t *loop) {
-  g_autofree char *example = trace_arrow_text(json_object_get(loop, "example"));
+  g_autofree char *example = trace_arrow_text(json_object_get(loop, "example"),
+                                              json_object_get(judgement->report, "axes"));
   g_string_append_printf(judgement->verdict, ": there is %s %s.",
                          strchr("ao", *example) ? "an" : "a", example);
 }
@@ -163,14 +164,18 @@ static json_t *judge_assertions(const Judgement *judgement) {
     const json_t *loop = json_array_get(judgement->loops, i);
     if (!field_is_true(loop, "asserted"))
       continue;
-    bool holds = has_kind(loop, LOOP_PARALLEL);
+    bool holds = field_is_true(loop, "independent");
+    g_autofree char *sums = carried_names(loop, true, "`", "`", " and ");
     say_loop(judgement, loop, judgement->verdict->len ? " The" : "The");
     g_string_append_printf(judgement->verdict, " is asserted to be independent, and that %s %s",
                            !holds                            ? "did NOT hold"
                            : field_is_true(loop, "repeated") ? "held"
                                                              : "was not put to the test",
                            judgement->scope);
-    if (holds)
+    if (holds && *sums)
+      g_string_append_printf(judgement->verdict, ", but for updates of %s, whose order is kept.",
+                             sums);
+    else if (holds)
       g_string_append(judgement->verdict,
                       field_is_true(loop, "repeated") ? "." : ": it never ran two iterations.");
     else
