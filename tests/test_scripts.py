@@ -325,5 +325,15 @@ class Input(ScriptTest):
             self.loops(ROOT / EXAMPLE, f"skew @16 @15; {step}")
 
 
+class Released(ScriptTest):
+    def test_scripts_that_version_0_1_0_emitted(self):
+        cases = FUSION.parent
+        for source in ROOT / EXAMPLE, cases / "slice_shapes.c", cases / "odd_headers.c":
+            script = (ROOT / "tests/released" / source.with_suffix(".lws").name).read_text()
+            with self.subTest(source=source.name):
+                code = self.assert_keeps_results(source, script, must_run=False)
+                self.assertEqual(code.count("loopwright: begin"), script.count("\nregion "))
+
+
 if __name__ == "__main__" and sys.argv[1:] == ["--update"]:
     MANUAL.write_text(BLOCK.sub(lambda block: redone(block[0]), MANUAL.read_text()))

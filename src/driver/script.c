@@ -153,6 +153,13 @@ Course steering_course(const Steering *steering, const Node *first, const Node *
                                             : COURSE_UNTOUCHED;
 }
 
+bool steering_joins(const Steering *steering, const Node *first, const Node *last) {
+  for (int i = first->position; i < last->position; i++)
+    if (steering_reaches_across(steering, first->parent->children[i]))
+      return true;
+  return false;
+}
+
 const Node *steering_cut(const Steering *steering, const Node *first, const Node *last,
                          const Node *usual) {
   Node **siblings = first->parent->children;

@@ -24,6 +24,9 @@ typedef enum {
 
 Course steering_course(const Steering *steering, const Node *first, const Node *last);
 
+/* Whether one step names lines in several of these statements. */
+bool steering_joins(const Steering *steering, const Node *first, const Node *last);
+
 /* Where to cut a run of statements in two: after the one returned, which is `usual` unless the
    script states a region that starts or ends in the run. */
 const Node *steering_cut(const Steering *steering, const Node *first, const Node *last,

@@ -224,6 +224,7 @@ typedef struct {
   isl_set *known_sizes; /* the values of named constants in this build */
   Pins pins;
   bool may_fold_products;   /* of values that the compiler may know only in the loops as written */
+  bool mixes_strides;       /* its nests share an array under a test that seldom holds */
   ErrnoValues errors;       /* what any of its calls may leave */
   GPtrArray *prologue;      /* Preliminary */
   GPtrArray *overlap_tests; /* OverlapTest */

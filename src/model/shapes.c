@@ -407,7 +407,7 @@ static void lay_out(Builder *builder, Array *array, Layout *layout) {
   }
   if (is_found && array->is_written && builder->scop->first != builder->scop->last &&
       mixes_strides_in_row(builder, array, layout))
-    obstruct(builder, builder->scop->first, "its nests step through `%s` differently", array->name);
+    builder->scop->mixes_strides = true;
   if (is_found && (!array->is_written || assume_distinct(builder, layout)))
     return;
   for_each (Access, access, array->accesses)
