@@ -61,6 +61,10 @@ class Fuzz(CommandTest):
         report = self.fuzz("--loopwright", LOOPWRIGHT, "--count=60", "--batch=20", "--shrink=0")
         self.assertIn("60 passed, 0 failed", report)
 
+    def test_irregular_programs_keep_their_results(self):
+        words = ["--seed=1000000", "--count=40", "--batch=20", "--shrink=0"]
+        self.assertIn("40 passed, 0 failed", self.fuzz("--loopwright", LOOPWRIGHT, *words))
+
     def test_the_generator_reaches_every_construct(self):
         missing = {name.strip() for name in CONSTRUCTS.split(";")}
         for number in takewhile(lambda _: missing, range(4000)):

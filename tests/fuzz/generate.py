@@ -13,9 +13,11 @@ import nests
 import sweeps
 from builder import ELEMENTS, Block, Builder
 from choices import Choices
+from irregular import irregular_program
 from render import Renderer
 from values import COMPLEX
 
+FIRST_IRREGULAR = 1_000_000
 # These try the schedules, and take several times as long to optimize and build as the next.
 LARGE_SHAPES = {
     nests.random_nests: 36,
@@ -86,6 +88,9 @@ def elements_for(shape):
 
 def generate(number, overruled=None):
     choices = Choices(number, overruled)
+    if number >= FIRST_IRREGULAR:
+        source, features, substantial = irregular_program(number, choices)
+        return Program(number, choices, source, {}, "", False, frozenset(features), (), substantial)
     shape = choices.pick("shape", LARGE_SHAPES | SMALL_SHAPES)
     b = Builder(choices, elements_for(shape))
     b.features.add(f"shape: {shape.__name__.replace('_', ' ')}")

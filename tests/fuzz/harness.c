@@ -2,8 +2,6 @@
 #include "harness.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -26,6 +24,9 @@ static struct {
   int array_count, block_count;
   uint64_t random, digest;
   long numbers, not_finite, fence;
+  FILE *stream;
+  char *written;
+  size_t written_bytes;
 } current;
 
 static atomic_int entered;
@@ -171,6 +172,17 @@ static void array_keep(const Array *array) {
   }
 }
 
+FILE *fuzz_stream(void) {
+  return current.stream = open_memstream(&current.written, &current.written_bytes);
+}
+
+static void stream_keep(void) {
+  fclose(current.stream);
+  for (size_t i = 0; i < current.written_bytes; i++)
+    fuzz_keep((unsigned char)current.written[i]);
+  free(current.written);
+}
+
 int parity(int value) { return (int)((next_random() + (unsigned)value) % 9); }
 
 double y1(double value) { return parity((int)value); }
@@ -202,6 +214,8 @@ void fuzz_run(long number, void (*driver)(const FuzzCall *), const FuzzCall *cal
     fesetround(FE_TONEAREST);
     for (int i = 0; i < current.array_count; i++)
       array_keep(&current.arrays[i]);
+    if (current.stream)
+      stream_keep();
     for (int i = 0; i < current.block_count; i++)
       block_free(&current.blocks[i]);
     printf("%ld %d %016llx %d %d %d %ld %ld\n", number, call, (unsigned long long)current.digest,

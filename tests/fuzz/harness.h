@@ -4,13 +4,16 @@
 
 #include "library.h"
 
+#include <assert.h>
 #include <complex.h>
 #include <errno.h>
 #include <fenv.h>
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define KERNEL __attribute__((noinline))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -51,6 +54,9 @@ void *fuzz_rows(void *data, long rows, long row_bytes, long overlap);
 /* Add to the digest, in the order of the calls, as output would. */
 void fuzz_keep(unsigned long value);
 void fuzz_keep_real(double value);
+
+/* What is written to it goes into the digest at the end of the call. */
+FILE *fuzz_stream(void);
 
 /* Rounds up, down or toward zero until the call ends. */
 void fuzz_round(int mode);

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Try Loopwright on random programs: its output must compute what the original does.
 
-Programs are numbered, and a number always gives the same program. Exits 1 on any failure,
-or if new loops ran in under half of the programs.
+Programs are numbered, and a number always gives the same program. From 1000000 on, their
+loops are irregular. Exits 1 on any failure, or if new loops ran in under half of the programs.
 """
 
 import argparse
