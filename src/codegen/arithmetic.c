@@ -47,8 +47,8 @@ static void keep_pairs(Arithmetic *needs, const Source *source, const Node *plac
     return;
   needs->pin = pairs_pin(dialect);
   if (dialect->fuses_pairs)
-    needs->refusal = has_own ? "gcc 12 may fuse its complex products, whatever the flags"
-                             : "new loops could change how gcc 12 fuses complex products near it";
+    needs->refusal =
+        has_own ? "gcc 12 may fuse its complex products, whatever the flags" : REFUSAL_FOR_PAIRS;
 }
 
 /* New loops change their function's size and purity even if they never run, so no test will do. */

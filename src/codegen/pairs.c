@@ -61,9 +61,20 @@ static bool loops_have_pairs(const Source *source, const Node *node) {
   return false;
 }
 
+static bool is_or_holds_complex(const Type *type) {
+  return type && (type->kind == TYPE_COMPLEX || is_or_holds_complex(type->element));
+}
+
+static bool is_complex(const Node *node, const void *data G_GNUC_UNUSED) {
+  return is_or_holds_complex(node->type);
+}
+
+/* `cc` guesses under -flto, where the products of other files may be inlined wherever their
+   numbers are handled. */
 static bool seems_to_hold_pairs(const Source *source, Function *function) {
   if (!function->is_guessed)
     function->holds_pairs =
+        (source->is_preprocessed && node_find(function->body, is_complex, NULL)) ||
         text_has_pairs(function->body) || loops_have_pairs(source, function->body);
   function->is_guessed = true;
   return function->holds_pairs;

@@ -3,6 +3,8 @@
 
 #include "frontend/source.h"
 
+#define REFUSAL_FOR_PAIRS "new loops could change how gcc 12 fuses complex products near it"
+
 /* False only if no inlining could give it any. */
 bool source_may_have_pairs(const Source *source);
 

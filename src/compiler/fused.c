@@ -113,11 +113,11 @@ static GPtrArray *uses_in(char **statements, GHashTable *symbols) {
 static void note_uses(Listing *listing, char **texts) {
   g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GPtrArray) statements = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-  for_each (Compiled, compiled, listing) {
-    g_ptr_array_add(statements, g_strsplit_set(statements_in(texts[compiled_index]), "\n", -1));
+  for (char **text = texts; *text; text++)
+    g_ptr_array_add(statements, g_strsplit_set(statements_in(*text), "\n", -1));
+  for_each (Compiled, compiled, listing)
     if (compiled->is_fused)
       g_hash_table_add(used, (char *)compiled->symbol);
-  }
   for (guint count = 0; count < g_hash_table_size(used);) {
     count = g_hash_table_size(used);
     for_each (Compiled, compiled, listing) {

@@ -167,8 +167,10 @@ PairsVerdict pairs_compare(Pairs *pairs) {
 void pairs_withhold(Pairs *pairs, Aliases *exports) {
   if (!pairs || pairs->are_impossible)
     return;
-  if (!read_bare(pairs))
+  if (!read_bare(pairs)) {
     g_ptr_array_set_size(exports, 0);
+    return;
+  }
   for_each (Alias, alias, exports)
     for_each (Compiled, compiled, pairs->bare)
       if (compiled->behaviour && g_str_equal(compiled->function, alias->target))

@@ -167,7 +167,7 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
   if (!compiler_find_fusing(words_view(launch->compiler), launch->line, traits, error))
     return false;
   g_autoptr(Source) source = read_source(launch, unit, may_import, error);
-  if (source)
+  if (source && !launch->options.reassociate)
     pairs_mark(unit->pairs, source);
   g_autoptr(Optimized) optimized = source ? optimize_guided(launch, unit, source, error) : NULL;
   if (!optimized)

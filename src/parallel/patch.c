@@ -1,6 +1,7 @@
 /* Rewrites a loop's header, and gathers what goes at the start and the end of the file. */
 #include "parallel/patch.h"
 #include "codegen/arithmetic.h"
+#include "codegen/pairs.h"
 #include "codegen/preamble.h"
 #include "codegen/tally.h"
 #include "parallel/writer.h"
@@ -253,6 +254,10 @@ Patch *sharing_patch(Sharing *sharing, GHashTable *names, bool may_thread, const
   *reason = refusal_of(body, &header);
   *reason = *reason ? *reason : source_pin_rigidly(source, body->origin, &site.pins);
   *reason = *reason ? *reason : site.arithmetic.refusal;
+  /* No #if takes the pause out of its header again. */
+  if (!*reason && sharing->resumes && !source->is_preprocessed &&
+      function_is_near_pairs(source, node_function(body->origin)))
+    *reason = REFUSAL_FOR_PAIRS;
   if (*reason)
     return NULL;
   site.writer = loop_writer_new(sharing, free_name(body, names), may_thread);
