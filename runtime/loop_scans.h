@@ -1,6 +1,16 @@
 /* Finds the range of the integers in a table, some of whose cells the loop as written may never
    load. Paragraphs are chosen as those of region_macros.h are. */
 
+/* The hull knows the conditions on a subscript, but its ends may lie between two cells. */
+LW_OUTLINE struct lw_range lw_cells_within(struct lw_range lw_cells, long lw_stride,
+                                           struct lw_range lw_hull) {
+  if (!LW_IS_BOUNDED(lw_cells))
+    return lw_cells;
+  const long lw_skipped = LW_MAX(lw_hull.lw_least - lw_cells.lw_least, 0) / lw_stride;
+  return lw_between(lw_cells.lw_least + lw_skipped * lw_stride,
+                    LW_MIN(lw_cells.lw_most, lw_hull.lw_most));
+}
+
 struct lw_table {
   long lw_start, lw_stride, lw_bytes, lw_length;
   struct lw_range lw_values;

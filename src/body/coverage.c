@@ -71,10 +71,14 @@ static void add_iterations(Coverage *coverage, const LoopFacts *facts, const GPt
     Quantity *length =
         canonical(coverage, quantity_difference(algebra, stretch->end, stretch->start));
     Quantity *whole = quantity_of(algebra, QUANTITY_PRODUCT, length, count);
-    if (linear.terms->len != 1 || length->loops & facts->bit)
+    if (linear.terms->len > 1 || length->loops & facts->bit)
       continue;
     Quantity *start = linear.start;
-    if (quantity_is(canonical(coverage, quantity_of(algebra, QUANTITY_SUM, step, length)), 0))
+    if (!linear.terms->len)
+      whole =
+          quantity_of(algebra, QUANTITY_PRODUCT, length,
+                      quantity_of(algebra, QUANTITY_LESSER, count, quantity_constant(algebra, 1)));
+    else if (quantity_is(canonical(coverage, quantity_of(algebra, QUANTITY_SUM, step, length)), 0))
       start =
           quantity_difference(algebra, quantity_of(algebra, QUANTITY_SUM, start, length), whole);
     else if (canonical(coverage, step) != length)

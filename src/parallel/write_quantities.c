@@ -93,11 +93,14 @@ static const char *type_range_text(LoopWriter *writer, const Type *type) {
 static const char *loaded_range_text(LoopWriter *writer, const Quantity *load) {
   Scan scan = load_scan(writer->sharing, load);
   const char *all = type_range_text(writer, load->type);
-  return !scan.stride
-             ? all
-             : formatted(writer, "%s(&lw_task, %s, %ld, %ld, %s)",
-                         scan.is_long ? "LW_SCAN_TOGETHER" : "lw_scan",
-                         range_text(writer, scan.cells), scan.stride, load->type->bytes, all);
+  if (!scan.stride)
+    return all;
+  const char *cells = range_text(writer, scan.cells), *hull = range_text(writer, load->a);
+  if (cells != hull)
+    cells = formatted(writer, "lw_cells_within(%s, %ld, %s)", cells, scan.stride, hull);
+  return formatted(writer, "%s(&lw_task, %s, %ld, %ld, %s)",
+                   scan.is_long ? "LW_SCAN_TOGETHER" : "lw_scan", cells, scan.stride,
+                   load->type->bytes, all);
 }
 
 static const char *new_range_text(LoopWriter *writer, Quantity *quantity) {
