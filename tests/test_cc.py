@@ -156,6 +156,15 @@ class Calls(Project):
         self.assert_program_is_right("prog")
         self.assertEqual(self.loopwright("cc", "--quiet", *words).stderr, "")
 
+    def test_one_line_says_that_c89_gets_no_new_loops(self):
+        self.write("old.c", "void f(int n, int *a) { int i; for (i = 0; i < n; i++) a[i] /= 3; }\n")
+        words = ["cc", "gcc", "-O2", "-fopenmp", "-ansi", "-c", "old.c"]
+        self.assertRegex(self.loopwright(*words).stderr, r"\A[^\n]*need C99[^\n]*\n\Z")
+        self.assertFalse(self.is_threaded("old.o"))
+        self.assertEqual(self.loopwright(*words, "-std=gnu99").stderr, "")
+        self.assertTrue(self.is_threaded("old.o"))
+        self.assertIn("need C99", self.loopwright("opt", "old.c", "--", "-std=gnu89").stderr)
+
     def test_loops_that_may_be_fused_run_as_written_and_one_line_says_so(self):
         flags = ["-fopenmp", "-mfma"] if os.uname().machine == "x86_64" else ["-fopenmp"]
         words = ["cc", "gcc", "-O2", *flags, "-c", "src/kernel.c"]

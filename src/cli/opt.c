@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/run_setup.h"
 #include "cli/tuning.h"
+#include "compiler/standard.h"
 #include "explain/explain.h"
 #include "support/files.h"
 #include "transform/script.h"
@@ -91,6 +92,8 @@ static bool opt_run(const Command *command, char **words, GError **error) {
   for_each (Outlook, outlook, outlooks)
     fprintf(stderr, "%s:%u:%u: note: %s\n", arguments->file, outlook->line, outlook->column,
             outlook->text);
+  if (optimized->regions_changed && flags_predate_c99(arguments->options.compiler_flags))
+    fprintf(stderr, "%s: note: " ADVICE_FOR_C89 ", or the original loops run\n", arguments->file);
   if (optimized->fusing_at)
     fprintf(stderr,
             "%s: note: give -ffp-contract=off to opt and the compiler, or these loops may run as "

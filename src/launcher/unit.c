@@ -1,4 +1,5 @@
 /* Takes one source from the compiler's preprocessor to its optimized text. */
+#include "compiler/standard.h"
 #include "launcher/guide.h"
 #include "launcher/launch.h"
 #include "launcher/loader.h"
@@ -172,6 +173,8 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
   g_autoptr(Optimized) optimized = source ? optimize_guided(launch, unit, source, error) : NULL;
   if (!optimized)
     return false;
+  if (optimized->regions_changed && flags_predate_c99(words_view(launch->flags)))
+    return fail(error, ERROR_INPUT, ADVICE_FOR_C89);
   unit->loops = record_loops(source, optimized->regions);
   if (launch->how.verbosity == VERBOSITY_SUMMARIES) {
     g_autofree char *summary = imports_plain_names(optimized->summary->str);
