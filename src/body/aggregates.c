@@ -44,6 +44,7 @@ static Node *as_scalar(Body *body, Node *node, void *split) {
   Leaf *leaf = arena_make(body->arena, Leaf);
   *leaf =
       (Leaf){offset, make_variable(body, &local_new(body, name_of(body, node), type)->variable)};
+  node_local(leaf->scalar)->scope = whole_of(node, &offset)->scope;
   g_ptr_array_add(leaves, leaf);
   return leaf->scalar;
 }

@@ -41,6 +41,7 @@ typedef struct Local {
   bool in_memory;
   GPtrArray *definitions; /* Stmt: in the loop */
   int uses;
+  const Stmt *scope; /* the innermost loop that declares it anew in each iteration; or NULL */
   Object *target; /* of a pointer */
   Object *self;   /* if it is in memory */
 } Local;

@@ -42,6 +42,7 @@ Node *temporary(Lowering *lowering, const char *name, const Type *type, Node *va
     type = pointer_type(lowering->body, type->element);
   type = lowered_type(lowering, lowering->origin, type);
   Node *node = make_variable(lowering->body, &local_new(lowering->body, name, type)->variable);
+  node_local(node)->scope = lowering->scope;
   if (value)
     store(lowering, node, value);
   return node;
@@ -51,6 +52,7 @@ static Node *new_argument(Lowering *lowering, const char *name, const Type *type
                           const char *text) {
   Node *node = temporary(lowering, name, type, NULL);
   node_local(node)->argument = text;
+  node_local(node)->scope = NULL;
   return node;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
   Frame *frame;
   GPtrArray *list;    /* takes the next statement */
   const Node *origin; /* the user's statement in hand */
+  const Stmt *scope;  /* the innermost loop round it */
   GPtrArray *operands;
   GPtrArray *bailed; /* Node: the branches that became bail-outs */
   GHashTable *tables;

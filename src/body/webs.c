@@ -151,6 +151,7 @@ static bool choose_owners(Webs *webs) {
       Local **owner = &webs->owners[leader(webs, definition->index)];
       if (!*owner)
         *owner = is_taken ? local_new(body, local->variable.name, local->variable.type) : local;
+      (*owner)->scope = local->scope;
       is_taken = true;
     }
   }

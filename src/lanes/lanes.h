@@ -1,0 +1,116 @@
+/* Runs neighbouring iterations of a loop in the lanes of vectors. The loop is a shared one, or any
+   within it. Each lane keeps its own order of operations. What must follow the iteration before is
+   *ordered*: it waits until the end of the vector's iterations, and then runs lane by lane. */
+#pragma once
+
+#include "parallel/sharing.h"
+
+/* How a value differs from lane to lane, among those that are active. */
+typedef enum {
+  FORM_UNIFORM,
+  FORM_LINEAR, /* by an even step; it is kept as the first lane's value */
+  FORM_NEAR,   /* mostly by 1, as a clamped subscript does */
+  FORM_VARYING,
+} Form;
+
+typedef struct {
+  Form form;
+  bool has_step; /* of a linear value: it is a constant */
+  long step;     /* in bytes, for a pointer */
+} Shape;
+
+typedef struct {
+  Shape shape;
+  bool is_set;     /* in the loop; `shape` is then known */
+  bool is_counter; /* each iteration advances it by `step` */
+  bool is_ordered;
+  long step;
+} LaneLocal;
+
+typedef struct {
+  bool is_ordered;
+  bool diverges;  /* a test that lanes may answer differently, or a jump that only some may take */
+  bool blends;    /* an assignment that must spare the inactive lanes */
+  int first_wait; /* of a loop or block: lanes may wait at its end from this statement on; or 0 */
+} LaneStmt;
+
+typedef struct Liveness Liveness;
+
+typedef struct {
+  Sharing *sharing;
+  Body *body;
+  const Liveness *liveness;
+  const Stmt *loop;
+  LaneLocal *locals;
+  LaneStmt *statements;
+  GPtrArray *owned;       /* Local: the arrays and allocations of which each lane has a copy */
+  GPtrArray *tested;      /* Touch, in pairs: a test before the shared loop must keep them apart */
+  const Node *moving, *bound; /* the sides of an inner loop's condition */
+  bool spares_last;       /* the last iteration leaves something behind, so it runs as written */
+  int lane_bytes;         /* of the numbers that fill a register: 4 or 8 */
+  int least_bytes;        /* of a register with which it pays */
+  bool is_refused;
+} Lanes;
+
+/* choice.c. Lanes: the loops that gain, none of them within another. Lowers the Sharing's costs. */
+GPtrArray *lanes_choose(Sharing *sharing);
+
+static inline LaneLocal *lane_local(const Lanes *lanes, const Local *local) {
+  return &lanes->locals[local->index];
+}
+
+static inline LaneStmt *lane_stmt(const Lanes *lanes, const Stmt *stmt) {
+  return &lanes->statements[stmt->index];
+}
+
+/* Runs the next statement for each that lies within `outer`. */
+#define for_each_within(stmt, body, outer)                                                         \
+  for (Stmt *const *stmt##_at = (Stmt *const *)(body)->statements->pdata + (outer)->index + 1,     \
+                   *const *stmt##_end = stmt##_at + ((outer)->end - (outer)->index - 1), *stmt;    \
+       stmt##_at < stmt##_end && (stmt = *stmt##_at); stmt##_at++)
+
+/* liveness.c: whether a Local's value may still be read. */
+typedef enum { AT_END, AT_BODY, AT_OTHER } Point;
+Liveness *liveness_new(Body *body);
+bool is_live_at(const Liveness *liveness, const Stmt *stmt, Point point, const Local *local);
+
+/* ordering.c */
+void lanes_find_order(Lanes *lanes);
+bool stmt_starts_order(const Lanes *lanes, const Stmt *stmt); /* it is in no other ordered one */
+bool stmt_runs_in_lanes(const Lanes *lanes, const Stmt *stmt);
+bool node_is_ordered(const Lanes *lanes, const Stmt *stmt, const Node *node);
+GPtrArray *stmt_terms(const Lanes *lanes, const Stmt *stmt); /* Node: what lanes compute for it */
+bool may_be_fused(const Lanes *lanes, const Node *sum, const Node *operand);
+
+/* memory.c */
+typedef enum { APART_SURELY, APART_IF_TESTED, APART_UNKNOWN } Apartness;
+void lanes_find_owned(Lanes *lanes);
+const Local *cell_owner(const Lanes *lanes, const Node *cell); /* NULL unless each lane has one */
+Apartness touches_apart(const Lanes *lanes, const Touch *a, const Touch *b, bool may_share);
+
+/* shapes.c */
+void lanes_find_shapes(Lanes *lanes);
+Shape node_shape(const Lanes *lanes, const Node *node);
+Shape cell_shape(const Lanes *lanes, const Node *cell); /* of its address */
+bool stmt_is_masked(const Lanes *lanes, const Stmt *stmt);
+bool node_is_uniform(const Lanes *lanes, const Node *node);
+bool cell_is_contiguous(const Lanes *lanes, const Node *cell);
+
+/* functions.c: how a call runs in lanes. */
+typedef enum {
+  CALL_BY_LANE,
+  CALL_KERNEL, /* of runtime/lanes_math.h */
+  CALL_ROOT,
+  CALL_ABSOLUTE,
+  CALL_SQUARE,
+  CALL_IDENTITY,
+} CallKind;
+
+CallKind call_kind(const Lanes *lanes, const Node *call);
+const char *call_name(const Node *call); /* without the compiler's prefix */
+bool call_is_exact(const Node *call);    /* its kernel is a few instructions */
+const Node *call_partner(const Lanes *lanes, const Stmt *stmt, const Node *call, bool *is_unsure);
+
+/* costs.c, in operations for each iteration of the shared loop */
+double scalar_cost(const Sharing *sharing, const Stmt *stmt); /* without those in it */
+double lanes_cost(const Lanes *lanes, int register_bytes);

@@ -1,0 +1,139 @@
+/* Which memory each lane has to itself, and whether the accesses of different lanes can meet. */
+#include "lanes/lanes.h"
+
+enum { MOST_LANES = 16, MOST_OWN_BYTES = 8 << 10, FAR = 1 << 30 };
+
+static const Stmt *allocation_of(const Local *member) {
+  for_each (Stmt, definition, member->definitions)
+    if (definition->kind == STMT_ALLOCATE)
+      return definition;
+  return NULL;
+}
+
+static bool is_renewed(const Lanes *lanes, const Local *member) {
+  const Stmt *place = member->in_memory ? member->scope : allocation_of(member);
+  return !member->table && place && stmt_holds(lanes->loop, place);
+}
+
+const Local *cell_owner(const Lanes *lanes, const Node *cell) {
+  const Object *object = cell_object(lanes->body, cell);
+  const Local *first = object->members->len ? object->members->pdata[0] : NULL;
+  return first && is_renewed(lanes, first) ? first : NULL;
+}
+
+static bool is_union(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->type->is_union;
+}
+
+/* The copies are interleaved cell by cell, so no byte may belong to cells of two sizes. */
+static bool may_interleave(const Lanes *lanes, const Footprint *one) {
+  const Reference *reference = &one->reference;
+  if (reference->size)
+    return reference->stmt->kind == STMT_FILL;
+  for_each (Footprint, other, lanes->sharing->evaluation->footprints)
+    if (other->object == one->object && !other->reference.size &&
+        other->reference.cell->type->bytes != reference->cell->type->bytes &&
+        !(node_root(reference->cell) && node_root(other->reference.cell)))
+      return false;
+  return type_has_lanes(reference->cell->type) && !node_find(reference->cell, is_union, NULL);
+}
+
+static void add_owned(Lanes *lanes, const Object *object, const Local *owner) {
+  for_each (Local, member, object->members) {
+    const Quantity *size = g_hash_table_lookup(lanes->sharing->evaluation->sizes, allocation_of(member));
+    lanes->is_refused |= object->is_shared || !is_renewed(lanes, member) ||
+                         member->in_memory != owner->in_memory ||
+                         (member->in_memory ? !member->variable.type->spelling
+                                            : !size || size->plain->loops ||
+                                                  quantity_has(size->plain, QUANTITY_LOAD) ||
+                                                  quantity_has(size->plain, QUANTITY_UNKNOWN));
+    if (!g_ptr_array_find(lanes->owned, member, NULL))
+      g_ptr_array_add(lanes->owned, member);
+  }
+}
+
+void lanes_find_owned(Lanes *lanes) {
+  for_each (Footprint, footprint, lanes->sharing->evaluation->footprints) {
+    if (!stmt_holds(lanes->loop, footprint->reference.stmt))
+      continue;
+    const Local *owner = cell_owner(lanes, footprint->reference.cell);
+    if (owner)
+      add_owned(lanes, footprint->object, owner);
+    lanes->is_refused |= owner && !may_interleave(lanes, footprint);
+    for_each (Local, member, footprint->object->members)
+      lanes->is_refused |= !owner && is_renewed(lanes, member);
+  }
+  long bytes = 0;
+  for_each (Local, local, lanes->owned)
+    bytes += local->in_memory ? local->variable.type->bytes : 0;
+  lanes->is_refused |= bytes > MOST_OWN_BYTES;
+}
+
+/* An access lies from `start + low` up to `start + high`, and moves by `stride`. */
+typedef struct {
+  Quantity *start;
+  long stride, low, high;
+} Row;
+
+static bool is_modest(const Quantity *quantity) {
+  return quantity && quantity->plain->kind == QUANTITY_CONSTANT && ABS(quantity->plain->number) < FAR;
+}
+
+static bool find_row(const Lanes *lanes, const Footprint *footprint, Row *row) {
+  const Evaluation *evaluation = lanes->sharing->evaluation;
+  guint64 loops = evaluation_loop(evaluation, lanes->loop)->bit;
+  for_each_within (stmt, lanes->body, lanes->loop)
+    loops |= evaluation_loop(evaluation, stmt) ? evaluation_loop(evaluation, stmt)->bit : 0;
+  Linear linear = quantity_linear(evaluation->algebra, footprint->address, loops, 8, false);
+  if (!is_modest(footprint->size))
+    return false;
+  *row = (Row){linear.start, .high = footprint->size->plain->number};
+  for_each (LinearTerm, term, linear.terms) {
+    const Quantity *part = term->part->plain;
+    Quantity *factor = quantity_simplified(evaluation->algebra, term->factor, 8);
+    if (part->kind != QUANTITY_ITERATION || !is_modest(factor) ||
+        (part->loop != lanes->loop && !is_modest(part->trips)))
+      return false;
+    if (part->loop == lanes->loop)
+      row->stride = factor->number;
+    else /* a condition is evaluated once more than its body */
+      *(factor->number < 0 ? &row->low : &row->high) +=
+          factor->number * (part->trips->plain->number - (part->loop != footprint->reference.stmt));
+  }
+  return true;
+}
+
+static bool are_rows_apart(const Lanes *lanes, const Touch *a, const Touch *b, bool may_share) {
+  Algebra *algebra = lanes->sharing->evaluation->algebra;
+  Row x, y;
+  if (!find_row(lanes, a->footprint, &x) || !find_row(lanes, b->footprint, &y) ||
+      x.stride != y.stride)
+    return false;
+  const Quantity *gap =
+      quantity_simplified(algebra, quantity_difference(algebra, y.start, x.start), 8);
+  if (!is_modest(gap))
+    return false;
+  for (long lane = 1 - MOST_LANES; lane < MOST_LANES; lane++) {
+    long shift = gap->number + lane * x.stride;
+    if ((lane || !may_share) && x.low < y.high + shift && y.low + shift < x.high)
+      return false;
+  }
+  return true;
+}
+
+Apartness touches_apart(const Lanes *lanes, const Touch *a, const Touch *b, bool may_share) {
+  Sharing *sharing = lanes->sharing;
+  bool is_in_place = a->group->treatment <= TREAT_OWNED && b->group->treatment <= TREAT_OWNED;
+  if (cell_owner(lanes, a->footprint->reference.cell))
+    return may_share ? APART_SURELY : APART_UNKNOWN;
+  if (a->group != b->group && a->group->treatment != TREAT_PRIVATE &&
+      (sharing->mode == MODE_SPECULATIVE || !is_in_place))
+    return APART_SURELY;
+  if ((sharing->mode != MODE_SPECULATIVE && is_in_place && may_share && !lanes->loop->parent) ||
+      are_rows_apart(lanes, a, b, may_share))
+    return APART_SURELY;
+  return sharing->mode != MODE_SPECULATIVE && is_in_place && a->access >= 0 && b->access >= 0 &&
+                 !sample_may_meet_in(sharing, lanes->loop, a->footprint, b->footprint, may_share)
+             ? APART_IF_TESTED
+             : APART_UNKNOWN;
+}
