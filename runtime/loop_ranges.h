@@ -216,3 +216,16 @@ LW_OUTLINE _Bool lw_are_apart(const struct lw_access *lw_all, long lw_iterations
       return 0;
   return 1;
 }
+
+/* The same for up to 16 neighbouring iterations of an inner loop, whose term has these places. */
+LW_OUTLINE _Bool lw_lanes_may_meet(const struct lw_access *lw_a, int lw_at_a,
+                                   const struct lw_access *lw_b, int lw_at_b, _Bool lw_may_share) {
+  if (!lw_at_a || !lw_at_b || lw_at_a >= lw_a->lw_count || lw_at_b >= lw_b->lw_count ||
+      lw_a->lw_stride != lw_b->lw_stride ||
+      lw_a->lw_terms[lw_at_a].lw_factor != lw_b->lw_terms[lw_at_b].lw_factor)
+    return 1;
+  struct lw_access lw_x = *lw_a, lw_y = *lw_b;
+  lw_x.lw_stride = lw_y.lw_stride = lw_a->lw_terms[lw_at_a].lw_factor;
+  lw_x.lw_terms[lw_at_a].lw_factor = lw_y.lw_terms[lw_at_b].lw_factor = 0;
+  return lw_may_meet(&lw_x, &lw_y, 16, lw_may_share);
+}

@@ -115,7 +115,7 @@ struct lw_chunk {
   char *lw_blocks; /* the thread's own memory */
   _Bool lw_is_last;
   const void *lw_previous; /* the result of the chunk before; 0 for the first */
-  char *lw_queue, *lw_log, *lw_logged;
+  char *lw_queue, *lw_queued, *lw_log, *lw_logged;
   struct lw_set *lw_sets;
   struct lw_window *lw_windows;
   const struct lw_job *lw_job;

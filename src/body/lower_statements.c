@@ -93,7 +93,10 @@ static void lower_iteration(Lowering *lowering, Stmt *loop, const Node *node) {
   Stmt *block = emit(lowering, STMT_BLOCK);
   frame->breaks_to = loop == lowering->body->loop ? NULL : loop;
   frame->continues_to = block;
+  const Stmt *scope = lowering->scope;
+  lowering->scope = loop->kind == STMT_LOOP ? loop : scope;
   lower_into(lowering, block->body, node);
+  lowering->scope = scope;
   frame->breaks_to = outer.breaks_to;
   frame->continues_to = outer.continues_to;
 }

@@ -452,7 +452,7 @@ static void search_in(Search *search, const Node *node) {
 
 GPtrArray *regions_optimize(isl_ctx *ctx, const Source *source, char *const *functions,
                             Tactics tactics, Steering *steering) {
-  g_autoptr(Sharer) sharer = sharer_new(source);
+  g_autoptr(Sharer) sharer = sharer_new(source, tactics.enabled & TACTIC_VECTORIZE);
   g_autoptr(GHashTable) trials = g_hash_table_new(NULL, NULL);
   g_autoptr(Arena) arena = arena_new();
   Sweeps sweeps = sweeps_new(arena, source, steering, sharer);

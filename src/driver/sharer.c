@@ -1,5 +1,6 @@
 #include "driver/sharer.h"
 #include "parallel/judgement.h"
+#include "lanes/lanes.h"
 #include "parallel/patch.h"
 
 struct Sharer {
@@ -7,12 +8,13 @@ struct Sharer {
   const Source *source;
   GHashTable *plans; /* loop -> Sharing */
   GHashTable *names;
+  bool may_vectorize;
 };
 
-Sharer *sharer_new(const Source *source) {
+Sharer *sharer_new(const Source *source, bool may_vectorize) {
   Arena *arena = arena_new();
   Sharer *sharer = arena_make(arena, Sharer);
-  *sharer = (Sharer){arena, source, arena_table(arena), arena_table(arena)};
+  *sharer = (Sharer){arena, source, arena_table(arena), arena_table(arena), may_vectorize};
   return sharer;
 }
 
@@ -21,6 +23,8 @@ void sharer_free(Sharer *sharer) { arena_free(sharer->arena); }
 static Sharing *plan_of(Sharer *sharer, const Node *loop) {
   if (!g_hash_table_contains(sharer->plans, loop)) {
     Sharing *sharing = sharing_new(body_of_loop(sharer->arena, sharer->source, loop));
+    if (sharer->may_vectorize && !sharing->body->obstacle)
+      lanes_choose(sharing);
     g_hash_table_insert(sharer->plans, (void *)loop, sharing);
     if (g_getenv("LWDEBUG"))
       g_printerr("SHARE %s:%u: %s mode %d cost %.0f serial %.0f overhead %.0f\n",

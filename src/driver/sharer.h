@@ -6,7 +6,7 @@
 
 typedef struct Sharer Sharer;
 
-Sharer *sharer_new(const Source *source);
+Sharer *sharer_new(const Source *source, bool may_vectorize);
 void sharer_free(Sharer *sharer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sharer, sharer_free)
 

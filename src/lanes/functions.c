@@ -37,6 +37,11 @@ static bool literal_value(const Node *node, double *value) {
   return node->kind == NODE_LITERAL && (node->type->kind == TYPE_FLOATING || node->value >= 0);
 }
 
+bool node_is_number(const Node *node) {
+  double value;
+  return literal_value(node, &value);
+}
+
 static bool is_unknown_to_compiler(const Node *node, const void *lanes) {
   return (node->kind == NODE_CALL && strcmp(node->function->name, HIDE) == 0) ||
          (type_is_scalar(node->type) && !node_is_uniform(lanes, node));
@@ -71,22 +76,109 @@ bool call_is_sine(const Node *node) {
   return calls_one_of(node, (const char *const[]){"sin", NULL});
 }
 
-static const Node *defining_value(const Node *node) {
-  const Stmt *definition = node_scalar(node) ? local_definition(node_local(node)) : NULL;
-  return definition && definition->value ? definition->value : node;
-}
-
-static bool are_sine_and_cosine(const Node *node, const void *data) {
+static bool is_opposite(const Node *node, const void *call) {
   static const char *const both[] = {"sin", "cos", NULL};
-  const Node *call = data;
   return calls_one_of(node, both) && calls_one_of(call, both) &&
-         call_is_sine(node) != call_is_sine(call) &&
-         node_equal(defining_value(node->children[0]), defining_value(call->children[0]));
+         call_is_sine(node) != call_is_sine(call);
 }
 
-bool call_has_partner(const Lanes *lanes, const Node *call) {
+static bool is_partner(const Node *node, const void *data) {
+  const Node *call = data;
+  return is_opposite(node, call) && node_equal(node->children[0], call->children[0]);
+}
+
+static bool guards(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
+}
+
+/* Whether the argument has one value, and one mask, from the first statement to the last. */
+static bool lasts(const Lanes *lanes, const Node *argument, const Stmt *first, const Stmt *last) {
+  for (int i = first->index; i < last->index; i++) {
+    const Stmt *stmt = lanes->body->statements->pdata[i];
+    if (stmt->kind != STMT_ASSIGN || (stmt_defined(stmt) ? node_has_local(argument, stmt_defined(stmt))
+                                                          : node_references(lanes->body, (Node *)argument)->len))
+      return false;
+  }
+  return !node_find(first->value, guards, NULL) && !node_find(last->value, guards, NULL);
+}
+
+const Node *call_partner(const Lanes *lanes, const Stmt *stmt, const Node *call) {
+  for_each (Stmt, other, stmt->list) {
+    const Node *partner = node_find(other->value, is_partner, call);
+    bool is_first = other->index < stmt->index;
+    if (partner && lasts(lanes, call->children[0], is_first ? other : stmt, is_first ? stmt : other))
+      return partner;
+  }
+  return NULL;
+}
+
+typedef struct {
+  const Lanes *lanes;
+  const Stmt *stmt;
+} Site;
+
+/* Whether gcc may merge it with a call that we do not know to be its partner. */
+static bool may_be_merged(const Site *site, const Node *call) {
+  for_each (Stmt, stmt, site->lanes->body->statements) {
+    const Node *other = node_find(stmt->value, is_opposite, call);
+    if (other && (node_equal(other->children[0], call->children[0]) || !stmt->parent ||
+                  !call_partner(site->lanes, stmt, other)))
+      return true;
+  }
+  return false;
+}
+
+/* Whether it is, or comes from, a cell that the compiler cannot know. */
+static bool is_loaded(const Node *node, const void *data G_GNUC_UNUSED) {
+  const Local *local = node_scalar(node);
+  for (guint i = 0; local && i < local->definitions->len; i++) {
+    const Stmt *definition = local->definitions->pdata[i];
+    if (definition->value && node_is_memory(definition->value))
+      return is_loaded(definition->value, NULL);
+  }
+  return node_is_memory(node) && type_is_scalar(node->type) && !node_root(node);
+}
+
+/* A compiler that unrolls a short loop computes its calls itself, and rounds them otherwise. */
+static bool may_be_folded(const Lanes *lanes, const Node *call) {
+  enum { MOST_UNROLLED = 64 };
+  const Quantity *trips = evaluation_loop(lanes->sharing->evaluation, lanes->loop)->iteration->trips;
+  return call_sets_errno(call) && !call_is_exact(call) && trips &&
+         trips->plain->kind == QUANTITY_CONSTANT && trips->plain->number <= MOST_UNROLLED &&
+         !node_find(call, is_loaded, NULL);
+}
+
+static bool is_unsure(const Node *node, const void *data) {
+  const Site *site = data;
+  return node->kind == NODE_CALL && !node_is_uniform(site->lanes, node) &&
+         (may_be_folded(site->lanes, node) ||
+          (!call_partner(site->lanes, site->stmt, node) && may_be_merged(site, node)));
+}
+
+void lanes_check_calls(Lanes *lanes) {
   for_each_within (stmt, lanes->body, lanes->loop)
-    if (node_find(stmt->value, are_sine_and_cosine, call))
+    lanes->is_refused |= node_find(stmt->value, is_unsure, &(Site){lanes, stmt}) != NULL;
+}
+
+bool node_is_call(const Node *node, const void *data G_GNUC_UNUSED) { return node->kind == NODE_CALL; }
+
+bool lanes_have_calls(const Lanes *lanes) {
+  for_each_within (stmt, lanes->body, lanes->loop)
+    if (node_find(stmt->value, node_is_call, NULL) || node_find(stmt->target, node_is_call, NULL))
       return true;
   return false;
+}
+
+static bool note_errors(const Node *node, const void *errors) {
+  *(unsigned *)errors |= call_sets_errno(node) ? node->function->pure->errors : 0;
+  return false;
+}
+
+bool lanes_mix_errors(const Lanes *lanes) {
+  unsigned errors = 0;
+  for_each_within (stmt, lanes->body, lanes->loop) {
+    node_find(stmt->value, note_errors, &errors);
+    node_find(stmt->target, note_errors, &errors);
+  }
+  return errors == ERRNO_EITHER;
 }

@@ -36,6 +36,22 @@ typedef struct {
 
 typedef struct Liveness Liveness;
 
+/* Two accesses that a test before the shared loop must keep apart, from lane to lane. */
+typedef struct {
+  const Touch *first, *second;
+  bool may_share; /* within one lane */
+} LanePair;
+
+/* A gather whose vectors are kept while `loop` runs, as they are needed again. */
+typedef struct {
+  const Stmt *stmt, *loop;
+  const Node *cell;
+  int slots; /* 1 if its addresses stay the same */
+  int number, room;
+} Memo;
+
+enum { MOST_LANES = 16 };
+
 typedef struct {
   Sharing *sharing;
   Body *body;
@@ -43,17 +59,23 @@ typedef struct {
   const Stmt *loop;
   LaneLocal *locals;
   LaneStmt *statements;
-  GPtrArray *owned;       /* Local: the arrays and allocations of which each lane has a copy */
-  GPtrArray *tested;      /* Touch, in pairs: a test before the shared loop must keep them apart */
+  GHashTable *ordered; /* Touch: those that may meet another lane's */
+  GPtrArray *owned;    /* Local: the arrays and allocations of which each lane has a copy */
+  GPtrArray *watched;  /* Group: under speculation, each lane's bytes of these are compared */
+  GPtrArray *memos;
+  GArray *tested;             /* LanePair */
   const Node *moving, *bound; /* the sides of an inner loop's condition */
-  bool spares_last;       /* the last iteration leaves something behind, so it runs as written */
-  int lane_bytes;         /* of the numbers that fill a register: 4 or 8 */
-  int least_bytes;        /* of a register with which it pays */
+  long step;                  /* of `moving` */
+  int first_room;             /* one for each that is owned */
+  bool spares_last; /* the last iteration leaves something behind, so it runs as written */
+  bool is_ragged;   /* a vector need not be full */
+  int lane_bytes;   /* of the numbers that fill a register: 4 or 8 */
+  int least_bytes;  /* of a register with which it pays */
   bool is_refused;
 } Lanes;
 
-/* choice.c. Lanes: the loops that gain, none of them within another. Lowers the Sharing's costs. */
-GPtrArray *lanes_choose(Sharing *sharing);
+/* choice.c: gives the Sharing the loops that gain, none of them within another. */
+void lanes_choose(Sharing *sharing);
 
 static inline LaneLocal *lane_local(const Lanes *lanes, const Local *local) {
   return &lanes->locals[local->index];
@@ -71,7 +93,7 @@ static inline LaneStmt *lane_stmt(const Lanes *lanes, const Stmt *stmt) {
 
 /* liveness.c: whether a Local's value may still be read. */
 typedef enum { AT_END, AT_BODY, AT_OTHER } Point;
-Liveness *liveness_new(Body *body);
+Liveness *liveness_new(const Sharing *sharing);
 bool is_live_at(const Liveness *liveness, const Stmt *stmt, Point point, const Local *local);
 
 /* ordering.c */
@@ -80,19 +102,28 @@ bool stmt_starts_order(const Lanes *lanes, const Stmt *stmt); /* it is in no oth
 bool stmt_runs_in_lanes(const Lanes *lanes, const Stmt *stmt);
 bool node_is_ordered(const Lanes *lanes, const Stmt *stmt, const Node *node);
 GPtrArray *stmt_terms(const Lanes *lanes, const Stmt *stmt); /* Node: what lanes compute for it */
-bool may_be_fused(const Lanes *lanes, const Node *sum, const Node *operand);
 
 /* memory.c */
-typedef enum { APART_SURELY, APART_IF_TESTED, APART_UNKNOWN } Apartness;
+typedef enum { APART_SURELY, APART_IF_TESTED, APART_IF_WATCHED, APART_UNKNOWN } Apartness;
 void lanes_find_owned(Lanes *lanes);
+void lanes_check_fills(Lanes *lanes);
+bool owner_is_small(const Local *owner); /* enough for the stack */
+const Stmt *allocation_of(const Local *owner);
 const Local *cell_owner(const Lanes *lanes, const Node *cell); /* NULL unless each lane has one */
 Apartness touches_apart(const Lanes *lanes, const Touch *a, const Touch *b, bool may_share);
 
+/* memos.c */
+void lanes_find_memos(Lanes *lanes);
+const Memo *memo_of(const Lanes *lanes, const Stmt *stmt, const Node *cell); /* or NULL */
+
 /* shapes.c */
 void lanes_find_shapes(Lanes *lanes);
+bool type_has_lanes(const Type *type);
 Shape node_shape(const Lanes *lanes, const Node *node);
 Shape cell_shape(const Lanes *lanes, const Node *cell); /* of its address */
 bool stmt_is_masked(const Lanes *lanes, const Stmt *stmt);
+/* Whether lanes may be waiting within `outer` while `stmt` runs, and need `local` if it is given. */
+bool lanes_wait(const Lanes *lanes, const Stmt *stmt, const Stmt *outer, const Local *local);
 bool node_is_uniform(const Lanes *lanes, const Node *node);
 bool cell_is_contiguous(const Lanes *lanes, const Node *cell);
 
@@ -109,8 +140,16 @@ typedef enum {
 CallKind call_kind(const Lanes *lanes, const Node *call);
 const char *call_name(const Node *call); /* without the compiler's prefix */
 bool call_is_exact(const Node *call);    /* its kernel is a few instructions */
-const Node *call_partner(const Lanes *lanes, const Stmt *stmt, const Node *call, bool *is_unsure);
+bool node_is_call(const Node *node, const void *data);
+bool call_sets_errno(const Node *node);
+bool call_is_sine(const Node *node);
+bool node_is_number(const Node *node); /* a floating-point literal */
+/* The cosine that gcc computes together with this sine, or the reverse; or NULL. */
+const Node *call_partner(const Lanes *lanes, const Stmt *stmt, const Node *call);
+void lanes_check_calls(Lanes *lanes);
+bool lanes_have_calls(const Lanes *lanes);
+bool lanes_mix_errors(const Lanes *lanes); /* its calls may leave different values in errno */
 
 /* costs.c, in operations for each iteration of the shared loop */
-double scalar_cost(const Sharing *sharing, const Stmt *stmt); /* without those in it */
+double scalar_cost(const Sharing *sharing, const Stmt *loop);
 double lanes_cost(const Lanes *lanes, int register_bytes);

@@ -1,10 +1,10 @@
-/* Finds which Locals may still be read at the ends of each branch, loop and block. */
+/* Finds which Locals the work may still read at the ends of each branch, loop and block. */
 #include "lanes/lanes.h"
 
 enum { POINTS = AT_OTHER + 1 };
 
 struct Liveness {
-  Body *body;
+  const Sharing *sharing;
   gsize bytes;  /* of a set of Locals */
   guint8 *sets; /* for each statement and Point */
   bool has_grown;
@@ -44,8 +44,8 @@ static void follow_list(Liveness *liveness, const Stmt *stmt, Point point, guint
   const GPtrArray *list = point == AT_BODY ? stmt->body : stmt->other;
   for (guint i = list->len; i--;)
     follow(liveness, list->pdata[i], live);
-  for (guint i = 0; stmt->kind == STMT_LOOP && i < liveness->body->locals->len; i++) {
-    const Local *local = liveness->body->locals->pdata[i];
+  for (guint i = 0; stmt->kind == STMT_LOOP && i < liveness->sharing->body->locals->len; i++) {
+    const Local *local = liveness->sharing->body->locals->pdata[i];
     if (point == AT_BODY && local->scope == stmt)
       put(live, local, false);
   }
@@ -65,7 +65,10 @@ static void follow_loop(Liveness *liveness, const Stmt *loop, guint8 *live) {
 }
 
 static void follow(Liveness *liveness, const Stmt *stmt, guint8 *live) {
+  const Placement *placement = placement_of(liveness->sharing, stmt);
   add_all(liveness, set_at(liveness, stmt, AT_END), live);
+  if (stmt->parent && !placement->is_in_work)
+    return;
   if (stmt->kind == STMT_LOOP) {
     follow_loop(liveness, stmt, live);
   } else if (stmt->kind == STMT_LEAVE) {
@@ -84,20 +87,22 @@ static void follow(Liveness *liveness, const Stmt *stmt, guint8 *live) {
   } else {
     node_find(stmt->target, note_read, live);
   }
-  node_find(stmt->value, note_read, live);
+  if (!placement->is_queued)
+    node_find(stmt->value, note_read, live);
   node_find(stmt->size, note_read, live);
 }
 
-Liveness *liveness_new(Body *body) {
+Liveness *liveness_new(const Sharing *sharing) {
+  Body *body = sharing->body;
   Liveness *liveness = arena_make(body->arena, Liveness);
   gsize bytes = body->locals->len / 8 + 1;
   guint8 *sets = g_malloc0_n((gsize)body->statements->len * POINTS, bytes);
-  *liveness = (Liveness){body, bytes, arena_keep(body->arena, sets, g_free), true};
+  *liveness = (Liveness){sharing, bytes, arena_keep(body->arena, sets, g_free), true};
   g_autofree guint8 *live = g_malloc0(bytes);
   while (liveness->has_grown) {
     liveness->has_grown = false;
     for_each (Local, local, body->locals)
-      put(live, local, local->is_live);
+      put(live, local, local->is_live && role_of(sharing, local)->use != USE_HEAD);
     follow(liveness, body->loop, live);
   }
   return liveness;

@@ -1,10 +1,14 @@
 /* Which memory each lane has to itself, and whether the accesses of different lanes can meet. */
 #include "lanes/lanes.h"
 
-enum { MOST_LANES = 16, MOST_OWN_BYTES = 8 << 10, FAR = 1 << 30 };
+enum { MOST_OWN_BYTES = 64 << 10, SMALL_BYTES = 128, FAR = 1 << 30 };
 
-static const Stmt *allocation_of(const Local *member) {
-  for_each (Stmt, definition, member->definitions)
+bool owner_is_small(const Local *owner) {
+  return owner->in_memory && owner->variable.type->bytes <= SMALL_BYTES;
+}
+
+const Stmt *allocation_of(const Local *owner) {
+  for_each (Stmt, definition, owner->definitions)
     if (definition->kind == STMT_ALLOCATE)
       return definition;
   return NULL;
@@ -39,16 +43,34 @@ static bool may_interleave(const Lanes *lanes, const Footprint *one) {
 }
 
 static void add_owned(Lanes *lanes, const Object *object, const Local *owner) {
-  for_each (Local, member, object->members) {
-    const Quantity *size = g_hash_table_lookup(lanes->sharing->evaluation->sizes, allocation_of(member));
-    lanes->is_refused |= object->is_shared || !is_renewed(lanes, member) ||
-                         member->in_memory != owner->in_memory ||
-                         (member->in_memory ? !member->variable.type->spelling
-                                            : !size || size->plain->loops ||
-                                                  quantity_has(size->plain, QUANTITY_LOAD) ||
-                                                  quantity_has(size->plain, QUANTITY_UNKNOWN));
-    if (!g_ptr_array_find(lanes->owned, member, NULL))
-      g_ptr_array_add(lanes->owned, member);
+  const Quantity *size =
+      g_hash_table_lookup(lanes->sharing->evaluation->sizes, allocation_of(owner));
+  bool is_sized = owner->in_memory
+                      ? owner->variable.type->bytes > 0
+                      : size && !size->plain->loops && !quantity_has(size->plain, QUANTITY_LOAD) &&
+                            !quantity_has(size->plain, QUANTITY_UNKNOWN) &&
+                            !quantity_has(size->plain, QUANTITY_EITHER);
+  lanes->is_refused |= object->is_shared || object->members->len > 1 || !is_sized;
+  if (!g_ptr_array_find(lanes->owned, owner, NULL))
+    g_ptr_array_add(lanes->owned, (void *)owner);
+}
+
+static bool fills_all(const Stmt *fill, const Local *owner) {
+  gint64 size;
+  if (owner->in_memory)
+    return node_integer(fill->size, &size) && size == owner->variable.type->bytes;
+  return node_equal(fill->size, allocation_of(owner)->size) && fill->list == allocation_of(owner)->list &&
+         fill->index == allocation_of(owner)->index + 1;
+}
+
+/* All the copies are filled at once. */
+void lanes_check_fills(Lanes *lanes) {
+  for_each_within (stmt, lanes->body, lanes->loop) {
+    if (stmt->kind != STMT_FILL || !stmt_runs_in_lanes(lanes, stmt))
+      continue;
+    const Local *owner = cell_owner(lanes, stmt->target);
+    lanes->is_refused |= !node_is_uniform(lanes, stmt->value) || !fills_all(stmt, owner) ||
+                         (owner->in_memory && lanes_wait(lanes, stmt, owner->scope, NULL));
   }
 }
 
@@ -121,19 +143,30 @@ static bool are_rows_apart(const Lanes *lanes, const Touch *a, const Touch *b, b
   return true;
 }
 
+/* Whether the work learns, lane by lane, which bytes each access of the group touches. */
+static bool may_watch(const Lanes *lanes, const Group *group) {
+  for_each (Touch, touch, group->touches)
+    if (!touch->is_noted || touch->claim == lanes->loop || touch->is_in_tail)
+      return false;
+  return !lanes->loop->parent && group->treatment == TREAT_OWNED;
+}
+
 Apartness touches_apart(const Lanes *lanes, const Touch *a, const Touch *b, bool may_share) {
   Sharing *sharing = lanes->sharing;
+  bool speculates = sharing->mode == MODE_SPECULATIVE;
   bool is_in_place = a->group->treatment <= TREAT_OWNED && b->group->treatment <= TREAT_OWNED;
+  bool is_private = a->group->treatment == TREAT_PRIVATE || b->group->treatment == TREAT_PRIVATE;
   if (cell_owner(lanes, a->footprint->reference.cell))
     return may_share ? APART_SURELY : APART_UNKNOWN;
-  if (a->group != b->group && a->group->treatment != TREAT_PRIVATE &&
-      (sharing->mode == MODE_SPECULATIVE || !is_in_place))
+  if (a->group != b->group && !is_private && (speculates || !(is_in_place || sharing->is_asserted)))
     return APART_SURELY;
-  if ((sharing->mode != MODE_SPECULATIVE && is_in_place && may_share && !lanes->loop->parent) ||
+  if ((!speculates && is_in_place && may_share && !lanes->loop->parent) ||
       are_rows_apart(lanes, a, b, may_share))
     return APART_SURELY;
-  return sharing->mode != MODE_SPECULATIVE && is_in_place && a->access >= 0 && b->access >= 0 &&
-                 !sample_may_meet_in(sharing, lanes->loop, a->footprint, b->footprint, may_share)
+  if (speculates)
+    return may_share && may_watch(lanes, a->group) ? APART_IF_WATCHED : APART_UNKNOWN;
+  return !is_private && a->access >= 0 && b->access >= 0 &&
+                 !sample_lanes_may_meet(sharing, lanes->loop, a->footprint, b->footprint, may_share)
              ? APART_IF_TESTED
              : APART_UNKNOWN;
 }

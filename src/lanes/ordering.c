@@ -1,7 +1,6 @@
 /* Finds what must follow the iteration before: whatever carries a value on, or touches memory that
    another lane may, and all that depends on those. */
 #include "lanes/lanes.h"
-#include "model/rounding.h"
 
 bool stmt_starts_order(const Lanes *lanes, const Stmt *stmt) {
   return lane_stmt(lanes, stmt)->is_ordered && !lane_stmt(lanes, stmt->parent)->is_ordered;
@@ -18,6 +17,9 @@ typedef struct {
 
 static bool is_ordered(const Node *node, const void *data) {
   const Site *site = data;
+  if (node->is_bit_field || node->type->kind == TYPE_COMPLEX ||
+      (type_is_scalar(node->type) && !type_has_lanes(node->type)))
+    return true;
   if (node_scalar(node))
     return lane_local(site->lanes, node_local(node))->is_ordered;
   for_each (Touch, touch, placement_of(site->lanes->sharing, site->stmt)->touches)
@@ -31,10 +33,6 @@ bool node_is_ordered(const Lanes *lanes, const Stmt *stmt, const Node *node) {
   return node_find(node, is_ordered, &(Site){lanes, stmt});
 }
 
-bool may_be_fused(const Lanes *lanes, const Node *sum, const Node *operand) {
-  return sum_may_fuse(lanes->body->source, sum, operand);
-}
-
 static void collect_terms(const Site *site, Node *node, bool is_value, GPtrArray *terms) {
   if (!node)
     return;
@@ -45,7 +43,7 @@ static void collect_terms(const Site *site, Node *node, bool is_value, GPtrArray
   bool guards = node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
   for (int i = 0; i < (guards ? 1 : node->child_count); i++)
     collect_terms(site, node->children[i],
-                  node->kind != NODE_ADDRESS && !may_be_fused(site->lanes, node, node->children[i]),
+                  node->kind != NODE_ADDRESS && !sum_may_fuse(site->lanes->sharing, node, node->children[i]),
                   terms);
 }
 
@@ -54,9 +52,10 @@ GPtrArray *stmt_terms(const Lanes *lanes, const Stmt *stmt) {
   GPtrArray *terms = arena_list(lanes->body->arena);
   Site site = {lanes, stmt};
   if (placement->is_in_tail) {
-    for_each (Field, field, placement->fields)
-      if (field->at == stmt)
-        collect_terms(&site, field->value, true, terms);
+    GHashTableIter captured;
+    g_hash_table_iter_init(&captured, placement->captured);
+    for (void *value; g_hash_table_iter_next(&captured, &value, NULL);)
+      collect_terms(&site, value, true, terms);
   } else if (stmt->kind != STMT_LOOP && !placement->is_queued) {
     collect_terms(&site, stmt->value, stmt->kind != STMT_COPY, terms);
     collect_terms(&site, stmt->target, false, terms);
@@ -143,6 +142,7 @@ static bool check_accesses(Lanes *lanes) {
   g_autoptr(GArray) accesses = list_accesses(lanes);
   guint before = g_hash_table_size(lanes->ordered);
   g_array_set_size(lanes->tested, 0);
+  g_ptr_array_set_size(lanes->watched, 0);
   for (guint i = 0; i < accesses->len; i++)
     for (guint j = i; j < accesses->len; j++) {
       Access a = g_array_index(accesses, Access, i), b = g_array_index(accesses, Access, j);
@@ -152,6 +152,8 @@ static bool check_accesses(Lanes *lanes) {
       Apartness apartness = touches_apart(lanes, a.touch, b.touch, pair.may_share);
       if (apartness == APART_IF_TESTED)
         g_array_append_val(lanes->tested, pair);
+      if (apartness == APART_IF_WATCHED && !g_ptr_array_find(lanes->watched, a.touch->group, NULL))
+        g_ptr_array_add(lanes->watched, a.touch->group);
       if (apartness == APART_UNKNOWN) {
         g_hash_table_add(lanes->ordered, a.touch);
         g_hash_table_add(lanes->ordered, b.touch);
@@ -172,10 +174,11 @@ static void find_carried(Lanes *lanes) {
     bool is_carried = is_live_at(lanes->liveness, loop, AT_BODY, local) ||
                       node_has_local(loop->value, local) ||
                       (!loop->parent && role->use == USE_COUNTER);
-    own->is_counter = is_carried && step && step->kind == QUANTITY_CONSTANT &&
+    own->is_counter = is_carried && step && step->kind == QUANTITY_CONSTANT && role->use != USE_HEAD &&
+                      type_has_lanes(local->variable.type) &&
                       local->variable.type->bytes >= 4;
     own->step = own->is_counter ? step->number : 0;
-    own->is_ordered = is_carried && !own->is_counter && role->use != USE_HEAD;
+    own->is_ordered = is_carried && !own->is_counter;
   }
 }
 
@@ -184,19 +187,28 @@ static bool sets_errno_late(const Node *node, const void *data) {
   return call_sets_errno(node) && !is_in_term(site->lanes, site->stmt, node);
 }
 
+static bool cannot_wait(const Lanes *lanes, const Stmt *stmt) {
+  const Local *defined = stmt_defined(stmt);
+  for_each (Touch, touch, placement_of(lanes->sharing, stmt)->touches) {
+    const Reference *reference = &touch->footprint->reference;
+    if (reference->is_write && cell_owner(lanes, reference->cell))
+      return true;
+  }
+  return placement_of(lanes->sharing, stmt)->is_queued || stmt->kind == STMT_ALLOCATE ||
+         (defined && lane_local(lanes, defined)->is_counter) ||
+         node_find(stmt->value, sets_errno_late, &(Site){lanes, stmt});
+}
+
 static void check_order(Lanes *lanes) {
-  lanes->is_refused |= lane_stmt(lanes, lanes->loop)->is_ordered ||
-                       node_is_ordered(lanes, lanes->loop, lanes->loop->value);
-  for_each_within (stmt, lanes->body, lanes->loop) {
+  const Stmt *loop = lanes->loop;
+  lanes->is_refused |= node_is_ordered(lanes, loop, loop->value);
+  for_each_within (stmt, lanes->body, loop) {
     const Placement *placement = placement_of(lanes->sharing, stmt);
     const Local *defined = stmt_defined(stmt);
     if (lane_stmt(lanes, stmt)->is_ordered && !placement->is_in_tail)
-      lanes->is_refused |= placement->is_queued || stmt->kind == STMT_ALLOCATE ||
-                           (defined && lane_local(lanes, defined)->is_counter) ||
-                           node_find(stmt->value, sets_errno_late, &(Site){lanes, stmt});
+      lanes->is_refused |= cannot_wait(lanes, stmt);
     else if (defined && stmt_runs_in_lanes(lanes, stmt) && !lane_local(lanes, defined)->is_counter)
-      lanes->spares_last |= is_live_at(lanes->liveness, lanes->loop, AT_END, defined) &&
-                            role_of(lanes->sharing, defined)->use != USE_HEAD;
+      lanes->spares_last |= is_live_at(lanes->liveness, loop, AT_END, defined);
   }
 }
 

@@ -5,6 +5,11 @@
 static const Shape UNIFORM = {FORM_UNIFORM, true, 0}, NEAR = {.form = FORM_NEAR},
                    VARYING = {.form = FORM_VARYING};
 
+bool type_has_lanes(const Type *type) {
+  return type->kind == TYPE_POINTER || (type->kind <= TYPE_BOOL && type->bytes <= 8) ||
+         (type->kind == TYPE_FLOATING && (type->bytes == 4 || type->bytes == 8));
+}
+
 static Shape linear(bool has_step, long step) {
   enum { LARGEST_STEP = 1 << 24 };
   has_step &= ABS(step) < LARGEST_STEP;
@@ -76,7 +81,7 @@ static Shape product_shape(const Node *factor, Shape own, Shape other) {
 static Shape binary_shape(const Node *node, Shape a, Shape b) {
   const Type *left = node->children[0]->type;
   long scale = node->type->kind == TYPE_POINTER ? node->type->element->bytes : 1;
-  if (type_is_indexable(left) && (node->type->kind != TYPE_POINTER || scale <= 0))
+  if (type_is_indexable(left) != (node->type->kind == TYPE_POINTER) || scale <= 0)
     return VARYING;
   switch (node->op) {
   case OP_ADD:
@@ -142,8 +147,7 @@ bool cell_is_contiguous(const Lanes *lanes, const Node *cell) {
              : shape.form == FORM_LINEAR && shape.has_step && shape.step == cell->type->bytes;
 }
 
-/* Whether lanes may be waiting within `outer` while `stmt` runs, and need `local` if it is given. */
-static bool lanes_wait(const Lanes *lanes, const Stmt *stmt, const Stmt *outer, const Local *local) {
+bool lanes_wait(const Lanes *lanes, const Stmt *stmt, const Stmt *outer, const Local *local) {
   for (const Stmt *inner = stmt; inner->parent != outer; inner = inner->parent) {
     const Stmt *around = inner->parent;
     const LaneStmt *own = lane_stmt(lanes, around);
@@ -158,7 +162,7 @@ static bool lanes_wait(const Lanes *lanes, const Stmt *stmt, const Stmt *outer, 
 }
 
 bool stmt_is_masked(const Lanes *lanes, const Stmt *stmt) {
-  return lanes_wait(lanes, stmt, lanes->loop, NULL);
+  return lanes->is_ragged || lanes_wait(lanes, stmt, lanes->loop, NULL);
 }
 
 static bool widen(const Lanes *lanes, const Local *local, Shape shape) {

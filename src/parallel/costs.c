@@ -11,7 +11,7 @@ enum {
   LEAST_COST = 5
 };
 
-static double node_cost(const Node *node) {
+double node_cost(const Node *node) {
   if (!node)
     return 0;
   double cost = 0;
@@ -110,7 +110,7 @@ bool sharing_pays(const Sharing *sharing) {
 
 long sharing_least_work(const Sharing *sharing) {
   const Target *target = target_here();
-  return sharing->gains_alone ? target->guard_price + 40L * sharing->pairs->len
+  return sharing->gains_alone && sharing->mode == MODE_DIRECT ? target->guard_price + 40L * sharing->pairs->len
                               : target->team_price;
 }
 

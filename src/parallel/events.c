@@ -53,7 +53,7 @@ static void add_field(Recorder *recorder, Node *value) {
                   "its ordered updates need its scratch");
 }
 
-static bool may_fuse(const Sharing *sharing, const Node *sum, const Node *operand) {
+bool sum_may_fuse(const Sharing *sharing, const Node *sum, const Node *operand) {
   const Source *source = sharing->body->source;
   return (sum->op == OP_ADD || sum->op == OP_SUBTRACT || sum->op == OP_MINUS) &&
          (operand->op == OP_MULTIPLY || operand->op == OP_MINUS) &&
@@ -78,7 +78,7 @@ static void capture(Recorder *recorder, const Stmt *stmt, Node *node, bool is_va
   bool guards = node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
   for (int i = 0; i < node->child_count; i++)
     capture(recorder, stmt, node->children[i],
-            node->kind != NODE_ADDRESS && !may_fuse(sharing, node, node->children[i]),
+            node->kind != NODE_ADDRESS && !sum_may_fuse(sharing, node, node->children[i]),
             is_sure && !(guards && i));
 }
 

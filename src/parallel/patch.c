@@ -31,7 +31,11 @@ static void describe(GString *text, const Sharing *sharing, const char *what, Us
 char *sharing_description(const Sharing *sharing, bool may_thread) {
   const Use no_use = USE_TAIL + 1;
   const Treatment no_treatment = TREAT_PRIVATE + 1;
-  GString *text = g_string_new(may_thread ? "shared among threads" : "rebuilt with its helpers");
+  GString *text = g_string_new(may_thread       ? "shared among threads"
+                               : sharing->lanes ? "run in vector lanes"
+                                                : "rebuilt with its helpers");
+  if (may_thread && sharing->lanes)
+    g_string_append(text, " and vector lanes");
   describe(text, sharing, "running ahead for", USE_HEAD, no_treatment);
   describe(text, sharing, "with copies of", no_use, TREAT_SCRATCH);
   describe(text, sharing, "with private totals of", USE_SUM, TREAT_BINS);

@@ -179,6 +179,16 @@ AccessForm access_form(const Sharing *sharing, const Footprint *footprint) {
   return form;
 }
 
+int access_term(const Sharing *sharing, const Footprint *footprint, const Stmt *loop) {
+  AccessForm form = access_form(sharing, footprint);
+  for (int i = 1; i < form.terms; i++) {
+    const Quantity *part = form.parts[2 * i + 3]->plain;
+    if (part->kind == QUANTITY_ITERATION && part->loop == loop)
+      return i;
+  }
+  return 0;
+}
+
 static struct lw_access access_of(Sharing *sharing, const Footprint *footprint) {
   AccessForm form = access_form(sharing, footprint);
   Range parts[G_N_ELEMENTS(form.parts)];
@@ -198,6 +208,15 @@ bool sample_may_meet(Sharing *sharing, const Footprint *a, const Footprint *b, b
       !LW_IS_BOUNDED(sample_of(sharing, b->address)))
     x.lw_hull = y.lw_hull = range_of_type(NULL);
   return lw_may_meet(&x, &y, iterations(sharing), may_share);
+}
+
+bool sample_lanes_may_meet(Sharing *sharing, const Stmt *loop, const Footprint *a,
+                           const Footprint *b, bool may_share) {
+  if (!sample_may_meet(sharing, a, b, false))
+    return false;
+  struct lw_access x = access_of(sharing, a), y = access_of(sharing, b);
+  return lw_lanes_may_meet(&x, access_term(sharing, a, loop), &y, access_term(sharing, b, loop),
+                           may_share);
 }
 
 bool sample_covers(Sharing *sharing, const Cover *cover) {

@@ -97,6 +97,17 @@ typedef struct {
   int how; /* accesses: whether one iteration may touch both; groups: lw_within | lw_across */
 } Pair;
 
+/* What src/lanes adds to the code that is written. */
+typedef struct LoopWriter LoopWriter;
+typedef struct {
+  GPtrArray *loops; /* Lanes */
+  int least_bytes;  /* of a register with which any of them runs */
+  bool are_the_gain; /* without them, one thread would gain nothing */
+  int rooms;        /* stretches of each thread's memory that they need */
+  void (*before_loop)(LoopWriter *, const Stmt *); /* in the work; it may leave some iterations */
+  void (*before_run)(LoopWriter *);
+} InLanes;
+
 typedef struct {
   Arena *arena;
   Body *body;
@@ -117,6 +128,7 @@ typedef struct {
   bool has_head, has_bail, resumes, undoes;
   double cost, serial_cost, overhead; /* of an iteration */
   bool gains_alone;                   /* on one thread too */
+  const InLanes *lanes;               /* NULL if no loop runs in them */
 } Sharing;
 
 /* Obstructs the body if its loop cannot be shared. Whether that pays is another question. */
@@ -151,6 +163,7 @@ void sharing_slice(Sharing *sharing);
 
 /* events.c */
 bool node_needs_tail(const Sharing *sharing, const Stmt *stmt, const Node *node);
+bool sum_may_fuse(const Sharing *sharing, const Node *sum, const Node *operand);
 bool stmt_starts_tail(const Sharing *sharing, const Stmt *stmt); /* it is in no other of the tail */
 void sharing_find_events(Sharing *sharing);
 
@@ -161,6 +174,7 @@ bool sharing_find_tests(Sharing *sharing);
 void sharing_find_claims(Sharing *sharing);
 
 /* costs.c, in operations */
+double node_cost(const Node *node);
 double stmt_cost(const Stmt *stmt); /* without those in it */
 double loop_usual_trips(const Sharing *sharing, const Stmt *loop);
 int sharing_long_depth(const Sharing *sharing,
@@ -182,6 +196,8 @@ const char *range_function(QuantityKind kind); /* of runtime/loop_ranges.h, for 
 void sharing_choose_samples(Sharing *sharing);
 bool sample_is_bounded(Sharing *sharing, Quantity *quantity);
 bool sample_may_meet(Sharing *sharing, const Footprint *a, const Footprint *b, bool may_share);
+bool sample_lanes_may_meet(Sharing *sharing, const Stmt *loop, const Footprint *a,
+                           const Footprint *b, bool may_share);
 bool sample_covers(Sharing *sharing, const Cover *cover);
 bool sample_is_row(Sharing *sharing, const Footprint *a, const Footprint *b); /* see there */
 bool sample_is_near(Sharing *sharing, const Footprint *a, const Footprint *b);
@@ -196,3 +212,4 @@ typedef struct {
 } AccessForm;
 
 AccessForm access_form(const Sharing *sharing, const Footprint *footprint);
+int access_term(const Sharing *sharing, const Footprint *footprint, const Stmt *loop); /* or 0 */

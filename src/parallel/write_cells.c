@@ -32,6 +32,8 @@ const char *noting_text(LoopWriter *writer, const Touch *touch) {
     return formatted(writer, "LW_SEE_LATE(%d)", group->number);
   const char *note =
       formatted(writer, group_is_scattered(group) ? "LW_SEE_ROW(%d)" : "LW_SEE(%d)", group->number);
+  if (writer->watched && g_ptr_array_find(writer->watched, group, NULL))
+    note = formatted(writer, "%s LW_NOTE(lw_watch%d[lw_lane], lw_low, lw_high);", note, group->number);
   return group_is_copied(group)
              ? formatted(writer, "%s LW_OPEN(%d, %s)", note, group->number, group_kind(group))
              : note;
@@ -53,7 +55,7 @@ static bool is_noted_here(const LoopWriter *writer, const Touch *touch) {
 
 static char *substitute(const Node *node, void *data);
 
-static const char *bare_text(LoopWriter *writer, const Node *cell) {
+const char *bare_text(LoopWriter *writer, const Node *cell) {
   const Node *outer = writer->bare;
   writer->bare = cell;
   char *text = expression_text(cell, substitute, writer);
@@ -67,8 +69,9 @@ static const char *bytes_text(LoopWriter *writer, const Touch *touch) {
                          : formatted(writer, "%ld", reference->cell->type->bytes);
 }
 
-/* NULL if the cell is reached as it stands. */
-static const char *redirected(LoopWriter *writer, const Node *cell, bool is_write) {
+/* NULL if the cell is reached as it stands. So many `cells` follow one another from there. */
+static const char *redirected(LoopWriter *writer, const Node *cell, bool is_write,
+                              const char *cells) {
   const Sharing *sharing = writer->sharing;
   const Touch *touch = writer->stmt ? touch_of(sharing, writer->stmt, cell, is_write) : NULL;
   if (!touch)
@@ -81,8 +84,8 @@ static const char *redirected(LoopWriter *writer, const Node *cell, bool is_writ
   if (touch_is_marked(writer, touch) && !is_write)
     steps = formatted(writer, "%s%sLW_NEED_MARKS(%d)", steps, *steps ? " " : "", group->number);
   if (*steps)
-    return formatted(writer, "LW_VIA(%s, %s, %s, %s)", bare_text(writer, cell),
-                     bytes_text(writer, touch), shift, steps);
+    return formatted(writer, "LW_VIA(%s, %s%s%s, %s, %s)", bare_text(writer, cell),
+                     bytes_text(writer, touch), *cells ? " * " : "", cells, shift, steps);
   return is_shifted ? formatted(writer, "LW_AT(%s, %s)", bare_text(writer, cell), shift) : NULL;
 }
 
@@ -95,6 +98,10 @@ static Field *field_for(const LoopWriter *writer, const Node *node) {
 
 static char *substitute(const Node *node, void *data) {
   LoopWriter *writer = data;
+  const char *in_lane =
+      writer->stand_in && node != writer->bare ? writer->stand_in(writer->lane_writer, node) : NULL;
+  if (in_lane)
+    return g_strdup(in_lane);
   Field *field = node == writer->bare ? NULL : field_for(writer, node);
   if (field)
     return g_strconcat("lw_event->", field_name(writer, field), NULL);
@@ -103,7 +110,7 @@ static char *substitute(const Node *node, void *data) {
   if (node->kind == NODE_ADDRESS)
     return g_strconcat("&", bare_text(writer, node->children[0]), NULL);
   const char *text =
-      node != writer->bare && node_is_memory(node) ? redirected(writer, node, false) : NULL;
+      node != writer->bare && node_is_memory(node) ? redirected(writer, node, false, "") : NULL;
   return g_strdup(!text && node_local(node) ? local_name(writer, node_local(node)) : text);
 }
 
@@ -114,9 +121,13 @@ const char *rvalue_text(LoopWriter *writer, const Node *node) {
   return arena_keep(writer->arena, text, g_free);
 }
 
-const char *lvalue_text(LoopWriter *writer, const Node *cell, bool is_write) {
-  const char *text = node_is_memory(cell) ? redirected(writer, cell, is_write) : NULL;
+const char *span_text(LoopWriter *writer, const Node *cell, bool is_write, const char *cells) {
+  const char *text = node_is_memory(cell) ? redirected(writer, cell, is_write, cells) : NULL;
   return text ? text : bare_text(writer, cell);
+}
+
+const char *lvalue_text(LoopWriter *writer, const Node *cell, bool is_write) {
+  return span_text(writer, cell, is_write, "");
 }
 
 static bool repeats_claim(const Sharing *sharing, guint index) {

@@ -205,6 +205,8 @@ void write_entry(LoopWriter *writer) {
   write_job(writer);
   if (sharing->mode != MODE_SPECULATIVE)
     write_tests(writer);
+  if (sharing->lanes)
+    sharing->lanes->before_run(writer);
   write_run(writer);
   put_close(writer);
   g_string_append(outer, end_contents(writer, outer));

@@ -54,6 +54,10 @@ void write_values_struct(LoopWriter *writer) {
   int offsets = allocation_number(writer->body, NULL) + (int)sharing->noted->len;
   if (offsets && sharing->mode != MODE_SPECULATIVE)
     put(writer, "unsigned long lw_offsets[%d];", offsets);
+  if (sharing->lanes)
+    put(writer, "_Bool lw_may_use_lanes;");
+  if (sharing->lanes && sharing->lanes->rooms)
+    put(writer, "unsigned long lw_rooms[%d];", sharing->lanes->rooms);
   put(writer, "long lw_pause;");
   writer->lines.indent--;
   put(writer, "};");
@@ -179,6 +183,8 @@ static void write_head(LoopWriter *writer) {
     if (role_of(sharing, local)->use == USE_HEAD)
       put(writer, "lw_result->%s = %s;", local_name(writer, local), local_name(writer, local));
   write_notes_back(writer);
+  if (sharing->lanes)
+    put(writer, "lw_chunk->lw_queued = lw_queue;");
 }
 
 static void write_work(LoopWriter *writer) {
@@ -188,6 +194,8 @@ static void write_work(LoopWriter *writer) {
     put(writer, "lw_shifts[%u] = LW_SCRATCH(lw_values->lw_offsets[%u]);", i,
         allocation_number(writer->body, NULL) + i);
   write_claims(writer, writer->body->loop);
+  if (sharing->lanes)
+    sharing->lanes->before_loop(writer, writer->body->loop);
   write_iterations(writer);
   for_each (Local, local, writer->body->locals) {
     if (is_result(sharing, local) && role_of(sharing, local)->use != USE_HEAD)

@@ -61,7 +61,7 @@ static void write_definition(LoopWriter *writer, const Stmt *stmt, const Local *
     put(writer, "%s = 1;", derived_name(writer, local, "_is_set"));
 }
 
-static void write_store(LoopWriter *writer, const Stmt *stmt) {
+void write_store(LoopWriter *writer, const Stmt *stmt, bool is_short) {
   const Touch *touch = touch_of(writer->sharing, stmt, stmt->target, true);
   bool is_marked = touch_is_marked(writer, touch);
   bool is_undone = writer->part == PART_COMMIT && writer->sharing->undoes;
@@ -79,7 +79,7 @@ static void write_store(LoopWriter *writer, const Stmt *stmt) {
     size = "lw_bytes";
   }
   if (stmt->kind == STMT_ASSIGN)
-    put(writer, "%s;", assignment_text(writer, stmt, target, !is_marked));
+    put(writer, "%s;", assignment_text(writer, stmt, target, is_short && !is_marked));
   else if (stmt->kind == STMT_COPY)
     put(writer, "__builtin_memmove(&%s, &%s, %s);", target, lvalue_text(writer, stmt->value, false),
         size);
@@ -140,7 +140,7 @@ static void write_if(LoopWriter *writer, const Stmt *stmt) {
 }
 
 /* A chunk that is not sound may compute any bound. */
-static bool needs_fuel(const LoopWriter *writer, const Stmt *loop) {
+bool loop_needs_fuel(const LoopWriter *writer, const Stmt *loop) {
   const LoopFacts *facts = evaluation_loop(writer->sharing->evaluation, loop);
   const Quantity *trips = facts ? facts->iteration->trips : NULL;
   return writer->sharing->mode == MODE_SPECULATIVE && writer->part != PART_COMMIT &&
@@ -163,10 +163,12 @@ static const char *step_text(LoopWriter *writer, const Stmt *loop) {
 static void write_loop(LoopWriter *writer, const Stmt *loop) {
   if (writer->part == PART_WORK)
     write_claims(writer, loop);
+  if (writer->part == PART_WORK && writer->sharing->lanes)
+    writer->sharing->lanes->before_loop(writer, loop);
   const char *test = loop->value ? rvalue_text(writer, loop->value) : "";
   const char *step = step_text(writer, loop);
   put_open(writer, "for (; %s; %s)", test, step ? step : "");
-  if (needs_fuel(writer, loop))
+  if (loop_needs_fuel(writer, loop))
     put(writer, "LW_BURN;");
   write_list(writer, loop->body);
   if (!step)
@@ -217,7 +219,7 @@ void write_statement(LoopWriter *writer, const Stmt *stmt) {
     break;
   case STMT_LEAVE:
     put(writer, "%s;",
-        is_break(stmt) ? "break" : formatted(writer, "goto lw_end%d", stmt->destination->index));
+        is_break(stmt) ? "break" : formatted(writer, "goto %s%d", writer->labels, stmt->destination->index));
     break;
   case STMT_BAIL:
     put(writer, "return %s;", writer->part == PART_COMMIT ? "LW_UNDO(lw_bailed)" : "lw_bailed");
@@ -226,10 +228,10 @@ void write_statement(LoopWriter *writer, const Stmt *stmt) {
     if (stmt_defined(stmt))
       write_definition(writer, stmt, stmt_defined(stmt));
     else
-      write_store(writer, stmt);
+      write_store(writer, stmt, true);
   }
   if (needs_label(writer, stmt))
-    put(writer, "lw_end%d:;", stmt->index);
+    put(writer, "%s%d:;", writer->labels, stmt->index);
 }
 
 void write_list(LoopWriter *writer, const GPtrArray *list) {

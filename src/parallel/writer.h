@@ -7,7 +7,7 @@
 
 typedef enum { PART_ENTRY, PART_HEAD, PART_WORK, PART_COMMIT } Part;
 
-typedef struct {
+struct LoopWriter {
   Arena *arena;
   Sharing *sharing;
   Body *body;
@@ -22,7 +22,12 @@ typedef struct {
   const Stmt *stmt;
   const Node *bare;   /* a cell to print as it stands */
   GHashTable *ranges; /* Quantity -> the variable that holds its range */
-} LoopWriter;
+  const char *labels; /* what their names start with */
+  /* While a lane is written: its text for a node, or NULL. */
+  const char *(*stand_in)(void *lane_writer, const Node *node);
+  void *lane_writer;
+  GPtrArray *watched; /* Group: those whose bytes are noted for each lane too */
+};
 
 #define put(writer, ...) writer_line(&(writer)->lines, __VA_ARGS__)
 #define put_open(writer, ...) writer_open(&(writer)->lines, formatted(writer, __VA_ARGS__))
@@ -44,6 +49,8 @@ const char *end_contents(LoopWriter *writer, GString *outer);
 /* write_cells.c: expressions of the statement in hand, whose cells may be noted or stood in for. */
 const char *rvalue_text(LoopWriter *writer, const Node *node);
 const char *lvalue_text(LoopWriter *writer, const Node *cell, bool is_write);
+const char *bare_text(LoopWriter *writer, const Node *cell); /* where the loop as written has it */
+const char *span_text(LoopWriter *writer, const Node *cell, bool is_write, const char *cells);
 const char *noting_text(LoopWriter *writer, const Touch *touch); /* of lw_low up to lw_high */
 bool touch_is_marked(const LoopWriter *writer, const Touch *touch);
 const char *group_kind(const Group *group);
@@ -56,6 +63,8 @@ const char *range_text(LoopWriter *writer, Quantity *quantity); /* declares what
 
 /* write_statements.c: those of the part in hand. */
 void write_list(LoopWriter *writer, const GPtrArray *list);
+bool loop_needs_fuel(const LoopWriter *writer, const Stmt *loop);
+void write_store(LoopWriter *writer, const Stmt *stmt, bool is_short); /* as in `a += b` */
 void write_statement(LoopWriter *writer, const Stmt *stmt);
 int allocation_number(const Body *body, const Stmt *stmt); /* NULL for their count */
 
