@@ -396,7 +396,7 @@ LW_OUTLINE _Bool lw_spans_meet(const struct lw_span *lw_all, int lw_count) {
 #define LW_LAST_LANE(bits) (31 - __builtin_clz(bits))
 
 /* The square root of a vector that fills a register. The library sets errno for negative lanes. */
-#define LW_ROOT(otherwise, instruction, mask, value) \
+#define LW_SQUARE_ROOT(otherwise, instruction, mask, value) \
   __extension__({ \
     const __auto_type lw_given_square = value; \
     __typeof__(+lw_given_square) lw_square = lw_given_square; \

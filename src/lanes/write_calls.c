@@ -7,7 +7,7 @@ static const char *macro_of(LaneWriter *writer, const Node *call) {
 }
 
 static const char *by_lane(LaneWriter *writer, const Node *call) {
-  const char *name = new_name(writer, call_name(call));
+  const char *name = temporary_name(writer, call_name(call));
   Aside aside;
   begin_scalar(writer, &aside, VIEW_LANE);
   writer->whole = call;
@@ -25,8 +25,8 @@ static const char *sine_or_cosine(LaneWriter *writer, const Node *call, const No
     g_hash_table_remove(writer->angles, call);
     return names;
   }
-  const char *angle = vector_text(writer, call->children[0]);
-  const char *sine = new_name(writer, "sine"), *cosine = new_name(writer, "cosine");
+  const char *angle = lanes_text(writer, call->children[0]);
+  const char *sine = temporary_name(writer, "sine"), *cosine = temporary_name(writer, "cosine");
   const char *suffix = call->type->bytes == 4 ? "F" : "";
   emit(writer, "%s %s, %s;", vector_type(call->type), sine, cosine);
   emit(writer, "LW_SINE_AND_COSINE(LW_LANES_SINCOS%s, LW_LANES_SIN%s, LW_LANES_COS%s, %s, %s, %s, %s);",
@@ -40,10 +40,10 @@ static const char *kernel_text(LaneWriter *writer, const Node *call) {
   const char *macro = macro_of(writer, call), *bits = active_bits(writer);
   bool is_extreme = node_means(call, MEANS_MINIMUM) || node_means(call, MEANS_MAXIMUM);
   bool is_swapped = is_extreme && node_is_number(child[0]);
-  const char *first = vector_text(writer, child[is_swapped]);
+  const char *first = lanes_text(writer, child[is_swapped]);
   if (call->child_count == 1)
     return formatted(writer, "%s(lw_ready, %s, %s)", macro, bits, first);
-  const char *second = vector_text(writer, child[!is_swapped]);
+  const char *second = lanes_text(writer, child[!is_swapped]);
   return is_extreme && node_is_number(child[!is_swapped])
              ? formatted(writer, "LW_LIMITED(%s, %s, %s, %s)", macro, bits, first, second)
              : formatted(writer, "%s(lw_ready, %s, %s, %s)", macro, bits, first, second);
@@ -56,20 +56,20 @@ const char *call_vector(LaneWriter *writer, const Node *call) {
   case CALL_BY_LANE:
     return by_lane(writer, call);
   case CALL_IDENTITY:
-    return vector_text(writer, argument);
+    return lanes_text(writer, argument);
   case CALL_ABSOLUTE:
     return formatted(writer, call->type->kind == TYPE_FLOATING ? "LW_ABSOLUTE(%s)" : "LW_MAGNITUDE(%s)",
-                     vector_text(writer, argument));
+                     lanes_text(writer, argument));
   case CALL_SQUARE:
-    text = constant(writer, type, "base", muted_text(writer, argument));
-    return constant(writer, type, "square", formatted(writer, "%s * %s", text, text));
+    text = named_value(writer, type, "base", muted_text(writer, argument));
+    return named_value(writer, type, "square", formatted(writer, "%s * %s", text, text));
   case CALL_ROOT:
-    text = formatted(writer, "LW_ROOT(%s, \"sqrtp%c\", %s, %s)", macro_of(writer, call),
+    text = formatted(writer, "LW_SQUARE_ROOT(%s, \"sqrtp%c\", %s, %s)", macro_of(writer, call),
                      call->type->bytes == 4 ? 's' : 'd', active_mask(writer), muted_text(writer, argument));
-    return constant(writer, type, "root", text);
+    return named_value(writer, type, "root", text);
   default:
     partner = call_partner(writer->lanes, writer->loop->stmt, call);
     return partner ? sine_or_cosine(writer, call, partner)
-                   : constant(writer, type, call_name(call), kernel_text(writer, call));
+                   : named_value(writer, type, call_name(call), kernel_text(writer, call));
   }
 }

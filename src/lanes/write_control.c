@@ -99,7 +99,7 @@ static void write_if(LaneWriter *writer, const Stmt *stmt) {
     return;
   }
   const char *test = masked_condition(writer, stmt->value);
-  const char *yes = new_name(writer, "on"), *no = stmt->other->len ? new_name(writer, "on") : NULL;
+  const char *yes = temporary_name(writer, "on"), *no = stmt->other->len ? temporary_name(writer, "on") : NULL;
   emit(writer, "lw_mask %s = %s;", yes, test);
   if (no)
     emit(writer, "lw_mask %s = %s & ~%s;", no, active_mask(writer), yes);
@@ -110,7 +110,7 @@ static void write_if(LaneWriter *writer, const Stmt *stmt) {
 static void open_scope(LaneWriter *writer, const Stmt *stmt) {
   if (!lane_stmt(writer->lanes, stmt)->first_wait)
     return;
-  writer->masks[stmt->index] = new_name(writer, "on");
+  writer->masks[stmt->index] = temporary_name(writer, "on");
   emit(writer, "lw_mask %s = %s;", writer->masks[stmt->index], active_mask(writer));
 }
 
@@ -126,7 +126,7 @@ static void write_loop(LaneWriter *writer, const Stmt *loop) {
   bool diverges = lane_stmt(writer->lanes, loop)->diverges;
   emit_open(writer, "while (%s)", loop->value && !diverges ? first_text(writer, loop->value) : "1");
   if (diverges) {
-    const char *test = condition_text(writer, loop->value);
+    const char *test = mask_text(writer, loop->value);
     emit(writer, "%s &= %s;", writer->mask, test);
     emit(writer, "if (!LW_BITS(%s)) break;", writer->mask);
   }
@@ -150,14 +150,14 @@ static void write_definition(LaneWriter *writer, const Stmt *stmt, const Local *
   }
   const char *name = lanes_name(writer, local);
   if (shape.form == FORM_LINEAR) {
-    const char *step = shape.has_step ? NULL : constant(writer, "long", "step", step_text(writer, stmt->value));
+    const char *step = shape.has_step ? NULL : named_value(writer, "long", "step", lane_step_text(writer, stmt->value));
     emit(writer, "%s = %s;", name, first_text(writer, stmt->value));
     if (step)
-      emit(writer, "%s = %s;", step_name(writer, local), step);
+      emit(writer, "%s = %s;", lane_step_name(writer, local), step);
     return;
   }
   bool is_queued = placement_of(writer->lanes->sharing, stmt)->is_queued, blends = lane_stmt(writer->lanes, stmt)->blends;
-  const char *value = is_queued ? dequeued_text(writer, local->variable.type) : vector_text(writer, stmt->value);
+  const char *value = is_queued ? dequeued_text(writer, local->variable.type) : lanes_text(writer, stmt->value);
   emit(writer, "%s = %s;", name, blends ? formatted(writer, "LW_BLEND(%s, %s, %s)", writer->mask, value, name) : value);
   writer->muted_in[local->index] = !blends && !is_queued && node_is_muted(writer, stmt->value) ? writer->epoch : 0;
 }
@@ -207,7 +207,7 @@ static void write_in_lanes(LaneWriter *writer, const Stmt *stmt) {
 
 /* What follows in the ordered statements is for the lanes that get here. */
 static void open_order(LaneWriter *writer) {
-  const char *ran = new_name(writer, "ran");
+  const char *ran = temporary_name(writer, "ran");
   writer_line(&writer->declarations, "unsigned %s = 0;", ran);
   emit(writer, "%s = %s;", ran, active_bits(writer));
   writer_open(&writer->ordered, formatted(writer, "if (%s >> lw_lane & 1)", ran));

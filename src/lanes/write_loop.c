@@ -48,7 +48,7 @@ static void declare_local(LaneWriter *writer, const Local *local) {
   /* The first lane may be inactive, and then beyond what an `int` can hold. */
   emit(writer, "%s = %s;", declarator(writer->loop, type->kind == TYPE_POINTER ? type : integer_type(8, type->is_signed), name), scalar);
   if (!own->shape.has_step)
-    emit(writer, "long %s = %ld;", step_name(writer, local), own->step);
+    emit(writer, "long %s = %ld;", lane_step_name(writer, local), own->step);
 }
 
 static void declare_locals(LaneWriter *writer) {

@@ -33,10 +33,10 @@ const char *address_vector(LaneWriter *writer, const Node *cell, const char *typ
       child[0]->type->kind == TYPE_ARRAY ? address_vector(writer, child[0], type)
       : node_is_uniform(writer->lanes, child[0])
           ? formatted(writer, "LW_ALL(%s, (unsigned long)(%s))", type, first_text(writer, child[0]))
-          : formatted(writer, "LW_TO(%s, %s)", type, vector_text(writer, child[0]));
+          : formatted(writer, "LW_TO(%s, %s)", type, lanes_text(writer, child[0]));
   return cell->kind == NODE_DEREFERENCE
              ? start
-             : formatted(writer, "(%s + LW_TO(%s, %s) * %ld)", start, type, vector_text(writer, child[1]), cell->type->bytes);
+             : formatted(writer, "(%s + LW_TO(%s, %s) * %ld)", start, type, lanes_text(writer, child[1]), cell->type->bytes);
 }
 
 static const char *room_text(LaneWriter *writer, int room) {
@@ -106,7 +106,7 @@ static const char *gather(LaneWriter *writer, const Node *cell) {
   begin_scalar(writer, &aside, is_apart ? VIEW_ADDRESS : VIEW_FILLED);
   const char *one = formatted(writer, "%s%s", cell->type->kind == TYPE_POINTER ? "(unsigned long)" : "",
                               lvalue_text(writer->loop, cell, false));
-  const char *name = is_apart ? new_name(writer, "cells") : NULL;
+  const char *name = is_apart ? temporary_name(writer, "cells") : NULL;
   if (name)
     emit(writer, "%s[lw_lane] = %s;", name, one);
   const char *lines = end_scalar(writer, &aside);
@@ -119,8 +119,8 @@ static const char *gather(LaneWriter *writer, const Node *cell) {
 
 static const char *near_load(LaneWriter *writer, const Node *cell) {
   const Node *index = cell->children[1];
-  const char *name = new_name(writer, "cells"), *places = new_name(writer, "index");
-  const char *value = vector_text(writer, index);
+  const char *name = temporary_name(writer, "cells"), *places = temporary_name(writer, "index");
+  const char *value = lanes_text(writer, index);
   emit(writer, "const %s %s = %s;", vector_type(index->type), places, value);
   emit(writer, "%s %s;", vector_type(cell->type), name);
   emit_open(writer, "if (LW_COUNTS_UP(%s, %s))", active_mask(writer), places);
@@ -162,14 +162,14 @@ static const char *steady_load(LaneWriter *writer, const Memo *memo) {
 static const char *recalled_load(LaneWriter *writer, const Memo *memo) {
   Aside aside;
   begin_scalar(writer, &aside, VIEW_ADDRESS);
-  const char *key = bare_text(writer->loop, memo->cell), *slot = new_name(writer, "slot");
+  const char *key = bare_text(writer->loop, memo->cell), *slot = temporary_name(writer, "slot");
   end_scalar(writer, &aside);
   emit_open(writer, "LW_UNLESS_RECALLED(%s, %s, lw_memo%d, %d, %ld, %s, %s)", vector_type(memo->cell->type), slot,
             memo->number, memo->slots, memo->cell->type->bytes, active_bits(writer), key);
   const char *fresh = fresh_load(writer, memo->cell);
   emit(writer, "*%s = %s;", slot, fresh);
   emit_close(writer);
-  return constant(writer, vector_type(memo->cell->type), "cells", formatted(writer, "*%s", slot));
+  return named_value(writer, vector_type(memo->cell->type), "cells", formatted(writer, "*%s", slot));
 }
 
 const char *load_vector(LaneWriter *writer, const Node *cell) {
@@ -212,7 +212,7 @@ void write_lanes_store(LaneWriter *writer, const Stmt *stmt) {
     write_scatter(writer, stmt);
     return;
   }
-  const char *value = formatted(writer, "LW_PACKED(%s, %s)", type, vector_text(writer, stmt->value));
+  const char *value = formatted(writer, "LW_PACKED(%s, %s)", type, lanes_text(writer, stmt->value));
   if (owner) {
     const char *place = own_place(writer, cell);
     emit(writer, "LW_STORE_%s(%s, %s, %s);", cell_is_contiguous(lanes, cell) ? "OWN_ROW" : "OWN", place, active_mask(writer), value);

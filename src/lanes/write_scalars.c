@@ -49,7 +49,7 @@ const char *first_text(LaneWriter *writer, const Node *node) {
   return text_in_view(writer, node, VIEW_FIRST);
 }
 
-const char *step_text(LaneWriter *writer, const Node *node) {
+const char *lane_step_text(LaneWriter *writer, const Node *node) {
   Shape shape = node_shape(writer->lanes, node);
   if (shape.has_step)
     return formatted(writer, "%ld", shape.step);
@@ -69,13 +69,13 @@ static const char *as_its_type(LaneWriter *writer, const Type *type, const char 
 
 static const char *new_copy(LaneWriter *writer, const Node *node, View view) {
   const Local *local = node_scalar(node);
-  const char *name = new_name(writer, local ? local->variable.name : "term");
+  const char *name = temporary_name(writer, local ? local->variable.name : "term");
   if (node_is_uniform(writer->lanes, node)) {
     writer_line(&writer->declarations, "%s = 0;", declarator(writer->loop, node->type, name));
     emit(writer, "%s = %s;", name, first_text(writer, node));
     return name;
   }
-  const char *value = vector_text(writer, node), *type = vector_type(node->type);
+  const char *value = lanes_text(writer, node), *type = vector_type(node->type);
   if (view == VIEW_LATE) {
     writer_line(&writer->declarations, "%s %s;", type, name);
     emit(writer, "%s = %s;", name, value);
@@ -107,7 +107,7 @@ static const char *lane_number(LaneWriter *writer) {
   if (writer->view != VIEW_FILLED || !writer->mask)
     return writer->view == VIEW_SECOND ? "1" : "lw_lane";
   if (!writer->places) {
-    writer->places = new_name(writer, "places");
+    writer->places = temporary_name(writer, "places");
     writer_line(writer->vectors, "LW_SPILL(lw_i32, %s, LW_FILLED(%s, lw_lanes));", writer->places,
                 writer->mask);
   }
@@ -123,7 +123,7 @@ static const char *linear_text(LaneWriter *writer, const Local *local) {
   const char *distance = lane_number(writer);
   if (!shape.has_step || shape.step != 1)
     distance = formatted(writer, "%s * %s", distance,
-                         shape.has_step ? formatted(writer, "%ldL", shape.step) : step_name(writer, local));
+                         shape.has_step ? formatted(writer, "%ldL", shape.step) : lane_step_name(writer, local));
   return type->kind == TYPE_POINTER
              ? formatted(writer, "((%s)((unsigned long)%s + %s))", type->spelling, first, distance)
              : formatted(writer, "(%s + %s)", first, distance);

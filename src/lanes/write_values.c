@@ -16,16 +16,16 @@ const char *lanes_name(LaneWriter *writer, const Local *local) {
   return derived_name(writer->loop, local, is_linear ? "_0" : "_v");
 }
 
-const char *step_name(LaneWriter *writer, const Local *local) {
+const char *lane_step_name(LaneWriter *writer, const Local *local) {
   return derived_name(writer->loop, local, "_step");
 }
 
-const char *new_name(LaneWriter *writer, const char *stem) {
+const char *temporary_name(LaneWriter *writer, const char *stem) {
   return formatted(writer, "lw_%s_%d", stem, ++writer->names);
 }
 
-const char *constant(LaneWriter *writer, const char *type, const char *stem, const char *value) {
-  const char *name = new_name(writer, stem);
+const char *named_value(LaneWriter *writer, const char *type, const char *stem, const char *value) {
+  const char *name = temporary_name(writer, stem);
   emit(writer, "const %s %s = %s;", type, name, value);
   return name;
 }
@@ -57,14 +57,14 @@ bool node_is_muted(const LaneWriter *writer, const Node *node) {
 
 /* What a uniform value raises, it raises in the active lanes too. */
 const char *muted_text(LaneWriter *writer, const Node *node) {
-  const char *text = vector_text(writer, node);
+  const char *text = lanes_text(writer, node);
   return !writer->mask || node_is_uniform(writer->lanes, node) || node_is_muted(writer, node)
              ? text
              : formatted(writer, "LW_MUTE(%s, %s)", writer->mask, text);
 }
 
 const char *cleared_text(LaneWriter *writer, const Node *node) {
-  const char *text = vector_text(writer, node);
+  const char *text = lanes_text(writer, node);
   return !writer->mask || node_is_uniform(writer->lanes, node)
              ? text
              : formatted(writer, "LW_CLEAR(%s, %s)", writer->mask, text);
@@ -94,7 +94,7 @@ static void write_guarded(LaneWriter *writer, const char *mask, const Node *node
   writer->epoch = ++writer->epochs;
   if (is_guarded)
     emit_open(writer, "if (LW_BITS(%s))", mask);
-  const char *value = is_condition ? condition_text(writer, node) : vector_text(writer, node);
+  const char *value = is_condition ? mask_text(writer, node) : lanes_text(writer, node);
   emit(writer, "%s = %s%s%s;", name, before, value, after);
   if (is_guarded)
     emit_close(writer);
@@ -107,13 +107,13 @@ static const char *within_mask(LaneWriter *writer, const char *text) {
 }
 
 const char *masked_condition(LaneWriter *writer, const Node *node) {
-  return within_mask(writer, condition_text(writer, node));
+  return within_mask(writer, mask_text(writer, node));
 }
 
 static const char *logic_text(LaneWriter *writer, const Node *node) {
-  const char *left = condition_text(writer, node->children[0]), *name = new_name(writer, "test");
+  const char *left = mask_text(writer, node->children[0]), *name = temporary_name(writer, "test");
   emit(writer, "lw_mask %s = %s;", name, left);
-  const char *open = constant(writer, "lw_mask", "on",
+  const char *open = named_value(writer, "lw_mask", "on",
                               within_mask(writer, formatted(writer, "%s%s", node->op == OP_OR ? "~" : "", name)));
   write_guarded(writer, open, node->children[1], true, name,
                 formatted(writer, "%s %s ", name, node->op == OP_OR ? "|" : "&"), "");
@@ -121,17 +121,17 @@ static const char *logic_text(LaneWriter *writer, const Node *node) {
 }
 
 static const char *compared_text(LaneWriter *writer, const Node *node) {
-  return node->type->kind == TYPE_FLOATING ? cleared_text(writer, node) : vector_text(writer, node);
+  return node->type->kind == TYPE_FLOATING ? cleared_text(writer, node) : lanes_text(writer, node);
 }
 
-const char *condition_text(LaneWriter *writer, const Node *node) {
+const char *mask_text(LaneWriter *writer, const Node *node) {
   Node *const *child = node->children;
   if (node_is_uniform(writer->lanes, node))
     return formatted(writer, "LW_ALL(lw_mask, (%s) ? -1 : 0)", first_text(writer, node));
   if (node->op == OP_NOT)
-    return formatted(writer, "~%s", condition_text(writer, child[0]));
+    return formatted(writer, "~%s", mask_text(writer, child[0]));
   if (node->kind == NODE_CAST && (node->type->kind == TYPE_BOOL || child[0]->type->kind == TYPE_BOOL))
-    return condition_text(writer, child[0]);
+    return mask_text(writer, child[0]);
   if (node->op == OP_AND || node->op == OP_OR)
     return logic_text(writer, node);
   if (!operator_compares(node->op))
@@ -150,7 +150,7 @@ static const char *extreme_text(LaneWriter *writer, const Node *node) {
   if (!node_equal(test->children[is_crossed], node->children[1]) ||
       !node_equal(test->children[!is_crossed], node->children[2]))
     return NULL;
-  const char *left = vector_text(writer, test->children[0]), *right = vector_text(writer, test->children[1]);
+  const char *left = lanes_text(writer, test->children[0]), *right = lanes_text(writer, test->children[1]);
   bool is_larger = (test->op == OP_GREATER || test->op == OP_GREATER_EQUAL) != is_crossed;
   return formatted(writer, "LW_%s(%s, %s)", is_larger ? "LARGER" : "SMALLER", left, right);
 }
@@ -160,19 +160,19 @@ static const char *choice_text(LaneWriter *writer, const Node *node) {
   const char *name = extreme_text(writer, node);
   if (name)
     return name;
-  name = new_name(writer, "choice");
+  name = temporary_name(writer, "choice");
   emit(writer, "%s %s = {0};", vector_type(node->type), name);
   if (node_is_uniform(writer->lanes, child[0])) {
     for (int arm = 1; arm <= 2; arm++) {
       emit_open(writer, "%s", arm == 1 ? formatted(writer, "if (%s)", first_text(writer, child[0])) : "else");
-      const char *value = vector_text(writer, child[arm]);
+      const char *value = lanes_text(writer, child[arm]);
       emit(writer, "%s = %s;", name, value);
       emit_close(writer);
     }
     return name;
   }
-  const char *yes = constant(writer, "lw_mask", "on", masked_condition(writer, child[0]));
-  const char *no = constant(writer, "lw_mask", "on", within_mask(writer, formatted(writer, "~%s", yes)));
+  const char *yes = named_value(writer, "lw_mask", "on", masked_condition(writer, child[0]));
+  const char *no = named_value(writer, "lw_mask", "on", within_mask(writer, formatted(writer, "~%s", yes)));
   write_guarded(writer, no, child[2], false, name, "", "");
   write_guarded(writer, yes, child[1], false, name, formatted(writer, "LW_BLEND(%s, ", yes),
                 formatted(writer, ", %s)", name));
@@ -196,11 +196,11 @@ static const char *cast_text(LaneWriter *writer, const Node *node) {
   const Node *operand = node->children[0];
   const Type *to = node->type, *from = operand->type;
   if (from->kind == TYPE_ARRAY)
-    return vector_text(writer, operand);
+    return lanes_text(writer, operand);
   int floating = (to->kind == TYPE_FLOATING) + (from->kind == TYPE_FLOATING);
   const char *text = floating == 2   ? muted_text(writer, operand)
                      : floating == 1 ? cleared_text(writer, operand)
-                                     : vector_text(writer, operand);
+                                     : lanes_text(writer, operand);
   return narrowed(writer, to, converted(writer, from, vector_type(to), text));
 }
 
@@ -221,7 +221,7 @@ static const char *summand_text(LaneWriter *writer, const Node *sum, const Node 
 
 static const char *division_text(LaneWriter *writer, const Node *node) {
   const Node *divisor = node->children[1];
-  const char *dividend = cleared_text(writer, node->children[0]), *by = vector_text(writer, divisor);
+  const char *dividend = cleared_text(writer, node->children[0]), *by = lanes_text(writer, divisor);
   gint64 value;
   if (node_is_uniform(writer->lanes, divisor)) {
     if (node->op == OP_REMAINDER && !node_integer(divisor, &value) &&
@@ -235,7 +235,7 @@ static const char *division_text(LaneWriter *writer, const Node *node) {
 
 static const char *shift_text(LaneWriter *writer, const Node *node) {
   const Node *count = node->children[1];
-  const char *own = vector_type(node->type), *value = vector_text(writer, node->children[0]);
+  const char *own = vector_type(node->type), *value = lanes_text(writer, node->children[0]);
   const char *type = node->op == OP_SHIFT_LEFT ? unsigned_type(node->type) : own;
   const char *by = node_is_uniform(writer->lanes, count)
                        ? formatted(writer, "(int)(%s)", first_text(writer, count))
@@ -244,7 +244,7 @@ static const char *shift_text(LaneWriter *writer, const Node *node) {
 }
 
 static const char *pointer_operand(LaneWriter *writer, const Node *operand, long scale) {
-  const char *text = vector_text(writer, operand);
+  const char *text = lanes_text(writer, operand);
   return type_is_indexable(operand->type)
              ? text
              : formatted(writer, "%s * %ld", converted(writer, operand->type, "lw_u64", text), scale);
@@ -272,7 +272,7 @@ static const char *binary_text(LaneWriter *writer, const Node *node) {
     return division_text(writer, node);
   if (node->op == OP_SHIFT_LEFT || node->op == OP_SHIFT_RIGHT)
     return shift_text(writer, node);
-  const char *left = vector_text(writer, child[0]), *right = vector_text(writer, child[1]);
+  const char *left = lanes_text(writer, child[0]), *right = lanes_text(writer, child[1]);
   /* An inactive lane may overflow. */
   return node->type->is_signed && node->op <= OP_SUBTRACT
              ? formatted(writer, "LW_INTEGER(%s, %s, %s, %s)", vector_type(node->type) + strlen("lw_i"), left, op, right)
@@ -280,7 +280,7 @@ static const char *binary_text(LaneWriter *writer, const Node *node) {
 }
 
 static const char *unary_text(LaneWriter *writer, const Node *node) {
-  const char *operand = vector_text(writer, node->children[0]);
+  const char *operand = lanes_text(writer, node->children[0]);
   return node->type->kind == TYPE_FLOATING || node->op != OP_MINUS
              ? formatted(writer, "(%s%s)", operator_spelling(node->op), operand)
              : formatted(writer, "(%s)-(%s)%s", vector_type(node->type), unsigned_type(node->type), operand);
@@ -291,19 +291,19 @@ static bool is_truth(const Node *node) {
          node->op == OP_NOT || (node->kind == NODE_CAST && node->type->kind == TYPE_BOOL);
 }
 
-const char *vector_text(LaneWriter *writer, const Node *node) {
+const char *lanes_text(LaneWriter *writer, const Node *node) {
   Form form = node_shape(writer->lanes, node).form;
   const char *type = node->type->kind == TYPE_ARRAY ? "lw_u64" : vector_type(node->type);
   if (form == FORM_UNIFORM)
     return formatted(writer, "LW_ALL(%s, %s)", type, first_text(writer, node));
   if (form == FORM_LINEAR)
-    return formatted(writer, "LW_RAMP(%s, %s, %s)", type, first_text(writer, node), step_text(writer, node));
+    return formatted(writer, "LW_RAMP(%s, %s, %s)", type, first_text(writer, node), lane_step_text(writer, node));
   if (node_scalar(node))
     return lanes_name(writer, node_local(node));
   if (node_is_memory(node))
     return node->type->kind == TYPE_ARRAY ? address_vector(writer, node, type) : load_vector(writer, node);
   if (is_truth(node))
-    return formatted(writer, "LW_TO(%s, %s & 1)", type, condition_text(writer, node));
+    return formatted(writer, "LW_TO(%s, %s & 1)", type, mask_text(writer, node));
   switch (node->kind) {
   case NODE_ADDRESS:
     return address_vector(writer, node->children[0], type);

@@ -54,17 +54,17 @@ void write_lanes_list(LaneWriter *writer, const GPtrArray *list);
 /* write_values.c. Whatever a text needs is written before it is returned. */
 const char *vector_type(const Type *type);
 const char *lanes_name(LaneWriter *writer, const Local *local);
-const char *step_name(LaneWriter *writer, const Local *local);
-const char *new_name(LaneWriter *writer, const char *stem);
-const char *constant(LaneWriter *writer, const char *type, const char *stem, const char *value);
+const char *lane_step_name(LaneWriter *writer, const Local *local);
+const char *temporary_name(LaneWriter *writer, const char *stem);
+const char *named_value(LaneWriter *writer, const char *type, const char *stem, const char *value);
 const char *active_mask(LaneWriter *writer);
 const char *active_bits(LaneWriter *writer);
-const char *vector_text(LaneWriter *writer, const Node *node);
+const char *lanes_text(LaneWriter *writer, const Node *node);
 const char *muted_text(LaneWriter *writer, const Node *node); /* its inactive lanes are NaNs */
 const char *cleared_text(LaneWriter *writer, const Node *node);
-const char *condition_text(LaneWriter *writer, const Node *node); /* inactive lanes hold anything */
+const char *mask_text(LaneWriter *writer, const Node *node); /* inactive lanes hold anything */
 const char *masked_condition(LaneWriter *writer, const Node *node); /* those are 0 */
-bool node_is_muted(const LaneWriter *writer, const Node *node);     /* as vector_text has it */
+bool node_is_muted(const LaneWriter *writer, const Node *node);     /* as lanes_text has it */
 bool node_needs_a_lane(const Lanes *lanes, const Node *node); /* with none active, it may do harm */
 
 /* write_calls.c */
@@ -73,7 +73,7 @@ const char *call_vector(LaneWriter *writer, const Node *call);
 /* write_scalars.c: text of the work's own printer, for one lane. */
 const char *lane_stand_in(void *lane_writer, const Node *node);
 const char *first_text(LaneWriter *writer, const Node *node);
-const char *step_text(LaneWriter *writer, const Node *node); /* of a uniform or linear value */
+const char *lane_step_text(LaneWriter *writer, const Node *node); /* of a uniform or linear value */
 
 /* Between these, lines are set aside, and the vector code that they need is written. */
 typedef struct {
