@@ -300,7 +300,7 @@ struct lw_memo {
   unsigned long *lw_tags;
   unsigned short lw_era;
 };
-LW_INLINE void lw_forget(struct lw_memo *lw_self, int lw_slots) {
+LW_INLINE void lw_new_era(struct lw_memo *lw_self, int lw_slots) {
   if (++lw_self->lw_era)
     return;
   __builtin_memset(lw_self->lw_tags, 0, lw_slots * sizeof(long));

@@ -168,7 +168,8 @@ static bool is_better_shared(const Search *search, const Scop *scop, const Plan 
                   (leaves_mathematics(plan, loop) ||
                    (!threads_loop(plan, loop) &&
                     !(is_local && (has_threads(plan) || loop_depth(scop) >= DEEP)))));
-    if (falls_short && node_function(loop->node) == node_function(scop->first) &&
+    if (node_function(loop->node) == node_function(scop->first) &&
+        (falls_short || sharer_outdoes_tiles(search->sharer, loop->node)) &&
         may_share(search, loop->node))
       return true;
   }
@@ -264,7 +265,7 @@ static bool would_be_tiled(const Search *search, const Node *node) {
 }
 
 static bool holds_deep_tiles(const Search *search, const Node *loop) {
-  if (sharer_long_depth(search->sharer, loop) <= DEEP)
+  if (sharer_long_depth(search->sharer, loop) <= DEEP || sharer_outdoes_tiles(search->sharer, loop))
     return false;
   for_each (Function, callee, sharer_callees(search->sharer, loop))
     if (would_be_tiled(search, callee->body))

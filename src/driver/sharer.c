@@ -61,6 +61,11 @@ void sharer_judge(Sharer *sharer, Verdict *verdict) {
     sharing_judge(plan_of(sharer, verdict->loop), verdict);
 }
 
+bool sharer_outdoes_tiles(Sharer *sharer, const Node *loop) {
+  const InLanes *lanes = plan_of(sharer, loop)->lanes;
+  return lanes && lanes->outdo_tiles;
+}
+
 const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop) {
   return plan_of(sharer, loop)->body->callees;
 }

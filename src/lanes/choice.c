@@ -175,5 +175,8 @@ void lanes_choose(Sharing *sharing) {
   give_rooms(all);
   sharing->lanes = all;
   all->are_the_gain = !sharing->gains_alone && (chooser.forced || saved - sharing->overhead >= (1 - WORTHWHILE) * sharing->cost);
+  all->outdo_tiles = chooser.forced;
+  for_each (Lanes, lanes, all->loops)
+    all->outdo_tiles |= saved > scalar_cost(sharing, sharing->body->loop) / 2 && lanes_have_kernels(lanes);
   sharing->gains_alone |= all->are_the_gain;
 }

@@ -169,6 +169,18 @@ bool lanes_have_calls(const Lanes *lanes) {
   return false;
 }
 
+static bool has_kernel(const Node *node, const void *lanes) {
+  return node->kind == NODE_CALL && !node_is_uniform(lanes, node) &&
+         (call_kind(lanes, node) == CALL_KERNEL || call_kind(lanes, node) == CALL_ROOT);
+}
+
+bool lanes_have_kernels(const Lanes *lanes) {
+  for_each_within (stmt, lanes->body, lanes->loop)
+    if (node_find(stmt->value, has_kernel, lanes))
+      return true;
+  return false;
+}
+
 static bool note_errors(const Node *node, const void *errors) {
   *(unsigned *)errors |= call_sets_errno(node) ? node->function->pure->errors : 0;
   return false;

@@ -148,6 +148,7 @@ bool node_is_number(const Node *node); /* a floating-point literal */
 const Node *call_partner(const Lanes *lanes, const Stmt *stmt, const Node *call);
 void lanes_check_calls(Lanes *lanes);
 bool lanes_have_calls(const Lanes *lanes);
+bool lanes_have_kernels(const Lanes *lanes); /* for calls that keep a compiler from vectors */
 bool lanes_mix_errors(const Lanes *lanes); /* its calls may leave different values in errno */
 
 /* costs.c, in operations for each iteration of the shared loop */

@@ -186,7 +186,7 @@ void declare_memos(LaneWriter *writer) {
 void forget_memos(LaneWriter *writer, const Stmt *loop) {
   for_each (Memo, memo, writer->lanes->memos)
     if (memo->loop == loop && memo->slots > 1)
-      emit(writer, "lw_forget(&lw_memo%d, %d);", memo->number, memo->slots);
+      emit(writer, "lw_new_era(&lw_memo%d, %d);", memo->number, memo->slots);
     else if (memo->loop == loop)
       emit(writer, "%s lw_kept%d = {0}; unsigned lw_known%d = 0;", vector_type(memo->cell->type), memo->number, memo->number);
 }
