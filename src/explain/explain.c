@@ -11,7 +11,7 @@ Explanation *explanation_new(const Source *source, char *const *functions, GErro
   *explanation =
       (Explanation){arena, source, arena_list(arena), arena_list(arena), arena_table(arena)};
   g_autoptr(isl_ctx) ctx = budget_context_new();
-  g_autoptr(Sharer) sharer = sharer_new(source);
+  g_autoptr(Sharer) sharer = sharer_new(source, true);
   for_each (Function, function, source->functions) {
     if (!function->body ||
         (functions && !g_strv_contains((const char *const *)functions, function->name)))
