@@ -136,21 +136,23 @@ typedef union {
 /* Where calls may fail in different ways, a loop has its own lw_failed: the last lane that has set
    errno. An earlier lane's failure then leaves errno alone. */
 static int *const lw_failed LW_UNUSED = 0;
-#define LW_IN_TURN(lane, call) \
-  __extension__({ \
-    const int lw_earlier = LW_ERRNO; \
-    LW_ERRNO = 0; \
-    const __auto_type lw_answer = call; \
-    if (LW_ERRNO && (int)(lane) >= *lw_failed) \
-      *lw_failed = lane; \
-    else \
-      LW_ERRNO = lw_earlier; \
-    lw_answer; \
+#define LW_IN_TURN(lane, call)                                                                     \
+  __extension__({                                                                                  \
+    const int lw_earlier = LW_ERRNO;                                                               \
+    LW_ERRNO = 0;                                                                                  \
+    const __auto_type lw_answer = call;                                                            \
+    if (LW_ERRNO && (int)(lane) >= *lw_failed)                                                     \
+      *lw_failed = lane;                                                                           \
+    else                                                                                           \
+      LW_ERRNO = lw_earlier;                                                                       \
+    lw_answer;                                                                                     \
   })
 typedef void lw_lanes_caller(unsigned, void *, const void *, void *);
-LW_OUTLINE void lw_call_in_turn(int *lw_failed, lw_lanes_caller *lw_each, unsigned lw_lanes, void *lw_results, const void *lw_xs, void *lw_ys) {
+LW_OUTLINE void lw_call_in_turn(int *lw_failed, lw_lanes_caller *lw_each, unsigned lw_lanes,
+                                void *lw_results, const void *lw_xs, void *lw_ys) {
   for (; lw_lanes; lw_lanes &= lw_lanes - 1)
-    (void)LW_IN_TURN(__builtin_ctz(lw_lanes), (lw_each(lw_lanes & -lw_lanes, lw_results, lw_xs, lw_ys), 0));
+    (void)LW_IN_TURN(__builtin_ctz(lw_lanes),
+                     (lw_each(lw_lanes & -lw_lanes, lw_results, lw_xs, lw_ys), 0));
 }
 
 /* Leaves the results in lw_lanes_r, and any second ones in lw_lanes_y. The library works on copies,
@@ -192,10 +194,10 @@ LW_OUTLINE void lw_call_in_turn(int *lw_failed, lw_lanes_caller *lw_each, unsign
       lw_copies[1][lw_at] = lw_lanes_a[lw_at];                                                     \
       lw_copies[2][lw_at] = lw_lanes_b[lw_at];                                                     \
     }                                                                                              \
-    if (lw_failed) \
-      lw_call_in_turn(lw_failed, each, lw_lanes_left, lw_copies[0], lw_copies[1], lw_copies[2]); \
-    else \
-      each(lw_lanes_left, lw_copies[0], lw_copies[1], lw_copies[2]);                                 \
+    if (lw_failed)                                                                                 \
+      lw_call_in_turn(lw_failed, each, lw_lanes_left, lw_copies[0], lw_copies[1], lw_copies[2]);   \
+    else                                                                                           \
+      each(lw_lanes_left, lw_copies[0], lw_copies[1], lw_copies[2]);                               \
     if (!lw_lanes_fast)                                                                            \
       otherwise;                                                                                   \
     LW_LANES_PIECES {                                                                              \

@@ -27,7 +27,7 @@
 /* `lane` is the integer whose vector fills a register. The compiler must not know lw_nought, or it
    could compute with what an inactive lane held before. */
 #define LW_LANES_OF(lane)                                                                          \
-  enum { lw_width = LW_LANES_BYTES / sizeof(lane), lw_full = (1 << lw_width) - 1 };                                               \
+  enum { lw_width = LW_LANES_BYTES / sizeof(lane), lw_full = (1 << lw_width) - 1 };                \
   typedef LW_VECTOR(float) lw_f32;                                                                 \
   typedef LW_VECTOR(double) lw_f64;                                                                \
   typedef LW_VECTOR(int) lw_i32;                                                                   \
@@ -35,39 +35,41 @@
   typedef LW_VECTOR(unsigned) lw_u32;                                                              \
   typedef LW_VECTOR(unsigned long) lw_u64;                                                         \
   typedef LW_VECTOR(lane) lw_mask;                                                                 \
-  const lw_i32 lw_lanes LW_UNUSED = {LW_FOR_LANES(LW_ITS_NUMBER, )}; \
-  const lw_mask lw_every LW_UNUSED = {LW_FOR_LANES(LW_THE_SAME, -1)};                                  \
+  const lw_i32 lw_lanes LW_UNUSED = {LW_FOR_LANES(LW_ITS_NUMBER, )};                               \
+  const lw_mask lw_every LW_UNUSED = {LW_FOR_LANES(LW_THE_SAME, -1)};                              \
   lw_mask lw_nought = {0};                                                                         \
   __asm__("" : "+m"(lw_nought))
 
 /* These settle lw_count, the iterations of the next vector, or else leave the loop. */
-#define LW_TAKE_ALL(left) \
-  enum { lw_count = lw_width }; \
-  if ((left) < lw_width) \
+#define LW_TAKE_ALL(left)                                                                          \
+  enum { lw_count = lw_width };                                                                    \
+  if ((left) < lw_width)                                                                           \
   break
 
-#define LW_TAKE_SOME(left) \
-  const long lw_count = LW_MIN(left, lw_width); \
-  const lw_mask lw_taken = LW_WHERE(lw_lanes < (int)lw_count); \
-  if (lw_count <= lw_width / 4) \
+#define LW_TAKE_SOME(left)                                                                         \
+  const long lw_count = LW_MIN(left, lw_width);                                                    \
+  const lw_mask lw_taken = LW_WHERE(lw_lanes < (int)lw_count);                                     \
+  if (lw_count <= lw_width / 4)                                                                    \
   break
 
 /* How many steps there are from `low` up to `high`, which may be one of them. */
-#define LW_STEPS(low, high, is_included, step) \
+#define LW_STEPS(low, high, is_included, step)                                                     \
   (long)LW_MIN(((unsigned long)(high) - (unsigned long)(low) - !is_included) / step, 64) + 1
 
-#define LW_ADVANCE(counter, step) counter = (__typeof__(counter))((unsigned long)counter + lw_count * step##UL)
+#define LW_ADVANCE(counter, step)                                                                  \
+  counter = (__typeof__(counter))((unsigned long)counter + lw_count * step##UL)
 
 /* A few iterations are better spread over threads. */
 #define LW_GRAIN(count, lane) (count >= 2 * LW_LANES_BYTES / lane ? LW_LANES_BYTES / lane : 1)
 
-#define LW_LANES_ARE_APART(a, term_a, b, term_b, may_share) \
-  (!lw_may_meet(lw_all + a, lw_all + b, lw_task.lw_count, 0) || \
+#define LW_LANES_ARE_APART(a, term_a, b, term_b, may_share)                                        \
+  (!lw_may_meet(lw_all + a, lw_all + b, lw_task.lw_count, 0) ||                                    \
    !lw_lanes_may_meet(lw_all + a, term_a, lw_all + b, term_b, may_share))
 
 /* Gives each thread so many bytes for each lane. */
 #define LW_ADD_ROOM(room, bytes) lw_add_room(&lw_task, bytes, lw_values->lw_rooms + room)
-LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes, unsigned long *lw_room) {
+LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes,
+                            unsigned long *lw_room) {
   *lw_room = lw_self->lw_block_bytes;
   lw_self->lw_block_bytes += lw_bytes <= 1 << 16 ? LW_WHOLE_LINES(lw_bytes * 16) + 192 : 0;
   return lw_bytes <= 1 << 16;
@@ -78,8 +80,8 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes, unsi
 #define LW_INTEGER(bits, a, operation, b) (lw_i##bits)((lw_u##bits)a operation(lw_u##bits) b)
 
 /* Scalar code reads the lanes of a vector fastest from memory. */
-#define LW_SPILL(vector, name, value) \
-  vector name = value; \
+#define LW_SPILL(vector, name, value)                                                              \
+  vector name = value;                                                                             \
   __asm__("" : "+m"(name))
 
 #define LW_TO(vector, value) __builtin_convertvector(value, vector)
@@ -87,7 +89,7 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes, unsi
 #define LW_ALL(vector, value)                                                                      \
   __extension__({                                                                                  \
     const __typeof__((vector){0}[0]) lw_same = (__typeof__(lw_same))(value);                       \
-    (vector){LW_FOR_LANES(LW_THE_SAME, lw_same)};                                                               \
+    (vector){LW_FOR_LANES(LW_THE_SAME, lw_same)};                                                  \
   })
 
 /* The integers that have the size of a value's lanes. */
@@ -97,7 +99,8 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes, unsi
 #define LW_RAMP(vector, first, step)                                                               \
   __extension__({                                                                                  \
     typedef LW_SIZED(vector, lw_u32, lw_u64) lw_wrapping;                                          \
-    (vector)(LW_ALL(lw_wrapping, first) + LW_TO(lw_wrapping, lw_lanes) * LW_ALL(lw_wrapping, step)); \
+    (vector)(LW_ALL(lw_wrapping, first) +                                                          \
+             LW_TO(lw_wrapping, lw_lanes) * LW_ALL(lw_wrapping, step));                            \
   })
 
 #define LW_BLEND(mask, active, inactive)                                                           \
@@ -153,10 +156,10 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes, unsi
 
 #define LW_PACKED(type, value) LW_TO(LW_WORDS(type, lw_width * sizeof(type)), value)
 
-#define LW_STORE_ALL(type, cell, value) \
-  do { \
-    const LW_VECTOR(type) lw_stored = value; \
-    LW_CELLS(type, cell) = lw_stored; \
+#define LW_STORE_ALL(type, cell, value)                                                            \
+  do {                                                                                             \
+    const LW_VECTOR(type) lw_stored = value;                                                       \
+    LW_CELLS(type, cell) = lw_stored;                                                              \
   } while (0)
 
 /* gcc would widen bytes one by one. */
@@ -173,7 +176,8 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes, unsi
   __extension__({                                                                                  \
     const __auto_type lw_some = value;                                                             \
     __typeof__(+lw_some) lw_stored = lw_some;                                                      \
-    LW_BLEND(mask, lw_some, LW_ALL(__typeof__(+lw_some), lw_stored[__builtin_ctz(LW_BITS(mask))])); \
+    LW_BLEND(mask, lw_some,                                                                        \
+             LW_ALL(__typeof__(+lw_some), lw_stored[__builtin_ctz(LW_BITS(mask))]));               \
   })
 
 /* Copies the words of a vector whose words in the mask are set. The others are not touched. */
@@ -192,11 +196,11 @@ LW_LANES_INLINE void lw_move_some(void *lw_vector, void *lw_memory, const void *
                                   int lw_bytes, _Bool lw_stores) {
   int lw_at = 0;
 #if LW_LANES_BYTES == 64
-  LW_MOVE_WORDS(int, 64,
-                __builtin_ia32_loaddqusi512_mask(lw_theirs, (lw_words){0},
-                                                 __builtin_ia32_cvtd2mask512(lw_on)),
-                __builtin_ia32_storedqusi512_mask(lw_theirs, *lw_ours,
-                                                  __builtin_ia32_cvtd2mask512(lw_on)))
+  LW_MOVE_WORDS(
+      int, 64,
+      __builtin_ia32_loaddqusi512_mask(lw_theirs, (lw_words){0},
+                                       __builtin_ia32_cvtd2mask512(lw_on)),
+      __builtin_ia32_storedqusi512_mask(lw_theirs, *lw_ours, __builtin_ia32_cvtd2mask512(lw_on)))
 #endif
 #if LW_LANES_BYTES >= 32
   LW_MOVE_WORDS(void, 32, __builtin_ia32_maskloadd256(lw_theirs, lw_on),
@@ -235,67 +239,76 @@ LW_LANES_INLINE void lw_move_some(void *lw_vector, void *lw_memory, const void *
 
 /* Whether the active lanes count up by one from the first, as a subscript mostly does that is
    clamped. */
-#define LW_COUNTS_UP(mask, value) \
-  !LW_BITS((mask) & LW_WHERE(LW_TO(lw_u32, value) != LW_RAMP(lw_u32, value[0], 1))) && LW_IS_TAME(mask, value)
-#define LW_IS_TAME(mask, value) \
-  (sizeof value[0] == 4 ? (unsigned)value[0] < 0x7fffff00 : !LW_BITS((mask) & LW_WHERE(value >> 31 != 0)) && (unsigned long)value[0] < 0x7fffff00)
+#define LW_COUNTS_UP(mask, value)                                                                  \
+  !LW_BITS((mask) & LW_WHERE(LW_TO(lw_u32, value) != LW_RAMP(lw_u32, value[0], 1))) &&             \
+      LW_IS_TAME(mask, value)
+#define LW_IS_TAME(mask, value)                                                                    \
+  (sizeof value[0] == 4                                                                            \
+       ? (unsigned)value[0] < 0x7fffff00                                                           \
+       : !LW_BITS((mask) & LW_WHERE(value >> 31 != 0)) && (unsigned long)value[0] < 0x7fffff00)
 
 #define LW_OFFSET(cell, start) ((unsigned long)&(cell) - (unsigned long)(start))
 
 /* The lanes' copies of private memory are interleaved. This points to those of the cell at an
    offset, which must lie below `limit` unless that is -1. */
-#define LW_OWN(type, copies, offset, limit) \
-  __extension__({ \
-    typedef type __attribute__((__may_alias__)) lw_cell; \
-    const unsigned long lw_offset = offset; \
-    LW_BAIL_UNLESS((limit) == -1UL || (lw_offset < (limit) && lw_offset + sizeof(type) <= (limit))) \
-    (lw_cell *)((char *)(copies) + lw_offset * lw_width); \
+#define LW_OWN(type, copies, offset, limit)                                                        \
+  __extension__({                                                                                  \
+    typedef type __attribute__((__may_alias__)) lw_cell;                                           \
+    const unsigned long lw_offset = offset;                                                        \
+    LW_BAIL_UNLESS((limit) == -1UL ||                                                              \
+                   (lw_offset < (limit) && lw_offset + sizeof(type) <= (limit)))                   \
+    (lw_cell *)((char *)(copies) + lw_offset * lw_width);                                          \
   })
 
-#define LW_STORE_OWN_ROW(type, copies, offset, limit, mask, value) \
-  do { \
-    const LW_VECTOR(type) lw_new = value; \
-    type *const lw_row = (type *)LW_OWN(type, copies, offset, limit); \
-    LW_CELLS(type, *lw_row) = LW_MERGED(type, mask, lw_new, LW_CELLS(type, *lw_row)); \
+#define LW_STORE_OWN_ROW(type, copies, offset, limit, mask, value)                                 \
+  do {                                                                                             \
+    const LW_VECTOR(type) lw_new = value;                                                          \
+    type *const lw_row = (type *)LW_OWN(type, copies, offset, limit);                              \
+    LW_CELLS(type, *lw_row) = LW_MERGED(type, mask, lw_new, LW_CELLS(type, *lw_row));              \
   } while (0)
-#define LW_MERGED(type, mask, active, inactive) \
-  __extension__({ \
-    typedef __typeof__(active == active) lw_raw; \
-    const lw_raw lw_which = LW_TO(lw_raw, mask); \
+#define LW_MERGED(type, mask, active, inactive)                                                    \
+  __extension__({                                                                                  \
+    typedef __typeof__(active == active) lw_raw;                                                   \
+    const lw_raw lw_which = LW_TO(lw_raw, mask);                                                   \
     (LW_WORDS(type, sizeof active))(((lw_raw)active & lw_which) | ((lw_raw)inactive & ~lw_which)); \
   })
 
 /* The active lanes often have one offset. */
-#define LW_IF_TOGETHER(offsets, mask) \
-  LW_SPILL(lw_u32, lw_offsets, offsets); \
-  const unsigned lw_shared_offset = lw_offsets[__builtin_ctz(LW_BITS(mask))]; \
+#define LW_IF_TOGETHER(offsets, mask)                                                              \
+  LW_SPILL(lw_u32, lw_offsets, offsets);                                                           \
+  const unsigned lw_shared_offset = lw_offsets[__builtin_ctz(LW_BITS(mask))];                      \
   if (!LW_BITS((mask) & LW_WHERE(lw_offsets != lw_shared_offset)))
 
-#define LW_LOAD_OWN(type, copies, offsets, limit, mask) \
-  __extension__({ \
-    LW_VECTOR(type) lw_got; \
-    LW_IF_TOGETHER(offsets, mask) lw_got = LW_CELLS(type, *LW_OWN(type, copies, lw_shared_offset, limit)); \
-    else { \
-      LW_SPILL(lw_u32, lw_spread, LW_CLEAR(mask, lw_offsets)); \
-      lw_got = LW_GATHER(__typeof__(lw_got), LW_OWN(type, copies, lw_spread[lw_lane], limit)[lw_lane]); \
-    } \
-    lw_got; \
+#define LW_LOAD_OWN(type, copies, offsets, limit, mask)                                            \
+  __extension__({                                                                                  \
+    LW_VECTOR(type) lw_got;                                                                        \
+    LW_IF_TOGETHER(offsets, mask)                                                                  \
+    lw_got = LW_CELLS(type, *LW_OWN(type, copies, lw_shared_offset, limit));                       \
+    else {                                                                                         \
+      LW_SPILL(lw_u32, lw_spread, LW_CLEAR(mask, lw_offsets));                                     \
+      lw_got =                                                                                     \
+          LW_GATHER(__typeof__(lw_got), LW_OWN(type, copies, lw_spread[lw_lane], limit)[lw_lane]); \
+    }                                                                                              \
+    lw_got;                                                                                        \
   })
 
-#define LW_STORE_OWN(type, copies, offsets, limit, mask, value) \
-  do { \
-    const LW_VECTOR(type) lw_given = value; \
-    LW_IF_TOGETHER(offsets, mask) LW_STORE_OWN_ROW(type, copies, lw_shared_offset, limit, mask, lw_given); \
-    else { \
-      LW_SPILL(LW_VECTOR(type), lw_spread, lw_given); \
-      LW_EACH_LANE(LW_BITS(mask)) LW_OWN(type, copies, lw_offsets[lw_lane], limit)[lw_lane] = lw_spread[lw_lane]; \
-    } \
+#define LW_STORE_OWN(type, copies, offsets, limit, mask, value)                                    \
+  do {                                                                                             \
+    const LW_VECTOR(type) lw_given = value;                                                        \
+    LW_IF_TOGETHER(offsets, mask)                                                                  \
+    LW_STORE_OWN_ROW(type, copies, lw_shared_offset, limit, mask, lw_given);                       \
+    else {                                                                                         \
+      LW_SPILL(LW_VECTOR(type), lw_spread, lw_given);                                              \
+      LW_EACH_LANE(LW_BITS(mask))                                                                  \
+      LW_OWN(type, copies, lw_offsets[lw_lane], limit)[lw_lane] = lw_spread[lw_lane];              \
+    }                                                                                              \
   } while (0)
 
 /* Whether some of these lanes have not yet loaded a value that stays. They count as having it. */
 #define LW_IS_NEW(known, bits) __builtin_expect((bits) & ~known, 0) && (known |= (bits))
 
-/* Vectors that have been gathered. A tag for each slot comes first, with the era in its low bits. */
+/* Vectors that have been gathered. A tag for each slot comes first, with the era in its low bits.
+ */
 struct lw_memo {
   unsigned long *lw_tags;
   unsigned short lw_era;
@@ -306,18 +319,24 @@ LW_INLINE void lw_new_era(struct lw_memo *lw_self, int lw_slots) {
   __builtin_memset(lw_self->lw_tags, 0, lw_slots * sizeof(long));
   lw_self->lw_era = 1;
 }
-#define LW_UNLESS_RECALLED(vector, slot, memo, slots, cell_size, bits, cell) \
-  const unsigned long slot##_key = __extension__({ const int lw_lane = __builtin_ctz(bits); (unsigned long)&(cell); }); \
-  const unsigned long slot##_at = slot##_key / cell_size % slots; \
-  LW_WORDS(__typeof__((vector){0}[0]), sizeof(vector)) *const slot = (void *)((char *)(memo.lw_tags + slots) + slot##_at * sizeof(vector)); \
-  if (__builtin_expect(memo.lw_tags[slot##_at] != (slot##_key << 16 | memo.lw_era), 0) && (memo.lw_tags[slot##_at] = slot##_key << 16 | memo.lw_era))
+#define LW_UNLESS_RECALLED(vector, slot, memo, slots, cell_size, bits, cell)                       \
+  const unsigned long slot##_key = __extension__({                                                 \
+    const int lw_lane = __builtin_ctz(bits);                                                       \
+    (unsigned long)&(cell);                                                                        \
+  });                                                                                              \
+  const unsigned long slot##_at = slot##_key / cell_size % slots;                                  \
+  LW_WORDS(__typeof__((vector){0}[0]), sizeof(vector)) *const slot =                               \
+      (void *)((char *)(memo.lw_tags + slots) + slot##_at * sizeof(vector));                       \
+  if (__builtin_expect(memo.lw_tags[slot##_at] != (slot##_key << 16 | memo.lw_era), 0) &&          \
+      (memo.lw_tags[slot##_at] = slot##_key << 16 | memo.lw_era))
 
 /* Each iteration has lw_entry_bytes in the head's queue. */
-#define LW_DEQUEUE_ALL(vector, type, mask) \
-  __extension__({ \
-    typedef type __attribute__((__may_alias__, __aligned__(1))) lw_cell; \
-    lw_queue += sizeof(type); \
-    LW_GATHER(vector, ((lw_cell *)(lw_queue + LW_MIN(lw_lane, lw_count - 1) * lw_entry_bytes))[-1]); \
+#define LW_DEQUEUE_ALL(vector, type, mask)                                                         \
+  __extension__({                                                                                  \
+    typedef type __attribute__((__may_alias__, __aligned__(1))) lw_cell;                           \
+    lw_queue += sizeof(type);                                                                      \
+    LW_GATHER(vector,                                                                              \
+              ((lw_cell *)(lw_queue + LW_MIN(lw_lane, lw_count - 1) * lw_entry_bytes))[-1]);       \
   })
 
 /* The bytes that each lane has touched of one group. */
@@ -353,25 +372,28 @@ LW_OUTLINE _Bool lw_spans_meet(const struct lw_span *lw_all, int lw_count) {
     (__typeof__(+lw_signed))((lw_raw)lw_signed & ~(lw_raw){0} >> 1);                               \
   })
 
-#define LW_MAGNITUDE(value) \
-  __extension__({ \
-    const __auto_type lw_signed = value; \
-    typedef LW_SIZED(lw_signed, lw_u32, lw_u64) lw_raw; \
-    (__typeof__(+lw_signed))((lw_raw)(lw_signed ^ (lw_signed < 0)) - (lw_raw)(lw_signed < 0)); \
+#define LW_MAGNITUDE(value)                                                                        \
+  __extension__({                                                                                  \
+    const __auto_type lw_signed = value;                                                           \
+    typedef LW_SIZED(lw_signed, lw_u32, lw_u64) lw_raw;                                            \
+    (__typeof__(+lw_signed))((lw_raw)(lw_signed ^ (lw_signed < 0)) - (lw_raw)(lw_signed < 0));     \
   })
 
 /* gcc does not see a maximum in a blend. */
 #if LW_LANES_BYTES >= 32 && !defined __clang__
-#define LW_PICK(instruction, test) __asm__("{" instruction " %2, %1, %0|" instruction " %0, %1, %2}" : "=v"(lw_one) : "v"(lw_one), "v"(lw_other))
+#define LW_PICK(instruction, test)                                                                 \
+  __asm__("{" instruction " %2, %1, %0|" instruction " %0, %1, %2}"                                \
+          : "=v"(lw_one)                                                                           \
+          : "v"(lw_one), "v"(lw_other))
 #else
 #define LW_PICK(instruction, test) lw_one = (lw_one & (test)) | (lw_other & ~(test))
 #endif
-#define LW_EXTREME(instruction, comparison, a, b) \
-  __extension__({ \
-    lw_i32 lw_one, lw_other, lw_both[] = {a, b}; \
-    lw_one = lw_both[0], lw_other = lw_both[1]; \
-    LW_PICK(instruction, lw_one comparison lw_other); \
-    lw_one; \
+#define LW_EXTREME(instruction, comparison, a, b)                                                  \
+  __extension__({                                                                                  \
+    lw_i32 lw_one, lw_other, lw_both[] = {a, b};                                                   \
+    lw_one = lw_both[0], lw_other = lw_both[1];                                                    \
+    LW_PICK(instruction, lw_one comparison lw_other);                                              \
+    lw_one;                                                                                        \
   })
 #define LW_LARGER(a, b) LW_EXTREME("vpmaxsd", >, a, b)
 #define LW_SMALLER(a, b) LW_EXTREME("vpminsd", <, a, b)
@@ -385,24 +407,25 @@ LW_OUTLINE _Bool lw_spans_meet(const struct lw_span *lw_all, int lw_count) {
 
 /* gcc calls sincos for both, and so does clang if it need not keep errno. */
 #if defined __clang__ && !defined __NO_MATH_ERRNO__
-#define LW_SINE_AND_COSINE(both, sine, cosine, bits, angle, sines, cosines) \
-  cosines = angle; \
-  sines = sine(lw_ready, bits, cosines); \
+#define LW_SINE_AND_COSINE(both, sine, cosine, bits, angle, sines, cosines)                        \
+  cosines = angle;                                                                                 \
+  sines = sine(lw_ready, bits, cosines);                                                           \
   cosines = cosine(lw_ready, bits, cosines)
 #else
-#define LW_SINE_AND_COSINE(both, sine, cosine, bits, angle, sines, cosines) sines = both(lw_ready, bits, angle, cosines)
+#define LW_SINE_AND_COSINE(both, sine, cosine, bits, angle, sines, cosines)                        \
+  sines = both(lw_ready, bits, angle, cosines)
 #endif
 
 #define LW_LAST_LANE(bits) (31 - __builtin_clz(bits))
 
 /* The square root of a vector that fills a register. The library sets errno for negative lanes. */
-#define LW_SQUARE_ROOT(otherwise, instruction, mask, value) \
-  __extension__({ \
-    const __auto_type lw_given_square = value; \
-    __typeof__(+lw_given_square) lw_square = lw_given_square; \
-    if (__builtin_expect(LW_BITS((lw_mask)lw_square & (mask)), 0)) \
-      lw_square = otherwise(lw_ready, LW_BITS(mask), lw_square); \
-    else \
-      LW_PIECE_IN_PLACE(instruction, lw_square); \
-    lw_square; \
+#define LW_SQUARE_ROOT(otherwise, instruction, mask, value)                                        \
+  __extension__({                                                                                  \
+    const __auto_type lw_given_square = value;                                                     \
+    __typeof__(+lw_given_square) lw_square = lw_given_square;                                      \
+    if (__builtin_expect(LW_BITS((lw_mask)lw_square & (mask)), 0))                                 \
+      lw_square = otherwise(lw_ready, LW_BITS(mask), lw_square);                                   \
+    else                                                                                           \
+      LW_PIECE_IN_PLACE(instruction, lw_square);                                                   \
+    lw_square;                                                                                     \
   })

@@ -65,6 +65,11 @@ class Fuzz(CommandTest):
         words = ["--seed=1000000", "--count=40", "--batch=20", "--shrink=0"]
         self.assertIn("40 passed, 0 failed", self.fuzz("--loopwright", LOOPWRIGHT, *words))
 
+    def test_random_loops_keep_their_results_in_lanes(self):
+        words = ["--count=8", "--batch=4", "--compiler=gcc", "--compiler=clang-19"]
+        command = [sys.executable, FUZZ / "lanes.py", "--loopwright", LOOPWRIGHT, *words]
+        self.assertIn("0 files failed", self.run_program(*command, timeout=500).stdout)
+
     def test_the_generator_reaches_every_construct(self):
         missing = {name.strip() for name in CONSTRUCTS.split(";")}
         for number in takewhile(lambda _: missing, range(4000)):

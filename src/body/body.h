@@ -42,8 +42,8 @@ typedef struct Local {
   GPtrArray *definitions; /* Stmt: in the loop */
   int uses;
   const Stmt *scope; /* the innermost loop that declares it anew in each iteration; or NULL */
-  Object *target; /* of a pointer */
-  Object *self;   /* if it is in memory */
+  Object *target;    /* of a pointer */
+  Object *self;      /* if it is in memory */
 } Local;
 
 typedef enum {

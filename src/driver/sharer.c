@@ -1,6 +1,6 @@
 #include "driver/sharer.h"
-#include "parallel/judgement.h"
 #include "lanes/lanes.h"
+#include "parallel/judgement.h"
 #include "parallel/patch.h"
 
 struct Sharer {

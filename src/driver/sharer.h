@@ -22,7 +22,6 @@ const char *sharer_hindrance(Sharer *sharer, const Node *loop);
 /* Corrects a verdict by what sharing can show. */
 void sharer_judge(Sharer *sharer, Verdict *verdict);
 
-
 bool sharer_outdoes_tiles(Sharer *sharer, const Node *loop); /* thanks to vector lanes */
 const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop);
 

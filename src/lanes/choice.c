@@ -43,7 +43,8 @@ static bool find_bound(Lanes *lanes) {
 static bool has_unknown_size(const Node *node, const void *data G_GNUC_UNUSED) {
   return (node->kind == NODE_INDEX && node->type->bytes <= 0) ||
          (node->type->kind == TYPE_POINTER &&
-          (!node->type->spelling || (node->kind == NODE_BINARY && node->type->element->bytes <= 0)));
+          (!node->type->spelling ||
+           (node->kind == NODE_BINARY && node->type->element->bytes <= 0)));
 }
 
 static bool may_have_lanes(const Sharing *sharing, const Stmt *loop) {
@@ -75,20 +76,19 @@ static Lanes *lanes_new(const Chooser *chooser, const Stmt *loop) {
   Body *body = chooser->sharing->body;
   Arena *arena = body->arena;
   Lanes *lanes = arena_make(arena, Lanes);
-  *lanes = (Lanes){
-      .sharing = chooser->sharing,
-      .body = body,
-      .liveness = chooser->liveness,
-      .loop = loop,
-      .locals = arena_keep(arena, g_new0(LaneLocal, body->locals->len + 1), g_free),
-      .statements = arena_keep(arena, g_new0(LaneStmt, body->statements->len), g_free),
-      .ordered = arena_table(arena),
-      .owned = arena_list(arena),
-      .watched = arena_list(arena),
-      .memos = arena_list(arena),
-      .tested = arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(LanePair)),
-                           (GDestroyNotify)g_array_unref),
-      .lane_bytes = 8};
+  *lanes = (Lanes){.sharing = chooser->sharing,
+                   .body = body,
+                   .liveness = chooser->liveness,
+                   .loop = loop,
+                   .locals = arena_keep(arena, g_new0(LaneLocal, body->locals->len + 1), g_free),
+                   .statements = arena_keep(arena, g_new0(LaneStmt, body->statements->len), g_free),
+                   .ordered = arena_table(arena),
+                   .owned = arena_list(arena),
+                   .watched = arena_list(arena),
+                   .memos = arena_list(arena),
+                   .tested = arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(LanePair)),
+                                        (GDestroyNotify)g_array_unref),
+                   .lane_bytes = 8};
   lanes_find_owned(lanes);
   if (!lanes->is_refused)
     lanes_find_order(lanes);
@@ -105,7 +105,8 @@ static Lanes *lanes_new(const Chooser *chooser, const Stmt *loop) {
 
 /* Settles the size of the lanes and what becomes of a vector that is not full. Returns the cost. */
 static double fit(Lanes *lanes, bool is_forced) {
-  const Quantity *trips = evaluation_loop(lanes->sharing->evaluation, lanes->loop)->iteration->trips;
+  const Quantity *trips =
+      evaluation_loop(lanes->sharing->evaluation, lanes->loop)->iteration->trips;
   bool is_constant = trips && trips->plain->kind == QUANTITY_CONSTANT;
   bool is_uneven = lanes->loop->parent && (!trips || trips->plain->loops);
   Lanes best = *lanes;
@@ -113,8 +114,8 @@ static double fit(Lanes *lanes, bool is_forced) {
   for (int choice = 0; choice < 4; choice++) {
     lanes->lane_bytes = choice & 1 ? 4 : 8;
     lanes->is_ragged = choice & 2;
-    double cost = is_constant || lanes->is_ragged == is_uneven ? lanes_cost(lanes, USUAL_BYTES)
-                                                               : G_MAXDOUBLE;
+    double cost =
+        is_constant || lanes->is_ragged == is_uneven ? lanes_cost(lanes, USUAL_BYTES) : G_MAXDOUBLE;
     if (is_forced ? choice == lanes->loop->end % 4 : cost < least) {
       least = cost;
       best = *lanes;
@@ -141,12 +142,16 @@ static double choose_in(const Chooser *chooser, const Stmt *stmt, GPtrArray *cho
   }
   Lanes *lanes = may_have_lanes(sharing, stmt) ? lanes_new(chooser, stmt) : NULL;
   if (stmt->kind == STMT_LOOP && g_getenv("LWDEBUG") && !lanes)
-    g_printerr("  LANES line %u refused\n", source_locate(sharing->body->source, stmt->origin).line);
+    g_printerr("  LANES line %u refused\n",
+               source_locate(sharing->body->source, stmt->origin).line);
   if (!lanes)
     return inside;
   double cost = fit(lanes, chooser->forced), scalar = scalar_cost(sharing, stmt);
   if (g_getenv("LWDEBUG"))
-    g_printerr("  LANES line %u: %.0f -> %.0f, lane %d least %d ragged %d ordered %u memos %u\n", source_locate(sharing->body->source, stmt->origin).line, scalar, cost, lanes->lane_bytes, lanes->least_bytes, lanes->is_ragged, g_hash_table_size(lanes->ordered), lanes->memos->len);
+    g_printerr("  LANES line %u: %.0f -> %.0f, lane %d least %d ragged %d ordered %u memos %u\n",
+               source_locate(sharing->body->source, stmt->origin).line, scalar, cost,
+               lanes->lane_bytes, lanes->least_bytes, lanes->is_ragged,
+               g_hash_table_size(lanes->ordered), lanes->memos->len);
   if (chooser->forced ? chosen->len > before && g_str_equal(chooser->forced, "inner")
                       : cost > WORTHWHILE * scalar || scalar - cost <= inside)
     return inside;
@@ -168,15 +173,20 @@ static void give_rooms(InLanes *all) {
 void lanes_choose(Sharing *sharing) {
   Chooser chooser = {sharing, liveness_new(sharing), g_getenv("LOOPWRIGHT_DEBUG_LANES")};
   InLanes *all = arena_make(sharing->arena, InLanes);
-  *all = (InLanes){arena_list(sharing->arena), USUAL_BYTES, .before_loop = write_lanes, .before_run = write_lanes_entry};
+  *all = (InLanes){arena_list(sharing->arena), USUAL_BYTES, .before_loop = write_lanes,
+                   .before_run = write_lanes_entry};
   double saved = choose_in(&chooser, sharing->body->loop, all->loops);
-  if (!all->loops->len || (!chooser.forced && saved < scalar_cost(sharing, sharing->body->loop) / 20))
+  if (!all->loops->len ||
+      (!chooser.forced && saved < scalar_cost(sharing, sharing->body->loop) / 20))
     return;
   give_rooms(all);
   sharing->lanes = all;
-  all->are_the_gain = !sharing->gains_alone && (chooser.forced || saved - sharing->overhead >= (1 - WORTHWHILE) * sharing->cost);
+  all->are_the_gain =
+      !sharing->gains_alone &&
+      (chooser.forced || saved - sharing->overhead >= (1 - WORTHWHILE) * sharing->cost);
   all->outdo_tiles = chooser.forced;
   for_each (Lanes, lanes, all->loops)
-    all->outdo_tiles |= saved > scalar_cost(sharing, sharing->body->loop) / 2 && lanes_have_kernels(lanes);
+    all->outdo_tiles |=
+        saved > scalar_cost(sharing, sharing->body->loop) / 2 && lanes_have_kernels(lanes);
   sharing->gains_alone |= all->are_the_gain;
 }

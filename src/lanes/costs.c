@@ -74,7 +74,7 @@ static double operation_cost(const Pricer *pricer, const Node *node) {
   if (divides && !is_floating)
     return type->bytes == 4 && node_integer(node->children[1], &divisor) ? own_cost(node)
            : node_shape(pricer->lanes, node).form == FORM_NEAR           ? 2 * NEAR_TEST
-                                                                         : pricer->width * own_cost(node);
+                                                               : pricer->width * own_cost(node);
   if (divides)
     return own_cost(node) * MAX((double)type->bytes * pricer->width / PIECE_BYTES, 1);
   if (operator_compares(node->op) && registers > 1)
@@ -104,13 +104,16 @@ static double vector_cost(const Pricer *pricer, const Node *node) {
 static double ordered_cost(const Pricer *pricer) {
   const Stmt *stmt = pricer->stmt;
   double cost = 0, left = stmt_cost(stmt);
-  GPtrArray *terms = stmt_starts_order(pricer->lanes, stmt) ? stmt_terms(pricer->lanes, stmt) : NULL;
+  GPtrArray *terms =
+      stmt_starts_order(pricer->lanes, stmt) ? stmt_terms(pricer->lanes, stmt) : NULL;
   for (guint i = 0; terms && i < terms->len; i++) {
     cost += vector_cost(pricer, terms->pdata[i]) + 1;
     left -= node_cost(terms->pdata[i]);
   }
   /* The tail costs the same either way. */
-  return cost + pricer->width * (placement_of(pricer->lanes->sharing, stmt)->is_in_tail ? 0.5 : MAX(left, 0) + 1);
+  return cost +
+         pricer->width *
+             (placement_of(pricer->lanes->sharing, stmt)->is_in_tail ? 0.5 : MAX(left, 0) + 1);
 }
 
 static double statement_cost(const Pricer *pricer) {
@@ -144,7 +147,8 @@ static double divergence(const Lanes *lanes, const Stmt *stmt) {
 
 /* The share of the iterations that are left over, or of the lanes that stay empty. */
 static double waste_of(const Lanes *lanes, int width) {
-  const Quantity *trips = evaluation_loop(lanes->sharing->evaluation, lanes->loop)->iteration->trips;
+  const Quantity *trips =
+      evaluation_loop(lanes->sharing->evaluation, lanes->loop)->iteration->trips;
   if (!trips || trips->plain->kind != QUANTITY_CONSTANT)
     return !lanes->loop->parent ? 0 : lanes->is_ragged ? 0.2 : 0.02;
   long count = MAX(trips->plain->number, 1), rest = (count - lanes->spares_last) % width;
@@ -213,7 +217,7 @@ static double work_cost(const Sharing *sharing, const Stmt *stmt) {
     const Field *field = placement->event->fields->pdata[i];
     cost += field->at == stmt ? node_cost(field->value) : 0;
   }
-  return placement->is_queued                               ? placement->is_in_work
+  return placement->is_queued                              ? placement->is_in_work
          : placement->is_in_tail || !placement->is_in_work ? cost
                                                            : stmt_cost(stmt);
 }

@@ -2,7 +2,7 @@
 #include "lanes/lanes.h"
 
 /* Those of runtime/lanes_math*.h; each also has a form for floats. */
-static const char *const EXACT[] = {"copysign", "sqrt", "fmin", "fmax",  "floor",
+static const char *const EXACT[] = {"copysign", "sqrt",  "fmin", "fmax",  "floor",
                                     "ceil",     "trunc", "rint", "round", NULL};
 static const char *const APPROXIMATE[] = {"exp", "log", "pow", "sin", "cos", NULL};
 static const char *const ONLY_FLOATS[] = {"tanh", "erf", NULL};
@@ -54,7 +54,9 @@ static CallKind power_kind(const Lanes *lanes, const Node *call) {
     return CALL_BY_LANE;
   if (!literal_value(call->children[1], &exponent))
     return node_find(call->children[1], is_unknown_to_compiler, lanes) ? CALL_KERNEL : CALL_BY_LANE;
-  return exponent == 2 ? CALL_SQUARE : ABS(exponent) > 1.01 && ABS(exponent - 2) > 0.01 ? CALL_KERNEL : CALL_BY_LANE;
+  return exponent == 2                                      ? CALL_SQUARE
+         : ABS(exponent) > 1.01 && ABS(exponent - 2) > 0.01 ? CALL_KERNEL
+                                                            : CALL_BY_LANE;
 }
 
 CallKind call_kind(const Lanes *lanes, const Node *call) {
@@ -95,8 +97,9 @@ static bool guards(const Node *node, const void *data G_GNUC_UNUSED) {
 static bool lasts(const Lanes *lanes, const Node *argument, const Stmt *first, const Stmt *last) {
   for (int i = first->index; i < last->index; i++) {
     const Stmt *stmt = lanes->body->statements->pdata[i];
-    if (stmt->kind != STMT_ASSIGN || (stmt_defined(stmt) ? node_has_local(argument, stmt_defined(stmt))
-                                                          : node_references(lanes->body, (Node *)argument)->len))
+    if (stmt->kind != STMT_ASSIGN ||
+        (stmt_defined(stmt) ? node_has_local(argument, stmt_defined(stmt))
+                            : node_references(lanes->body, (Node *)argument)->len))
       return false;
   }
   return !node_find(first->value, guards, NULL) && !node_find(last->value, guards, NULL);
@@ -106,7 +109,8 @@ const Node *call_partner(const Lanes *lanes, const Stmt *stmt, const Node *call)
   for_each (Stmt, other, stmt->list) {
     const Node *partner = node_find(other->value, is_partner, call);
     bool is_first = other->index < stmt->index;
-    if (partner && lasts(lanes, call->children[0], is_first ? other : stmt, is_first ? stmt : other))
+    if (partner &&
+        lasts(lanes, call->children[0], is_first ? other : stmt, is_first ? stmt : other))
       return partner;
   }
   return NULL;
@@ -142,7 +146,8 @@ static bool is_loaded(const Node *node, const void *data G_GNUC_UNUSED) {
 /* A compiler that unrolls a short loop computes its calls itself, and rounds them otherwise. */
 static bool may_be_folded(const Lanes *lanes, const Node *call) {
   enum { MOST_UNROLLED = 64 };
-  const Quantity *trips = evaluation_loop(lanes->sharing->evaluation, lanes->loop)->iteration->trips;
+  const Quantity *trips =
+      evaluation_loop(lanes->sharing->evaluation, lanes->loop)->iteration->trips;
   return call_sets_errno(call) && !call_is_exact(call) && trips &&
          trips->plain->kind == QUANTITY_CONSTANT && trips->plain->number <= MOST_UNROLLED &&
          !node_find(call, is_loaded, NULL);
@@ -160,7 +165,9 @@ void lanes_check_calls(Lanes *lanes) {
     lanes->is_refused |= node_find(stmt->value, is_unsure, &(Site){lanes, stmt}) != NULL;
 }
 
-bool node_is_call(const Node *node, const void *data G_GNUC_UNUSED) { return node->kind == NODE_CALL; }
+bool node_is_call(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_CALL;
+}
 
 bool lanes_have_calls(const Lanes *lanes) {
   for_each_within (stmt, lanes->body, lanes->loop)

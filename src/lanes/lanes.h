@@ -122,7 +122,8 @@ bool type_has_lanes(const Type *type);
 Shape node_shape(const Lanes *lanes, const Node *node);
 Shape cell_shape(const Lanes *lanes, const Node *cell); /* of its address */
 bool stmt_is_masked(const Lanes *lanes, const Stmt *stmt);
-/* Whether lanes may be waiting within `outer` while `stmt` runs, and need `local` if it is given. */
+/* Whether lanes may be waiting within `outer` while `stmt` runs, and need `local` if it is given.
+ */
 bool lanes_wait(const Lanes *lanes, const Stmt *stmt, const Stmt *outer, const Local *local);
 bool node_is_uniform(const Lanes *lanes, const Node *node);
 bool cell_is_contiguous(const Lanes *lanes, const Node *cell);
@@ -149,7 +150,7 @@ const Node *call_partner(const Lanes *lanes, const Stmt *stmt, const Node *call)
 void lanes_check_calls(Lanes *lanes);
 bool lanes_have_calls(const Lanes *lanes);
 bool lanes_have_kernels(const Lanes *lanes); /* for calls that keep a compiler from vectors */
-bool lanes_mix_errors(const Lanes *lanes); /* its calls may leave different values in errno */
+bool lanes_mix_errors(const Lanes *lanes);   /* its calls may leave different values in errno */
 
 /* costs.c, in operations for each iteration of the shared loop */
 double scalar_cost(const Sharing *sharing, const Stmt *loop);

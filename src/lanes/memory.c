@@ -59,8 +59,8 @@ static bool fills_all(const Stmt *fill, const Local *owner) {
   gint64 size;
   if (owner->in_memory)
     return node_integer(fill->size, &size) && size == owner->variable.type->bytes;
-  return node_equal(fill->size, allocation_of(owner)->size) && fill->list == allocation_of(owner)->list &&
-         fill->index == allocation_of(owner)->index + 1;
+  return node_equal(fill->size, allocation_of(owner)->size) &&
+         fill->list == allocation_of(owner)->list && fill->index == allocation_of(owner)->index + 1;
 }
 
 /* All the copies are filled at once. */
@@ -98,7 +98,8 @@ typedef struct {
 } Row;
 
 static bool is_modest(const Quantity *quantity) {
-  return quantity && quantity->plain->kind == QUANTITY_CONSTANT && ABS(quantity->plain->number) < FAR;
+  return quantity && quantity->plain->kind == QUANTITY_CONSTANT &&
+         ABS(quantity->plain->number) < FAR;
 }
 
 static bool find_row(const Lanes *lanes, const Footprint *footprint, Row *row) {

@@ -35,9 +35,9 @@ static bool varies_in(const Node *node, const void *loop) {
 }
 
 static bool is_vague(const Quantity *quantity) {
-  return quantity && (quantity->plain->kind == QUANTITY_UNKNOWN ||
-                      quantity->plain->kind == QUANTITY_EITHER || is_vague(quantity->plain->a) ||
-                      is_vague(quantity->plain->b));
+  return quantity &&
+         (quantity->plain->kind == QUANTITY_UNKNOWN || quantity->plain->kind == QUANTITY_EITHER ||
+          is_vague(quantity->plain->a) || is_vague(quantity->plain->b));
 }
 
 static guint64 bit_of(const Lanes *lanes, const Stmt *stmt) {
@@ -79,9 +79,10 @@ static bool find_memo(Lanes *lanes, const Touch *load, const Stmt *loop) {
     return false;
   if (find_memo(lanes, load, loop->parent))
     return true;
-  int slots = loop->kind != STMT_LOOP                        ? 0
-              : !node_find(reference->cell, varies_in, loop) ? 1
-                                                             : slots_for(lanes, load->footprint, loop);
+  int slots = loop->kind != STMT_LOOP ? 0
+              : !node_find(reference->cell, varies_in, loop)
+                  ? 1
+                  : slots_for(lanes, load->footprint, loop);
   g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(LanePair));
   if (!slots || !is_unwritten(lanes, load, loop, tests))
     return false;

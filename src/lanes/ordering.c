@@ -43,7 +43,8 @@ static void collect_terms(const Site *site, Node *node, bool is_value, GPtrArray
   bool guards = node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
   for (int i = 0; i < (guards ? 1 : node->child_count); i++)
     collect_terms(site, node->children[i],
-                  node->kind != NODE_ADDRESS && !sum_may_fuse(site->lanes->sharing, node, node->children[i]),
+                  node->kind != NODE_ADDRESS &&
+                      !sum_may_fuse(site->lanes->sharing, node, node->children[i]),
                   terms);
 }
 
@@ -85,11 +86,10 @@ static bool must_be_ordered(const Lanes *lanes, const Stmt *stmt) {
   if (placement->is_in_tail || lane_stmt(lanes, stmt->parent)->is_ordered ||
       stmt->kind == STMT_COPY || (stmt->kind == STMT_FILL && !cell_owner(lanes, stmt->target)))
     return true;
-  return defined && placement->is_queued
-             ? lane_local(lanes, defined)->is_ordered
-             : node_is_ordered(lanes, stmt, stmt->value) ||
-                   node_is_ordered(lanes, stmt, stmt->size) ||
-                   node_is_ordered(lanes, stmt, stmt->target);
+  return defined && placement->is_queued ? lane_local(lanes, defined)->is_ordered
+                                         : node_is_ordered(lanes, stmt, stmt->value) ||
+                                               node_is_ordered(lanes, stmt, stmt->size) ||
+                                               node_is_ordered(lanes, stmt, stmt->target);
 }
 
 /* An ordered statement runs once at most in each lane, so it takes the loops round it along. */
@@ -174,8 +174,8 @@ static void find_carried(Lanes *lanes) {
     bool is_carried = is_live_at(lanes->liveness, loop, AT_BODY, local) ||
                       node_has_local(loop->value, local) ||
                       (!loop->parent && role->use == USE_COUNTER);
-    own->is_counter = is_carried && step && step->kind == QUANTITY_CONSTANT && role->use != USE_HEAD &&
-                      type_has_lanes(local->variable.type) &&
+    own->is_counter = is_carried && step && step->kind == QUANTITY_CONSTANT &&
+                      role->use != USE_HEAD && type_has_lanes(local->variable.type) &&
                       local->variable.type->bytes >= 4;
     own->step = own->is_counter ? step->number : 0;
     own->is_ordered = is_carried && !own->is_counter;

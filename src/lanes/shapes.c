@@ -111,7 +111,7 @@ static Shape operation_shape(const Lanes *lanes, const Node *node) {
   case NODE_CAST: {
     const Type *from = node->children[0]->type;
     return from->kind == TYPE_ARRAY || node->type->bytes >= from->bytes ? shapes[0]
-                                                                       : loosened(shapes[0]);
+                                                                        : loosened(shapes[0]);
   }
   case NODE_UNARY:
     return node->op == OP_MINUS ? sum(UNIFORM, -1, shapes[0]) : VARYING;
@@ -209,8 +209,7 @@ static bool follow(const Lanes *lanes, const Stmt *stmt) {
   else if (stmt->kind == STMT_IF || (stmt->kind == STMT_LOOP && stmt->value))
     own->diverges |= !node_is_uniform(lanes, stmt->value);
   if (own->diverges && stmt->kind != STMT_IF)
-    return wait_from(lanes, stmt, stmt->kind == STMT_LOOP ? stmt : stmt->destination) ||
-           !diverged;
+    return wait_from(lanes, stmt, stmt->kind == STMT_LOOP ? stmt : stmt->destination) || !diverged;
   return own->diverges != diverged;
 }
 

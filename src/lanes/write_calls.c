@@ -29,9 +29,11 @@ static const char *sine_or_cosine(LaneWriter *writer, const Node *call, const No
   const char *sine = temporary_name(writer, "sine"), *cosine = temporary_name(writer, "cosine");
   const char *suffix = call->type->bytes == 4 ? "F" : "";
   emit(writer, "%s %s, %s;", vector_type(call->type), sine, cosine);
-  emit(writer, "LW_SINE_AND_COSINE(LW_LANES_SINCOS%s, LW_LANES_SIN%s, LW_LANES_COS%s, %s, %s, %s, %s);",
+  emit(writer,
+       "LW_SINE_AND_COSINE(LW_LANES_SINCOS%s, LW_LANES_SIN%s, LW_LANES_COS%s, %s, %s, %s, %s);",
        suffix, suffix, suffix, active_bits(writer), angle, sine, cosine);
-  g_hash_table_insert(writer->angles, (void *)partner, (void *)(call_is_sine(call) ? cosine : sine));
+  g_hash_table_insert(writer->angles, (void *)partner,
+                      (void *)(call_is_sine(call) ? cosine : sine));
   return call_is_sine(call) ? sine : cosine;
 }
 
@@ -58,14 +60,16 @@ const char *call_vector(LaneWriter *writer, const Node *call) {
   case CALL_IDENTITY:
     return lanes_text(writer, argument);
   case CALL_ABSOLUTE:
-    return formatted(writer, call->type->kind == TYPE_FLOATING ? "LW_ABSOLUTE(%s)" : "LW_MAGNITUDE(%s)",
+    return formatted(writer,
+                     call->type->kind == TYPE_FLOATING ? "LW_ABSOLUTE(%s)" : "LW_MAGNITUDE(%s)",
                      lanes_text(writer, argument));
   case CALL_SQUARE:
     text = named_value(writer, type, "base", muted_text(writer, argument));
     return named_value(writer, type, "square", formatted(writer, "%s * %s", text, text));
   case CALL_ROOT:
     text = formatted(writer, "LW_SQUARE_ROOT(%s, \"sqrtp%c\", %s, %s)", macro_of(writer, call),
-                     call->type->bytes == 4 ? 's' : 'd', active_mask(writer), muted_text(writer, argument));
+                     call->type->bytes == 4 ? 's' : 'd', active_mask(writer),
+                     muted_text(writer, argument));
     return named_value(writer, type, "root", text);
   default:
     partner = call_partner(writer->lanes, writer->loop->stmt, call);

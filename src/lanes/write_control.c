@@ -22,7 +22,8 @@ static void take_mask(LaneWriter *writer, const Stmt *around, int index) {
 }
 
 static const char *label_of(LaneWriter *writer, const Stmt *stmt, const GPtrArray *arm) {
-  return formatted(writer, "lw_%s%d", stmt->kind == STMT_IF && arm == stmt->body ? "else" : "join", stmt->index);
+  return formatted(writer, "lw_%s%d", stmt->kind == STMT_IF && arm == stmt->body ? "else" : "join",
+                   stmt->index);
 }
 
 /* To the end of a loop or block, or of the arm that holds `from`. */
@@ -42,8 +43,8 @@ static void write_label(LaneWriter *writer, const Stmt *stmt, const GPtrArray *a
 /* Whether lanes may jump out of it; with `only_some`, while others go on. */
 static bool is_escaped(const Lanes *lanes, const Stmt *stmt, bool only_some) {
   for_each_within (leave, lanes->body, stmt)
-    if (leave->destination && leave->destination->index < stmt->index && stmt_runs_in_lanes(lanes, leave) &&
-        (!only_some || lane_stmt(lanes, leave)->diverges))
+    if (leave->destination && leave->destination->index < stmt->index &&
+        stmt_runs_in_lanes(lanes, leave) && (!only_some || lane_stmt(lanes, leave)->diverges))
       return true;
   return false;
 }
@@ -55,7 +56,8 @@ static void write_leave(LaneWriter *writer, const Stmt *leave) {
     return;
   }
   const Stmt *masker = masker_at(lanes, leave->parent, leave->index);
-  for (const Stmt *around = masker->parent; around != leave->destination->parent; around = around->parent)
+  for (const Stmt *around = masker->parent; around != leave->destination->parent;
+       around = around->parent)
     if (writer->masks[around->index])
       emit(writer, "%s &= ~%s;", writer->masks[around->index], writer->mask);
   if (leave->parent != masker || leave != leave->list->pdata[leave->list->len - 1])
@@ -66,7 +68,8 @@ static bool list_needs_a_lane(const Lanes *lanes, const GPtrArray *list) {
   enum { CHEAP = 6 };
   double cost = 0;
   for_each (Stmt, stmt, list) {
-    if (!placement_of(lanes->sharing, stmt)->is_in_work || (stmt->kind == STMT_LEAVE && stmt_index + 1 == list->len))
+    if (!placement_of(lanes->sharing, stmt)->is_in_work ||
+        (stmt->kind == STMT_LEAVE && stmt_index + 1 == list->len))
       continue;
     if (stmt->kind != STMT_ASSIGN || !stmt_defined(stmt) || lane_stmt(lanes, stmt)->is_ordered ||
         node_needs_a_lane(lanes, stmt->value))
@@ -76,11 +79,14 @@ static bool list_needs_a_lane(const Lanes *lanes, const GPtrArray *list) {
   return cost > CHEAP;
 }
 
-static void write_arm(LaneWriter *writer, const Stmt *fork, const GPtrArray *arm, const char *mask) {
+static void write_arm(LaneWriter *writer, const Stmt *fork, const GPtrArray *arm,
+                      const char *mask) {
   if (!arm->len)
     return;
   writer->masks[fork->index] = mask;
-  emit_open(writer, "%s", list_needs_a_lane(writer->lanes, arm) ? formatted(writer, "if (LW_BITS(%s))", mask) : "");
+  emit_open(writer, "%s",
+            list_needs_a_lane(writer->lanes, arm) ? formatted(writer, "if (LW_BITS(%s))", mask)
+                                                  : "");
   write_lanes_list(writer, arm);
   emit_close(writer);
   write_label(writer, fork, arm);
@@ -99,7 +105,8 @@ static void write_if(LaneWriter *writer, const Stmt *stmt) {
     return;
   }
   const char *test = masked_condition(writer, stmt->value);
-  const char *yes = temporary_name(writer, "on"), *no = stmt->other->len ? temporary_name(writer, "on") : NULL;
+  const char *yes = temporary_name(writer, "on"),
+             *no = stmt->other->len ? temporary_name(writer, "on") : NULL;
   emit(writer, "lw_mask %s = %s;", yes, test);
   if (no)
     emit(writer, "lw_mask %s = %s & ~%s;", no, active_mask(writer), yes);
@@ -139,7 +146,8 @@ static void write_loop(LaneWriter *writer, const Stmt *loop) {
 
 static const char *dequeued_text(LaneWriter *writer, const Type *type) {
   return formatted(writer, "LW_DEQUEUE_ALL(%s, %s, %s)", vector_type(type),
-                   type->kind == TYPE_POINTER ? "unsigned long" : type->spelling, active_mask(writer));
+                   type->kind == TYPE_POINTER ? "unsigned long" : type->spelling,
+                   active_mask(writer));
 }
 
 static void write_definition(LaneWriter *writer, const Stmt *stmt, const Local *local) {
@@ -150,16 +158,22 @@ static void write_definition(LaneWriter *writer, const Stmt *stmt, const Local *
   }
   const char *name = lanes_name(writer, local);
   if (shape.form == FORM_LINEAR) {
-    const char *step = shape.has_step ? NULL : named_value(writer, "long", "step", lane_step_text(writer, stmt->value));
+    const char *step =
+        shape.has_step ? NULL
+                       : named_value(writer, "long", "step", lane_step_text(writer, stmt->value));
     emit(writer, "%s = %s;", name, first_text(writer, stmt->value));
     if (step)
       emit(writer, "%s = %s;", lane_step_name(writer, local), step);
     return;
   }
-  bool is_queued = placement_of(writer->lanes->sharing, stmt)->is_queued, blends = lane_stmt(writer->lanes, stmt)->blends;
-  const char *value = is_queued ? dequeued_text(writer, local->variable.type) : lanes_text(writer, stmt->value);
-  emit(writer, "%s = %s;", name, blends ? formatted(writer, "LW_BLEND(%s, %s, %s)", writer->mask, value, name) : value);
-  writer->muted_in[local->index] = !blends && !is_queued && node_is_muted(writer, stmt->value) ? writer->epoch : 0;
+  bool is_queued = placement_of(writer->lanes->sharing, stmt)->is_queued,
+       blends = lane_stmt(writer->lanes, stmt)->blends;
+  const char *value =
+      is_queued ? dequeued_text(writer, local->variable.type) : lanes_text(writer, stmt->value);
+  emit(writer, "%s = %s;", name,
+       blends ? formatted(writer, "LW_BLEND(%s, %s, %s)", writer->mask, value, name) : value);
+  writer->muted_in[local->index] =
+      !blends && !is_queued && node_is_muted(writer, stmt->value) ? writer->epoch : 0;
 }
 
 /* Its cells are only named: the lanes' copies lie elsewhere. */
@@ -170,8 +184,8 @@ static void write_allocation(LaneWriter *writer, const Stmt *stmt) {
   if (lane_local(writer->lanes, local)->shape.form == FORM_UNIFORM)
     emit(writer, "%s = (void *)%s;", local_name(writer->loop, local), start);
   else
-    emit(writer, "%s = LW_BLEND(%s, LW_ALL(lw_u64, %s), %s);", lanes_name(writer, local), active_mask(writer), start,
-         lanes_name(writer, local));
+    emit(writer, "%s = LW_BLEND(%s, LW_ALL(lw_u64, %s), %s);", lanes_name(writer, local),
+         active_mask(writer), start, lanes_name(writer, local));
 }
 
 static void write_in_lanes(LaneWriter *writer, const Stmt *stmt) {
@@ -247,8 +261,10 @@ void write_lanes_list(LaneWriter *writer, const GPtrArray *list) {
       writer->epoch = ++writer->epochs;
     is_open &= !is_escaped(lanes, stmt, false);
     const Stmt *masker = masker_at(lanes, stmt->parent, stmt->end - 1);
-    if (is_escaped(lanes, stmt, true) && (stmt->parent->kind == STMT_LOOP || stmt_index + 1 < list->len))
-      emit(writer, "if (!LW_BITS(%s)) %s", writer->masks[masker->index], jump_text(writer, stmt, masker));
+    if (is_escaped(lanes, stmt, true) &&
+        (stmt->parent->kind == STMT_LOOP || stmt_index + 1 < list->len))
+      emit(writer, "if (!LW_BITS(%s)) %s", writer->masks[masker->index],
+           jump_text(writer, stmt, masker));
   }
   while (writer->ordered.indent > indent)
     writer_close(&writer->ordered, "");

@@ -12,14 +12,15 @@ static LaneWriter *lane_writer_new(LoopWriter *loop, const Lanes *lanes) {
   Arena *arena = loop->arena;
   guint statements = lanes->body->statements->len;
   LaneWriter *writer = arena_make(arena, LaneWriter);
-  *writer = (LaneWriter){.loop = loop,
-                         .lanes = lanes,
-                         .arena = arena,
-                         .keeps_turns = lanes_mix_errors(lanes),
-                         .muted_in = arena_keep(arena, g_new0(int, lanes->body->locals->len + 1), g_free),
-                         .masks = arena_keep(arena, g_new0(const char *, statements), g_free),
-                         .is_joined = arena_keep(arena, g_new0(bool, statements), g_free),
-                         .angles = arena_table(arena)};
+  *writer =
+      (LaneWriter){.loop = loop,
+                   .lanes = lanes,
+                   .arena = arena,
+                   .keeps_turns = lanes_mix_errors(lanes),
+                   .muted_in = arena_keep(arena, g_new0(int, lanes->body->locals->len + 1), g_free),
+                   .masks = arena_keep(arena, g_new0(const char *, statements), g_free),
+                   .is_joined = arena_keep(arena, g_new0(bool, statements), g_free),
+                   .angles = arena_table(arena)};
   return writer;
 }
 
@@ -42,11 +43,16 @@ static void declare_local(LaneWriter *writer, const Local *local) {
   const char *scalar = own->is_counter ? local_name(writer->loop, local) : "0";
   if (own->shape.form != FORM_LINEAR) {
     emit(writer, "%s %s = %s;", vector_type(type), name,
-         own->is_counter ? formatted(writer, "LW_RAMP(%s, %s, %ld)", vector_type(type), scalar, own->step) : "{0}");
+         own->is_counter
+             ? formatted(writer, "LW_RAMP(%s, %s, %ld)", vector_type(type), scalar, own->step)
+             : "{0}");
     return;
   }
   /* The first lane may be inactive, and then beyond what an `int` can hold. */
-  emit(writer, "%s = %s;", declarator(writer->loop, type->kind == TYPE_POINTER ? type : integer_type(8, type->is_signed), name), scalar);
+  emit(writer, "%s = %s;",
+       declarator(writer->loop,
+                  type->kind == TYPE_POINTER ? type : integer_type(8, type->is_signed), name),
+       scalar);
   if (!own->shape.has_step)
     emit(writer, "long %s = %ld;", lane_step_name(writer, local), own->step);
 }
@@ -73,7 +79,8 @@ static void write_header(LaneWriter *writer) {
                      rvalue_text(loop, lanes->step > 0 ? lanes->moving : lanes->bound),
                      rvalue_text(loop, lanes->step > 0 ? lanes->bound : lanes->moving),
                      test->op == OP_LESS_EQUAL || test->op == OP_GREATER_EQUAL, ABS(lanes->step));
-  emit(writer, "LW_TAKE_%s(%s%s);", lanes->is_ragged ? "SOME" : "ALL", left, lanes->spares_last ? " - 1" : "");
+  emit(writer, "LW_TAKE_%s(%s%s);", lanes->is_ragged ? "SOME" : "ALL", left,
+       lanes->spares_last ? " - 1" : "");
   writer->masks[lanes->loop->index] = lanes->is_ragged ? "lw_taken" : NULL;
   if (loop_needs_fuel(loop, lanes->loop) && lanes->loop->parent)
     emit(writer, "LW_BURN;");
@@ -91,7 +98,8 @@ static void write_footer(LaneWriter *writer) {
     emit(writer, "if (lw_spans_meet(lw_watch%d, lw_width)) return lw_conflicted;", group->number);
   for_each (Local, local, lanes->body->locals)
     if (lane_local(lanes, local)->is_counter)
-      emit(writer, "LW_ADVANCE(%s, %ld);", local_name(writer->loop, local), lane_local(lanes, local)->step);
+      emit(writer, "LW_ADVANCE(%s, %ld);", local_name(writer->loop, local),
+           lane_local(lanes, local)->step);
   if (lanes->sharing->has_head && !lanes->loop->parent)
     emit(writer, "lw_queue = lw_entries + lw_count * lw_entry_bytes;");
   if (!lanes->loop->parent)
@@ -115,7 +123,8 @@ static void write_vector(LaneWriter *writer) {
   loop->stand_in = NULL;
   loop->labels = "lw_end";
   loop->watched = NULL;
-  g_string_append(g_string_append(outer.text, writer->declarations.text->str), loop->lines.text->str);
+  g_string_append(g_string_append(outer.text, writer->declarations.text->str),
+                  loop->lines.text->str);
   loop->lines = outer;
   mark_origin(loop, stmt->origin);
   if (!writer->ran)
@@ -169,15 +178,20 @@ static void list_tests(LoopWriter *loop_writer, const Lanes *lanes, GPtrArray *t
     LanePair pair = g_array_index(lanes->tested, LanePair, i);
     add_test(loop_writer, tests,
              formatted(writer, "LW_LANES_ARE_APART(%d, %d, %d, %d, %d)", pair.first->access,
-                       access_term(lanes->sharing, pair.first->footprint, lanes->loop), pair.second->access,
-                       access_term(lanes->sharing, pair.second->footprint, lanes->loop), pair.may_share));
+                       access_term(lanes->sharing, pair.first->footprint, lanes->loop),
+                       pair.second->access,
+                       access_term(lanes->sharing, pair.second->footprint, lanes->loop),
+                       pair.may_share));
   }
   for_each (Local, owner, lanes->owned)
     if (!owner_is_small(owner))
-      add_test(loop_writer, tests, formatted(writer, "LW_ADD_ROOM(%d, %s)", lanes->first_room + (int)owner_index, own_bytes(writer, owner)));
+      add_test(loop_writer, tests,
+               formatted(writer, "LW_ADD_ROOM(%d, %s)", lanes->first_room + (int)owner_index,
+                         own_bytes(writer, owner)));
   for_each (Memo, memo, lanes->memos)
     if (memo->slots > 1)
-      add_test(loop_writer, tests, formatted(writer, "LW_ADD_ROOM(%d, %d)", memo->room, memo->slots * 9));
+      add_test(loop_writer, tests,
+               formatted(writer, "LW_ADD_ROOM(%d, %d)", memo->room, memo->slots * 9));
 }
 
 void write_lanes_entry(LoopWriter *loop_writer) {
@@ -194,5 +208,6 @@ void write_lanes_entry(LoopWriter *loop_writer) {
     put(loop_writer, "lw_task.lw_grain = LW_GRAIN(lw_task.lw_count, %d);", first->lane_bytes);
   put(loop_writer, "#endif");
   if (all->are_the_gain)
-    put(loop_writer, "if (!lw_values->lw_may_use_lanes && !LW_HAS_TEAM(lw_task)) return %d;", ENDING_NO_THREADS);
+    put(loop_writer, "if (!lw_values->lw_may_use_lanes && !LW_HAS_TEAM(lw_task)) return %d;",
+        ENDING_NO_THREADS);
 }

@@ -8,7 +8,8 @@ static const char *cell_type(const Type *type) {
 }
 
 static const char *widened(LaneWriter *writer, const Type *type, const char *cells) {
-  return formatted(writer, type->bytes == 1 ? "LW_WIDENED(%s, %s)" : "LW_TO(%s, %s)", vector_type(type), cells);
+  return formatted(writer, type->bytes == 1 ? "LW_WIDENED(%s, %s)" : "LW_TO(%s, %s)",
+                   vector_type(type), cells);
 }
 
 static const Touch *touch_here(const LaneWriter *writer, const Node *cell, bool is_write) {
@@ -28,7 +29,8 @@ const char *address_vector(LaneWriter *writer, const Node *cell, const char *typ
   if (cell_shape(writer->lanes, cell).form == FORM_UNIFORM)
     return formatted(writer, "LW_ALL(%s, (unsigned long)&%s)", type, bare_text(writer->loop, cell));
   if (cell->kind == NODE_MEMBER)
-    return formatted(writer, "(%s + %ld)", address_vector(writer, child[0], type), (long)cell->value);
+    return formatted(writer, "(%s + %ld)", address_vector(writer, child[0], type),
+                     (long)cell->value);
   const char *start =
       child[0]->type->kind == TYPE_ARRAY ? address_vector(writer, child[0], type)
       : node_is_uniform(writer->lanes, child[0])
@@ -36,7 +38,8 @@ const char *address_vector(LaneWriter *writer, const Node *cell, const char *typ
           : formatted(writer, "LW_TO(%s, %s)", type, lanes_text(writer, child[0]));
   return cell->kind == NODE_DEREFERENCE
              ? start
-             : formatted(writer, "(%s + LW_TO(%s, %s) * %ld)", start, type, lanes_text(writer, child[1]), cell->type->bytes);
+             : formatted(writer, "(%s + LW_TO(%s, %s) * %ld)", start, type,
+                         lanes_text(writer, child[1]), cell->type->bytes);
 }
 
 static const char *room_text(LaneWriter *writer, int room) {
@@ -67,24 +70,29 @@ static const char *own_limit(LaneWriter *writer, const Node *cell) {
 
 const char *own_cells(LaneWriter *writer, const Node *cell) {
   const Local *owner = cell_owner(writer->lanes, cell);
-  return formatted(writer, "LW_OWN(%s, %s, LW_OFFSET(%s, %s), -1UL)", cell_type(cell->type), own_copies(writer, owner),
-                   bare_text(writer->loop, cell), own_start(writer, owner));
+  return formatted(writer, "LW_OWN(%s, %s, LW_OFFSET(%s, %s), -1UL)", cell_type(cell->type),
+                   own_copies(writer, owner), bare_text(writer->loop, cell),
+                   own_start(writer, owner));
 }
 
 const char *own_bytes(LaneWriter *writer, const Local *owner) {
-  const Quantity *size = g_hash_table_lookup(writer->lanes->sharing->evaluation->sizes, allocation_of(owner));
-  return owner->in_memory ? formatted(writer, "%ld", owner->variable.type->bytes) : quantity_text(writer->loop, size);
+  const Quantity *size =
+      g_hash_table_lookup(writer->lanes->sharing->evaluation->sizes, allocation_of(owner));
+  return owner->in_memory ? formatted(writer, "%ld", owner->variable.type->bytes)
+                          : quantity_text(writer->loop, size);
 }
 
 /* The arguments that say where the lanes' copies of a cell lie. */
 static const char *own_place(LaneWriter *writer, const Node *cell) {
   const Local *owner = cell_owner(writer->lanes, cell);
   const char *start = own_start(writer, owner);
-  const char *offset = cell_is_contiguous(writer->lanes, cell)
-                           ? formatted(writer, "LW_OFFSET(%s, %s)", bare_text(writer->loop, cell), start)
-                           : formatted(writer, "%s - (unsigned)(unsigned long)%s", address_vector(writer, cell, "lw_u32"), start);
-  return formatted(writer, "%s, %s, %s, %s", cell_type(cell->type), own_copies(writer, owner), offset,
-                   own_limit(writer, cell));
+  const char *offset =
+      cell_is_contiguous(writer->lanes, cell)
+          ? formatted(writer, "LW_OFFSET(%s, %s)", bare_text(writer->loop, cell), start)
+          : formatted(writer, "%s - (unsigned)(unsigned long)%s",
+                      address_vector(writer, cell, "lw_u32"), start);
+  return formatted(writer, "%s, %s, %s, %s", cell_type(cell->type), own_copies(writer, owner),
+                   offset, own_limit(writer, cell));
 }
 
 static const char *own_load(LaneWriter *writer, const Node *cell) {
@@ -95,17 +103,21 @@ static const char *own_load(LaneWriter *writer, const Node *cell) {
 }
 
 static const char *row_load(LaneWriter *writer, const Node *cell, const char *first) {
-  return writer->mask ? formatted(writer, "LW_LOAD_SOME(%s, %s, %s)", cell_type(cell->type), writer->mask, first)
+  return writer->mask ? formatted(writer, "LW_LOAD_SOME(%s, %s, %s)", cell_type(cell->type),
+                                  writer->mask, first)
                       : formatted(writer, "LW_CELLS(%s, %s)", cell_type(cell->type), first);
 }
 
 static const char *gather(LaneWriter *writer, const Node *cell) {
   const char *type = vector_type(cell->type);
-  bool is_apart = is_noted_apart(writer, cell, false) || (touch_here(writer, cell, false)->is_noted && !touch_here(writer, cell, false)->claim);
+  bool is_apart =
+      is_noted_apart(writer, cell, false) ||
+      (touch_here(writer, cell, false)->is_noted && !touch_here(writer, cell, false)->claim);
   Aside aside;
   begin_scalar(writer, &aside, is_apart ? VIEW_ADDRESS : VIEW_FILLED);
-  const char *one = formatted(writer, "%s%s", cell->type->kind == TYPE_POINTER ? "(unsigned long)" : "",
-                              lvalue_text(writer->loop, cell, false));
+  const char *one =
+      formatted(writer, "%s%s", cell->type->kind == TYPE_POINTER ? "(unsigned long)" : "",
+                lvalue_text(writer->loop, cell, false));
   const char *name = is_apart ? temporary_name(writer, "cells") : NULL;
   if (name)
     emit(writer, "%s[lw_lane] = %s;", name, one);
@@ -143,7 +155,8 @@ static const char *fresh_load(LaneWriter *writer, const Node *cell) {
   if (cell_owner(lanes, cell))
     return widened(writer, cell->type, own_load(writer, cell));
   if (cell_is_contiguous(lanes, cell) && !is_noted_apart(writer, cell, false))
-    return widened(writer, cell->type, row_load(writer, cell, span_text(writer->loop, cell, false, "lw_width")));
+    return widened(writer, cell->type,
+                   row_load(writer, cell, span_text(writer->loop, cell, false, "lw_width")));
   bool is_near = cell_shape(lanes, cell).form == FORM_NEAR && cell->kind == NODE_INDEX &&
                  !touch_is_marked(writer->loop, touch) && !(touch->is_noted && !touch->claim);
   return is_near ? near_load(writer, cell) : gather(writer, cell);
@@ -153,7 +166,8 @@ static const char *steady_load(LaneWriter *writer, const Memo *memo) {
   int number = memo->number;
   emit_open(writer, "if (LW_IS_NEW(lw_known%d, %s))", number, active_bits(writer));
   const char *fresh = fresh_load(writer, memo->cell);
-  emit(writer, "lw_kept%d = LW_BLEND(%s, %s, lw_kept%d);", number, active_mask(writer), fresh, number);
+  emit(writer, "lw_kept%d = LW_BLEND(%s, %s, lw_kept%d);", number, active_mask(writer), fresh,
+       number);
   emit_close(writer);
   return formatted(writer, "lw_kept%d", number);
 }
@@ -164,23 +178,28 @@ static const char *recalled_load(LaneWriter *writer, const Memo *memo) {
   begin_scalar(writer, &aside, VIEW_ADDRESS);
   const char *key = bare_text(writer->loop, memo->cell), *slot = temporary_name(writer, "slot");
   end_scalar(writer, &aside);
-  emit_open(writer, "LW_UNLESS_RECALLED(%s, %s, lw_memo%d, %d, %ld, %s, %s)", vector_type(memo->cell->type), slot,
-            memo->number, memo->slots, memo->cell->type->bytes, active_bits(writer), key);
+  emit_open(writer, "LW_UNLESS_RECALLED(%s, %s, lw_memo%d, %d, %ld, %s, %s)",
+            vector_type(memo->cell->type), slot, memo->number, memo->slots, memo->cell->type->bytes,
+            active_bits(writer), key);
   const char *fresh = fresh_load(writer, memo->cell);
   emit(writer, "*%s = %s;", slot, fresh);
   emit_close(writer);
-  return named_value(writer, vector_type(memo->cell->type), "cells", formatted(writer, "*%s", slot));
+  return named_value(writer, vector_type(memo->cell->type), "cells",
+                     formatted(writer, "*%s", slot));
 }
 
 const char *load_vector(LaneWriter *writer, const Node *cell) {
   const Memo *memo = memo_of(writer->lanes, writer->loop->stmt, cell);
-  return !memo ? fresh_load(writer, cell) : memo->slots == 1 ? steady_load(writer, memo) : recalled_load(writer, memo);
+  return !memo              ? fresh_load(writer, cell)
+         : memo->slots == 1 ? steady_load(writer, memo)
+                            : recalled_load(writer, memo);
 }
 
 void declare_memos(LaneWriter *writer) {
   for_each (Memo, memo, writer->lanes->memos)
     if (memo->slots > 1)
-      emit(writer, "struct lw_memo lw_memo%d = {%s, 0xffff};", memo->number, room_text(writer, memo->room));
+      emit(writer, "struct lw_memo lw_memo%d = {%s, 0xffff};", memo->number,
+           room_text(writer, memo->room));
 }
 
 void forget_memos(LaneWriter *writer, const Stmt *loop) {
@@ -188,7 +207,8 @@ void forget_memos(LaneWriter *writer, const Stmt *loop) {
     if (memo->loop == loop && memo->slots > 1)
       emit(writer, "lw_new_era(&lw_memo%d, %d);", memo->number, memo->slots);
     else if (memo->loop == loop)
-      emit(writer, "%s lw_kept%d = {0}; unsigned lw_known%d = 0;", vector_type(memo->cell->type), memo->number, memo->number);
+      emit(writer, "%s lw_kept%d = {0}; unsigned lw_known%d = 0;", vector_type(memo->cell->type),
+           memo->number, memo->number);
 }
 
 static void write_scatter(LaneWriter *writer, const Stmt *stmt) {
@@ -215,10 +235,13 @@ void write_lanes_store(LaneWriter *writer, const Stmt *stmt) {
   const char *value = formatted(writer, "LW_PACKED(%s, %s)", type, lanes_text(writer, stmt->value));
   if (owner) {
     const char *place = own_place(writer, cell);
-    emit(writer, "LW_STORE_%s(%s, %s, %s);", cell_is_contiguous(lanes, cell) ? "OWN_ROW" : "OWN", place, active_mask(writer), value);
+    emit(writer, "LW_STORE_%s(%s, %s, %s);", cell_is_contiguous(lanes, cell) ? "OWN_ROW" : "OWN",
+         place, active_mask(writer), value);
   } else if (writer->mask) {
-    emit(writer, "LW_STORE_SOME(%s, %s, %s, %s);", type, writer->mask, span_text(writer->loop, cell, true, "lw_width"), value);
+    emit(writer, "LW_STORE_SOME(%s, %s, %s, %s);", type, writer->mask,
+         span_text(writer->loop, cell, true, "lw_width"), value);
   } else {
-    emit(writer, "LW_STORE_ALL(%s, %s, %s);", type, span_text(writer->loop, cell, true, "lw_width"), value);
+    emit(writer, "LW_STORE_ALL(%s, %s, %s);", type, span_text(writer->loop, cell, true, "lw_width"),
+         value);
   }
 }

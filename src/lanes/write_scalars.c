@@ -8,7 +8,8 @@ typedef struct {
 
 void begin_scalar(LaneWriter *writer, Aside *aside, View view) {
   Writer *lines = &writer->loop->lines;
-  *aside = (Aside){writer->view, *lines, writer->vectors, writer->copies, writer->places, writer->whole};
+  *aside =
+      (Aside){writer->view, *lines, writer->vectors, writer->copies, writer->places, writer->whole};
   writer->view = view;
   writer->vectors = &aside->lines;
   writer->copies = arena_list(writer->arena);
@@ -32,7 +33,8 @@ void write_for_each_lane(LaneWriter *writer, const char *lines) {
   if (!*lines)
     return;
   emit_open(writer, "%s",
-            writer->mask ? formatted(writer, "LW_EACH_LANE(%s)", active_bits(writer)) : "LW_EVERY_LANE");
+            writer->mask ? formatted(writer, "LW_EACH_LANE(%s)", active_bits(writer))
+                         : "LW_EVERY_LANE");
   g_string_append(writer->loop->lines.text, lines);
   emit_close(writer);
 }
@@ -123,7 +125,8 @@ static const char *linear_text(LaneWriter *writer, const Local *local) {
   const char *distance = lane_number(writer);
   if (!shape.has_step || shape.step != 1)
     distance = formatted(writer, "%s * %s", distance,
-                         shape.has_step ? formatted(writer, "%ldL", shape.step) : lane_step_name(writer, local));
+                         shape.has_step ? formatted(writer, "%ldL", shape.step)
+                                        : lane_step_name(writer, local));
   return type->kind == TYPE_POINTER
              ? formatted(writer, "((%s)((unsigned long)%s + %s))", type->spelling, first, distance)
              : formatted(writer, "(%s + %s)", first, distance);
@@ -134,7 +137,8 @@ static bool is_addressing(const Node *node) {
   if (node->kind == NODE_CAST)
     return node->type->bytes == 8 && node->type->kind != TYPE_FLOATING &&
            node->children[0]->type->kind != TYPE_FLOATING;
-  return node->kind == NODE_ADDRESS || (node->kind == NODE_BINARY && node->type->kind == TYPE_POINTER);
+  return node->kind == NODE_ADDRESS ||
+         (node->kind == NODE_BINARY && node->type->kind == TYPE_POINTER);
 }
 
 static const char *late_text(LaneWriter *writer, const Node *node) {
@@ -146,12 +150,15 @@ static const char *late_text(LaneWriter *writer, const Node *node) {
       !node_is_steady(lanes->sharing, node))
     return copy_of(writer, node);
   return node_is_memory(node) && type_is_scalar(node->type) && cell_owner(lanes, node)
-             ? as_its_type(writer, node->type, formatted(writer, "%s[lw_lane]", own_cells(writer, node)))
+             ? as_its_type(writer, node->type,
+                           formatted(writer, "%s[lw_lane]", own_cells(writer, node)))
              : NULL;
 }
 
 static const char *call_in_turn(LaneWriter *writer, const Node *call) {
-  const char *lane = call == writer->whole ? "lw_lane" : formatted(writer, "LW_LAST_LANE(%s)", active_bits(writer));
+  const char *lane = call == writer->whole
+                         ? "lw_lane"
+                         : formatted(writer, "LW_LAST_LANE(%s)", active_bits(writer));
   return formatted(writer, "LW_IN_TURN(%s, %s)", lane, bare_text(writer->loop, call));
 }
 

@@ -9,7 +9,9 @@ const char *vector_type(const Type *type) {
   return type->bytes == 8 ? (is_signed ? "lw_i64" : "lw_u64") : is_signed ? "lw_i32" : "lw_u32";
 }
 
-static const char *unsigned_type(const Type *type) { return type->bytes == 8 ? "lw_u64" : "lw_u32"; }
+static const char *unsigned_type(const Type *type) {
+  return type->bytes == 8 ? "lw_u64" : "lw_u32";
+}
 
 const char *lanes_name(LaneWriter *writer, const Local *local) {
   bool is_linear = !local->in_memory && lane_local(writer->lanes, local)->shape.form == FORM_LINEAR;
@@ -113,8 +115,9 @@ const char *masked_condition(LaneWriter *writer, const Node *node) {
 static const char *logic_text(LaneWriter *writer, const Node *node) {
   const char *left = mask_text(writer, node->children[0]), *name = temporary_name(writer, "test");
   emit(writer, "lw_mask %s = %s;", name, left);
-  const char *open = named_value(writer, "lw_mask", "on",
-                              within_mask(writer, formatted(writer, "%s%s", node->op == OP_OR ? "~" : "", name)));
+  const char *open = named_value(
+      writer, "lw_mask", "on",
+      within_mask(writer, formatted(writer, "%s%s", node->op == OP_OR ? "~" : "", name)));
   write_guarded(writer, open, node->children[1], true, name,
                 formatted(writer, "%s %s ", name, node->op == OP_OR ? "|" : "&"), "");
   return name;
@@ -130,7 +133,8 @@ const char *mask_text(LaneWriter *writer, const Node *node) {
     return formatted(writer, "LW_ALL(lw_mask, (%s) ? -1 : 0)", first_text(writer, node));
   if (node->op == OP_NOT)
     return formatted(writer, "~%s", mask_text(writer, child[0]));
-  if (node->kind == NODE_CAST && (node->type->kind == TYPE_BOOL || child[0]->type->kind == TYPE_BOOL))
+  if (node->kind == NODE_CAST &&
+      (node->type->kind == TYPE_BOOL || child[0]->type->kind == TYPE_BOOL))
     return mask_text(writer, child[0]);
   if (node->op == OP_AND || node->op == OP_OR)
     return logic_text(writer, node);
@@ -143,14 +147,16 @@ const char *mask_text(LaneWriter *writer, const Node *node) {
 /* NULL unless it picks the larger or the smaller of the two `int`s that it compares. */
 static const char *extreme_text(LaneWriter *writer, const Node *node) {
   const Node *test = node->children[0];
-  if (test->op < OP_LESS || test->op > OP_GREATER_EQUAL || !g_str_equal(vector_type(node->type), "lw_i32") ||
+  if (test->op < OP_LESS || test->op > OP_GREATER_EQUAL ||
+      !g_str_equal(vector_type(node->type), "lw_i32") ||
       !type_equal(test->children[0]->type, node->type))
     return NULL;
   bool is_crossed = !node_equal(test->children[0], node->children[1]);
   if (!node_equal(test->children[is_crossed], node->children[1]) ||
       !node_equal(test->children[!is_crossed], node->children[2]))
     return NULL;
-  const char *left = lanes_text(writer, test->children[0]), *right = lanes_text(writer, test->children[1]);
+  const char *left = lanes_text(writer, test->children[0]),
+             *right = lanes_text(writer, test->children[1]);
   bool is_larger = (test->op == OP_GREATER || test->op == OP_GREATER_EQUAL) != is_crossed;
   return formatted(writer, "LW_%s(%s, %s)", is_larger ? "LARGER" : "SMALLER", left, right);
 }
@@ -164,7 +170,8 @@ static const char *choice_text(LaneWriter *writer, const Node *node) {
   emit(writer, "%s %s = {0};", vector_type(node->type), name);
   if (node_is_uniform(writer->lanes, child[0])) {
     for (int arm = 1; arm <= 2; arm++) {
-      emit_open(writer, "%s", arm == 1 ? formatted(writer, "if (%s)", first_text(writer, child[0])) : "else");
+      emit_open(writer, "%s",
+                arm == 1 ? formatted(writer, "if (%s)", first_text(writer, child[0])) : "else");
       const char *value = lanes_text(writer, child[arm]);
       emit(writer, "%s = %s;", name, value);
       emit_close(writer);
@@ -172,7 +179,8 @@ static const char *choice_text(LaneWriter *writer, const Node *node) {
     return name;
   }
   const char *yes = named_value(writer, "lw_mask", "on", masked_condition(writer, child[0]));
-  const char *no = named_value(writer, "lw_mask", "on", within_mask(writer, formatted(writer, "~%s", yes)));
+  const char *no =
+      named_value(writer, "lw_mask", "on", within_mask(writer, formatted(writer, "~%s", yes)));
   write_guarded(writer, no, child[2], false, name, "", "");
   write_guarded(writer, yes, child[1], false, name, formatted(writer, "LW_BLEND(%s, ", yes),
                 formatted(writer, ", %s)", name));
@@ -184,11 +192,13 @@ static const char *narrowed(LaneWriter *writer, const Type *type, const char *te
   long spare = 32 - 8 * type->bytes;
   if (spare <= 0)
     return text;
-  return type->is_signed ? formatted(writer, "((lw_i32)((lw_u32)%s << %ld) >> %ld)", text, spare, spare)
-                         : formatted(writer, "(%s & %d)", text, type->bytes == 1 ? 255 : 65535);
+  return type->is_signed
+             ? formatted(writer, "((lw_i32)((lw_u32)%s << %ld) >> %ld)", text, spare, spare)
+             : formatted(writer, "(%s & %d)", text, type->bytes == 1 ? 255 : 65535);
 }
 
-static const char *converted(LaneWriter *writer, const Type *from, const char *to, const char *text) {
+static const char *converted(LaneWriter *writer, const Type *from, const char *to,
+                             const char *text) {
   return g_str_equal(vector_type(from), to) ? text : formatted(writer, "LW_TO(%s, %s)", to, text);
 }
 
@@ -210,8 +220,8 @@ static bool is_variable(const Node *node, const void *data G_GNUC_UNUSED) {
 
 /* A product that the compiler may fuse must stay in one expression with the sum. */
 static const char *summand_text(LaneWriter *writer, const Node *sum, const Node *operand) {
-  if (!node_is_uniform(writer->lanes, operand) || !sum_may_fuse(writer->lanes->sharing, sum, operand) ||
-      !node_find(operand, is_variable, NULL))
+  if (!node_is_uniform(writer->lanes, operand) ||
+      !sum_may_fuse(writer->lanes->sharing, sum, operand) || !node_find(operand, is_variable, NULL))
     return muted_text(writer, operand);
   if (operand->op == OP_MINUS)
     return formatted(writer, "(-%s)", summand_text(writer, operand, operand->children[0]));
@@ -228,7 +238,8 @@ static const char *division_text(LaneWriter *writer, const Node *node) {
         node_shape(writer->lanes, node).form == FORM_NEAR)
       return formatted(writer, "LW_WRAP(%s, %s)", dividend, first_text(writer, divisor));
   } else if (writer->mask) {
-    by = formatted(writer, "LW_BLEND(%s, %s, LW_ALL(%s, 1))", writer->mask, by, vector_type(node->type));
+    by = formatted(writer, "LW_BLEND(%s, %s, LW_ALL(%s, 1))", writer->mask, by,
+                   vector_type(node->type));
   }
   return formatted(writer, "(%s %s %s)", dividend, operator_spelling(node->op), by);
 }
@@ -247,7 +258,8 @@ static const char *pointer_operand(LaneWriter *writer, const Node *operand, long
   const char *text = lanes_text(writer, operand);
   return type_is_indexable(operand->type)
              ? text
-             : formatted(writer, "%s * %ld", converted(writer, operand->type, "lw_u64", text), scale);
+             : formatted(writer, "%s * %ld", converted(writer, operand->type, "lw_u64", text),
+                         scale);
 }
 
 static const char *pointer_sum_text(LaneWriter *writer, const Node *node) {
@@ -256,7 +268,9 @@ static const char *pointer_sum_text(LaneWriter *writer, const Node *node) {
   const char *left = pointer_operand(writer, child[0], scale);
   const char *sum = formatted(writer, "(%s %s %s)", left, operator_spelling(node->op),
                               pointer_operand(writer, child[1], scale));
-  return node->type->kind == TYPE_POINTER ? sum : formatted(writer, "((lw_i64)%s / %ld)", sum, MAX(scale, 1));
+  return node->type->kind == TYPE_POINTER
+             ? sum
+             : formatted(writer, "((lw_i64)%s / %ld)", sum, MAX(scale, 1));
 }
 
 static const char *binary_text(LaneWriter *writer, const Node *node) {
@@ -275,7 +289,8 @@ static const char *binary_text(LaneWriter *writer, const Node *node) {
   const char *left = lanes_text(writer, child[0]), *right = lanes_text(writer, child[1]);
   /* An inactive lane may overflow. */
   return node->type->is_signed && node->op <= OP_SUBTRACT
-             ? formatted(writer, "LW_INTEGER(%s, %s, %s, %s)", vector_type(node->type) + strlen("lw_i"), left, op, right)
+             ? formatted(writer, "LW_INTEGER(%s, %s, %s, %s)",
+                         vector_type(node->type) + strlen("lw_i"), left, op, right)
              : formatted(writer, "(%s %s %s)", left, op, right);
 }
 
@@ -283,7 +298,8 @@ static const char *unary_text(LaneWriter *writer, const Node *node) {
   const char *operand = lanes_text(writer, node->children[0]);
   return node->type->kind == TYPE_FLOATING || node->op != OP_MINUS
              ? formatted(writer, "(%s%s)", operator_spelling(node->op), operand)
-             : formatted(writer, "(%s)-(%s)%s", vector_type(node->type), unsigned_type(node->type), operand);
+             : formatted(writer, "(%s)-(%s)%s", vector_type(node->type), unsigned_type(node->type),
+                         operand);
 }
 
 static bool is_truth(const Node *node) {
@@ -297,11 +313,13 @@ const char *lanes_text(LaneWriter *writer, const Node *node) {
   if (form == FORM_UNIFORM)
     return formatted(writer, "LW_ALL(%s, %s)", type, first_text(writer, node));
   if (form == FORM_LINEAR)
-    return formatted(writer, "LW_RAMP(%s, %s, %s)", type, first_text(writer, node), lane_step_text(writer, node));
+    return formatted(writer, "LW_RAMP(%s, %s, %s)", type, first_text(writer, node),
+                     lane_step_text(writer, node));
   if (node_scalar(node))
     return lanes_name(writer, node_local(node));
   if (node_is_memory(node))
-    return node->type->kind == TYPE_ARRAY ? address_vector(writer, node, type) : load_vector(writer, node);
+    return node->type->kind == TYPE_ARRAY ? address_vector(writer, node, type)
+                                          : load_vector(writer, node);
   if (is_truth(node))
     return formatted(writer, "LW_TO(%s, %s & 1)", type, mask_text(writer, node));
   switch (node->kind) {

@@ -19,17 +19,17 @@ typedef struct {
   LoopWriter *loop;
   const Lanes *lanes;
   Arena *arena;
-  int names;        /* made so far */
-  bool keeps_turns; /* errno must be left as the last lane leaves it */
-  const char *mask; /* the active lanes; NULL for all */
-  int epoch, epochs; /* a number for the stretch in which the mask stays the same */
-  int *muted_in;     /* by Local: the epoch in which its inactive lanes hold NaNs */
+  int names;          /* made so far */
+  bool keeps_turns;   /* errno must be left as the last lane leaves it */
+  const char *mask;   /* the active lanes; NULL for all */
+  int epoch, epochs;  /* a number for the stretch in which the mask stays the same */
+  int *muted_in;      /* by Local: the epoch in which its inactive lanes hold NaNs */
   const char **masks; /* by Stmt: of a fork's arm in hand, or of a loop or block */
   bool *is_joined;    /* by Stmt: there is a jump to the end of that arm, loop or block */
   View view;
-  const Node *whole;  /* a call that is being written lane by lane */
-  Writer *vectors;    /* takes vector code while scalar text is written; or NULL */
-  const char *places; /* under VIEW_FILLED: the lane that each stands for */
+  const Node *whole;    /* a call that is being written lane by lane */
+  Writer *vectors;      /* takes vector code while scalar text is written; or NULL */
+  const char *places;   /* under VIEW_FILLED: the lane that each stands for */
   const Node *replaced; /* a subscript whose first lane is at hand */
   const char *replacement;
   GHashTable *angles; /* a sine or cosine -> its value, which came with its partner's */

@@ -110,8 +110,9 @@ bool sharing_pays(const Sharing *sharing) {
 
 long sharing_least_work(const Sharing *sharing) {
   const Target *target = target_here();
-  return sharing->gains_alone && sharing->mode == MODE_DIRECT ? target->guard_price + 40L * sharing->pairs->len
-                              : target->team_price;
+  return sharing->gains_alone && sharing->mode == MODE_DIRECT
+             ? target->guard_price + 40L * sharing->pairs->len
+             : target->team_price;
 }
 
 /* A file of `opt` may be built again with other sizes, but then its pins fail. */

@@ -100,11 +100,11 @@ typedef struct {
 /* What src/lanes adds to the code that is written. */
 typedef struct LoopWriter LoopWriter;
 typedef struct {
-  GPtrArray *loops; /* Lanes */
-  int least_bytes;  /* of a register with which any of them runs */
+  GPtrArray *loops;  /* Lanes */
+  int least_bytes;   /* of a register with which any of them runs */
   bool are_the_gain; /* without them, one thread would gain nothing */
   bool outdo_tiles;  /* they save most of the work, and compilers could not do as much */
-  int rooms;        /* stretches of each thread's memory that they need */
+  int rooms;         /* stretches of each thread's memory that they need */
   void (*before_loop)(LoopWriter *, const Stmt *); /* in the work; it may leave some iterations */
   void (*before_run)(LoopWriter *);
 } InLanes;

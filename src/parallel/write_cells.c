@@ -33,7 +33,8 @@ const char *noting_text(LoopWriter *writer, const Touch *touch) {
   const char *note =
       formatted(writer, group_is_scattered(group) ? "LW_SEE_ROW(%d)" : "LW_SEE(%d)", group->number);
   if (writer->watched && g_ptr_array_find(writer->watched, group, NULL))
-    note = formatted(writer, "%s LW_NOTE(lw_watch%d[lw_lane], lw_low, lw_high);", note, group->number);
+    note =
+        formatted(writer, "%s LW_NOTE(lw_watch%d[lw_lane], lw_low, lw_high);", note, group->number);
   return group_is_copied(group)
              ? formatted(writer, "%s LW_OPEN(%d, %s)", note, group->number, group_kind(group))
              : note;

@@ -219,7 +219,8 @@ void write_statement(LoopWriter *writer, const Stmt *stmt) {
     break;
   case STMT_LEAVE:
     put(writer, "%s;",
-        is_break(stmt) ? "break" : formatted(writer, "goto %s%d", writer->labels, stmt->destination->index));
+        is_break(stmt) ? "break"
+                       : formatted(writer, "goto %s%d", writer->labels, stmt->destination->index));
     break;
   case STMT_BAIL:
     put(writer, "return %s;", writer->part == PART_COMMIT ? "LW_UNDO(lw_bailed)" : "lw_bailed");

@@ -6,6 +6,7 @@ Results and errno must be equal, and no exception flag may be added. Exits 1 on 
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -42,7 +43,8 @@ def try_batch(numbers, turn, folder, options):
     original, optimized = folder / "original.c", folder / "optimized.c"
     original.write_text(c_file(numbers))
     choice = ("outer", "outer", "inner")[turn % 3]
-    run(options.loopwright, "opt", original, "-o", optimized, "--", *FLAGS, LOOPWRIGHT_DEBUG_LANES=choice)
+    command = [options.loopwright, "opt", original, "-o", optimized, "--", *FLAGS]
+    run(*command, LOOPWRIGHT_DEBUG_LANES=choice)
     compiler = options.compiler[turn % len(options.compiler)]
     level = ("-O2", "-O1", "-O3", "-O2", "-O1")[turn % 5]
     # Without optimization, every operation is carried out, and raises what it may.
@@ -58,11 +60,8 @@ def try_batch(numbers, turn, folder, options):
                     f"kernel{numbers[int(ours[0])]}, {choice}, {compiler} {' '.join(flags)}: "
                     f"size, hash, errno and flags are {ours[1:]}, not {theirs[1:]}"
                 )
-    text = optimized.read_text()
-    return sum(
-        any(f"lw_kernel{number}_" in part.split("\n", 20)[-1] for part in text.split("/* loopwright:") if "LW_LANES_OF(" in part)
-        for number in numbers
-    )
+    parts = optimized.read_text().split("/* loopwright:")
+    return len({re.search(r"kernel\d+", part)[0] for part in parts if "  LW_LANES_OF(" in part})
 
 
 def parse_options():

@@ -1,5 +1,5 @@
-/* Calls each kernel of lanes.py on several sizes, and prints a hash of all that it leaves, errno and
-   the exception flags. Arrays lie against unmapped pages, so a stray lane faults. */
+/* Calls each kernel of lanes.py on several sizes, and prints a hash of all that it leaves, errno
+   and the exception flags. Arrays lie against unmapped pages, so a stray lane faults. */
 #include "lanes_harness.h"
 #include <errno.h>
 #include <fenv.h>

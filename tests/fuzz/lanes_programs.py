@@ -98,7 +98,7 @@ class Kernel:
             lambda: f"({part()} {self.pick(*'/%')} {self.pick('3', 'm', '(c[i] + 1)')})",
             lambda: f"(c[i] % 3 ? {part()} / (c[i] % 3) : {part()})",
             lambda: f"({part()} >> ({part()} & 3))",
-            lambda: f"(int)((unsigned){part()} * 2654435761u << {self.pick(1, '(c[i] & 7)')} >> 22)",
+            lambda: f"(int)((unsigned){part()} * 2654435761u << {self.pick(1, 'c[i] % 8')} >> 22)",
             lambda: f"(int)((unsigned long){part()} * 0x9e3779b97f4a7c15UL >> 55)",
             lambda: f"({self.pick('signed char', 'unsigned char', '_Bool', 'long')}){part()}",
             lambda: f"({self.test(depth - 1)} ? {part()} : {part()})",
@@ -118,7 +118,7 @@ class Kernel:
             f"{self.pick('sqrt', 'log', 'exp', 'acos')}{end}({x} * {self.pick(1, 99)})",
             f"{self.pick('exp', 'tanh', 'erf', 'atan', 'sin')}{end}{x}",
             f"{self.pick('floor', 'ceil', 'round', 'trunc', 'rint')}{end}{x}",
-            f"{self.pick('fmin', 'fmax')}{end}({self.pick(f'{x}, 0', f'0, {x}', f'{x}, {y} + 9')})",
+            f"{self.pick('fmin', 'fmax')}{end}({self.pick(f'{x}, 0', f'0, {x}', f'{x}, {y}+9')})",
             f"pow{end}({self.pick(f'{x}, 2', f'{x}, 3', f'fabs{x}, {y}', f'{x}, 0.5')})",
         )
 
@@ -174,11 +174,13 @@ class Kernel:
         return f"{name} {self.pick('=', '+=') if kind in REALS else '='} {self.value(kind)};"
 
     def store(self):
+        has_rows = "rows" in self.extras
         return self.one_of(
-            lambda: f"{self.pick('f_out[i]', 'items_out[i].x', 'items_out[i].y')} += {self.real(1)};",
+            lambda: f"{self.pick('f_out[i]', 'items_out[i].x')} += {self.real(1)};",
+            lambda: f"items_out[i].y = {self.real(1)};",
             lambda: f"{self.pick('k_out[i]', 'c_out[i]', 'items_out[i].s')} = {self.integer(1)};",
             lambda: f"g_out[i * ROW + {self.column()}] += {self.real(1)};",
-            *["rows" in self.extras and (lambda: f"rows[i][{self.column()}] = {self.real(1)};")] * 2,
+            *[has_rows and (lambda: f"rows[i][{self.column()}] = {self.real(1)};")] * 2,
             *[self.arrays and (lambda: f"{self.own_cell()} = {self.real(1)};")] * 3,
         )
 
@@ -264,7 +266,8 @@ class Kernel:
                 lines[-1] = f"{self.main} *own = calloc(m + 4, sizeof *own);"
                 ending = "free(own);"
         lines.append(f"do {self.block(2, 4)} while (0);")
-        kept = " + ".join([name for name, _ in self.variables] + ["own[c[i] % 4]"] * len(self.arrays))
+        kept = " + ".join(name for name, _ in self.variables)
+        kept += " + own[c[i] % 4]" * len(self.arrays)
         body = "\n".join([*lines, f"g_out[i * ROW + 1] = {kept};", ending])
         return (
             f"double {name}(const struct data *d, int n, int m) {{\n{ARRAYS}"
