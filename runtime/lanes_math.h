@@ -24,7 +24,26 @@
 
 /* Kernels work on pieces of one register, so no vector is too wide for the compiler. */
 #ifndef LW_PIECE_BYTES
-#ifdef __AVX2__
+#if defined __AVX512DQ__ && defined __AVX512VL__
+#define LW_PIECE_BYTES 64
+#define LW_PIECE_BUILT_IN(name) LW_PIECE_512_##name
+#define LW_PIECE_512_movmskps(x) __builtin_ia32_cvtd2mask512((lw_piece_i32)x)
+#define LW_PIECE_512_movmskpd(x) __builtin_ia32_cvtq2mask512((long long __attribute__((__vector_size__(64))))x)
+#define LW_PIECE_512_vfmaddpd(a, b, c) __builtin_ia32_vfmaddpd512_mask(a, b, c, 255, 4)
+#define LW_PIECE_512_minps(x, y) LW_PIECE_512_OF("vminps", x, "v"(x), "v"(y))
+#define LW_PIECE_512_minpd(x, y) LW_PIECE_512_OF("vminpd", x, "v"(x), "v"(y))
+#define LW_PIECE_512_maxps(x, y) LW_PIECE_512_OF("vmaxps", x, "v"(x), "v"(y))
+#define LW_PIECE_512_maxpd(x, y) LW_PIECE_512_OF("vmaxpd", x, "v"(x), "v"(y))
+#define LW_PIECE_512_roundps(x, mode) LW_PIECE_512_OF("vrndscaleps", x, "v"(x), "i"(mode))
+#define LW_PIECE_512_roundpd(x, mode) LW_PIECE_512_OF("vrndscalepd", x, "v"(x), "i"(mode))
+/* The compilers name these instructions differently. */
+#define LW_PIECE_512_OF(instruction, like, ...) \
+  __extension__({ \
+    __typeof__(+like) lw_made; \
+    __asm__(instruction " {%2, %1, %0|%0, %1, %2}" : "=v"(lw_made) : __VA_ARGS__); \
+    lw_made; \
+  })
+#elif defined __AVX2__
 #define LW_PIECE_BYTES 32
 #define LW_PIECE_BUILT_IN(name) __builtin_ia32_##name##256
 #else
@@ -48,7 +67,7 @@ typedef unsigned long lw_piece_u64 __attribute__((__vector_size__(LW_PIECE_BYTES
 #define LW_PIECE_OPAQUE(value)                                                                     \
   __extension__({                                                                                  \
     __auto_type lw_hidden = (value);                                                               \
-    __asm__ volatile("" : LW_PIECE_ON_X86("+x", "+w")(lw_hidden));                                 \
+    __asm__ volatile("" : LW_PIECE_ON_X86("+v", "+w")(lw_hidden));                                 \
     lw_hidden;                                                                                     \
   })
 #define LW_PIECE_KEEP(mask, value)                                                                 \
@@ -72,9 +91,17 @@ LW_LANES_INLINE unsigned lw_piece_signs(lw_piece_i32 lw_piece, int lw_bytes) {
    into halves, and the next whole load would have to wait. */
 typedef lw_piece_i32 lw_piece_part __attribute__((__aligned__(4), __may_alias__));
 typedef int lw_piece_short __attribute__((__vector_size__(16), __aligned__(4), __may_alias__));
+typedef int lw_piece_half __attribute__((__vector_size__(32), __aligned__(4), __may_alias__));
 LW_LANES_INLINE lw_piece_i32 lw_piece_at(const void *lw_vector, int lw_size, int lw_offset) {
   if (lw_size >= LW_PIECE_BYTES)
     return *(const lw_piece_part *)((const char *)lw_vector + lw_offset);
+#if LW_PIECE_BYTES == 64
+  lw_piece_i32 lw_piece;
+  if (lw_size == 32) {
+    __asm__("vmovaps {%1, %t0|%t0, %1}" : "=v"(lw_piece) : "v"(*(const lw_piece_half *)lw_vector));
+    return lw_piece;
+  }
+#endif
   const lw_piece_short lw_words = *(const lw_piece_short *)lw_vector;
   return (lw_piece_i32){lw_words[0], lw_words[1], lw_words[2], lw_words[3]};
 }
@@ -82,6 +109,10 @@ LW_LANES_INLINE void lw_piece_put(void *lw_vector, int lw_size, int lw_offset,
                                   lw_piece_i32 lw_piece) {
   if (lw_size >= LW_PIECE_BYTES)
     *(lw_piece_part *)((char *)lw_vector + lw_offset) = lw_piece;
+#if LW_PIECE_BYTES == 64
+  else if (lw_size == 32)
+    __asm__("vmovaps {%t1, %0|%0, %t1}" : "=v"(*(lw_piece_half *)lw_vector) : "v"(lw_piece));
+#endif
   else
     *(lw_piece_short *)lw_vector =
         (lw_piece_short){lw_piece[0], lw_piece[1], lw_piece[2], lw_piece[3]};
@@ -182,7 +213,7 @@ LW_OUTLINE void lw_call_in_turn(int *lw_failed, lw_lanes_caller *lw_each, unsign
       lw_piece_any lw_result, lw_second = {.lw_i32 = lw_lanes_b[lw_at]};                           \
       const unsigned lw_sure = kernel(                                                             \
           &lw_result, &lw_second, (lw_piece_any){.lw_i32 = LW_PIECE_OPAQUE(lw_lanes_a[lw_at])},    \
-          lw_lanes_on >> lw_first, 2 * lw_lanes_step / LW_PIECE_BYTES);                            \
+          lw_lanes_on >> lw_first, 1 + (lw_lanes_step == LW_PIECE_BYTES));                            \
       lw_lanes_left &= ~((lw_sure & ((1u << lw_lanes_step / lw_lanes_lane) - 1)) << lw_first);     \
       lw_lanes_c[lw_at] = lw_result.lw_i32;                                                        \
       lw_lanes_b[lw_at] = lw_second.lw_i32;                                                        \
@@ -316,8 +347,20 @@ LW_LANES_INLINE lw_piece_sum lw_piece_look_up(const double *lw_table, lw_piece_u
                                               long lw_first, long lw_step) {
   const volatile lw_piece_u32 lw_stored = lw_words;
   const volatile unsigned *const lw_places = (const volatile unsigned *)&lw_stored + lw_first;
-#if LW_PIECE_DOUBLES == 4
-  typedef double lw_two __attribute__((__vector_size__(16), __aligned__(8), __may_alias__));
+  typedef double lw_two __attribute__((__vector_size__(16), __aligned__(8), __may_alias__, __unused__));
+#if LW_PIECE_DOUBLES == 8
+  lw_piece_f64 lw_rows[2];
+  LW_UNROLL for (int lw_i = 0; lw_i < 2; lw_i++) __asm__(
+      "vbroadcastf64x2 {%1, %0|%0, %1}\n\tvinsertf64x2 {$1, %2, %0, %0|%0, %0, %2, 1}\n\t"
+      "vinsertf64x2 {$2, %3, %0, %0|%0, %0, %3, 2}\n\tvinsertf64x2 {$3, %4, %0, %0|%0, %0, %4, 3}"
+      : "=v"(lw_rows[lw_i])
+      : "m"(*(const lw_two *)(lw_table + lw_places[lw_i * lw_step])),
+        "m"(*(const lw_two *)(lw_table + lw_places[(lw_i + 2) * lw_step])),
+        "m"(*(const lw_two *)(lw_table + lw_places[(lw_i + 4) * lw_step])),
+        "m"(*(const lw_two *)(lw_table + lw_places[(lw_i + 6) * lw_step])));
+  return (lw_piece_sum){LW_PIECE_512_OF("vunpcklpd", *lw_rows, "v"(lw_rows[0]), "v"(lw_rows[1])),
+                        LW_PIECE_512_OF("vunpckhpd", *lw_rows, "v"(lw_rows[0]), "v"(lw_rows[1]))};
+#elif LW_PIECE_DOUBLES == 4
   const lw_two lw_a = LW_PIECE_OPAQUE(+*(const lw_two *)(lw_table + lw_places[0])),
                lw_b = LW_PIECE_OPAQUE(+*(const lw_two *)(lw_table + lw_places[lw_step]));
   const lw_two lw_c = LW_PIECE_OPAQUE(+*(const lw_two *)(lw_table + lw_places[2 * lw_step])),

@@ -3,9 +3,8 @@
 
 /* All ones in the lanes, of so many bytes, whose bits are set. */
 LW_LANES_INLINE lw_piece_i32 lw_piece_mask(unsigned lw_bits, int lw_bytes) {
-  lw_piece_i32 lw_own = {0};
-  LW_UNROLL for (int lw_i = 0; lw_i < LW_PIECE_FLOATS; lw_i++) lw_own[lw_i] =
-      1 << lw_i * 4 / lw_bytes;
+  static const int lw_powers[2][16] = {{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768}, {1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 32, 32, 64, 64, 128, 128}};
+  const lw_piece_i32 lw_own = *(const lw_piece_part *)lw_powers[lw_bytes == 8];
   return ((int)lw_bits & lw_own) == lw_own;
 }
 
@@ -28,7 +27,7 @@ LW_LANES_INLINE lw_piece_i32 lw_piece_mask(unsigned lw_bits, int lw_bytes) {
 
 /* The library sets errno for the negative lanes. */
 #ifdef __AVX__
-#define LW_PIECE_IN_PLACE(instruction, x) __asm__("v" instruction " %0, %0" : "+x"(x))
+#define LW_PIECE_IN_PLACE(instruction, x) __asm__("v" instruction " %0, %0" : "+v"(x))
 #elif defined __x86_64__
 #define LW_PIECE_IN_PLACE(instruction, x) __asm__(instruction " %0, %0" : "+x"(x))
 #else

@@ -3,7 +3,7 @@
 
 /* In operations: those of one lane, and those of a vector. */
 static const double LANE_OF_GATHER = 1.25, LANE_OF_SCATTER = 2, LANE_OF_CALL = 2;
-enum { BRANCH = 3, RECALL = 6, NEAR_TEST = 4, OWN_TEST = 10, EXACT_KERNEL = 6, PIECE_BYTES = 32 };
+enum { BRANCH = 3, RECALL = 6, NEAR_TEST = 4, OWN_TEST = 10, EXACT_KERNEL = 6, DIVIDER_BYTES = 32 };
 
 typedef struct {
   const Lanes *lanes;
@@ -20,7 +20,7 @@ static double own_cost(const Node *node) {
 }
 
 static double registers_for(const Pricer *pricer, const Type *type) {
-  return MAX(type->bytes, 4) * pricer->width > pricer->register_bytes ? 3 : 1;
+  return MAX(type->bytes, 4) * pricer->width > pricer->register_bytes ? 5 : 1;
 }
 
 static double vector_cost(const Pricer *pricer, const Node *node);
@@ -38,6 +38,7 @@ static double cell_cost(const Pricer *pricer, const Node *cell, bool is_write) {
   const Memo *memo = is_write ? NULL : memo_of(lanes, pricer->stmt, cell);
   double each = pricer->width * (is_write ? LANE_OF_SCATTER : LANE_OF_GATHER) + 1 +
                 BRANCH * pricer->is_masked;
+  each += 4 * (registers_for(pricer, cell->type) - 1);
   if (memo)
     return memo->slots == 1 ? 1 : RECALL + each / 8;
   bool is_clumsy = pricer->is_masked && (cell->type->bytes < 4 || pricer->register_bytes < 32);
@@ -50,16 +51,16 @@ static double cell_cost(const Pricer *pricer, const Node *cell, bool is_write) {
 
 static double call_cost(const Pricer *pricer, const Node *call) {
   double own = own_cost(call), bytes = (double)call->type->bytes * pricer->width;
-  double by_lane = pricer->width * (own + LANE_OF_CALL), pieces = MAX(bytes / PIECE_BYTES, 1);
+  double by_lane = pricer->width * (own + LANE_OF_CALL), pieces = MAX(bytes / pricer->register_bytes, 1);
   switch (call_kind(pricer->lanes, call)) {
   case CALL_BY_LANE:
     return by_lane;
   case CALL_KERNEL:
     return call_is_exact(call)                     ? EXACT_KERNEL * pieces
-           : pricer->register_bytes >= PIECE_BYTES ? 1.5 * own * pieces
+           : pricer->register_bytes > 16 ? 1.5 * own * pieces
                                                    : 0.7 * by_lane;
   case CALL_ROOT:
-    return own * pieces + 2;
+    return own * MAX(bytes / DIVIDER_BYTES, 1) + 2;
   default:
     return 1;
   }
@@ -76,7 +77,7 @@ static double operation_cost(const Pricer *pricer, const Node *node) {
            : node_shape(pricer->lanes, node).form == FORM_NEAR           ? 2 * NEAR_TEST
                                                                : pricer->width * own_cost(node);
   if (divides)
-    return own_cost(node) * MAX((double)type->bytes * pricer->width / PIECE_BYTES, 1);
+    return own_cost(node) * MAX((double)type->bytes * pricer->width / DIVIDER_BYTES, 1) + registers - 1;
   if (operator_compares(node->op) && registers > 1)
     return 3.0 * pricer->width;
   if (node->kind == NODE_CAST && is_floating != (node->type->kind == TYPE_FLOATING) &&
@@ -95,7 +96,7 @@ static double vector_cost(const Pricer *pricer, const Node *node) {
     return cell_cost(pricer, node, false);
   if (node->kind == NODE_ADDRESS)
     return address_cost(pricer, node->children[0]) + 2 * registers_for(pricer, node->type);
-  double cost = node->kind == NODE_CALL ? call_cost(pricer, node) : operation_cost(pricer, node);
+  double cost = node->kind == NODE_CALL ? call_cost(pricer, node) + 4 * (registers_for(pricer, node->type) - 1) : operation_cost(pricer, node);
   for (int i = 0; i < node->child_count; i++)
     cost += vector_cost(pricer, node->children[i]);
   return cost;
