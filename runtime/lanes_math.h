@@ -28,7 +28,8 @@
 #define LW_PIECE_BYTES 64
 #define LW_PIECE_BUILT_IN(name) LW_PIECE_512_##name
 #define LW_PIECE_512_movmskps(x) __builtin_ia32_cvtd2mask512((lw_piece_i32)x)
-#define LW_PIECE_512_movmskpd(x) __builtin_ia32_cvtq2mask512((long long __attribute__((__vector_size__(64))))x)
+#define LW_PIECE_512_movmskpd(x)                                                                   \
+  __builtin_ia32_cvtq2mask512((long long __attribute__((__vector_size__(64))))x)
 #define LW_PIECE_512_vfmaddpd(a, b, c) __builtin_ia32_vfmaddpd512_mask(a, b, c, 255, 4)
 #define LW_PIECE_512_minps(x, y) LW_PIECE_512_OF("vminps", x, "v"(x), "v"(y))
 #define LW_PIECE_512_minpd(x, y) LW_PIECE_512_OF("vminpd", x, "v"(x), "v"(y))
@@ -37,11 +38,11 @@
 #define LW_PIECE_512_roundps(x, mode) LW_PIECE_512_OF("vrndscaleps", x, "v"(x), "i"(mode))
 #define LW_PIECE_512_roundpd(x, mode) LW_PIECE_512_OF("vrndscalepd", x, "v"(x), "i"(mode))
 /* The compilers name these instructions differently. */
-#define LW_PIECE_512_OF(instruction, like, ...) \
-  __extension__({ \
-    __typeof__(+like) lw_made; \
-    __asm__(instruction " {%2, %1, %0|%0, %1, %2}" : "=v"(lw_made) : __VA_ARGS__); \
-    lw_made; \
+#define LW_PIECE_512_OF(instruction, like, ...)                                                    \
+  __extension__({                                                                                  \
+    __typeof__(+like) lw_made;                                                                     \
+    __asm__(instruction " {%2, %1, %0|%0, %1, %2}" : "=v"(lw_made) : __VA_ARGS__);                 \
+    lw_made;                                                                                       \
   })
 #elif defined __AVX2__
 #define LW_PIECE_BYTES 32
@@ -213,7 +214,7 @@ LW_OUTLINE void lw_call_in_turn(int *lw_failed, lw_lanes_caller *lw_each, unsign
       lw_piece_any lw_result, lw_second = {.lw_i32 = lw_lanes_b[lw_at]};                           \
       const unsigned lw_sure = kernel(                                                             \
           &lw_result, &lw_second, (lw_piece_any){.lw_i32 = LW_PIECE_OPAQUE(lw_lanes_a[lw_at])},    \
-          lw_lanes_on >> lw_first, 1 + (lw_lanes_step == LW_PIECE_BYTES));                            \
+          lw_lanes_on >> lw_first, 1 + (lw_lanes_step == LW_PIECE_BYTES));                         \
       lw_lanes_left &= ~((lw_sure & ((1u << lw_lanes_step / lw_lanes_lane) - 1)) << lw_first);     \
       lw_lanes_c[lw_at] = lw_result.lw_i32;                                                        \
       lw_lanes_b[lw_at] = lw_second.lw_i32;                                                        \
@@ -347,17 +348,17 @@ LW_LANES_INLINE lw_piece_sum lw_piece_look_up(const double *lw_table, lw_piece_u
                                               long lw_first, long lw_step) {
   const volatile lw_piece_u32 lw_stored = lw_words;
   const volatile unsigned *const lw_places = (const volatile unsigned *)&lw_stored + lw_first;
-  typedef double lw_two __attribute__((__vector_size__(16), __aligned__(8), __may_alias__, __unused__));
+  typedef double lw_two
+      __attribute__((__vector_size__(16), __aligned__(8), __may_alias__, __unused__));
 #if LW_PIECE_DOUBLES == 8
   lw_piece_f64 lw_rows[2];
   LW_UNROLL for (int lw_i = 0; lw_i < 2; lw_i++) __asm__(
       "vbroadcastf64x2 {%1, %0|%0, %1}\n\tvinsertf64x2 {$1, %2, %0, %0|%0, %0, %2, 1}\n\t"
-      "vinsertf64x2 {$2, %3, %0, %0|%0, %0, %3, 2}\n\tvinsertf64x2 {$3, %4, %0, %0|%0, %0, %4, 3}"
-      : "=v"(lw_rows[lw_i])
-      : "m"(*(const lw_two *)(lw_table + lw_places[lw_i * lw_step])),
-        "m"(*(const lw_two *)(lw_table + lw_places[(lw_i + 2) * lw_step])),
-        "m"(*(const lw_two *)(lw_table + lw_places[(lw_i + 4) * lw_step])),
-        "m"(*(const lw_two *)(lw_table + lw_places[(lw_i + 6) * lw_step])));
+      "vinsertf64x2 {$2, %3, %0, %0|%0, %0, %3, 2}\n\tvinsertf64x2 {$3, %4, %0, %0|%0, %0, %4, 3}" :
+      "=v"(lw_rows[lw_i]) : "m"(*(const lw_two *)(lw_table + lw_places[lw_i * lw_step])),
+      "m"(*(const lw_two *)(lw_table + lw_places[(lw_i + 2) * lw_step])),
+      "m"(*(const lw_two *)(lw_table + lw_places[(lw_i + 4) * lw_step])),
+      "m"(*(const lw_two *)(lw_table + lw_places[(lw_i + 6) * lw_step])));
   return (lw_piece_sum){LW_PIECE_512_OF("vunpcklpd", *lw_rows, "v"(lw_rows[0]), "v"(lw_rows[1])),
                         LW_PIECE_512_OF("vunpckhpd", *lw_rows, "v"(lw_rows[0]), "v"(lw_rows[1]))};
 #elif LW_PIECE_DOUBLES == 4

@@ -3,7 +3,9 @@
 
 /* All ones in the lanes, of so many bytes, whose bits are set. */
 LW_LANES_INLINE lw_piece_i32 lw_piece_mask(unsigned lw_bits, int lw_bytes) {
-  static const int lw_powers[2][16] = {{1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768}, {1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 32, 32, 64, 64, 128, 128}};
+  static const int lw_powers[2][16] = {
+      {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768},
+      {1, 1, 2, 2, 4, 4, 8, 8, 16, 16, 32, 32, 64, 64, 128, 128}};
   const lw_piece_i32 lw_own = *(const lw_piece_part *)lw_powers[lw_bytes == 8];
   return ((int)lw_bits & lw_own) == lw_own;
 }

@@ -66,6 +66,20 @@ bool sharer_outdoes_tiles(Sharer *sharer, const Node *loop) {
   return lanes && lanes->outdo_tiles;
 }
 
+bool sharer_hides_lanes(Sharer *sharer, const Node *loop) {
+  enum { FEW = 32 };
+  const Sharing *sharing = plan_of(sharer, loop);
+  const Quantity *trips = sharing->facts->iteration->trips;
+  if (trips->kind != QUANTITY_CONSTANT || trips->number > FEW || sharer_outdoes_tiles(sharer, loop))
+    return false;
+  for_each_within (stmt, sharing->body, sharing->body->loop)
+    if (stmt->kind == STMT_LOOP && scalar_cost(sharing, stmt) > sharing->cost / 2 &&
+        sharer_gains(sharer, stmt->origin, true, SHARE_ANY) &&
+        sharer_outdoes_tiles(sharer, stmt->origin))
+      return true;
+  return false;
+}
+
 const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop) {
   return plan_of(sharer, loop)->body->callees;
 }

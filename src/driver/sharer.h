@@ -23,6 +23,9 @@ const char *sharer_hindrance(Sharer *sharer, const Node *loop);
 void sharer_judge(Sharer *sharer, Verdict *verdict);
 
 bool sharer_outdoes_tiles(Sharer *sharer, const Node *loop); /* thanks to vector lanes */
+
+/* Whether a loop that gains has few iterations, and one in it would have lanes only by itself. */
+bool sharer_hides_lanes(Sharer *sharer, const Node *loop);
 const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop);
 
 /* How deep it nests loops that may be long, those of its helpers too. */

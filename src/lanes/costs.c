@@ -51,14 +51,15 @@ static double cell_cost(const Pricer *pricer, const Node *cell, bool is_write) {
 
 static double call_cost(const Pricer *pricer, const Node *call) {
   double own = own_cost(call), bytes = (double)call->type->bytes * pricer->width;
-  double by_lane = pricer->width * (own + LANE_OF_CALL), pieces = MAX(bytes / pricer->register_bytes, 1);
+  double by_lane = pricer->width * (own + LANE_OF_CALL),
+         pieces = MAX(bytes / pricer->register_bytes, 1);
   switch (call_kind(pricer->lanes, call)) {
   case CALL_BY_LANE:
     return by_lane;
   case CALL_KERNEL:
-    return call_is_exact(call)                     ? EXACT_KERNEL * pieces
+    return call_is_exact(call)           ? EXACT_KERNEL * pieces
            : pricer->register_bytes > 16 ? 1.5 * own * pieces
-                                                   : 0.7 * by_lane;
+                                         : 0.7 * by_lane;
   case CALL_ROOT:
     return own * MAX(bytes / DIVIDER_BYTES, 1) + 2;
   default:
@@ -77,7 +78,8 @@ static double operation_cost(const Pricer *pricer, const Node *node) {
            : node_shape(pricer->lanes, node).form == FORM_NEAR           ? 2 * NEAR_TEST
                                                                : pricer->width * own_cost(node);
   if (divides)
-    return own_cost(node) * MAX((double)type->bytes * pricer->width / DIVIDER_BYTES, 1) + registers - 1;
+    return own_cost(node) * MAX((double)type->bytes * pricer->width / DIVIDER_BYTES, 1) +
+           registers - 1;
   if (operator_compares(node->op) && registers > 1)
     return 3.0 * pricer->width;
   if (node->kind == NODE_CAST && is_floating != (node->type->kind == TYPE_FLOATING) &&
@@ -96,7 +98,9 @@ static double vector_cost(const Pricer *pricer, const Node *node) {
     return cell_cost(pricer, node, false);
   if (node->kind == NODE_ADDRESS)
     return address_cost(pricer, node->children[0]) + 2 * registers_for(pricer, node->type);
-  double cost = node->kind == NODE_CALL ? call_cost(pricer, node) + 4 * (registers_for(pricer, node->type) - 1) : operation_cost(pricer, node);
+  double cost = node->kind == NODE_CALL
+                    ? call_cost(pricer, node) + 4 * (registers_for(pricer, node->type) - 1)
+                    : operation_cost(pricer, node);
   for (int i = 0; i < node->child_count; i++)
     cost += vector_cost(pricer, node->children[i]);
   return cost;

@@ -178,7 +178,7 @@ bool lanes_have_calls(const Lanes *lanes) {
 
 static bool has_kernel(const Node *node, const void *lanes) {
   return node->kind == NODE_CALL && !node_is_uniform(lanes, node) &&
-         (call_kind(lanes, node) == CALL_KERNEL || call_kind(lanes, node) == CALL_ROOT);
+         call_kind(lanes, node) == CALL_KERNEL && !call_is_exact(node);
 }
 
 bool lanes_have_kernels(const Lanes *lanes) {
