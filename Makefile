@@ -1,5 +1,5 @@
 # make          build build/loopwright
-# make demo     optimize the examples, verify their results and show the speed-ups
+# make demo     build examples/photo through Loopwright, rank its loops and verify the speed-up
 # make test     run every test; SANITIZE=ON under ASan and UBSan, ARGS='-R NAME' for some
 # make bench    time the whole programs and the kernels; ARGS go to bench/run.py
 # make fuzz     compare random programs with their optimized forms; ARGS go to tests/fuzz/run.py
@@ -38,8 +38,10 @@ setup-%:
 	@$(setup) build $*
 
 demo: setup-web all
-	$(BUILD)/loopwright check examples/matrix_product.c
-	$(BUILD)/loopwright check examples/heat.c
+	@rm -rf $(BUILD)/demo && cp -r examples/photo $(BUILD)/demo
+	$(MAKE) -C $(BUILD)/demo --no-print-directory -B CC='"$(LOOPWRIGHT)" cc gcc'
+	cd $(BUILD)/demo && "$(LOOPWRIGHT)" profile --compare --output clean.pgm -o run.json -- ./photo clean.pgm
+	@echo 'To see it in a browser: $(BUILD)/loopwright view $(BUILD)/demo/run.json'
 
 test: setup-test setup-web configure
 	@cmake --build $(BUILD) --parallel $(JOBS)

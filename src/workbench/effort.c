@@ -4,6 +4,7 @@
 #include "tactics/named.h"
 #include "workbench/command.h"
 #include "workbench/search.h"
+#include "workbench/shared_loops.h"
 
 #define ANEW "anew"
 
@@ -38,6 +39,10 @@ static bool read_orders(const Document *document, Station *station) {
   if (!script)
     return false;
   for_each (ScriptStep, step, script->steps) {
+    if (step_shares(step->text)) {
+      g_queue_push_tail(&station->effort->orders, order_new(ALL_REGIONS, step->text));
+      continue;
+    }
     g_autofree char *obstacle = step_obstacle(document, step->text);
     if (obstacle)
       return refuse_plainly(&station->refusal, "`%s` cannot be applied: %s", step->text, obstacle);
@@ -67,22 +72,38 @@ static bool take_answer(Station *station, int region, const json_t *answer) {
   return script;
 }
 
-/* False if it is refused. A tactic that is not done by the deadline stays the first. */
-static bool take_first_order(const History *history, Station *station, gint64 deadline) {
-  Effort *effort = station->effort;
-  g_autoptr(Order) order = g_queue_pop_head(&effort->orders);
-  Change *change = change_for(history, station, order->region);
-  if (g_str_equal(order->step, ANEW)) {
-    const Plan *written = history->document->written->pdata[order->region];
-    trail_clear(&change->trail);
-    change->trail = trail_start(plan_copy(written));
-    change->starts_anew = history_plan(history, station->parent, order->region) != written;
+static void start_anew(const History *history, Station *station, int region) {
+  Change *change = change_for(history, station, region);
+  const Plan *written = history->document->written->pdata[region];
+  trail_clear(&change->trail);
+  change->trail = trail_start(plan_copy(written));
+  change->starts_anew = history_plan(history, station->parent, region) != written;
+}
+
+/* A loop is either shared, or part of a Plan. On the default line, sharing has the last word. */
+static bool take_share(const History *history, Station *station, const char *step) {
+  const Document *document = history->document;
+  unsigned line;
+  if (!station_share(document, station, step, &line))
+    return false;
+  int region = document_region_at(document, line);
+  if (region < 0 || history_plan(history, station, region) == document->written->pdata[region])
     return true;
-  }
-  if (!tactic_find(order->step))
-    return command_take_step(&change->trail, order->step, &station->refusal);
+  if (!station_is_default(station))
+    return refuse_plainly(&station->refusal,
+                          "`%s` cannot be applied: its region has other steps; `" ANEW
+                          "; %s` takes them back",
+                          step, step);
+  start_anew(history, station, region);
+  return true;
+}
+
+static bool await_search(const History *history, Station *station, Order *taken, const Plan *plan,
+                         gint64 deadline) {
+  Effort *effort = station->effort;
+  g_autoptr(Order) order = taken;
   if (!effort->search)
-    effort->search = search_start(change->trail.plan, order->step);
+    effort->search = search_start(history->document, plan, order->step);
   g_autoptr(json_t) answer = search_await(effort->search, deadline);
   if (answer)
     return take_answer(station, order->region, answer);
@@ -90,12 +111,37 @@ static bool take_first_order(const History *history, Station *station, gint64 de
   return true;
 }
 
+/* False if it is refused. A search that is not done by the deadline stays the first. */
+static bool take_first_order(const History *history, Station *station, gint64 deadline) {
+  g_autoptr(Order) order = g_queue_pop_head(&station->effort->orders);
+  if (station_is_default(station) && g_str_equal(order->step, SHARE))
+    return await_search(history, station, g_steal_pointer(&order), NULL, deadline);
+  if (order->region == ALL_REGIONS)
+    return take_share(history, station, order->step);
+  g_autoptr(json_t) shared = station_shared_loops(station);
+  unsigned line = shared_line_in(history->document, shared, order->region);
+  if (line)
+    return refuse_plainly(&station->refusal,
+                          "`%s` cannot be applied: the loop at line %u is shared; go to a station "
+                          "before that",
+                          order->step, line);
+  if (g_str_equal(order->step, ANEW)) {
+    start_anew(history, station, order->region);
+    return true;
+  }
+  Change *change = change_for(history, station, order->region);
+  return tactic_find(order->step)
+             ? await_search(history, station, g_steal_pointer(&order), change->trail.plan, deadline)
+             : command_take_step(&change->trail, order->step, &station->refusal);
+}
+
 /* Like `opt`, the default line leaves a region that has nothing to gain. */
 static bool counts(const Station *station, const Change *change) {
   const Trail *trail = &change->trail;
-  return station_is_default(station) ? trail->steps->len && plan_is_ever_worthwhile(trail->plan) &&
-                                           plan_has_gain(trail->plan)
-                                     : trail->steps->len || change->starts_anew;
+  return change->starts_anew ||
+         (trail->steps->len &&
+          (!station_is_default(station) ||
+           (plan_is_ever_worthwhile(trail->plan) && plan_has_gain(trail->plan))));
 }
 
 static void finish(Station *station) {
@@ -103,7 +149,9 @@ static void finish(Station *station) {
   for (guint i = station->changes->len; i-- > 0;)
     if (station->refusal || !counts(station, station->changes->pdata[i]))
       g_ptr_array_remove_index(station->changes, i);
-  if (!station->refusal && !station->changes->len) {
+  if (station->refusal)
+    json_array_clear(station->shared);
+  if (!station->refusal && !station->changes->len && !json_array_size(station->shared)) {
     refuse_plainly(&station->refusal, "`%s` finds nothing to change here",
                    station->wording.command);
     json_object_set_new(station->refusal, "is_idle", json_true());
@@ -132,7 +180,11 @@ const Station *station_advance(const History *history, Station *station, gint64 
 }
 
 bool station_try(const History *history, Station *station, int region) {
-  if (command_take(&change_for(history, station, region)->trail, station->wording.command, NULL))
+  g_autoptr(json_t) shared = station_shared_loops(station);
+  if (step_shares(station->wording.command) || shared_line_in(history->document, shared, region))
+    station_advance(history, station, G_MAXINT64);
+  else if (command_take(&change_for(history, station, region)->trail, station->wording.command,
+                        NULL))
     finish(station);
   else
     g_ptr_array_set_size(station->changes, 0);

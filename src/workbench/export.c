@@ -5,6 +5,7 @@
 #include "driver/script.h"
 #include "support/files.h"
 #include "transform/script.h"
+#include "workbench/shared_loops.h"
 
 GString *station_script(const History *history, const Station *station) {
   GString *script = script_heading(history->document->job->options.reassociate);
@@ -12,6 +13,8 @@ GString *station_script(const History *history, const Station *station) {
   g_autofree char *path = path_for_people(job->file), *name = g_path_get_basename(job->file);
   if (job->profile && !strpbrk(job->file, "\r\n"))
     g_string_append_printf(script, SCRIPT_SOURCE "%s\n", g_path_is_absolute(path) ? name : path);
+  g_autoptr(json_t) shared = station_shared_loops(station);
+  script_append_shares(script, shared);
   for (int region = 0; region < (int)history->document->written->len; region++) {
     g_autoptr(GString) steps = g_string_new(NULL);
     for (const Station *earlier = station; earlier; earlier = earlier->parent) {
@@ -24,6 +27,25 @@ GString *station_script(const History *history, const Station *station) {
       script_append_region(script, history_plan(history, station, region), steps->str);
   }
   return script;
+}
+
+static int compare_starts(const void *a, const void *b) {
+  return (int)(*(Patch *const *)a)->start - (int)(*(Patch *const *)b)->start;
+}
+
+static bool add_shared_patches(const History *history, const Station *station, GPtrArray *patches,
+                               GError **error) {
+  g_autoptr(json_t) loops = station_shared_loops(station);
+  if (!json_array_size(loops))
+    return true;
+  g_autoptr(Optimized) optimized = optimize_shared(history->document, loops, error);
+  if (!optimized)
+    return false;
+  for_each (Region, region, optimized->regions)
+    if (region->patch)
+      g_ptr_array_add(patches, g_steal_pointer(&region->patch));
+  g_ptr_array_sort(patches, compare_starts);
+  return true;
 }
 
 GString *station_code(const History *history, const Station *station, GError **error) {
@@ -43,5 +65,6 @@ GString *station_code(const History *history, const Station *station, GError **e
     }
     g_ptr_array_add(patches, patch);
   }
-  return source_patched(source, patches);
+  return add_shared_patches(history, station, patches, error) ? source_patched(source, patches)
+                                                              : NULL;
 }

@@ -4,6 +4,7 @@
 #include "tactics/named.h"
 #include "workbench/command.h"
 #include "workbench/effort.h"
+#include "workbench/shared_loops.h"
 
 void change_free(Change *change) {
   trail_clear(&change->trail);
@@ -14,7 +15,8 @@ Station *station_new(Station *parent, Wording wording) {
   Station *station = g_new(Station, 1);
   *station = (Station){.parent = parent,
                        .wording = wording,
-                       .changes = g_ptr_array_new_with_free_func((GDestroyNotify)change_free)};
+                       .changes = g_ptr_array_new_with_free_func((GDestroyNotify)change_free),
+                       .shared = json_array()};
   return station;
 }
 
@@ -22,6 +24,7 @@ static void forget_result(Station *station) {
   g_clear_pointer(&station->effort, effort_free);
   g_clear_pointer(&station->refusal, json_decref);
   g_ptr_array_set_size(station->changes, 0);
+  json_array_clear(station->shared);
   station->state = station->parent ? STATION_WAITING : STATION_AWAKE;
 }
 
@@ -29,6 +32,7 @@ void station_free(Station *station) {
   forget_result(station);
   wording_clear(&station->wording);
   g_ptr_array_unref(station->changes);
+  json_decref(station->shared);
   json_decref(station->measured);
   g_free(station);
 }
@@ -67,6 +71,13 @@ Station *station_shown_for(Station *station) {
   return station;
 }
 
+static void extend_default_line(History *history, const char *name) {
+  Station *end = station_new(history->stations->pdata[history->stations->len - 1],
+                             wording_new(history->document, ALL_REGIONS, name));
+  end->id = station_id_for(name);
+  g_ptr_array_add(history->stations, end);
+}
+
 History *history_new(const Document *document) {
   History *history = g_new(History, 1);
   *history = (History){
@@ -74,14 +85,11 @@ History *history_new(const Document *document) {
       g_ptr_array_new_with_free_func((GDestroyNotify)station_free),
       station_new(NULL, wording_new(document, ALL_REGIONS, "as written")),
       g_hash_table_new_full(NULL, NULL, (GDestroyNotify)json_decref, (GDestroyNotify)json_decref)};
-  Station *end = history->current;
-  end->state = STATION_AWAKE;
-  g_ptr_array_add(history->stations, end);
-  for (const PipelineStage *stage = default_pipeline; stage->name; stage++) {
-    end = station_new(end, wording_new(document, ALL_REGIONS, stage->name));
-    end->id = station_id_for(stage->name);
-    g_ptr_array_add(history->stations, end);
-  }
+  history->current->state = STATION_AWAKE;
+  g_ptr_array_add(history->stations, history->current);
+  for (const PipelineStage *stage = default_pipeline; stage->name; stage++)
+    extend_default_line(history, stage->name);
+  extend_default_line(history, SHARE);
   return history;
 }
 

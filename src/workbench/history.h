@@ -33,6 +33,7 @@ typedef struct Station {
   StationState state;
   json_t *refusal; /* why it sleeps */
   GPtrArray *changes;
+  json_t *shared; /* the loops that it shares; see shared_loops.h */
   struct Effort *effort;
 } Station;
 
@@ -66,7 +67,8 @@ typedef struct {
   GHashTable *translations;
 } History;
 
-/* It has the file as written, and a waiting station for each tactic of the default pipeline. */
+/* It has the file as written, and a waiting station for each tactic of the default pipeline and
+   for the loops that `opt` shares. */
 History *history_new(const Document *document);
 void history_free(History *history);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(History, history_free)

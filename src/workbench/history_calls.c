@@ -1,6 +1,7 @@
 /* The calls that change the history, or ask whether a step would. */
 #include "workbench/command.h"
 #include "workbench/effort.h"
+#include "workbench/shared_loops.h"
 #include "workbench/workbench.h"
 
 enum { MAX_QUESTIONS = 64, MAX_DRAFTS = 32 };
@@ -74,9 +75,10 @@ json_t *call_step(const Request *request, GError **error) {
   History *history = request->history;
   Station *here = request->station;
   const char *command = field_text(request->fields, "command", NULL);
-  int region;
+  int region = 0;
   if ((!command && !fail(error, ERROR_USAGE, "`command` must be text")) ||
-      !requested_region(request, &region, error))
+      ((history->document->written->len || !step_shares(command)) &&
+       !requested_region(request, &region, error)))
     return NULL;
   bool amends = json_is_true(json_object_get(request->fields, "amends")) &&
                 here->wording.region != ALL_REGIONS;

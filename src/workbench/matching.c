@@ -2,7 +2,7 @@
    holds the same statements. Two sites are paired only if each is the other's one best choice. */
 #include "workbench/matching.h"
 
-#include "support/arena.h"
+#include "workbench/shared_loops.h"
 
 typedef struct Site {
   const json_t *labels;
@@ -259,9 +259,13 @@ static void translate_labels(const Site *old, char sigil, json_t *translation) {
 json_t *census_match(const json_t *before, const json_t *now) {
   g_auto(Matching) matching = match(before, now);
   json_t *translation = json_object();
-  for_each (Site, old, matching.old)
+  for_each (Site, old, matching.old) {
     for (const char *sigil = "@S"; old->partner && *sigil; sigil++)
       translate_labels(old, *sigil, translation);
+    g_autofree char *step = g_strdup_printf(SHARE " @%ld", old->line);
+    if (old->is_loop && old->partner && !json_object_get(translation, step))
+      json_object_set_new(translation, step, json_sprintf(SHARE " @%ld", old->partner->line));
+  }
   return translation;
 }
 

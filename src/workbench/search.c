@@ -2,6 +2,7 @@
 #include "workbench/search.h"
 
 #include "workbench/command.h"
+#include "workbench/shared_loops.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,33 +16,40 @@ struct TacticSearch {
   GString *output;
 };
 
-static char *answer_text(const Plan *plan, const char *tactic) {
+static json_t *tactic_answer(const Plan *plan, const char *tactic) {
   g_auto(Trail) trail = trail_start(plan_copy(plan));
   json_t *refusal = NULL;
-  g_autoptr(json_t) answer = command_take_step(&trail, tactic, &refusal)
-                                 ? json_pack("{so}", "steps", json_from_text(trail.steps->str))
-                                 : json_pack("{so}", "refusal", refusal);
+  return command_take_step(&trail, tactic, &refusal)
+             ? json_pack("{so}", "steps", json_from_text(trail.steps->str))
+             : json_pack("{so}", "refusal", refusal);
+}
+
+static char *answer_text(const Document *document, const Plan *plan, const char *tactic) {
+  g_autoptr(json_t) answer =
+      plan ? tactic_answer(plan, tactic)
+           : json_pack("{so}", "steps", json_from_owned_text(default_share_steps(document)));
   return json_dumps(answer, JSON_COMPACT);
 }
 
-static G_NORETURN void be_child(const Plan *plan, const char *tactic, int pipe) {
+static G_NORETURN void be_child(const Document *document, const Plan *plan, const char *tactic,
+                                int pipe) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   dup2(pipe, STDOUT_FILENO);
   closefrom(STDERR_FILENO + 1); /* or the server's connections would last as long as this */
-  const char *text = answer_text(plan, tactic);
+  const char *text = answer_text(document, plan, tactic);
   for (gssize done = 0; *text && done >= 0; text += MAX(done, 0))
     done = write(STDOUT_FILENO, text, strlen(text));
   _exit(0);
 }
 
-TacticSearch *search_start(const Plan *plan, const char *tactic) {
+TacticSearch *search_start(const Document *document, const Plan *plan, const char *tactic) {
   int ends[2] = {-1, -1};
   pid_t child = g_unix_open_pipe(ends, FD_CLOEXEC, NULL) ? fork() : -1;
   if (child == 0)
-    be_child(plan, tactic, ends[1]);
+    be_child(document, plan, tactic, ends[1]);
   if (ends[1] >= 0)
     close(ends[1]);
-  g_autofree char *answer = child < 0 ? answer_text(plan, tactic) : NULL;
+  g_autofree char *answer = child < 0 ? answer_text(document, plan, tactic) : NULL;
   return g_memdup2(&(TacticSearch){child, ends[0], g_string_new(answer)}, sizeof(TacticSearch));
 }
 

@@ -2,12 +2,12 @@
    in a fork of the server, which can also be stopped at any time. */
 #pragma once
 
-#include "trace/report.h"
-#include "transform/plan.h"
+#include "workbench/document.h"
 
 typedef struct TacticSearch TacticSearch;
 
-TacticSearch *search_start(const Plan *plan, const char *tactic);
+/* With no Plan, it is for the loops of the document that `opt` shares. */
+TacticSearch *search_start(const Document *document, const Plan *plan, const char *tactic);
 void search_free(TacticSearch *search);
 
 /* {"steps": a script} or {"refusal"}; NULL if there is neither by this monotonic time. */

@@ -6,6 +6,7 @@
 #include "workbench/export.h"
 #include "workbench/measurement.h"
 #include "workbench/scene.h"
+#include "workbench/shared_loops.h"
 #include "workbench/sizes.h"
 #include "workbench/weight_notes.h"
 #include "workbench/workbench.h"
@@ -18,6 +19,9 @@ json_t *call_session(const Request *request, GError **error G_GNUC_UNUSED) {
   for (const StepKind *kind = step_kinds; kind->name; kind++)
     json_array_append_new(steps, json_pack("{ss ss ss}", "name", kind->name, "arguments",
                                            kind->arguments, "purpose", kind->purpose));
+  json_array_append_new(steps,
+                        json_pack("{ss ss ss}", "name", SHARE, "arguments", "LOOP", "purpose",
+                                  "Share the iterations of any loop among threads"));
   const Desk *desk = request->desk;
   const Job *job = &request->workbench->job;
   json_t *parameters = json_array();
@@ -118,10 +122,10 @@ json_t *state_json(const Desk *desk, Station *station, int region, const json_t 
     json_array_append_new(outlines, each == region
                                         ? json_incref(json_object_get(scene, "tree"))
                                         : outline_json(history_plan(history, station, each)));
-  return json_pack("{si si so so so? so so}", "revision", desk->revision, "region", region,
+  return json_pack("{si si so so so? so so so}", "revision", desk->revision, "region", region,
                    "history", history_json(history, station), "outlines", outlines, "scene", scene,
-                   "source_problem", json_from_text(desk->source_problem), "save_problem",
-                   desk_save_problem(desk));
+                   "shared", station_shared_loops(station), "source_problem",
+                   json_from_text(desk->source_problem), "save_problem", desk_save_problem(desk));
 }
 
 /* In another text than the page's, its "region" means nothing. */

@@ -5,12 +5,13 @@
 #include "transform/labels.h"
 #include "workbench/history_v1.h"
 #include "workbench/matching.h"
+#include "workbench/shared_loops.h"
 
-/* "@12b" in "@12b.tile", or "S14". */
+/* "@12b" in "@12b.tile", or "S14"; or "share @12", as that needs no model of the loop. */
 static const GRegex *label_pattern(void) {
   static GRegex *pattern;
   if (!pattern)
-    pattern = g_regex_new("(?:@|\\bS)(\\d{1,9})[a-z]*\\b", G_REGEX_RAW, 0, NULL);
+    pattern = g_regex_new("(?:\\b" SHARE " @|@|\\bS)(\\d{1,9})[a-z]*\\b", G_REGEX_RAW, 0, NULL);
   return pattern;
 }
 
@@ -29,7 +30,9 @@ static int region_of_line(const Document *document, unsigned line, int likely) {
 
 Wording wording_new(const Document *document, int region, const char *command) {
   GString *home = g_string_new(NULL);
-  if (region != ALL_REGIONS) {
+  if (region != ALL_REGIONS && (step_shares(command) || !document->written->len)) {
+    g_string_append(home, command);
+  } else if (region != ALL_REGIONS) {
     int named = region_of_line(document, first_line_named(command), region);
     region = named < 0 ? region : named;
     const Scop *scop = ((Plan *)document->written->pdata[region])->scop;
@@ -109,7 +112,7 @@ static gboolean translate_label(const GMatchInfo *match, GString *result, void *
   else if (!rewording->problem)
     rewording->problem = line ? why_not_modelled(rewording->document, line)
                               : g_strdup_printf("the %s that was `%s` is not found in the source",
-                                                *label == '@' ? "loop" : "statement", label);
+                                                *label == 'S' ? "statement" : "loop", label);
   return FALSE;
 }
 
@@ -150,7 +153,7 @@ bool text_is_akin(const json_t *text, const Document *document) {
 }
 
 bool wording_sends(const Wording *wording, const Document *document, const char *step, int region) {
-  if (wording->region == ALL_REGIONS)
+  if (wording->region == ALL_REGIONS || step_shares(step))
     return true;
   int named = region_of_line(document, first_line_named(step), wording->region);
   if (named >= 0)

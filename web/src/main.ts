@@ -14,6 +14,7 @@ import { generatedView, listingView, sourceView } from "./views/code";
 import { graphView } from "./views/graph";
 import { overviewView } from "./views/overview";
 import { runView } from "./views/run";
+import { offerSharing } from "./views/sharing";
 import { spaceView } from "./views/space";
 import { describeSelection } from "./views/status";
 import { subwayView } from "./views/subway";
@@ -66,14 +67,19 @@ function listenForUndo(): void {
 
 /** The page of a profile names the loop that was clicked. */
 async function goToAskedLine(): Promise<void> {
-  const line = Number(new URLSearchParams(location.search).get("line"));
+  const place = new URLSearchParams(location.search);
+  const line = Number(place.get("line"));
   const { regions = [], left = [] } = store.session.document ?? {};
   const end = left.find((nest) => nest.line === line)?.end_line ?? line;
   const region = regions.findIndex((extent) => extent.line <= end && line <= extent.end_line);
   if (region >= 0) await store.focus(region);
   const reason = left.findLast((nest) => nest.line <= line && line <= nest.end_line)?.reason;
-  if (reason && !(line >= (regions[region]?.line ?? Infinity)))
-    showNotice(`Steps cannot be taken on the loop at line ${line}.`, [reason]);
+  if (!reason || line >= (regions[region]?.line ?? Infinity)) return;
+  // `cc` sees other files, and so may have done what cannot be done here.
+  const built = (await call("profile")).loops[Number(place.get("loop"))];
+  offerSharing(line, `The loop at line ${line} is not modelled, so it has no tree.`, [
+    built?.changed ? `In the build that was profiled, it is ${built.outcome}.` : reason,
+  ]);
 }
 
 async function start(): Promise<void> {

@@ -121,6 +121,8 @@ export interface State {
   };
   outlines: TreeNode[][];
   scene: Scene | null;
+  /** The loops that `share` steps have given to threads. */
+  shared: { line: number; end_line: number; outcome: string }[];
   source_problem: string | null;
   save_problem: SaveProblem;
 }

@@ -1,6 +1,6 @@
 // The code in three forms: a listing of the loops, the source with verdicts, and the generated C.
 import { fetchFile } from "../api";
-import { el, fill } from "../dom";
+import { el, fill, prose } from "../dom";
 import { on } from "../events";
 import { type Run, textPicture } from "../export";
 import { chip, KINDS, key, lookKeys } from "../palette";
@@ -9,6 +9,7 @@ import { isStatement, loopTitle, type Part, partsOf } from "../parts";
 import { store } from "../store";
 import type { Verdict } from "../types";
 import { Editor } from "./editor";
+import { sharedTexts } from "./sharing";
 
 const KEYWORDS = { parallel: "doall", reduction: "reduction", sequential: "for", unknown: "for" };
 
@@ -65,7 +66,8 @@ export function listingView(): View {
   );
   view.snapshot = () => textPicture(lines.map((runs) => ({ runs })));
   view.drawWith(() => {
-    if (!store.state.scene) return view.say(NO_REGION);
+    const shared = sharedTexts().map((text) => el("p", { className: "remark" }, ...prose(text)));
+    if (!store.state.scene && !shared.length) return view.say(NO_REGION);
     const [changed, parts] = [changedParts(), store.shown];
     cause.textContent = `changed by ${store.undone ? "the undo" : "this step"}`;
     const width = Math.max(...parts.map((part) => part.node.label.length));
@@ -90,8 +92,13 @@ export function listingView(): View {
       row.dataset.label = part.key;
       return row;
     });
-    const { description } = store.state.scene;
-    fill(list, ...rows, description !== null && el("p", { className: "remark" }, description));
+    const description = store.state.scene?.description ?? null;
+    fill(
+      list,
+      ...rows,
+      description !== null && el("p", { className: "remark" }, description),
+      ...shared,
+    );
     view.show(list);
     mark();
   });

@@ -79,6 +79,7 @@ export function offersFor(part: Part): Offer[] {
   offer("Cut into strips", `strip-mine ${label} ${TILE}`);
   if (part.node.marks.length) offer("Make plain again", `serial ${label}`);
   if (!part.node.marks.includes("threads")) offer("Run on threads", `parallel ${label}`);
+  if (label === `@${part.node.line}`) offer("Share among threads", `share ${label}`);
   if (part.children.some(isLoop)) {
     offer("Unroll and jam", `unroll-and-jam ${label} ${COPIES}`);
   } else {

@@ -1,12 +1,12 @@
 // Every region of the file as an icicle of its loops. A click filters the other views.
 import { button, fill, nodeOf, picture, pressable, shorten } from "../dom";
 import { on } from "../events";
-import { showNotice } from "../notice";
 import { chip, key } from "../palette";
 import { View } from "../panel";
 import { holds, isLoop, loopTitle, type Part, partsOf } from "../parts";
 import { store } from "../store";
 import type { Extent } from "../types";
+import { offerSharing, sharedAt } from "./sharing";
 
 const [HEADER, GAP, MARGIN, NARROWEST_REGION, NARROWEST_PIECE, UNMODELLED] = [20, 6, 4, 84, 3, 18];
 
@@ -14,6 +14,7 @@ interface Cell {
   region: number;
   part?: Part;
   reason?: string;
+  line: number;
   text: string;
   box: [x: number, y: number, width: number, height: number];
 }
@@ -58,6 +59,7 @@ function layOut(width: number, height: number): Cell[] {
       (part): Cell => ({
         region,
         part,
+        line: part.node.line,
         text: isLoop(part) ? loopTitle(part.node) : part.node.label,
         box: [
           start + (own * part.first) / count,
@@ -67,17 +69,25 @@ function layOut(width: number, height: number): Cell[] {
         ],
       }),
     );
-    return [{ region, reason, text, box: [start, MARGIN, own, HEADER] }, ...cells];
+    return [
+      { region, reason, line: extent.line, text, box: [start, MARGIN, own, HEADER] },
+      ...cells,
+    ];
   });
 }
 
-function classOf({ region, part, reason }: Cell): string {
+const isShared = ({ part, reason, line }: Cell) =>
+  Boolean((reason || (part && isLoop(part))) && sharedAt(line));
+
+function classOf(cell: Cell): string {
+  const { region, part, reason } = cell;
   const { filter, selected } = store;
   const isShown = region === store.region && (!filter || (part && holds(filter, part)));
   return [
     "cell",
     reason ? "left" : part ? part.node.type : "region",
     isShown ? "shown" : "",
+    isShared(cell) ? "shared" : "",
     region === store.region && part && part.key === selected?.key ? "selected" : "",
   ].join(" ");
 }
@@ -92,9 +102,10 @@ export function overviewView(): View {
     key(chip({ colour: "var(--tint)", ink: "", sign: "" }), "shown"),
     key(chip({ colour: "var(--well)", ink: "", sign: "" }), "hidden"),
     key(chip({ colour: "none", ink: "var(--faint)", sign: "?" }), "not modelled"),
+    key(chip({ colour: "var(--accent)", ink: "var(--paper)", sign: "∥" }), "shared"),
   );
-  const choose = ({ region, part, reason, text }: Cell) => {
-    if (reason) return showNotice(`\`${text}\` is ${reason}`);
+  const choose = ({ region, part, reason, line, text }: Cell) => {
+    if (reason) return offerSharing(line, `\`${text}\` is ${reason}`);
     return store.focus(region, part?.key === store.filter?.key ? undefined : part?.key);
   };
   let scrolledTo = -1;
@@ -127,13 +138,14 @@ export function overviewView(): View {
       .attr("x", ({ box }) => box[2] / 2)
       .attr("y", ({ box }) => box[3] / 2)
       .style("font-size", ({ box }) => `${Math.min(box[3] - 1, 11)}px`)
-      .text(({ text, reason, box }) => {
-        if (reason) return "?";
+      .text(({ text, reason, line, box }) => {
+        if (reason) return sharedAt(line) ? "∥" : "?";
         return box[2] < 24 || box[3] < 10 ? "" : shorten(text, Math.floor(box[2] / 7));
       });
-    groups
-      .select("title")
-      .text(({ part, text, reason }) => `${part?.key ?? ""} ${text} ${reason ?? ""}`);
+    groups.select("title").text((cell) => {
+      const outcome = isShared(cell) ? sharedAt(cell.line)?.outcome : cell.reason;
+      return `${cell.part?.key ?? ""} ${cell.text} ${outcome ?? ""}`;
+    });
     if (scrolledTo !== store.region)
       view.body.querySelector(".shown")?.scrollIntoView({ inline: "nearest" });
     scrolledTo = store.region;

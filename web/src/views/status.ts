@@ -2,6 +2,7 @@
 import { codeText, isLoop, type Part } from "../parts";
 import { store } from "../store";
 import type { LoopKind, Stride } from "../types";
+import { sharedTexts } from "./sharing";
 
 const KIND_SENTENCES: Record<LoopKind, string> = {
   parallel: "Its iterations are independent, so threads or vectors can share them.",
@@ -38,7 +39,8 @@ export function describeSelection(): string {
   const { state, command, reason } = store.station;
   if (store.undone && !store.selected) return `Undid \`${store.undone.command}\`.`;
   if (state === "asleep" && !store.selected) return `\`${command}\` is asleep: ${reason}.`;
-  if (!store.state.scene) return "";
+  if (store.state.shared.length && !store.selected) return sharedTexts().join(" ");
+  if (!store.state.scene) return `Click a ? in the overview to share its loop. ${defaultHint()}`;
   if (!store.state.scene.is_complete)
     return "This region is too complex to analyse in full: some loops are called sequential that may not be.";
   return store.selected
