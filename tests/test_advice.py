@@ -89,6 +89,36 @@ void f(int n, const int *sizes, double a[n][n]) {
         self.assertNotIn("edit", report["loops"][0])
 
 
+class SharedLoops(CommandTest):
+    def explain(self, body):
+        self.write(
+            "a.c",
+            "#include <math.h>\n#include <stdio.h>\n"
+            "double f(int n, double *a, const double *b, const int *at, double s) {\n"
+            f"  for (int i = 0; i < n; i++) {{\n    {body}\n  }}\n  return s;\n}}\n",
+        )
+        return json.loads(self.loopwright("explain", "--json", "a.c").stdout)
+
+    def test_only_a_loop_whose_subscripts_are_apart_is_parallel(self):
+        for body, kind in [
+            ("a[i] = exp(b[at[i]]);", "parallel"),
+            ("a[i] = exp(a[at[i]]);", "unknown"),
+            ("a[at[i]] = exp(b[i]);", "unknown"),
+            ("a[at[i]] += exp(b[i]);", "reduction"),
+            ("a[at[i]] += a[i] * exp(b[i]);", "unknown"),
+            ("a[i] = exp(b[at[i]]); if (a[i] > 9) break;", "unknown"),
+        ]:
+            self.assertEqual(self.explain(body)["loops"][0]["kind"], kind, body)
+
+    def test_a_refusal_is_that_of_sharing(self):
+        for body, reason in [
+            ("a[at[i]] = b[at[i]];", "threads would not pay, .*the updates of `a`"),
+            ("s = exp(s + a[at[i]]); a[i] = s;", "`a`|`s`"),
+            ('a[i] = b[at[i]]; getchar();', r"it calls `getchar`.* \(line 5\)"),
+        ]:
+            self.assertRegex(self.explain(body)["regions"][0]["outcome"], f"^left as written: .*({reason})")
+
+
 class Project(CommandTest):
     def setUp(self):
         super().setUp()

@@ -38,6 +38,20 @@ int main(int argc, char **argv) {
   return fclose(file);
 }
 """
+# The loop at line 9 is shared.
+SUM = """static double settle(double x, int steps) {
+  double y = x;
+  for (int k = 0; k < steps; k++)
+    y = y / 3 + x;
+  return y;
+}
+int main(int argc, char **argv) {
+  double total = 0;
+  for (int i = 0; i < 2000; i++)
+    total += settle(i, 20000 * argc);
+  return total < 0;
+}
+"""
 APART, OVERLAPPING = 1 << 20, 1
 
 
@@ -156,6 +170,22 @@ class ThroughCc(ProfileTest):
         loop = self.loop_at(self.profile("./prog", OVERLAPPING), "scale.c", 2)
         self.assertEqual(loop["ran"], "your own loops, 5 times: its arrays overlap")
         self.assertRegex(loop["advice"], r"do not overlap.* the whole run\)")
+
+    def test_a_shared_loop_has_the_time_of_its_helpers(self):
+        self.write("sum.c", SUM)
+        self.cc("sum.c", "-o", "prog")
+        two = {"OMP_NUM_THREADS": "2"}
+        profile = self.profile("-o", "run.json", "./prog", env=two)
+        loop = self.loop_at(profile, "sum.c", 9)
+        self.assertEqual(loop["endings"], {"new_loops": 1})
+        self.assertGreater(loop["own_share"], 0.8)
+        self.assertGreater(loop["share_in_new_loops"], 0.8)
+        self.assertGreater(profile["lines"][loop["file"]]["4"], 0.3)
+        guided = self.cc("-c", "sum.c", options=["-v", "--profile", "run.json"])
+        self.assertIn("sum.c:9:3: shared among threads", guided.stderr)
+        profile = self.profile("./prog", env={"OMP_NUM_THREADS": "1"})
+        self.assertIn("there was one thread", self.loop_at(profile, "sum.c", 9)["ran"])
+        self.assertGreater(self.loop_at(profile, "sum.c", 3)["share"], 0.8)
 
     def test_a_comparison_covers_files_and_numbers(self):
         self.build()

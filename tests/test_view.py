@@ -25,6 +25,17 @@ SEARCH = """void g(int n) {
       a[i][0] /= 2;
 }
 """
+GATHER = """int rand(void);
+void gather(int n, double to[][9], const double *from, const int *at) {
+  for (int i = 0; i < n; i++) {
+    double value = from[at[i]] / 3;
+    for (int k = 0; k < 9; k++)
+      to[i][k] = value / (k + 1);
+  }
+  for (int i = 0; i < n; i++)
+    to[i][0] = rand();
+}
+"""
 STUBBORN = """#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -163,6 +174,40 @@ class Steps(ServerTest):
             self.assertEqual(" ".join(labels), order)
             if matrix.endswith("1 0; 0 0 1"):
                 self.assertEqual(server.call("space")["graph"]["points"], shown["graph"]["points"])
+
+
+class Sharing(ServerTest):
+    def refusal(self, server, command):
+        return server.call("step", command=command, region=0)["refusal"]["message"]
+
+    def test_a_shared_loop_is_exported_and_follows_edits(self):
+        source = self.write("a.c", GATHER + PRODUCT)
+        server = self.serve(source)
+        self.assertIn("it calls `rand`", self.refusal(server, "share @8"))
+        self.assertIn("as in `share @12`", self.refusal(server, "share i"))
+        server.step("share @3; reverse @5", region=0)
+        script = self.write("a.lws", server.file("script"))
+        done = self.loopwright("opt", source, "--script", script)
+        self.assertRegex(done.stderr, r"a\.c:3:3: shared among threads.*\n.*:5:5: .*line 3 runs as written")
+        self.assertEqual(done.stdout, server.file("code"))
+        self.write("a.c", "\n" + GATHER + PRODUCT)
+        self.assertEqual(server.commands(), ["share @4; reverse @6"])
+        self.assertEqual([loop["line"] for loop in server.call("state")["shared"]], [4])
+
+    def test_a_loop_is_shared_or_planned_but_not_both(self):
+        server = self.serve(self.write("a.c", PRODUCT))
+        server.step("interchange @4 @5", region=0)
+        self.assertIn("`anew; share @3`", self.refusal(server, "share @3"))
+        server.step("anew; share @3", region=0)
+        self.assertIn("line 3 is shared", self.refusal(server, "reverse @4"))
+
+    def test_the_default_line_ends_with_what_opt_shares(self):
+        server = self.serve(self.write("a.c", GATHER))
+        server.call("settle", with_default=True)
+        last = server.call("state")["history"]["stations"][-1]
+        self.assertEqual((last["command"], last["is_default"]), ("share", True))
+        server.call("go", station=last["id"])
+        self.assertEqual([loop["line"] for loop in server.call("state")["shared"]], [3])
 
 
 class Histories(ServerTest):

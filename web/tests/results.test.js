@@ -99,6 +99,27 @@ void show(int n) {
 }
 `;
 
+const GATHER = `#include <math.h>
+void gather(int n, double *to, const double *from, const int *at) {
+  for (int i = 0; i < n; i++)
+    to[i] = exp(from[at[i]]);
+}
+`;
+
+test("a loop with no model is shared", program(GATHER), async (bench) => {
+  const cell = bench.mark("overview", "gather:3");
+  await bench.click(cell);
+  await bench.look("share-offer");
+  await bench.press("Share among threads");
+  assert.deepEqual(await bench.steps(), ["share @3"]);
+  assert.match(await bench.text("#listing"), /@3 is shared among threads/);
+  assert.match(await cell.textContent(), /^∥/);
+  await bench.look("share");
+  assert.match(String(await bench.download(() => bench.press("Export script"))), /^share @3$/m);
+  await bench.keys("Control+z");
+  assert.match(await cell.textContent(), /^\?/);
+});
+
 test("a file of functions on pointers", program(KERNELS), async (bench) => {
   assert.match(
     await bench.mark("listing", "S4").textContent(),
