@@ -48,7 +48,7 @@ static Region *add_region(Search *search, const Node *first, const Node *last, c
 static Region *leave_alone(Search *search, const Node *first, const Node *last,
                            const char *reason) {
   steering_note_left(search->steering, first, last, reason);
-  Region *region = add_region(search, first, last, g_strconcat("left as written: ", reason, NULL));
+  Region *region = add_region(search, first, last, g_strconcat(LEFT_AS_WRITTEN, reason, NULL));
   region->fears_fusing = g_str_equal(reason, REFUSAL_FOR_FUSING);
   return region;
 }
@@ -185,9 +185,11 @@ static char *unmodelled_reason(const Search *search, const Node *first, const No
                       search->share_scope == SHARE_ANY &&
                       source_pragma_before(search->source, first) != PRAGMA_THREADS;
   const char *hindrance = is_candidate ? sharer_hindrance(search->sharer, first) : NULL;
-  return g_strdup(
-      hindrance ? hindrance
-                : obstacle_text(arena, search->source, first, obstacle->node, obstacle->reason));
+  const char *own = obstacle_text(arena, search->source, first, obstacle->node, obstacle->reason);
+  if (hindrance && !g_str_equal(hindrance, own) && sharer_nest_depth(first) > 1 &&
+      sharer_can_share(search->sharer, first))
+    return g_strdup_printf("%s; and its loops cannot be reordered, as %s", hindrance, own);
+  return g_strdup(hindrance ? hindrance : own);
 }
 
 /* Returns why smaller regions should be tried instead; NULL if this one is settled. */

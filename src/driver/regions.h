@@ -4,6 +4,8 @@
 #include "codegen/region.h"
 #include "driver/script.h"
 
+#define LEFT_AS_WRITTEN "left as written: " /* starts the outcome of a region with no patch */
+
 typedef struct {
   const Node *first, *last; /* consecutive statements */
   Patch *patch;             /* NULL if it stays as written */

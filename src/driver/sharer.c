@@ -52,6 +52,10 @@ bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, ShareScope 
          (sharing->gains_alone || (may_thread && sharing_pays(sharing)));
 }
 
+bool sharer_can_share(Sharer *sharer, const Node *loop) {
+  return !plan_of(sharer, loop)->body->obstacle;
+}
+
 const char *sharer_hindrance(Sharer *sharer, const Node *loop) {
   return sharing_hindrance(plan_of(sharer, loop));
 }

@@ -16,6 +16,8 @@ typedef enum { SHARE_ANY, SHARE_PROVED_NESTS, SHARE_NONE } ShareScope;
 /* Whether the loop can be shared and would gain. */
 bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, ShareScope scope);
 
+bool sharer_can_share(Sharer *sharer, const Node *loop);
+
 /* Why it cannot be shared among threads, or would not gain; else NULL. */
 const char *sharer_hindrance(Sharer *sharer, const Node *loop);
 

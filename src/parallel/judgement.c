@@ -38,7 +38,7 @@ static const char *ordered_text(const Sharing *sharing) {
       add_ordered(sharing, add_locals(sharing, USE_HEAD, arena_list(sharing->arena)));
   return names->len
              ? arena_printf(sharing->arena, "the updates of %s", some_names(sharing->arena, names))
-             : "its calls to write output";
+             : "the calls that print";
 }
 
 void sharing_obstruct_by_order(const Sharing *sharing, const Node *at) {

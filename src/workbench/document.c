@@ -13,10 +13,16 @@ static const Function *function_round(const Source *source, const Node *node) {
   return NULL;
 }
 
+/* With the parameters of its function that are "integers". */
 static json_t *extent_json(const Source *source, const Node *first, const Node *last) {
-  return json_pack("{so si si}", "function", json_from_text(function_round(source, first)->name),
-                   "line", source_position(source, first->start).line, "end_line",
-                   source_position(source, last->end - 1).line);
+  const Function *function = function_round(source, first);
+  json_t *integers = json_array();
+  for_each (Variable, parameter, function->parameters)
+    if (parameter->type->kind == TYPE_INTEGER)
+      json_array_append_new(integers, json_from_text(parameter->name));
+  return json_pack("{so si si so}", "function", json_from_text(function->name), "line",
+                   source_position(source, first->start).line, "end_line",
+                   source_position(source, last->end - 1).line, "integers", integers);
 }
 
 static void written_free(Plan *plan) {
@@ -33,6 +39,7 @@ static void note_left(Document *document, const GPtrArray *left) {
   for_each (Region, region, left) {
     json_t *entry = extent_json(document->source, region->first, region->last);
     g_autoptr(GString) reason = g_string_new(region->outcome);
+    g_string_replace(reason, LEFT_AS_WRITTEN, "not modelled: ", 1); /* it may yet be shared */
     for_each (Outlook, outlook, outlooks)
       if (outlook->line == field_number(entry, "line", 0))
         g_string_append_printf(reason, ". %s", outlook->text);
@@ -130,18 +137,11 @@ static bool has_other_inputs(const Job *job) {
   return inputs->len;
 }
 
-/* Each with its function's parameters that are "integers". */
 static json_t *document_regions(const Document *document) {
   json_t *regions = json_array();
-  for_each (Plan, plan, document->written) {
-    json_t *region = extent_json(document->source, plan->scop->first, plan->scop->last);
-    json_t *integers = json_array();
-    for_each (Variable, parameter, function_round(document->source, plan->scop->first)->parameters)
-      if (parameter->type->kind == TYPE_INTEGER)
-        json_array_append_new(integers, json_from_text(parameter->name));
-    json_object_set_new(region, "integers", integers);
-    json_array_append_new(regions, region);
-  }
+  for_each (Plan, plan, document->written)
+    json_array_append_new(regions,
+                          extent_json(document->source, plan->scop->first, plan->scop->last));
   return regions;
 }
 

@@ -44,7 +44,8 @@ static bool leave_file(const Task *task, const char *name, GString *taken, GErro
   return text && file_write(path, text, error);
 }
 
-/* Without a main, or with "parameters", the function of the "region" is called by itself. */
+/* Without a main, or with "parameters", the "function", or else that of the "region", is called by
+ * itself. */
 static GPtrArray *run_options(const Request *request, const Task *task) {
   const Job *job = &request->desk->job;
   GPtrArray *options = words_new();
@@ -58,9 +59,10 @@ static GPtrArray *run_options(const Request *request, const Task *task) {
   for (char **function = job->options.functions; function && *function; function++)
     task_add_option(options, "--function", *function);
   int region;
-  if (requested_region(request, &region, NULL))
-    task_add_option(options, "--trial-function",
-                    document_function_of(request->desk->document, region));
+  const char *called = field_text(request->fields, "function", NULL);
+  if (!called && requested_region(request, &region, NULL))
+    called = document_function_of(request->desk->document, region);
+  task_add_option(options, "--trial-function", called);
   const char *typed = field_text(request->fields, "parameters", NULL);
   g_auto(GStrv) parameters =
       typed ? g_strsplit_set(typed, " ,", 0) : g_strdupv(job->run.parameters);

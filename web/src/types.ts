@@ -131,6 +131,8 @@ export interface Extent {
   function: string;
   line: number;
   end_line: number;
+  /** Those among the parameters of the function. */
+  integers: string[];
 }
 
 export interface Usage {
@@ -145,7 +147,7 @@ export interface Session {
     path: string;
     text: string;
     main: "here" | "elsewhere" | "none";
-    regions: (Extent & { integers: string[] })[];
+    regions: Extent[];
     left: (Extent & { reason: string })[];
   } | null;
   examples: { name: string; purpose: string }[];

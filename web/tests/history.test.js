@@ -24,7 +24,7 @@ test("steps follow their loops, sleep, and wake", products, async (bench) => {
 
   await edit((text) => text.replace(/t\[i\]\[j\] \+= .*/, '{ $& printf("."); }'));
   assert.deepEqual(await bench.steps(), asleep(0, 2, 3));
-  assert.match(await bench.notice(), /3 steps asleep.*line 10 is left as written: .*printf/);
+  assert.match(await bench.notice(), /3 steps asleep.*line 10 is not modelled: .*printf/);
   await bench.look("asleep");
   await edit((text) => text.replace(/ {2}for \(int j.*?c\[k\]\[j\];\n/s, "#if 0\n$&#endif\n"));
   assert.deepEqual(await bench.steps(), asleep(0, 1, 2, 3));

@@ -99,10 +99,10 @@ void show(int n) {
 }
 `;
 
-const GATHER = `#include <math.h>
+const GATHER = `
 void gather(int n, double *to, const double *from, const int *at) {
   for (int i = 0; i < n; i++)
-    to[i] = exp(from[at[i]]);
+    to[i] = from[at[i]] / 3 + from[i] / 7;
 }
 `;
 
@@ -114,6 +114,8 @@ test("a loop with no model is shared", program(GATHER), async (bench) => {
   assert.deepEqual(await bench.steps(), ["share @3"]);
   assert.match(await bench.text("#listing"), /@3 is shared among threads/);
   assert.match(await cell.textContent(), /^∥/);
+  await bench.finish("Run");
+  assert.match(await bench.text("#run"), /✓ Results identical.*Of gather\(n=100\)/);
   await bench.look("share");
   assert.match(String(await bench.download(() => bench.press("Export script"))), /^share @3$/m);
   await bench.keys("Control+z");
@@ -128,7 +130,7 @@ test("a file of functions on pointers", program(KERNELS), async (bench) => {
   await bench.tab("Accesses");
   assert.deepEqual(await bench.page.locator("#chords .title title").allTextContents(), ["x", "y"]);
   await bench.type("Step", "reverse @10");
-  assert.match(await bench.notice(), /line 10 is left as written: .*printf/);
+  assert.match(await bench.notice(), /line 10 is not modelled: .*printf/);
   await bench.field("Values of the parameters").fill("n = 5000");
   await bench.finish("Run");
   assert.match(await bench.text("#run"), /✓ Results identical.*Of clip\(n=5000\).*Miss rates/);

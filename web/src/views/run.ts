@@ -9,6 +9,7 @@ import { View } from "../panel";
 import { store } from "../store";
 import { progressText, taskControls, tasks } from "../tasks";
 import type { Measured } from "../types";
+import { sharedAt } from "./sharing";
 
 const [ROW, LEFT, RIGHT, USUAL_SIZE] = [17, 66, 64, 100];
 const SHORTEST_RELIABLE_SECONDS = { program: 0.02, call: 0.001 };
@@ -97,7 +98,9 @@ class Call {
 
   update(): void {
     const { document: file, parameters } = store.session;
-    const region = file?.regions[store.region];
+    const isSharing = store.station.command.startsWith("share") || !store.state.scene;
+    const shared = isSharing ? file?.left.findLast(({ line }) => sharedAt(line)) : undefined;
+    const region = shared ?? file?.regions[store.region] ?? file?.left[0];
     this.element.hidden =
       !region || store.session.has_profile || (file?.main === "here" && !parameters.length);
     if (!region || this.name.textContent === region.function) return;
@@ -110,7 +113,10 @@ class Call {
   }
 
   get request() {
-    return { region: store.region, parameters: this.field.value.replace(/\s*=\s*/g, "=") };
+    return {
+      function: this.name.textContent || undefined,
+      parameters: this.field.value.replace(/\s*=\s*/g, "="),
+    };
   }
 }
 
