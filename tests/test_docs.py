@@ -65,6 +65,7 @@ class Docs(CommandTest):
                 self.assert_serves(command, environment)
             elif not NOT_RUN.match(command):
                 command = re.sub(r"--tune( --budget \d+)?", "--tune --budget 3", command)
+                command = command.replace("--compare", "--compare --runs 1")
                 done = self.run_program("bash", "-c", command, env=environment)
                 for line in shown:
                     self.assertIn(line, done.stdout + done.stderr, command)

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { FEWEST_ROUNDS = 3, USUAL_ROUNDS = 5, MOST_ROUNDS = 20 };
-static const double usual_seconds = 3, most_seconds = 60;
+static const double usual_seconds = 3, most_seconds = 60, widest_range = 4;
 /* Where code and data happen to lie makes this much difference, run after run. */
 static const double least_effect = 0.03;
 
@@ -99,6 +99,8 @@ char *speed_up_text(SpeedUp speed_up) {
   double ratio = speed_up.before / speed_up.after;
   if (speed_up.rounds < 2)
     return g_strdup_printf("%.2fx  (one run, so its noise is unknown)", ratio);
+  if (speed_up_is_noise(speed_up) && speed_up.most > widest_range * speed_up.least)
+    return g_strdup_printf("%.2fx  (too noisy to tell in %d runs)", ratio, speed_up.rounds);
   return g_strdup_printf("%.2fx  (%s%.2fx to %.2fx in %d runs)", ratio,
                          speed_up_is_noise(speed_up) ? "no difference beyond noise: " : "",
                          speed_up.least, speed_up.most, speed_up.rounds);

@@ -36,7 +36,7 @@ function drawAxes(svg: Picture, x: Scale, y: Scale): void {
     scale.ticks().filter((tick) => Number.isInteger(Number(Math.log10(tick).toFixed(6))));
   svg
     .append("g")
-    .attr("class", "axis")
+    .attr("class", "scale")
     .attr("transform", `translate(0,${bottom})`)
     .call(
       axisBottom(x)
@@ -47,7 +47,7 @@ function drawAxes(svg: Picture, x: Scale, y: Scale): void {
     );
   svg
     .append("g")
-    .attr("class", "axis")
+    .attr("class", "scale")
     .attr("transform", `translate(${left},0)`)
     .call(
       axisLeft(y)
@@ -63,7 +63,7 @@ function drawAxes(svg: Picture, x: Scale, y: Scale): void {
       .attr("transform", transform)
       .text(text);
   title("operations per byte touched", `translate(${(left + right) / 2},${bottom + 28})`);
-  title("billion operations a second", `translate(12,${(top + bottom) / 2}) rotate(-90)`);
+  title("billion operations/s", `translate(12,${(top + bottom) / 2}) rotate(-90)`);
 }
 
 function drawRoof(
