@@ -394,6 +394,10 @@ LW_INLINE unsigned long lw_levels_span(int runs, unsigned long distance, unsigne
   lw_levels_span((low)below(high), (unsigned long)(high) - (unsigned long)(low) - !(0 below 0),    \
                  step)
 
+LW_INLINE int lw_levels_are_done(const struct lw_levels *s) {
+  return s->stage == LW_STAGE_FINISH || (s->stage != LW_STAGE_SAMPLE && s->stop >= s->level_count);
+}
+
 /* After executing. Inspecting the whole costs about four times what the sample suggests. */
 LW_OUTLINE void lw_levels_advance(struct lw_levels *s) {
   const long ticks = LW_MAX((long)(lw_clock() - s->clock), 1);
@@ -406,13 +410,10 @@ LW_OUTLINE void lw_levels_advance(struct lw_levels *s) {
     s->run_count = s->touch_count = 0;
     return;
   }
-  if (s->stage != LW_STAGE_FINISH && s->stop < s->level_count) {
+  if (!lw_levels_are_done(s)) {
     s->stage = LW_STAGE_FINISH;
     return;
   }
-#ifdef LOOPWRIGHT_ON_LEVELS
-  LOOPWRIGHT_ON_LEVELS(s->level_count, s->has_levels);
-#endif
   /* The original loop is timed once, and takes over for a while whenever the levels fall behind. */
   const long lost = s->lost_ticks + ticks - s->serial_ticks;
   s->pause = !s->has_levels ? 1 : lost > s->serial_ticks ? 16 * lost / s->serial_ticks : 0;

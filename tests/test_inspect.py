@@ -210,6 +210,12 @@ class AsAStep(InspectTest):
         again = self.loopwright("opt", "a.c", "--script", "s").stdout
         self.assertEqual(again, (self.folder / "b.c").read_text())
 
+    def test_the_default_takes_a_relaxation_of_edges_but_no_mere_sums(self):
+        flow = "{ double flow = (x[p[i]] - x[q[i]]) / 4; x[p[i]] -= flow; x[q[i]] += flow; }"
+        self.optimize([f"{REPEAT}\n{EACH}{flow}", f"{REPEAT}\n{EACH} x[p[i]] = x[p[i]] + y[i];"])
+        self.loopwright("opt", "a.c", "-o", "b.c")
+        self.assertEqual(self.uses(ALWAYS), [(1, 2), (0, 0)])
+
     def test_a_script_asks_for_it_or_learns_why_not(self):
         self.optimize([*self.KERNELS, f"\n{EACH} x[p[i]] = rand();"])
         line = self.line_of_sweep(1)

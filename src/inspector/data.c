@@ -238,14 +238,14 @@ static bool is_indirect_access(const Node *node, const void *data) {
 
 bool sweep_is_indirect(Sweep *sweep) { return node_find(sweep->body, is_indirect_access, sweep); }
 
-static bool is_changed_place(const Node *node, const void *place) {
-  return (node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT) &&
-         node_equal(node->children[0], place);
-}
-
+/* It is read for more than its own update. */
 static bool is_gathering(const Node *node, const void *data) {
   const Sweep *sweep = data;
-  return is_indirect_access(node, sweep) && !node_find(sweep->body, is_changed_place, node);
+  for (const Node *user = node; user != sweep->loop; user = user->parent)
+    if ((user->kind == NODE_ASSIGN || user->kind == NODE_INCREMENT) &&
+        node_equal(user->children[0], node))
+      return false;
+  return is_indirect_access(node, sweep);
 }
 
 bool sweep_is_recurrence(Sweep *sweep) { return node_find(sweep->body, is_gathering, sweep); }

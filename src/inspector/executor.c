@@ -173,6 +173,9 @@ static void put_executor(Coder *coder, GString *text) {
   put(coder, "LW_LEAVE(%s, %s);", thread, coder->region);
   close_block(coder);
   put(coder, "LW_AFTER_TEAM(%s);", coder->region);
+  put(coder, "#ifdef LOOPWRIGHT_ON_LEVELS");
+  put(coder, "if (lw_levels_are_done(&%s))", levels);
+  put(coder, "  LOOPWRIGHT_ON_LEVELS(%s.level_count, %s.has_levels);\n#endif", levels, levels);
 }
 
 static const char *counted(const Sweep *sweep, Ending ending, const char *test) {

@@ -12,7 +12,8 @@ typedef struct {
   const Node *loop;
   const Node *scope;     /* the loop across which its levels are kept; it may be `loop` */
   GPtrArray *overwrites; /* the calls in the scope before which the tables are tested */
-  bool is_recurrence;    /* it reads, through a table, other elements of an array that it writes */
+  bool is_recurrence;    /* it computes from elements, found through a table, of an array that it
+                            writes */
   const char *refusal;   /* why it cannot be inspected; or NULL */
   struct Sweep *sweep;
 } Inspection;

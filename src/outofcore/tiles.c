@@ -119,11 +119,25 @@ static void put_instance(Coder *coder, isl_ast_node *node, int indent) {
   coder->fixed = NULL;
 }
 
+static bool mentions(isl_ast_expr *expression, const char *name) {
+  if (isl_ast_expr_get_type(expression) == isl_ast_expr_id) {
+    g_autoptr(isl_id) id = isl_ast_expr_id_get_id(expression);
+    return g_str_equal(isl_id_get_name(id), name);
+  }
+  bool is_operation = isl_ast_expr_get_type(expression) == isl_ast_expr_op;
+  for (int i = 0; is_operation && i < isl_ast_expr_op_get_n_arg(expression); i++) {
+    g_autoptr(isl_ast_expr) operand = isl_ast_expr_op_get_arg(expression, i);
+    if (mentions(operand, name))
+      return true;
+  }
+  return false;
+}
+
 /* How far past its true end a loop with this bound may run. */
-static long looseness(const Coder *coder, const char *bound) {
+static long looseness(const Coder *coder, isl_ast_expr *bound) {
   long size = 0;
   for (int axis = 1; axis < coder->tiled->tiling.axis_count; axis++)
-    size += strstr(bound, coder->firsts[axis]) ? coder->tiled->tiling.sizes[axis] : 0;
+    size += mentions(bound, coder->firsts[axis]) ? coder->tiled->tiling.sizes[axis] : 0;
   return size ? size : G_MAXLONG;
 }
 
@@ -137,10 +151,12 @@ static const char *split_bound(Coder *coder, isl_ast_expr *taken, const char *co
           (strchr(comparison, '>') ? isl_ast_expr_op_max : isl_ast_expr_op_min))
     return arena_keep(coder->arena, isl_ast_expr_to_C_str(bound), g_free);
   const char *kept = NULL;
+  long least = G_MAXLONG;
   for (int i = 0; i < isl_ast_expr_op_get_n_arg(bound); i++) {
-    const char *text =
-        arena_keep(coder->arena, expression_of(isl_ast_expr_op_get_arg(bound, i)), g_free);
-    bool is_better = !kept || looseness(coder, text) < looseness(coder, kept);
+    g_autoptr(isl_ast_expr) operand = isl_ast_expr_op_get_arg(bound, i);
+    const char *text = arena_keep(coder->arena, isl_ast_expr_to_C_str(operand), g_free);
+    bool is_better = !kept || looseness(coder, operand) < least;
+    least = MIN(least, looseness(coder, operand));
     if (kept)
       g_string_append_printf(tests, "%s%s %s", tests->len ? " && " : "", comparison,
                              is_better ? kept : text);
