@@ -37,7 +37,6 @@ struct lw_window {
 
 #define LW_WILL_SPECULATE(job, allocations, groups, group_count, pairs, pair_count)                \
   job.lw_speculates = 1;                                                                           \
-  job.lw_longest = LW_MANY;                                                                        \
   job.lw_block_bytes = allocations * LW_SPACING;                                                   \
   job.lw_groups = groups;                                                                          \
   job.lw_set_count = group_count;                                                                  \
@@ -50,7 +49,6 @@ struct lw_window {
   unsigned long lw_shifts[groups] = {0}, lw_unmarked = 0;                                          \
   const _Bool lw_is_listing = lw_chunk->lw_job->lw_habits->lw_is_precise;                          \
   long lw_fuel = lw_chunk->lw_fuel;                                                                \
-  char *lw_queue = lw_chunk->lw_queue, *const lw_queue_end = lw_queue + LW_ROOM - 64;              \
   char *const lw_log_end = lw_log + LW_ROOM;                                                       \
   void *lw_next_old = lw_log_end
 
@@ -93,6 +91,9 @@ struct lw_window {
   LW_LOG(type, event);                                                                             \
   if (__builtin_expect(lw_log > lw_log_end, 0))                                                    \
   return lw_overflowed
+
+#define LW_BEGIN_QUEUE                                                                             \
+  char *lw_queue = lw_chunk->lw_queue, *const lw_queue_end = lw_queue + LW_ROOM - 64
 
 #define LW_ENQUEUE(value)                                                                          \
   if (__builtin_expect(lw_queue > lw_queue_end, 0))                                                \
@@ -217,6 +218,12 @@ LW_OUTLINE _Bool lw_widen(struct lw_window *lw_self, int lw_kind, unsigned long 
       return lw_overflowed;                                                                        \
     lw_allowed[group] = (struct lw_span){lw_view->lw_low, lw_view->lw_high};                       \
     lw_shifts[group] = lw_view->lw_shift;                                                          \
+  }
+
+/* One cell among bins, all of one size, which soon stop spreading. */
+#define LW_SEE_BIN(group)                                                                          \
+  if (__builtin_expect(lw_low < ~lw_seen[group].lw_low || lw_low >= lw_seen[group].lw_high, 0)) {  \
+    LW_SEE(group) LW_OPEN(group, lw_bins)                                                          \
   }
 
 #define LW_MARK(copy, bytes) __builtin_memset((void *)((unsigned long)(copy) + LW_TWIN), 255, bytes)

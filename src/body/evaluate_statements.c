@@ -177,8 +177,8 @@ static Quantity *trips_of(Evaluator *evaluator, Visit *visit, const Comparison *
                                                         : NO_WIDTH);
   if (is_modular || test->op == OP_NOT_EQUAL)
     distance = quantity_wrapped(algebra, distance, integer_type(test->type->bytes, false));
-  *is_exact &=
-      !is_modular || test->op == OP_NOT_EQUAL || quantity_is(rises ? linear.start : bound, 0);
+  *is_exact &= !is_modular || test->op == OP_NOT_EQUAL ||
+               (quantity_is(rises ? linear.start : bound, 0) && step->kind == QUANTITY_CONSTANT);
   for_each (Local, local, visit->assigned)
     if (evaluator->state.values[local->index]->plain == moving && test->op == OP_LESS)
       g_hash_table_remove(visit->wrapping, local);
@@ -376,6 +376,11 @@ Evaluation *evaluation_new(Body *body, const Stmt *root) {
         g_ptr_array_add(g_hash_table_lookup(evaluator.written, object), reference);
     }
   }
+  const Stmt *before = root->parent ? body->statements->pdata[root->index - 1] : NULL;
+  gint64 start;
+  if (before && before->list == root->list && before->kind == STMT_ASSIGN && stmt_defined(before) &&
+      node_integer(before->value, &start))
+    follow(&evaluator, (Stmt *)before);
   follow_loop(&evaluator, (Stmt *)root);
   return evaluation;
 }

@@ -85,7 +85,8 @@ static Promotion *consider(Body *body, const GPtrArray *references, const Refere
   /* The compiler may know a global's value, and then fold it as it does in the loop as written. */
   const Node *root = node_root(cell);
   bool may_be_known = root && (cell->type->is_const || cell->type->kind == TYPE_FLOATING);
-  if (is_written ? meets_read : may_be_known)
+  bool has_padding = cell->type->bytes > (cell->type->kind == TYPE_COMPLEX ? 16 : 8);
+  if (is_written ? meets_read || has_padding : may_be_known)
     return NULL;
   const Type *type = cell->type;
   if (type->kind == TYPE_INTEGER && !type->is_portable && type->bytes > 1)

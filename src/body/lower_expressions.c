@@ -177,7 +177,8 @@ static Node *lower_assignment(Lowering *lowering, const Node *node, bool is_used
   }
   if (node->op != OP_NONE)
     value = updated(lowering, node, target, value);
-  if (is_used && expression_is_product(value))
+  bool is_only_copied = node->parent->kind == NODE_ASSIGN && node->parent->op == OP_NONE;
+  if (is_used && !is_only_copied && expression_is_product(value))
     return refuse(lowering, node, "it uses the value of an assignment of a product");
   if (is_used && !node_local(target))
     value = temporary(lowering, "assigned", target->type, value);

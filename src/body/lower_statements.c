@@ -35,6 +35,12 @@ static bool is_jump(const Node *node, const void *data G_GNUC_UNUSED) {
   return node->kind == NODE_CONTINUE || node->kind == NODE_BREAK;
 }
 
+static bool may_go_on(const Node *node, const void *data) {
+  const Frame *frame = data;
+  return node->kind == NODE_CONTINUE || (node->kind == NODE_BREAK && frame->breaks_to) ||
+         (frame->caller && (node->kind == NODE_RETURN || node->kind == NODE_GOTO));
+}
+
 Checkpoint checkpoint(const Lowering *lowering) {
   const Body *body = lowering->body;
   return (Checkpoint){lowering->operands->len, body->callees->len, body->guards->len};
@@ -54,7 +60,8 @@ static bool lower_branch(Lowering *lowering, GPtrArray *list, const Node *node, 
   if (!node || body->obstacle)
     return false;
   Checkpoint start = checkpoint(lowering);
-  bool ends = may_bail && ends_the_loop(lowering, node);
+  bool ends =
+      may_bail && ends_the_loop(lowering, node) && !node_find(node, may_go_on, lowering->frame);
   if (!ends)
     lower_into(lowering, list, node);
   if (!ends && (!body->obstacle || !may_bail || lowering->work > MAX_NODES))
@@ -157,6 +164,14 @@ static void lower_do(Lowering *lowering, const Node *node) {
   lowering->list = outer;
 }
 
+static bool is_buried_case(const Node *node, const void *choice) {
+  bool is_buried = false;
+  const Node *around = node;
+  for (; node->kind == NODE_CASE && around->kind != NODE_SWITCH; around = around->parent)
+    is_buried |= around->kind != NODE_CASE && around->parent->kind != NODE_SWITCH;
+  return is_buried && around == choice;
+}
+
 /* Each case starts where one more block round the dispatch ends. */
 static void lower_switch(Lowering *lowering, const Node *node) {
   Body *body = lowering->body;
@@ -165,6 +180,10 @@ static void lower_switch(Lowering *lowering, const Node *node) {
   const Node *cases = node->children[1];
   if (cases->kind != NODE_BLOCK || !cases->child_count || cases->children[0]->kind != NODE_CASE) {
     body_obstruct(body, node, "its `switch` does not start with a case");
+    return;
+  }
+  if (node_find(cases, is_buried_case, node)) {
+    body_obstruct(body, node, "a case of its `switch` lies inside another statement");
     return;
   }
   GPtrArray *outer = lowering->list, *dispatch = arena_list(body->arena);

@@ -73,7 +73,9 @@ static Object *content_of(Body *body, const Node *cell) {
     member = member->children[0];
   bool is_named = member->kind == NODE_MEMBER && !member->children[0]->type->is_union;
   Object *holder = cell_object(body, cell);
-  Object *content = object_for(body, holder, is_named ? member->text : NULL, cell);
+  /* A pointer to a member has no name, and for a private holder a guess is not enough. */
+  Object *content =
+      object_for(body, holder, is_named && !holder->is_private ? member->text : NULL, cell);
   content->is_loaded |= holder->is_shared;
   return holder->is_shared ? shared(content) : content;
 }
@@ -199,6 +201,15 @@ static bool lets_escape(Body *body, const Stmt *stmt) {
                  : cell_object(body, stmt->target)->is_shared));
 }
 
+static bool is_read_only_after(const Body *body, const Stmt *definition) {
+  int end = ((Stmt *)definition->list->pdata[definition->list->len - 1])->end;
+  for_each (Stmt, stmt, body->statements)
+    if (stmt_reads(stmt, stmt_defined(definition)) &&
+        (stmt->index <= definition->index || stmt->index >= end))
+      return false;
+  return true;
+}
+
 /* One buffer serves each allocation, so its last block must be gone when it runs again. */
 static bool is_released_in_time(Body *body, const Stmt *allocation) {
   const Stmt *loop = allocation->parent;
@@ -209,10 +220,9 @@ static bool is_released_in_time(Body *body, const Stmt *allocation) {
     const Local *local = stmt_defined(stmt);
     bool holds_it = stmt->kind == STMT_ASSIGN && stmt->target->type->kind == TYPE_POINTER &&
                     pointer_object(body, stmt->target) == object;
-    if (loop != body->loop && holds_it && !(local && local_definition(local)) &&
-        stmt_holds(loop, stmt))
-      return false;
-    if (loop != body->loop && holds_it && local && !stmt_holds(loop, stmt))
+    if (loop != body->loop && holds_it &&
+        !(local && local_definition(local) && stmt_holds(loop, stmt) &&
+          is_read_only_after(body, stmt)))
       return false;
   }
   return true;

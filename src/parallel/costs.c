@@ -21,8 +21,9 @@ double node_cost(const Node *node) {
     return cost + (!node->function->pure       ? OUTPUT
                    : node_is_square_root(node) ? SQUARE_ROOT
                                                : node->function->pure->cost * 2 - 1);
+  gint64 divisor;
   if (node->op == OP_DIVIDE || node->op == OP_REMAINDER)
-    return cost + DIVISION;
+    return cost + (node_integer(node->children[1], &divisor) ? 2 : DIVISION);
   if (node->kind == NODE_BINARY && node->type->kind != TYPE_FLOATING)
     return cost + 0.5;
   return cost + (node->kind == NODE_BINARY || node->kind == NODE_CONDITIONAL ||

@@ -69,6 +69,21 @@ static bool seem_rows(Sharing *sharing, const Footprint *a, const Footprint *b) 
   return sample_is_row(sharing, a, b) || !sample_is_near(sharing, a, b);
 }
 
+/* The widest cells of which the group's stores change all or nothing. */
+long group_store_width(const Group *group) {
+  long sizes = 8;
+  for_each (Touch, touch, group->touches) {
+    const Reference *reference = &touch->footprint->reference;
+    const Type *type = reference->cell->type;
+    sizes |= reference->size ? 1 : type->bytes / (type->kind == TYPE_COMPLEX ? 2 : 1);
+    for (const Node *part = reference->cell; node_is_memory(part) && part->child_count;
+         part = part->children[0])
+      if (part->kind == NODE_MEMBER)
+        sizes |= part->value | MAX(part->children[0]->type->bytes, 0);
+  }
+  return sizes & -sizes;
+}
+
 static bool are_bins(const Group *group) {
   long bytes = 0;
   for_each (Touch, touch, group->touches) {
@@ -81,7 +96,7 @@ static bool are_bins(const Group *group) {
       return false;
     bytes = reference->cell->type->bytes;
   }
-  return !group->object->is_loaded;
+  return !group->object->is_loaded && group_store_width(group) == bytes;
 }
 
 /* Whether the group stays in one place, is written before it is read, and is read. */

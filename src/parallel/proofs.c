@@ -36,10 +36,11 @@ static void add_pair(Sharing *sharing, Touch *a, Touch *b, bool may_share) {
 
 /* Whether the access is made in the work, where the loop as written makes it, and no bound relies
    on what it loads. */
-static bool is_in_place(const Touch *touch, GHashTable *relied_on) {
+static bool is_in_place(const Sharing *sharing, const Touch *touch, GHashTable *relied_on) {
   Treatment treatment = touch->group->treatment;
   const Quantity *loaded = touch->footprint->loaded;
   return (treatment == TREAT_READ || treatment == TREAT_OWNED) && !touch->is_in_tail &&
+         !placement_of(sharing, touch->footprint->reference.stmt)->is_in_head &&
          !(loaded && loaded->kind == QUANTITY_LOAD &&
            g_hash_table_contains(relied_on, loaded->plain));
 }
@@ -58,12 +59,17 @@ static bool find_pairs(Sharing *sharing) {
     collect_loads(touch->footprint->address, relied_on);
     collect_loads(touch->footprint->size, relied_on);
   }
+  for_each (Stmt, stmt, sharing->body->statements) {
+    const LoopFacts *facts = evaluation_loop(sharing->evaluation, stmt);
+    collect_loads(facts && sharing->events->len ? facts->iteration : NULL, relied_on);
+    collect_loads(g_hash_table_lookup(sharing->evaluation->sizes, stmt), relied_on);
+  }
   for_each (Touch, a, sharing->touches)
     for (guint i = a_index; i < sharing->touches->len; i++) {
       Touch *b = sharing->touches->pdata[i];
       if (!needs_test(sharing, a, b))
         continue;
-      bool may_share = is_in_place(a, relied_on) && is_in_place(b, relied_on);
+      bool may_share = is_in_place(sharing, a, relied_on) && is_in_place(sharing, b, relied_on);
       bool is_testable = !sample_may_meet(sharing, a->footprint, b->footprint, may_share);
       if (sharing->is_asserted && (may_share || !is_testable) && !a->is_in_tail && !b->is_in_tail)
         continue;

@@ -57,8 +57,7 @@ Sharing *sharing_new(Body *body) {
   }
   sharing->mode = sharing->has_bail ? MODE_SPECULATIVE : MODE_DIRECT;
   plan(sharing);
-  if (!body->obstacle && sharing->mode == MODE_DIRECT &&
-      (sharing->has_head || !sharing_find_tests(sharing))) {
+  if (!body->obstacle && sharing->mode == MODE_DIRECT && !sharing_find_tests(sharing)) {
     sharing->mode = MODE_SPECULATIVE;
     plan(sharing);
   }
@@ -66,7 +65,7 @@ Sharing *sharing_new(Body *body) {
     sharing_find_claims(sharing);
   if (body->obstacle)
     return sharing;
-  if (sharing->mode == MODE_DIRECT && sharing->events->len)
+  if (sharing->mode == MODE_DIRECT && (sharing->events->len || sharing->has_head))
     sharing->mode = MODE_ORDERED;
   sharing_find_costs(sharing);
   return sharing;

@@ -8,7 +8,7 @@
 
 typedef enum {
   MODE_DIRECT,      /* tests before the loop prove the iterations apart, and there is no tail */
-  MODE_ORDERED,     /* likewise, with a tail */
+  MODE_ORDERED,     /* likewise, with a head or a tail */
   MODE_SPECULATIVE, /* the work writes only to copies, and each chunk is checked before its commit
                      */
 } Mode;
@@ -156,6 +156,7 @@ Group *touch_group_new(Sharing *sharing, Object *object, Treatment treatment);
 void touch_group_add(Group *group, Touch *touch);
 bool group_is_copied(const Group *group);    /* under speculation */
 bool group_is_scattered(const Group *group); /* rows of others may lie between its own */
+long group_store_width(const Group *group);
 Touch *touch_of(const Sharing *sharing, const Stmt *stmt, const Node *cell, bool is_write);
 bool touches_may_meet(const Sharing *sharing, const Touch *a, const Touch *b);
 

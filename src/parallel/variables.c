@@ -83,7 +83,17 @@ static bool is_extreme_call(const Stmt *stmt, const Local *best) {
          (node_means(other, MEANS_ABSOLUTE) || node_means(other, MEANS_SQUARE_ROOT));
 }
 
-static bool is_extreme_test(const Stmt *test, const Stmt *update, const Local *best) {
+/* A chunk takes candidates that the loop as written passes over. */
+static bool may_fail(const Node *node, const void *data G_GNUC_UNUSED) {
+  bool computes =
+      node->kind == NODE_BINARY || node->kind == NODE_CAST || node->kind == NODE_CONDITIONAL;
+  return node->kind == NODE_CALL || node->op == OP_DIVIDE || node->op == OP_REMAINDER ||
+         (computes && !type_is_indexable(node->children[0]->type) &&
+          node->children[0]->type->kind > TYPE_BOOL) ||
+         (computes && node->type->kind == TYPE_FLOATING);
+}
+
+static bool is_extreme_test(Body *body, const Stmt *test, const Stmt *update, const Local *best) {
   const Node *comparison = test->kind == STMT_IF && !test->other->len ? test->value : NULL;
   if (comparison && comparison->op == OP_NOT && best->variable.type->kind == TYPE_INTEGER)
     comparison = comparison->children[0];
@@ -95,7 +105,9 @@ static bool is_extreme_test(const Stmt *test, const Stmt *update, const Local *b
     return false;
   for_each (Stmt, stmt, test->body) {
     const Local *set = stmt->kind == STMT_ASSIGN ? stmt_defined(stmt) : NULL;
-    if (!set || (set != best && (set->uses || set->definitions->len > 1)))
+    if (!set || (set != best && (set->uses || set->definitions->len > 1 ||
+                                 node_find(stmt->value, may_fail, NULL) ||
+                                 node_references(body, stmt->value)->len)))
       return false;
   }
   return true;
@@ -107,7 +119,7 @@ static bool find_extreme(Sharing *sharing, const Local *best) {
     return false;
   if (is_extreme_call(update, best))
     test = update;
-  else if (!is_extreme_test(test, update, best))
+  else if (!is_extreme_test(sharing->body, test, update, best))
     return false;
   for_each (Stmt, stmt, test->body)
     *role_of(sharing, stmt_defined(stmt)) = (Role){USE_COMPANION, .leader = best};

@@ -24,12 +24,18 @@ static const char *bounds_check(LoopWriter *writer, const Object *object) {
   return formatted(writer, "LW_BAIL_UNLESS(%s)", holds + (holds[1] ? strlen("0 || ") : 0));
 }
 
-const char *noting_text(LoopWriter *writer, const Touch *touch) {
+static bool is_member(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_MEMBER;
+}
+
+static const char *note_text(LoopWriter *writer, const Touch *touch) {
   const Group *group = touch->group;
   if (group->treatment == TREAT_PRIVATE)
     return bounds_check(writer, group->object);
   if (group->is_late)
     return formatted(writer, "LW_SEE_LATE(%d)", group->number);
+  if (group->treatment == TREAT_BINS && !touch->claim)
+    return formatted(writer, "LW_SEE_BIN(%d)", group->number);
   const char *note =
       formatted(writer, group_is_scattered(group) ? "LW_SEE_ROW(%d)" : "LW_SEE(%d)", group->number);
   if (writer->watched && g_ptr_array_find(writer->watched, group, NULL))
@@ -38,6 +44,15 @@ const char *noting_text(LoopWriter *writer, const Touch *touch) {
   return group_is_copied(group)
              ? formatted(writer, "%s LW_OPEN(%d, %s)", note, group->number, group_kind(group))
              : note;
+}
+
+/* A copy is committed in aligned cells, which the members of a packed struct may not be. */
+const char *noting_text(LoopWriter *writer, const Touch *touch) {
+  const Group *group = touch->group;
+  return group_is_copied(group) && node_find(touch->footprint->reference.cell, is_member, NULL)
+             ? formatted(writer, "LW_BAIL_UNLESS(lw_low %% %ld == 0) %s", group_store_width(group),
+                         note_text(writer, touch))
+             : note_text(writer, touch);
 }
 
 bool touch_is_marked(const LoopWriter *writer, const Touch *touch) {

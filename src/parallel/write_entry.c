@@ -135,6 +135,7 @@ static void write_job(LoopWriter *writer) {
   put(writer, "    %s, %s_work, %s, sizeof(struct %s_result)};",
       sharing->has_head ? formatted(writer, "%s_head", name) : "0", name,
       sharing_has_commit(sharing) ? formatted(writer, "%s_commit", name) : "0", name);
+  put(writer, "if (lw_task.lw_count - 1UL >= LW_MANY - 1) return %d;", ENDING_RANGE);
   if (writer->may_thread)
     put(writer,
         "const _Bool lw_is_large = lw_task.lw_count > 1 && LW_IS_WORTH(lw_task.lw_cost, %ld);",
@@ -150,6 +151,7 @@ static void write_job(LoopWriter *writer) {
     return;
   put(writer, "static struct lw_habits lw_own;");
   put(writer, "lw_task.lw_habits = &lw_own;");
+  put(writer, "lw_task.lw_longest = LW_MANY;");
   if (sharing->mode != MODE_SPECULATIVE)
     return;
   put(writer, "LW_WILL_SPECULATE(lw_task, %d, %s, %u, %s, %u);",

@@ -300,6 +300,8 @@ static void write_part(LoopWriter *writer, Part part, const char *title,
     put(writer, "LW_SPECULATE(%u);", MAX(sharing->noted->len, 1));
   else if (sharing->noted->len && part == PART_WORK)
     put(writer, "unsigned long lw_shifts[%u];", sharing->noted->len);
+  if (sharing->has_head && part != PART_COMMIT)
+    put(writer, "LW_BEGIN_QUEUE;");
   GString *outer = begin_contents(writer, part);
   write(writer);
   const char *contents = end_contents(writer, outer);

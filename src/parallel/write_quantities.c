@@ -77,7 +77,15 @@ const char *quantity_text(LoopWriter *writer, const Quantity *quantity) {
   }
 }
 
+static bool is_computable(const Quantity *quantity) {
+  return !quantity || (!quantity->loops && quantity->kind != QUANTITY_LOAD &&
+                       quantity->kind != QUANTITY_UNKNOWN && quantity->kind != QUANTITY_EITHER &&
+                       is_computable(quantity->a) && is_computable(quantity->b));
+}
+
 static bool is_polynomial(const Quantity *quantity) {
+  if (quantity->kind == QUANTITY_WRAPPED && quantity->type->bytes < 8)
+    return is_computable(quantity);
   return quantity->kind == QUANTITY_SUM || quantity->kind == QUANTITY_PRODUCT
              ? is_polynomial(quantity->a) && is_polynomial(quantity->b)
              : quantity->kind <= QUANTITY_INPUT;

@@ -87,26 +87,11 @@ void write_tests(LoopWriter *writer) {
     write_log_bound(writer);
 }
 
-/* The widest cells of which the group's stores change all or nothing. */
-static long store_width(const Group *group) {
-  long sizes = 8;
-  for_each (Touch, touch, group->touches) {
-    const Reference *reference = &touch->footprint->reference;
-    const Type *type = reference->cell->type;
-    sizes |= reference->size ? 1 : type->bytes / (type->kind == TYPE_COMPLEX ? 2 : 1);
-    for (const Node *part = reference->cell; node_is_memory(part) && part->child_count;
-         part = part->children[0])
-      if (part->kind == NODE_MEMBER)
-        sizes |= part->value | MAX(part->children[0]->type->bytes, 0);
-  }
-  return sizes & -sizes;
-}
-
 void write_tables(LoopWriter *writer) {
   const Sharing *sharing = writer->sharing;
   g_autoptr(GString) groups = g_string_new(NULL), pairs = g_string_new(NULL);
   for_each (Group, group, sharing->noted)
-    g_string_append_printf(groups, ", {%s, %ld, %d}", group_kind(group), store_width(group),
+    g_string_append_printf(groups, ", {%s, %ld, %d}", group_kind(group), group_store_width(group),
                            group_is_scattered(group));
   if (sharing->mode == MODE_SPECULATIVE && groups->len)
     put(writer, "static const struct lw_group %s_groups[] = {%s};", writer->name, groups->str + 2);
