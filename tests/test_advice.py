@@ -16,6 +16,17 @@ void bound(const int *sizes, double *a) {
 """,
         "read `count(sizes)` once",
     ),
+    "polling": (
+        """extern volatile int stop;
+void polling(int n, double *a) {
+  for (int i = 0; i < n; i++) {
+    if (stop > 1) return;
+    a[i] = a[i] / 3 + a[i] / 7;
+  }
+}
+""",
+        "read `stop` once",
+    ),
     "chatty": (
         """#include <stdio.h>
 void chatty(int n, double a[n][n]) {

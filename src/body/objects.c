@@ -230,7 +230,8 @@ static bool is_released_in_time(Body *body, const Stmt *allocation) {
 
 static void check_statement(Body *body, Stmt *stmt) {
   if (lets_escape(body, stmt) || (stmt->kind == STMT_ALLOCATE && !is_released_in_time(body, stmt)))
-    body_obstruct(body, stmt->origin, "the address of one of its temporaries outlives it");
+    body_obstruct(body, stmt->origin,
+                  "it keeps memory that it allocates, or the address of one of its own variables");
   const Object *freed = stmt->kind == STMT_FREE ? pointer_object(body, stmt->value) : NULL;
   if (freed && freed->is_shared)
     body_obstruct(body, stmt->origin, "it frees memory that it has not allocated");

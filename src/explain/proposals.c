@@ -152,11 +152,11 @@ static const Node *hoisting_place(const Proposer *proposer, const Node *node) {
   return place;
 }
 
-/* Gives a value a local name, or the name that an equal one has. */
-static void hoist(Proposer *proposer, const Node *value, const char *type, const char *base,
-                  GHashTable *hoisted) {
-  const Node *place = is_spelled(proposer, value) ? hoisting_place(proposer, value) : NULL;
-  if (!place)
+/* Gives a value a local name before `place`, if that is not NULL; or the name that an equal one
+ * has. */
+static void name_value(Proposer *proposer, const Node *place, const Node *value, const char *type,
+                       const char *base, GHashTable *hoisted) {
+  if (!place || !is_spelled(proposer, value))
     return;
   const char *key =
       intern(arena_printf(proposer->arena, "%u %s", place->start, printed(proposer, value)));
@@ -169,6 +169,11 @@ static void hoist(Proposer *proposer, const Node *value, const char *type, const
     add_distinct(proposer->subjects, printed(proposer, value));
   }
   add_edit(proposer, value->start, value->end, name);
+}
+
+static void hoist(Proposer *proposer, const Node *value, const char *type, const char *base,
+                  GHashTable *hoisted) {
+  name_value(proposer, hoisting_place(proposer, value), value, type, base, hoisted);
 }
 
 static bool reads_memory(const Node *node, const void *data G_GNUC_UNUSED) {
@@ -187,6 +192,27 @@ static void hoist_bound(Proposer *proposer, const Node *node, GHashTable *done) 
           bound->kind == NODE_MEMBER ? bound->text
                                      : arena_printf(proposer->arena, "%s_end", head.counter->name),
           done);
+}
+
+static bool leaves(const Node *node) {
+  if (node->kind == NODE_BLOCK)
+    return node->child_count && leaves(node->children[node->child_count - 1]);
+  return node->kind == NODE_RETURN || node->kind == NODE_GOTO;
+}
+
+/* Such as a flag that a signal's handler sets. */
+static void read_flag_once(Proposer *proposer, const Node *node, GHashTable *done) {
+  if (node->kind != NODE_VARIABLE || !node->type->is_volatile || node->type->kind != TYPE_INTEGER ||
+      node->variable->owner || !node->type->spelling ||
+      proposer->loop->parent->kind != NODE_BLOCK || node_find(proposer->loop, assigns_to, node))
+    return;
+  const Node *test = node;
+  while (!node_is_statement(test))
+    test = test->parent;
+  if (test->kind == NODE_IF && node_is_within(node, test->children[0]) && leaves(test->children[1]))
+    name_value(proposer, proposer->loop, node,
+               arena_printf(proposer->arena, "const %s", node->type->spelling),
+               arena_printf(proposer->arena, "%s_at_start", node->variable->name), done);
 }
 
 static bool is_subscripted(const Node *node) {
@@ -315,6 +341,8 @@ void propose_edits(Arena *arena, const Source *source, const Node *loop, GPtrArr
     const char *before, *after; /* the subjects */
   } kinds[] = {
       {hoist_bound, "read ", " once, before the loop, if the loop changes no bound"},
+      {read_flag_once, "read ",
+       " once, before the loop, if the loop may finish before a change is noticed"},
       {restrict_variable, "declare ",
        " `restrict`, if what is written through one is reached in no other way"},
       {restrict_member, "give ",

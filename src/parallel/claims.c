@@ -199,7 +199,8 @@ static void check_undoing(Sharing *sharing) {
         (stmt->kind == STMT_OUTPUT || stmt->size ||
          (stmt->target && stmt->target->type->bytes > 16)))
       body_obstruct(sharing->body, stmt->origin,
-                    "this could not be taken back if a later test failed");
+                    "it prints, or stores a large value, which could not be taken back if a later "
+                    "check failed");
 }
 
 void sharing_find_claims(Sharing *sharing) {

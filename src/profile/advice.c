@@ -11,7 +11,7 @@
 #include <glib/gstdio.h>
 
 static const double least_advised_share = 0.02, least_own_part = 0.15, busy_threads = 1.2,
-                    largest_stated_gain = 25;
+                    largest_stated_gain = 25, long_entry = 0.001;
 
 static bool has_flag(const json_t *unit, const char *pattern) {
   for_each_json (flag, json_object_get(unit, "flags"))
@@ -40,6 +40,10 @@ static const char *advice_for_failure(const char *ending) {
   return NULL;
 }
 
+static double entry_seconds(const json_t *loop) {
+  return field_real(loop, "seconds") / MAX(field_real(loop, "entries"), 1);
+}
+
 /* NULL if there is nothing to do. */
 static const char *advice_for_changed(const json_t *loop, const json_t *unit) {
   const json_t *endings = json_object_get(loop, "endings");
@@ -53,6 +57,9 @@ static const char *advice_for_changed(const json_t *loop, const json_t *unit) {
       field_real(loop, "threads") < busy_threads &&
       g_strcmp0(g_getenv("OMP_NUM_THREADS"), "1") == 0 && g_get_num_processors() > 1)
     return "unset OMP_NUM_THREADS, which keeps it on one thread";
+  if (g_strcmp0(failure, "too_small") == 0 && entry_seconds(loop) > long_entry)
+    return "try other steps, such as `share`, in `loopwright view`: its entries are long, but its "
+           "inner loops seemed too short for these tests and tiles";
   if (failure)
     return advice_for_failure(failure);
   if (!has_flag(unit, "^-m(arch=|cpu=|avx)"))
@@ -133,10 +140,13 @@ static char *workers_text(const json_t *profile, const json_t *loop) {
   return g_strdup_printf("see %s, where its time goes", list);
 }
 
+/* Threads that start for a moment at a time would do better round the outer loop. */
 static bool runs_threaded_loops(const json_t *profile, const json_t *loop) {
-  for_each_json (inner, json_object_get(loop, "inner"))
-    if (field_real(ranked_loop(profile, inner), "threads") > busy_threads)
+  for_each_json (inner, json_object_get(loop, "inner")) {
+    const json_t *worker = ranked_loop(profile, inner);
+    if (field_real(worker, "threads") > busy_threads && entry_seconds(worker) > long_entry)
       return true;
+  }
   return false;
 }
 
