@@ -187,6 +187,15 @@ class ThroughCc(ProfileTest):
         self.assertIn("there was one thread", self.loop_at(profile, "sum.c", 9)["ran"])
         self.assertGreater(self.loop_at(profile, "sum.c", 3)["share"], 0.8)
 
+    def test_threads_go_inside_a_loop_that_had_one_iteration(self):
+        outer = "  for (int t = 0; t < argc; t++)\n  for (int i = 0; i < 2000"
+        self.write("sum.c", SUM.replace("  for (int i = 0; i < 2000", outer))
+        self.cc("sum.c", "-o", "prog")
+        loop = self.loop_at(self.profile("-o", "run.json", "./prog"), "sum.c", 9)
+        self.assertIn("`loopwright cc --profile`", loop["advice"])
+        guided = self.cc("-c", "sum.c", options=["-v", "--profile", "run.json"])
+        self.assertIn("sum.c:10:3: shared among threads", guided.stderr)
+
     def test_a_comparison_covers_files_and_numbers(self):
         self.build()
         compare = ["--compare", "--runs=2", "--output=out.txt"]

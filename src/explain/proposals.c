@@ -203,14 +203,17 @@ static bool leaves(const Node *node) {
 /* Such as a flag that a signal's handler sets. */
 static void read_flag_once(Proposer *proposer, const Node *node, GHashTable *done) {
   if (node->kind != NODE_VARIABLE || !node->type->is_volatile || node->type->kind != TYPE_INTEGER ||
-      node->variable->owner || !node->type->spelling ||
-      proposer->loop->parent->kind != NODE_BLOCK || node_find(proposer->loop, assigns_to, node))
+      node->variable->owner || !node->type->spelling || node_find(proposer->loop, assigns_to, node))
     return;
   const Node *test = node;
   while (!node_is_statement(test))
     test = test->parent;
-  if (test->kind == NODE_IF && node_is_within(node, test->children[0]) && leaves(test->children[1]))
-    name_value(proposer, proposer->loop, node,
+  const Node *loop = test;
+  while (!node_repeats(loop))
+    loop = loop->parent;
+  if (loop->parent->kind == NODE_BLOCK && test->kind == NODE_IF &&
+      node_is_within(node, test->children[0]) && leaves(test->children[1]))
+    name_value(proposer, loop, node,
                arena_printf(proposer->arena, "const %s", node->type->spelling),
                arena_printf(proposer->arena, "%s_at_start", node->variable->name), done);
 }

@@ -100,6 +100,9 @@ void sharing_find_costs(Sharing *sharing) {
   }
   for_each (Function, callee, sharing->body->callees)
     sharing->gains_alone |= callee->is_imported && sharing->mode == MODE_DIRECT;
+  for_each (Stmt, stmt, sharing->body->statements)
+    if (stmt->kind == STMT_BAIL && stmt->resumes && sharing->cost < LEAST_COST)
+      body_obstruct(sharing->body, stmt->origin, "its work is in a branch that cannot be shared");
 }
 
 bool sharing_pays(const Sharing *sharing) {
@@ -118,6 +121,8 @@ long sharing_least_work(const Sharing *sharing) {
 
 /* A file of `opt` may be built again with other sizes, but then its pins fail. */
 bool sharing_may_be_large(const Sharing *sharing) {
+  if (sharing->body->origin->usual_trips == 1)
+    return false;
   for_each (Stmt, stmt, sharing->body->statements) {
     const LoopFacts *facts =
         stmt->kind == STMT_LOOP ? evaluation_loop(sharing->evaluation, stmt) : NULL;

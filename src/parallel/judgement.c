@@ -52,7 +52,8 @@ const char *sharing_hindrance(const Sharing *sharing) {
     return obstacle_text(sharing->arena, body->source, body->origin, body->obstacle_at,
                          body->obstacle);
   if (!sharing_may_be_large(sharing))
-    return "it is too small to gain";
+    return body->origin->usual_trips == 1 ? "it had one iteration in the profile"
+                                          : "it is too small to gain";
   if (sharing->gains_alone || sharing_pays(sharing))
     return NULL;
   if (sharing->has_head || sharing->events->len)

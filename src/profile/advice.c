@@ -40,19 +40,28 @@ static const char *advice_for_failure(const char *ending) {
   return NULL;
 }
 
+/* NULL if most entries ran the new loops. */
+static const char *main_failure(const json_t *loop) {
+  return 2 * field_real(json_object_get(loop, "endings"), "new_loops") < field_real(loop, "entries")
+             ? loop_usual_failure(loop)
+             : NULL;
+}
+
 static double entry_seconds(const json_t *loop) {
   return field_real(loop, "seconds") / MAX(field_real(loop, "entries"), 1);
 }
 
 /* NULL if there is nothing to do. */
 static const char *advice_for_changed(const json_t *loop, const json_t *unit) {
-  const json_t *endings = json_object_get(loop, "endings");
   bool is_threaded = field_is_true(loop, "threaded");
   if (is_threaded && field_is_true(unit, "lacks_threads"))
     return "build with `-fopenmp`, which this build needs for threads";
-  const char *failure = 2 * field_real(endings, "new_loops") < field_real(loop, "entries")
-                            ? loop_usual_failure(loop)
-                            : NULL;
+  if (json_object_get(loop, "share_in_new_loops") &&
+      field_number(json_array_get(json_object_get(loop, "nest"), 0), "most_trips", 0) == 1)
+    return "build with `loopwright cc --profile`, which then takes the loops inside this one, as "
+           "it "
+           "has one iteration";
+  const char *failure = main_failure(loop);
   if (is_threaded && (!failure || g_str_equal(failure, "no_threads")) &&
       field_real(loop, "threads") < busy_threads &&
       g_strcmp0(g_getenv("OMP_NUM_THREADS"), "1") == 0 && g_get_num_processors() > 1)
@@ -185,6 +194,18 @@ static void advise_on_refused(const json_t *profile, json_t *loop, const json_t 
   }
 }
 
+/* The cure for a loop whose entries are too small may lie in the loop round it. */
+static void point_to_edit(const json_t *profile, const json_t *outer) {
+  g_autofree char *path = path_for_people(field_text(outer, "file", ""));
+  for_each_json (inner, json_object_get(outer, "inner")) {
+    json_t *loop = (json_t *)ranked_loop(profile, inner);
+    if (g_strcmp0(main_failure(loop), "too_small") == 0)
+      json_object_set_new(loop, "advice",
+                          json_sprintf("see the edit to %s:%ld, which runs it", path,
+                                       field_number(outer, "line", 0)));
+  }
+}
+
 void profile_advise(json_t *profile, int most) {
   for_each_json (loop, json_object_get(profile, "loops")) {
     const json_t *unit = profile_unit_of(profile, loop);
@@ -202,4 +223,7 @@ void profile_advise(json_t *profile, int most) {
       advise_on_refused(profile, loop, unit,
                         (int)loop_index < most && field_real(loop, "share") >= least_advised_share);
   }
+  for_each_json (loop, json_object_get(profile, "loops"))
+    if (field_text(loop, "edit", NULL))
+      point_to_edit(profile, loop);
 }
