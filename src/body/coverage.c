@@ -25,6 +25,9 @@ static Stretch stretch_of(Coverage *coverage, const Footprint *footprint) {
 
 static void add(Coverage *coverage, GPtrArray *written, Stretch stretch) {
   for_each (Stretch, other, written)
+    if (other->start == stretch.start && other->end == stretch.end)
+      return;
+  for_each (Stretch, other, written)
     if (other->end == stretch.start || stretch.end == other->start) {
       Stretch both = other->end == stretch.start ? (Stretch){other->start, stretch.end}
                                                  : (Stretch){stretch.start, other->end};

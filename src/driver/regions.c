@@ -229,6 +229,9 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
   g_autofree char *description = plan_description(plan);
   if (search->is_in_team ? !plan_improves_locality(plan) : !plan_outdoes_openmp(plan))
     reason = "its own OpenMP threads do as well";
+  if (search->source->spares_build && search->share_scope == SHARE_NONE &&
+      course == COURSE_AUTOMATIC && !plan_improves_locality(plan))
+    reason = "it lies in a shared loop, and so hardly ever runs";
   Patch *patch = reason ? NULL : region_patch(plan, description, &reason);
   gsize recorded = strlen(steering_script(search->steering));
   steering_note_generated(search->steering, plan, course, patch ? NULL : reason);
@@ -344,6 +347,10 @@ static const char *exclusion(const Search *search, const Node *node) {
     return "Loopwright wrote it";
   if (node->is_cold)
     return "it took no time in the profile";
+  if (search->source->spares_build && node->kind == NODE_LOOP && !node->is_hot &&
+      steering_course(search->steering, node, node) == COURSE_AUTOMATIC &&
+      sharer_skims_records(search->sharer, node))
+    return "it does little with each struct, and no profile shows that it takes time";
   switch (source_pragma_before(search->source, node)) {
   case PRAGMA_OFF:
     return "`#pragma loopwright off` stands before it";

@@ -56,6 +56,26 @@ bool sharer_can_share(Sharer *sharer, const Node *loop) {
   return !plan_of(sharer, loop)->body->obstacle;
 }
 
+static bool note_record(const Node *node, const void *widest) {
+  if (node->kind == NODE_INDEX && node->type->kind == TYPE_RECORD &&
+      node->children[1]->kind > NODE_CONSTANT)
+    *(long *)widest = MAX(*(long *)widest, node->type->bytes);
+  return false;
+}
+
+bool sharer_skims_records(Sharer *sharer, const Node *loop) {
+  enum { LINE_BYTES = 64, BYTES_PER_OPERATION = 2, MOST_COST = 100 };
+  long bytes = 0;
+  node_find(loop, note_record, &bytes);
+  if (bytes < LINE_BYTES)
+    return false;
+  const Sharing *sharing = plan_of(sharer, loop);
+  return !sharing->body->obstacle && !sharing->is_asserted && !sharing->gains_alone &&
+         sharing->facts->iteration->trips->kind != QUANTITY_CONSTANT &&
+         sharer_long_depth(sharer, loop) <= 1 &&
+         sharing->cost < (double)MIN(bytes / BYTES_PER_OPERATION, MOST_COST);
+}
+
 const char *sharer_hindrance(Sharer *sharer, const Node *loop) {
   return sharing_hindrance(plan_of(sharer, loop));
 }

@@ -18,6 +18,10 @@ bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, ShareScope 
 
 bool sharer_can_share(Sharer *sharer, const Node *loop);
 
+/* Whether it is a single loop of unknown length that does little with each of some large structs.
+   Memory then bounds it, however many threads it has. */
+bool sharer_skims_records(Sharer *sharer, const Node *loop);
+
 /* Why it cannot be shared among threads, or would not gain; else NULL. */
 const char *sharer_hindrance(Sharer *sharer, const Node *loop);
 

@@ -245,6 +245,7 @@ Source *source_read_preprocessed(const char *path, const Preprocessed *preproces
   g_autoptr(Source) source = source_new(path);
   source->reader->preprocessed = preprocessed;
   source->is_preprocessed = true;
+  source->spares_build = !strstr(preprocessed->settings->str, "LOOPWRIGHT_MIN_WORK");
   source->text = preprocessed->text->str;
   source->length = preprocessed->text->len;
   return is_within_limit(source, source->length, error) && analyse(source, compiler_flags, error)

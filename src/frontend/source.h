@@ -42,6 +42,7 @@ typedef struct {
   GPtrArray *functions; /* those defined in this file, in order */
   Dialect dialect;
   bool is_preprocessed;   /* so that it has no macros, and is built only once */
+  bool spares_build;      /* by leaving the loops that are unlikely to repay their compilation */
   const char *unreadable; /* the first error in a function that was passed over; or NULL */
   Reader *reader;
 } Source;

@@ -165,7 +165,7 @@ typedef struct Node {
   const char *type_pin; /* a test that a type which may change with -D has not */
   gint64 value;
   long usual_trips;      /* loop: by a profile; or 0 */
-  bool is_cold;          /* loop: by a profile */
+  bool is_cold, is_hot;  /* loop: by a profile */
   bool is_implicit;      /* cast */
   bool is_postfix;       /* increment */
   bool is_parenthesized; /* in the source */

@@ -63,6 +63,7 @@ static void mark_loop(const Guide *guide, Node *node) {
           field_number(member, "column", 0) == at.column)
         node->usual_trips = MAX(field_number(member, "most_trips", 0), 0);
   }
+  node->is_hot = !node->is_cold;
 }
 
 static void mark_loops(const Guide *guide, Node *node) {
