@@ -273,6 +273,38 @@ class Pointers(ServerTest):
         self.assertFalse(entries_with("kinds.c")[0])
 
 
+SKIMMING = """struct body { double x, v, rest[14]; };
+void drift(int n, struct body *b) {
+  for (int i = 0; i < n; i++)
+    b[i].x += b[i].v / 3;
+}
+static double walk(const double *a, int depth) {
+  double sum = 0;
+  if (depth)
+    for (int k = 0; k < 2; k++)
+      sum += walk(a + k, depth - 1);
+  for (int k = 0; k < 100; k++)
+    sum += a[k] / 3;
+  return sum;
+}
+void walk_all(int n, const double *a, double *sums, int depth) {
+  for (int i = 0; i < n; i++)
+    sums[i] = walk(a + i, depth);
+}
+"""
+
+
+class Thrift(ServerTest):
+    def test_loops_that_would_not_repay_their_compilation_stay_as_written(self):
+        self.write("a.c", SKIMMING)
+        said = self.loopwright("cc", "-v", "gcc", *FLAGS, "-c", "a.c").stderr
+        self.assertIn("a.c:3:3: left as written: it does little with each struct", said)
+        self.assertNotIn(b"GOMP_parallel", (self.folder / "a.o").read_bytes())
+        self.write("a.c", SKIMMING.replace("i < n", "i < 1000000", 1))
+        said = self.loopwright("cc", "-v", "gcc", *FLAGS, "-c", "a.c").stderr
+        self.assertRegex(said, "a.c:3:3: .*threads on i")
+
+
 class OtherCommands(Demo):
     def explain(self, *words):
         report = json.loads(self.loopwright("explain", "--json", *words).stdout)

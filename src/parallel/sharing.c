@@ -35,6 +35,21 @@ static bool is_counted(const Sharing *sharing) {
   return facts->is_counted && facts->iteration->trips && !has_load(facts->iteration->trips);
 }
 
+static bool calls_helper(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_CALL && !node->function->is_library;
+}
+
+static bool repeats_helper(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node_repeats(node) && node_find(node, calls_helper, NULL);
+}
+
+/* A branch with a loop of calls, such as a recursion's, is no rare case but the bulk of the work. */
+static void refuse_bulky_bails(Body *body) {
+  for_each (Stmt, stmt, body->statements)
+    if (stmt->kind == STMT_BAIL && stmt->resumes && node_find(stmt->origin, repeats_helper, NULL))
+      body_obstruct(body, stmt->origin, "a branch has a loop of calls that cannot be followed");
+}
+
 Sharing *sharing_new(Body *body) {
   Sharing *sharing = arena_make(body->arena, Sharing);
   *sharing = (Sharing){
@@ -42,6 +57,7 @@ Sharing *sharing_new(Body *body) {
       .is_asserted = source_pragma_before(body->source, body->origin) == PRAGMA_INDEPENDENT};
   if (!body->obstacle && body->statements->len > MAX_STATEMENTS)
     body_obstruct(body, body->origin, "it is too long, with its helpers");
+  refuse_bulky_bails(body);
   if (body->obstacle)
     return sharing;
   sharing->evaluation = evaluation_new(body, body->loop);
