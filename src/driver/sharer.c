@@ -70,7 +70,7 @@ bool sharer_skims_records(Sharer *sharer, const Node *loop) {
   if (bytes < LINE_BYTES)
     return false;
   const Sharing *sharing = plan_of(sharer, loop);
-  return !sharing->body->obstacle && !sharing->is_asserted && !sharing->gains_alone &&
+  return !sharing->body->obstacle && !sharing->is_asserted && !sharing->body->guards->len &&
          sharing->facts->iteration->trips->kind != QUANTITY_CONSTANT &&
          sharer_long_depth(sharer, loop) <= 1 &&
          sharing->cost < (double)MIN(bytes / BYTES_PER_OPERATION, MOST_COST);

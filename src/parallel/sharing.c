@@ -43,7 +43,8 @@ static bool repeats_helper(const Node *node, const void *data G_GNUC_UNUSED) {
   return node_repeats(node) && node_find(node, calls_helper, NULL);
 }
 
-/* A branch with a loop of calls, such as a recursion's, is no rare case but the bulk of the work. */
+/* A branch with a loop of calls, such as a recursion's, is no rare case but the bulk of the work.
+ */
 static void refuse_bulky_bails(Body *body) {
   for_each (Stmt, stmt, body->statements)
     if (stmt->kind == STMT_BAIL && stmt->resumes && node_find(stmt->origin, repeats_helper, NULL))
