@@ -63,6 +63,12 @@ static bool note_record(const Node *node, const void *widest) {
   return false;
 }
 
+static bool has_constant_bound(const Stmt *loop) {
+  gint64 bound;
+  return loop->value->child_count == 2 && node_integer(loop->value->children[1], &bound) &&
+         bound > 0;
+}
+
 bool sharer_skims_records(Sharer *sharer, const Node *loop) {
   enum { LINE_BYTES = 64, BYTES_PER_OPERATION = 2, MOST_COST = 100 };
   long bytes = 0;
@@ -71,8 +77,7 @@ bool sharer_skims_records(Sharer *sharer, const Node *loop) {
     return false;
   const Sharing *sharing = plan_of(sharer, loop);
   return !sharing->body->obstacle && !sharing->is_asserted && !sharing->body->guards->len &&
-         sharing->facts->iteration->trips->kind != QUANTITY_CONSTANT &&
-         sharer_long_depth(sharer, loop) <= 1 &&
+         !has_constant_bound(sharing->body->loop) && sharer_long_depth(sharer, loop) <= 1 &&
          sharing->cost < (double)MIN(bytes / BYTES_PER_OPERATION, MOST_COST);
 }
 
