@@ -92,6 +92,18 @@ class OtherNests(OutOfCoreTest):
         arrays = {"in": image, "out": np.zeros_like(image)}
         self.check(Call("blur", "32K", ["out"], n=300, m=310, **arrays))
 
+    def test_tiles_run_in_lanes(self):
+        source = self.write("wave.c", """#include <math.h>
+void wave(long n, float a[n][n]) {
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < n; j++) a[i][j] = tanhf(a[i][j]) + sinf(3 * a[i][j]);
+}
+""")
+        call = Call("wave", "200K", source=source, n=301, a=random_array(301, 301, dtype=np.float32))
+        self.check(call, flags=("--", "-O1"))
+        self.loopwright(*call.words(self.folder), "--emit", "program.c")
+        self.assertIn("and vector lanes", (self.folder / "program.c").read_text())
+
     def test_subscript_that_depends_on_data(self):
         a = random_array(300, 310, dtype=np.uint8)
         self.check(Call("histogram", "32K", n=300, m=310, a=a, counts=np.arange(256)))
