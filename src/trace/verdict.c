@@ -98,8 +98,8 @@ static void judge_free_loop(const Judgement *judgement, const json_t *loop) {
                             "`loopwright explain` says what can be done.");
   else
     advise(judgement,
-           "If that holds for every input, put `#pragma loopwright independent` before the loop. "
-           "If not, `opt --strategy inspect` tests each run.");
+           "`loopwright explain` says whether it gets threads already. If not, and it is parallel "
+           "for every input, put `#pragma loopwright independent` before it.");
 }
 
 static const json_t *free_loop_in(const json_t *loops, size_t root) {
@@ -137,7 +137,9 @@ static void judge_sequential_loop(const Judgement *judgement, const json_t *loop
            "tables, `opt --strategy inspect` finds one in each run.");
   } else {
     advise(judgement,
-           "Nearly every iteration waits for the one before, so threads need another algorithm.");
+           "Nearly every iteration waits for the one before. If only a small part of each does, "
+           "`loopwright explain` says whether the rest is shared among threads; otherwise they "
+           "need another algorithm.");
   }
 }
 
