@@ -83,9 +83,11 @@ struct lw_window {
 #define LW_HAND_IN(group)                                                                          \
   LW_NOTE(lw_chunk->lw_sets[group].lw_bounds, ~lw_seen[group].lw_low, lw_seen[group].lw_high)
 
-#define LW_BURN                                                                                    \
-  if (__builtin_expect(--lw_fuel < 0, 0))                                                          \
+#define LW_BURN_FOR(trips)                                                                         \
+  if (__builtin_expect((lw_fuel -= (long)(trips)) < 0, 0))                                         \
   return lw_ran_dry
+
+#define LW_BURN LW_BURN_FOR(1)
 
 #define LW_TRY_TO_LOG(type, event)                                                                 \
   LW_LOG(type, event);                                                                             \

@@ -89,7 +89,7 @@ LW_OUTLINE void lw_begin_chunk(struct lw_ring *lw_self, struct lw_chunk *lw_one)
       lw_self->lw_taken ? lw_self->lw_slots[(lw_self->lw_taken - 1) % lw_self->lw_size].lw_result
                         : 0;
   lw_one->lw_sets = lw_sets_of(lw_self, lw_self->lw_taken);
-  lw_one->lw_fuel = 1L << (22 + lw_task->lw_habits->lw_fuel);
+  lw_one->lw_fuel = 1L << (lw_task->lw_may_end ? 27 : 22 + lw_task->lw_habits->lw_fuel);
   lw_one->lw_logged = lw_one->lw_log;
   lw_one->lw_raised = lw_one->lw_outcome = lw_one->lw_error = 0;
   struct lw_span *lw_list = (struct lw_span *)(lw_one->lw_sets + lw_task->lw_set_count);
@@ -285,9 +285,9 @@ LW_OUTLINE _Bool lw_learn(const struct lw_ring *lw_self) {
   lw_own->lw_size = 1;
   if (lw_self->lw_stop == lw_conflicted && lw_has_lists && !lw_own->lw_is_precise)
     return lw_own->lw_is_precise = 1;
-  if (lw_self->lw_stop == lw_ran_dry && lw_own->lw_fuel < 40)
-    return lw_own->lw_fuel += 4;
-  if (lw_self->lw_stop != lw_overflowed || lw_task->lw_pause <= lw_task->lw_grain)
+  if (lw_self->lw_stop == lw_ran_dry && lw_task->lw_pause <= lw_task->lw_grain)
+    return !lw_task->lw_may_end && lw_own->lw_fuel < 20 && (lw_own->lw_fuel += 4);
+  if (lw_self->lw_stop < lw_overflowed || lw_task->lw_pause <= lw_task->lw_grain)
     return 0;
   lw_task->lw_longest = LW_MAX(lw_task->lw_pause / 8 / lw_task->lw_grain, 1) * lw_task->lw_grain;
   return 1;

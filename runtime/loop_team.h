@@ -73,7 +73,7 @@ LW_INLINE unsigned long lw_smaller(long lw_a, long lw_b) { return LW_MIN(lw_a, l
 LW_INLINE unsigned long lw_larger(long lw_a, long lw_b) { return LW_MAX(lw_a, lw_b); }
 
 #define LW_DIVIDED(a, op, b)                                                                       \
-  (unsigned long)((b) == 0 ? 0 : (b) + 0L == -1 ? -(unsigned long)((a)op 1) : (a)op(b))
+  (unsigned long)((b) == 0 ? 0 : (b) < 0 && (b) == -1 ? -(unsigned long)((a)op 1) : (a)op(b))
 
 #define LW_CELL(type, address)                                                                     \
   (unsigned long)*(const type __attribute__((__may_alias__)) *)(address)
@@ -138,8 +138,8 @@ struct lw_job {
   long lw_result_bytes, lw_block_bytes, lw_threads;
   /* The rest is for ordered jobs. */
   struct lw_habits *lw_habits;
-  long lw_longest, lw_pause; /* a chunk; how long the loop as written must then run, or 0 */
-  _Bool lw_speculates;
+  long lw_longest, lw_pause;       /* a chunk; how long the loop as written must then run, or 0 */
+  _Bool lw_speculates, lw_may_end; /* early, and then any iteration after that may be endless */
   int lw_set_count, lw_pair_count;
   const struct lw_group *lw_groups;
   const unsigned char (*lw_pairs)[3]; /* a written set, another, and lw_within | lw_across */

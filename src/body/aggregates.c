@@ -39,8 +39,7 @@ static Node *as_scalar(Body *body, Node *node, void *split) {
     if (leaf->offset == offset)
       return leaf->scalar;
   const Type *type = node->type;
-  if (type->kind == TYPE_INTEGER && !type->is_portable && type->bytes > 1)
-    type = integer_type(type->bytes, type->is_signed);
+  type = type_without_enum(type);
   Leaf *leaf = arena_make(body->arena, Leaf);
   *leaf =
       (Leaf){offset, make_variable(body, &local_new(body, name_of(body, node), type)->variable)};

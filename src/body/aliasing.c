@@ -40,10 +40,7 @@ static bool types_are_apart(const Reference *a, const Reference *b) {
 }
 
 static bool is_constant(const Object *object) {
-  const Type *type = object->variable ? object->variable->type : NULL;
-  while (type && type->kind == TYPE_ARRAY)
-    type = type->element;
-  return type && type->is_const;
+  return object->variable && type_is_constant(object->variable->type);
 }
 
 static const Node *without_casts(const Node *node) {
@@ -86,14 +83,23 @@ static bool excludes(const Source *source, const Object *a, const Object *b) {
   return is_known_whole(source, a) && is_known_whole(source, b);
 }
 
+static bool objects_are_apart(const Source *source, const Object *x, const Object *y) {
+  return x != y && (!x->is_shared || !y->is_shared || is_constant(x) || is_constant(y) ||
+                    excludes(source, x, y) || excludes(source, y, x));
+}
+
 bool references_may_meet(Body *body, const Reference *a, const Reference *b) {
-  const Object *x = cell_object(body, a->cell), *y = cell_object(body, b->cell);
-  const Source *source = body->source;
-  if (x != y && (!x->is_shared || !y->is_shared || is_constant(x) || is_constant(y) ||
-                 excludes(source, x, y) || excludes(source, y, x)))
+  if (objects_are_apart(body->source, cell_object(body, a->cell), cell_object(body, b->cell)))
     return false;
-  if (!source->dialect.strict_aliasing || !types_are_apart(a, b))
+  if (!body->source->dialect.strict_aliasing || !types_are_apart(a, b))
     return true;
   body->relies_on_types = true;
   return false;
+}
+
+bool store_may_replace(Body *body, const Reference *store, const Reference *earlier) {
+  const Object *x = cell_object(body, store->cell), *y = cell_object(body, earlier->cell);
+  return store->is_write && !x->variable && !y->variable &&
+         !objects_are_apart(body->source, x, y) &&
+         !are_different_members(store->cell, earlier->cell);
 }

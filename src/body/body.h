@@ -84,15 +84,16 @@ typedef struct {
   GPtrArray *statements; /* all in the loop, itself first, in the order of the text */
   GPtrArray *locals;
   GPtrArray *objects;
-  GPtrArray *callees;     /* Function: those that were inlined */
-  GPtrArray *guards;      /* C for whether those of other files are what was inlined */
-  GPtrArray *surprises;   /* Node: Locals of the prologue that must be 0 for the loop to start */
-  GHashTable *unsure;     /* the statements of the prologue whose loads the loop might not make */
-  bool orders_arguments;  /* the result depends on the order that `dialect` gives them */
-  bool relies_on_types;   /* to keep cells apart */
-  guint merges;           /* of objects, so far */
-  bool may_fold_products; /* see model/rounding.h */
-  const char *obstacle;   /* why the loop has no Body; all else is then unfinished */
+  GPtrArray *callees;       /* Function: those that were inlined */
+  GPtrArray *guards;        /* C for whether those of other files are what was inlined */
+  GPtrArray *surprises;     /* Node: Locals of the prologue that must be 0 for the loop to start */
+  GHashTable *unsure;       /* the statements of the prologue whose loads the loop might not make */
+  bool orders_arguments;    /* the result depends on the order that `dialect` gives them */
+  bool needs_objects_apart; /* within an iteration too, or the order of operands would show */
+  bool relies_on_types;     /* to keep cells apart */
+  guint merges;             /* of objects, so far */
+  bool may_fold_products;   /* see model/rounding.h */
+  const char *obstacle;     /* why the loop has no Body; all else is then unfinished */
   const Node *obstacle_at;
 } Body;
 
@@ -124,6 +125,8 @@ bool node_has_local(const Node *node, const Local *local);
 bool cell_offset(const Node *cell, const Node **whole, long *offset); /* false unless constant */
 gboolean nodes_are_equal(const void *a, const void *b);
 bool type_is_scalar(const Type *type);
+bool type_is_constant(const Type *type); /* or its elements are */
+const Type *type_without_enum(const Type *type);
 
 /* Rebuilds from the leaves up. `rewrite` returns its argument to keep it. */
 typedef Node *Rewrite(Body *body, Node *node, void *data);
@@ -163,6 +166,8 @@ Object *pointer_object(Body *body, const Node *pointer); /* NULL for a null poin
 
 /* aliasing.c: whether C lets two cells be the same memory. */
 bool references_may_meet(Body *body, const Reference *a, const Reference *b);
+/* A store may give allocated memory a new type, once the old value is no longer needed. */
+bool store_may_replace(Body *body, const Reference *store, const Reference *earlier);
 
 /* rounding.c: whether gcc 12 may take two of its results for a complex product, and fuse it. */
 bool body_has_pairs(Body *body);

@@ -2,7 +2,7 @@
    then with those as functions of its iteration. */
 #include "body/evaluator.h"
 
-enum { MAX_NESTING = 9 };
+enum { MAX_NESTING = 9, SMALL_STEP = 1024 };
 
 static void follow_list(Evaluator *evaluator, const GPtrArray *list);
 
@@ -133,7 +133,6 @@ static Quantity *negated(Algebra *algebra, Quantity *quantity) {
 /* Whether a side that moves by `step` towards its bound meets it before it can wrap round. */
 static bool arrives(const Comparison *test, const Quantity *moving, const Quantity *bound,
                     const Quantity *step, bool rises) {
-  enum { SMALL_STEP = 1024 };
   bool is_unit = quantity_is(step, 1), is_strict = test->op != OP_LESS_EQUAL;
   if (moving->plain->kind == QUANTITY_WRAPPED && !type_equal(moving->plain->type, test->type) &&
       moving->plain->type->bytes != test->type->bytes)
@@ -179,6 +178,11 @@ static Quantity *trips_of(Evaluator *evaluator, Visit *visit, const Comparison *
     distance = quantity_wrapped(algebra, distance, integer_type(test->type->bytes, false));
   *is_exact &= !is_modular || test->op == OP_NOT_EQUAL ||
                (quantity_is(rises ? linear.start : bound, 0) && step->kind == QUANTITY_CONSTANT);
+  /* A distance of 2 to the 63 or more is miscounted. */
+  *is_exact &=
+      is_pointer || test->type->bytes < 8 ||
+      (step->kind == QUANTITY_CONSTANT && step->number <= SMALL_STEP &&
+       (is_modular || first->kind == QUANTITY_CONSTANT || bound->kind == QUANTITY_CONSTANT));
   for_each (Local, local, visit->assigned)
     if (evaluator->state.values[local->index]->plain == moving && test->op == OP_LESS)
       g_hash_table_remove(visit->wrapping, local);

@@ -63,6 +63,21 @@ static bool is_addressed(const Node *node, const void *cell) {
   return node->kind == NODE_ADDRESS && node_equal(node->children[0], cell);
 }
 
+/* Whether the cell's address may be another by the time that the loop as written loads it. */
+static bool may_move(Body *body, const GPtrArray *references, const Node *cell) {
+  for_each (Stmt, load, body->prologue) {
+    if (!node_has_local(cell, node_local(load->target)))
+      continue;
+    if (g_hash_table_contains(body->unsure, load) || may_move(body, references, load->value))
+      return true;
+    for_each (Reference, store, references)
+      if (store->is_write && node_is_memory(load->value) &&
+          references_may_meet(body, store, &(Reference){.stmt = load, .cell = load->value}))
+        return true;
+  }
+  return false;
+}
+
 /* Returns NULL if the cell is better left in memory. */
 static Promotion *consider(Body *body, const GPtrArray *references, const Reference *first) {
   Node *cell = first->cell;
@@ -89,8 +104,7 @@ static Promotion *consider(Body *body, const GPtrArray *references, const Refere
   if (is_written ? meets_read || has_padding : may_be_known)
     return NULL;
   const Type *type = cell->type;
-  if (type->kind == TYPE_INTEGER && !type->is_portable && type->bytes > 1)
-    type = integer_type(type->bytes, type->is_signed);
+  type = type_without_enum(type);
   Local *local = local_new(body, name_of(cell), type);
   local->home = is_written ? cell : NULL;
   local->is_live = is_written;
@@ -99,7 +113,7 @@ static Promotion *consider(Body *body, const GPtrArray *references, const Refere
   *promotion = (Promotion){cell, make_variable(body, &local->variable)};
   Stmt *load = stmt_assignment(body, promotion->local, cell, first->stmt->origin);
   g_ptr_array_add(body->prologue, load);
-  if (!is_sure)
+  if (!is_sure || may_move(body, references, cell))
     g_hash_table_add(body->unsure, load);
   return promotion;
 }

@@ -129,7 +129,8 @@ static Node *next_part(Lowering *lowering, Node *target, const char *name, guint
     return name || *position >= target->type->length
                ? NULL
                : make_index(body, target, make_integer(body, integer_type(4, true), *position));
-  return find_member(body->source, target->type, name, &member, position)
+  return find_member(body->source, target->type, name, &member, position) &&
+                 !type_is_constant(member.type)
              ? make_member(body, target, &member)
              : NULL;
 }
@@ -139,6 +140,7 @@ void initialize(Lowering *lowering, Node *target, const Node *initializer) {
   if (initializer->kind != NODE_LIST) {
     Node *value = lower_value(lowering, initializer);
     if (target->type->kind == TYPE_ARRAY ||
+        (target->type->kind <= TYPE_BOOL && value->type->kind >= TYPE_POINTER) ||
         type_is_scalar(target->type) != (value->type->kind != TYPE_RECORD) ||
         (target->type->kind == TYPE_RECORD && !type_equal(target->type, value->type)))
       body_obstruct(body, initializer, "its initializer lacks braces, or is a string");

@@ -95,10 +95,11 @@ static Node *lower_length(Lowering *lowering, const Node *node, Node *string) {
   return length;
 }
 
+/* A number, a literal or a stream. */
 static bool is_printable(const Node *argument) {
+  const Type *type = argument->type;
   while (argument->kind == NODE_CAST)
     argument = argument->children[0];
-  const Type *type = argument->type;
   return type_is_arithmetic(type) || argument->kind == NODE_LITERAL ||
          (type->kind == TYPE_POINTER && type->element->kind == TYPE_RECORD);
 }

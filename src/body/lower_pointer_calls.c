@@ -107,6 +107,6 @@ Node *lower_pointer_call(Lowering *lowering, const Node *node, bool is_used) {
   bail->is_for_guess = true;
   g_ptr_array_add(guess->body, bail);
   g_ptr_array_extend(lowering->list, choice, NULL, NULL);
-  g_ptr_array_add(lowering->bailed, (void *)node);
+  g_ptr_array_add(lowering->bailed, NULL);
   return result;
 }

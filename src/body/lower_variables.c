@@ -23,10 +23,8 @@ static bool is_declared_in(const Function *function, const char *spelling) {
 }
 
 const Type *lowered_type(Lowering *lowering, const Node *use, const Type *type) {
-  if (type->kind == TYPE_INTEGER && !type->is_portable && type->bytes > 1)
-    return integer_type(type->bytes, type->is_signed);
   if (type_is_arithmetic(type))
-    return type;
+    return type_without_enum(type);
   if (type_is_indexable(type) && !type->spelling)
     type = pointer_type(lowering->body, element_of_rows(type));
   bool is_nameable = type->spelling && type->kind != TYPE_OTHER && !type->is_volatile;
@@ -85,8 +83,11 @@ static Node *count_elements(Lowering *lowering, const Variable *variable, const 
 /* The position, among the declaration's lengths, of that of the array `type`; or -1. */
 static int length_position(const Variable *variable, const Type *type) {
   int position = variable->lengths ? (int)variable->lengths->len : 0;
-  for (const Type *inner = type; inner->kind == TYPE_ARRAY; inner = inner->element)
+  const Type *inner = type;
+  for (; inner->kind == TYPE_ARRAY; inner = inner->element)
     position--;
+  for (; type_is_indexable(inner); inner = inner->element)
+    position = inner->kind == TYPE_ARRAY ? -1 : position;
   int at = position;
   for (; position >= 0 && type->kind == TYPE_ARRAY; type = type->element) {
     const Node *length = node_without_implicit_casts(variable->lengths->pdata[at++]);

@@ -90,19 +90,30 @@ Node *make_integer(Body *body, const Type *type, gint64 value) {
   return node;
 }
 
-static bool leads_to_constant(const Type *type) {
-  return type_is_indexable(type) && (type->element->is_const || leads_to_constant(type->element));
+bool type_is_constant(const Type *type) {
+  return type->kind == TYPE_ARRAY ? type_is_constant(type->element) : type->is_const;
+}
+
+const Type *type_without_enum(const Type *type) {
+  return type->kind == TYPE_INTEGER && !type->is_portable && g_strcmp0(type->spelling, "char")
+             ? integer_type(type->bytes, type->is_signed)
+             : type;
+}
+
+static bool drops_const(const Type *from, const Type *to) {
+  return type_is_indexable(from) && type_is_indexable(to) &&
+         ((from->element->is_const && !to->element->is_const) ||
+          drops_const(from->element, to->element));
 }
 
 Node *make_cast(Body *body, const Type *type, Node *operand) {
   enum { EXACT_IN_FLOAT = 1 << 24 };
   const Type *from = operand->type;
   gint64 value;
-  bool drops_const =
-      type->kind == TYPE_POINTER && leads_to_constant(from) && !leads_to_constant(type);
-  if (!drops_const && (type_equal(type, from) ||
-                       (type->kind == TYPE_POINTER && type_is_indexable(from) &&
-                        type->element->bytes > 0 && type_equal(type->element, from->element))))
+  if (!drops_const(from, type) &&
+      (type_equal(type, from) ||
+       (type->kind == TYPE_POINTER && type_is_indexable(from) && type->element->bytes > 0 &&
+        type_equal(type->element, from->element))))
     return operand;
   if (type->kind == TYPE_POINTER && operand->kind == NODE_CAST && from->kind == TYPE_POINTER)
     return make_cast(body, type, operand->children[0]);

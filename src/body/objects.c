@@ -177,7 +177,21 @@ static bool is_private_pointer(Body *body, const Node *node) {
   return object && object->is_private;
 }
 
+/* The pointer that it is compared with may lead to the helper's own table, and not to our copy. */
+static bool compares_table(Body *body, const Node *comparison, int side) {
+  const Node *own = comparison->children[side], *other = comparison->children[!side];
+  if (!is_private_pointer(body, own) || !type_is_indexable(other->type))
+    return false;
+  const Object *object = pointer_object(body, other);
+  for_each (Local, member, pointer_object(body, own)->members)
+    if (member->table && object && object->is_shared)
+      return true;
+  return false;
+}
+
 static bool reveals_address(const Node *node, const void *body) {
+  if (node->kind == NODE_BINARY && (operator_compares(node->op) || node->op == OP_SUBTRACT))
+    return compares_table((Body *)body, node, 0) || compares_table((Body *)body, node, 1);
   return (node->kind == NODE_CAST && node->type->kind == TYPE_INTEGER) || node->kind == NODE_CALL
              ? node->child_count && is_private_pointer((Body *)body, node->children[0])
              : false;

@@ -38,6 +38,13 @@ static gboolean is_in(void *key, void *value G_GNUC_UNUSED, void *table) {
   return g_hash_table_contains(table, key);
 }
 
+static bool has_shared_object(const Body *body, GHashTable *table) {
+  for_each (Object, object, body->objects)
+    if (object->is_shared && g_hash_table_contains(table, object))
+      return true;
+  return false;
+}
+
 static bool is_outside_calls(const Node *node) {
   bool found = node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT;
   for (int i = 0; i < node->child_count; i++)
@@ -55,6 +62,9 @@ static void check(Body *body, const Operands *operands) {
       bool effects_meet =
           i != j && g_hash_table_find(touched[i].written, is_in, touched[j].touched);
       body->orders_arguments |= effects_meet && operands->order == ORDER_OF_ARGUMENTS;
+      body->needs_objects_apart |= i != j && has_shared_object(body, touched[i].written) &&
+                                   (has_shared_object(body, touched[j].touched) ||
+                                    has_shared_object(body, touched[j].read_last));
       if ((effects_meet &&
            (operands->order == ORDER_UNKNOWN || is_outside_calls(operands->origin))) ||
           (i != j && g_hash_table_find(touched[i].written, is_in, touched[j].read_last)))

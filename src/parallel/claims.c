@@ -14,7 +14,7 @@ static Evaluation *evaluation_at(Sharing *sharing, const Stmt *loop) {
 
 /* A store to a copy is safe only within its claim, so that must not rest on what could change. */
 static bool may_be_loaded_early(const Sharing *sharing, const Quantity *load, const Touch *user) {
-  bool is_strict = user->group->treatment == TREAT_PRIVATE || group_is_copied(user->group);
+  bool is_strict = !user || user->group->treatment == TREAT_PRIVATE || group_is_copied(user->group);
   for_each (Touch, touch, sharing->touches)
     if (touch->footprint->reference.cell == load->node &&
         (touch->group->treatment != TREAT_READ || (is_strict && touch->group->number >= 0)))
@@ -145,7 +145,10 @@ static int conflicts(const Sharing *sharing, const Group *written, const Group *
   bool may_meet = false;
   for_each (Touch, a, written->touches)
     for_each (Touch, b, other->touches)
-      may_meet = may_meet || (a->footprint->reference.is_write && touches_may_meet(sharing, a, b));
+      may_meet =
+          may_meet || (a->footprint->reference.is_write && touches_may_meet(sharing, a, b)) ||
+          (other->is_written &&
+           store_may_replace(sharing->body, &a->footprint->reference, &b->footprint->reference));
   return !may_meet ? 0
          : is_ordered || written->treatment == TREAT_FIXED || other->treatment == TREAT_FIXED
              ? WITHIN
@@ -187,6 +190,13 @@ static bool may_stray(const Sharing *sharing, const Touch *touch) {
                part->trips->kind == QUANTITY_CONSTANT;
   }
   return footprint->reference.is_write && !is_tame;
+}
+
+static void count_beforehand(Sharing *sharing, const Stmt *loop) {
+  const LoopFacts *facts = evaluation_loop(evaluation_at(sharing, loop), loop);
+  Quantity *trips = facts->is_counted ? facts->iteration->trips : NULL;
+  if (trips && facts->is_exact && is_at_hand(sharing, trips, loop, NULL))
+    placement_of(sharing, loop)->trips = trips;
 }
 
 static void check_undoing(Sharing *sharing) {
@@ -233,6 +243,9 @@ void sharing_find_claims(Sharing *sharing) {
              !placement_of(sharing, touch->footprint->reference.stmt)->is_queued)
       claim_from(sharing, touch, touch->footprint->reference.stmt);
   }
+  for_each (Stmt, stmt, body->statements)
+    if (stmt->kind == STMT_LOOP && stmt->parent && !placement_of(sharing, stmt)->is_in_tail)
+      count_beforehand(sharing, stmt);
   check_undoing(sharing);
   if (sharing->noted->len > MAX_NOTED)
     body_obstruct(body, body->origin, "it touches too many objects");

@@ -109,7 +109,7 @@ bool sharing_pays(const Sharing *sharing) {
   double on_two =
       MAX((sharing->cost + sharing->overhead) / 2, sharing->serial_cost + sharing->overhead / 3);
   return sharing->cost >= LEAST_COST * (sharing->mode == MODE_DIRECT ? 1 : 2) &&
-         on_two <= 0.78 * sharing->cost;
+         on_two <= 0.78 * sharing->cost && sharing->serial_cost <= 0.45 * sharing->cost;
 }
 
 long sharing_least_work(const Sharing *sharing) {

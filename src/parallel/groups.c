@@ -118,17 +118,32 @@ static bool seems_scratch(Sharing *sharing, const Group *group) {
            quantity_has(first->address, QUANTITY_LOAD));
 }
 
+typedef struct {
+  const Node *loop;
+  const Variable *variable;
+} Naming;
+
 static bool is_named_outside(const Node *node, const void *data) {
-  const Body *body = ((const void *const *)data)[0];
-  return node->kind != NODE_DECLARATION && node->variable == ((const void *const *)data)[1] &&
-         !node_is_within(node, body->origin);
+  const Naming *naming = data;
+  return node->kind != NODE_DECLARATION && node->variable == naming->variable &&
+         !node_is_within(node, naming->loop->children[LOOP_BODY]);
+}
+
+static bool is_address_kept(Body *body, const Object *object) {
+  for_each (Stmt, stmt, body->statements)
+    if (stmt->kind == STMT_ASSIGN && stmt->target->type->kind == TYPE_POINTER &&
+        pointer_object(body, stmt->value) == object &&
+        (!stmt_defined(stmt) || stmt_defined(stmt)->is_live))
+      return true;
+  return false;
 }
 
 static bool is_live_after(const Sharing *sharing, const Object *object) {
   const Variable *variable = object->variable;
   return !variable || variable->storage != STORAGE_LOCAL || variable->has_hidden_use ||
+         is_address_kept(sharing->body, object) ||
          node_find(variable->owner->body, is_named_outside,
-                   (const void *[]){sharing->body, variable});
+                   &(Naming){sharing->body->origin, variable});
 }
 
 static GPtrArray *covers_of(Sharing *sharing, const Group *group) {

@@ -45,12 +45,21 @@ static bool is_in_place(const Sharing *sharing, const Touch *touch, GHashTable *
            g_hash_table_contains(relied_on, loaded->plain));
 }
 
+/* The tail and the end of the loop come after all that the work has done before. */
+static bool may_replace_early(const Sharing *sharing, const Touch *store, const Touch *other) {
+  return !store->is_in_tail && store->group->treatment != TREAT_FIXED &&
+         other->group->treatment != TREAT_FIXED &&
+         store_may_replace(sharing->body, &store->footprint->reference,
+                           &other->footprint->reference);
+}
+
 static bool needs_test(const Sharing *sharing, const Touch *a, const Touch *b) {
   Treatment treatment = a->group->treatment;
   if (treatment == TREAT_PRIVATE || b->group->treatment == TREAT_PRIVATE ||
       (a->is_in_tail && b->is_in_tail) || (a->group == b->group && treatment != TREAT_OWNED))
     return false;
-  return touches_may_meet(sharing, a, b);
+  return touches_may_meet(sharing, a, b) || may_replace_early(sharing, a, b) ||
+         may_replace_early(sharing, b, a);
 }
 
 static bool find_pairs(Sharing *sharing) {
@@ -69,7 +78,9 @@ static bool find_pairs(Sharing *sharing) {
       Touch *b = sharing->touches->pdata[i];
       if (!needs_test(sharing, a, b))
         continue;
-      bool may_share = is_in_place(sharing, a, relied_on) && is_in_place(sharing, b, relied_on);
+      bool may_share =
+          (a->group->object == b->group->object || !sharing->body->needs_objects_apart) &&
+          is_in_place(sharing, a, relied_on) && is_in_place(sharing, b, relied_on);
       bool is_testable = !sample_may_meet(sharing, a->footprint, b->footprint, may_share);
       if (sharing->is_asserted && (may_share || !is_testable) && !a->is_in_tail && !b->is_in_tail)
         continue;

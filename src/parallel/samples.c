@@ -87,13 +87,15 @@ static Range sample_of(Sharing *sharing, Quantity *quantity) {
   return *known;
 }
 
+/* Where a loop starts or ends: at 1 if that is taken away from its length, and a counter high if
+ * not. */
 static void sample_starts(Sharing *sharing, Quantity *distance, bool is_taken_away) {
   Quantity *quantity = distance->plain, *a = quantity->a, *b = quantity->b;
   const Local *local =
       quantity->kind == QUANTITY_INPUT && quantity->type ? node_scalar(quantity->node) : NULL;
-  if (local && is_taken_away && !local->definitions->len) {
+  if (local && is_taken_away == !local->definitions->len) {
     Range *one = arena_make(sharing->arena, Range);
-    *one = LW_JUST(1);
+    *one = LW_JUST(is_taken_away ? 1 : sharing->usual_size);
     g_hash_table_insert(sharing->samples, quantity, one);
   } else if (quantity->kind == QUANTITY_SUM) {
     sample_starts(sharing, a, is_taken_away);
@@ -121,12 +123,15 @@ void sharing_choose_samples(Sharing *sharing) {
     for_each (LinearTerm, term, linear.terms) {
       Quantity *trips = term->part->plain->trips;
       long length = length_walked(footprint->reference.cell, term->factor);
-      if (!trips || trips->plain->kind != QUANTITY_TRIPS)
-        continue;
-      sample_starts(sharing, trips->plain->a, false);
-      if (length > 1)
+      if (trips && trips->plain->kind == QUANTITY_TRIPS && length > 1)
         sharing->usual_size = MIN(sharing->usual_size, MAX(length - MARGIN, 2));
     }
+  }
+  for_each (Stmt, stmt, sharing->body->statements) {
+    const LoopFacts *facts = evaluation_loop(sharing->evaluation, stmt);
+    const Quantity *trips = facts ? facts->iteration->trips : NULL;
+    if (trips && trips->plain->kind == QUANTITY_TRIPS)
+      sample_starts(sharing, trips->plain->a, false);
   }
 }
 

@@ -72,6 +72,8 @@ Sharing *sharing_new(Body *body) {
     sharing->has_bail |= stmt->kind == STMT_BAIL;
     sharing->resumes |= stmt->kind == STMT_BAIL && stmt->resumes;
   }
+  if (sharing->resumes && source_pragma_before(body->source, body->origin) == PRAGMA_HINT)
+    body_obstruct(body, body->origin, "the pragma before it needs its condition as it stands");
   sharing->mode = sharing->has_bail ? MODE_SPECULATIVE : MODE_DIRECT;
   plan(sharing);
   if (!body->obstacle && sharing->mode == MODE_DIRECT && !sharing_find_tests(sharing)) {

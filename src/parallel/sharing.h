@@ -88,7 +88,8 @@ typedef struct {
   Event *event;         /* of an outermost statement of the tail */
   GHashTable *captured; /* of such a statement: Node -> the Field that stands for it */
   GPtrArray *touches;
-  double weight; /* roughly, how often it runs in an iteration */
+  Quantity *trips; /* of a loop that speculates, if the work can compute them just before it */
+  double weight;   /* roughly, how often it runs in an iteration */
 } Placement;
 
 /* Two accesses, or two groups, that must not meet. */

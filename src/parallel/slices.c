@@ -56,8 +56,11 @@ static void spread_tail(Sharing *sharing) {
     }
     for_each (Local, local, sharing->body->locals) {
       Role *role = role_of(sharing, local);
-      if (role->use == USE_COMPANION && role_of(sharing, role->leader)->use == USE_TAIL)
-        role->use = USE_TAIL;
+      Role *leader = role->leader ? role_of(sharing, role->leader) : role;
+      if ((role->use == USE_TAIL) != (leader->use == USE_TAIL)) {
+        role->use = leader->use = USE_TAIL;
+        has_changed = true;
+      }
     }
   }
 }

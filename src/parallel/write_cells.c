@@ -24,10 +24,6 @@ static const char *bounds_check(LoopWriter *writer, const Object *object) {
   return formatted(writer, "LW_BAIL_UNLESS(%s)", holds + (holds[1] ? strlen("0 || ") : 0));
 }
 
-static bool is_member(const Node *node, const void *data G_GNUC_UNUSED) {
-  return node->kind == NODE_MEMBER;
-}
-
 static const char *note_text(LoopWriter *writer, const Touch *touch) {
   const Group *group = touch->group;
   if (group->treatment == TREAT_PRIVATE)
@@ -46,10 +42,10 @@ static const char *note_text(LoopWriter *writer, const Touch *touch) {
              : note;
 }
 
-/* A copy is committed in aligned cells, which the members of a packed struct may not be. */
+/* A copy is committed in aligned cells, which those of a packed type may not be. */
 const char *noting_text(LoopWriter *writer, const Touch *touch) {
   const Group *group = touch->group;
-  return group_is_copied(group) && node_find(touch->footprint->reference.cell, is_member, NULL)
+  return group_is_copied(group) && group_store_width(group) > 1
              ? formatted(writer, "LW_BAIL_UNLESS(lw_low %% %ld == 0) %s", group_store_width(group),
                          note_text(writer, touch))
              : note_text(writer, touch);

@@ -75,6 +75,9 @@ static void write_inputs(LoopWriter *writer) {
       put(writer, "%s = lw_values->%s;", declarator(writer, local->variable.type, name), name);
       writer->is_declared[local->index] = true;
     }
+  for_each (Local, local, body->locals)
+    if (local->in_memory && writer->is_used[local->index] && !writer->is_declared[local->index])
+      write_declaration(writer, local);
   for_each (Stmt, load, body->prologue) {
     const Local *local = node_local(load->target);
     if (!writer->is_used[local->index] || writer->is_declared[local->index])
@@ -154,6 +157,8 @@ static void write_job(LoopWriter *writer) {
   put(writer, "lw_task.lw_longest = LW_MANY;");
   if (sharing->mode != MODE_SPECULATIVE)
     return;
+  if (sharing->has_bail)
+    put(writer, "lw_task.lw_may_end = 1;");
   put(writer, "LW_WILL_SPECULATE(lw_task, %d, %s, %u, %s, %u);",
       allocation_number(writer->body, NULL),
       sharing->noted->len ? formatted(writer, "%s_groups", name) : "0", sharing->noted->len,
@@ -204,9 +209,23 @@ void write_entry(LoopWriter *writer) {
     if (local_needs_first(sharing, local))
       put(writer, "lw_values->%s = %s;", derived_name(writer, local, "_first"), name);
   }
+  for_each (Touch, touch, sharing->touches)
+    if (touch->group->treatment == TREAT_FIXED && !touch->footprint->object->variable &&
+        touch->footprint->reference.cell->kind != NODE_MEMBER &&
+        touch->footprint->reference.cell->type->kind == TYPE_INTEGER)
+      put(writer, "if (%s == (unsigned long)&LW_ERRNO) return %d;",
+          quantity_text(writer, touch->footprint->address), ENDING_OVERLAP);
+  work_text(writer, writer->body->loop, false);
+  write_inputs(writer);
   write_job(writer);
-  if (sharing->mode != MODE_SPECULATIVE)
+  if (sharing->mode != MODE_SPECULATIVE) {
+    GString *before = g_steal_pointer(&writer->lines.text);
+    g_autoptr(GString) tests = writer->lines.text = g_string_new(NULL);
     write_tests(writer);
+    writer->lines.text = before;
+    write_inputs(writer);
+    g_string_append(before, tests->str);
+  }
   if (sharing->lanes)
     sharing->lanes->before_run(writer);
   write_run(writer);

@@ -130,7 +130,8 @@ static const char *first_value(LoopWriter *writer, const Local *local) {
   }
 }
 
-static void declare_local(LoopWriter *writer, const Local *local) {
+void write_declaration(LoopWriter *writer, const Local *local) {
+  writer->is_declared[local->index] = true;
   Use use = role_of(writer->sharing, local)->use;
   const Type *type = local->variable.type;
   /* A part of a sum may overflow where the whole does not. */
@@ -152,7 +153,7 @@ static void declare_locals(LoopWriter *writer) {
     for_each (Local, local, writer->body->locals)
       if (writer->is_used[local->index] && !writer->is_declared[local->index] &&
           (role_of(sharing, local)->use == USE_STEADY) == is_steady)
-        declare_local(writer, local);
+        write_declaration(writer, local);
 }
 
 static void write_notes_back(LoopWriter *writer) {

@@ -144,7 +144,8 @@ bool loop_needs_fuel(const LoopWriter *writer, const Stmt *loop) {
   const LoopFacts *facts = evaluation_loop(writer->sharing->evaluation, loop);
   const Quantity *trips = facts ? facts->iteration->trips : NULL;
   return writer->sharing->mode == MODE_SPECULATIVE && writer->part != PART_COMMIT &&
-         (!trips || quantity_has(trips, QUANTITY_LOAD) || quantity_has(trips, QUANTITY_UNKNOWN));
+         (!trips || (writer->sharing->has_bail && trips->loops) ||
+          quantity_has(trips, QUANTITY_LOAD) || quantity_has(trips, QUANTITY_UNKNOWN));
 }
 
 /* NULL unless the loop's step can stand in its header. */
@@ -161,6 +162,10 @@ static const char *step_text(LoopWriter *writer, const Stmt *loop) {
 }
 
 static void write_loop(LoopWriter *writer, const Stmt *loop) {
+  const Quantity *trips =
+      writer->part == PART_WORK ? placement_of(writer->sharing, loop)->trips : NULL;
+  if (trips && loop_needs_fuel(writer, loop))
+    put(writer, "LW_BURN_FOR(%s);", quantity_text(writer, trips));
   if (writer->part == PART_WORK)
     write_claims(writer, loop);
   if (writer->part == PART_WORK && writer->sharing->lanes)
@@ -168,7 +173,7 @@ static void write_loop(LoopWriter *writer, const Stmt *loop) {
   const char *test = loop->value ? rvalue_text(writer, loop->value) : "";
   const char *step = step_text(writer, loop);
   put_open(writer, "for (; %s; %s)", test, step ? step : "");
-  if (loop_needs_fuel(writer, loop))
+  if (!trips && loop_needs_fuel(writer, loop))
     put(writer, "LW_BURN;");
   write_list(writer, loop->body);
   if (!step)

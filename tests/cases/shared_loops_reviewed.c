@@ -56,6 +56,10 @@ void pointer_to_a_member(int n, const double *x, double *y) {
   }
 }
 
+struct fixed {
+  const int number;
+  double value;
+};
 struct two {
   double *a, *b;
 };
@@ -146,6 +150,129 @@ long step_that_wraps(size_t first, size_t n, size_t step) {
   return count;
 }
 
+void braced_string_and_const_member(int n, const double *x, double *y) {
+  for (int i = 0; i < n; i++) {
+    char text[4] = {"abc"};
+    y[i] = work(x[i]) + text[1];
+  }
+  for (int i = 0; i < n; i++) {
+    struct fixed one = {i, work(x[i])}, other = one;
+    y[i] += other.number + other.value;
+  }
+}
+
+void companion_of_a_sum(int n, const double *x) {
+  double best = -9, sum = 0, then = 0;
+  for (int i = 0; i < n; i++) {
+    double v = work(x[i]) + i * 1e-7;
+    sum += v;
+    if (v > best)
+      best = v, then = sum;
+  }
+  printf("%a %a\n", best, then);
+}
+
+void errno_through_a_pointer(int n, const double *x, const int *error, double *y) {
+  for (int i = 0; i < n; i++)
+    if (x[i] < 0)
+      break;
+    else
+      y[i] = work(x[i]) + log(x[i] + (i < 1000 ? 1 : -0.5)), y[i] = *error;
+}
+
+void endless_after_the_exit(size_t n, size_t stop, double *y) {
+  double count = 0;
+  for (size_t i = 0; i < n; i++) {
+    double sum = 0;
+    for (size_t j = 0; j < stop - i; j++)
+      sum += j * 0.01;
+    y[i] = sum;
+    if (++count > stop)
+      break;
+  }
+}
+
+struct word {
+  char text[8];
+};
+
+void printed_record(int n, const double *x, struct word *words) {
+  for (int i = 0; i < n; i++) {
+    double v = work(x[i]) + work(x[i] + 1) + work(x[i] + 2);
+    words[i].text[0] = 'a';
+    if (i % 700 == 0)
+      printf("%s ", (char *)&words[i]);
+    words[i].text[0] = v > 0 ? 'b' : 'c';
+  }
+}
+
+void scratch_seen_through_a_pointer(int n, int m, const double *x, double *y) {
+  double line[8] = {0}, *seen;
+  int i;
+  for (seen = line, i = 0; i < n; i++)
+    if (x[i] > 50) {
+      for (int k = 0; k < m; k++)
+        line[k] = work(x[i] + k + i);
+      for (int k = 0; k < m; k++)
+        y[i] += line[k];
+    }
+  printf("%a\n", seen[1]);
+}
+
+void pointer_stored_first(int n, struct fixed **slots, struct fixed **first, double *y) {
+  static struct fixed only = {1, 2};
+  for (int i = 0; i < n; i++) {
+    slots[i] = &only;
+    y[i] = work(X[i] + (*first)->value);
+  }
+}
+
+void varying_table_of_rows(int n, int m, double *y) {
+  static double grid[64][3];
+  enum __attribute__((packed)) side { LEFT, RIGHT };
+  for (int i = 0; i < n; i++) {
+    double(*row[m])[3], u[m];
+    for (int k = 0; k < m; k++)
+      row[k] = &grid[k], u[k] = X[i] + k;
+    y[i] = work(u[i % m]) + (row[i % m] == &grid[i % m]);
+  }
+  for (int i = 0; i < n; i++) {
+    enum side side = i & 1 ? LEFT : RIGHT;
+    if (X[i] < 0)
+      break;
+    y[i] += work(X[i]) + side;
+  }
+}
+
+void narrowed_in_place(int n, const double *from, float *to) {
+  double best = 0;
+  int where = 0;
+  for (int i = 0; i < n; i++) {
+    double v = work(from[i]);
+    to[i] = (float)v;
+    if (v > best)
+      best = v, where = i;
+  }
+  printf("%a %d\n", best, where);
+  digest("narrowed", to, n * sizeof *to);
+}
+
+static int offset(int k) {
+  static const int table[4] = {1, 2, 3, 4};
+  return table[k];
+}
+
+void private_addresses_in_tests(size_t n, size_t cap, double *y) {
+  double sum = 0;
+  for (size_t i = 0; i < n - 7 % cap; i++) {
+    double u[4] = {1, 2, X[i + offset(i & 3)], 4}, *end = i & 1 ? u + 2 : u + 4;
+    for (double *p = u; p < end; p++)
+      y[i] += work(*p);
+    sum += y[i];
+  }
+  printf("%a\n", sum);
+}
+
 #define SHOWN(call) (call, digest(#call, Y, sizeof Y))
 
 int main(void) {
@@ -165,6 +292,18 @@ int main(void) {
   SHOWN(optional_wide_total(N, X, Y, NULL));
   SHOWN(size_set_in_place(N, same, counts, Y));
   SHOWN(two_live_blocks(N, 3, X, Y));
+  SHOWN(braced_string_and_const_member(N, X, Y));
+  SHOWN((errno = 0, errno_through_a_pointer(N, X, &errno, Y)));
+  SHOWN(endless_after_the_exit(N, 300, Y));
+  SHOWN(scratch_seen_through_a_pointer(N - 1, 8, X, Y));
+  struct fixed **volatile slots = zeroed(N * sizeof *slots);
+  SHOWN(pointer_stored_first(N, slots, slots, Y));
+  SHOWN(varying_table_of_rows(N, 64, Y));
+  SHOWN(private_addresses_in_tests(N, (size_t)-lenient, Y));
+  void *volatile reused = doubles(N, 2);
+  narrowed_in_place(N, reused, reused);
+  companion_of_a_sum(N, X);
+  printed_record(N, X, zeroed(sizeof(struct word[N])));
   packed_bins(N, X, bins);
   packed_rows(N, X, (struct record *)(bytes + 3));
   digest("bins", bins, sizeof bins);
