@@ -381,9 +381,9 @@ LW_OUTLINE void lw_judge_load(const struct lw_state *lw_region) {
   const long lw_credit = LW_GET(lw_load.lw_credit) + lw_work / 8 * (lw_threads() - 1) - lw_stall;
   const long lw_doublings = lw_credit >= lw_limit ? 0 : LW_GET(lw_load.lw_doublings);
   LW_SET(lw_load.lw_credit, LW_MIN(LW_MAX(lw_credit, 0), lw_limit));
-  LW_SET(lw_load.lw_doublings, LW_MIN(lw_doublings + (lw_credit < 0), 7));
+  LW_SET(lw_load.lw_doublings, LW_MIN(lw_doublings + 2 * (lw_credit < 0), 6));
   if (lw_credit < 0)
-    LW_SET(lw_load.lw_calm_at, lw_now + ((unsigned long)lw_stall << lw_doublings));
+    LW_SET(lw_load.lw_calm_at, lw_now + ((unsigned long)lw_stall * 4 << lw_doublings));
 }
 LW_INLINE void lw_after_team(struct lw_state *lw_region) {
   if (lw_region->lw_forked)
@@ -407,7 +407,7 @@ LW_OUTLINE void *lw_try_threads(void *lw_count) {
 /* ThreadSanitizer cannot see the OpenMP library's barriers, and would report races. */
 LW_INLINE _Bool lw_may_start(void) {
 #ifndef LOOPWRIGHT_MIN_WORK
-  if (lw_sanitizer || LW_GET(lw_load.lw_calm_at) - lw_clock() < 4096 * LW_MILLISECOND ||
+  if (lw_sanitizer || LW_GET(lw_load.lw_calm_at) - lw_clock() < 8192 * LW_MILLISECOND ||
       lw_threads() < 2)
     return 0;
 #endif

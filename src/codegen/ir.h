@@ -76,7 +76,7 @@ typedef enum {
   VECTOR_PRIVATE, /* each lane needs a copy of some */
 } VectorKind;
 
-typedef enum { DEAL_STATIC, DEAL_CYCLIC, DEAL_SMALL_BLOCKS, DEAL_DYNAMIC, DEAL_GUIDED } Dealing;
+typedef enum { DEAL_STATIC, DEAL_SMALL_BLOCKS, DEAL_DYNAMIC, DEAL_GUIDED } Dealing;
 
 typedef struct {
   IrKind kind;

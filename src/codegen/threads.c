@@ -47,7 +47,7 @@ static Dealing dealing_for(Generator *generator, const GPtrArray *items, Scope s
   if (has_heavy_iterations(items, scope.level) && !items_loop(items, scope.level)->tile)
     return DEAL_GUIDED; /* a batch, whose members may be tiny */
   if (has_heavy_iterations(items, scope.level) && are_revisited(items, scope.level))
-    return DEAL_CYCLIC;
+    return DEAL_STATIC;
   if (has_heavy_iterations(items, scope.level) || role == COUNTS_BLOCKS ||
       (role && level_width(items_points(generator, items), scope.level, scope.level) < FEW_SLICES))
     return DEAL_DYNAMIC;
@@ -96,7 +96,6 @@ static const char *copies_clause(Generator *generator, const GPtrArray *items) {
 
 static void emit_shared(Generator *generator, const Ir *team, const char *test) {
   static const char *const schedules[] = {[DEAL_STATIC] = "static",
-                                          [DEAL_CYCLIC] = "static, 1",
                                           [DEAL_SMALL_BLOCKS] = "static, 8",
                                           [DEAL_DYNAMIC] = "dynamic",
                                           [DEAL_GUIDED] = "guided"};
