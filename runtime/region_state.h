@@ -475,6 +475,35 @@ LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
 }
 #endif
 
+/* Jobs go without what is slow to start until, together, they would have repaid it: the first team,
+   and an OpenMP library that is clang's or has yet to be loaded. */
+#if !defined LW_TEAM_PAYS && (defined LOOPWRIGHT_MIN_WORK || !defined _OPENMP)
+#define LW_TEAM_PAYS(work, least) LW_IS_WORTH(work, least)
+#define LW_LIBRARY_PAYS(work) 1
+#elif !defined LW_TEAM_PAYS
+#define LW_TEAM_PAYS(work, least)                                                                  \
+  __extension__({                                                                                  \
+    const double lw_work = work;                                                                   \
+    lw_work >= (least) && lw_repays(lw_forgone, lw_work, 10 * (long)(least));                      \
+  })
+#if defined __clang__
+#define LW_LIBRARY_PAYS(work) lw_repays(lw_forgone + 1, work, 30000000)
+#elif defined LOOPWRIGHT_HAS_OPENMP
+#define LW_LIBRARY_PAYS(work) lw_repays(lw_forgone + 1, work, 2000000)
+#else
+#define LW_LIBRARY_PAYS(work) 1
+#endif
+extern long lw_forgone[2] __attribute__((__weak__, __visibility__("hidden")));
+long lw_forgone[2];
+LW_INLINE _Bool lw_repays(long *lw_share, double lw_work, long lw_price) {
+  enum { lw_whole = 1 << 20 };
+  if (LW_GET(*lw_share) >= lw_whole || LW_GET(lw_startable))
+    return 1;
+  LW_SET(*lw_share, LW_GET(*lw_share) + (long)LW_MIN(lw_work, lw_price) * lw_whole / lw_price);
+  return LW_GET(*lw_share) >= lw_whole;
+}
+#endif
+
 /* LOOPWRIGHT_OFF=1 in the environment runs the loops as written. */
 #define LW_IS_ON (!lw_is_off)
 extern char *lw_variable(const char *) __asm__("getenv");

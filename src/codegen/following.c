@@ -186,7 +186,7 @@ void emit_chains(Generator *generator, const Ir *node) {
     walk.is_light &= item->depth == scope.level + 1 && !item->piece->statement->inner_depth;
   const char *work = work_text(generator, items, scope);
   const char *length = range_length_text(generator, &range);
-  const char *test = format(generator, "LW_IS_WORTH(%s, %ld)", work, target_here()->team_price);
+  const char *test = format(generator, "LW_TEAM_PAYS(%s, %ld)", work, target_here()->team_price);
   const char *has_sizes = guard_text(generator, sized.known, scope.known);
   test = has_sizes ? format(generator, "%s && %s", has_sizes, test) : test;
   int indent = generator->writer.indent;

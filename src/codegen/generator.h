@@ -62,6 +62,7 @@ GPtrArray *items_group(Generator *generator, const GPtrArray *items, guint first
 const PlanLoop *items_loop(const GPtrArray *items, int level); /* NULL unless all share one */
 isl_set *items_points(Generator *generator, const GPtrArray *items);
 isl_multi_pw_aff *item_cell(Generator *generator, const Item *item, const Access *access);
+Stride item_stride(const Item *item, const Access *access, int level); /* along its counter */
 const Symbol *item_alias(const Item *item, const Node *node);
 void item_add_alias(Generator *generator, Item *item, const Node *node, const Symbol *symbol);
 bool counter_falls(const Item *item, int level); /* as the source's does, and is printed so */

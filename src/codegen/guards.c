@@ -106,7 +106,9 @@ static void test_tables(Generator *generator) {
 /* The overlap tests, or the new loops, may cost more than a small job gains. */
 static void test_size(Generator *generator, const GPtrArray *items, Scope scope, GPtrArray *tests) {
   enum { WORK_PER_ROW = 30 };
-  const char *work = whole_work_text(generator, items);
+  const char *work = declare(generator, "work");
+  require_all(generator, tests);
+  put_line(generator, "const double %s = %s;", work, whole_work_text(generator, items));
   GPtrArray *tables = spans_tested(generator, true);
   const char *least = format(generator, "%ld", plan_least_work(generator->plan));
   if (tables->len)
@@ -117,6 +119,8 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope,
   const char *fills_tiles = kernel_size_test(generator, items, scope);
   if (fills_tiles)
     require(generator, tests, ENDING_TOO_SMALL, format(generator, "(%s)", fills_tiles));
+  if (generator->has_team || generator->thread_share)
+    require(generator, tests, ENDING_TOO_SMALL, format(generator, "LW_LIBRARY_PAYS(%s)", work));
   if (generator->lap)
     require(generator, tests, ENDING_SLOWER,
             format(generator, "LW_NEW_LOOPS_LEAD(%s, %s)", generator->lap, work));

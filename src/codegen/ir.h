@@ -72,8 +72,8 @@ typedef enum {
 
 typedef enum {
   VECTOR_NONE,
-  VECTOR_SIMPLE,  /* its iterations have no memory of their own */
-  VECTOR_PRIVATE, /* each lane needs a copy of some */
+  VECTOR_SIMPLE,
+  VECTOR_GCC_ONLY, /* clang's pragma would be wrong for it, or slow */
 } VectorKind;
 
 typedef enum { DEAL_STATIC, DEAL_SMALL_BLOCKS, DEAL_DYNAMIC, DEAL_GUIDED } Dealing;

@@ -174,6 +174,19 @@ isl_multi_pw_aff *item_cell(Generator *generator, const Item *item, const Access
                                                  isl_multi_aff_copy(item->instance)));
 }
 
+Stride item_stride(const Item *item, const Access *access, int level) {
+  Stride longest = STRIDE_NONE;
+  for (int d = 0; d < access->statement->depth; d++) {
+    g_autoptr(isl_aff) iterator = isl_multi_aff_get_at(item->instance, d);
+    Stride stride = isl_aff_involves_dims(iterator, isl_dim_in, level, 1) ? access_stride(access, d)
+                                                                          : STRIDE_NONE;
+    if (stride && (longest || ABS(affine_coefficient(iterator, level)) > 1))
+      stride = MAX(stride, STRIDE_SHORT);
+    longest = MAX(longest, stride);
+  }
+  return longest;
+}
+
 const Symbol *item_alias(const Item *item, const Node *node) {
   for (const Alias *alias = item->aliases; alias; alias = alias->next)
     if (alias->node == node)

@@ -14,7 +14,7 @@ static void lower_stretch(Generator *generator, GPtrArray *block, const GPtrArra
   loop->range = exact_range_of(generator, items_points(generator, items), scope.known, scope.level);
   loop->is_innermost = true;
   if (reductions) {
-    loop->vector = VECTOR_PRIVATE;
+    loop->vector = VECTOR_GCC_ONLY;
     loop->reductions = reductions;
   }
   lower_body(generator, loop->body, items, scope_inside(generator, scope, &loop->range));

@@ -205,14 +205,7 @@ void replace_scalars(Generator *generator, Ir *node) {
 }
 
 static bool is_strided(const Use *use, int level) {
-  int steps = 0;
-  for (int d = 0; d < use->access->statement->depth; d++) {
-    g_autoptr(isl_aff) iterator = isl_multi_aff_get_at(use->item->instance, d);
-    if (isl_aff_involves_dims(iterator, isl_dim_in, level, 1))
-      steps += (int)access_stride(use->access, d) *
-               (int)MAX(ABS(affine_coefficient(iterator, level)), 1);
-  }
-  return steps > STRIDE_UNIT;
+  return item_stride(use->item, use->access, level) > STRIDE_UNIT;
 }
 
 static bool are_same_function(const Use *a, isl_pw_aff *of_a, const Use *b, isl_pw_aff *of_b) {

@@ -74,23 +74,24 @@ static void add_name(GPtrArray *names, const char *name) {
     g_ptr_array_add(names, (char *)name);
 }
 
-/* clang reaches shared variables through pointers, and reloads them after each store of a byte. */
+/* clang reaches shared variables through pointers. They then stay in memory, for the loops as
+   written too, and are loaded again after each store that may hit them. */
 static const char *copies_clause(Generator *generator, const GPtrArray *items) {
   GPtrArray *names = arena_list(generator->arena);
-  bool stores_bytes = false;
   for_each (Item, item, items)
     for_each (Access, access, item->piece->statement->accesses) {
       const Root *root = access->place->root;
-      stores_bytes |= access->is_write && access->place->type->bytes == 1;
-      if (access->is_bound && root->is_pointer && root->variable &&
+      bool is_constant = !item_buffer(generator, item, access) &&
+                         is_plain_variable(generator, item, access) &&
+                         type_is_arithmetic(access->place->type);
+      if (access->is_bound && (root->is_pointer || is_constant) && root->variable &&
           root->variable->storage < STORAGE_STATIC)
         add_name(names, root->text);
     }
   for_each (Preliminary, line, generator->scop->prologue)
     if (line->name)
       add_name(names, line->name);
-  return stores_bytes && names->len
-             ? format(generator, " firstprivate(%s)", joined(generator, names, ", "))
+  return names->len ? format(generator, " firstprivate(%s)", joined(generator, names, ", "))
              : "";
 }
 
@@ -113,12 +114,12 @@ static const char *worth_text(Generator *generator, const GPtrArray *items, Scop
   enum { DIAGONALS = 10 };
   int level = scope.level;
   if (level == 0 || !item_at(items, 0)->piece->loops[level - 1]->is_wavefront)
-    return format(generator, "LW_IS_WORTH(%s, %ld)", work_text(generator, items, scope),
+    return format(generator, "LW_TEAM_PAYS(%s, %ld)", work_text(generator, items, scope),
                   target_here()->team_price);
   generator->names[level] = NULL;
   Range range = range_of(generator, items_points(generator, items), scope.known, level);
-  return format(generator, "LW_IS_WORTH(%s, %ld) && %s > 1", whole_work_text(generator, items),
-                DIAGONALS * target_here()->team_price, range_length_text(generator, &range));
+  return format(generator, "%s > 1 && LW_TEAM_PAYS(%s, %ld)", range_length_text(generator, &range),
+                whole_work_text(generator, items), DIAGONALS * target_here()->team_price);
 }
 
 void emit_team(Generator *generator, const Ir *team) {

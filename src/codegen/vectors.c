@@ -49,11 +49,28 @@ static bool has_private_memory(Generator *generator, const Ir *run) {
   return false;
 }
 
+/* Told that a loop is safe, clang runs it in vectors at any price, even by scatters and gathers. */
+static bool has_scattered_cells(Generator *generator, const Ir *run) {
+  int strided_stores = 0;
+  for_each (Item, item, run->items)
+    for_each (Access, access, item->piece->statement->accesses) {
+      if (item_alias(item, access->node) || item_buffer(generator, item, access))
+        continue;
+      Stride stride = item_stride(item, access, run->scope.level - 1);
+      if (stride == STRIDE_LONG)
+        return true;
+      strided_stores += access->is_write && stride == STRIDE_SHORT;
+    }
+  return strided_stores == 1;
+}
+
 void vectorize(Generator *generator, Ir *node) {
   const Ir *run = loop_run(node);
   if (!node->vector || !run)
     return;
-  node->vector = has_private_memory(generator, run) ? VECTOR_PRIVATE : VECTOR_SIMPLE;
+  node->vector = has_private_memory(generator, run) || has_scattered_cells(generator, run)
+                     ? VECTOR_GCC_ONLY
+                     : VECTOR_SIMPLE;
   for_each (Register, held, node->registers)
     node->vector = held->is_written ? VECTOR_NONE : node->vector;
   if (has_strided_alias(generator, run->items, run->scope))
