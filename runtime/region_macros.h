@@ -125,12 +125,18 @@
 #define LW_APART _Pragma("GCC ivdep")
 #endif
 
+#ifdef __clang__
+#define LW_SIMD_UPDATES LW_SIMD
+#else
+#define LW_SIMD_UPDATES LW_APART
+#endif
+
 #define LW_WHOLE_LINES(bytes) (((long)LW_MAX(bytes, 0) + 63) / 64 * 64)
 
 #if defined __clang__
 #define LW_UNROLL _Pragma("unroll")
 #elif __GNUC__ >= 8
-#define LW_UNROLL _Pragma("GCC unroll 8")
+#define LW_UNROLL _Pragma("GCC unroll 16")
 #else
 #define LW_UNROLL
 #endif
@@ -166,6 +172,18 @@
                     (int __attribute__((__vector_size__(64)))){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10,   \
                                                                11, 12, 13, 14, 15} +               \
                         (by))
+
+#define LW_FETCH(address) __builtin_prefetch((void *)(address))
+
+/* Where a kernel's next band of 6 rows starts, and how far apart its rows and its steps are. */
+#define LW_NEXT_BAND(next, cell, below, beside)                                                    \
+  const unsigned long next[] = {6 * (unsigned long)&(below) - 5 * (unsigned long)&(cell),          \
+                                (unsigned long)&(below) - (unsigned long)&(cell),                  \
+                                (unsigned long)&(beside) - (unsigned long)&(cell)}
+
+#define LW_FETCH_BAND(next, tile, step)                                                            \
+  LW_FETCH(next[0] + (tile) % 3 * 2 * next[1] + step * next[2]),                                   \
+      LW_FETCH(next[0] + ((tile) % 3 * 2 + 1) * next[1] + step * next[2])
 
 #define LW_LANES(bytes) (LW_VECTOR_BYTES / (bytes))
 

@@ -89,6 +89,25 @@ GPtrArray *lower_reductions(Generator *generator, GPtrArray *block, const GPtrAr
   return node->body;
 }
 
+const char *declare_lane_shares(Generator *generator, const Register *held, long lanes) {
+  const char *name = declare(generator, format(generator, "%s_shares", held->access->array->name));
+  put_line(generator, "%s %s[%ld] = {[0 ... %ld] = %s};", accumulator_type(held->access), name,
+           lanes, lanes - 1, identity_text(generator, held->access));
+  return name;
+}
+
+void combine_lane_shares(Generator *generator, const Register *held, const char *name, long lanes) {
+  const char *lane = open_blocks(generator, "lane", "0", format(generator, "%ld", lanes - 1), 1);
+  const char *whole = held->symbol.name;
+  if (is_extremum(held->access))
+    put_line(generator, "%s = LW_%s(%s, %s[%s]);", whole,
+             held->access->update == UPDATE_MIN ? "MIN" : "MAX", whole, name, lane);
+  else
+    put_line(generator, "%s %s= %s[%s];", whole, OPERATORS[held->access->update], name, lane);
+  close_brace(generator);
+  undeclare(generator, lane);
+}
+
 const char *reduction_clauses(Generator *generator, const Ir *node) {
   const char *clauses = "";
   for_each (Register, held, node->reductions)

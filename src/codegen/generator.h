@@ -106,6 +106,9 @@ bool nest_has_accumulators(Generator *generator, const GPtrArray *items, int lev
 GPtrArray *lower_reductions(Generator *generator, GPtrArray *block, const GPtrArray **items,
                             Scope scope, GPtrArray *reductions);
 void emit_reduction(Generator *generator, const Ir *node);
+/* An array with a share of an integer reduction for each lane. */
+const char *declare_lane_shares(Generator *generator, const Register *held, long lanes);
+void combine_lane_shares(Generator *generator, const Register *held, const char *name, long lanes);
 const char *reduction_clauses(Generator *generator, const Ir *node); /* each after a space */
 
 /* passes.c. Runs them up to the one named `last`, or all if that is NULL. */
@@ -114,6 +117,7 @@ Ir *loop_run(const Ir *loop); /* the body of an innermost loop; NULL if it has n
 
 /* registers.c */
 void replace_scalars(Generator *generator, Ir *node);
+bool access_is_printed(const Access *access);  /* by a node that may be given another name */
 bool access_may_be_held(const Access *access); /* loaded early, and printed by another name */
 /* Whether one iteration may touch a cell under two names, by strided accesses. Told that iterations
    are independent, gcc gathers such accesses into groups, and moves them past each other. */
@@ -138,6 +142,12 @@ GPtrArray *find_windows(Generator *generator, const Item *item, int level, int i
 /* Runs chunks, advancing `start`, for as long as they are clear of the loop's ends. */
 void emit_windows(Generator *generator, const Ir *loop, const Chunk *chunk);
 
+/* transposition.c */
+void transpose_rows(Generator *generator, Ir *node);
+void emit_transposed(Generator *generator, const Ir *loop);
+/* Opens an `if` for steps that have all their lanes, and leaves its `else` open for the others. */
+void emit_whole_lanes(Generator *generator, const Ir *loop);
+
 /* threads.c */
 void deal_iterations(Generator *generator, Ir *node);
 void emit_team(Generator *generator, const Ir *team);
@@ -157,6 +167,10 @@ void close_brace(Generator *generator);
 void close_to(Generator *generator, int indent);
 const char *declare(Generator *generator, const char *base); /* until its brace closes */
 void undeclare(Generator *generator, const char *name);
+const char *define_long(Generator *generator, const char *base, const char *value);
+/* Opens a loop that counts up by `size`, and returns its counter. */
+const char *open_blocks(Generator *generator, const char *base, const char *first, const char *last,
+                        long size);
 const char *joined(Generator *generator, const GPtrArray *texts, const char *separator);
 
 /* statements.c. `item` is NULL for values of the parameters alone. */

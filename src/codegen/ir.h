@@ -76,6 +76,8 @@ typedef enum {
   VECTOR_GCC_ONLY, /* clang's pragma would be wrong for it, or slow */
 } VectorKind;
 
+typedef struct Transposition Transposition; /* see transposition.c */
+
 typedef enum { DEAL_STATIC, DEAL_SMALL_BLOCKS, DEAL_DYNAMIC, DEAL_GUIDED } Dealing;
 
 typedef struct {
@@ -92,8 +94,9 @@ typedef struct {
   bool is_innermost;
   bool is_remainder; /* it starts at the counter of the jammed loop round it */
   VectorKind vector;
-  bool is_chunked;    /* see vectors.c */
-  GPtrArray *windows; /* see windows.c */
+  bool is_chunked;              /* see vectors.c */
+  GPtrArray *windows;           /* see windows.c */
+  Transposition *transposition; /* of a loop of steps, and of the vector loops in it */
 
   int collapsed; /* how many nested loops a team shares out together */
   Dealing dealing;

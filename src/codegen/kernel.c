@@ -16,13 +16,8 @@ typedef struct {
   const char *first_column, *last_column;   /* of the block */
   const char *first_row, *last_row, *panel; /* the band's first row; the tile's first column */
   const char *step_counters[MAX_LEVELS];    /* tables, if the sum has several loops */
+  const char *next_rows;                    /* where the next band's operands lie, if known */
 } Emitter;
-
-static const char *define_long(Generator *generator, const char *base, const char *value) {
-  const char *name = declare(generator, base);
-  put_line(generator, "const long %s LW_UNUSED = %s;", name, value);
-  return name;
-}
 
 static void define_counter(Emitter *emitter, int level, const char *value) {
   Generator *generator = emitter->kernel.generator;
@@ -115,11 +110,30 @@ static void pack_lanes(Emitter *emitter, const char *step, const char *count, bo
   close_count(generator, lane);
 }
 
+/* The first load of the column operands, or the row operands, that moves with them and the step. */
+static const Access *streamed_access(const Emitter *emitter, bool of_columns) {
+  const Item *item = emitter->kernel.item;
+  int side = of_columns ? emitter->column : emitter->row;
+  int other = of_columns ? emitter->row : emitter->column;
+  for_each (Access, access, item->piece->statement->accesses)
+    if (item->depth == emitter->sums + 1 && access_may_be_held(access) &&
+        item_stride(item, access, side) && item_stride(item, access, emitter->sums) &&
+        !item_stride(item, access, other))
+      return access;
+  return NULL;
+}
+
 /* A short last panel repeats its last column, so that every lane holds a harmless value. */
 static void pack_columns(Emitter *emitter) {
   Generator *generator = emitter->kernel.generator;
+  const Access *access = streamed_access(emitter, true);
+  bool is_transposed =
+      access && item_stride(emitter->kernel.item, access, emitter->column) == STRIDE_LONG;
+  if (is_transposed)
+    open_panels(emitter);
   const char *step = open_steps(emitter);
-  open_panels(emitter);
+  if (!is_transposed)
+    open_panels(emitter);
   open_brace(generator, "if (%s + %s - 1 <= %s)", emitter->panel, emitter->width,
              emitter->last_column);
   pack_lanes(emitter, step, emitter->width, false);
@@ -128,8 +142,31 @@ static void pack_columns(Emitter *emitter) {
   pack_lanes(emitter, step, format(generator, "%s - %s + 1", emitter->last_column, emitter->panel),
              false);
   close_brace(generator);
-  close_count(generator, emitter->panel);
-  close_count(generator, step);
+  close_count(generator, is_transposed ? step : emitter->panel);
+  close_count(generator, is_transposed ? emitter->panel : step);
+}
+
+/* Each tile of a band fetches two rows of the next, which is then packed from the cache. */
+static void find_next_band(Emitter *emitter) {
+  Generator *generator = emitter->kernel.generator;
+  const Access *access = streamed_access(emitter, false);
+  if (!access)
+    return;
+  const char *first = keep_text(
+      generator, as_operand(g_strdup(plus(
+                     generator, bound_text(generator, &emitter->ranges[emitter->sums], false, 0),
+                     emitter->first_step))));
+  const char *cells[3];
+  for (int i = 0; i < 3; i++) {
+    generator->names[emitter->row] =
+        i == 1 ? format(generator, "LW_MIN(%s + 1, %s)", emitter->first_row, emitter->last_row)
+               : emitter->first_row;
+    generator->names[emitter->sums] =
+        i == 2 ? format(generator, "(%s + (%s > 1))", first, emitter->steps) : first;
+    cells[i] = access_text(generator, emitter->kernel.item, access);
+  }
+  put_line(generator, "LW_NEXT_BAND(%s, %s, %s, %s);",
+           emitter->next_rows = declare(generator, "next"), cells[0], cells[1], cells[2]);
 }
 
 static void pack_rows(Emitter *emitter) {
@@ -264,6 +301,8 @@ static void move_sums(Emitter *emitter, const char *sums, const char *cells, boo
   const char *memory =
       format(generator, "((%s *)%s[%s])[%s]", emitter->kernel.vector, cells, row, part);
   put_line(generator, "%s = %s;", is_loading ? sum : memory, is_loading ? memory : sum);
+  if (is_loading)
+    put_line(generator, "LW_FETCH((unsigned long)&%s + sizeof *%s);", memory, sums);
   close_count(generator, part);
   close_count(generator, row);
 }
@@ -272,6 +311,9 @@ static void emit_steps(Emitter *emitter, const char *sums) {
   Kernel *kernel = &emitter->kernel;
   Generator *generator = kernel->generator;
   const char *step = open_count(generator, "step", emitter->steps);
+  if (emitter->next_rows)
+    put_line(generator, "LW_FETCH_BAND(%s, (%s - %s) / %s, %s);", emitter->next_rows,
+             emitter->panel, emitter->first_column, emitter->width, step);
   const char *row = open_unrolled(generator, "row", G_STRINGIFY(ROWS));
   const char *part = open_unrolled(generator, "part", "LW_VECTORS");
   for_each (Operand, operand, kernel->operands) {
@@ -385,14 +427,6 @@ static const char *find_ranges(Emitter *emitter) {
   return joined(generator, lengths, " * ");
 }
 
-static const char *open_blocks(Generator *generator, const char *base, const char *first,
-                               const char *last, long size) {
-  const char *name = declare(generator, base);
-  open_brace(generator, "for (long %s = %s; %s <= %s; %s += %ld)", name, first, name, last, name,
-             size);
-  return name;
-}
-
 void emit_kernel(Generator *generator, const Item *item, Scope scope) {
   int level = scope.level, indent = generator->writer.indent;
   Emitter state = {.kernel = {.generator = generator, .item = item},
@@ -430,6 +464,7 @@ void emit_kernel(Generator *generator, const Item *item, Scope scope) {
   emitter->first_row = open_blocks(generator, "first_row", bound_text(generator, rows, false, 0),
                                    emitter->last_row, ROWS);
   pack_rows(emitter);
+  find_next_band(emitter);
   open_panels(emitter);
   emit_tile(emitter);
   close_to(generator, indent);

@@ -107,7 +107,8 @@ static bool needs_braces(Generator *generator, const Ir *loop) {
   if (only->kind == IR_RUN)
     return only->items->len > 1 || item_at(only->items, 0)->guard ||
            !is_one_line(item_at(only->items, 0)->piece->statement);
-  return only->kind != IR_LOOP || needs_last(generator, only) || only->is_chunked;
+  return only->kind != IR_LOOP || needs_last(generator, only) || only->is_chunked ||
+         only->transposition;
 }
 
 static void emit_iterations(Generator *generator, const Ir *loop, const char *header) {
@@ -145,6 +146,8 @@ static void emit_loop(Generator *generator, const Ir *loop) {
   int outside = generator->writer.indent;
   if (loop->is_chunked)
     emit_chunks(generator, loop);
+  if (loop->transposition)
+    emit_whole_lanes(generator, loop);
   if (needs_last(generator, loop)) {
     last = declare(generator, "last");
     put_line(generator, "const long %s = %s;", last, bound_text(generator, &loop->range, true, 0));
@@ -174,7 +177,7 @@ static void emit_node(Generator *generator, const Ir *node) {
     emit_if(generator, node);
     break;
   case IR_LOOP:
-    emit_loop(generator, node);
+    (node->transposition && !node->is_innermost ? emit_transposed : emit_loop)(generator, node);
     break;
   case IR_REDUCTION:
     emit_reduction(generator, node);

@@ -24,7 +24,7 @@ static bool is_made_by_every_instance(const Access *access) {
 }
 
 /* What lies within a bound node, as the load in `a[s->n]` does, is replaced along with it. */
-static bool is_printed(const Access *access) {
+bool access_is_printed(const Access *access) {
   const Binding *binding = statement_binding(access->statement, access->node);
   for (const Node *above = access->node->parent; above; above = above->parent)
     if (statement_binding(access->statement, above))
@@ -33,7 +33,7 @@ static bool is_printed(const Access *access) {
 }
 
 bool access_may_be_held(const Access *access) {
-  return is_printed(access) && is_made_by_every_instance(access);
+  return access_is_printed(access) && is_made_by_every_instance(access);
 }
 
 static GPtrArray *find_uses(Generator *generator, const GPtrArray *items, Scope scope) {
@@ -48,7 +48,7 @@ static GPtrArray *find_uses(Generator *generator, const GPtrArray *items, Scope 
                    .position = item_index,
                    .access = access,
                    .cell = item_cell(generator, item, access),
-                   .is_printed = is_printed(access),
+                   .is_printed = access_is_printed(access),
                    .is_certain = always_runs && is_made_by_every_instance(access)};
       g_ptr_array_add(uses, use);
     }

@@ -56,3 +56,17 @@ const char *joined(Generator *generator, const GPtrArray *texts, const char *sep
     g_string_append_printf(text, "%s%s", part_index ? separator : "", part);
   return keep_text(generator, g_string_free(text, FALSE));
 }
+
+const char *define_long(Generator *generator, const char *base, const char *value) {
+  const char *name = declare(generator, base);
+  put_line(generator, "const long %s LW_UNUSED = %s;", name, value);
+  return name;
+}
+
+const char *open_blocks(Generator *generator, const char *base, const char *first, const char *last,
+                        long size) {
+  const char *name = declare(generator, base);
+  open_brace(generator, "for (long %s = %s; %s <= %s; %s%s)", name, first, name, last, name,
+             size == 1 ? "++" : format(generator, " += %ld", size));
+  return name;
+}

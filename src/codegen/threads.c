@@ -91,8 +91,7 @@ static const char *copies_clause(Generator *generator, const GPtrArray *items) {
   for_each (Preliminary, line, generator->scop->prologue)
     if (line->name)
       add_name(names, line->name);
-  return names->len ? format(generator, " firstprivate(%s)", joined(generator, names, ", "))
-             : "";
+  return names->len ? format(generator, " firstprivate(%s)", joined(generator, names, ", ")) : "";
 }
 
 static void emit_shared(Generator *generator, const Ir *team, const char *test) {

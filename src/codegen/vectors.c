@@ -89,7 +89,7 @@ const char *vector_pragma(Generator *generator, const Ir *loop) {
     if (held->access->place->type->kind != TYPE_INTEGER)
       return format(generator, "LW_GCC_SIMD(%s)", reduction_clauses(generator, loop) + 1);
   if (loop->reductions->len)
-    return "LW_APART";
+    return loop->vector == VECTOR_SIMPLE ? "LW_SIMD_UPDATES" : "LW_APART";
   return loop->vector == VECTOR_SIMPLE ? "LW_SIMD" : "LW_GCC_SIMD()";
 }
 

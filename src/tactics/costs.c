@@ -9,6 +9,14 @@ double stride_cycles(Stride stride) {
   return cycles[stride];
 }
 
+bool access_is_transposable(const Access *access, int along, int across) {
+  const Type *type = access->place->type;
+  return along >= 0 && across >= 0 && access->index && access->is_bound &&
+         !access->array->is_temporary && type_is_arithmetic(type) &&
+         (type->bytes == 4 || type->bytes == 8) && access_stride(access, along) == STRIDE_UNIT &&
+         access_stride(access, across) == STRIDE_LONG;
+}
+
 long plan_least_work(const Plan *plan) {
   for_each (Piece, piece, plan->pieces)
     for (int level = 0; level < piece->depth; level++)
@@ -113,13 +121,77 @@ static bool has_vector_code(const Statement *statement) {
          !node_find(statement->node, is_out_of_line, statement_norm_call(statement));
 }
 
+/* The iterator that the part's last loop steps along, if a strip of `across` is inside it. */
+static int steps_round_strip(const Part *part, int across) {
+  const Piece *piece = &part->piece;
+  const PlanLoop *loop = piece->depth ? piece->loops[piece->depth - 1] : NULL;
+  if (!loop || loop->tile || loop->is_threaded || loop->is_wavefront || across < 0 ||
+      !subspace_has_iterator(&part->bounded, across))
+    return -1;
+  for (int d = piece->statement->depth - 1; d >= 0; d--)
+    if (d != across && affine_coefficient(piece->values[piece->depth - 1], d))
+      return d;
+  return -1;
+}
+
+static bool are_neighbours(const Access *a, const Access *b) {
+  for (int d = 0; d < isl_multi_pw_aff_size(a->index); d++) {
+    g_autoptr(isl_aff) ours = access_subscript(a, d), theirs = access_subscript(b, d);
+    if (!ours || !theirs || a->statement->depth != b->statement->depth)
+      return false;
+    g_autoptr(isl_aff) gap = isl_aff_sub(isl_aff_copy(ours), isl_aff_copy(theirs));
+    if (!proven(isl_aff_is_cst(gap)))
+      return false;
+  }
+  return true;
+}
+
+/* A copy takes only cells that are surely used, and must serve every use of what is written. */
+static bool may_be_copied(const Group *group, const Access *access) {
+  bool is_certain = false, is_written = false, is_alone = true;
+  for_each (Part, part, group->parts)
+    for_each (Access, other, part->piece.statement->accesses) {
+      if (other->array != access->array || part_free_count(part) < 2)
+        continue;
+      is_certain |= other->is_certain && other->is_write >= access->is_write &&
+                    other->statement->depth == access->statement->depth &&
+                    accesses_coincide(access, other);
+      is_written |= other->is_write;
+      is_alone &= are_neighbours(access, other);
+    }
+  return is_certain && (is_alone || !is_written);
+}
+
+bool suits_transposition(const Group *group, const Axis *rows, const Axis *steps) {
+  bool gains = false;
+  for_each (Part, part, group->parts) {
+    int across = moving_iterator(part, rows->values[part_index]);
+    int along = moving_iterator(part, steps->values[part_index]);
+    if (part_free_count(part) < 2)
+      continue;
+    if (!has_vector_code(part->piece.statement) || part->piece.statement->errors ||
+        along == across || !part->simd_weight)
+      return false;
+    for_each (Access, access, part->piece.statement->accesses) {
+      bool is_copied = access_is_transposable(access, along, across);
+      if (is_copied ? !may_be_copied(group, access) : stride_along(access, across) > STRIDE_UNIT)
+        return false;
+      gains |= is_copied;
+    }
+  }
+  return gains;
+}
+
 bool suits_vectors(const Group *group, const Axis *axis) {
   int near = 0, far = 0;
   for_each (Part, part, group->parts) {
     if (!has_vector_code(part->piece.statement))
       return false;
     for_each (Access, access, part->piece.statement->accesses) {
-      Stride stride = stride_along(access, moving_iterator(part, axis->values[part_index]));
+      int iterator = moving_iterator(part, axis->values[part_index]);
+      Stride stride = access_is_transposable(access, steps_round_strip(part, iterator), iterator)
+                          ? STRIDE_UNIT
+                          : stride_along(access, iterator);
       near += stride == STRIDE_UNIT || (stride == STRIDE_SHORT && access->index) ? part->simd_weight
                                                                                  : 0;
       far += stride == STRIDE_LONG || (stride == STRIDE_SHORT && !access->index);

@@ -7,6 +7,10 @@
 /* Rough cycles for each access that moves so in the innermost loop. */
 double stride_cycles(Stride stride);
 
+/* Whether the access walks along rows with one iterator and across them with the other, so that a
+   loop over the rows can run in vectors on a transposed copy. */
+bool access_is_transposable(const Access *access, int along, int across);
+
 /* The smallest job for which the Plan is taken to beat the loops as written. */
 long plan_least_work(const Plan *plan);
 

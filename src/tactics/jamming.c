@@ -40,10 +40,13 @@ static bool has_reuse(const Plan *plan, Nest inner) {
   for (guint i = inner.first; i < inner.end; i++) {
     const Piece *piece = plan_piece(plan, i);
     int along = iterator_at(piece, inner.level), across = iterator_at(piece, inner.level - 1);
-    for_each (Access, access, piece->statement->accesses)
+    for_each (Access, access, piece->statement->accesses) {
+      if (access_is_transposable(access, across, along))
+        return false;
       has_shared_access |= along >= 0 && across >= 0 && access->index &&
                            access_stride(access, along) != STRIDE_NONE &&
                            access_stride(access, across) == STRIDE_NONE;
+    }
   }
   return has_shared_access;
 }

@@ -12,10 +12,25 @@ typedef struct {
   bool is_tiny[MAX_DEPTH];
   int long_count;
   const Axis *inner; /* NULL if all are tiny */
+  bool is_transposed;
 } Situation;
 
 static bool uses(const Situation *at, Tactic tactic) {
   return at->scheduler->tactics.enabled & tactic;
+}
+
+/* Independent rows, each a recurrence, go into lanes. Mere sums would not repay the copying. */
+static bool runs_rows_in_lanes(const Situation *at) {
+  const Axis *rows = at->axes->axes, *steps = rows + 1;
+  bool only_sums = true;
+  for_each (Part, part, at->group->parts)
+    for_each (Access, access, part->piece.statement->accesses)
+      only_sums &= part_free_count(part) < 2 || !access->is_write || access->update;
+  return uses(at, TACTIC_VECTORIZE) && uses(at, TACTIC_TILE) && at->axes->count == 2 &&
+         at->long_count == 2 && at->inner == steps && rows->is_parallel && steps->is_forward &&
+         !only_sums && part_extent(at->lead, rows->iterator) >= NARROW_STRIP &&
+         part_extent(at->lead, steps->iterator) >= NARROW_STRIP &&
+         is_recurrence(at->group, at->axes, steps) && suits_transposition(at->group, rows, steps);
 }
 
 static void find_inner(Situation *at) {
@@ -38,6 +53,8 @@ static void find_inner(Situation *at) {
       at->inner = axis;
     least = MIN(least, cost);
   }
+  at->is_transposed = runs_rows_in_lanes(at);
+  at->inner = at->is_transposed ? at->axes->axes : at->inner;
 }
 
 static bool is_uncut(const Situation *at, const Axis *axis) {
@@ -116,19 +133,21 @@ static bool choose_skewed(const Situation *at, Choice *choice) {
     return false;
   return choose_time_tiles(at->scheduler, at->group, axes, choice) ||
          (at->inner == &at->axes->axes[1] &&
-          choose_skewed_rows(at->scheduler, at->group, at->axes, choice));
+          (choose_rows_in_lanes(at->scheduler, at->group, at->axes, choice) ||
+           choose_skewed_rows(at->scheduler, at->group, at->axes, choice)));
 }
 
 static void choose(const Situation *at, Choice *choice) {
   const Axis *inner = at->inner, *outer = first_outer(at, false);
   const Axis *threaded = first_outer(at, true);
-  if (inner && choose_transposition(at, threaded ? threaded : outer, choice))
+  if (inner && !at->is_transposed && choose_transposition(at, threaded ? threaded : outer, choice))
     return;
   bool needs_strips = at->long_count > 1 && inner && inner->is_parallel && is_uncut(at, inner) &&
                       part_extent(at->lead, inner->iterator) > strip_size(at);
   if (threaded) {
     choose_points(choice, threaded)->is_threaded = true;
-  } else if (needs_strips && (may_thread(at, inner) || has_temporaries(at->group))) {
+  } else if (needs_strips &&
+             (may_thread(at, inner) || has_temporaries(at->group) || at->is_transposed)) {
     choose_tiles(at->scheduler, at->group, choice, inner, strip_size(at))->is_threaded =
         may_thread(at, inner);
   } else if (choose_skewed(at, choice)) {

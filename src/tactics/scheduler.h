@@ -3,6 +3,7 @@
    dependences that those loops leave open. Groups are never changed, so a choice can be undone. */
 #pragma once
 
+#include "tactics/costs.h"
 #include "tactics/pipeline.h"
 #include "tactics/weights.h"
 
@@ -125,6 +126,8 @@ int moving_iterator(const Part *part, isl_aff *value);
 double inner_cost(const Group *group, const Axes *axes, const Axis *axis);
 bool is_recurrence(const Group *group, const Axes *axes, const Axis *axis);
 bool sums_row_of_bytes(const Part *part, int iterator);
+/* Whether a strip of the rows could run in vectors, step by step. */
+bool suits_transposition(const Group *group, const Axis *rows, const Axis *steps);
 bool suits_vectors(const Group *group, const Axis *axis);
 Stride longest_stride(const Group *group, const Axis *axis);
 bool has_temporaries(const Group *group);
@@ -132,6 +135,7 @@ bool has_temporary_arrays(const Group *group);
 
 /* wavefronts.c */
 bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *axes, Choice *choice);
+bool choose_rows_in_lanes(Scheduler *scheduler, const Group *group, Axes *axes, Choice *choice);
 bool choose_skewed_rows(Scheduler *scheduler, const Group *group, Axes *axes, Choice *choice);
 
 /* blocking.c */

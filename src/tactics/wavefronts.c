@@ -1,7 +1,7 @@
 /* Nests in which every loop carries a dependence: stencils in time, sweeps, dynamic programs. */
 #include "tactics/scheduler.h"
 
-enum { SHORTEST_TILED = 24, SWEEP_JAM = 8 };
+enum { SHORTEST_TILED = 24, SHORTEST_IN_LANES = 128, SWEEP_JAM = 8, SWEEP_LANES = 32 };
 
 static bool make_band(Scheduler *scheduler, const Group *group, Axes *axes, int count) {
   for (int i = 0; i < count; i++)
@@ -69,9 +69,50 @@ static int row_size(const Scheduler *scheduler, const Group *group, const int *s
   return 1 << (g_bit_storage(CLAMP(cells, SHORTEST, LONGEST)) - 1);
 }
 
+/* A chain of integer operations is too short to be worth hiding. */
+static bool has_floating_target(const Part *part) {
+  for_each (Access, access, part->piece.statement->accesses)
+    if (access->is_write && access->place->type->kind != TYPE_INTEGER)
+      return true;
+  return false;
+}
+
+static int group_cost(const Group *group) {
+  int cost = 0;
+  for_each (Part, part, group->parts)
+    cost += statement_cost(part->piece.statement);
+  return cost;
+}
+
+/* Whether the rows of a recurrence should run in the lanes of vectors, each behind the one before.
+ */
+static bool suits_lanes(const Scheduler *scheduler, const Group *group, const Axes *axes) {
+  enum { LEAST_COST = 16 }; /* below it, jammed rows hide the latency and copy nothing */
+  const Part *lead = part_at(group, axes->lead);
+  for_each (Part, part, group->parts)
+    if (part_free_count(part) != 2)
+      return false;
+  return scheduler->tactics.enabled & TACTIC_VECTORIZE && axes->count == 2 &&
+         part_extent(lead, axes->axes[0].iterator) >= SHORTEST_TILED &&
+         part_extent(lead, axes->axes[1].iterator) >= SHORTEST_IN_LANES &&
+         (!has_floating_target(lead) || group_cost(group) >= LEAST_COST) &&
+         is_recurrence(group, axes, &axes->axes[1]) &&
+         suits_transposition(group, &axes->axes[0], &axes->axes[1]);
+}
+
+static void delay_rows(Scheduler *scheduler, const Group *group, Axes *axes) {
+  axes->axes[1].values =
+      values_sum(scheduler, group, axes->axes[1].values, axes->axes[0].values, 1);
+}
+
+static void choose_lanes(Choice *choice, const Axes *axes) {
+  choose_points(choice, &axes->axes[1]);
+  choose_points(choice, &axes->axes[0])->is_vector = true;
+}
+
 bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Choice *choice) {
   /* By the number of axes: the sides of a tile, but for its rows. */
-  static const int SIDES[][4] = {[2] = {64}, [3] = {16, 32}, [4] = {8, 16, 16}};
+  static const int SIDES[][4] = {[2] = {64}, [3] = {16, 32}, [4] = {8, 32, 8}};
   static const int SWEEP_SIDES[4] = {64, 512};
   Axes copy = *given, *axes = &copy;
   const Part *lead = part_at(group, axes->lead);
@@ -91,6 +132,9 @@ bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Ch
     sizes[count - 1] = row_size(scheduler, group, sizes, count);
   if (part_extent(lead, axes->axes[1].iterator) < 2L * sizes[1])
     return false;
+  bool has_lanes = !is_time && suits_lanes(scheduler, group, given);
+  if (has_lanes)
+    delay_rows(scheduler, group, axes);
   /* All the diamonds of a row can start at once, however few the steps are. */
   const Axis *mirrored = is_time ? mirrored_axis(scheduler, group, given) : NULL;
   sizes[0] = mirrored ? sizes[1] : sizes[0];
@@ -98,6 +142,8 @@ bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Ch
                    (const Axis *[]){mirrored ? mirrored : &axes->axes[0], &axes->axes[1]}, sizes);
   for (int i = 2; i < count; i++)
     choose_tiles(scheduler, group, choice, &axes->axes[i], sizes[i]);
+  if (has_lanes)
+    choose_lanes(choice, axes);
   return true;
 }
 
@@ -120,23 +166,24 @@ static bool has_neighbours_in_step(const Group *group, const Axes *axes) {
   return false;
 }
 
-/* A chain of integer operations is too short to be worth hiding. */
-static bool has_floating_target(const Part *part) {
-  for_each (Access, access, part->piece.statement->accesses)
-    if (access->is_write && access->place->type->kind != TYPE_INTEGER)
-      return true;
-  return false;
+bool choose_rows_in_lanes(Scheduler *scheduler, const Group *group, Axes *given, Choice *choice) {
+  Axes *axes = arena_keep(scheduler->arena, g_memdup2(given, sizeof *given), g_free);
+  if (!suits_lanes(scheduler, group, given) || !make_band(scheduler, group, axes, 2))
+    return false;
+  const Axis *rows = &axes->axes[0];
+  delay_rows(scheduler, group, axes);
+  if (!subspace_has_iterator(&part_at(group, axes->lead)->bounded, rows->iterator))
+    choose_tiles(scheduler, group, choice, rows, SWEEP_LANES);
+  choose_lanes(choice, axes);
+  return true;
 }
 
 /* Runs several rows of a recurrence together, each a step behind the one before. */
 bool choose_skewed_rows(Scheduler *scheduler, const Group *group, Axes *given, Choice *choice) {
   enum { HEAVIEST_BODY = 60 };
   Axes copy = *given, *axes = &copy;
-  int cost = 0;
-  for_each (Part, part, group->parts)
-    cost += statement_cost(part->piece.statement);
   if (axes->count != 2 || !has_floating_target(part_at(group, axes->lead)) ||
-      cost > HEAVIEST_BODY || !(scheduler->tactics.enabled & TACTIC_JAM) ||
+      group_cost(group) > HEAVIEST_BODY || !(scheduler->tactics.enabled & TACTIC_JAM) ||
       !is_recurrence(group, axes, &axes->axes[1]) || !make_band(scheduler, group, axes, 2))
     return false;
   Axis *rows = &axes->axes[0], *steps = &axes->axes[1];

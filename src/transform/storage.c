@@ -138,7 +138,7 @@ static int moving_level(const Plan *plan, const Buffer *buffer, int dimension) {
   int deepest = -1;
   for_each (Piece, piece, plan->pieces)
     for_each (Access, access, piece->statement->accesses) {
-      if (plan_buffer(plan, access->array, piece_index) != buffer)
+      if (plan_buffer(plan, access->array, piece_index) != buffer || piece->statement->is_copy_back)
         continue;
       g_autoptr(isl_pw_aff) coordinate = isl_pw_aff_pullback_pw_multi_aff(
           isl_multi_pw_aff_get_at(access->index, dimension), piece_instance(piece));
