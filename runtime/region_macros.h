@@ -175,9 +175,14 @@
 
 #define LW_FETCH(address) __builtin_prefetch((void *)(address))
 
-/* Where a kernel's next band of 6 rows starts, and how far apart its rows and its steps are. */
-#define LW_NEXT_BAND(next, cell, below, beside)                                                    \
-  const unsigned long next[] = {6 * (unsigned long)&(below) - 5 * (unsigned long)&(cell),          \
+#define LW_EACH_SUM(row, rows, part)                                                               \
+  LW_UNROLL for (long row = 0; row < rows; row++)                                                  \
+      LW_UNROLL for (long part = 0; part < LW_VECTORS; part++)
+
+/* Where a kernel's next band starts, and how far apart its rows and its steps are. */
+#define LW_NEXT_BAND(next, rows, cell, below, beside)                                              \
+  const unsigned long next[] = {rows * (unsigned long)&(below) -                                   \
+                                    (rows - 1) * (unsigned long)&(cell),                           \
                                 (unsigned long)&(below) - (unsigned long)&(cell),                  \
                                 (unsigned long)&(beside) - (unsigned long)&(cell)}
 

@@ -25,15 +25,23 @@ static void define_counter(Emitter *emitter, int level, const char *value) {
       define_long(generator, emitter->kernel.item->piece->loops[level]->name, value);
 }
 
-static const char *open_count(Generator *generator, const char *base, const char *end) {
+/* `pragma` is empty, or ends in a space. */
+static const char *open_marked(Generator *generator, const char *pragma, const char *base,
+                               const char *end) {
   const char *name = declare(generator, base);
-  open_brace(generator, "for (long %s = 0; %s < %s; %s++)", name, name, end, name);
+  open_brace(generator, "%sfor (long %s = 0; %s < %s; %s++)", pragma, name, name, end, name);
   return name;
 }
 
-static const char *open_unrolled(Generator *generator, const char *base, const char *end) {
-  put_line(generator, "LW_UNROLL");
-  return open_count(generator, base, end);
+static const char *open_count(Generator *generator, const char *base, const char *end) {
+  return open_marked(generator, "", base, end);
+}
+
+/* Opens unrolled loops over the vectors of a tile. */
+static void open_sums(Generator *generator, const char **row, const char **part) {
+  *row = declare(generator, "row");
+  *part = declare(generator, "part");
+  open_brace(generator, "LW_EACH_SUM(%s, %d, %s)", *row, ROWS, *part);
 }
 
 static void close_count(Generator *generator, const char *name) {
@@ -45,9 +53,9 @@ static const char *plus(Generator *generator, const char *a, const char *b) {
   return g_str_equal(a, "0") ? b : format(generator, "%s + %s", a, b);
 }
 
-static const char *open_steps(Emitter *emitter) {
+static const char *open_steps(Emitter *emitter, const char *pragma) {
   Generator *generator = emitter->kernel.generator;
-  const char *step = open_count(generator, "step", emitter->steps);
+  const char *step = open_marked(generator, pragma, "step", emitter->steps);
   for (int level = emitter->sums; level < emitter->kernel.item->depth; level++)
     define_counter(emitter, level,
                    emitter->step_counters[level]
@@ -102,8 +110,7 @@ static const char *panel_start(Emitter *emitter, const char *step) {
 
 static void pack_lanes(Emitter *emitter, const char *step, const char *count, bool repeats_last) {
   Generator *generator = emitter->kernel.generator;
-  put_line(generator, "LW_SIMD");
-  const char *lane = open_count(generator, "lane", count);
+  const char *lane = open_marked(generator, "LW_SIMD ", "lane", count);
   define_counter(emitter, emitter->column,
                  repeats_last ? emitter->last_column : plus(generator, emitter->panel, lane));
   emit_packing(emitter, true, format(generator, "[%s + %s]", panel_start(emitter, step), lane));
@@ -131,7 +138,7 @@ static void pack_columns(Emitter *emitter) {
       access && item_stride(emitter->kernel.item, access, emitter->column) == STRIDE_LONG;
   if (is_transposed)
     open_panels(emitter);
-  const char *step = open_steps(emitter);
+  const char *step = open_steps(emitter, "");
   if (!is_transposed)
     open_panels(emitter);
   open_brace(generator, "if (%s + %s - 1 <= %s)", emitter->panel, emitter->width,
@@ -165,7 +172,7 @@ static void find_next_band(Emitter *emitter) {
         i == 2 ? format(generator, "(%s + (%s > 1))", first, emitter->steps) : first;
     cells[i] = access_text(generator, emitter->kernel.item, access);
   }
-  put_line(generator, "LW_NEXT_BAND(%s, %s, %s, %s);",
+  put_line(generator, "LW_NEXT_BAND(%s, " G_STRINGIFY(ROWS) ", %s, %s, %s);",
            emitter->next_rows = declare(generator, "next"), cells[0], cells[1], cells[2]);
 }
 
@@ -182,8 +189,7 @@ static void pack_rows(Emitter *emitter) {
   define_counter(
       emitter, emitter->row,
       format(generator, "LW_MIN(%s + %s, %s)", emitter->first_row, row, emitter->last_row));
-  put_line(generator, "LW_SIMD");
-  const char *step = open_steps(emitter);
+  const char *step = open_steps(emitter, "LW_SIMD ");
   emit_packing(emitter, false, format(generator, "[%s][%s]", row, step));
   close_count(generator, step);
   close_count(generator, row);
@@ -237,9 +243,7 @@ static void open_cells(Emitter *emitter, bool in_lanes, const char **row, const 
   const char *lanes = define_long(generator, "lanes",
                                   format(generator, "LW_MIN(%s, %s - %s + 1)", emitter->width,
                                          emitter->last_column, emitter->panel));
-  if (in_lanes)
-    put_line(generator, "LW_SIMD");
-  *lane = open_count(generator, "lane", lanes);
+  *lane = open_marked(generator, in_lanes ? "LW_SIMD " : "", "lane", lanes);
   define_counter(emitter, emitter->row, plus(generator, emitter->first_row, *row));
   define_counter(emitter, emitter->column, plus(generator, emitter->panel, *lane));
   isl_set *box = both_sets(generator, emitter->ranges[emitter->row].inside,
@@ -295,15 +299,15 @@ static void redo_edge(Emitter *emitter, const char *edge) {
 
 static void move_sums(Emitter *emitter, const char *sums, const char *cells, bool is_loading) {
   Generator *generator = emitter->kernel.generator;
-  const char *row = open_unrolled(generator, "row", G_STRINGIFY(ROWS));
-  const char *part = open_unrolled(generator, "part", "LW_VECTORS");
+  const char *row, *part;
+  open_sums(generator, &row, &part);
   const char *sum = format(generator, "%s[%s][%s]", sums, row, part);
   const char *memory =
       format(generator, "((%s *)%s[%s])[%s]", emitter->kernel.vector, cells, row, part);
   put_line(generator, "%s = %s;", is_loading ? sum : memory, is_loading ? memory : sum);
   if (is_loading)
     put_line(generator, "LW_FETCH((unsigned long)&%s + sizeof *%s);", memory, sums);
-  close_count(generator, part);
+  undeclare(generator, part);
   close_count(generator, row);
 }
 
@@ -314,8 +318,8 @@ static void emit_steps(Emitter *emitter, const char *sums) {
   if (emitter->next_rows)
     put_line(generator, "LW_FETCH_BAND(%s, (%s - %s) / %s, %s);", emitter->next_rows,
              emitter->panel, emitter->first_column, emitter->width, step);
-  const char *row = open_unrolled(generator, "row", G_STRINGIFY(ROWS));
-  const char *part = open_unrolled(generator, "part", "LW_VECTORS");
+  const char *row, *part;
+  open_sums(generator, &row, &part);
   for_each (Operand, operand, kernel->operands) {
     operand->lanes = declare(generator, operand->is_column ? "b" : "a");
     if (operand->is_column)
@@ -326,7 +330,7 @@ static void emit_steps(Emitter *emitter, const char *sums) {
                in_every_lane(kernel, format(generator, "%s[%s][%s]", operand->packed, row, step)));
   }
   kernel_emit_update(kernel, format(generator, "%s[%s][%s]", sums, row, part));
-  close_count(generator, part);
+  undeclare(generator, part);
   close_count(generator, row);
   close_count(generator, step);
 }
@@ -345,10 +349,8 @@ static void emit_tile(Emitter *emitter) {
   Kernel *kernel = &emitter->kernel;
   Generator *generator = kernel->generator;
   const char *touches = tile_test(emitter, false), *fills = tile_test(emitter, true);
-  if (touches[0]) {
-    put_line(generator, "if (!(%s))", touches);
-    put_line(generator, "  continue;");
-  }
+  if (touches[0])
+    put_line(generator, "if (!(%s)) continue;", touches);
   const char *edge = declare(generator, "edge"), *cells = declare(generator, "cells");
   const char *sums = declare(generator, "sums"), *is_whole = declare(generator, "is_whole");
   put_line(generator, "%s %s[%d][%s], *%s[%d];", kernel->type->spelling, edge, ROWS, emitter->width,
@@ -360,7 +362,7 @@ static void emit_tile(Emitter *emitter) {
                         ROWS - 1, emitter->last_row, emitter->panel, emitter->width,
                         emitter->last_column, fills[0] ? " && " : "", fills)
                : "0");
-  const char *row = open_unrolled(generator, "row", G_STRINGIFY(ROWS));
+  const char *row = open_marked(generator, "LW_UNROLL ", "row", G_STRINGIFY(ROWS));
   define_counter(emitter, emitter->row, plus(generator, emitter->first_row, row));
   generator->names[emitter->column] = emitter->panel;
   put_line(generator, "%s[%s] = %s ? (void *)&%s : %s[%s];", cells, row, is_whole,

@@ -45,8 +45,6 @@ void kernel_find_operands(Kernel *kernel) {
 }
 
 static const char *named(Kernel *kernel, const char *type, const char *base, const char *text) {
-  if (!strchr(text, ' '))
-    return text;
   const char *name = declare(kernel->generator, base);
   put_line(kernel->generator, "const %s %s = %s;", type, name, text);
   return name;

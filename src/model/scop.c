@@ -1,5 +1,6 @@
 /* Questions about a finished Scop. */
 #include "model/scop.h"
+#include "frontend/counting.h"
 
 #include "support/intern.h"
 
@@ -71,6 +72,8 @@ const Node *statement_norm_call(const Statement *statement) {
              : NULL;
 }
 
+enum { UNSEEN_ITERATIONS = 16 };
+
 static bool add_cost(const Node *node, const void *cost);
 
 /* A function of the user's is not recursive, or it would not have been modelled. */
@@ -81,8 +84,22 @@ static int call_cost(const Function *function) {
   return MIN(cost, G_MAXINT16);
 }
 
+/* What a loop between literal bounds does beyond the iterations that are guessed for any loop. */
+static int counted_loop_cost(const Node *loop) {
+  Counting head;
+  if (loop->kind != NODE_LOOP || !loop_counting(loop, &head) || head.start->kind != NODE_LITERAL ||
+      head.bound->kind != NODE_LITERAL)
+    return 0;
+  double trips = counting_trips(&head, (double)head.start->value, (double)head.bound->value);
+  int body = 1;
+  if (trips > UNSEEN_ITERATIONS)
+    node_find(loop->children[LOOP_BODY], add_cost, &body);
+  return (int)MIN(body * MAX(trips / UNSEEN_ITERATIONS - 1, 0), G_MAXINT16);
+}
+
 static bool add_cost(const Node *node, const void *cost) {
   enum { DIVISION = 6 };
+  *(int *)cost += counted_loop_cost(node);
   bool divides = node->op == OP_DIVIDE || node->op == OP_REMAINDER;
   bool is_real_work = node->type && node->type->kind == TYPE_FLOATING && node->op != OP_NONE;
   *(int *)cost += node->kind == NODE_CALL ? call_cost(node->function)
@@ -92,7 +109,6 @@ static bool add_cost(const Node *node, const void *cost) {
 }
 
 int statement_cost(const Statement *statement) {
-  enum { UNSEEN_ITERATIONS = 16 };
   int cost = 1;
   for_each (Access, access, statement->accesses)
     cost += access->place->step_count > 0;
@@ -124,7 +140,7 @@ static isl_stat widen_slope(isl_set *domain, isl_aff *piece, void *data) {
 }
 
 Stride access_stride(const Access *access, int iterator) {
-  enum { LONGEST_SHORT_STRIDE = 4, LARGEST_PIXEL = 32 };
+  enum { LONGEST_SHORT_STRIDE = 4, HALF_A_LINE = 32 };
   const Place *place = access->place;
   Stride stride = STRIDE_NONE;
   for (int s = 0; s < place->step_count; s++) {
@@ -140,7 +156,7 @@ Stride access_stride(const Access *access, int iterator) {
       bool is_last = s == place->step_count - 1;
       bool only_fields_follow = s == place->step_count - 2 && place->steps[s + 1].member;
       long bytes = place->steps[s].container->element->bytes;
-      only_fields_follow |= s >= place_row_step(place) && bytes > 0 && bytes <= LARGEST_PIXEL;
+      only_fields_follow |= s >= place_row_step(place) && bytes > 0 && bytes <= HALF_A_LINE;
       if (index->terms[t].monomial.count || slope[0] > LONGEST_SHORT_STRIDE ||
           !(is_last || only_fields_follow))
         return STRIDE_LONG;

@@ -236,13 +236,13 @@ static bool sums_along(const Part *part, int iterator) {
 /* Processors sum a short row of bytes in one instruction, which compilers find if it is unrolled.
    In any other order the bytes must be widened one vector at a time. */
 bool sums_row_of_bytes(const Part *part, int iterator) {
-  enum { SHORTEST = 8, LONGEST = 32 };
+  const long longest = target_here()->vector_bytes;
   for_each (Access, access, part->piece.statement->accesses)
     if (stride_along(access, iterator) >
         (access->place->type->bytes == 1 ? STRIDE_UNIT : STRIDE_NONE))
       return false;
-  return sums_along(part, iterator) && part_extent(part, iterator) >= SHORTEST &&
-         part_extent(part, iterator) <= LONGEST;
+  return sums_along(part, iterator) && part_extent(part, iterator) >= longest / 4 &&
+         part_extent(part, iterator) <= longest;
 }
 
 static bool has_gaps(const Part *part, int iterator) {
