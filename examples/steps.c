@@ -60,7 +60,7 @@ static void relax(int steps, int n) {
 static void running(int n) {
   for (int i = 0; i < n; i++)
     for (int j = 1; j < n; j++)
-      b[i][j] = b[i][j - 1] / 2 + a[i][j] * x[i];
+      x[i] += a[i][j];
 }
 
 static void doubled(int n) {

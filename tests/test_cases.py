@@ -17,6 +17,7 @@ To run one case: python3 -m unittest discover -s tests -p test_cases.py -k flat_
 import json
 import re
 import shlex
+import shutil
 import unittest
 
 from harness import LEAVE_MARK, MARK, ROOT, CommandTest
@@ -33,6 +34,7 @@ BUILDS = [
     (["clang-19", "-O2", "-fopenmp", *WARNINGS], [3]),
     (["clang-19", "-O1", *WARNINGS], [1]),
 ]
+CROSS = ["aarch64-linux-gnu-gcc", "-static"]
 PARALLEL = re.compile(r"omp\s+parallel")
 THREAD_COUNTER = r"""
 #include <glob.h>
@@ -53,9 +55,9 @@ class Cases(CommandTest):
         words = [*compiler, *FLAGS, *flags, source, "-o", "program", "-lm"]
         return set(re.findall(r"warning: (.*)", self.run_program(*words).stderr))
 
-    def output(self, threads):
+    def output(self, threads, *emulator):
         environment = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"}
-        return self.run_program("./program", env=environment).stdout
+        return self.run_program(*emulator, "./program", env=environment).stdout
 
     def assert_same_results(self, case, optimized, builds, flags):
         self.build(["gcc", "-O0"], case, flags)
@@ -98,6 +100,19 @@ class Cases(CommandTest):
             self.build(["gcc", "-O2", "-fopenmp", "counter.c"], optimized, [])
             self.assertEqual(self.output(threads=2).split()[-1], "2", "threads at the end")
         self.assert_loop_kinds(case)
+
+    @unittest.skipUnless(all(map(shutil.which, [CROSS[0], "qemu-aarch64"])), "no AArch64 tools")
+    def test_aarch64(self):
+        for name in ["flat_matmul", "rows_in_lanes", "roots_and_tables", "rotating_buffers"]:
+            case = CASES / f"{name}.c"
+            self.loopwright("opt", case, "-o", "optimized.c")
+            outputs = []
+            for source, flags in [(case, []), ("optimized.c", ["-O2", "-fopenmp", LEAVE_MARK])]:
+                (self.folder / MARK).unlink(missing_ok=True)
+                self.build(CROSS, source, flags)
+                outputs.append(self.output(2, "qemu-aarch64"))
+            self.assertEqual(*outputs, name)
+            self.assertTrue((self.folder / MARK).exists(), f"{name}: no new loop ran")
 
 
 for path in CASES.glob("*.c"):
