@@ -34,11 +34,11 @@
 #define LW_TAKE_CELLS(row, cell, first, last)                                                      \
   lw_take_cells(&row, (unsigned long)&(cell) - (unsigned long)(first) * sizeof(cell), first, last)
 /* The positions that are used in a row, and the address that position 0 would have. */
-struct lw_row {
+struct lw_stretch {
   unsigned long lw_origin;
   long lw_first, lw_end;
 };
-LW_INLINE void lw_take_cells(struct lw_row *lw_row, unsigned long lw_origin, long lw_first,
+LW_INLINE void lw_take_cells(struct lw_stretch *lw_row, unsigned long lw_origin, long lw_first,
                              long lw_last) {
   const _Bool lw_is_new = lw_row->lw_first == lw_row->lw_end;
   lw_row->lw_origin = lw_origin;
@@ -56,7 +56,7 @@ lw_copy_cells(char *lw_copy, long lw_pitch, unsigned long lw_cells, long lw_firs
 /* Copies so many positions, each a pitch apart in the buffer. Those that a vector's worth of rows
    share go as squares. What lies so far ahead is fetched for the next call. */
 LW_INLINE __attribute__((__always_inline__)) void
-lw_transpose(char *lw_buffer, long lw_pitch, const struct lw_row *lw_rows, long lw_count,
+lw_transpose(char *lw_buffer, long lw_pitch, const struct lw_stretch *lw_rows, long lw_count,
              long lw_from, long lw_length, long lw_ahead, long lw_bytes, _Bool lw_is_loading) {
   typedef int lw_words LW_VECTOR_OF(1);
   const long lw_side = LW_LANES(lw_bytes);
@@ -100,7 +100,7 @@ lw_transpose(char *lw_buffer, long lw_pitch, const struct lw_row *lw_rows, long 
   }
 }
 #define LW_TRANSPOSER(name, bytes, is_loading)                                                     \
-  LW_OUTLINE void name(void *lw_buffer, long lw_pitch, const struct lw_row *lw_rows,               \
+  LW_OUTLINE void name(void *lw_buffer, long lw_pitch, const struct lw_stretch *lw_rows,           \
                        long lw_count, long lw_from, long lw_length, long lw_ahead) {               \
     lw_transpose(lw_buffer, lw_pitch *bytes, lw_rows, lw_count, lw_from, lw_length,                \
                  lw_ahead *bytes, bytes, is_loading);                                              \

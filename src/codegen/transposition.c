@@ -346,7 +346,7 @@ static void list_rows(Generator *generator, const Transposition *found, const It
   for_each (Copy, copy, found->copies)
     for (int is_storing = 0; is_storing < 2; is_storing++)
       if (is_used(copy, is_storing))
-        put_line(generator, "struct lw_row %s[%ld] = {{0, 0, 0}};",
+        put_line(generator, "struct lw_stretch %s[%ld] = {{0, 0, 0}};",
                  copy->rows[is_storing] = declare(generator, is_storing ? "written" : "read"),
                  row_count(found, copy));
   const char *lane = generator->names[level + 1] =
