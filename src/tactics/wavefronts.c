@@ -59,10 +59,11 @@ static long bytes_per_point(const Group *group, int rank) {
   return MAX(bytes, 1);
 }
 
-/* A tile of a line fits the first cache, and any other the second. Rows stay long, for vectors. */
+/* A tile of a line fits the first cache, and any other roughly the second: few of its steps span it
+   all. Rows stay long, for vectors. */
 static int row_size(const Scheduler *scheduler, const Group *group, const int *sizes, int count) {
   enum { SHORTEST = 512, LONGEST = 8192 };
-  long cells = (count == 2 ? scheduler->target->l1_bytes : scheduler->target->l2_bytes) /
+  long cells = (count == 2 ? scheduler->target->l1_bytes : scheduler->target->l2_bytes * 3 / 2) /
                bytes_per_point(group, count - 1);
   for (int i = 1; i < count - 1; i++)
     cells /= sizes[i];
