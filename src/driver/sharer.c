@@ -98,8 +98,8 @@ bool sharer_outdoes_tiles(Sharer *sharer, const Node *loop) {
 bool sharer_hides_lanes(Sharer *sharer, const Node *loop) {
   enum { FEW = 32 };
   const Sharing *sharing = plan_of(sharer, loop);
-  const Quantity *trips = sharing->facts->iteration->trips;
-  if (trips->kind != QUANTITY_CONSTANT || trips->number > FEW || sharer_outdoes_tiles(sharer, loop))
+  long trips = known_trips(sharing, sharing->body->loop);
+  if (!trips || trips > FEW || sharer_outdoes_tiles(sharer, loop))
     return false;
   for_each_within (stmt, sharing->body, sharing->body->loop)
     if (stmt->kind == STMT_LOOP && scalar_cost(sharing, stmt) > sharing->cost / 2 &&

@@ -107,7 +107,7 @@ static Lanes *lanes_new(const Chooser *chooser, const Stmt *loop) {
 static double fit(Lanes *lanes, bool is_forced) {
   const Quantity *trips =
       evaluation_loop(lanes->sharing->evaluation, lanes->loop)->iteration->trips;
-  bool is_constant = trips && trips->plain->kind == QUANTITY_CONSTANT;
+  bool is_constant = known_trips(lanes->sharing, lanes->loop);
   bool is_uneven = lanes->loop->parent && (!trips || trips->plain->loops);
   Lanes best = *lanes;
   double least = G_MAXDOUBLE;

@@ -3,7 +3,7 @@
 
 /* In operations: those of one lane, and those of a vector. */
 static const double LANE_OF_GATHER = 1.25, LANE_OF_SCATTER = 2, LANE_OF_CALL = 2;
-enum { BRANCH = 3, RECALL = 6, NEAR_TEST = 4, OWN_TEST = 10, EXACT_KERNEL = 6, DIVIDER_BYTES = 32 };
+enum { BRANCH = 3, RECALL = 6, NEAR_TEST = 4, OWN_TEST = 8, EXACT_KERNEL = 6, DIVIDER_BYTES = 32 };
 
 typedef struct {
   const Lanes *lanes;
@@ -43,7 +43,7 @@ static double cell_cost(const Pricer *pricer, const Node *cell, bool is_write) {
     return memo->slots == 1 ? 1 : RECALL + each / 8;
   bool is_clumsy = pricer->is_masked && (cell->type->bytes < 4 || pricer->register_bytes < 32);
   double cost = cell_is_contiguous(lanes, cell) ? 1 + pricer->is_masked + BRANCH * is_clumsy
-                : cell_owner(lanes, cell)       ? OWN_TEST + each / 4
+                : cell_owner(lanes, cell)       ? OWN_TEST + each / 8
                 : cell_shape(lanes, cell).form == FORM_NEAR && !is_write ? NEAR_TEST + each / 8
                                                                          : each;
   return cost + address_cost(pricer, cell);
@@ -150,13 +150,30 @@ static double divergence(const Lanes *lanes, const Stmt *stmt) {
   return factor;
 }
 
+long known_trips(const Sharing *sharing, const Stmt *loop) {
+  const LoopFacts *facts = evaluation_loop(sharing->evaluation, loop);
+  const Quantity *trips = facts ? facts->iteration->trips : NULL;
+  if (trips && trips->plain->kind == QUANTITY_CONSTANT)
+    return MAX(trips->plain->number, 1);
+  /* The shared loop's initialization has run before its Body starts. */
+  const Node *start = loop->parent ? NULL : loop->origin->children[LOOP_INIT];
+  while (start && (start->kind == NODE_DECLARATIONS || start->kind == NODE_DECLARATION ||
+                   start->kind == NODE_ASSIGN))
+    start = start->child_count ? start->children[start->child_count - 1] : NULL;
+  gint64 first, last;
+  return start && node_integer_value(start, &first) && operator_compares(loop->value->op) &&
+                 node_integer_value(loop->value->children[1], &last) && ABS(first) < G_MAXINT &&
+                 ABS(last) < G_MAXINT
+             ? MAX(ABS(last - first), 1)
+             : 0;
+}
+
 /* The share of the iterations that are left over, or of the lanes that stay empty. */
 static double waste_of(const Lanes *lanes, int width) {
-  const Quantity *trips =
-      evaluation_loop(lanes->sharing->evaluation, lanes->loop)->iteration->trips;
-  if (!trips || trips->plain->kind != QUANTITY_CONSTANT)
-    return !lanes->loop->parent ? 0 : lanes->is_ragged ? 0.2 : 0.02;
-  long count = MAX(trips->plain->number, 1), rest = (count - lanes->spares_last) % width;
+  long count = known_trips(lanes->sharing, lanes->loop),
+       rest = (count - lanes->spares_last) % width;
+  if (!count)
+    return lanes->is_ragged ? 0.2 : 0.02;
   if (!lanes->is_ragged)
     return (double)(rest + lanes->spares_last) / (double)count;
   return rest ? (double)(width - rest) / (double)(count + width - rest) : 0;
@@ -227,9 +244,14 @@ static double work_cost(const Sharing *sharing, const Stmt *stmt) {
                                                            : stmt_cost(stmt);
 }
 
+static bool compares_reals(const Node *node, const void *data G_GNUC_UNUSED) {
+  return operator_compares(node->op) && node->children[0]->type->kind == TYPE_FLOATING;
+}
+
 double scalar_cost(const Sharing *sharing, const Stmt *loop) {
-  enum { COMPILER_GAIN = 5 };
-  double cost = placement_of(sharing, loop)->weight;
+  enum { COMPILER_GAIN = 5, MISPREDICTION = 4 };
+  double cost = placement_of(sharing, loop)->weight *
+                (node_find(loop->value, compares_reals, NULL) ? 1 + MISPREDICTION : 1);
   for (int i = loop->index + 1; i < loop->end;) {
     const Stmt *stmt = sharing->body->statements->pdata[i];
     const Placement *placement = placement_of(sharing, stmt);

@@ -146,10 +146,8 @@ static bool is_loaded(const Node *node, const void *data G_GNUC_UNUSED) {
 /* A compiler that unrolls a short loop computes its calls itself, and rounds them otherwise. */
 static bool may_be_folded(const Lanes *lanes, const Node *call) {
   enum { MOST_UNROLLED = 64 };
-  const Quantity *trips =
-      evaluation_loop(lanes->sharing->evaluation, lanes->loop)->iteration->trips;
-  return call_sets_errno(call) && !call_is_exact(call) && trips &&
-         trips->plain->kind == QUANTITY_CONSTANT && trips->plain->number <= MOST_UNROLLED &&
+  long trips = known_trips(lanes->sharing, lanes->loop);
+  return call_sets_errno(call) && !call_is_exact(call) && trips && trips <= MOST_UNROLLED &&
          !node_find(call, is_loaded, NULL);
 }
 

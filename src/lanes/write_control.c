@@ -121,11 +121,25 @@ static void open_scope(LaneWriter *writer, const Stmt *stmt) {
   emit(writer, "lw_mask %s = %s;", writer->masks[stmt->index], active_mask(writer));
 }
 
+/* A claim that is the same for all lanes is made once. */
+static void write_lanes_claims(LaneWriter *writer, const Stmt *loop) {
+  for_each (Touch, touch, writer->lanes->sharing->touches) {
+    if (touch->claim != loop)
+      continue;
+    Aside aside;
+    begin_scalar(writer, &aside, VIEW_LANE);
+    writer->has_varied = g_ptr_array_find(writer->lanes->watched, touch->group, NULL);
+    write_claim(writer->loop, loop, touch_index);
+    const char *line = end_scalar(writer, &aside);
+    if (writer->has_varied)
+      write_for_each_lane(writer, line);
+    else if (*line)
+      g_string_append(writer->loop->lines.text, line + strlen("  "));
+  }
+}
+
 static void write_loop(LaneWriter *writer, const Stmt *loop) {
-  Aside aside;
-  begin_scalar(writer, &aside, VIEW_LANE);
-  write_claims(writer->loop, loop);
-  write_for_each_lane(writer, end_scalar(writer, &aside));
+  write_lanes_claims(writer, loop);
   forget_memos(writer, loop);
   open_scope(writer, loop);
   take_mask(writer, loop, loop->index);

@@ -153,19 +153,23 @@ static bool repeats_claim(const Sharing *sharing, guint index) {
   return false;
 }
 
-void write_claims(LoopWriter *writer, const Stmt *loop) {
-  for_each (Touch, touch, writer->sharing->touches) {
-    const Footprint *footprint = touch->footprint;
-    if (!loop->parent && touch->is_noted && touch->group->treatment == TREAT_FIXED) {
-      const char *address = quantity_text(writer, footprint->address);
-      put(writer, "LW_CLAIM(1, %s, %s + %ld, %s)", address, address, footprint->size->number,
-          noting_text(writer, touch));
-    } else if (touch->claim == loop && !repeats_claim(writer->sharing, touch_index)) {
-      put(writer, "LW_CLAIM(%s, %s, %s, %s)", quantity_text(writer, touch->runs),
-          quantity_text(writer, touch->low), quantity_text(writer, touch->high),
-          noting_text(writer, touch));
-    }
+void write_claim(LoopWriter *writer, const Stmt *loop, guint index) {
+  const Touch *touch = writer->sharing->touches->pdata[index];
+  const Footprint *footprint = touch->footprint;
+  if (!loop->parent && touch->is_noted && touch->group->treatment == TREAT_FIXED) {
+    const char *address = quantity_text(writer, footprint->address);
+    put(writer, "LW_CLAIM(1, %s, %s + %ld, %s)", address, address, footprint->size->number,
+        noting_text(writer, touch));
+  } else if (touch->claim == loop && !repeats_claim(writer->sharing, index)) {
+    put(writer, "LW_CLAIM(%s, %s, %s, %s)", quantity_text(writer, touch->runs),
+        quantity_text(writer, touch->low), quantity_text(writer, touch->high),
+        noting_text(writer, touch));
   }
+}
+
+void write_claims(LoopWriter *writer, const Stmt *loop) {
+  for (guint i = 0; i < writer->sharing->touches->len; i++)
+    write_claim(writer, loop, i);
 }
 
 /* Notes, in the work, the cells that a statement of the tail will touch. */
