@@ -24,6 +24,7 @@ typedef struct {
   bool is_set;     /* in the loop; `shape` is then known */
   bool is_counter; /* each iteration advances it by `step` */
   bool is_ordered;
+  bool is_result; /* the last lane that sets it leaves its value behind */
   long step;
 } LaneLocal;
 
@@ -55,7 +56,7 @@ enum { MOST_LANES = 16 };
 typedef struct {
   Sharing *sharing;
   Body *body;
-  const Liveness *liveness;
+  const Liveness *liveness, *overall; /* within the loop alone, and in all the work */
   const Stmt *loop;
   LaneLocal *locals;
   LaneStmt *statements;
@@ -67,7 +68,6 @@ typedef struct {
   const Node *moving, *bound; /* the sides of an inner loop's condition */
   long step;                  /* of `moving` */
   int first_room;             /* one for each that is owned */
-  bool spares_last; /* the last iteration leaves something behind, so it runs as written */
   bool is_ragged;   /* a vector need not be full */
   int lane_bytes;   /* of the numbers that fill a register: 4 or 8 */
   int least_bytes;  /* of a register with which it pays */
@@ -93,7 +93,7 @@ static inline LaneStmt *lane_stmt(const Lanes *lanes, const Stmt *stmt) {
 
 /* liveness.c: whether a Local's value may still be read. */
 typedef enum { AT_END, AT_BODY, AT_OTHER } Point;
-Liveness *liveness_new(const Sharing *sharing);
+Liveness *liveness_new(const Sharing *sharing, const Stmt *loop, bool counts_later_reads);
 bool is_live_at(const Liveness *liveness, const Stmt *stmt, Point point, const Local *local);
 
 /* ordering.c */

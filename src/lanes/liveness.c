@@ -92,7 +92,7 @@ static void follow(Liveness *liveness, const Stmt *stmt, guint8 *live) {
   node_find(stmt->size, note_read, live);
 }
 
-Liveness *liveness_new(const Sharing *sharing) {
+Liveness *liveness_new(const Sharing *sharing, const Stmt *loop, bool counts_later_reads) {
   Body *body = sharing->body;
   Liveness *liveness = arena_make(body->arena, Liveness);
   gsize bytes = body->locals->len / 8 + 1;
@@ -102,8 +102,8 @@ Liveness *liveness_new(const Sharing *sharing) {
   while (liveness->has_grown) {
     liveness->has_grown = false;
     for_each (Local, local, body->locals)
-      put(live, local, local->is_live && role_of(sharing, local)->use != USE_HEAD);
-    follow(liveness, body->loop, live);
+      put(live, local, counts_later_reads && local->is_live && role_of(sharing, local)->use != USE_HEAD);
+    follow(liveness, loop, live);
   }
   return liveness;
 }

@@ -208,7 +208,7 @@ static void check_order(Lanes *lanes) {
     if (lane_stmt(lanes, stmt)->is_ordered && !placement->is_in_tail)
       lanes->is_refused |= cannot_wait(lanes, stmt);
     else if (defined && stmt_runs_in_lanes(lanes, stmt) && !lane_local(lanes, defined)->is_counter)
-      lanes->spares_last |= is_live_at(lanes->liveness, loop, AT_END, defined);
+      lane_local(lanes, defined)->is_result = is_live_at(lanes->overall, loop, AT_END, defined);
   }
 }
 

@@ -72,7 +72,7 @@ static bool list_needs_a_lane(const Lanes *lanes, const GPtrArray *list) {
         (stmt->kind == STMT_LEAVE && stmt_index + 1 == list->len))
       continue;
     if (stmt->kind != STMT_ASSIGN || !stmt_defined(stmt) || lane_stmt(lanes, stmt)->is_ordered ||
-        node_needs_a_lane(lanes, stmt->value))
+        lane_local(lanes, stmt_defined(stmt))->is_result || node_needs_a_lane(lanes, stmt->value))
       return true;
     cost += stmt_cost(stmt) + 1;
   }
@@ -202,6 +202,12 @@ static void write_allocation(LaneWriter *writer, const Stmt *stmt) {
          active_mask(writer), start, lanes_name(writer, local));
 }
 
+static void note_result(LaneWriter *writer, const Stmt *stmt) {
+  const char *last = derived_name(writer->loop, stmt_defined(stmt), "_last"), *value = lanes_text(writer, stmt->target);
+  emit(writer, "%s = %s, %s |= %s;", last, writer->mask ? formatted(writer, "LW_BLEND(%s, %s, %s)", writer->mask, value, last) : value,
+       derived_name(writer->loop, stmt_defined(stmt), "_lanes"), active_bits(writer));
+}
+
 static void write_in_lanes(LaneWriter *writer, const Stmt *stmt) {
   switch (stmt->kind) {
   case STMT_IF:
@@ -231,6 +237,8 @@ static void write_in_lanes(LaneWriter *writer, const Stmt *stmt) {
     else
       write_lanes_store(writer, stmt);
   }
+  if (stmt_defined(stmt) && lane_local(writer->lanes, stmt_defined(stmt))->is_result)
+    note_result(writer, stmt);
 }
 
 /* What follows in the ordered statements is for the lanes that get here. */

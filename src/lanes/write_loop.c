@@ -64,6 +64,8 @@ static void declare_locals(LaneWriter *writer) {
       local_name(writer->loop, local);
     else if (own->is_set && own->shape.form != FORM_UNIFORM)
       declare_local(writer, local);
+    if (own->is_result)
+      emit(writer, "%s %s = {0}; unsigned %s = 0;", vector_type(local->variable.type), derived_name(writer->loop, local, "_last"), derived_name(writer->loop, local, "_lanes"));
   }
 }
 
@@ -79,8 +81,7 @@ static void write_header(LaneWriter *writer) {
                      rvalue_text(loop, lanes->step > 0 ? lanes->moving : lanes->bound),
                      rvalue_text(loop, lanes->step > 0 ? lanes->bound : lanes->moving),
                      test->op == OP_LESS_EQUAL || test->op == OP_GREATER_EQUAL, ABS(lanes->step));
-  emit(writer, "LW_TAKE_%s(%s%s);", lanes->is_ragged ? "SOME" : "ALL", left,
-       lanes->spares_last ? " - 1" : "");
+  emit(writer, "LW_TAKE_%s(%s);", lanes->is_ragged ? "SOME" : "ALL", left);
   writer->masks[lanes->loop->index] = lanes->is_ragged ? "lw_taken" : NULL;
   if (loop_needs_fuel(loop, lanes->loop) && lanes->loop->parent)
     emit(writer, "LW_BURN;");
@@ -92,8 +93,19 @@ static void write_header(LaneWriter *writer) {
     emit(writer, "LW_BEGIN_WATCH(lw_watch%d);", group->number);
 }
 
+static void write_result(LaneWriter *writer, const Local *local) {
+  LoopWriter *loop = writer->loop;
+  const char *bits = derived_name(loop, local, "_lanes");
+  emit(writer, "LW_LEAVE_LAST(%s, %s, %s);", local_name(loop, local), derived_name(loop, local, "_last"), bits);
+  if (local_has_flag(loop->sharing, local))
+    emit(writer, "%s |= %s != 0;", derived_name(loop, local, "_is_set"), bits);
+}
+
 static void write_footer(LaneWriter *writer) {
   const Lanes *lanes = writer->lanes;
+  for_each (Local, local, lanes->body->locals)
+    if (lane_local(lanes, local)->is_result)
+      write_result(writer, local);
   for_each (Group, group, lanes->watched)
     emit(writer, "if (lw_spans_meet(lw_watch%d, lw_width)) return lw_conflicted;", group->number);
   for_each (Local, local, lanes->body->locals)
