@@ -59,14 +59,15 @@
 #define LW_ADVANCE(counter, step)                                                                  \
   counter = (__typeof__(counter))((unsigned long)counter + lw_count * step##UL)
 
-#define LW_LEAVE_LAST(variable, values, bits) \
-  if (bits) { \
-    LW_SPILL(__typeof__(values), lw_values_left, values); \
-    variable = (__typeof__(variable))lw_values_left[LW_LAST_LANE(bits)]; \
+#define LW_LEAVE_LAST(variable, values, bits)                                                      \
+  if (bits) {                                                                                      \
+    LW_SPILL(__typeof__(values), lw_values_left, values);                                          \
+    variable = (__typeof__(variable))lw_values_left[LW_LAST_LANE(bits)];                           \
   }
 
 /* A long body keeps the processor from looking ahead by itself. */
-#define LW_PREFETCH(cell) __builtin_prefetch((const void *)((unsigned long)&(cell) + 16 * lw_width * sizeof(cell)))
+#define LW_PREFETCH(cell)                                                                          \
+  __builtin_prefetch((const void *)((unsigned long)&(cell) + 16 * lw_width * sizeof(cell)))
 
 /* A few iterations are better spread over threads. */
 #define LW_GRAIN(count, lane) (count >= 2 * LW_LANES_BYTES / lane ? LW_LANES_BYTES / lane : 1)

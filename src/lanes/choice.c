@@ -78,7 +78,8 @@ static Lanes *lanes_new(const Chooser *chooser, const Stmt *loop) {
   Lanes *lanes = arena_make(arena, Lanes);
   *lanes = (Lanes){.sharing = chooser->sharing,
                    .body = body,
-                   .liveness = liveness_new(chooser->sharing, loop, false), .overall = chooser->liveness,
+                   .liveness = liveness_new(chooser->sharing, loop, false),
+                   .overall = chooser->liveness,
                    .loop = loop,
                    .locals = arena_keep(arena, g_new0(LaneLocal, body->locals->len + 1), g_free),
                    .statements = arena_keep(arena, g_new0(LaneStmt, body->statements->len), g_free),
@@ -90,10 +91,8 @@ static Lanes *lanes_new(const Chooser *chooser, const Stmt *loop) {
                                         (GDestroyNotify)g_array_unref),
                    .lane_bytes = 8};
   lanes_find_owned(lanes);
-  if (lanes->is_refused && g_getenv("LWDEBUG")) g_printerr("  LANES owned\n");
   if (!lanes->is_refused)
     lanes_find_order(lanes);
-  if (lanes->is_refused && g_getenv("LWDEBUG")) g_printerr("  LANES order %u\n", g_hash_table_size(lanes->ordered));
   if (lanes->is_refused)
     return NULL;
   lanes_find_shapes(lanes);
@@ -173,7 +172,8 @@ static void give_rooms(InLanes *all) {
 }
 
 void lanes_choose(Sharing *sharing) {
-  Chooser chooser = {sharing, liveness_new(sharing, sharing->body->loop, true), g_getenv("LOOPWRIGHT_DEBUG_LANES")};
+  Chooser chooser = {sharing, liveness_new(sharing, sharing->body->loop, true),
+                     g_getenv("LOOPWRIGHT_DEBUG_LANES")};
   InLanes *all = arena_make(sharing->arena, InLanes);
   *all = (InLanes){arena_list(sharing->arena), USUAL_BYTES, .before_loop = write_lanes,
                    .before_run = write_lanes_entry};

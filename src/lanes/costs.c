@@ -170,8 +170,7 @@ long known_trips(const Sharing *sharing, const Stmt *loop) {
 
 /* The share of the iterations that are left over, or of the lanes that stay empty. */
 static double waste_of(const Lanes *lanes, int width) {
-  long count = known_trips(lanes->sharing, lanes->loop),
-       rest = count % width;
+  long count = known_trips(lanes->sharing, lanes->loop), rest = count % width;
   if (!count)
     return lanes->is_ragged ? 0.2 : 0.02;
   if (!lanes->is_ragged)
@@ -257,7 +256,8 @@ double scalar_cost(const Sharing *sharing, const Stmt *loop) {
     const Placement *placement = placement_of(sharing, stmt);
     bool is_loop = stmt->kind == STMT_LOOP && placement->is_in_work && !placement->is_in_tail;
     cost += is_loop ? scalar_cost(sharing, stmt) : placement->weight * work_cost(sharing, stmt);
-    if (stmt->kind == STMT_IF && !placement->is_in_tail && stmt->end > stmt->index + 2 && node_find(stmt->value, compares_reals, NULL))
+    if (stmt->kind == STMT_IF && !placement->is_in_tail && stmt->end > stmt->index + 2 &&
+        node_find(stmt->value, compares_reals, NULL))
       cost += placement->weight * MISPREDICTION;
     i = is_loop ? stmt->end : i + 1;
   }

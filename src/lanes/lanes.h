@@ -68,9 +68,9 @@ typedef struct {
   const Node *moving, *bound; /* the sides of an inner loop's condition */
   long step;                  /* of `moving` */
   int first_room;             /* one for each that is owned */
-  bool is_ragged;   /* a vector need not be full */
-  int lane_bytes;   /* of the numbers that fill a register: 4 or 8 */
-  int least_bytes;  /* of a register with which it pays */
+  bool is_ragged;             /* a vector need not be full */
+  int lane_bytes;             /* of the numbers that fill a register: 4 or 8 */
+  int least_bytes;            /* of a register with which it pays */
   bool is_refused;
 } Lanes;
 

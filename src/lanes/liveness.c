@@ -102,7 +102,8 @@ Liveness *liveness_new(const Sharing *sharing, const Stmt *loop, bool counts_lat
   while (liveness->has_grown) {
     liveness->has_grown = false;
     for_each (Local, local, body->locals)
-      put(live, local, counts_later_reads && local->is_live && role_of(sharing, local)->use != USE_HEAD);
+      put(live, local,
+          counts_later_reads && local->is_live && role_of(sharing, local)->use != USE_HEAD);
     follow(liveness, loop, live);
   }
   return liveness;

@@ -15,10 +15,15 @@ typedef struct {
   const Stmt *stmt;
 } Site;
 
+static bool is_variable(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_VARIABLE;
+}
+
 static bool is_ordered(const Node *node, const void *data) {
   const Site *site = data;
-  if (node->is_bit_field || node->type->kind == TYPE_COMPLEX ||
-      (type_is_scalar(node->type) && !type_has_lanes(node->type)))
+  /* DBL_MAX is a `long double` in a cast. */
+  if (node->is_bit_field || (type_is_scalar(node->type) && !type_has_lanes(node->type) &&
+                             node_find(node, is_variable, NULL)))
     return true;
   if (node_scalar(node))
     return lane_local(site->lanes, node_local(node))->is_ordered;

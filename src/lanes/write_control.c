@@ -203,8 +203,10 @@ static void write_allocation(LaneWriter *writer, const Stmt *stmt) {
 }
 
 static void note_result(LaneWriter *writer, const Stmt *stmt) {
-  const char *last = derived_name(writer->loop, stmt_defined(stmt), "_last"), *value = lanes_text(writer, stmt->target);
-  emit(writer, "%s = %s, %s |= %s;", last, writer->mask ? formatted(writer, "LW_BLEND(%s, %s, %s)", writer->mask, value, last) : value,
+  const char *last = derived_name(writer->loop, stmt_defined(stmt), "_last"),
+             *value = lanes_text(writer, stmt->target);
+  emit(writer, "%s = %s, %s |= %s;", last,
+       writer->mask ? formatted(writer, "LW_BLEND(%s, %s, %s)", writer->mask, value, last) : value,
        derived_name(writer->loop, stmt_defined(stmt), "_lanes"), active_bits(writer));
 }
 

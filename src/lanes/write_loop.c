@@ -65,7 +65,8 @@ static void declare_locals(LaneWriter *writer) {
     else if (own->is_set && own->shape.form != FORM_UNIFORM)
       declare_local(writer, local);
     if (own->is_result)
-      emit(writer, "%s %s = {0}; unsigned %s = 0;", vector_type(local->variable.type), derived_name(writer->loop, local, "_last"), derived_name(writer->loop, local, "_lanes"));
+      emit(writer, "%s %s = {0}; unsigned %s = 0;", vector_type(local->variable.type),
+           derived_name(writer->loop, local, "_last"), derived_name(writer->loop, local, "_lanes"));
   }
 }
 
@@ -96,7 +97,8 @@ static void write_header(LaneWriter *writer) {
 static void write_result(LaneWriter *writer, const Local *local) {
   LoopWriter *loop = writer->loop;
   const char *bits = derived_name(loop, local, "_lanes");
-  emit(writer, "LW_LEAVE_LAST(%s, %s, %s);", local_name(loop, local), derived_name(loop, local, "_last"), bits);
+  emit(writer, "LW_LEAVE_LAST(%s, %s, %s);", local_name(loop, local),
+       derived_name(loop, local, "_last"), bits);
   if (local_has_flag(loop->sharing, local))
     emit(writer, "%s |= %s != 0;", derived_name(loop, local, "_is_set"), bits);
 }

@@ -154,7 +154,8 @@ static const char *fresh_load(LaneWriter *writer, const Node *cell) {
   const Touch *touch = touch_here(writer, cell, false);
   if (cell_owner(lanes, cell))
     return widened(writer, cell->type, own_load(writer, cell));
-  if (cell_is_contiguous(lanes, cell) && writer->loop->stmt->parent == lanes->body->loop && !node_references(lanes->body, cell->children[0])->len)
+  if (cell_is_contiguous(lanes, cell) && writer->loop->stmt->parent == lanes->body->loop &&
+      !node_references(lanes->body, cell->children[0])->len)
     emit(writer, "LW_PREFETCH(%s);", bare_text(writer->loop, cell));
   if (cell_is_contiguous(lanes, cell) && !is_noted_apart(writer, cell, false))
     return widened(writer, cell->type,
