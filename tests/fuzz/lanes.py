@@ -61,7 +61,8 @@ def try_batch(numbers, turn, folder, options):
                     f"size, hash, errno and flags are {ours[1:]}, not {theirs[1:]}"
                 )
     parts = optimized.read_text().split("/* loopwright:")
-    return len({re.search(r"kernel\d+", part)[0] for part in parts if "  LW_LANES_OF(" in part})
+    in_lanes = "".join(part for part in parts if "  LW_LANES_OF(" in part)
+    return len(set(re.findall(r"lw_kernel\d+", in_lanes)))
 
 
 def parse_options():
