@@ -96,7 +96,7 @@ static Lanes *lanes_new(const Chooser *chooser, const Stmt *loop) {
   if (lanes->is_refused)
     return NULL;
   lanes_find_shapes(lanes);
-  lanes_check_fills(lanes);
+  lanes_check_memory(lanes);
   lanes_check_calls(lanes);
   if (lanes->is_refused || !can_dequeue(lanes) || (loop->parent && !find_bound(lanes)))
     return NULL;
@@ -142,17 +142,9 @@ static double choose_in(const Chooser *chooser, const Stmt *stmt, GPtrArray *cho
     i = inner->end;
   }
   Lanes *lanes = may_have_lanes(sharing, stmt) ? lanes_new(chooser, stmt) : NULL;
-  if (stmt->kind == STMT_LOOP && g_getenv("LWDEBUG") && !lanes)
-    g_printerr("  LANES line %u refused\n",
-               source_locate(sharing->body->source, stmt->origin).line);
   if (!lanes)
     return inside;
   double cost = fit(lanes, chooser->forced), scalar = scalar_cost(sharing, stmt);
-  if (g_getenv("LWDEBUG"))
-    g_printerr("  LANES line %u: %.0f -> %.0f, lane %d least %d ragged %d ordered %u memos %u\n",
-               source_locate(sharing->body->source, stmt->origin).line, scalar, cost,
-               lanes->lane_bytes, lanes->least_bytes, lanes->is_ragged,
-               g_hash_table_size(lanes->ordered), lanes->memos->len);
   if (chooser->forced ? chosen->len > before && g_str_equal(chooser->forced, "inner")
                       : cost > WORTHWHILE * scalar || scalar - cost <= inside)
     return inside;
@@ -183,9 +175,11 @@ void lanes_choose(Sharing *sharing) {
     return;
   give_rooms(all);
   sharing->lanes = all;
+  /* Logs and copies cost more than their operations, and lanes mostly save less. */
+  double doubt = sharing->mode == MODE_DIRECT ? 1 : 2;
   all->are_the_gain =
       !sharing->gains_alone &&
-      (chooser.forced || saved - sharing->overhead >= (1 - WORTHWHILE) * sharing->cost);
+      (chooser.forced || saved / doubt - sharing->overhead >= (1 - WORTHWHILE) * sharing->cost);
   all->outdo_tiles = chooser.forced;
   for_each (Lanes, lanes, all->loops)
     all->outdo_tiles |=

@@ -93,8 +93,7 @@ static bool guards(const Node *node, const void *data G_GNUC_UNUSED) {
   return node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
 }
 
-/* Whether the argument has one value, and one mask, from the first statement to the last. */
-static bool lasts(const Lanes *lanes, const Node *argument, const Stmt *first, const Stmt *last) {
+bool argument_lasts(const Lanes *lanes, const Node *argument, const Stmt *first, const Stmt *last) {
   for (int i = first->index; i < last->index; i++) {
     const Stmt *stmt = lanes->body->statements->pdata[i];
     if (stmt->kind != STMT_ASSIGN ||
@@ -110,7 +109,7 @@ const Node *call_partner(const Lanes *lanes, const Stmt *stmt, const Node *call)
     const Node *partner = node_find(other->value, is_partner, call);
     bool is_first = other->index < stmt->index;
     if (partner &&
-        lasts(lanes, call->children[0], is_first ? other : stmt, is_first ? stmt : other))
+        argument_lasts(lanes, call->children[0], is_first ? other : stmt, is_first ? stmt : other))
       return partner;
   }
   return NULL;

@@ -106,7 +106,7 @@ GPtrArray *stmt_terms(const Lanes *lanes, const Stmt *stmt); /* Node: what lanes
 /* memory.c */
 typedef enum { APART_SURELY, APART_IF_TESTED, APART_IF_WATCHED, APART_UNKNOWN } Apartness;
 void lanes_find_owned(Lanes *lanes);
-void lanes_check_fills(Lanes *lanes);
+void lanes_check_memory(Lanes *lanes);
 bool owner_is_small(const Local *owner); /* enough for the stack */
 const Stmt *allocation_of(const Local *owner);
 const Local *cell_owner(const Lanes *lanes, const Node *cell); /* NULL unless each lane has one */
@@ -147,6 +147,8 @@ bool call_is_sine(const Node *node);
 bool node_is_number(const Node *node); /* a floating-point literal */
 /* The cosine that gcc computes together with this sine, or the reverse; or NULL. */
 const Node *call_partner(const Lanes *lanes, const Stmt *stmt, const Node *call);
+/* Whether it has one value, and one mask, from the first statement of a list to a later one. */
+bool argument_lasts(const Lanes *lanes, const Node *argument, const Stmt *first, const Stmt *last);
 void lanes_check_calls(Lanes *lanes);
 bool lanes_have_calls(const Lanes *lanes);
 bool lanes_have_kernels(const Lanes *lanes); /* for calls that keep a compiler from vectors */

@@ -63,8 +63,11 @@ static bool fills_all(const Stmt *fill, const Local *owner) {
          fill->list == allocation_of(owner)->list && fill->index == allocation_of(owner)->index + 1;
 }
 
-/* All the copies are filled at once. */
-void lanes_check_fills(Lanes *lanes) {
+/* A watched access needs a lane of its own, and all the copies are filled at once. */
+void lanes_check_memory(Lanes *lanes) {
+  for_each (Group, group, lanes->watched)
+    for_each (Touch, touch, group->touches)
+      lanes->is_refused |= cell_shape(lanes, touch->footprint->reference.cell).form == FORM_UNIFORM;
   for_each_within (stmt, lanes->body, lanes->loop) {
     if (stmt->kind != STMT_FILL || !stmt_runs_in_lanes(lanes, stmt))
       continue;

@@ -18,13 +18,18 @@ static const char *by_lane(LaneWriter *writer, const Node *call) {
   return formatted(writer, "%s_each", name);
 }
 
+typedef struct {
+  const Stmt *stmt;
+  const char *value;
+} Companion;
+
 /* Both are computed where the first is needed. */
 static const char *sine_or_cosine(LaneWriter *writer, const Node *call, const Node *partner) {
-  const char *names = g_hash_table_lookup(writer->angles, call);
-  if (names) {
-    g_hash_table_remove(writer->angles, call);
-    return names;
-  }
+  const Stmt *stmt = writer->loop->stmt;
+  const Companion *known = g_hash_table_lookup(writer->angles, call);
+  if (known && known->stmt->list == stmt->list &&
+      argument_lasts(writer->lanes, call->children[0], known->stmt, stmt))
+    return known->value;
   const char *angle = lanes_text(writer, call->children[0]);
   const char *sine = temporary_name(writer, "sine"), *cosine = temporary_name(writer, "cosine");
   const char *suffix = call->type->bytes == 4 ? "F" : "";
@@ -32,8 +37,9 @@ static const char *sine_or_cosine(LaneWriter *writer, const Node *call, const No
   emit(writer,
        "LW_SINE_AND_COSINE(LW_LANES_SINCOS%s, LW_LANES_SIN%s, LW_LANES_COS%s, %s, %s, %s, %s);",
        suffix, suffix, suffix, active_bits(writer), angle, sine, cosine);
-  g_hash_table_insert(writer->angles, (void *)partner,
-                      (void *)(call_is_sine(call) ? cosine : sine));
+  Companion *companion = arena_make(writer->arena, Companion);
+  *companion = (Companion){stmt, call_is_sine(call) ? cosine : sine};
+  g_hash_table_insert(writer->angles, (void *)partner, companion);
   return call_is_sine(call) ? sine : cosine;
 }
 
@@ -57,8 +63,8 @@ const char *call_vector(LaneWriter *writer, const Node *call) {
   switch (call_kind(writer->lanes, call)) {
   case CALL_BY_LANE:
     return by_lane(writer, call);
-  case CALL_IDENTITY:
-    return lanes_text(writer, argument);
+  case CALL_IDENTITY: /* in a statement of its own, it is not fused */
+    return named_value(writer, type, "value", lanes_text(writer, argument));
   case CALL_ABSOLUTE:
     return formatted(writer,
                      call->type->kind == TYPE_FLOATING ? "LW_ABSOLUTE(%s)" : "LW_MAGNITUDE(%s)",
