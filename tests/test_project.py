@@ -189,7 +189,7 @@ class Changes(Demo):
             self.loopwright("cc", "gcc", *FLAGS, "-fPIC", "-shared", SOURCES[0], "-lm", "-ov.so")
             self.link("main.o", "memory.o", "random.o", "./v.so")
             self.assertEqual(self.assert_runs(1), first)
-        for flags in [["-DBIAS=0.5"], ["-ffast-math"], ["-flto"]]:
+        for flags in [["-DBIAS=0.5"], ["-ffast-math"], ["-flto"], ["-Wp,-fshort-enums"]]:
             with self.subTest(flags=flags):
                 self.compile("src/vector.c", *flags)
                 self.link(*OBJECTS, "-lm")
