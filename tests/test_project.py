@@ -120,6 +120,11 @@ class Builds(Demo):
         self.run_program("make", "-j3", f"CC={shlex.quote(LOOPWRIGHT)} cc gcc", env=OWN_MAKE)
         self.assertEqual(self.assert_runs(3), self.run_program("./bare").stdout)
 
+    def test_the_record_gives_other_files_things_their_own_names(self):
+        self.edit("src/random.c", "return value *", "return mix(value / 2) *")
+        self.loopwright("cc", "gcc", *FLAGS, "-c", "app/main.c")
+        self.assertIn(b"`mix` is recursive", (self.folder / "main.o").read_bytes())
+
     def test_one_command(self):
         for compiler in ["gcc", "clang-19"]:
             done = self.loopwright("cc", compiler, *FLAGS, "-Wall", *SOURCES, "-lm", "-o", "prog")

@@ -4,6 +4,7 @@
 #include "frontend/counting.h"
 #include "launcher/record.h"
 #include "launcher/record_work.h"
+#include "project/imports.h"
 
 typedef struct {
   const Source *source;
@@ -46,7 +47,7 @@ static int add_loop(const Lister *lister, const Node *loop, const Region *region
       "parent", MAX(outer, leader));
   add_counting(entry, loop);
   if (region && (leads || !is_changed))
-    json_object_set_new(entry, "outcome", json_from_text(region->outcome));
+    json_object_set_new(entry, "outcome", json_from_owned_text(imports_plain_names(region->outcome)));
   if (leads) {
     g_hash_table_insert(lister->leaders, (void *)region, GINT_TO_POINTER(index + 1));
     json_object_update_new(entry,

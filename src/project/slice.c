@@ -8,7 +8,7 @@ enum { MAX_CODE_LEXEMES = 12000, MAX_STATICS = 24, HASH_DIGITS = 24 };
 
 /* These leave what a function computes as it is, or show in its preprocessed text. */
 #define IDLE_FLAGS                                                                                 \
-  "^-([IDUgwv]|W(?!p,(.*,)?-[fmO])|i[a-z]+|nostdinc|pedantic|pipe|pthread|Qunused|-sysroot|"            \
+  "^-([IDUgwv]|W(?!p,(.*,)?-[fmO])|i[a-z]+|nostdinc|pedantic|pipe|pthread|Qunused|-sysroot|"       \
   "f(no-)?(pic|PIC|pie|PIE|plt|common|visibility|semantic-interposition|(function|data)-sections|" \
   "diagnostics|color|message|[a-z]+-prefix-map|random-seed|openmp|omit-frame|stack-|lto$))"
 
