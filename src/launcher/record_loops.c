@@ -47,7 +47,8 @@ static int add_loop(const Lister *lister, const Node *loop, const Region *region
       "parent", MAX(outer, leader));
   add_counting(entry, loop);
   if (region && (leads || !is_changed))
-    json_object_set_new(entry, "outcome", json_from_owned_text(imports_plain_names(region->outcome)));
+    json_object_set_new(entry, "outcome",
+                        json_from_owned_text(imports_plain_names(region->outcome)));
   if (leads) {
     g_hash_table_insert(lister->leaders, (void *)region, GINT_TO_POINTER(index + 1));
     json_object_update_new(entry,
