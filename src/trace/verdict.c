@@ -151,7 +151,9 @@ static void judge_nest(const Judgement *judgement) {
   say_loop(judgement, loop, "The");
   if (!field_is_true(loop, "repeated")) {
     g_string_append(judgement->verdict, " ran only one iteration, which shows nothing.");
-    advise(judgement, "Trace a larger input, or an inner loop.");
+    advise(judgement, json_is_string(json_object_get(judgement->report, "window"))
+                          ? "Widen the window, or trace an inner loop."
+                          : "Trace a larger input, or an inner loop.");
   } else if (has_kind(loop, LOOP_SEQUENTIAL)) {
     judge_sequential_loop(judgement, loop, free_loop_in(judgement->loops, root));
   } else {
