@@ -96,6 +96,8 @@ class Manual(ScriptTest):
 
     def test_every_step_and_tactic_has_an_example(self):
         steps = "; ".join(script for block in self.blocks for script in scripts_of(block))
+        for example in re.findall(r"--apply '(.*)'", (ROOT / "docs/inspect.md").read_text()):
+            steps += f"; {example}"
         names = re.findall(r"^  ([a-z][a-z-]*)", self.loopwright("tactics").stdout, re.MULTILINE)
         self.assertGreater(len(names), 30)
         self.assertEqual(set(names) - set(re.findall(r"(?:^|; )([a-z-]+)", steps)), set())
