@@ -237,7 +237,8 @@ class AsAStep(InspectTest):
             output = self.run_program("./run", env={"OMP_NUM_THREADS": "3"}).stdout
             self.assertEqual(output.count("(again"), 2)
             self.assertEqual(re.sub(r"\(.*\n", "", output), expected)
-            self.assertEqual(self.run_program("./run", env={"LOOPWRIGHT_OFF": "1"}).stdout, expected)
+            off = self.run_program("./run", env={"LOOPWRIGHT_OFF": "1"})
+            self.assertEqual(off.stdout, expected)
 
     def test_a_replaceable_function_ends_the_reuse(self):
         self.optimize([f"{REPEAT} {{ {SWEEP} scale(y); }}"])

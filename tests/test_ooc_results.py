@@ -99,7 +99,8 @@ void wave(long n, float a[n][n]) {
     for (long j = 0; j < n; j++) a[i][j] = tanhf(a[i][j]) + sinf(3 * a[i][j]);
 }
 """)
-        call = Call("wave", "200K", source=source, n=301, a=random_array(301, 301, dtype=np.float32))
+        a = random_array(301, 301, dtype=np.float32)
+        call = Call("wave", "200K", source=source, n=301, a=a)
         self.check(call, flags=("--", "-O1"))
         self.loopwright(*call.words(self.folder), "--emit", "program.c")
         self.assertIn("and vector lanes", (self.folder / "program.c").read_text())
