@@ -242,7 +242,8 @@ class AsAStep(InspectTest):
 
     def test_a_replaceable_function_ends_the_reuse(self):
         self.optimize([f"{REPEAT} {{ {SWEEP} scale(y); }}"])
-        self.write("a.c", "__attribute__((weak)) void scale(double *);\n" + (self.folder / "a.c").read_text())
+        text = (self.folder / "a.c").read_text()
+        self.write("a.c", "__attribute__((weak)) void scale(double *);\n" + text)
         self.loopwright("opt", "a.c", "--strategy=inspect", "-o", "b.c")
         self.assertEqual(self.uses(ALWAYS), [(3, 0)])
 
