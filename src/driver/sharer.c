@@ -43,12 +43,29 @@ static bool is_proved_nest(const Sharing *sharing) {
   return false;
 }
 
+/* Whether each iteration sweeps the same cells again, as time steps do. Logging every store would
+   cost more than the sweep, and keep the loops in it from their own threads and vectors. */
+static bool repeats_sweep(const Sharing *sharing) {
+  for_each (Touch, touch, sharing->touches) {
+    const Footprint *footprint = touch->footprint;
+    if (!touch->is_in_tail || !footprint->reference.is_write || !footprint->address ||
+        footprint->address->loops & sharing->facts->bit)
+      continue;
+    bool is_update = false;
+    for_each (Touch, other, touch->group->touches)
+      is_update |= !other->footprint->reference.is_write;
+    if (sharing_long_depth(sharing, footprint->address->loops) >= 2 + is_update)
+      return true;
+  }
+  return false;
+}
+
 bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, ShareScope scope) {
   if (scope == SHARE_NONE)
     return false;
   const Sharing *sharing = plan_of(sharer, loop);
   return !sharing->body->obstacle && (scope == SHARE_ANY || is_proved_nest(sharing)) &&
-         sharing_may_be_large(sharing) &&
+         sharing_may_be_large(sharing) && !repeats_sweep(sharing) &&
          (sharing->gains_alone || (may_thread && sharing_pays(sharing)));
 }
 
