@@ -360,6 +360,24 @@ class Limits(Optimize):
         summary = self.optimize(f"void f(int n, int *a) {{\n{headers} a[i15] += i0;\n}}\n")
         self.assertRegex(summary, "(?s)left as written: .*vectorized i15")
 
+    def test_repeated_sweep_is_left_to_the_loops_in_it(self):
+        summary = self.optimize(
+            "typedef struct { int n; double *u, *v; } Grid;\n"
+            "#define AT(y, x) ((long)(y) * g->n + (x))\n"
+            "__attribute__((noinline)) static void sweep(Grid *g) {\n"
+            "  for (int y = 1; y < g->n - 1; y++)\n"
+            "    for (int x = 1; x < g->n - 1; x++)\n"
+            "      g->v[AT(y, x)] = (g->u[AT(y - 1, x)] + g->u[AT(y + 1, x)]) / g->u[AT(y, x)]\n"
+            "                     + (g->u[AT(y, x - 1)] + g->u[AT(y, x + 1)]) / 3;\n"
+            "}\n"
+            "void f(Grid *g) {\n"
+            "  for (int call = 0; call < 99; call++)\n"
+            "    sweep(g);\n"
+            "}\n"
+        )
+        self.assertIn("threads on y", summary)
+        self.assertNotIn("ordered updates", summary)
+
     def test_long_body(self):
         body = "".join(f"a[i] += b[i + {k}];\n" for k in range(201))
         text = f"void f(int n, int *a, int *b) {{\nfor (int i = 0; i < n; i++) {{\n{body}}}}}\n"
