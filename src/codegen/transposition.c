@@ -386,7 +386,7 @@ static void emit_copying(Generator *generator, const Transposition *found, bool 
              copy->pitch, copy->rows[is_storing], row_count(found, copy),
              position_text(generator, copy, lowest_step(found, copy), start),
              offset_text(generator, steps, 1 + (is_storing ? 0 : reach)),
-             is_storing == copy->is_written_first ? copy->direction * BYTES_AHEAD / copy->bytes
+             is_storing == copy->is_written_first ? BYTES_AHEAD / copy->bytes * copy->direction
                                                   : 0);
   }
 }
