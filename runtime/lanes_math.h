@@ -14,7 +14,7 @@
  * that the modes are the default. While it is 0 the library takes every lane, and `ready` is tested
  * again. An approximation also needs a library whose error is known: see lw_lanes_examine.
  *
- * The paragraphs of this file follow those of region_state.h and are chosen alike. After them come
+ * The paragraphs of this file follow those of lanes_target.h and are chosen alike. After them come
  * lanes_math_exact.h, lanes_math_tables.h, lanes_math_float.h and lanes_math_double.h. A function
  * has a form in lanes if its macro exists. They need gcc 9 or clang. The approximations run in
  * lanes on x86-64 alone, and powf and those of doubles only with AVX2 and FMA. Under gcc, a vector

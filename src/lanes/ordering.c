@@ -3,7 +3,8 @@
 #include "lanes/lanes.h"
 
 bool stmt_starts_order(const Lanes *lanes, const Stmt *stmt) {
-  return lane_stmt(lanes, stmt)->is_ordered && !lane_stmt(lanes, stmt->parent)->is_ordered;
+  return stmt->parent && lane_stmt(lanes, stmt)->is_ordered &&
+         !lane_stmt(lanes, stmt->parent)->is_ordered;
 }
 
 bool stmt_runs_in_lanes(const Lanes *lanes, const Stmt *stmt) {

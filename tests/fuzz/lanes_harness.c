@@ -41,7 +41,7 @@ static void fill(struct data *d, int n) {
     d->f_out[i] = (float)real(), d->k_out[i] = draw(99), d->c_out[i] = (signed char)draw(99);
     d->items[i] = d->items_out[i] =
         (struct item){(float)real(), real(), draw(999) - 400, (short)(draw(999) - 400)};
-    d->rows[i] = cells + (n % 2 ? i : n % 4 ? n - 1 - i : i - (i == n / 2)) * ROW;
+    d->rows[i] = cells + (n % 2 ? i : n % 4 ? n - 1 - i : i - (i == n / 2)) * (long)ROW;
   }
 }
 
@@ -69,7 +69,7 @@ int main(void) {
   for (int number = 0; kernels[number]; number++)
     for (unsigned i = 0; i < sizeof sizes / sizeof *sizes; i++) {
       struct data data;
-      state = i + 100 * number, hash = 0, is_at_end = (number + i) % 2;
+      state = i + 100 * number, hash = 0, is_at_end = (number + (int)i) % 2;
       fill(&data, sizes[i]);
       errno = 0;
       feclearexcept(FE_ALL_EXCEPT);
