@@ -183,6 +183,8 @@ LW_UNCHECKED void lw_fill_window(const struct lw_window *lw_self, int lw_kind, u
   char *const lw_copy = (char *)(lw_low + lw_self->lw_shift);
   if (lw_kind == lw_copied) {
     LW_PEEK(lw_copy, lw_low, lw_high - lw_low);
+    /* clang would fill the twin from the original, which a commit may change meanwhile. */
+    __asm__ volatile("" : : "r"(lw_copy) : "memory");
     __builtin_memcpy(lw_copy + LW_TWIN, lw_copy, lw_high - lw_low);
   } else {
     __builtin_memset(lw_copy + (lw_kind == lw_scratch ? LW_TWIN : 0), 0, lw_high - lw_low);
