@@ -56,7 +56,8 @@ static const char *advice_for_changed(const json_t *loop, const json_t *unit) {
   bool is_threaded = field_is_true(loop, "threaded");
   if (is_threaded && field_is_true(unit, "lacks_threads"))
     return "build with `-fopenmp`, which this build needs for threads";
-  if (json_object_get(loop, "share_in_new_loops") &&
+  bool is_shared = json_object_get(loop, "share_in_new_loops");
+  if (is_shared &&
       field_number(json_array_get(json_object_get(loop, "nest"), 0), "most_trips", 0) == 1)
     return "build with `loopwright cc --profile`, which then takes the loops inside this one, as "
            "it "
@@ -66,7 +67,7 @@ static const char *advice_for_changed(const json_t *loop, const json_t *unit) {
       field_real(loop, "threads") < busy_threads &&
       g_strcmp0(g_getenv("OMP_NUM_THREADS"), "1") == 0 && g_get_num_processors() > 1)
     return "unset OMP_NUM_THREADS, which keeps it on one thread";
-  if (g_strcmp0(failure, "too_small") == 0 && entry_seconds(loop) > long_entry)
+  if (g_strcmp0(failure, "too_small") == 0 && !is_shared && entry_seconds(loop) > long_entry)
     return "try other steps, such as `share`, in `loopwright view`: its entries are long, but its "
            "inner loops seemed too short for these tests and tiles";
   if (failure)
@@ -194,15 +195,17 @@ static void advise_on_refused(const json_t *profile, json_t *loop, const json_t 
   }
 }
 
-/* The cure for a loop whose entries are too small may lie in the loop round it. */
-static void point_to_edit(const json_t *profile, const json_t *outer) {
+/* A loop whose entries are too small is best left to the loop that mostly runs it. */
+static void point_outwards(const json_t *profile, const json_t *outer) {
   g_autofree char *path = path_for_people(field_text(outer, "file", ""));
+  const char *lead = field_is_true(outer, "changed") ? "see" : "see the edit to";
   for_each_json (inner, json_object_get(outer, "inner")) {
     json_t *loop = (json_t *)ranked_loop(profile, inner);
-    if (g_strcmp0(main_failure(loop), "too_small") == 0)
-      json_object_set_new(loop, "advice",
-                          json_sprintf("see the edit to %s:%ld, which runs it", path,
-                                       field_number(outer, "line", 0)));
+    if (g_strcmp0(main_failure(loop), "too_small") == 0 &&
+        field_real(inner, "share") >= least_own_part * field_real(loop, "share"))
+      json_object_set_new(
+          loop, "advice",
+          json_sprintf("%s %s:%ld, which runs it", lead, path, field_number(outer, "line", 0)));
   }
 }
 
@@ -224,6 +227,6 @@ void profile_advise(json_t *profile, int most) {
                         (int)loop_index < most && field_real(loop, "share") >= least_advised_share);
   }
   for_each_json (loop, json_object_get(profile, "loops"))
-    if (field_text(loop, "edit", NULL))
-      point_to_edit(profile, loop);
+    if (field_text(loop, "edit", NULL) || field_is_true(loop, "changed"))
+      point_outwards(profile, loop);
 }
