@@ -127,7 +127,8 @@ class SharedLoops(CommandTest):
             ("s = exp(s + a[at[i]]); a[i] = s;", "`a`|`s`"),
             ('a[i] = b[at[i]]; getchar();', r"it calls `getchar`.* \(line 5\)"),
         ]:
-            self.assertRegex(self.explain(body)["regions"][0]["outcome"], f"^left as written: .*({reason})")
+            outcome = self.explain(body)["regions"][0]["outcome"]
+            self.assertRegex(outcome, f"^left as written: .*({reason})")
 
 
 class Project(CommandTest):

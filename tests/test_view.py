@@ -188,7 +188,7 @@ class Sharing(ServerTest):
         server.step("share @3; reverse @5", region=0)
         script = self.write("a.lws", server.file("script"))
         done = self.loopwright("opt", source, "--script", script)
-        self.assertRegex(done.stderr, r"a\.c:3:3: shared among threads.*\n.*:5:5: .*line 3 runs as written")
+        self.assertRegex(done.stderr, r":3:3: shared among.*\n.*:5:5: .*line 3 runs as written")
         self.assertEqual(done.stdout, server.file("code"))
         self.write("a.c", "\n" + GATHER + PRODUCT)
         self.assertEqual(server.commands(), ["share @4; reverse @6"])

@@ -78,7 +78,10 @@ test("a profile leads to a script for the build", profiled, async (bench) => {
   assert.match(await bench.text("#run"), /✓ Results identical/);
   await bench.look("project-loop");
   bench.write("steered.lws", await bench.download(() => bench.press("Export script")));
-  assert.match(compile(bench, "-v", "--script", "steered.lws"), /my loops\.c:3:3: loops rewritten$/m);
+  assert.match(
+    compile(bench, "-v", "--script", "steered.lws"),
+    /my loops\.c:3:3: loops rewritten$/m,
+  );
 
   await page.getByRole("button", { name: "Profile", exact: true }).click();
   await page.locator("#ranking .selected").waitFor();
