@@ -437,7 +437,7 @@ class Project(TraceTest):
         self.write("my src/mix.c", "double mix(double x) { return 1 / (x + 1) / (x + 2); }\n")
         self.write("my src/main.c",
                    '#include <stdlib.h>\ndouble mix(double), a[2];\n#include "hot.h"\n'
-                   "int two(void), main(int n, char **w) { heat(atoi(w[1]) / two(), a); }\n")
+                   "int two(void); int main(int n, char **w) { heat(atoi(w[1]) / two(), a); }\n")
         self.run_program("cc", "-c", self.write("two.c", "int two(void) { return 2; }\n"))
         self.run_program("ar", "rc", "libtwo.a", "two.o")
         for name, flag in ("main", "-DGAP=1"), ("mix", "-g"):
