@@ -1,7 +1,7 @@
 /* Estimates, as C text, how many operations a nest will perform. */
 #include "codegen/generator.h"
 
-enum { NARROW = 2048, VECTOR_GAIN = 4 };
+enum { NARROW = 2048, VECTOR_GAIN = 4, KERNEL_GAIN = 8 };
 
 /* The product of the lengths of an item's loops, apart from those known to be short. */
 static const char *instances_text(Generator *generator, const Item *item, Scope scope,
@@ -9,7 +9,7 @@ static const char *instances_text(Generator *generator, const Item *item, Scope 
   GPtrArray *lengths = arena_list(generator->arena);
   for (int level = scope.level; level < item->depth; level++) {
     const PlanLoop *loop = item->piece->loops[level];
-    *constant /= loop->is_vector ? VECTOR_GAIN : 1;
+    *constant /= loop->is_kernel ? KERNEL_GAIN : loop->is_vector ? VECTOR_GAIN : 1;
     if (loop->tile || loop->is_wavefront || loop->role)
       continue;
     /* One step of a free schedule holds only a sliver of the loops inside. */
