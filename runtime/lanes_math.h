@@ -96,7 +96,11 @@ typedef int lw_piece_half __attribute__((__vector_size__(32), __aligned__(4), __
 LW_LANES_INLINE lw_piece_i32 lw_piece_at(const void *lw_vector, int lw_size, int lw_offset) {
   if (lw_size >= LW_PIECE_BYTES)
     return *(const lw_piece_part *)((const char *)lw_vector + lw_offset);
-#if LW_PIECE_BYTES == 64
+#if LW_PIECE_BYTES == 64 && defined __clang__ /* which gets %t wrong from register 16 on */
+  if (lw_size == 32)
+    return __builtin_shufflevector(*(const lw_piece_half *)lw_vector, (lw_piece_half){0}, 0, 1, 2,
+                                   3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+#elif LW_PIECE_BYTES == 64
   lw_piece_i32 lw_piece;
   if (lw_size == 32) {
     __asm__("vmovaps {%1, %t0|%t0, %1}" : "=v"(lw_piece) : "v"(*(const lw_piece_half *)lw_vector));
@@ -110,7 +114,11 @@ LW_LANES_INLINE void lw_piece_put(void *lw_vector, int lw_size, int lw_offset,
                                   lw_piece_i32 lw_piece) {
   if (lw_size >= LW_PIECE_BYTES)
     *(lw_piece_part *)((char *)lw_vector + lw_offset) = lw_piece;
-#if LW_PIECE_BYTES == 64
+#if LW_PIECE_BYTES == 64 && defined __clang__
+  else if (lw_size == 32)
+    *(lw_piece_half *)lw_vector =
+        __builtin_shufflevector(lw_piece, lw_piece, 0, 1, 2, 3, 4, 5, 6, 7);
+#elif LW_PIECE_BYTES == 64
   else if (lw_size == 32)
     __asm__("vmovaps {%t1, %0|%0, %t1}" : "=v"(*(lw_piece_half *)lw_vector) : "v"(lw_piece));
 #endif
