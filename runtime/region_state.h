@@ -476,7 +476,7 @@ LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
 #endif
 
 /* Jobs go without what is slow to start until, together, they would have repaid it: the first team,
-   and an OpenMP library that is clang's or has yet to be loaded. */
+   and the first calls to the OpenMP library, which may have yet to be bound or loaded. */
 #if !defined LW_TEAM_PAYS && (defined LOOPWRIGHT_MIN_WORK || !defined _OPENMP)
 #define LW_TEAM_PAYS(work, least) LW_IS_WORTH(work, least)
 #define LW_LIBRARY_PAYS(work) 1
@@ -488,7 +488,7 @@ LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
   })
 #if defined __clang__
 #define LW_LIBRARY_PAYS(work) lw_repays(lw_forgone + 1, work, 30000000)
-#elif defined LOOPWRIGHT_HAS_OPENMP
+#elif defined LOOPWRIGHT_HAS_OPENMP || !defined LOOPWRIGHT_ON_ENTRY
 #define LW_LIBRARY_PAYS(work) lw_repays(lw_forgone + 1, work, 2000000)
 #else
 #define LW_LIBRARY_PAYS(work) 1

@@ -26,12 +26,14 @@ CASES = ROOT / "tests/cases"
 FLAGS = ["-std=gnu11", "-ffp-contract=off", "-Werror=implicit-function-declaration", f"-I{CASES}"]
 WARNINGS = ["-Wall", "-Wextra"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+# New loops then run from a program's first job, and every time.
+EAGER = "-DLOOPWRIGHT_MIN_WORK=200000"
 # A compiler with its flags, and the numbers of threads to run on.
 BUILDS = [
-    (["gcc", "-O3", "-march=native", "-fopenmp", *WARNINGS], [1, 2, 5]),
-    (["gcc", "-O1", "-fopenmp", *SANITIZERS], [2]),
+    (["gcc", "-O3", "-march=native", "-fopenmp", EAGER, *WARNINGS], [1, 2, 5]),
+    (["gcc", "-O1", "-fopenmp", EAGER, *SANITIZERS], [2]),
     (["gcc", "-O1", *WARNINGS], [1]),
-    (["clang-19", "-O2", "-fopenmp", *WARNINGS], [3]),
+    (["clang-19", "-O2", "-fopenmp", EAGER, *WARNINGS], [3]),
     (["clang-19", "-O1", *WARNINGS], [1]),
 ]
 CROSS = ["aarch64-linux-gnu-gcc", "-static"]
