@@ -55,7 +55,10 @@ class Cases(CommandTest):
     def build(self, compiler, source, flags):
         """Returns the warnings, without their positions."""
         words = [*compiler, *FLAGS, *flags, source, "-o", "program", "-lm"]
-        return set(re.findall(r"warning: (.*)", self.run_program(*words).stderr))
+        messages = self.run_program(*words).stderr
+        # gcc may name any of several variables that hold one value.
+        messages = re.sub(r"\S+ (may be used uninitialized)", r"\1", messages)
+        return set(re.findall(r"warning: (.*)", messages))
 
     def output(self, threads, *emulator):
         environment = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"}

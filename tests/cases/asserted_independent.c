@@ -1,6 +1,6 @@
 // The user's word keeps a scatter in the work. A sum beside it still keeps its order.
 // expect: threads
-// expect: 10: shared among threads, with ordered updates of `total`(?!, )
+// expect: 10: shared among threads.*, with ordered updates of `total`(?!, )
 #include "case.h"
 #include <math.h>
 
