@@ -103,7 +103,8 @@ class Tactics(Optimize):
         names = ["by_comparison", "by_fmax", "pairs", "blocked"]
         self.assert_functions("norms_and_blocks.c", dict.fromkeys(names, r"c:\d+:3: .*threads on"))
         unordered = ["of_signed_values", "with_ties", "keeping_nans"]
-        self.assert_functions("norms_and_blocks.c", dict.fromkeys(unordered, "shared among|left as written"))
+        outcomes = dict.fromkeys(unordered, "shared among|left as written")
+        self.assert_functions("norms_and_blocks.c", outcomes)
 
     def test_roots_and_tables(self):
         patterns = {
@@ -336,7 +337,8 @@ int main(void) {
   printf("%d %d", a[3][5], teams);
 }
 """
-        self.loopwright("opt", self.write("input.c", text), "-o", "output.c", "--apply=parallel @11")
+        source = self.write("input.c", text)
+        self.loopwright("opt", source, "-o", "output.c", "--apply=parallel @11")
         self.run_program("gcc", *FLAGS, "-Wl,--wrap=GOMP_parallel", "output.c", "-o", "stalls")
         done = self.run_program("./stalls", env={"OMP_NUM_THREADS": "2"})
         value, teams = map(int, done.stdout.split())

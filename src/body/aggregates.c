@@ -31,15 +31,14 @@ static const char *name_of(Body *body, const Node *cell) {
 }
 
 static Node *as_scalar(Body *body, Node *node, void *split) {
-  long offset;
+  long offset = 0;
   GPtrArray *leaves = g_hash_table_lookup(split, whole_of(node, &offset));
   if (!leaves)
     return node;
   for_each (Leaf, leaf, leaves)
     if (leaf->offset == offset)
       return leaf->scalar;
-  const Type *type = node->type;
-  type = type_without_enum(type);
+  const Type *type = type_without_enum(node->type);
   Leaf *leaf = arena_make(body->arena, Leaf);
   *leaf =
       (Leaf){offset, make_variable(body, &local_new(body, name_of(body, node), type)->variable)};

@@ -23,9 +23,10 @@ static State joined(Evaluator *evaluator, State then, State otherwise, const Fac
     Quantity **a = &then.values[local->index], *b = otherwise.values[local->index];
     if (*a == b)
       continue;
-    evaluator->state = *a ? otherwise : then;
-    Quantity *other = local_quantity(evaluator, local);
-    b = *a && b ? b : *a ? other : b;
+    evaluator->state = then;
+    *a = local_quantity(evaluator, local);
+    evaluator->state = otherwise;
+    b = local_quantity(evaluator, local);
     *a = (*a)->plain == b->plain ? b->plain
                                  : chosen_quantity(evaluator, comparisons, with_bounds(&then, *a),
                                                    with_bounds(&otherwise, b));

@@ -103,8 +103,7 @@ static Promotion *consider(Body *body, const GPtrArray *references, const Refere
   bool has_padding = cell->type->bytes > (cell->type->kind == TYPE_COMPLEX ? 16 : 8);
   if (is_written ? meets_read || has_padding : may_be_known)
     return NULL;
-  const Type *type = cell->type;
-  type = type_without_enum(type);
+  const Type *type = type_without_enum(cell->type);
   Local *local = local_new(body, name_of(cell), type);
   local->home = is_written ? cell : NULL;
   local->is_live = is_written;

@@ -18,7 +18,7 @@ static bool find_member(const Source *source, const Type *record, const char *na
 Node *lower_member(Lowering *lowering, const Node *node) {
   Node *record = lower_value(lowering, node->children[0]);
   Member member;
-  guint position;
+  guint position = 0;
   if (lowering->body->obstacle ||
       !find_member(lowering->body->source, record->type, node->text, &member, &position))
     return refuse(lowering, node, "it uses a bit-field");

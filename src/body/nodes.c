@@ -301,7 +301,7 @@ Node *node_with_children(Body *body, Node *node, Node *const *child) {
 Node *node_rewritten(Body *body, Node *node, Rewrite *rewrite, void *data) {
   if (!node)
     return NULL;
-  Node **children = g_newa(Node *, node->child_count + 1);
+  Node **children = g_newa0(Node *, node->child_count + 3);
   for (int i = 0; i < node->child_count; i++)
     children[i] = node_rewritten(body, node->children[i], rewrite, data);
   return rewrite(body, node_with_children(body, node, children), data);

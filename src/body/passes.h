@@ -14,7 +14,7 @@ typedef struct {
 } Operands;
 
 GPtrArray *body_lower(Body *body); /* returns the Operands that have effects */
-void body_check_order(Body *body, const GPtrArray *operands);
+void body_check_order(Body *body, const GPtrArray *all);
 void body_hide_constants(Body *body);
 bool body_split_aggregates(Body *body); /* each of these returns whether it changed anything */
 bool body_propagate(Body *body);

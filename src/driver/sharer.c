@@ -26,12 +26,6 @@ static Sharing *plan_of(Sharer *sharer, const Node *loop) {
     if (sharer->may_vectorize && !sharing->body->obstacle)
       lanes_choose(sharing);
     g_hash_table_insert(sharer->plans, (void *)loop, sharing);
-    if (g_getenv("LWDEBUG"))
-      g_printerr("SHARE %s:%u: %s mode %d cost %.0f serial %.0f overhead %.0f\n",
-                 source_locate(sharer->source, loop).path, source_locate(sharer->source, loop).line,
-                 sharing->body->obstacle ? sharing->body->obstacle
-                                         : sharing_description(sharing, true),
-                 sharing->mode, sharing->cost, sharing->serial_cost, sharing->overhead);
   }
   return g_hash_table_lookup(sharer->plans, loop);
 }

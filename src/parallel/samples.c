@@ -196,7 +196,7 @@ int access_term(const Sharing *sharing, const Footprint *footprint, const Stmt *
 
 static struct lw_access access_of(Sharing *sharing, const Footprint *footprint) {
   AccessForm form = access_form(sharing, footprint);
-  Range parts[G_N_ELEMENTS(form.parts)];
+  Range parts[G_N_ELEMENTS(form.parts)] = {{0}};
   for (int i = 0; i < 2 * form.terms + 2; i++)
     parts[i] = sample_of(sharing, form.parts[i]);
   struct lw_access access;

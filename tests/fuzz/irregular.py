@@ -48,11 +48,13 @@ WORK = {
     "break": "for (int k = 0; k < m; k++) { if (@a[i * m + k] > 0.6) break; v += 0.125; }",
     "continue": "if (@a[i] < -0.7) continue;",
     "chosen bound": "for (int k = 0; k < (i < m ? (int)i : m); k++) w += @d[k];",
-    "sizeof": "{ T t[3] = {v, w, 1}; for (size_t k = 0; k < sizeof t / sizeof *t; k++) v += t[k]; }",
+    "sizeof": "{ T t[3] = {v, w, 1}; "
+    "for (size_t k = 0; k < sizeof t / sizeof *t; k++) v += t[k]; }",
     "local array": "{ T t[4] = {0}; t[@index[i] & 3] = v; w += t[1] + t[2]; }",
     "varying array": "{ T t[m]; fill#(t, @a + i * m, m); w += t[m - 1] + t[m / 2]; }",
     "memcpy": "{ T t[2]; memcpy(t, @a + i, sizeof t); v += t[0] * t[1]; }",
-    "malloc": "{ T *t = malloc(m * sizeof *t); fill#(t, @d + i, m); v += t[@index[i] % m]; free(t); }",
+    "malloc": "{ T *t = malloc(m * sizeof *t); fill#(t, @d + i, m); "
+    "v += t[@index[i] % m]; free(t); }",
     "calloc": "{ T *t = calloc(m, sizeof *t); t[@index[i] % m] += w; v += t[0]; free(t); }",
     "lent scratch": "fill#(@scratch, @a + i * m, m); for (int k = m; k--;) v += @scratch[k] * w;",
     "cleared scratch": "memset(@scratch, 0, m * sizeof(T)); @scratch[@index[i] % m] = v; "
@@ -125,6 +127,8 @@ HEADERS = {
     "outer counter": "for (at = 0; at != n; at++)",
     "while": "while (++at < n)",
 }
+# Nothing; each pair; rows with `a`, each other or the other rows; starts out of order; labels.
+OVERLAPS = {9: 6, 0: 2, 1: 2, 2: 1, 3: 1, 4: 1, 5: 1, 6: 1}
 KERNEL = """KERNEL long kernel_#(Sim# *s, int n, int m, int flag, FILE *out, {parameters}) {{
   T total = 0, best = 0.25, last = 1, optional = 2;
   unsigned long seed = 7, hash = 1;
@@ -195,7 +199,7 @@ def calls_of(choices):
             {
                 "n": n,
                 "m": choices.pick("size", [1, 2, 5, 17]),
-                "p": choices.pick("what overlaps", {9: 6, 0: 2, 1: 2, 2: 1, 3: 1, 4: 1, 5: 1, 6: 1}),
+                "p": choices.pick("what overlaps", OVERLAPS),
                 "overlap": choices.pick("overlap", range(1, 9)),
                 **{name: choices.pick(name, [0, 1]) for name in ("q", "flag", "fence")},
             }
