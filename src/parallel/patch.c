@@ -1,7 +1,6 @@
 /* Rewrites a loop's header, and gathers what goes at the start and the end of the file. */
 #include "parallel/patch.h"
 #include "codegen/arithmetic.h"
-#include "codegen/pairs.h"
 #include "codegen/preamble.h"
 #include "codegen/tally.h"
 #include "parallel/writer.h"
@@ -186,10 +185,9 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
     append_original(site, text, header->init_start, header->init_end);
     g_string_append(text, ending);
   }
-  if (resumes)
-    g_string_append_printf(text, "%s{ long %s_pause; do { %s_pause = -1UL / 2;%s", margin, name,
-                           name, ending);
   const char *same = formatted(writer, "#define %s_is_used\n", name);
+  if (resumes)
+    same = formatted(writer, "%s  { long %s_pause; do { %s_pause = -1UL / 2;\n", same, name, name);
   for_each (const char, pin, site->pins.spelling)
     same = formatted(writer, "%s%s%s%s", same,
                      pin_index ? " &&\n      " : "  const _Bool lw_same_macros = ", pin,
@@ -197,6 +195,13 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
   append_quietly(
       site, text, margin, test, same,
       formatted(writer, "%s%s", races ? "  LW_RACE(lw_timing);\n" : "", call_text(site, races)));
+  if (resumes) /* where the new loops are compiled out, the function must be as it was */
+    append_lines(text,
+                 formatted(writer,
+                           "#ifdef %s_is_used\n#define %s_unless_paused && --%s_pause >= 0\n"
+                           "#else\n#define %s_unless_paused\n#endif\n",
+                           name, name, name, name),
+                 margin, ending);
   append_original(site, text, patch->start, header->init_start);
   for (guint i = header->init_start; i < header->init_end; i++) {
     char kept = source->text[i];
@@ -204,14 +209,19 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
   }
   if (resumes) {
     patch->end = header->condition_end;
-    g_string_append_printf(text, "(%.*s) && --%s_pause >= 0", (int)(patch->end - header->init_end),
+    g_string_append_printf(text, "(%.*s) %s_unless_paused", (int)(patch->end - header->init_end),
                            source->text + header->init_end, name);
   }
   patch->closing_at = source_statement_end(source, loop);
-  patch->closing =
-      g_strdup_printf("%s#line %u%s%s%s} " GENERATED_END, ending,
-                      source_position(source, patch->closing_at).presumed_line, ending, margin,
-                      resumes ? formatted(writer, "} while (%s_pause < 0); } ", name) : "");
+  GString *closing = g_string_new(ending);
+  if (resumes)
+    append_lines(
+        closing,
+        formatted(writer, "#ifdef %s_is_used\n  } while (%s_pause < 0); }\n#endif\n", name, name),
+        margin, ending);
+  g_string_append_printf(closing, "#line %u%s%s} " GENERATED_END,
+                         source_position(source, patch->closing_at).presumed_line, ending, margin);
+  patch->closing = g_string_free(closing, FALSE);
 }
 
 static void write_functions(Site *site, Patch *patch, const char *title) {
@@ -258,10 +268,6 @@ Patch *sharing_patch(Sharing *sharing, GHashTable *names, bool may_thread, const
   *reason = refusal_of(body, &header);
   *reason = *reason ? *reason : source_pin_rigidly(source, body->origin, &site.pins);
   *reason = *reason ? *reason : site.arithmetic.refusal;
-  /* No #if takes the pause out of its header again. */
-  if (!*reason && sharing->resumes && !source->is_preprocessed &&
-      function_is_near_pairs(source, node_function(body->origin)))
-    *reason = REFUSAL_FOR_PAIRS;
   if (*reason)
     return NULL;
   site.writer = loop_writer_new(sharing, free_name(body, names), may_thread);
