@@ -94,6 +94,7 @@ static bool check_run(const Command *command, char **words, GError **error) {
       !compare_setup_read(&comparing, &how.settings.rules, error))
     return false;
   OptimizeOptions options = arguments->options;
+  options.compiler = how.settings.compiler;
   g_autoptr(Experiment) experiment =
       experiment_new(arguments->file, arguments->compiler_words, &how.settings, &options, error);
   if (!experiment)

@@ -67,6 +67,7 @@ static bool opt_run(const Command *command, char **words, GError **error) {
     return false;
   arguments->options.records_script = script != NULL;
   arguments->options.dump_after = tactic;
+  arguments->options.compiler = setup.settings.compiler;
   if (tactic && (arguments->options.strategy || arguments->options.only_inspects))
     return fail(error, ERROR_USAGE, "--dump-after needs tactics; give the strategy by --apply");
   if (!tunes && (budget || run_setup_is_given(&setup)))

@@ -114,6 +114,7 @@ static bool view_run(const Command *command, char **words, GError **error) {
   if (is_profile && !prepare_for_profile(&settings, arguments, error))
     return false;
   settings.how.settings.style = settings.is_of_project ? BUILD_AS_GIVEN : BUILD_WITH_DEFAULTS;
+  arguments->options.compiler = settings.how.settings.compiler;
   const Job job = {.file = *arguments->file && !is_profile ? arguments->file : NULL,
                    .profile = is_profile ? arguments->file : NULL,
                    .options = arguments->options,

@@ -3,6 +3,7 @@
 #include "codegen/pairs.h"
 
 #include "body/body.h"
+#include "compiler/fused_trials.h"
 #include "model/rounding.h"
 
 bool source_may_have_pairs(const Source *source) {
@@ -80,6 +81,11 @@ static bool seems_to_hold_pairs(const Source *source, Function *function) {
   return function->holds_pairs;
 }
 
+static bool is_cleared_by_compiler(const Source *source) {
+  g_autoptr(GString) text = g_string_new_len(source->text, (gssize)source->length);
+  return compiler_spares_pairs(source->compiler, source->compiler_flags, source->path, text);
+}
+
 static void guess(const Source *source) {
   bool has_pairs = false;
   for_each (Function, caller, source->functions) {
@@ -87,6 +93,7 @@ static void guess(const Source *source) {
     for_each (Function, callee, reached)
       has_pairs = seems_to_hold_pairs(source, callee) || has_pairs;
   }
+  has_pairs = has_pairs && (source->is_preprocessed || !is_cleared_by_compiler(source));
   for_each (Function, function, source->functions)
     function->is_spared = has_pairs;
 }

@@ -13,5 +13,6 @@ bool source_may_have_pairs(const Source *source);
 typedef bool CalleeTest(const Function *callee, const void *data);
 void function_spare(Function *function, CalleeTest *passes, const void *data);
 
-/* Whether it is spared. Where the compiler cannot be asked, that is guessed from the text. */
+/* Whether it is spared. Where builds cannot be compared, all functions of a file are if its text
+   seems to have pairs, unless trials with gcc 12 fuse none. */
 bool function_is_near_pairs(const Source *source, const Function *function);

@@ -25,11 +25,13 @@ CompilerTraits compiler_traits(GHashTable *macros) {
   int clang_major = macro_value(macros, "__clang_major__");
   bool has_fma = macro_value(macros, "__FP_FAST_FMA") || macro_value(macros, "__FMA__") ||
                  macro_value(macros, "__FMA4__") || macro_value(macros, "__ARM_FEATURE_FMA");
+  bool has_pairs_fault = macro_value(macros, "__GNUC__") == 12;
   return (CompilerTraits){.is_clang = clang_major > 0,
                           .clang_major = clang_major,
                           .openmp = macro_value(macros, "_OPENMP"),
                           .has_fma = has_fma,
-                          .fuses_pairs = has_fma && macro_value(macros, "__GNUC__") == 12,
+                          .has_pairs_fault = has_pairs_fault,
+                          .fuses_pairs = has_fma && has_pairs_fault,
                           .reassociates = macro_value(macros, "__ASSOCIATIVE_MATH__") ||
                                           macro_value(macros, "__FAST_MATH__")};
 }

@@ -4,6 +4,10 @@
 #include "support/diagnostic.h"
 #include "support/words.h"
 
+/* Matches the start of flags that a call of our own must not repeat. */
+#define WRITES_FILES                                                                               \
+  "-(-?save-(temps|stats)|-serialize-diag|aux-info|fdump-|fopt-info|ftime-trace|fproc-stat)"
+
 typedef enum {
   ROLE_FLAG = 1 << 0,       /* says how to compile: -I, -D, -O2, -std=, and all we do not know */
   ROLE_SOURCE = 1 << 1,     /* a C file */

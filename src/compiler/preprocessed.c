@@ -10,8 +10,6 @@
 
 #define FIRST_LINE "loopwright_text_starts_here\n"
 #define CHANGES_OUTPUT "-(P|CC?|d[DMNIU]|fdirectives-only|fpch-preprocess)$"
-#define WRITES_FILES                                                                               \
-  "-(-?save-(temps|stats)|-serialize-diag|aux-info|fdump-|ftime-trace|fproc-stat)"
 
 typedef struct {
   Preprocessed *result;

@@ -10,8 +10,10 @@ typedef struct {
   bool is_clang;
   int clang_major; /* 0 for other compilers */
   bool openmp;
-  bool has_fma;      /* the target has the instruction */
-  bool fuses_pairs;  /* its vectorizer fuses complex products under any flags, as gcc 12 does */
-  bool reassociates; /* the flags let it reorder floating-point sums */
-  Fusing fusing;     /* set only by compiler_probe */
+  bool has_fma; /* the target has the instruction */
+  bool
+      has_pairs_fault; /* its vectorizer fuses complex products under any flags, as gcc 12's does */
+  bool fuses_pairs;    /* and the target lets it */
+  bool reassociates;   /* the flags let it reorder floating-point sums */
+  Fusing fusing;       /* set only by compiler_probe */
 } CompilerTraits;

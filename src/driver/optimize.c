@@ -3,8 +3,15 @@
 
 #include "driver/regions.h"
 
+Source *optimize_read(const char *path, const OptimizeOptions *options, GError **error) {
+  Source *source = source_read(path, options->compiler_flags, error);
+  if (source)
+    source->compiler = options->compiler;
+  return source;
+}
+
 Optimized *optimize_file(const char *path, const OptimizeOptions *options, GError **error) {
-  g_autoptr(Source) source = source_read(path, options->compiler_flags, error);
+  g_autoptr(Source) source = optimize_read(path, options, error);
   return source ? optimize_source(source, options, error) : NULL;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
   bool reassociate;      /* floating-point reductions may be reordered */
   char **functions;      /* touch only these; NULL for all */
   char **compiler_flags; /* NULL-terminated; what does not affect parsing is ignored */
+  const char *compiler;  /* its command, if one was named */
   GPtrArray *scripts;    /* Script: they alone say what is done; NULL for the default pipeline */
   bool optimizes_rest;   /* regions that no script names get the default pipeline */
   bool records_script;
@@ -35,6 +36,7 @@ typedef struct {
 
 Tactics optimize_tactics(const Source *source, const OptimizeOptions *options);
 
+Source *optimize_read(const char *path, const OptimizeOptions *options, GError **error);
 Optimized *optimize_file(const char *path, const OptimizeOptions *options, GError **error);
 Optimized *optimize_source(const Source *source, const OptimizeOptions *options, GError **error);
 void optimized_free(Optimized *optimized);

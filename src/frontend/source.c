@@ -218,6 +218,8 @@ static bool analyse(Source *source, char **compiler_flags, GError **error) {
     return false;
   CXCursor whole = clang_getTranslationUnitCursor(reader->unit);
   clang_visitChildren(whole, note_declaration, reader);
+  source->compiler_flags =
+      arena_keep(reader->arena, g_strdupv(compiler_flags), (GDestroyNotify)g_strfreev);
   source->dialect = dialect_of(reader, compiler_flags);
   clang_visitChildren(whole, note_definition, source);
   functions_convert(reader);

@@ -41,6 +41,8 @@ typedef struct {
   const SourceFile *file;
   GPtrArray *functions; /* those defined in this file, in order */
   Dialect dialect;
+  char **compiler_flags;
+  const char *compiler;   /* its command, if one was named; see compiler_command */
   bool is_preprocessed;   /* so that it has no macros, and is built only once */
   bool spares_build;      /* by leaving the loops that are unlikely to repay their compilation */
   const char *unreadable; /* the first error in a function that was passed over; or NULL */

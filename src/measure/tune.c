@@ -257,8 +257,7 @@ static Optimized *confirm(Tuner *tuner, GError **error) {
 
 Optimized *tune(Experiment *experiment, const TuneOptions *options, GError **error) {
   gint64 start = g_get_monotonic_time();
-  g_autoptr(Source) source =
-      source_read(experiment->program->source, experiment->options->compiler_flags, error);
+  g_autoptr(Source) source = optimize_read(experiment->program->source, experiment->options, error);
   if (!source)
     return NULL;
   g_auto(Tuner) tuner = {.experiment = experiment,

@@ -52,7 +52,7 @@ Document *document_read(const Job *job, GError **error) {
   g_autoptr(Document) document = g_new(Document, 1);
   *document = (Document){.job = job,
                          .ctx = budget_context_new(),
-                         .source = source_read(job->file, job->options.compiler_flags, error),
+                         .source = optimize_read(job->file, &job->options, error),
                          .written = g_ptr_array_new_with_free_func((GDestroyNotify)written_free),
                          .left = json_array(),
                          .carriers = carrier_memo_new(),
