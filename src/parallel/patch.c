@@ -199,7 +199,7 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
     append_lines(text,
                  formatted(writer,
                            "#ifdef %s_is_used\n#define %s_unless_paused && --%s_pause >= 0\n"
-                           "#else\n#define %s_unless_paused\n#endif\n",
+                           "#else\n#define %s_unless_paused && 1\n#endif\n",
                            name, name, name, name),
                  margin, ending);
   append_original(site, text, patch->start, header->init_start);

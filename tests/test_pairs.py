@@ -1,0 +1,83 @@
+"""Which loops `opt` gives up for the sake of fused arithmetic, and what it leaves of them."""
+
+import platform
+import re
+import subprocess
+import unittest
+
+from harness import CommandTest
+
+MARK = "-DLOOPWRIGHT_ON_ENTRY(line)=puts(\"entered\")"
+FLAGS = ["-O2", "-march=native", "-fopenmp"]
+# The first function looks like a complex product. gcc can fuse it only if STEP is 1.
+PROGRAM = """\
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include "step.h"
+double a[300000], b[300001];
+void turn(double *restrict to, const double *restrict x, const double *restrict y) {
+  to[0] = x[0] * y[0] - x[STEP] * y[STEP];
+  to[STEP] = x[0] * y[STEP] + x[STEP] * y[0];
+}
+static double fill(int n) {
+  for (int i = 0; i < n; i++) {
+    a[i] = sqrt(b[i] + i) + exp(b[i]);
+    if (i % 100000 == 7)
+      b[i + 1] = rand() % 8;
+  }
+  return a[n - 1] * a[100008];
+}
+int main(int count, char **words) {
+  printf("%a\\n", fill(300000 - count) + a[8]);
+}
+"""
+
+
+def fuses_pairs():
+    listing = ["gcc", *FLAGS, "-dM", "-E", "-xc", "/dev/null"]
+    macros = subprocess.check_output(listing, text=True)
+    return platform.machine() == "x86_64" and "__GNUC__ 12\n" in macros and "__FMA__" in macros
+
+
+@unittest.skipUnless(fuses_pairs(), "needs gcc 12 on an x86-64 that can fuse")
+class Pairs(CommandTest):
+    def optimize(self, step, *flags, compiler="gcc"):
+        self.write("step.h", f"#define STEP {step}\n")
+        source = self.write("input.c", PROGRAM)
+        done = self.loopwright("opt", source, "-o", "output.c", "--", *flags, env={"CC": compiler})
+        self.assertIn("shared among threads", done.stderr)
+
+    def printed(self, source):
+        self.run_program("gcc", *FLAGS, "-ffp-contract=off", MARK, source, "-o", "program", "-lm")
+        return self.run_program("./program", env={"OMP_NUM_THREADS": "2"}).stdout
+
+    def instructions(self, source, *flags):
+        code = self.run_program("gcc", *FLAGS, *flags, "-S", source, "-o", "-").stdout
+        return re.sub(r"\.L\w+", "", "\n".join(re.findall(r"(?m)^\t[a-z].*", code)))
+
+    def assert_as_written(self, *flags):
+        self.assertEqual(*(self.instructions(name, *flags) for name in ["input.c", "output.c"]))
+
+    def test_false_alarm_costs_no_other_loop(self):
+        self.optimize(64, "-ffp-contract=off")
+        printed = self.printed("output.c")
+        self.assertIn("entered", printed)
+        self.assertEqual(printed.replace("entered\n", ""), self.printed("input.c"))
+
+    def test_fused_pair_keeps_the_whole_file(self):
+        self.optimize(1, "-ffp-contract=off")
+        self.assert_as_written("-ffp-contract=off")
+
+    def test_another_compiler_cannot_clear_the_file(self):
+        self.optimize(64, "-ffp-contract=off", compiler="clang-19")
+        self.assert_as_written("-ffp-contract=off")
+
+    def test_pause_goes_with_the_new_loops(self):
+        self.optimize(64)
+        self.assertIn("_pause", (self.folder / "output.c").read_text())
+        self.assert_as_written()
+
+
+if __name__ == "__main__":
+    unittest.main()
