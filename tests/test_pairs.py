@@ -54,7 +54,10 @@ class Pairs(CommandTest):
 
     def instructions(self, source, *flags):
         code = self.run_program("gcc", *FLAGS, *flags, "-S", source, "-o", "-").stdout
-        return re.sub(r"\.L\w+", "", "\n".join(re.findall(r"(?m)^\t[a-z].*", code)))
+        functions = dict(re.findall(r"(?ms)^((?!lw_)[a-z][\w.]*):\n\.LFB(.*?)\.cfi_endproc", code))
+        self.assertIn("main", functions)
+        unlabelled = {name: re.sub(r"\.L\w+", "", body) for name, body in functions.items()}
+        return {name: re.findall(r"(?m)^\t[a-z].*", body) for name, body in unlabelled.items()}
 
     def assert_as_written(self, *flags):
         self.assertEqual(*(self.instructions(name, *flags) for name in ["input.c", "output.c"]))
