@@ -1,6 +1,7 @@
 # make          build build/loopwright
 # make demo     build examples/photo through Loopwright, rank its loops and verify the speed-up
-# make test     run every test; SANITIZE=ON under ASan and UBSan, ARGS='-R NAME' for some
+# make test     run every test; THOROUGH=ON with every compiler for each, SANITIZE=ON under ASan
+#               and UBSan, ARGS='-R NAME' for some
 # make bench    time the whole programs and the kernels; ARGS go to bench/run.py
 # make fuzz     compare random programs with their optimized forms; ARGS go to tests/fuzz/run.py
 # make fuzz-parsers  run libFuzzer on each parser; ARGS are the seconds (600), then parsers

@@ -486,12 +486,12 @@ LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
     const double lw_work = work;                                                                   \
     lw_work >= (least) && lw_repays(lw_forgone, lw_work, 10 * (long)(least));                      \
   })
-#if defined __clang__
-#define LW_LIBRARY_PAYS(work) lw_repays(lw_forgone + 1, work, 30000000)
-#elif defined LOOPWRIGHT_HAS_OPENMP || !defined LOOPWRIGHT_ON_ENTRY
-#define LW_LIBRARY_PAYS(work) lw_repays(lw_forgone + 1, work, 2000000)
-#else
+#if defined LOOPWRIGHT_ON_ENTRY
 #define LW_LIBRARY_PAYS(work) 1
+#elif defined __clang__
+#define LW_LIBRARY_PAYS(work) lw_repays(lw_forgone + 1, work, 30000000)
+#else
+#define LW_LIBRARY_PAYS(work) lw_repays(lw_forgone + 1, work, 2000000)
 #endif
 extern long lw_forgone[2] __attribute__((__weak__, __visibility__("hidden")));
 long lw_forgone[2];

@@ -4,6 +4,7 @@ import os
 import subprocess
 import tempfile
 import unittest
+import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -18,6 +19,13 @@ LEAVE_MARK = (
     'int(mark_open)(void*,int)__asm__("creat"),(mark_close)(int)__asm__("close");'
     f'mark_close(mark_open("{MARK}",0600));}})'
 )
+
+
+def sample(ways, name):
+    """The first way and one other, which the name picks; all of them under THOROUGH=ON."""
+    if os.environ.get("THOROUGH") == "ON" or len(ways) < 2:
+        return ways
+    return [ways[0], ways[1 + zlib.crc32(name.encode()) % (len(ways) - 1)]]
 
 
 class CommandTest(unittest.TestCase):

@@ -15,7 +15,7 @@ import shutil
 import sys
 import unittest
 
-from harness import LEAVE_MARK, LOOPWRIGHT, MARK, ROOT, CommandTest
+from harness import LEAVE_MARK, LOOPWRIGHT, MARK, ROOT, CommandTest, sample
 
 BUILDS = ROOT / "tests/builds"
 ROUTES = {
@@ -46,11 +46,13 @@ class Builds(CommandTest):
     def assert_like_bare(self, build):
         script = (build / "run.sh").read_text()
         expected = {}
-        for compiler, route in PAIRS:
-            if setting(script, "compilers") not in (None, compiler):
-                continue
-            if setting(script, "through") not in (None, route):
-                continue
+        suited = [
+            (compiler, route)
+            for compiler, route in PAIRS
+            if setting(script, "compilers") in (None, compiler)
+            and setting(script, "through") in (None, route)
+        ]
+        for compiler, route in sample(suited, build.name):
             counts_entries = setting(script, "expect") in ("new loops", f"new loops by {route}")
             with self.subTest(compiler=compiler, route=route):
                 if compiler not in expected:

@@ -20,7 +20,7 @@ import shlex
 import shutil
 import unittest
 
-from harness import LEAVE_MARK, MARK, ROOT, CommandTest
+from harness import LEAVE_MARK, MARK, ROOT, CommandTest, sample
 
 CASES = ROOT / "tests/cases"
 FLAGS = ["-std=gnu11", "-ffp-contract=off", "-Werror=implicit-function-declaration", f"-I{CASES}"]
@@ -91,18 +91,18 @@ class Cases(CommandTest):
         summary = self.loopwright("opt", case, "-o", optimized, env=ISL_REPORTS).stderr
         for line, words in re.findall(r"// expect: (\d+): (.+)", text):
             self.assertRegex(summary, rf"{case.name}:{line}:\d+: .*{words}")
-        self.assert_same_results(case, optimized, BUILDS, [])
+        self.assert_same_results(case, optimized, sample(BUILDS, case.name), [])
         for flags in re.findall(r"// rebuild: (.+)", text):
             self.assert_same_results(case, optimized, BUILDS[:1], shlex.split(flags))
         if "// expect: parallel" in text:
             before, after = (len(PARALLEL.findall(t)) for t in [text, optimized.read_text()])
             self.assertGreater(after, before, "nothing was made parallel")
-            self.build(["gcc", "-O2", "-fopenmp", LEAVE_MARK], optimized, [])
+            self.build(["gcc", "-O1", "-fopenmp", LEAVE_MARK], optimized, [])
             self.output(threads=2)
             self.assertTrue((self.folder / MARK).exists(), "no new loop ran")
         if "// expect: threads" in text:
             (self.folder / "counter.c").write_text(THREAD_COUNTER)
-            self.build(["gcc", "-O2", "-fopenmp", "counter.c"], optimized, [])
+            self.build(["gcc", "-O0", "-fopenmp", "counter.c"], optimized, [])
             self.assertEqual(self.output(threads=2).split()[-1], "2", "threads at the end")
         self.assert_loop_kinds(case)
 

@@ -19,7 +19,7 @@ static void look_up(int n, const unsigned char *keys, const int *table, int *out
 }
 
 static void look_beyond(int n, const unsigned char *keys, const int *table, int *out) {
-  for (int i = 0; i < n; i++) { // loop: not parallel
+  for (int i = 0; i < n; i++) { // loop: parallel
     const int *entry = &table[keys[i]];
     out[i] = entry[300] + 1;
   }

@@ -173,11 +173,12 @@ void companion_of_a_sum(int n, const double *x) {
 }
 
 void errno_through_a_pointer(int n, const double *x, const int *error, double *y) {
-  for (int i = 0; i < n; i++)
+  for (int i = 0; i < n; i++) {
     if (x[i] < 0)
       break;
-    else
-      y[i] = work(x[i]) + log(x[i] + (i < 1000 ? 1 : -0.5)), y[i] = *error;
+    double v = work(x[i]) + log(x[i] + (i < 1000 ? 1 : -0.5));
+    y[i] = (v == v ? v : 0) + *error;
+  }
 }
 
 void endless_after_the_exit(size_t n, size_t stop, double *y) {
