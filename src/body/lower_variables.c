@@ -172,6 +172,8 @@ static Node *lower_outer(Lowering *lowering, const Node *use) {
   const Variable *variable = use->variable;
   const char *name = variable->name;
   const Type *type = lowered_type(lowering, use, variable->type);
+  if (body->obstacle)
+    return temporary(lowering, name, type, NULL);
   bool is_array = variable->type->kind == TYPE_ARRAY;
   bool is_plain = type_is_scalar(variable->type) && variable->storage < STORAGE_STATIC &&
                   !variable->is_address_taken && !variable->escapes;

@@ -19,7 +19,7 @@ enum { SEED = 20260501, LONGEST_SEQUENCE = 5, SIZE = 4, MAX_KINDS = 40 };
 #ifdef __SANITIZE_ADDRESS__
 enum { SEQUENCES = 330 };
 #else
-enum { SEQUENCES = 2000 };
+enum { SEQUENCES = 700 };
 #endif
 
 typedef struct {

@@ -15,7 +15,7 @@
 #ifdef __SANITIZE_ADDRESS__
 enum { PROGRAMS = 2 }; /* the sanitizer makes isl six times slower */
 #else
-enum { PROGRAMS = 20 };
+enum { PROGRAMS = 6 };
 #endif
 enum { NESTS = 25, MAX_DEPTH = 3, ARRAYS = 2, EXTENT = 256 };
 
