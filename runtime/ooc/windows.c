@@ -40,8 +40,9 @@ void buffers_open(Buffers *buffers, const Job *job, const Stage *stage, const Wi
     source->data_offset = input.data_offset;
     source->is_swapped = input.is_swapped;
   }
+  /* An element's size is a power of two. */
   source->is_mirrored = window->mirrors_file && !source->layout.is_fortran && !source->is_swapped &&
-                        source->data_offset % source->layout.element_bytes == 0;
+                        (source->data_offset & (source->layout.element_bytes - 1)) == 0;
   file_open(source, FILE_READ, true);
 }
 

@@ -301,10 +301,12 @@ Node *node_with_children(Body *body, Node *node, Node *const *child) {
 Node *node_rewritten(Body *body, Node *node, Rewrite *rewrite, void *data) {
   if (!node)
     return NULL;
-  Node **children = g_newa0(Node *, node->child_count + 3);
+  Node **children = g_memdup2(node->children, node->child_count * sizeof *children);
   for (int i = 0; i < node->child_count; i++)
-    children[i] = node_rewritten(body, node->children[i], rewrite, data);
-  return rewrite(body, node_with_children(body, node, children), data);
+    children[i] = node_rewritten(body, children[i], rewrite, data);
+  node = node_with_children(body, node, children);
+  g_free(children);
+  return rewrite(body, node, data);
 }
 
 gboolean nodes_are_equal(const void *a, const void *b) { return node_equal(a, b); }

@@ -283,6 +283,7 @@ const char *range_header(Generator *generator, const Range *range, const char *s
       step == 1 ? (is_down ? "--" : "++") : format(generator, " %c= %d", is_down ? '-' : '+', step);
   return format(generator, "for (long %s = %s; %s %c%s %s; %s%s)", name,
                 start ? start : bound_text(generator, range, false, 0), name, is_down ? '>' : '<',
-                is_strict ? "" : "=", last ? last : bound_text(generator, range, true, is_strict),
-                name, advance);
+                is_strict ? "" : "=",
+                last ? last : bound_text(generator, range, true, is_strict ? 1L : 0L), name,
+                advance);
 }

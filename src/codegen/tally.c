@@ -56,13 +56,15 @@ static bool varies(const Node *node, const void *counter) {
 
 static bool is_readable(const Counter *counter, const Node *place) {
   gint64 index;
-  const Node *base = place->child_count ? node_without_implicit_casts(place->children[0]) : NULL;
+  if (place->kind == NODE_VARIABLE)
+    return true;
+  const Node *base = place->child_count ? node_without_implicit_casts(place->children[0]) : place;
   if (place->kind == NODE_MEMBER)
     return is_readable(counter, base);
   if (place->kind == NODE_INDEX && base->type->kind == TYPE_ARRAY &&
       node_integer_value(place->children[1], &index) && index >= 0 && index < base->type->length)
     return is_readable(counter, base);
-  return place->kind == NODE_VARIABLE || is_surely_read(counter, place);
+  return is_surely_read(counter, place);
 }
 
 /* C of type long; or NULL. Its arithmetic wraps. */

@@ -32,8 +32,8 @@ static const char *const ROLES[] = {
     [LIBRARY_FILLS] = "memset",
     [LIBRARY_MEASURES] = "strlen",
     [LIBRARY_PRINTS] = "printf fprintf puts fputs putchar fputc putc fflush",
-    [LIBRARY_ENDS] = "exit _exit _Exit quick_exit abort __assert_fail trap unreachable longjmp "
-                     "siglongjmp err errx",
+    [LIBRARY_ENDS] = ("exit _exit _Exit quick_exit abort __assert_fail trap unreachable longjmp "
+                      "siglongjmp err errx"),
 };
 
 static bool is_among(const char *names, const char *name, gsize length) {

@@ -330,7 +330,7 @@ static void pin_code(Pinner *pinner, const Node *node, guint start) {
   pin_text(pinner, node->file, (Range){start, node->end});
 }
 
-static enum CXChildVisitResult pin_named(CXCursor cursor, CXCursor parent, CXClientData data);
+static enum CXChildVisitResult pin_named(CXCursor cursor, CXCursor parent, CXClientData pinner);
 
 static void pin_declaration(Pinner *pinner, CXCursor declaration) {
   CXCursor definition = clang_getCursorDefinition(declaration);

@@ -26,8 +26,10 @@ json_t *call_loop_source(const Request *request, GError **error) {
     return NULL;
   const char *path = field_text(loop, "file", "");
   g_autofree char *checksum = record_checksum(path);
-  if (!checksum && !fail(error, ERROR_INPUT, "%s cannot be read", path))
+  if (!checksum) {
+    fail(error, ERROR_INPUT, "%s cannot be read", path);
     return NULL;
+  }
   g_autoptr(GString) text = file_read(path, error);
   const json_t *built = json_object_get(profile_unit_of(project->profile, loop), "files");
   return text ? json_pack("{so sb}", "text", json_from_text(text->str), "has_changed",
