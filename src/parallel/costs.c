@@ -105,7 +105,18 @@ void sharing_find_costs(Sharing *sharing) {
       body_obstruct(sharing->body, stmt->origin, "its work is in a branch that cannot be shared");
 }
 
+/* So much for each step comes from another core's cache more slowly than it is computed. */
+static bool has_wide_log(const Sharing *sharing) {
+  enum { MOST_FIELDS = 32 };
+  guint fields = 0;
+  for_each (Event, event, sharing->events)
+    fields += event->fields->len;
+  return fields > MOST_FIELDS && sharing->serial_cost > sharing->cost / 10;
+}
+
 bool sharing_pays(const Sharing *sharing) {
+  if (has_wide_log(sharing))
+    return false;
   double on_two =
       MAX((sharing->cost + sharing->overhead) / 2, sharing->serial_cost + sharing->overhead / 3);
   return sharing->cost >= LEAST_COST * (sharing->mode == MODE_DIRECT ? 1 : 2) &&
