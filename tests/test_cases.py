@@ -102,7 +102,7 @@ class Cases(CommandTest):
             self.assertTrue((self.folder / MARK).exists(), "no new loop ran")
         if "// expect: threads" in text:
             (self.folder / "counter.c").write_text(THREAD_COUNTER)
-            self.build(["gcc", "-O0", "-fopenmp", "counter.c"], optimized, [])
+            self.build(["gcc", "-O2", "-fopenmp", "counter.c"], optimized, [])
             self.assertEqual(self.output(threads=2).split()[-1], "2", "threads at the end")
         self.assert_loop_kinds(case)
 
