@@ -158,7 +158,8 @@ static void declare_locals(LoopWriter *writer) {
 
 static void write_notes_back(LoopWriter *writer) {
   for_each (Group, group, writer->sharing->noted)
-    if (group->is_late == (writer->part == PART_COMMIT))
+    if (writer->sharing->mode == MODE_SPECULATIVE &&
+        group->is_late == (writer->part == PART_COMMIT))
       put(writer, "LW_HAND_IN(%d);", group->number);
 }
 

@@ -274,6 +274,17 @@ void private_addresses_in_tests(size_t n, size_t cap, double *y) {
   printf("%a\n", sum);
 }
 
+void generator_beside_scratch(int n, int m, double *line, double *y) {
+  uint64_t seed = 5;
+  for (int i = 0; i < n; i++) {
+    double draw = next_random(&seed) % 100;
+    for (int k = 0; k < m; k++)
+      line[k] = work(draw + k);
+    for (int k = 0; k < m; k++)
+      y[i] += line[m - 1 - k];
+  }
+}
+
 #define SHOWN(call) (call, digest(#call, Y, sizeof Y))
 
 int main(void) {
@@ -303,6 +314,7 @@ int main(void) {
   SHOWN(private_addresses_in_tests(N, (size_t)-lenient, Y));
   void *volatile reused = doubles(N, 2);
   narrowed_in_place(N, reused, reused);
+  SHOWN(generator_beside_scratch(N, 6, doubles(6, 3), Y));
   companion_of_a_sum(N, X);
   printed_record(N, X, zeroed(sizeof(struct word[N])));
   packed_bins(N, X, bins);
