@@ -71,7 +71,7 @@ WORK = {
     "generator in memory": "v += next#(&s->data->seed);",
     "uneven draws": "{ T t; do t = next#(&seed); while (t < 0.3); v *= t; }",
     "static state": "w += bump#(v);",
-    "second counter": "v += @d[place]; place += flag;",
+    "second counter": "v += @d[place / 6]; place += flag;",
     "carried value": "w += last / 2;",
     "call through a pointer": "v = (flag ? half# : flip#)(v);",
     "assert": "assert(@index[i] >= 0 && @index[i] < n);",
