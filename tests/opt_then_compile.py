@@ -6,6 +6,7 @@ usage: opt_then_compile.py LOOPWRIGHT COMPILER ARGUMENT...
 however it is then built.
 """
 
+import os
 import subprocess
 import sys
 
@@ -18,7 +19,8 @@ told = [
 for index, word in enumerate(words):
     if word.endswith(".c"):
         words[index] = f"optimized_{word}"
-        subprocess.run([tool, "opt", word, "-o", words[index], "--", *told], check=True)
+        command = [tool, "opt", word, "-o", words[index], "--", *told]
+        subprocess.run(command, check=True, env={**os.environ, "CC": compiler})
 sources = [word for word in words if word.endswith(".c")]
 if "-c" in words and "-o" not in words:
     words += ["-o", sources[0].removeprefix("optimized_").replace(".c", ".o")]

@@ -5,7 +5,7 @@ import re
 import subprocess
 import unittest
 
-from harness import CommandTest
+from harness import LOOPWRIGHT, CommandTest
 
 MARK = "-DLOOPWRIGHT_ON_ENTRY(line)=puts(\"entered\")"
 FLAGS = ["-O2", "-march=native", "-fopenmp"]
@@ -61,6 +61,12 @@ class Pairs(CommandTest):
 
     def assert_as_written(self, *flags):
         self.assertEqual(*(self.instructions(name, *flags) for name in ["input.c", "output.c"]))
+
+    def test_compiler_that_runs_opt_is_not_run_again_by_it(self):
+        script = f"""echo >>calls; test "$(wc -l <calls)" -lt 20 || exit 1
+            "{LOOPWRIGHT}" opt input.c -o again.c && exec gcc "$@""""
+        self.optimize(64, compiler=f"sh '{self.write('wrapper', script)}'")
+        self.assertLessEqual(len((self.folder / "calls").read_text()), 5)
 
     def test_false_alarm_costs_no_other_loop(self):
         self.optimize(64, "-ffp-contract=off")

@@ -7,6 +7,9 @@ static const char FUSING_PROBE[] =
     "double within(double a, double b, double c) { return a * b + c; }\n"
     "double across(double a, double b, double c) { double p = a * b; return p - c; }\n";
 
+/* $CC may be a wrapper that runs us, and we would then run it again without end. */
+static const ProcessOptions WITHOUT_CC = {.environment = (char *const[]){"CC=", NULL}};
+
 /* 0 if it is not defined, as in #if. */
 static int macro_value(GHashTable *macros, const char *name) {
   const char *value = g_hash_table_lookup(macros, name);
@@ -56,13 +59,13 @@ static GPtrArray *call_words(char *const *compiler, char *const *arguments, bool
 ProcessResult *compiler_try(char *const *compiler, char *const *arguments, bool through_file,
                             const Scratch *scratch, GError **error) {
   g_autoptr(GPtrArray) words = call_words(compiler, arguments, through_file, scratch, error);
-  return words ? process_run(words_view(words), NULL, error) : NULL;
+  return words ? process_run(words_view(words), &WITHOUT_CC, error) : NULL;
 }
 
 ProcessResult *compiler_run(char *const *compiler, char *const *arguments, bool through_file,
                             const Scratch *scratch, GError **error) {
   g_autoptr(GPtrArray) words = call_words(compiler, arguments, through_file, scratch, error);
-  return words ? process_run_checked(compiler[0], words_view(words), NULL, error) : NULL;
+  return words ? process_run_checked(compiler[0], words_view(words), &WITHOUT_CC, error) : NULL;
 }
 
 bool compiler_find_fusing(char *const *compiler, const CompilerLine *line, CompilerTraits *traits,
