@@ -63,8 +63,10 @@ class Pairs(CommandTest):
         self.assertEqual(*(self.instructions(name, *flags) for name in ["input.c", "output.c"]))
 
     def test_compiler_that_runs_opt_is_not_run_again_by_it(self):
-        script = f"""echo >>calls; test "$(wc -l <calls)" -lt 20 || exit 1
-            "{LOOPWRIGHT}" opt input.c -o again.c && exec gcc "$@""""
+        script = (
+            'echo >>calls; test "$(wc -l <calls)" -lt 20 || exit 1\n'
+            f'"{LOOPWRIGHT}" opt input.c -o again.c && exec gcc "$@"\n'
+        )
         self.optimize(64, compiler=f"sh '{self.write('wrapper', script)}'")
         self.assertLessEqual(len((self.folder / "calls").read_text()), 5)
 
