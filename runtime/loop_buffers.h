@@ -121,7 +121,8 @@ __attribute__((__cold__)) LW_OUTLINE _Bool lw_list_span(struct lw_set *lw_self,
   struct lw_span *lw_last = lw_self->lw_spans + lw_self->lw_length - 1;
   if (*lw_place < lw_self->lw_length && lw_self->lw_spans[*lw_place].lw_low == lw_low)
     lw_last = lw_self->lw_spans + *lw_place;
-  if (!lw_self->lw_length || lw_low >= lw_last->lw_high + 40 || lw_low < lw_last->lw_low) {
+  if (!lw_self->lw_length || lw_low >= lw_last->lw_high + LW_LEAST_GAP ||
+      lw_low < lw_last->lw_low) {
     if (lw_self->lw_length == lw_most_spans)
       return 0;
     *lw_place = (unsigned short)lw_self->lw_length++;

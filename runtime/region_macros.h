@@ -54,11 +54,13 @@
 
 #define LW_OVERLAP(a, b) ((a)[0] < (b)[1] && (b)[0] < (a)[1])
 
-/* Rows are joined if malloc could have put nothing between them, which keeps most lists short. */
+/* malloc can put nothing in a gap of fewer bytes. Spans that close are joined, for short lists. */
+#define LW_LEAST_GAP 40
+
 #define LW_ADD_SPAN(spans, count, start, end, is_written)                                          \
   {                                                                                                \
     const unsigned long lw_from = start, lw_to = end;                                              \
-    if (!count || lw_from - spans[count - 1][1] >= 40 || lw_to < lw_from ||                        \
+    if (!count || lw_from - spans[count - 1][1] >= LW_LEAST_GAP || lw_to < lw_from ||              \
         spans[count - 1][2] != is_written)                                                         \
       spans[count][0] = lw_from, spans[count++][2] = is_written;                                   \
     spans[count - 1][1] = lw_to;                                                                   \

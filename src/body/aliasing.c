@@ -40,7 +40,7 @@ static bool types_are_apart(const Reference *a, const Reference *b) {
 }
 
 static bool is_constant(const Object *object) {
-  return object->variable && type_is_constant(object->variable->type);
+  return object->is_literal || (object->variable && type_is_constant(object->variable->type));
 }
 
 static const Node *without_casts(const Node *node) {

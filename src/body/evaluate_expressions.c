@@ -63,6 +63,8 @@ static Quantity *address_of(Evaluator *evaluator, Node *cell) {
     return evaluate_node(evaluator, cell->children[0]);
   case NODE_VARIABLE:
     return input(evaluator, make_address(evaluator->body, cell), cell->variable, true);
+  case NODE_LITERAL:
+    return input(evaluator, cell, cell->text, true);
   default:
     return unknown_quantity(evaluator, NULL);
   }

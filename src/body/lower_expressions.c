@@ -218,6 +218,7 @@ static Node *lower_construct(Lowering *lowering, const Node *node) {
   case CONSTRUCT_STRING: {
     Node *string = make_node(lowering->body, NODE_LITERAL, node->type, 0, NULL);
     string->text = node->spelling;
+    string->function = (Function *)node_function(node);
     return string;
   }
   case CONSTRUCT_COMPOUND_LITERAL: {

@@ -33,6 +33,8 @@ static Object *unify(Body *body, Object *a, Object *b) {
     a->is_shared |= b->is_shared;
     a->is_private |= b->is_private;
     a->is_loaded |= b->is_loaded;
+    a->is_literal &= b->is_literal;
+    a->is_copy |= b->is_copy;
     g_ptr_array_extend(a->members, b->members, NULL, NULL);
   }
   return a;
@@ -63,6 +65,13 @@ static Object *object_for(Body *body, Object *holder, const void *key, const Nod
 static Object *shared(Object *object) {
   object->is_merged |= object->is_private;
   object->is_shared = true;
+  return object;
+}
+
+static Object *literal_object(Body *body, const Node *string) {
+  Object *object = shared(object_for(body, NULL, string->text, string));
+  object->is_literal |= !object->is_merged;
+  object->is_copy |= string->function->is_imported;
   return object;
 }
 
@@ -97,6 +106,8 @@ Object *cell_object(Body *body, const Node *cell) {
     Object *object = pointer_object(body, cell->children[0]);
     return object ? object : shared(object_for(body, NULL, body, cell));
   }
+  if (cell->kind == NODE_LITERAL)
+    return literal_object(body, cell);
   Object *object = shared(object_for(body, NULL, cell->variable, cell));
   object->variable = object->is_merged ? NULL : cell->variable;
   return object;
@@ -172,17 +183,24 @@ void body_unify_objects(Body *body) {
       pointer_object(body, stmt->target)->is_loaded = false;
 }
 
-static bool is_private_pointer(Body *body, const Node *node) {
-  const Object *object = type_is_indexable(node->type) ? pointer_object(body, node) : NULL;
-  return object && object->is_private;
+/* The loop as written has it at another address. */
+static bool is_displaced(const Object *object) {
+  return object && (object->is_private || object->is_copy);
 }
 
-/* The pointer that it is compared with may lead to the helper's own table, and not to our copy. */
+static bool is_displaced_pointer(Body *body, const Node *node) {
+  return type_is_indexable(node->type) && is_displaced(pointer_object(body, node));
+}
+
+/* The pointer that it is compared with may lead to the helper's own table or string, and not to our
+ * copy. */
 static bool compares_table(Body *body, const Node *comparison, int side) {
   const Node *own = comparison->children[side], *other = comparison->children[!side];
-  if (!is_private_pointer(body, own) || !type_is_indexable(other->type))
+  if (!is_displaced_pointer(body, own) || !type_is_indexable(other->type))
     return false;
   const Object *object = pointer_object(body, other);
+  if (object && pointer_object(body, own)->is_copy && !object->is_literal)
+    return true;
   for_each (Local, member, pointer_object(body, own)->members)
     if (member->table && object && object->is_shared)
       return true;
@@ -193,13 +211,13 @@ static bool reveals_address(const Node *node, const void *body) {
   if (node->kind == NODE_BINARY && (operator_compares(node->op) || node->op == OP_SUBTRACT))
     return compares_table((Body *)body, node, 0) || compares_table((Body *)body, node, 1);
   return (node->kind == NODE_CAST && node->type->kind == TYPE_INTEGER) || node->kind == NODE_CALL
-             ? node->child_count && is_private_pointer((Body *)body, node->children[0])
+             ? node->child_count && is_displaced_pointer((Body *)body, node->children[0])
              : false;
 }
 
-static bool holds_private_pointers(Body *body, const Object *holder) {
+static bool holds_displaced_pointers(Body *body, const Object *holder) {
   for_each (Object, content, body->objects)
-    if (leader(content->holder) == holder && leader(content)->is_private)
+    if (leader(content->holder) == holder && is_displaced(leader(content)))
       return true;
   return false;
 }
@@ -207,10 +225,10 @@ static bool holds_private_pointers(Body *body, const Object *holder) {
 static bool lets_escape(Body *body, const Stmt *stmt) {
   const Local *local = stmt_defined(stmt);
   if (stmt->kind == STMT_COPY)
-    return holds_private_pointers(body, cell_object(body, stmt->value));
+    return holds_displaced_pointers(body, cell_object(body, stmt->value));
   return node_find(stmt->value, reveals_address, body) ||
          node_find(stmt->target, reveals_address, body) ||
-         (stmt->kind == STMT_ASSIGN && is_private_pointer(body, stmt->value) &&
+         (stmt->kind == STMT_ASSIGN && is_displaced_pointer(body, stmt->value) &&
           (local ? local->is_live || local->is_exposed
                  : cell_object(body, stmt->target)->is_shared));
 }
@@ -245,7 +263,8 @@ static bool is_released_in_time(Body *body, const Stmt *allocation) {
 static void check_statement(Body *body, Stmt *stmt) {
   if (lets_escape(body, stmt) || (stmt->kind == STMT_ALLOCATE && !is_released_in_time(body, stmt)))
     body_obstruct(body, stmt->origin,
-                  "it keeps memory that it allocates, or the address of one of its own variables");
+                  "it keeps memory that it allocates, or the address of one of its own variables "
+                  "or of another file's string");
   const Object *freed = stmt->kind == STMT_FREE ? pointer_object(body, stmt->value) : NULL;
   if (freed && freed->is_shared)
     body_obstruct(body, stmt->origin, "it frees memory that it has not allocated");

@@ -32,16 +32,25 @@ static unsigned fetch_number(const GMatchInfo *match, int group) {
   return digits ? MIN(g_ascii_strtoull(digits, NULL, 10), G_MAXINT) : 0;
 }
 
-static bool read_region(Order *order, GError **error) {
-  g_autoptr(GRegex) form =
-      g_regex_new("^region\\s+@?(\\d+)(?::(\\d+))?\\s+@?(\\d+)(?::(\\d+))?$", G_REGEX_RAW, 0, NULL);
+/* Matches the whole step; or returns NULL and says what was `expected`. */
+static GMatchInfo *match_step(Order *order, const char *pattern, const char *expected,
+                              GError **error) {
+  g_autoptr(GRegex) form = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
   g_autoptr(GMatchInfo) match = NULL;
-  order->kind = ORDER_REGION;
   order->name_length = strlen(order->step->text);
-  if (!g_regex_match(form, order->step->text, 0, &match))
-    return order_fail(order, 0, order->name_length,
-                      "expected the lines of a region's first and last nests, as in `region 12 30`",
-                      "", error);
+  if (g_regex_match(form, order->step->text, 0, &match))
+    return g_steal_pointer(&match);
+  order_fail(order, 0, order->name_length, expected, "", error);
+  return NULL;
+}
+
+static bool read_region(Order *order, GError **error) {
+  g_autoptr(GMatchInfo) match = match_step(
+      order, "^region\\s+@?(\\d+)(?::(\\d+))?\\s+@?(\\d+)(?::(\\d+))?$",
+      "expected the lines of a region's first and last nests, as in `region 12 30`", error);
+  if (!match)
+    return false;
+  order->kind = ORDER_REGION;
   for (int end = 0; end < 2; end++) {
     order->ends[end] = (Position){.line = fetch_number(match, 1 + 2 * end),
                                   .column = fetch_number(match, 2 + 2 * end)};
@@ -51,15 +60,12 @@ static bool read_region(Order *order, GError **error) {
 }
 
 static bool read_inspect(Order *order, GError **error) {
-  g_autoptr(GRegex) form =
-      g_regex_new("^inspect(?:\\s+@(\\d+))?(?:\\s+([1-9]\\d?|100)%)?$", G_REGEX_RAW, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
+  g_autoptr(GMatchInfo) match = match_step(
+      order, "^inspect(?:\\s+@(\\d+))?(?:\\s+([1-9]\\d?|100)%)?$",
+      "expected at most a loop and a stake of 1% to 100%, as in `inspect @12 40%`", error);
+  if (!match)
+    return false;
   order->kind = ORDER_INSPECT;
-  order->name_length = strlen(order->step->text);
-  if (!g_regex_match(form, order->step->text, 0, &match))
-    return order_fail(order, 0, order->name_length,
-                      "expected at most a loop and a stake of 1% to 100%, as in `inspect @12 40%`",
-                      "", error);
   unsigned line = fetch_number(match, 1), stake = fetch_number(match, 2);
   if (strchr(order->step->text, '@'))
     g_array_append_val(order->lines, line);

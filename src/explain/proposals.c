@@ -255,10 +255,6 @@ static void restrict_member(Proposer *proposer, const Node *node, GHashTable *do
           done);
 }
 
-static bool uses(const Node *node, const void *variable) {
-  return node->kind == NODE_VARIABLE && node->variable == variable;
-}
-
 /* A variable that outlives the loop, and that its body starts by writing. */
 static void make_private(Proposer *proposer, const Node *node, GHashTable *done) {
   const Node *body = proposer->loop->kind == NODE_LOOP ? proposer->loop->children[LOOP_BODY] : NULL;
@@ -266,7 +262,8 @@ static void make_private(Proposer *proposer, const Node *node, GHashTable *done)
   Counting head;
   if (!variable || !body || body->kind != NODE_BLOCK || !body->child_count ||
       !variable->type->spelling || variable->type->kind == TYPE_POINTER ||
-      variable->storage < STORAGE_STATIC || node_find(proposer->loop, uses, variable) != node ||
+      variable->storage < STORAGE_STATIC ||
+      node_find(proposer->loop, node_is_variable, variable) != node ||
       !node_is_within(node, body) || !loop_counting(proposer->loop, &head) ||
       !g_hash_table_add(done, (void *)variable))
     return;
@@ -277,7 +274,8 @@ static void make_private(Proposer *proposer, const Node *node, GHashTable *done)
     place = place->parent;
   const Node *write = place->parent;
   if (write->kind != NODE_ASSIGN || write->op || place->position ||
-      node_find(place, uses, head.counter) || node_find(write->children[1], uses, variable) ||
+      node_find(place, node_is_variable, head.counter) ||
+      node_find(write->children[1], node_is_variable, variable) ||
       body->children[0]->file != proposer->source->file)
     return;
   declare_before(

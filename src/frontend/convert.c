@@ -1,5 +1,6 @@
 /* Turns a function's cursors into our tree. */
 #include "frontend/reader.h"
+#include "support/intern.h"
 #include <math.h>
 #include <string.h>
 
@@ -429,6 +430,14 @@ static Node *convert_statement(Conversion *conversion, Node *node, CXCursor curs
   }
 }
 
+/* libclang spells "?\?/" as a trigraph. */
+static const char *string_spelling(CXCursor cursor) {
+  g_autoptr(GString) text = g_string_new(intern_taken(clang_getCursorSpelling(cursor)));
+  while (g_string_replace(text, "??", "?\\?", 0))
+    continue;
+  return intern(text->str);
+}
+
 static Node *convert_cursor(Conversion *conversion, Node *node, CXCursor cursor,
                             const GArray *children) {
   if (clang_isStatement(cursor.kind))
@@ -480,7 +489,7 @@ static Node *convert_cursor(Conversion *conversion, Node *node, CXCursor cursor,
     return convert_declaration(conversion, node, cursor, children);
   case CXCursor_StringLiteral:
     return construct(opaque(conversion, node, "a string", children), CONSTRUCT_STRING,
-                     intern_taken(clang_getCursorSpelling(cursor)));
+                     string_spelling(cursor));
   case CXCursor_StmtExpr:
     return construct(opaque(conversion, node, "a statement expression", children),
                      CONSTRUCT_STATEMENTS, NULL);

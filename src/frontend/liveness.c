@@ -8,10 +8,6 @@ typedef struct {
   bool may_have_jumped; /* so that a later assignment may be passed by */
 } Search;
 
-static bool names(const Node *node, const void *variable) {
-  return node->kind == NODE_VARIABLE && node->variable == variable;
-}
-
 static bool jumps_out(const Node *node, const void *statement) {
   if (node->kind != NODE_BREAK && node->kind != NODE_CONTINUE)
     return false;
@@ -41,7 +37,8 @@ static Fate fate_in_any(const Variable *variable, const Node *node) {
 }
 
 static Fate own_fate(const Variable *variable, const Node *node) {
-  if (node->kind == NODE_ASSIGN && node->op == OP_NONE && names(node->children[0], variable)) {
+  if (node->kind == NODE_ASSIGN && node->op == OP_NONE &&
+      node_is_variable(node->children[0], variable)) {
     if (fate_in(variable, node->children[1]) == READ)
       return READ;
     bool is_conditional =
@@ -49,12 +46,12 @@ static Fate own_fate(const Variable *variable, const Node *node) {
     return is_conditional ? UNTOUCHED : OVERWRITTEN;
   }
   if (node->kind == NODE_SWITCH)
-    return node_find(node, names, variable) ? READ : UNTOUCHED;
+    return node_find(node, node_is_variable, variable) ? READ : UNTOUCHED;
   if (node->kind == NODE_BLOCK || (node->kind == NODE_BINARY && node->op == OP_COMMA))
     return fate_in_order(&(Search){variable, false}, node, 0);
   if (node->kind == NODE_LOOP && fate_in(variable, node->children[LOOP_INIT]) == OVERWRITTEN)
     return OVERWRITTEN;
-  return names(node, variable) ? READ : fate_in_any(variable, node);
+  return node_is_variable(node, variable) ? READ : fate_in_any(variable, node);
 }
 
 /* Under a directive, what is overwritten may be a private copy. */

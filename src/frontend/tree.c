@@ -62,6 +62,10 @@ const Node *node_find(const Node *node, NodeTest *matches, const void *data) {
 
 static bool is_loop(const Node *node, const void *data G_GNUC_UNUSED) { return node_is_loop(node); }
 
+bool node_is_variable(const Node *node, const void *variable) {
+  return node->kind == NODE_VARIABLE && node->variable == variable;
+}
+
 bool node_contains_loop(const Node *node) { return node_find(node, is_loop, NULL); }
 
 static bool is_side_effect(const Node *node, const void *data G_GNUC_UNUSED) {

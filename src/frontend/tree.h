@@ -229,6 +229,7 @@ const Node *node_without_implicit_casts(const Node *node);
 /* The first node at or under `node`, in source order, that `matches`. */
 typedef bool NodeTest(const Node *node, const void *data);
 const Node *node_find(const Node *node, NodeTest *matches, const void *data);
+bool node_is_variable(const Node *node, const void *variable); /* that one; a NodeTest */
 bool node_contains_loop(const Node *node);
 bool node_has_side_effects(const Node *node);
 bool node_is_within(const Node *node, const Node *ancestor);

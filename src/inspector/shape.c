@@ -18,10 +18,6 @@ void sweep_refuse(Sweep *sweep, const Node *node, const char *reason) {
         TEXT(sweep, "%s (line %u)", text->str, source_locate(sweep->source, node).line);
 }
 
-static bool names(const Node *node, const void *variable) {
-  return node->kind == NODE_VARIABLE && node->variable == variable;
-}
-
 static bool defines(const Node *node, const void *variable) {
   return node_defined_variable(node) == variable;
 }
@@ -65,13 +61,14 @@ bool header_read(const Node *loop, Header *header) {
   bool rises = test->op == OP_LESS || test->op == OP_LESS_EQUAL;
   return header->start && header->start->kind != NODE_LIST &&
          (rises ? header->step > 0 : header->step < 0) &&
-         names(node_without_implicit_casts(test->children[0]), counter) &&
+         node_is_variable(node_without_implicit_casts(test->children[0]), counter) &&
          counter->type->kind == TYPE_INTEGER && counter->type->bytes >= 4 &&
          counter->type->spelling && !counter->type->is_volatile &&
          counter->storage < STORAGE_STATIC && !counter->is_address_taken &&
          header->compared->kind == TYPE_INTEGER && header->compared->spelling &&
          can_be_repeated(header->start) && can_be_repeated(header->bound) &&
-         !node_find(header->bound, names, counter) && !node_find(header->start, names, counter) &&
+         !node_find(header->bound, node_is_variable, counter) &&
+         !node_find(header->start, node_is_variable, counter) &&
          !node_find(loop->children[LOOP_BODY], defines, counter);
 }
 

@@ -127,17 +127,13 @@ static GPtrArray *find_movers(Builder *builder, LoopRun *run) {
   return unsure;
 }
 
-static bool names_variable(const Node *node, const void *variable) {
-  return node->kind == NODE_VARIABLE && node->variable == variable;
-}
-
 /* The dimension is the iterator itself where that steps by one, and otherwise counts from zero. */
 static void choose_dimension(Builder *builder, LoopRun *run) {
   run->direction = 1;
   run->first = polynomial_constant(builder, 0);
   for_each (Mover, mover, run->movers) {
     if (!mover->step ||
-        !node_find(run->node->children[LOOP_CONDITION], names_variable, mover->variable))
+        !node_find(run->node->children[LOOP_CONDITION], node_is_variable, mover->variable))
       continue;
     run->name = mover->variable->name;
     long step;

@@ -258,7 +258,21 @@ static bool types_may_alias(const Type *a, const Type *b) {
   return a->kind == b->kind && a->bytes == b->bytes;
 }
 
+/* `x += y` finds the cell's type there already, but `x = y` may give allocated memory a new one. */
+static bool may_retype(const Group *group) {
+  for_each (Access, access, group->accesses) {
+    const Node *user = access->node->parent;
+    bool is_update = access->node->kind != NODE_CALL && !access->node->position &&
+                     (user->kind == NODE_INCREMENT || (user->kind == NODE_ASSIGN && user->op));
+    if (access->is_write && !is_update)
+      return true;
+  }
+  return false;
+}
+
 static bool differ_in_type(Builder *builder, const Group *a, const Group *b) {
+  if (!named_object(a) && !named_object(b) && (may_retype(a) || may_retype(b)))
+    return false;
   for_each (Array, one, a->arrays)
     for_each (Array, other, b->arrays)
       if (types_may_alias(one->shape->type, other->shape->type))

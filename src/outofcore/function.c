@@ -94,13 +94,9 @@ bool is_set_before_loops(const Problem *problem, const Variable *variable) {
   return variable->storage != STORAGE_LOCAL || setting_before_loops(problem, variable);
 }
 
-static bool names(const Node *node, const void *variable) {
-  return node->kind == NODE_VARIABLE && node->variable == variable;
-}
-
 static bool is_returned(const Problem *problem, const Variable *variable) {
   const Node *body = problem->function->body, *last = body->children[body->child_count - 1];
-  return last->kind == NODE_RETURN && node_find(last, names, variable);
+  return last->kind == NODE_RETURN && node_find(last, node_is_variable, variable);
 }
 
 bool has_own_subscripts(const Access *access) {
@@ -110,7 +106,8 @@ bool has_own_subscripts(const Access *access) {
     if (node_has_side_effects(node->children[1]))
       return false;
   return count == access->array->dimensions->len && (int)count == access->place->step_count &&
-         names(node, access->place->root->variable) && (!count || !node->variable->is_assigned);
+         node_is_variable(node, access->place->root->variable) &&
+         (!count || !node->variable->is_assigned);
 }
 
 /* The Scop takes a whole array for a temporary if each time step overwrites it. */

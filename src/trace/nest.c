@@ -85,10 +85,6 @@ int step_direction(const Node *step) {
   return op == OP_ADD ? sign : op == OP_SUBTRACT ? -sign : 0;
 }
 
-static bool names(const Node *node, const void *variable) {
-  return node->kind == NODE_VARIABLE && node->variable == variable;
-}
-
 /* Unless it is set just before an inner loop, a variable carries its value from one execution of
    that loop to the next. */
 static bool starts_afresh(const Node *loop, const Variable *variable) {
@@ -102,7 +98,7 @@ static bool starts_afresh(const Node *loop, const Variable *variable) {
   }
   return setting && (setting->kind == NODE_DECLARATION ||
                      (setting->kind == NODE_ASSIGN && setting->op == OP_NONE &&
-                      !node_find(setting->children[1], names, variable)));
+                      !node_find(setting->children[1], node_is_variable, variable)));
 }
 
 static void add_inductions(NestLoop *loop, TraceLoop *shape, const Node *step, bool is_inner) {
@@ -119,14 +115,14 @@ static void add_inductions(NestLoop *loop, TraceLoop *shape, const Node *step, b
       (is_inner && !starts_afresh(loop->node, variable)))
     return;
   /* A statement of the body that the condition does not look at is part of the computation. */
-  bool is_tested = node_find(loop_condition(loop->node), names, variable);
+  bool is_tested = node_find(loop_condition(loop->node), node_is_variable, variable);
   if (step->parent->kind == NODE_BLOCK && !is_tested)
     return;
   g_ptr_array_add(loop->inductions, variable);
   if (shape->name && !is_tested)
     return;
   int direction = variable->type->kind == TYPE_INTEGER ? step_direction(step) : 0;
-  if (loop->counter && node_find(loop_condition(loop->node), names, loop->counter))
+  if (loop->counter && node_find(loop_condition(loop->node), node_is_variable, loop->counter))
     return;
   shape->name = variable->name;
   shape->direction = direction ? direction : 1;
@@ -222,7 +218,8 @@ static bool reads_uncounted(const Node *node, const void *data) {
   const Mentions *mentions = data;
   bool is_set = node->parent && node->parent->kind == NODE_ASSIGN && node->parent->op == OP_NONE &&
                 node->position == 0;
-  return names(node, mentions->variable) && !is_set && !is_counting(mentions->nest, node);
+  return node_is_variable(node, mentions->variable) && !is_set &&
+         !is_counting(mentions->nest, node);
 }
 
 static bool lives_in_one_iteration(const Nest *nest, const Variable *variable) {
