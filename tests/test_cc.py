@@ -199,7 +199,7 @@ class Calls(Project):
         self.assertLessEqual(max(lines), KERNEL.count("\n"))
 
     def test_a_link_without_openmp_gets_the_library(self):
-        for compiler, *flags in [["gcc"], ["gcc", "-flto"], ["clang-19"]]:
+        for compiler, *flags in [["gcc"], ["gcc", "-flto", "-ffp-contract=fast"], ["clang-19"]]:
             self.loopwright("cc", compiler, *flags, "-fopenmp", "-c", "src/kernel.c")
             self.loopwright("cc", compiler, *flags, "src/main.c", "kernel.o", "-o", "prog")
             self.assertTrue(self.is_threaded("prog"))

@@ -68,13 +68,23 @@ class Pairs(CommandTest):
             f'"{LOOPWRIGHT}" opt input.c -o again.c && exec gcc "$@"\n'
         )
         self.optimize(64, compiler=f"sh '{self.write('wrapper', script)}'")
-        self.assertLessEqual(len((self.folder / "calls").read_text()), 5)
+        self.assertLessEqual(len((self.folder / "calls").read_text()), 8)
 
     def test_false_alarm_costs_no_other_loop(self):
         self.optimize(64, "-ffp-contract=off")
         printed = self.printed("output.c")
         self.assertIn("entered", printed)
         self.assertEqual(printed.replace("entered\n", ""), self.printed("input.c"))
+
+    def test_launcher_in_cc_passes_the_question_on(self):
+        self.optimize(64, "-ffp-contract=off", compiler=f"'{LOOPWRIGHT}' cc gcc")
+        self.assertIn("entered", self.printed("output.c"))
+
+    def test_no_loop_changes_under_link_time_optimization(self):
+        self.optimize(64, "-ffp-contract=off", "-flto")
+        self.assert_as_written("-ffp-contract=off")
+        said = self.loopwright("cc", "gcc", "-O2", "-flto", "-fopenmp", "-c", "input.c").stderr
+        self.assertIn("input.c is compiled as written: under -flto", said)
 
     def test_fused_pair_keeps_the_whole_file(self):
         self.optimize(1, "-ffp-contract=off")

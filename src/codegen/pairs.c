@@ -3,8 +3,13 @@
 #include "codegen/pairs.h"
 
 #include "body/body.h"
+#include "codegen/preamble.h"
 #include "compiler/fused_trials.h"
 #include "model/rounding.h"
+
+#define NOT_GCC_12 "__GNUC__ != 12 || defined __ASSOCIATIVE_MATH__ || defined LOOPWRIGHT_MAY_FUSE"
+#define HAS_FMA                                                                                    \
+  "defined __FMA__ || defined __FMA4__ || defined __AVX512F__ || defined __ARM_FEATURE_COMPLEX"
 
 bool source_may_have_pairs(const Source *source) {
   for_each (Function, function, source->functions)
@@ -62,20 +67,9 @@ static bool loops_have_pairs(const Source *source, const Node *node) {
   return false;
 }
 
-static bool is_or_holds_complex(const Type *type) {
-  return type && (type->kind == TYPE_COMPLEX || is_or_holds_complex(type->element));
-}
-
-static bool is_complex(const Node *node, const void *data G_GNUC_UNUSED) {
-  return is_or_holds_complex(node->type);
-}
-
-/* `cc` guesses under -flto, where the products of other files may be inlined wherever their
-   numbers are handled. */
 static bool seems_to_hold_pairs(const Source *source, Function *function) {
   if (!function->is_guessed)
     function->holds_pairs =
-        (source->is_preprocessed && node_find(function->body, is_complex, NULL)) ||
         text_has_pairs(function->body) || loops_have_pairs(source, function->body);
   function->is_guessed = true;
   return function->holds_pairs;
@@ -83,7 +77,7 @@ static bool seems_to_hold_pairs(const Source *source, Function *function) {
 
 static bool is_cleared_by_compiler(const Source *source) {
   g_autoptr(GString) text = g_string_new_len(source->text, (gssize)source->length);
-  return compiler_spares_pairs(source->compiler, source->compiler_flags, source->path, text);
+  return compiler_spares_pairs(source->compiler, source->compiler_flags, source->path, text, false);
 }
 
 static void guess(const Source *source) {
@@ -93,14 +87,36 @@ static void guess(const Source *source) {
     for_each (Function, callee, reached)
       has_pairs = seems_to_hold_pairs(source, callee) || has_pairs;
   }
-  has_pairs = has_pairs && (source->is_preprocessed || !is_cleared_by_compiler(source));
+  has_pairs = has_pairs && !is_cleared_by_compiler(source);
   for_each (Function, function, source->functions)
     function->is_spared = has_pairs;
 }
 
 bool function_is_near_pairs(const Source *source, const Function *function) {
-  if (source->dialect.guesses_pairs && !function->is_guessed &&
-      (source->dialect.fuses_pairs || !source->is_preprocessed))
+  if (source->dialect.guesses_pairs && !function->is_guessed)
     guess(source);
   return function->is_spared;
+}
+
+/* Joined loops, inlined helpers and logs put results side by side that were not so before. */
+void source_secure_pairs(const Source *source, GString *optimized) {
+  const Dialect *dialect = &source->dialect;
+  if (!dialect->guesses_pairs || dialect->contraction == CONTRACTION_WELCOME ||
+      !preamble_is_in(source, optimized))
+    return;
+  bool mixes_signs = false, was_tried = false, is_spared = true;
+  for_each (Function, function, source->functions) {
+    mixes_signs |= function->body && node_rounding(function->body).mixes_signs;
+    was_tried |= function->holds_pairs;
+    is_spared &= function->is_spared;
+  }
+  if (dialect->links_inline || (mixes_signs && !is_spared &&
+                                !((was_tried || is_cleared_by_compiler(source)) &&
+                                  compiler_spares_pairs(source->compiler, source->compiler_flags,
+                                                        source->path, optimized, true))))
+    preamble_restrict(source,
+                      dialect->has_other_targets || dialect->links_inline ? NOT_GCC_12
+                                                                          : NOT_GCC_12
+                          " || !(" HAS_FMA ")",
+                      optimized);
 }

@@ -16,3 +16,7 @@ void function_spare(Function *function, CalleeTest *passes, const void *data);
 /* Whether it is spared. Where builds cannot be compared, all functions of a file are if its text
    seems to have pairs, unless trials with gcc 12 fuse none. */
 bool function_is_near_pairs(const Source *source, const Function *function);
+
+/* For the text that `opt` is about to give. Unless trials with gcc 12 fuse no pair in it or in the
+   source, its new loops are compiled out under that compiler. */
+void source_secure_pairs(const Source *source, GString *optimized);

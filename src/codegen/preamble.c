@@ -235,3 +235,17 @@ void preamble_insert(const Source *source, const char *code, const char *declara
   g_string_replace(whole, "\n", source_line_ending(source), 0);
   g_string_insert_len(text, offset, whole->str, (gssize)whole->len);
 }
+
+bool preamble_is_in(const Source *source, const GString *text) {
+  return text->len != source->length &&
+         g_str_has_prefix(text->str + preamble_offset(source), PREAMBLE_BEGIN);
+}
+
+void preamble_restrict(const Source *source, const char *condition, GString *text) {
+  const char *ending = source_line_ending(source), *start = text->str + preamble_offset(source);
+  g_autofree char *opening = g_strconcat(ending, "#if ", condition, NULL);
+  g_autofree char *closing = g_strconcat("#endif", ending, NULL);
+  gssize inside = start + strlen(PREAMBLE_BEGIN) - text->str;
+  g_string_insert(text, strstr(start, PREAMBLE_END) - text->str, closing);
+  g_string_insert(text, inside, opening);
+}

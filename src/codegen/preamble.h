@@ -28,3 +28,9 @@ void preamble_insert(const Source *source, const char *code, const char *declara
 
 /* Where that goes: after the file's opening comments, where none of its own macros can reach. */
 int preamble_offset(const Source *source);
+
+/* Whether `preamble_insert` has put anything into `text`. */
+bool preamble_is_in(const Source *source, const GString *text);
+
+/* Leaves that out of builds that fail a condition for #if, and with it all the new loops. */
+void preamble_restrict(const Source *source, const char *condition, GString *text);

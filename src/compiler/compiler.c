@@ -8,7 +8,8 @@ static const char FUSING_PROBE[] =
     "double across(double a, double b, double c) { double p = a * b; return p - c; }\n";
 
 /* $CC may be a wrapper that runs us, and we would then run it again without end. */
-static const ProcessOptions WITHOUT_CC = {.environment = (char *const[]){"CC=", NULL}};
+static const ProcessOptions WITHOUT_CC = {.environment =
+                                              (char *const[]){"CC=", AS_GIVEN "=1", NULL}};
 
 /* 0 if it is not defined, as in #if. */
 static int macro_value(GHashTable *macros, const char *name) {

@@ -5,6 +5,9 @@
 #include "compiler/traits.h"
 #include "support/process.h"
 
+/* Set for the compilers that we run. One that is `loopwright cc` then passes its call on. */
+#define AS_GIVEN "LOOPWRIGHT_AS_GIVEN"
+
 /* The words of `command`, or else of $CC, or else `cc`. */
 char **compiler_command(const char *command, GError **error);
 

@@ -40,7 +40,7 @@ static bool fuses_nothing(char *const *compiler, const GPtrArray *common, char *
 }
 
 bool compiler_spares_pairs(const char *command, char *const *flags, const char *path,
-                           const GString *text) {
+                           const GString *text, bool has_threads) {
   g_auto(GStrv) compiler = compiler_command(command, NULL);
   g_autoptr(CompilerLine) line = compiler_line_parse(flags, NULL);
   g_autoptr(Scratch) scratch = compiler ? scratch_new(NULL) : NULL;
@@ -58,8 +58,11 @@ bool compiler_spares_pairs(const char *command, char *const *flags, const char *
   g_autofree char *output = scratch_path(scratch, "trial.s");
   WORDS_ADD(arguments, "-ffp-contract=off", "-fno-lto", "-g0", "-w", "-MD", "-S", "-x", "c", copy,
             "-o", output);
-  for (gsize i = 0; i < G_N_ELEMENTS(TRIALS); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS(TRIALS); i++) {
+    if (i == 1 && has_threads)
+      words_add(arguments, "-fopenmp");
     if (!fuses_nothing(compiler, arguments, TRIALS[i], scratch))
       return false;
+  }
   return true;
 }

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 /* Whether the compiler has that fault, and still fuses nothing in `text`, as the file at `path`,
-   under flags that invite it to. False if it cannot tell. `command` is for compiler_command. */
+   under flags that invite it to. False if it cannot tell. `command` is for compiler_command.
+   Text that `has_threads` is tried with and without -fopenmp. */
 bool compiler_spares_pairs(const char *command, char *const *flags, const char *path,
-                           const GString *text);
+                           const GString *text, bool has_threads);

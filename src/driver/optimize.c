@@ -1,6 +1,7 @@
 /* A C file in, its optimized text out. */
 #include "driver/optimize.h"
 
+#include "codegen/pairs.h"
 #include "driver/regions.h"
 
 Source *optimize_read(const char *path, const OptimizeOptions *options, GError **error) {
@@ -12,7 +13,15 @@ Source *optimize_read(const char *path, const OptimizeOptions *options, GError *
 
 Optimized *optimize_file(const char *path, const OptimizeOptions *options, GError **error) {
   g_autoptr(Source) source = optimize_read(path, options, error);
-  return source ? optimize_source(source, options, error) : NULL;
+  Optimized *optimized = source ? optimize_source(source, options, error) : NULL;
+  if (optimized)
+    optimize_secure(source, options, optimized->text);
+  return optimized;
+}
+
+void optimize_secure(const Source *source, const OptimizeOptions *options, GString *text) {
+  if (!options->reassociate)
+    source_secure_pairs(source, text);
 }
 
 Tactics optimize_tactics(const Source *source, const OptimizeOptions *options) {

@@ -39,5 +39,7 @@ Tactics optimize_tactics(const Source *source, const OptimizeOptions *options);
 Source *optimize_read(const char *path, const OptimizeOptions *options, GError **error);
 Optimized *optimize_file(const char *path, const OptimizeOptions *options, GError **error);
 Optimized *optimize_source(const Source *source, const OptimizeOptions *options, GError **error);
+/* The last step for a text that leaves us, which `optimize_file` takes. It may run the compiler. */
+void optimize_secure(const Source *source, const OptimizeOptions *options, GString *text);
 void optimized_free(Optimized *optimized);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Optimized, optimized_free)

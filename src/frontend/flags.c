@@ -89,6 +89,8 @@ static void note_flag(const char *flag, Dialect *dialect) {
     dialect->strict_aliasing = false;
   else if (matches("^-(fno-builtin|ffreestanding)$", flag))
     dialect->has_own_library = true;
+  else if (matches("^-f(no-)?lto(=.*)?$", flag))
+    dialect->links_inline = !g_str_equal(flag, "-fno-lto");
   else if (matches("^-ffp-(contract|model)=", flag))
     dialect->contraction = g_str_has_suffix(flag, "=fast")   ? CONTRACTION_WELCOME
                            : matches("=(off|strict)$", flag) ? CONTRACTION_OFF

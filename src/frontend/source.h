@@ -21,6 +21,7 @@ typedef struct {
   bool has_own_options;     /* a pragma or attribute may make some functions round otherwise */
   bool tends_own_threads;   /* it relies on the state of OpenMP's threads, which ours would be */
   const char *foreign_flag; /* one under which libclang reads the file otherwise; or NULL */
+  bool links_inline;        /* -flto: its functions may be inlined with those of any file */
   bool reverses_arguments;  /* it evaluates the last first; taken for gcc's unless preprocessed */
   /* These are known only of preprocessed text. Elsewhere, generated code tests them. */
   Fusing fusing;

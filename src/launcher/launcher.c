@@ -203,6 +203,8 @@ static bool replace_output(const Launch *launch, bool has_objects) {
 bool launcher_run(char *const *words, const OptimizeOptions *options, LaunchOptions how,
                   int *status, GError **error) {
   g_auto(Launch) launch = launch_new(words, options, how);
+  if (g_getenv(AS_GIVEN))
+    return run_as_given(&launch, status, error);
   CompilerTraits traits;
   if (runtime_needed(launch.line) &&
       compiler_probe(words_view(launch.compiler), launch.line, &traits, NULL) && !traits.openmp)

@@ -8,6 +8,8 @@
 
 #include <stdio.h>
 
+#define OTHER_TARGET "\\b(__)?target(_clones)?(__)?\\s*\\(|\\bGCC\\s+target\\b"
+
 enum { MAX_COMPARISONS = 5 };
 
 /* How much is left alone for a function's sake. */
@@ -23,11 +25,28 @@ struct Pairs {
   bool are_impossible;
 };
 
+static bool welcomes_fusing(const CompilerTraits *traits, const CompilerLine *line) {
+  return traits->reassociates ||
+         g_strcmp0(compiler_line_value(line, "-ffp-contract="), "fast") == 0;
+}
+
+/* The file that a function is inlined in may have a target that can fuse, though this one has none.
+ */
+const char *fusing_at_link(const CompilerTraits *traits, const CompilerLine *line) {
+  const char *last = compiler_line_find(line, "^-f(no-)?lto(=.*)?$");
+  if (!last || g_str_equal(last, "-fno-lto") || traits->is_clang || welcomes_fusing(traits, line) ||
+      (!traits->has_pairs_fault &&
+       g_strcmp0(compiler_line_value(line, "-ffp-contract="), "off") == 0))
+    return NULL;
+  return "under -flto, new loops could change what gcc fuses; add -fno-lto, or -ffp-contract=fast "
+         "to allow that";
+}
+
 Pairs *pairs_new(const Preprocessed *preprocessed, const CompilerLine *line,
                  const Scratch *scratch) {
-  if (!preprocessed->traits.fuses_pairs || preprocessed->traits.reassociates ||
-      g_strcmp0(compiler_line_value(line, "-ffp-contract="), "fast") == 0 ||
-      compiler_line_find(line, "^-flto(=.*)?$") ||
+  const CompilerTraits *traits = &preprocessed->traits;
+  if (!traits->has_pairs_fault || welcomes_fusing(traits, line) ||
+      !(traits->fuses_pairs || preprocessed_matches(preprocessed, OTHER_TARGET)) ||
       !preprocessed_matches(preprocessed, "float|double|_Float|_Complex"))
     return NULL;
   Pairs *pairs = g_new(Pairs, 1);
@@ -74,9 +93,9 @@ static bool is_only_inlined(const Function *function, const void *bare) {
 }
 
 void pairs_mark(Pairs *pairs, Source *source) {
-  source->dialect.guesses_pairs = !pairs;
   if (!pairs)
     return;
+  source->dialect.fuses_pairs = true;
   pairs->are_impossible = !source_may_have_pairs(source);
   g_ptr_array_set_size(pairs->flags, 0);
   for_each (Function, function, source->functions) {

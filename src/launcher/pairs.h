@@ -17,7 +17,11 @@ typedef enum {
   PAIRS_LOST,
 } PairsVerdict;
 
-/* NULL if the compiler has no such fault, or will not show it. */
+/* Why no loop may change, if the code is made only at the link, where nothing can be compared; or
+   NULL. */
+const char *fusing_at_link(const CompilerTraits *traits, const CompilerLine *line);
+
+/* NULL if the compiler has no such fault, or it cannot matter. */
 Pairs *pairs_new(const Preprocessed *preprocessed, const CompilerLine *line,
                  const Scratch *scratch);
 void pairs_free(Pairs *pairs);

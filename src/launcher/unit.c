@@ -165,10 +165,13 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
     unit->left_because = g_strdup("none of its loops took time in the profile");
     return true;
   }
+  const char *refusal = launch->options.reassociate ? NULL : fusing_at_link(traits, launch->line);
+  if (refusal)
+    return fail(error, ERROR_INPUT, "%s", refusal);
   if (!compiler_find_fusing(words_view(launch->compiler), launch->line, traits, error))
     return false;
   g_autoptr(Source) source = read_source(launch, unit, may_import, error);
-  if (source && !launch->options.reassociate)
+  if (source)
     pairs_mark(unit->pairs, source);
   g_autoptr(Optimized) optimized = source ? optimize_guided(launch, unit, source, error) : NULL;
   if (!optimized)

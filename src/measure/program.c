@@ -75,7 +75,7 @@ bool program_build(const Program *program, const char *version, const GString *t
   WORDS_ADD(words, "-o", executable, "-lm");
   /* A compiler that is stopped leaves its temporary files behind. */
   g_autofree char *temporary = g_strconcat("TMPDIR=", program->scratch->folder, NULL);
-  const ProcessOptions options = {.environment = (char *[]){temporary, NULL},
+  const ProcessOptions options = {.environment = (char *[]){temporary, AS_GIVEN "=1", NULL},
                                   .timeout = program->build_timeout};
   g_autoptr(ProcessResult) result = process_run(words_view(words), &options, error);
   g_string_assign(program->messages, result ? result->err->str : "");

@@ -232,6 +232,7 @@ static Optimized *conclude(const Tuner *tuner, Optimized *result, const Version 
                            tuner->standard_version.seconds / version->seconds);
   else
     g_string_append_printf(result->summary, "\nthe default is kept: %s\n", verdict);
+  optimize_secure(tuner->source, &tuner->optimizing, result->text);
   g_clear_pointer(&result->regions, g_ptr_array_unref); /* they would outlive the Source */
   return result;
 }

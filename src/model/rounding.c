@@ -7,7 +7,7 @@ typedef struct {
   GHashTable *callees;
   bool computes, has_sum, has_complex_product;
   bool adds_product, subtracts_product;
-  bool has_product, has_sign, calls_pairs;
+  bool has_product, has_sign, hides_sign, calls_pairs;
   bool regroups, stores_constants, converts_counters;
   bool has_loose_product; /* some sum may use it */
   bool leaves_product;    /* in a variable, where a sum after the region may find it */
@@ -125,6 +125,18 @@ static bool may_bring_sign(const Node *node) {
          (node->kind == NODE_VARIABLE && node->variable->storage == STORAGE_STATIC);
 }
 
+/* A negation, or a constant or table of constants that the compiler may look into. */
+static bool may_hide_sign(const Node *node) {
+  enum { SMALL_TABLE = 1024 };
+  if (node->kind != NODE_VARIABLE || node->variable->storage != STORAGE_STATIC)
+    return node->op == OP_MINUS;
+  const Type *type = node->variable->type, *element = type;
+  while (element->kind == TYPE_ARRAY)
+    element = element->element;
+  return (element != type || type->kind == TYPE_RECORD || is_floating(node)) &&
+         (element->is_const || type->is_const || type->bytes <= SMALL_TABLE);
+}
+
 static bool survey_node(const Node *node, const void *data) {
   Survey *survey = (Survey *)data;
   const Statement *statement = survey->statement;
@@ -142,6 +154,7 @@ static bool survey_node(const Node *node, const void *data) {
     survey_callee(survey, ((CallTarget *)node->targets->pdata[i])->function);
   survey->has_product |= is_product(node);
   survey->has_sign |= may_bring_sign(node);
+  survey->hides_sign |= may_hide_sign(node);
   survey->computes |= is_floating(node);
   bool is_operation = is_floating_operation(node);
   bool adds = is_operation && (node->op == OP_ADD || node->op == OP_SUBTRACT);
@@ -215,6 +228,8 @@ static bool stores_pairs(const Scop *scop) {
 
 static Rounding conclude(const Survey *survey, bool may_store_pairs) {
   bool feeds_sum = survey->has_loose_product && survey->has_sum;
+  bool has_both_signs = (survey->adds_product && survey->subtracts_product) || survey->hides_sign ||
+                        (survey->converts_counters && survey->has_sign);
   return (Rounding){.computes = survey->computes,
                     .may_fuse = feeds_sum || survey->leaves_product || survey->has_fixed_sum ||
                                 survey->has_complex_product,
@@ -225,6 +240,7 @@ static Rounding conclude(const Survey *survey, bool may_store_pairs) {
                     .calls_pairs = survey->calls_pairs,
                     .may_have_pairs = survey->has_complex_product ||
                                       (survey->has_product && survey->has_sum && survey->has_sign),
+                    .mixes_signs = survey->has_complex_product || (feeds_sum && has_both_signs),
                     .has_pairs = survey->has_complex_product ||
                                  (feeds_sum && survey->adds_product && survey->subtracts_product &&
                                   may_store_pairs)};

@@ -65,6 +65,9 @@ GString *station_code(const History *history, const Station *station, GError **e
     }
     g_ptr_array_add(patches, patch);
   }
-  return add_shared_patches(history, station, patches, error) ? source_patched(source, patches)
-                                                              : NULL;
+  if (!add_shared_patches(history, station, patches, error))
+    return NULL;
+  GString *code = source_patched(source, patches);
+  optimize_secure(source, &history->document->job->options, code);
+  return code;
 }
