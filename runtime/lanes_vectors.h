@@ -224,7 +224,8 @@ LW_LANES_INLINE void lw_move_some(void *lw_vector, void *lw_memory, const void *
 
 #define LW_MOVE_SOME(type, mask, cell, stores, whole, one)                                         \
   const LW_SIZED(lw_moved, lw_i32, lw_i64) lw_moves = LW_TO(__typeof__(+lw_moves), mask);          \
-  type *const lw_first = (type *)&(cell);                                                          \
+  typedef type __attribute__((__may_alias__, __aligned__(1))) lw_cell;                             \
+  lw_cell *const lw_first = (lw_cell *)&(cell);                                                    \
   if (LW_CAN_MASK(type))                                                                           \
     lw_move_some(&lw_moved, lw_first, &lw_moves, sizeof lw_moved, stores);                         \
   else if (LW_IS_FULL(mask))                                                                       \
@@ -414,6 +415,17 @@ LW_OUTLINE _Bool lw_spans_meet(const struct lw_span *lw_all, int lw_count) {
 #else
 #define LW_LIMITED(extreme, bits, value, limit) extreme(lw_ready, bits, value, limit)
 #endif
+
+/* As LW_UNTIED. */
+#define LW_UNTIED_LANES(extreme, mask, a, b)                                                       \
+  __extension__({                                                                                  \
+    const __auto_type lw_this = a;                                                                 \
+    const __auto_type lw_that = b;                                                                 \
+    typedef LW_SIZED(lw_this, lw_u32, lw_u64) lw_raw;                                              \
+    const lw_raw lw_odd = (lw_raw)lw_this ^ (lw_raw)lw_that ^ ~(~(lw_raw){0} >> 1);                \
+    LW_BAIL_UNLESS(!LW_BITS((mask) & LW_WHERE((lw_odd | (lw_raw)lw_this << 1) == 0)))              \
+    extreme(lw_ready, LW_BITS(mask), lw_this, lw_that);                                            \
+  })
 
 /* gcc calls sincos for both, and so does clang if it need not keep errno. */
 #if defined __clang__ && !defined __NO_MATH_ERRNO__

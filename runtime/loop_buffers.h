@@ -70,6 +70,17 @@ struct lw_window {
   if (__builtin_expect(!(test), 0))                                                                \
     return lw_bailed;
 
+/* Only the loop as written knows which of +0 and -0 its fmin or fmax returns. */
+#define LW_UNTIED(extreme, a, b, outcome)                                                          \
+  __extension__({                                                                                  \
+    const __typeof__(extreme(0, 0)) lw_sides[] = {a, b};                                           \
+    if (__builtin_expect(lw_sides[0] == lw_sides[1] &&                                             \
+                             !__builtin_signbit(lw_sides[0]) != !__builtin_signbit(lw_sides[1]),   \
+                         0))                                                                       \
+      return outcome;                                                                              \
+    extreme(lw_sides[0], lw_sides[1]);                                                             \
+  })
+
 #define LW_HOLDS(start, bytes)                                                                     \
   (lw_low >= (unsigned long)(start) && lw_low <= lw_high &&                                        \
    lw_high <= (unsigned long)(start) + (bytes))

@@ -9,6 +9,21 @@
     lw_unknown;                                                                                    \
   })
 
+/* Whether a call on constants gives other bits when the compiler cannot see them. */
+#define LW_FOLDS_OTHERWISE(known, hidden)                                                          \
+  __extension__({                                                                                  \
+    const int lw_error = LW_ERRNO;                                                                 \
+    const unsigned long lw_flags = lw_environment() | lw_take_other_flags();                       \
+    const volatile __typeof__(hidden) lw_one = known, lw_other = hidden;                           \
+    const volatile _Bool lw_differ = lw_one != lw_other && lw_one == lw_one;                       \
+    lw_take_other_flags();                                                                         \
+    lw_load_environment(lw_flags);                                                                 \
+    LW_ERRNO = lw_error;                                                                           \
+    lw_differ;                                                                                     \
+  })
+
+#define LW_IS_MINUS_ZERO(value) ((value) == 0 && __builtin_signbit(value))
+
 /* For code that looks at memory which the loop as written may leave alone. */
 #ifdef __clang__
 #define LW_UNCHECKED                                                                               \

@@ -66,7 +66,8 @@ class Fuzz(CommandTest):
         self.assertIn("40 passed, 0 failed", self.fuzz("--loopwright", LOOPWRIGHT, *words))
 
     def test_random_loops_keep_their_results_in_lanes(self):
-        words = ["--count=8", "--batch=4", "--compiler=gcc", "--compiler=clang-19"]
+        words = ["--count=24", "--batch=12", "--compiler=gcc", "--compiler=clang-19"]
+        words += ["--level=1", "--level=0"]
         command = [sys.executable, FUZZ / "lanes.py", "--loopwright", LOOPWRIGHT, *words]
         self.assertIn("0 files failed", self.run_program(*command, timeout=500).stdout)
 

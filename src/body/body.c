@@ -36,6 +36,7 @@ Body *body_of_loop(Arena *arena, const Source *source, const Node *loop) {
                  .callees = arena_list(arena),
                  .guards = arena_list(arena),
                  .surprises = arena_list(arena),
+                 .plain_functions = arena_table(arena),
                  .unsure = arena_table(arena)};
   GPtrArray *operands = body_lower(body);
   if (body->obstacle)
@@ -53,5 +54,9 @@ Body *body_of_loop(Arena *arena, const Source *source, const Node *loop) {
     return body;
   body_drop_frees(body);
   body_hoist_guesses(body);
+  if (!source->dialect.fast_math) {
+    body_check_paths(body);
+    body_mark_ties(body);
+  }
   return body;
 }

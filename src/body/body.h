@@ -86,16 +86,18 @@ typedef struct {
   GPtrArray *statements; /* all in the loop, itself first, in the order of the text */
   GPtrArray *locals;
   GPtrArray *objects;
-  GPtrArray *callees;       /* Function: those that were inlined */
-  GPtrArray *guards;        /* C for whether those of other files are what was inlined */
-  GPtrArray *surprises;     /* Node: Locals of the prologue that must be 0 for the loop to start */
-  GHashTable *unsure;       /* the statements of the prologue whose loads the loop might not make */
-  bool orders_arguments;    /* the result depends on the order that `dialect` gives them */
-  bool needs_objects_apart; /* within an iteration too, or the order of operands would show */
-  bool relies_on_types;     /* to keep cells apart */
-  guint merges;             /* of objects, so far */
-  bool may_fold_products;   /* see model/rounding.h */
-  const char *obstacle;     /* why the loop has no Body; all else is then unfinished */
+  GPtrArray *callees;   /* Function: those that were inlined */
+  GPtrArray *guards;    /* C for whether those of other files are what was inlined */
+  GPtrArray *surprises; /* Node: tests of first values, which must be 0 for the loop to start */
+  GHashTable *unsure;   /* the statements of the prologue whose loads the loop might not make */
+  GHashTable *plain_functions; /* by name */
+  bool orders_arguments;       /* the result depends on the order that `dialect` gives them */
+  bool needs_objects_apart;    /* within an iteration too, or the order of operands would show */
+  bool relies_on_types;        /* to keep cells apart */
+  guint merges;                /* of objects, so far */
+  bool may_fold_products;      /* see model/rounding.h */
+  bool may_tie;                /* see zeros.c */
+  const char *obstacle;        /* why the loop has no Body; all else is then unfinished */
   const Node *obstacle_at;
 } Body;
 
@@ -120,7 +122,11 @@ Node *make_index(Body *body, Node *pointer, Node *subscript);
 Node *make_member(Body *body, Node *record, const Member *member); /* `value` is its offset */
 Node *make_dereference(Body *body, Node *pointer);
 Node *make_address(Body *body, Node *object);
+/* Of a macro or function that has no effects, and of which nothing else is known. */
+Node *make_plain_call(Body *body, const char *name, const Type *type, int count,
+                      Node *const *arguments);
 bool node_integer(const Node *node, gint64 *value);
+bool node_number(const Node *node, double *value); /* a literal, with its sign and conversions */
 bool node_is_memory(const Node *node);   /* a cell, as opposed to a number or a scalar Local */
 const Node *node_root(const Node *cell); /* the variable that it is a part of, or NULL */
 bool node_has_local(const Node *node, const Local *local);
@@ -170,6 +176,12 @@ Object *pointer_object(Body *body, const Node *pointer); /* NULL for a null poin
 bool references_may_meet(Body *body, const Reference *a, const Reference *b);
 /* A store may give allocated memory a new type, once the old value is no longer needed. */
 bool store_may_replace(Body *body, const Reference *store, const Reference *earlier);
+
+/* constants.c */
+bool power_is_left_to_library(const Node *exponent); /* compilers rewrite the others */
+
+/* zeros.c: an fmin or fmax whose chunk must bail out if it is given +0 and -0. */
+bool call_may_tie(const Node *node, const void *data);
 
 /* rounding.c: whether gcc 12 may take two of its results for a complex product, and fuse it. */
 bool body_has_pairs(Body *body);

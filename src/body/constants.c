@@ -94,12 +94,24 @@ static bool surely_varies(Survey *survey, const Stmt *use, const Node *node, int
   return (node_is_memory(node) || node_local(node)) && constancy_of(survey, node) == VARYING;
 }
 
-static Node *hidden(Body *body, Node *value) {
-  static const PureFunction identity = {.names = "", .cost = 1};
-  static Function hide = {.name = HIDE, .is_library = true, .pure = &identity};
-  Node *call = make_node(body, NODE_CALL, value->type, 1, &value);
-  call->function = &hide;
-  return call;
+Node *make_hidden(Body *body, Node *value) {
+  return make_plain_call(body, HIDE, value->type, 1, &value);
+}
+
+bool call_may_be_rounded(const Node *node) {
+  return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors &&
+         !node_means(node, MEANS_SQUARE_ROOT);
+}
+
+bool power_is_left_to_library(const Node *exponent) {
+  double value;
+  return node_number(exponent, &value) && ABS(value) > 1.01 && ABS(value - 2) > 0.01;
+}
+
+void obstruct_by_constant(Body *body, const Node *call) {
+  body_obstruct(body, call->parent,
+                "the compiler may know an operand of `%s` as a constant, and then round otherwise",
+                call->function->name);
 }
 
 static Node *check_call(Survey *survey, Node *call) {
@@ -113,12 +125,9 @@ static Node *check_call(Survey *survey, Node *call) {
                         : constancy_of(survey, call->children[i]);
     bool matters = whole != VARYING || node_means(call, MEANS_POWER);
     if (matters && own == DOUBTFUL && (whole == DOUBTFUL || node_means(call, MEANS_POWER)))
-      body_obstruct(
-          body, call->parent,
-          "the compiler may know an operand of `%s` as a constant, and then round otherwise",
-          call->function->name);
-    arguments[i] =
-        matters && own == KNOWN_ONLY_TO_US ? hidden(body, call->children[i]) : call->children[i];
+      obstruct_by_constant(body, call);
+    arguments[i] = matters && own == KNOWN_ONLY_TO_US ? make_hidden(body, call->children[i])
+                                                      : call->children[i];
   }
   return node_with_children(body, call, arguments);
 }
@@ -132,10 +141,7 @@ static Node *check(Body *body, Node *node, void *data) {
       Constancy constancy = constancy_of(survey, node);
       body->may_fold_products |= constancy == DOUBTFUL;
     }
-  return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors &&
-                 !node_means(node, MEANS_SQUARE_ROOT)
-             ? check_call(survey, node)
-             : node;
+  return call_may_be_rounded(node) ? check_call(survey, node) : node;
 }
 
 void body_hide_constants(Body *body) {

@@ -73,6 +73,16 @@ bool node_integer(const Node *node, gint64 *value) {
   return node->kind == NODE_LITERAL && node->type->kind <= TYPE_BOOL;
 }
 
+bool node_number(const Node *node, double *value) {
+  if (node->kind == NODE_CAST || node->op == OP_MINUS) {
+    bool is_known = node_number(node->children[0], value);
+    *value = node->op == OP_MINUS ? -*value : *value;
+    return is_known && node->type->kind == TYPE_FLOATING;
+  }
+  *value = node->kind == NODE_LITERAL ? g_ascii_strtod(node->text, NULL) : 0;
+  return node->kind == NODE_LITERAL && (node->type->kind == TYPE_FLOATING || node->value >= 0);
+}
+
 Node *make_integer(Body *body, const Type *type, gint64 value) {
   int spare = 64 - 8 * (int)type->bytes;
   guint64 bits = (guint64)value << spare;
@@ -234,6 +244,20 @@ Node *make_address(Body *body, Node *object) {
   if (object->kind == NODE_DEREFERENCE)
     return object->children[0];
   return make_node(body, NODE_ADDRESS, pointer_type(body, object->type), 1, &object);
+}
+
+Node *make_plain_call(Body *body, const char *name, const Type *type, int count,
+                      Node *const *arguments) {
+  static const PureFunction harmless = {.names = "", .cost = 1};
+  Function *function = g_hash_table_lookup(body->plain_functions, intern(name));
+  if (!function) {
+    function = arena_make(body->arena, Function);
+    *function = (Function){.name = intern(name), .is_library = true, .pure = &harmless};
+    g_hash_table_insert(body->plain_functions, (void *)function->name, function);
+  }
+  Node *call = make_node(body, NODE_CALL, type, count, arguments);
+  call->function = function;
+  return call;
 }
 
 bool node_is_memory(const Node *node) {

@@ -25,3 +25,10 @@ void body_find_objects(Body *body); /* unifies them, and sees that no private on
 bool body_hoist(Body *body);
 void body_drop_frees(Body *body);
 void body_hoist_guesses(Body *body);
+void body_check_paths(Body *body);
+void body_mark_ties(Body *body);
+
+/* constants.c */
+Node *make_hidden(Body *body, Node *value);
+bool call_may_be_rounded(const Node *node); /* by a compiler, otherwise than by the library */
+void obstruct_by_constant(Body *body, const Node *call);

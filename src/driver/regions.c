@@ -109,6 +109,9 @@ static Plan *plan_unscripted(const Scop *scop, Tactics tactics, const char **rea
 /* Spares a build the planning of what could not be generated. The first refusal for fusing must
    come from a loop that would gain, since it brings advice. */
 static const char *early_refusal(const Search *search, const Scop *scop) {
+  if (scop->may_tie && !search->tactics.reassociates)
+    return "in reordered loops, `fmin` or `fmax` of +0 and -0 might give the other zero; write it "
+           "with `?:`";
   const char *reason = search->source->is_preprocessed
                            ? arithmetic_refusal(scop, search->tactics.reassociates)
                            : NULL;
@@ -407,7 +410,7 @@ static void search_openmp(Search *search, const Node *node, const char *reason) 
   g_autoptr(Arena) arena = arena_new();
   OpenmpConstruct construct = source_openmp_before(source, node, arena);
   if (!(construct.is_parallel || construct.is_for) || construct.is_simd ||
-      construct.restricts_names)
+      construct.restricts_names || openmp_hides_globals(&construct, node))
     return;
   for (int d = 1; d < construct.collapse && node->kind == NODE_LOOP; d++)
     node = loop_nested_in(node);

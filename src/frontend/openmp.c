@@ -41,9 +41,16 @@ static bool read_list(Scanner *scanner, GPtrArray *variables) {
   return take(scanner, ")");
 }
 
+static bool read_reduction(Scanner *scanner, OpenmpConstruct *construct) {
+  const char *reducer = take_any(scanner);
+  bool is_read = take(scanner, ":") && read_list(scanner, construct->reductions);
+  while (construct->reducers->len < construct->reductions->len)
+    g_ptr_array_add(construct->reducers, (char *)reducer);
+  return is_read;
+}
+
 static bool read_clause(Scanner *scanner, OpenmpConstruct *construct) {
-  static const char *const harmless[] = {"shared",  "lastprivate", "schedule",
-                                         "safelen", "simdlen",     NULL};
+  static const char *const harmless[] = {"shared", "schedule", "safelen", "simdlen", NULL};
   if (take(scanner, ",") || take(scanner, "nowait"))
     return true;
   const char *name = take_any(scanner);
@@ -51,8 +58,10 @@ static bool read_clause(Scanner *scanner, OpenmpConstruct *construct) {
     return false;
   if (g_str_equal(name, "private") || g_str_equal(name, "firstprivate"))
     return read_list(scanner, name[0] == 'p' ? construct->privates : construct->first_privates);
+  if (g_str_equal(name, "lastprivate"))
+    return read_list(scanner, construct->last_privates);
   if (g_str_equal(name, "reduction"))
-    return *take_any(scanner) && take(scanner, ":") && read_list(scanner, construct->reductions);
+    return read_reduction(scanner, construct);
   if (g_str_equal(name, "collapse")) {
     guint64 count = g_ascii_strtoull(take_any(scanner), NULL, 10);
     construct->collapse = (int)MIN(count, G_MAXINT8);
@@ -83,7 +92,9 @@ OpenmpConstruct source_openmp_before(const Source *source, const Node *statement
   Scanner scanner = {source, statement, directive->first_token + 1, directive->end_token};
   OpenmpConstruct construct = {.privates = arena_list(arena),
                                .first_privates = arena_list(arena),
-                               .reductions = arena_list(arena)};
+                               .last_privates = arena_list(arena),
+                               .reductions = arena_list(arena),
+                               .reducers = arena_list(arena)};
   construct.is_parallel = take(&scanner, "parallel");
   construct.is_for = take(&scanner, "for");
   construct.is_simd = take(&scanner, "simd");

@@ -8,7 +8,9 @@ typedef struct {
   int collapse;                      /* how many loops it binds; 0 for a bare `parallel` */
   bool has_other_clause;             /* than those below and those that only advise */
   bool restricts_names;              /* by `default`: new code in it might not compile */
-  GPtrArray *privates, *first_privates, *reductions; /* Variable: those that the statement names */
+  /* Variable: those that the statement names */
+  GPtrArray *privates, *first_privates, *last_privates, *reductions;
+  GPtrArray *reducers; /* for each reduction, its operator */
 } OpenmpConstruct;
 
 /* What the one directive before a statement says. Its lists belong to `arena`. */

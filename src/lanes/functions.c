@@ -27,19 +27,9 @@ bool call_sets_errno(const Node *node) {
   return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors;
 }
 
-static bool literal_value(const Node *node, double *value) {
-  if (node->kind == NODE_CAST || node->op == OP_MINUS) {
-    bool is_known = literal_value(node->children[0], value);
-    *value = node->op == OP_MINUS ? -*value : *value;
-    return is_known && node->type->kind == TYPE_FLOATING;
-  }
-  *value = node->kind == NODE_LITERAL ? g_ascii_strtod(node->text, NULL) : 0;
-  return node->kind == NODE_LITERAL && (node->type->kind == TYPE_FLOATING || node->value >= 0);
-}
-
 bool node_is_number(const Node *node) {
   double value;
-  return literal_value(node, &value);
+  return node_number(node, &value);
 }
 
 static bool is_unknown_to_compiler(const Node *node, const void *lanes) {
@@ -52,11 +42,11 @@ static CallKind power_kind(const Lanes *lanes, const Node *call) {
   double exponent;
   if (!node_find(call->children[0], is_unknown_to_compiler, lanes))
     return CALL_BY_LANE;
-  if (!literal_value(call->children[1], &exponent))
+  if (!node_number(call->children[1], &exponent))
     return node_find(call->children[1], is_unknown_to_compiler, lanes) ? CALL_KERNEL : CALL_BY_LANE;
-  return exponent == 2                                      ? CALL_SQUARE
-         : ABS(exponent) > 1.01 && ABS(exponent - 2) > 0.01 ? CALL_KERNEL
-                                                            : CALL_BY_LANE;
+  return exponent == 2                                 ? CALL_SQUARE
+         : power_is_left_to_library(call->children[1]) ? CALL_KERNEL
+                                                       : CALL_BY_LANE;
 }
 
 CallKind call_kind(const Lanes *lanes, const Node *call) {

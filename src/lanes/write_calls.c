@@ -52,6 +52,9 @@ static const char *kernel_text(LaneWriter *writer, const Node *call) {
   if (call->child_count == 1)
     return formatted(writer, "%s(lw_ready, %s, %s)", macro, bits, first);
   const char *second = lanes_text(writer, child[!is_swapped]);
+  if (call_may_tie(call, NULL))
+    return formatted(writer, "LW_UNTIED_LANES(%s, %s, %s, %s)", macro, active_mask(writer), first,
+                     second);
   return is_extreme && node_is_number(child[!is_swapped])
              ? formatted(writer, "LW_LIMITED(%s, %s, %s, %s)", macro, bits, first, second)
              : formatted(writer, "%s(lw_ready, %s, %s, %s)", macro, bits, first, second);

@@ -60,7 +60,8 @@ static void write_leave(LaneWriter *writer, const Stmt *leave) {
        around = around->parent)
     if (writer->masks[around->index])
       emit(writer, "%s &= ~%s;", writer->masks[around->index], writer->mask);
-  if (leave->parent != masker || leave != leave->list->pdata[leave->list->len - 1])
+  if (leave->parent != masker || masker->kind == STMT_LOOP ||
+      leave != leave->list->pdata[leave->list->len - 1])
     emit(writer, "%s", jump_text(writer, leave, masker));
 }
 

@@ -206,6 +206,7 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted);
 
 /* folding.c */
 void check_folded_call(Builder *builder, const Node *call); /* of a pure library function */
+void note_tied_call(Builder *builder, const Node *call);
 void note_folded_product(Builder *builder, const Node *product);
 
 /* statements.c, loops.c */

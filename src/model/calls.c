@@ -27,6 +27,7 @@ static Value evaluate_library_call(Builder *builder, const Node *node, bool want
     return (Value){0};
   }
   check_folded_call(builder, node);
+  note_tied_call(builder, node);
   note_errors(builder, node);
   bool is_absolute = wanted && node_means(node, MEANS_ABSOLUTE);
   const Polynomial *argument = NULL;

@@ -16,6 +16,7 @@ typedef struct {
   guint calls;              /* how many of the builder's calls lead here */
   int links;                /* variables followed so far */
   bool is_outside;
+  bool takes_any_path;      /* as the compiler does after a clamp */
   const Variable *variable; /* whose values are sought */
 } Inquiry;
 
@@ -51,6 +52,12 @@ static bool gives_constant(const Node *node, const void *data) {
   return value && constancy_of(*inquiry, value) != VARYING;
 }
 
+static bool gives_outside_constant(const Node *node, const void *data) {
+  const Inquiry *inquiry = data;
+  const Node *value = value_given(node, inquiry->variable);
+  return value && constancy_of(*inquiry, value) == KNOWN_OUTSIDE;
+}
+
 static Constancy of_outside_variable(Inquiry inquiry, const Variable *variable) {
   inquiry.is_outside = true;
   inquiry.variable = variable;
@@ -74,8 +81,12 @@ static Constancy of_variable(Inquiry inquiry, const Variable *variable) {
   bool is_helpers = call && variable->owner == call->function;
   if (inquiry.is_outside || !(is_helpers || g_hash_table_contains(builder->assigned, variable)))
     return of_outside_variable(inquiry, variable);
+  inquiry.variable = variable;
   if (variable->is_assigned)
-    return VARYING;
+    return inquiry.takes_any_path && variable->type->kind == TYPE_FLOATING && variable->owner &&
+                   node_find(variable->owner->body, gives_outside_constant, &inquiry)
+               ? KNOWN_OUTSIDE
+               : VARYING;
   const Node *giver = variable->storage == STORAGE_PARAMETER
                           ? call
                           : node_find(variable->owner->body, gives_value, variable);
@@ -89,6 +100,9 @@ static Constancy constancy_of(Inquiry inquiry, const Node *node) {
   if (node->kind == NODE_INDEX || node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT ||
       node->kind == NODE_OPAQUE || (node->kind == NODE_CALL && !node->function->pure))
     return VARYING;
+  for (int arm = 1; arm <= 2 && node->kind == NODE_CONDITIONAL && inquiry.takes_any_path; arm++)
+    if (constancy_of(inquiry, node->children[arm]) == KNOWN_OUTSIDE)
+      return KNOWN_OUTSIDE;
   Constancy all = SPELLED_OUT;
   for (int i = 0; i < node->child_count && all != VARYING; i++) {
     Constancy child = constancy_of(inquiry, node->children[i]);
@@ -100,7 +114,7 @@ static Constancy constancy_of(Inquiry inquiry, const Node *node) {
 static bool is_known_outside(const Builder *builder, const Node *node) {
   const Scop *scop = builder->scop;
   Inquiry inquiry = {builder, scop->source, node_function(scop->first),
-                     .calls = builder->calls->len};
+                     .calls = builder->calls->len, .takes_any_path = node->kind == NODE_CALL};
   return constancy_of(inquiry, node) == KNOWN_OUTSIDE;
 }
 
@@ -123,6 +137,33 @@ void check_folded_call(Builder *builder, const Node *call) {
            text_of(builder, known), call->function->name);
   builder->obstacle->advice = known == call ? "compute it once, before the loop"
                                             : "write the constant there, or make it `const`";
+}
+
+static bool is_literal(const Node *node) {
+  while (node->kind == NODE_CAST || node->op == OP_MINUS)
+    node = node->children[0];
+  return node->kind == NODE_LITERAL;
+}
+
+static bool is_never_minus_zero(const Node *node) {
+  node = node_without_implicit_casts(node);
+  return node->type->kind <= TYPE_BOOL || node_means(node, MEANS_ABSOLUTE);
+}
+
+static bool updates_norm(const Node *call) {
+  g_autoptr(GHashTable) updates = g_hash_table_new(NULL, NULL);
+  note_updates(call->parent, updates);
+  return call->parent->kind == NODE_ASSIGN &&
+         GPOINTER_TO_INT(g_hash_table_lookup(updates, call->parent->children[0])) ==
+             UPDATE_LIBRARY_NORM;
+}
+
+void note_tied_call(Builder *builder, const Node *call) {
+  Node *const *child = call->children;
+  builder->scop->may_tie |= (node_means(call, MEANS_MINIMUM) || node_means(call, MEANS_MAXIMUM)) &&
+                            !is_literal(child[0]) && !is_literal(child[1]) &&
+                            !(is_never_minus_zero(child[0]) && is_never_minus_zero(child[1])) &&
+                            !updates_norm(call);
 }
 
 void note_folded_product(Builder *builder, const Node *product) {

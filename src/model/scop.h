@@ -3,7 +3,7 @@
    a statement's instances are points [i, j, ...] in the space of its own loops. */
 #pragma once
 
-#include "frontend/source.h"
+#include "frontend/openmp.h"
 #include "support/affine_text.h"
 
 enum { MAX_DEPTH = 12, MAX_FACTORS = 4, MAX_TERMS = 6, MAX_STEPS = 8, MAX_STATEMENTS = 200 };
@@ -223,6 +223,7 @@ typedef struct {
   isl_set *context;     /* the parameter values that pass the prologue */
   isl_set *known_sizes; /* the values of named constants in this build */
   Pins pins;
+  bool may_tie;             /* an fmin or fmax may get +0 and -0: see body/zeros.c */
   bool may_fold_products;   /* of values that the compiler may know only in the loops as written */
   bool mixes_strides;       /* its nests share an array under a test that seldom holds */
   ErrnoValues errors;       /* what any of its calls may leave */
@@ -235,6 +236,8 @@ typedef struct {
 /* Where a statement stands among the user's OpenMP constructs. */
 typedef enum { OPENMP_OUTSIDE, OPENMP_TEAM, OPENMP_SHARED_LOOP, OPENMP_UNMODELLED } OpenmpPlace;
 
+/* Whether a global's name means a private copy in the construct, unlike in any function. */
+bool openmp_hides_globals(const OpenmpConstruct *construct, const Node *statement);
 /* The place inside the construct that stands before a statement, which is itself at `place`. */
 OpenmpPlace openmp_place_inside(const Source *source, const Node *statement, OpenmpPlace place);
 

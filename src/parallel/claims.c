@@ -199,11 +199,26 @@ static void count_beforehand(Sharing *sharing, const Stmt *loop) {
     placement_of(sharing, loop)->trips = trips;
 }
 
+static bool may_tie_late(const Sharing *sharing, const Stmt *stmt, const Node *node) {
+  const Stmt *first = stmt;
+  while (!stmt_starts_tail(sharing, first))
+    first = first->parent;
+  if (!node || g_hash_table_contains(placement_of(sharing, first)->captured, node))
+    return false;
+  bool may_tie = call_may_tie(node, NULL);
+  for (int i = 0; i < node->child_count; i++)
+    may_tie |= may_tie_late(sharing, stmt, node->children[i]);
+  return may_tie;
+}
+
 static void check_undoing(Sharing *sharing) {
   for_each (Group, group, sharing->noted)
     sharing->undoes |= group->is_late;
   for_each (Stmt, stmt, sharing->body->statements)
-    sharing->undoes |= stmt->kind == STMT_BAIL && placement_of(sharing, stmt)->is_in_tail;
+    sharing->undoes |=
+        placement_of(sharing, stmt)->is_in_tail &&
+        (stmt->kind == STMT_BAIL || may_tie_late(sharing, stmt, stmt->value) ||
+         may_tie_late(sharing, stmt, stmt->target) || may_tie_late(sharing, stmt, stmt->size));
   for_each (Stmt, stmt, sharing->body->statements)
     if (sharing->undoes && placement_of(sharing, stmt)->is_in_tail &&
         (stmt->kind == STMT_OUTPUT || stmt->size ||

@@ -74,7 +74,7 @@ Sharing *sharing_new(Body *body) {
   }
   if (sharing->resumes && source_pragma_before(body->source, body->origin) == PRAGMA_HINT)
     body_obstruct(body, body->origin, "the pragma before it needs its condition as it stands");
-  sharing->mode = sharing->has_bail ? MODE_SPECULATIVE : MODE_DIRECT;
+  sharing->mode = sharing->has_bail || body->may_tie ? MODE_SPECULATIVE : MODE_DIRECT;
   plan(sharing);
   if (!body->obstacle && sharing->mode == MODE_DIRECT && !sharing_find_tests(sharing)) {
     sharing->mode = MODE_SPECULATIVE;

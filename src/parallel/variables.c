@@ -73,14 +73,13 @@ static bool find_sum(Sharing *sharing, Local *total) {
   return op != OP_NONE;
 }
 
-/* Only among sizes does the order of fmax's operands not show, in the sign of a zero. */
+/* The order of fmax's operands shows only in the sign of a zero. */
 static bool is_extreme_call(const Stmt *stmt, const Local *best) {
   const Node *call = stmt->value;
-  if (!node_means(call, MEANS_MINIMUM) && !node_means(call, MEANS_MAXIMUM))
+  if ((!node_means(call, MEANS_MINIMUM) && !node_means(call, MEANS_MAXIMUM)) ||
+      call_may_tie(call, NULL))
     return false;
-  const Node *other = call->children[node_local(call->children[0]) == best];
-  return (node_local(call->children[0]) == best || node_local(call->children[1]) == best) &&
-         (node_means(other, MEANS_ABSOLUTE) || node_means(other, MEANS_SQUARE_ROOT));
+  return node_local(call->children[0]) == best || node_local(call->children[1]) == best;
 }
 
 /* A chunk takes candidates that the loop as written passes over. */

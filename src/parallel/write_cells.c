@@ -108,6 +108,10 @@ static Field *field_for(const LoopWriter *writer, const Node *node) {
   return stmt ? g_hash_table_lookup(placement_of(writer->sharing, stmt)->captured, node) : NULL;
 }
 
+const char *bail_outcome(const LoopWriter *writer) {
+  return writer->part == PART_COMMIT ? "LW_UNDO(lw_bailed)" : "lw_bailed";
+}
+
 static char *substitute(const Node *node, void *data) {
   LoopWriter *writer = data;
   const char *in_lane =
@@ -117,6 +121,10 @@ static char *substitute(const Node *node, void *data) {
   Field *field = node == writer->bare ? NULL : field_for(writer, node);
   if (field)
     return g_strconcat("lw_event->", field_name(writer, field), NULL);
+  if (call_may_tie(node, NULL) && writer->part != PART_ENTRY)
+    return g_strdup(formatted(writer, "LW_UNTIED(%s, %s, %s, %s)", node->function->name,
+                              rvalue_text(writer, node->children[0]),
+                              rvalue_text(writer, node->children[1]), bail_outcome(writer)));
   if (node_local(node) && (node_scalar(node) || node == writer->bare))
     return g_strdup(local_name(writer, node_local(node)));
   if (node->kind == NODE_ADDRESS)

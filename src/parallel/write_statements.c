@@ -228,7 +228,7 @@ void write_statement(LoopWriter *writer, const Stmt *stmt) {
                        : formatted(writer, "goto %s%d", writer->labels, stmt->destination->index));
     break;
   case STMT_BAIL:
-    put(writer, "return %s;", writer->part == PART_COMMIT ? "LW_UNDO(lw_bailed)" : "lw_bailed");
+    put(writer, "return %s;", bail_outcome(writer));
     break;
   default:
     if (stmt_defined(stmt))

@@ -53,6 +53,7 @@ const char *bare_text(LoopWriter *writer, const Node *cell); /* where the loop a
 const char *span_text(LoopWriter *writer, const Node *cell, bool is_write, const char *cells);
 const char *noting_text(LoopWriter *writer, const Touch *touch); /* of lw_low up to lw_high */
 bool touch_is_marked(const LoopWriter *writer, const Touch *touch);
+const char *bail_outcome(const LoopWriter *writer); /* what the part in hand returns */
 const char *group_kind(const Group *group);
 void write_claim(LoopWriter *writer, const Stmt *loop, guint index); /* of a Touch, if it has one */
 void write_claims(LoopWriter *writer, const Stmt *loop);

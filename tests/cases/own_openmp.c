@@ -70,6 +70,66 @@ int originals_are_kept(int n, double a[n][n], double b[n][n], double c[n][n]) {
 #endif
 }
 
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+int row, step;
+double partial;
+
+// A function of ours would see the globals, and not the thread's copies.
+void private_globals(int n, double a[n][n], double b[n][n], double c[n][n]) {
+#pragma omp parallel for private(partial, step)
+  for (row = 0; row < n; row++)
+    for (int j = 0; j < n; j++) {
+      partial = 0;
+      for (step = 0; step < n; step++)
+        partial += a[row][step] * b[step][j];
+      c[row][j] += partial;
+    }
+}
+
+// Each of these shows how many threads ran it.
+int team_shows(int n, double a[n][n], double b[n][n], double c[n][n], const int *flags) {
+  int rounds = 0, any = 0;
+#pragma omp parallel reduction(+ : rounds)
+  for (int t = 0; t < 2; t++) {
+    rounds += 1;
+#pragma omp for
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        for (int k = 0; k < n; k++)
+          c[i][j] += a[i][k] * b[k][j];
+  }
+#pragma omp parallel for reduction(|| : any)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) {
+        c[i][j] += a[i][k] * b[k][j];
+        any |= flags[k];
+      }
+  double (*turns)[n] = zeroed(sizeof(double[n][n]));
+#pragma omp parallel
+  {
+    int turn = 0;
+#pragma omp for schedule(static, 1)
+    for (int i = 0; i < n; i++) {
+      turn += 1;
+      for (int j = 0; j < n; j++)
+        for (int k = 0; k < n; k++)
+          turns[i][j] += a[i][k] * b[k][j] * (turn == 1);
+    }
+  }
+  int starters = 0;
+  for (int i = 0; i < n; i++)
+    starters += turns[i][0] != 0;
+#ifdef _OPENMP
+  return any == 1 && rounds == 2 * omp_get_max_threads() && starters == omp_get_max_threads();
+#else
+  return any == 7 && rounds == 2 && starters == 1;
+#endif
+}
+
 int main(void) {
   void *a = doubles(N * N, 1), *b = doubles(N * N, 2), *c = doubles(N * N, 3);
   product(N, a, b, c);
@@ -77,5 +137,7 @@ int main(void) {
   counted_team(N, a, b, c);
   no_default(N, a, b, c);
   printf("%d\n", originals_are_kept(N, a, b, c));
+  private_globals(N, a, b, c);
+  printf("%d\n", team_shows(N, a, b, c, ints(N, 4, 8)));
   digest("c", c, sizeof(double[N][N]));
 }

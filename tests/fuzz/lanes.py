@@ -2,6 +2,7 @@
 """Run random loops in vector lanes, wherever that is legal, and compare them with the originals.
 
 Results and errno must be equal, and no exception flag may be added. Exits 1 on any failure.
+Most of the time goes to the compiler, so only the vector loops are built for each target.
 """
 
 import argparse
@@ -10,6 +11,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from lanes_programs import c_file
@@ -17,6 +19,7 @@ from lanes_programs import c_file
 HERE = Path(__file__).resolve().parent
 TARGETS = {"x86-64": "sse2", "x86-64-v3": "avx2", "x86-64-v4": "avx512vl"}
 FLAGS = ["-w", "-ffp-contract=off", f"-I{HERE}"]
+WORK = re.compile(r"(?m)^LW_OUTLINE int (\w+_work)(\(.*\)) \{")
 
 
 class Failure(Exception):
@@ -31,38 +34,68 @@ def run(*words, **variables):
     return done.stdout
 
 
-def results(folder, source, compiler, *flags):
+def compiled(folder, name, text, *command):
+    (folder / f"{name}.c").write_text(text)
+    run(*command, *FLAGS, "-c", folder / f"{name}.c", "-o", folder / f"{name}.o")
+    return folder / f"{name}.o"
+
+
+def results(folder, compiler, *words):
     program = folder / "program"
-    run(compiler, *FLAGS, *flags, source, folder / "harness.o", "-lm", "-o", program)
-    lines = run("timeout", 60, program, OMP_NUM_THREADS="2", OMP_WAIT_POLICY="passive").splitlines()
-    return [line.split() for line in lines]
+    run(compiler, *words, folder / "harness.o", "-lm", "-o", program)
+    lines = run("timeout", 600, program, OMP_NUM_THREADS="2", OMP_WAIT_POLICY="passive")
+    return [line.split() for line in lines.splitlines()]
+
+
+def work_alone(text):
+    """The functions that hold the vector loops, each of which leaves a mark when it runs."""
+    text = WORK.sub(r"int \1\2 {", text)
+    text = re.sub(r"(?m)^double (?=kernel)", "static inline double ", text)
+    text = re.sub(r"(?m)^kernel \*const kernels.*", "", text)
+    return re.sub(r"(?m)^ +LW_TAKE_(ALL|SOME)\(.*", r"\g<0> has_used_lanes = 1;", text)
+
+
+def all_but_work(text, compiler):
+    """The tests before a loop take long to optimize, and are not what is tried here."""
+    plain = "optnone" if "clang" in compiler else 'optimize("O0")'
+    text = re.sub(r"(?m)^LW_UNCHECKED int \w+_run", rf"__attribute__(({plain})) \g<0>", text)
+    # The kernels' types are apart, though a compiler takes them to be only from -O2 on.
+    text = text.replace("LW_TYPES_ARE_APART &&", "")
+    return WORK.sub(r"int \1\2; static inline int \1_unused\2 {", text)
 
 
 def try_batch(numbers, turn, folder, options):
-    """Returns how many of the programs have loops in lanes."""
-    original, optimized = folder / "original.c", folder / "optimized.c"
-    original.write_text(c_file(numbers))
-    choice = ("outer", "outer", "inner")[turn % 3]
-    command = [options.loopwright, "opt", original, "-o", optimized, "--", *FLAGS]
-    run(*command, LOOPWRIGHT_DEBUG_LANES=choice)
+    """Returns, for each target, how many of the programs have run in lanes."""
     compiler = options.compiler[turn % len(options.compiler)]
-    level = ("-O2", "-O1", "-O3", "-O2", "-O1")[turn % 5]
+    level = options.level[turn % len(options.level)]
+    choice = ("outer", "outer", "inner")[turn % 3]
+    source = c_file(numbers, may_fold=level != "0")
+
+    def bare(level):
+        return results(folder, compiler, compiled(folder, "original", source, compiler, level))
+
     # Without optimization, every operation is carried out, and raises what it may.
-    plain = results(folder, original, compiler, "-O0")
-    expected = results(folder, original, compiler, level)
+    plain = bare("-O0")
+    expected = plain if level == "0" else bare(f"-O{level}")
+    command = [options.loopwright, "opt", folder / "original.c", "--", *FLAGS]
+    text = run(*command, LOOPWRIGHT_DEBUG_LANES=choice)
+    threads = ["-fopenmp"] * (turn // 2 % 2)
+    build = [compiler, f"-O{level}", "-D__OPTIMIZE__", "-DLOOPWRIGHT_MIN_WORK=0", *threads]
+    widest = f"-march={max(options.target)}"
+    rest = compiled(folder, "rest", all_but_work(text, compiler), *build, widest)
+    in_lanes = Counter()
     for target in options.target:
-        flags = [level, f"-march={target}", "-DLOOPWRIGHT_MIN_WORK=0"] + ["-fopenmp"] * (turn % 2)
-        got = results(folder, optimized, compiler, *flags)
-        for ours, theirs, most in zip(got, expected, plain):
+        work = compiled(folder, "work", work_alone(text), *build, f"-march={target}")
+        got = results(folder, compiler, rest, work, *threads)
+        for ours, theirs, most in zip(got, expected, plain, strict=True):
             added = int(ours[4]) & ~int(theirs[4]) & ~int(most[4])
             if ours[:4] != theirs[:4] or (added and "clang" not in compiler):
                 raise Failure(
-                    f"kernel{numbers[int(ours[0])]}, {choice}, {compiler} {' '.join(flags)}: "
-                    f"size, hash, errno and flags are {ours[1:]}, not {theirs[1:]}"
+                    f"kernel{numbers[int(ours[0])]}, {choice}, {' '.join(build)} -march={target}: "
+                    f"size, hash, errno and flags are {ours[1:5]}, not {theirs[1:5]}"
                 )
-    parts = optimized.read_text().split("/* loopwright:")
-    in_lanes = "".join(part for part in parts if "  LW_LANES_OF(" in part)
-    return len(set(re.findall(r"lw_kernel\d+", in_lanes)))
+        in_lanes[target] = len({line[0] for line in got if line[5] == "1"})
+    return in_lanes
 
 
 def parse_options():
@@ -71,8 +104,9 @@ def parse_options():
     built = os.environ.get("LOOPWRIGHT", str(HERE.parent.parent / "build" / "loopwright"))
     add("--seed", type=int, default=0, help="the first program's number (0)")
     add("--count", type=int, default=100, help="how many programs (100)")
-    add("--batch", type=int, default=10, help="programs in one C file (10)")
+    add("--batch", type=int, default=50, help="programs in one C file (50)")
     add("--compiler", action="append", help="batches take these in turn (gcc)")
+    add("--level", action="append", choices="0123", help="of -O, likewise (2, 1, 3, 2, 1)")
     add("--target", action="append", choices=list(TARGETS), help="all that this processor has")
     add("--keep", type=Path, metavar="DIR", help="save each failure's files")
     add("--loopwright", default=built, metavar="PATH", help="$LOOPWRIGHT or build/loopwright")
@@ -80,12 +114,13 @@ def parse_options():
     features = Path("/proc/cpuinfo").read_text().split()
     options.target = options.target or [name for name in TARGETS if TARGETS[name] in features]
     options.compiler = options.compiler or ["gcc"]
+    options.level = options.level or "21321"
     return options
 
 
 def main():
     options = parse_options()
-    end, in_lanes, failures = options.seed + options.count, 0, 0
+    end, in_lanes, failures = options.seed + options.count, Counter(), 0
     with tempfile.TemporaryDirectory(prefix="loopwright-lanes-") as name:
         folder = Path(name)
         run("gcc", "-O1", "-c", HERE / "lanes_harness.c", "-o", folder / "harness.o")
@@ -99,7 +134,8 @@ def main():
                 for source in folder.glob("*.c") if options.keep else []:
                     options.keep.mkdir(parents=True, exist_ok=True)
                     (options.keep / f"{first}-{source.name}").write_text(source.read_text())
-    print(f"{options.count} programs, {in_lanes} with loops in lanes; {failures} files failed")
+    ran = ", ".join(f"{in_lanes[target]} on {target}" for target in options.target)
+    print(f"{options.count} programs; in lanes: {ran}; {failures} files failed")
     return 1 if failures or not in_lanes else 0
 
 

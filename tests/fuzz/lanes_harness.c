@@ -1,5 +1,6 @@
-/* Calls each kernel of lanes.py on several sizes, and prints a hash of all that it leaves, errno
-   and the exception flags. Arrays lie against unmapped pages, so a stray lane faults. */
+/* Calls each kernel of lanes.py on several sizes, and prints a hash of all that it leaves, errno,
+   the exception flags, and whether a vector has run. Arrays lie against unmapped pages, so a stray
+   lane faults. */
 #include "lanes_harness.h"
 #include <errno.h>
 #include <fenv.h>
@@ -8,6 +9,7 @@
 
 enum { PAGE = 4096, ROOM = 16 * PAGE, BLOCKS = 12 };
 
+_Atomic int has_used_lanes;
 static char *blocks[BLOCKS];
 static int taken, is_at_end;
 static unsigned long state, hash;
@@ -26,7 +28,7 @@ static int draw(int limit) {
   return (int)(state >> 33) % limit;
 }
 
-static double real(void) { return draw(9) ? (draw(20001) - 7000) / 3001.0 : 0; }
+static double real(void) { return draw(9) ? (draw(20001) - 7000) / 3001.0 : draw(99) ? 0 : -0.0; }
 
 static void fill(struct data *d, int n) {
   taken = 0;
@@ -71,12 +73,12 @@ int main(void) {
       struct data data;
       state = i + 100 * number, hash = 0, is_at_end = (number + (int)i) % 2;
       fill(&data, sizes[i]);
-      errno = 0;
+      errno = has_used_lanes = 0;
       feclearexcept(FE_ALL_EXCEPT);
       double result = kernels[number](&data, sizes[i], 1 + draw(ROW));
       int error = errno, flags = fetestexcept(FE_ALL_EXCEPT);
       mix(result);
       mix_all(&data, sizes[i]);
-      printf("%d %d %lx %d %d\n", number, sizes[i], hash, error, flags);
+      printf("%d %d %lx %d %d %d\n", number, sizes[i], hash, error, flags, has_used_lanes);
     }
 }

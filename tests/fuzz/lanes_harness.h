@@ -20,3 +20,4 @@ struct data {
 /* m is at most ROW. */
 typedef double kernel(const struct data *d, int n, int m);
 extern kernel *const kernels[];
+extern _Atomic int has_used_lanes;

@@ -36,8 +36,9 @@ INTEGERS = ("int", "int", "int", "long", "short", "unsigned char")
 class Kernel:
     """One function. Signed values stay small, so that nothing overflows."""
 
-    def __init__(self, number):
+    def __init__(self, number, may_fold):
         self.chance = random.Random(number)
+        self.square = "2" if may_fold else "4"  # only an optimizer makes a product of the first
         self.main = self.pick(*REALS)
         self.variables = []  # (name, type)
         self.columns = []  # counters from 0 up to ROW
@@ -112,6 +113,7 @@ class Kernel:
     def call(self, part):
         end = self.pick("f" * (self.main == "float"), "f" * (self.main == "float"), "f", "")
         x, y = f"({part()} + f[i])", f"({part()} - g[i])"
+        powers = [f"{x}, {self.square}", f"{x}, 3", f"fabs{x}, {y}", f"{x}, 0.5"]
         return self.pick(
             f"sqrt{end}(fabs{end}{x})",
             f"({x} > 0 ? {self.pick('sqrt', 'log')}{end}{x} : 1)",
@@ -119,7 +121,7 @@ class Kernel:
             f"{self.pick('exp', 'tanh', 'erf', 'atan', 'sin')}{end}{x}",
             f"{self.pick('floor', 'ceil', 'round', 'trunc', 'rint')}{end}{x}",
             f"{self.pick('fmin', 'fmax')}{end}({self.pick(f'{x}, 0', f'0, {x}', f'{x}, {y}+9')})",
-            f"pow{end}({self.pick(f'{x}, 2', f'{x}, 3', f'fabs{x}, {y}', f'{x}, 0.5')})",
+            f"pow{end}({self.pick(*powers)})",
         )
 
     def real(self, depth=2):
@@ -275,7 +277,7 @@ class Kernel:
         )
 
 
-def c_file(numbers):
+def c_file(numbers, may_fold):
     names = [f"kernel{number}" for number in numbers]
-    kernels = [Kernel(number).text(name) for number, name in zip(numbers, names)]
+    kernels = [Kernel(number, may_fold).text(name) for number, name in zip(numbers, names)]
     return HEADER + "".join(kernels) + f"kernel *const kernels[] = {{{', '.join(names)}, 0}};\n"

@@ -1,0 +1,149 @@
+/* Where an argument is a constant on one path, as after a clamp, a compiler may compute that path's
+   result itself, and round it otherwise than the library. Whether it does depends on the shape of
+   the loop, so the new one starts only if the two agree. */
+#include "body/passes.h"
+#include "model/rounding.h"
+
+enum { MOST_CONSTANTS = 32, DEEPEST = 8 };
+
+static bool is_counter(const Local *local) {
+  for_each (Stmt, definition, local->definitions)
+    if (local->variable.type->kind != TYPE_FLOATING && stmt_reads(definition, local))
+      return true;
+  return false;
+}
+
+static GPtrArray *constants_of(Body *body, Node *node, int depth);
+
+static void add_constants(GPtrArray *all, const GPtrArray *more) {
+  for_each (Node, constant, more)
+    if (all->len <= MOST_CONSTANTS &&
+        !g_ptr_array_find_with_equal_func(all, constant, nodes_are_equal, NULL))
+      g_ptr_array_add(all, constant);
+}
+
+/* The operation on each choice of constants for its operands, from the one at `first` on. */
+static GPtrArray *combinations(Body *body, Node *node, int first, int depth) {
+  GPtrArray *all = arena_list(body->arena);
+  if (first == node->child_count) {
+    g_ptr_array_add(all, node);
+    return all;
+  }
+  GPtrArray *own = constants_of(body, node->children[first], depth);
+  GPtrArray *rest = own->len ? combinations(body, node, first + 1, depth) : own;
+  for_each (Node, partial, rest)
+    for_each (Node, constant, own) {
+      Node *whole = make_node(body, node->kind, node->type, node->child_count, partial->children);
+      whole->op = node->op;
+      whole->function = node->function;
+      whole->children[first] = constant;
+      if (all->len <= MOST_CONSTANTS)
+        g_ptr_array_add(all, whole);
+    }
+  return all;
+}
+
+/* The expressions that it may equal on some path, and whose values the compiler may know. */
+static GPtrArray *constants_of(Body *body, Node *node, int depth) {
+  GPtrArray *all = arena_list(body->arena);
+  const Local *local = node_scalar(node);
+  if (local) {
+    if (local->outer && !local->definitions->len &&
+        variable_may_be_constant(body->source, node_function(body->origin), local->outer))
+      g_ptr_array_add(all, node);
+    for_each (Stmt, definition, local->definitions)
+      if (depth < DEEPEST && !is_counter(local) && definition->value &&
+          !stmt_reads(definition, local))
+        add_constants(all, constants_of(body, definition->value, depth + 1));
+  } else if (node->kind == NODE_CONDITIONAL) {
+    add_constants(all, constants_of(body, node->children[1], depth));
+    add_constants(all, constants_of(body, node->children[2], depth));
+  } else if (node_is_memory(node)) {
+    if (node->kind == NODE_VARIABLE && node->type->is_const && type_is_arithmetic(node->type))
+      g_ptr_array_add(all, node);
+  } else if (type_is_arithmetic(node->type)) {
+    return combinations(body, node, 0, depth);
+  }
+  return all;
+}
+
+static bool is_local(const Node *node, const void *data G_GNUC_UNUSED) { return node_local(node); }
+
+/* It would fault here, even on a path that is never taken. */
+static bool divides_by_unknown(const Node *node, const void *data G_GNUC_UNUSED) {
+  gint64 divisor;
+  return (node->op == OP_DIVIDE || node->op == OP_REMAINDER) && node->type->kind <= TYPE_BOOL &&
+         !(node_integer(node->children[1], &divisor) && divisor > 0);
+}
+
+static bool has_paths(const Node *node, int depth) {
+  const Local *local = node_scalar(node);
+  const Stmt *definition = local ? local_definition(local) : NULL;
+  if (definition)
+    return definition->value && depth < DEEPEST && has_paths(definition->value, depth + 1);
+  bool has = local ? local->definitions->len : node->kind == NODE_CONDITIONAL;
+  for (int i = 0; i < node->child_count && !has; i++)
+    has = has_paths(node->children[i], depth);
+  return has;
+}
+
+/* What a compiler makes of a call whose arguments we know only at run time; or NULL. */
+static Node *rounded_correctly(Body *body, const Node *call) {
+  const char *name = call->function->name;
+  /* clang has no built-in j0l, y1l or exp10l. */
+  if (call->type->kind != TYPE_FLOATING || call->type->bytes > 8 ||
+      g_regex_match_simple("^(__|[jy][01]|exp10)", name, 0, 0))
+    return NULL;
+  const char *longer = arena_printf(body->arena, "__builtin_%.*sl",
+                                    (int)strlen(name) - (call->type->bytes == 4), name);
+  return make_plain_call(body, longer, call->type, call->child_count, call->children);
+}
+
+static void test_call(Body *body, const Node *at, Node *call) {
+  Node *known = node_find(call, is_local, NULL) ? rounded_correctly(body, call) : call;
+  if (!known || node_find(call, divides_by_unknown, NULL)) {
+    obstruct_by_constant(body, at);
+    return;
+  }
+  Node **arguments = g_newa(Node *, call->child_count);
+  for (int i = 0; i < call->child_count; i++)
+    arguments[i] = make_hidden(body, call->children[i]);
+  Node *both[] = {known, node_with_children(body, call, arguments)};
+  g_ptr_array_add(body->surprises,
+                  make_plain_call(body, "LW_FOLDS_OTHERWISE", integer_type(4, true), 2, both));
+}
+
+typedef struct {
+  Body *body;
+  GPtrArray *tested; /* Node */
+} Survey;
+
+static bool check_call(const Node *node, const void *data) {
+  const Survey *survey = data;
+  Body *body = survey->body;
+  if (!call_may_be_rounded(node) || !has_paths(node, 0))
+    return false;
+  if (node_means(node, MEANS_POWER) && has_paths(node->children[1], 0)) {
+    GPtrArray *exponents = constants_of(body, node->children[1], 0);
+    for_each (Node, exponent, exponents)
+      if (!power_is_left_to_library(exponent))
+        obstruct_by_constant(body, node);
+  }
+  GPtrArray *calls = combinations(body, (Node *)node, 0, 0);
+  if (calls->len > MOST_CONSTANTS)
+    obstruct_by_constant(body, node);
+  for_each (Node, call, calls)
+    if (!g_ptr_array_find_with_equal_func(survey->tested, call, nodes_are_equal, NULL)) {
+      g_ptr_array_add(survey->tested, call);
+      test_call(body, node, call);
+    }
+  return false;
+}
+
+void body_check_paths(Body *body) {
+  Survey survey = {body, arena_list(body->arena)};
+  for_each (Stmt, stmt, body->statements) {
+    node_find(stmt->value, check_call, &survey);
+    node_find(stmt->target, check_call, &survey);
+  }
+}
