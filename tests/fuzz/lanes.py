@@ -77,8 +77,10 @@ def try_batch(numbers, turn, folder, options):
     # Without optimization, every operation is carried out, and raises what it may.
     plain = bare("-O0")
     expected = plain if level == "0" else bare(f"-O{level}")
-    command = [options.loopwright, "opt", folder / "original.c", "--", *FLAGS]
-    text = run(*command, LOOPWRIGHT_DEBUG_LANES=choice)
+    # Otherwise `opt` would build the file several times, to see what gcc fuses.
+    trust = [] if "clang" in compiler else ["-ffp-contract=fast"]
+    command = [options.loopwright, "opt", folder / "original.c", "--", *FLAGS, *trust]
+    text = run(*command, LOOPWRIGHT_DEBUG_LANES=choice, CC=compiler)
     threads = ["-fopenmp"] * (turn // 2 % 2)
     build = [compiler, f"-O{level}", "-D__OPTIMIZE__", "-DLOOPWRIGHT_MIN_WORK=0", *threads]
     widest = f"-march={max(options.target)}"

@@ -18,6 +18,13 @@ static inline int find(const int *k, int from, int to, int key) {
     if (k[t] % 7 == key) return t;
   return -1;
 }
+static inline int once(const int *k, int from, int to) {
+  for (int t = from; t < to; t++) {
+    if (k[t] & 1) break;
+    return k[t];
+  }
+  return -1;
+}
 static inline double next(unsigned long *state) {
   *state = *state * 6364136223846793005UL + 1;
   return (double)(*state >> 40) * 0x1p-24;
@@ -108,6 +115,7 @@ class Kernel:
             lambda: f"clamp((int){part()}, -5, {self.pick('m', 40)})",
             lambda: self.pick("abs((int)%s)", "(-%s)", "(~%s)") % part(),
             lambda: f"find(k, (int)i, n, {self.pick(0, 3)})",
+            lambda: f"once(k, (int)i, {self.pick('n', 'k[i]')})",
         )
 
     def call(self, part):
@@ -120,7 +128,7 @@ class Kernel:
             f"{self.pick('sqrt', 'log', 'exp', 'acos')}{end}({x} * {self.pick(1, 99)})",
             f"{self.pick('exp', 'tanh', 'erf', 'atan', 'sin')}{end}{x}",
             f"{self.pick('floor', 'ceil', 'round', 'trunc', 'rint')}{end}{x}",
-            f"{self.pick('fmin', 'fmax')}{end}({self.pick(f'{x}, 0', f'0, {x}', f'{x}, {y}+9')})",
+            f"{self.pick('fmin', 'fmax')}{end}({self.pick(f'{x}, 0', f'0, {x}', f'{x}, {y}')})",
             f"pow{end}({self.pick(*powers)})",
         )
 
