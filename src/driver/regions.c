@@ -109,9 +109,6 @@ static Plan *plan_unscripted(const Scop *scop, Tactics tactics, const char **rea
 /* Spares a build the planning of what could not be generated. The first refusal for fusing must
    come from a loop that would gain, since it brings advice. */
 static const char *early_refusal(const Search *search, const Scop *scop) {
-  if (scop->may_tie && !search->tactics.reassociates)
-    return "in reordered loops, `fmin` or `fmax` of +0 and -0 might give the other zero; write it "
-           "with `?:`";
   const char *reason = search->source->is_preprocessed
                            ? arithmetic_refusal(scop, search->tactics.reassociates)
                            : NULL;
@@ -230,6 +227,9 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
     return NULL;
   }
   g_autofree char *description = plan_description(plan);
+  if (course == COURSE_AUTOMATIC && scop->may_tie && !search->tactics.reassociates)
+    reason = "in reordered loops, `fmin` or `fmax` of +0 and -0 might give the other zero; write "
+             "it with `?:`";
   if (search->is_in_team ? !plan_improves_locality(plan) : !plan_outdoes_openmp(plan))
     reason = "its own OpenMP threads do as well";
   if (search->source->spares_build && search->share_scope == SHARE_NONE &&
