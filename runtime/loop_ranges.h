@@ -110,7 +110,7 @@ LW_OUTLINE struct lw_range lw_below(struct lw_range lw_count) {
 }
 
 /* The bytes at `start + stride * iteration + factor * number + ...`, which lie within the hull. */
-enum { lw_most_terms = 6 };
+enum { lw_most_terms = 7 };
 struct lw_term {
   long lw_factor;
   struct lw_range lw_numbers;
@@ -206,14 +206,34 @@ LW_OUTLINE _Bool lw_may_meet(const struct lw_access *lw_a, const struct lw_acces
   return 0;
 }
 
+/* The same for two iterations that differ in one of so many digits, which are the terms from the
+   second on. Each in turn takes the place of the iteration, where those before it are equal. */
+LW_OUTLINE _Bool lw_blocks_may_meet(struct lw_access lw_a, struct lw_access lw_b, int lw_digits) {
+  if (lw_a.lw_stride || lw_b.lw_stride || LW_MIN(lw_a.lw_count, lw_b.lw_count) <= lw_digits)
+    return 1;
+  for (int lw_i = 1; lw_i <= lw_digits; lw_i++) {
+    struct lw_term *const lw_x = lw_a.lw_terms + lw_i, *const lw_y = lw_b.lw_terms + lw_i;
+    const struct lw_range lw_both = lw_either(lw_x->lw_numbers, lw_y->lw_numbers);
+    if (lw_x->lw_factor != lw_y->lw_factor || !LW_IS_BOUNDED(lw_both))
+      return 1;
+    lw_a.lw_stride = lw_b.lw_stride = lw_x->lw_factor;
+    lw_x->lw_factor = lw_y->lw_factor = 0;
+    if (lw_both.lw_most > lw_both.lw_least &&
+        lw_may_meet(&lw_a, &lw_b, lw_both.lw_most - lw_both.lw_least + 1, 1))
+      return 1;
+  }
+  return 0;
+}
 /* `pairs` has two accesses and whether they may share bytes within an iteration, again and again.
  */
-LW_OUTLINE _Bool lw_are_apart(const struct lw_access *lw_all, long lw_iterations,
+LW_OUTLINE _Bool lw_are_apart(const struct lw_access *lw_all, long lw_iterations, int lw_digits,
                               const unsigned char (*lw_pairs)[3], int lw_count) {
-  for (; lw_count--; lw_pairs++)
-    if (lw_may_meet(lw_all + (*lw_pairs)[0], lw_all + (*lw_pairs)[1], lw_iterations,
-                    (*lw_pairs)[2]))
+  for (; lw_count--; lw_pairs++) {
+    const struct lw_access *const lw_a = lw_all + (*lw_pairs)[0], *const lw_b = lw_all + (*lw_pairs)[1];
+    if (lw_may_meet(lw_a, lw_b, lw_iterations, (*lw_pairs)[2]) &&
+        (!lw_digits || !(*lw_pairs)[2] || lw_blocks_may_meet(*lw_a, *lw_b, lw_digits)))
       return 0;
+  }
   return 1;
 }
 

@@ -73,6 +73,10 @@ LW_UNCHECKED void lw_peek(void *lw_to, unsigned long lw_from, unsigned long lw_b
 /* More iterations than this are left to the loop as written. */
 #define LW_MANY (1L << 40)
 
+/* In each round, the loop as written has run one more of the first iterations, and is left as many
+   of the last. */
+#define LW_TRY_WITHOUT_RIM (lw_values->lw_pause = lw_values->lw_round < 4 && lw_task.lw_count > 8)
+
 #define LW_TRIPS(distance, step) lw_count_steps((long)(distance), (long)(step))
 LW_INLINE unsigned long lw_count_steps(long lw_distance, long lw_step) {
   return lw_distance <= 0 ? 0
@@ -183,6 +187,32 @@ LW_OUTLINE _Bool lw_add_block(struct lw_job *lw_self, struct lw_range lw_bytes,
 }
 
 #define LW_BLOCK(offset) (void *)(lw_chunk->lw_blocks + (offset))
+
+/* Tells the compiler what malloc does: that nothing else leads to the block. Its last use is over
+   before this call, as the pointer has been given away. */
+__attribute__((__malloc__, __noinline__)) LW_OUTLINE void *lw_as_new(void *lw_block) {
+  __asm__ volatile("" : "+r"(lw_block) : : "memory");
+  return lw_block;
+}
+LW_INLINE void *lw_as_fresh(void *lw_block) {
+  void *const lw_new = lw_as_new(lw_block);
+  __asm__ volatile("" : : "r"(lw_new) : "memory");
+  return lw_new;
+}
+
+extern int lw_draw(unsigned *) __asm__("rand_r");
+LW_INLINE unsigned long lw_rand_r(unsigned lw_seed) {
+  const unsigned lw_number = (unsigned)lw_draw(&lw_seed);
+  return (unsigned long)lw_seed << 32 | lw_number;
+}
+
+/* The state that follows a small one, in erand48 and its like. */
+extern long lw_draw48(unsigned short *) __asm__("nrand48");
+LW_INLINE unsigned long lw_after48(unsigned short lw_low) {
+  unsigned short lw_words[3] = {lw_low, 0, 0};
+  lw_draw48(lw_words);
+  return lw_words[0] | (unsigned long)lw_words[1] << 16 | (unsigned long)lw_words[2] << 32;
+}
 
 /* The last chunk leaves the scratch as the loop as written does. */
 #define LW_SCRATCH(shift) (lw_chunk->lw_is_last ? 0 : (unsigned long)LW_BLOCK(0) + (shift))

@@ -40,6 +40,7 @@ typedef struct Local {
   bool is_exposed;         /* an iteration may read the value that it starts with */
   bool is_parameter;
   bool is_foreign; /* a parameter whose value the bare compiler cannot know */
+  bool is_transient; /* of a helper that returns before any recursive call */
   bool in_memory;
   GPtrArray *definitions; /* Stmt: in the loop */
   int uses;
@@ -47,6 +48,17 @@ typedef struct Local {
   Object *target;    /* of a pointer */
   Object *self;      /* if it is in memory */
 } Local;
+
+/* A function that calls itself, as a loop. */
+typedef struct {
+  Stmt *loop;
+  int first_local, end_local; /* the indices of the function's own Locals */
+  GPtrArray *parameters;      /* Node: those that some call changes */
+} Recursion;
+
+static inline bool recursion_owns(const Recursion *recursion, const Local *local) {
+  return recursion->first_local <= local->index && local->index < recursion->end_local;
+}
 
 typedef enum {
   STMT_ASSIGN,   /* target = value */
@@ -70,6 +82,10 @@ struct Stmt {
   const Node *origin; /* in the user's text */
   bool resumes;       /* of a bail-out: the loop may go on after it */
   bool is_for_guess;  /* likewise: a pointer leads to none of its likely targets */
+  bool is_for_depth;  /* likewise: a recursion has outgrown its stack */
+  const Function *sorts_by; /* of a copy that is really a call of qsort */
+  long sorted_width;
+  const Recursion *recursion; /* of such a loop, and at first of the block for each of its calls */
   /* These are set by body_index. */
   Stmt *parent;
   GPtrArray *list; /* that it stands in */

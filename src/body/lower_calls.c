@@ -115,6 +115,10 @@ static bool lower_output(Lowering *lowering, const Node *node, Node **arguments)
 static Node *lower_library_call(Lowering *lowering, const Node *node, bool is_used) {
   const Function *function = node->function;
   LibraryRole role = library_role(function->name);
+  if (role == LIBRARY_SORTS && node->child_count == 4) {
+    lower_sort(lowering, node);
+    return NULL;
+  }
   Node **arguments = lower_operands(lowering, node, ORDER_OF_ARGUMENTS);
   if (lowering->body->obstacle)
     return NULL;
@@ -126,6 +130,11 @@ static Node *lower_library_call(Lowering *lowering, const Node *node, bool is_us
   }
   if (role == LIBRARY_ALLOCATES)
     return lower_allocation(lowering, node, arguments);
+  bool is_lent = node->child_count == 1 && type_is_indexable(arguments[0]->type);
+  if (role == LIBRARY_DRAWS && is_lent)
+    return lower_seeded_call(lowering, node, arguments[0]);
+  if (role == LIBRARY_DRAWS_48 && is_lent)
+    return lower_congruential_call(lowering, node, arguments[0]);
   if (role == LIBRARY_MEASURES && !lowering->is_in_condition)
     return lower_length(lowering, node, arguments[0]);
   if (role == LIBRARY_FREES)
@@ -158,11 +167,18 @@ static bool is_accessor(const Function *function) {
   return result && !node_has_side_effects(result) && !node_find(result, is_call_or_floating, NULL);
 }
 
+static const Frame *frame_of(const Lowering *lowering, const Function *function) {
+  const Frame *frame = lowering->frame;
+  while (frame && frame->function != function)
+    frame = frame->caller;
+  return frame;
+}
+
 static bool may_inline(Lowering *lowering, const Node *node) {
   const Function *function = node->function;
   int depth = 0;
   for (const Frame *frame = lowering->frame; frame; frame = frame->caller, depth++)
-    if (frame->function == function)
+    if (frame->function == function && !frame->returns_to)
       body_obstruct(lowering->body, node, "`%s` is recursive", function->name);
   if (depth > MAX_CALL_DEPTH)
     body_obstruct(lowering->body, node, "its calls are too deep to follow");
@@ -179,6 +195,10 @@ static Node *lower_inlined(Lowering *lowering, const Node *node, Node **argument
   const Function *function = node->function;
   Frame *frame = lowering->frame;
   bool is_short = is_accessor(function);
+  if (!is_short && function->result->kind != TYPE_OTHER)
+    frame->result = temporary(lowering, function->name, function->result, NULL);
+  guint start = lowering->list->len, first_local = body->locals->len;
+  int outer_calls = lowering->recursive_calls;
   for_each (Variable, parameter, function->parameters) {
     Node *value = arguments[parameter_index];
     if (is_short && !node_find(value, is_call_or_floating, NULL)) {
@@ -190,11 +210,10 @@ static Node *lower_inlined(Lowering *lowering, const Node *node, Node **argument
           function->is_imported && !frame->caller->function->is_imported;
     }
     bind_variable(lowering, parameter, value);
+    g_ptr_array_add(frame->parameters, value);
   }
   if (is_short)
     return lower_value(lowering, sole_result(function));
-  if (function->result->kind != TYPE_OTHER)
-    frame->result = temporary(lowering, function->name, function->result, NULL);
   GPtrArray *outer = lowering->list;
   frame->returns_to = emit(lowering, STMT_BLOCK);
   lowering->list = frame->returns_to->body;
@@ -202,6 +221,13 @@ static Node *lower_inlined(Lowering *lowering, const Node *node, Node **argument
   lower_statement(lowering, function->body);
   lowering->is_in_condition = was_in_condition;
   lowering->list = outer;
+  lowering->recursive_calls -= (int)frame->call_sites->len;
+  if (frame->call_sites->len && lowering->recursive_calls > outer_calls)
+    body_obstruct(body, node, "`%s` is recursive in two ways", function->name);
+  if (frame->call_sites->len && !body->obstacle)
+    lower_recursion(lowering, start, (int)first_local);
+  for (guint i = first_local; i < body->locals->len && lowering->recursive_calls == outer_calls; i++)
+    ((Local *)body->locals->pdata[i])->is_transient = true;
   return frame->result;
 }
 
@@ -210,13 +236,16 @@ static Node *lower_users_call(Lowering *lowering, const Node *node, Node **argum
   const Function *function = node->function;
   if (!may_inline(lowering, node))
     return NULL;
+  if (frame_of(lowering, function))
+    return lower_recursive_call(lowering, frame_of(lowering, function), arguments);
   if (!g_ptr_array_find(body->callees, function, NULL))
     g_ptr_array_add(body->callees, (void *)function);
   if (function->guard && !g_ptr_array_find(body->guards, function->guard, NULL))
     g_ptr_array_add(body->guards, (char *)function->guard);
   Frame *caller = lowering->frame;
   lowering->frame =
-      &(Frame){.caller = caller, .function = function, .bindings = arena_table(body->arena)};
+      &(Frame){.caller = caller, .function = function, .bindings = arena_table(body->arena),
+               .parameters = arena_list(body->arena), .call_sites = arena_list(body->arena)};
   Node *result = lower_inlined(lowering, node, arguments);
   lowering->frame = caller;
   return result;

@@ -10,11 +10,14 @@ typedef struct {
   GPtrArray *row_sizes; /* Node: the elements left after each subscript, if a length varies */
 } Lowered;
 
+typedef struct CallSite CallSite;
+
 /* The loop's own function, or one call. */
 typedef struct Frame {
   const struct Frame *caller;
   const Function *function;
   GHashTable *bindings; /* Variable -> Lowered */
+  GPtrArray *parameters, *call_sites; /* Node; and CallSite, where it calls itself */
   Node *result;
   Stmt *returns_to, *breaks_to, *continues_to;
 } Frame;
@@ -30,6 +33,7 @@ typedef struct {
   GHashTable *tables;
   int work;    /* nodes lowered so far */
   int globals; /* uses of variables of the file's scope so far */
+  int recursive_calls; /* so far, to functions that are still being lowered */
   bool is_in_condition;
 } Lowering;
 
@@ -61,6 +65,7 @@ Node *lower_variable(Lowering *lowering, const Node *use);
 Node *row_size(Lowering *lowering, const Node *pointer); /* NULL unless its rows' length varies */
 Lowered *bind_variable(Lowering *lowering, const Variable *variable, Node *node);
 Node *temporary(Lowering *lowering, const char *name, const Type *type, Node *value);
+Node *new_argument(Lowering *lowering, const char *name, const Type *type, const char *text);
 void lower_declaration(Lowering *lowering, const Node *node);
 void find_live_variables(Lowering *lowering);
 
@@ -79,3 +84,15 @@ bool never_returns(const Node *node);
 
 /* lower_pointer_calls.c. Likewise. */
 Node *lower_pointer_call(Lowering *lowering, const Node *node, bool is_used);
+
+/* lower_recursion.c */
+Node *lower_recursive_call(Lowering *lowering, const Frame *callee, Node **arguments);
+/* Finishes the frame in hand, whose statements and Locals are the last ones from these on. */
+void lower_recursion(Lowering *lowering, guint start, int first_local);
+
+/* lower_generators.c */
+Node *lower_seeded_call(Lowering *lowering, const Node *node, Node *pointer);
+Node *lower_congruential_call(Lowering *lowering, const Node *node, Node *pointer);
+
+/* lower_sorts.c */
+void lower_sort(Lowering *lowering, const Node *node);

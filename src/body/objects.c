@@ -277,6 +277,13 @@ static void check_statement(Body *body, Stmt *stmt) {
   }
 }
 
+bool object_is_held(const Body *body, const Object *object) {
+  for_each (Object, content, body->objects)
+    if (content->holder && leader(content) == object)
+      return true;
+  return false;
+}
+
 void body_find_objects(Body *body) {
   body_unify_objects(body);
   for_each (Stmt, stmt, body->statements)

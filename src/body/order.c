@@ -18,17 +18,51 @@ static void note_reads(Body *body, Stmt *stmt, GHashTable *touched, GHashTable *
     g_hash_table_add(touched, local);
 }
 
+static void note_effects(Body *body, Stmt *stmt, const Touched *found) {
+  note_reads(body, stmt, found->touched, found->written);
+  void *changed = stmt->kind == STMT_OUTPUT ? (void *)body : stmt_defined(stmt);
+  if (changed) {
+    g_hash_table_add(found->written, changed);
+    g_hash_table_add(found->touched, changed);
+  }
+}
+
+static bool is_reached_by_callee(Body *body, const Recursion *recursion, Object *object) {
+  bool is_reached = object->is_shared || object_is_held(body, object);
+  for_each (Local, member, object->members)
+    is_reached |= member->index < recursion->first_local;
+  for_each (Node, parameter, recursion->parameters)
+    is_reached |= parameter->type->kind == TYPE_POINTER && pointer_object(body, parameter) == object;
+  return is_reached;
+}
+
+/* A recursive call does all that the function does, but to variables of its own. */
+static void note_call(Body *body, const Recursion *recursion, const Touched *found) {
+  Touched all = {arena_table(body->arena), arena_table(body->arena), NULL};
+  for (int i = recursion->loop->index; i < recursion->loop->end; i++)
+    note_effects(body, body->statements->pdata[i], &all);
+  for_each (Object, object, body->objects) {
+    if (!g_hash_table_contains(all.touched, object) || !is_reached_by_callee(body, recursion, object))
+      continue;
+    g_hash_table_add(found->touched, object);
+    if (g_hash_table_contains(all.written, object))
+      g_hash_table_add(found->written, object);
+  }
+  if (g_hash_table_contains(all.written, body))
+    note_effects(body, &(Stmt){.kind = STMT_OUTPUT}, found);
+}
+
 static Touched touched_by(Body *body, const GPtrArray *effects, Node *value) {
   Touched found = {arena_table(body->arena), arena_table(body->arena), arena_table(body->arena)};
   for_each (Stmt, outer, effects)
-    for (int i = outer->index; i < outer->end; i++) {
+    for (int i = outer->index; i < outer->end;) {
       Stmt *stmt = body->statements->pdata[i];
-      note_reads(body, stmt, found.touched, found.written);
-      void *changed = stmt->kind == STMT_OUTPUT ? (void *)body : stmt_defined(stmt);
-      if (changed) {
-        g_hash_table_add(found.written, changed);
-        g_hash_table_add(found.touched, changed);
-      }
+      bool is_call = stmt->recursion && stmt->recursion->loop->index < outer->index;
+      if (is_call)
+        note_call(body, stmt->recursion, &found);
+      else
+        note_effects(body, stmt, &found);
+      i = is_call ? stmt->end : i + 1;
     }
   note_reads(body, &(Stmt){.kind = STMT_IF, .value = value}, found.read_last, NULL);
   return found;

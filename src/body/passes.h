@@ -21,6 +21,7 @@ bool body_propagate(Body *body);
 bool body_prune(Body *body);
 void body_split_webs(Body *body);
 void body_unify_objects(Body *body);
+bool object_is_held(const Body *body, const Object *object); /* a pointer to it is in memory */
 void body_find_objects(Body *body); /* unifies them, and sees that no private one escapes */
 bool body_hoist(Body *body);
 void body_drop_frees(Body *body);

@@ -212,6 +212,8 @@ static Node *convert_reference(Conversion *conversion, Node *node, CXCursor curs
   } else {
     node->kind = NODE_OPAQUE;
     node->text = "a function pointer";
+    if (conversion->is_comparison && named.kind == CXCursor_FunctionDecl)
+      node->function = function_of(conversion->reader, named);
   }
   return node;
 }
@@ -330,8 +332,12 @@ static Node *convert_call(Conversion *conversion, Node *node, CXCursor cursor,
   node->kind = NODE_CALL;
   node->function = function_of(conversion->reader, callee);
   make_room(conversion, node, children->len - 1);
-  for (guint i = 1; i < children->len; i++)
+  bool sorts = node->function->is_library && library_role(node->function->name) == LIBRARY_SORTS;
+  for (guint i = 1; i < children->len; i++) {
+    conversion->is_comparison = sorts && i + 1 == children->len;
     attach(node, i - 1, convert(conversion, child_at(children, i)));
+  }
+  conversion->is_comparison = false;
   return node;
 }
 
@@ -545,8 +551,7 @@ void convert_definition(Reader *reader, Function *function, CXCursor definition)
   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) references = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) children = children_of(definition);
-  Conversion conversion = {reader, function, cursor_file(reader, definition), names, references,
-                           0,      false};
+  Conversion conversion = {reader, function, cursor_file(reader, definition), names, references, .depth = 0};
   function->start = declaration_range(conversion.file, definition).start;
   for (int i = 0; i < clang_Cursor_getNumArguments(definition); i++)
     g_ptr_array_add(function->parameters,

@@ -35,6 +35,9 @@ typedef enum {
   LIBRARY_COPIES,
   LIBRARY_FILLS,
   LIBRARY_MEASURES, /* a string */
+  LIBRARY_SORTS,
+  LIBRARY_DRAWS,    /* a random number, from a seed that it is lent */
+  LIBRARY_DRAWS_48, /* likewise, from three words */
   LIBRARY_PRINTS,
   LIBRARY_ENDS, /* the program, or at least its own caller */
 } LibraryRole;

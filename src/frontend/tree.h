@@ -155,7 +155,7 @@ typedef struct Node {
   const SourceFile *file;
   guint start, end;   /* byte offsets, widened to whole macro calls */
   Variable *variable; /* of a constant: the last-declared local that its text names */
-  Function *function; /* of a call; and of a function's body */
+  Function *function; /* of a call, of a function's body, and of the name that qsort is given */
   const char *text;
   Construct construct;
   const char *spelling;

@@ -150,24 +150,6 @@ static double divergence(const Lanes *lanes, const Stmt *stmt) {
   return factor;
 }
 
-long known_trips(const Sharing *sharing, const Stmt *loop) {
-  const LoopFacts *facts = evaluation_loop(sharing->evaluation, loop);
-  const Quantity *trips = facts ? facts->iteration->trips : NULL;
-  if (trips && trips->plain->kind == QUANTITY_CONSTANT)
-    return MAX(trips->plain->number, 1);
-  /* The shared loop's initialization has run before its Body starts. */
-  const Node *start = loop->parent ? NULL : loop->origin->children[LOOP_INIT];
-  while (start && (start->kind == NODE_DECLARATIONS || start->kind == NODE_DECLARATION ||
-                   start->kind == NODE_ASSIGN))
-    start = start->child_count ? start->children[start->child_count - 1] : NULL;
-  gint64 first, last;
-  return start && node_integer_value(start, &first) && operator_compares(loop->value->op) &&
-                 node_integer_value(loop->value->children[1], &last) && ABS(first) < G_MAXINT &&
-                 ABS(last) < G_MAXINT
-             ? MAX(ABS(last - first), 1)
-             : 0;
-}
-
 /* The share of the iterations that are left over, or of the lanes that stay empty. */
 static double waste_of(const Lanes *lanes, int width) {
   long count = known_trips(lanes->sharing, lanes->loop), rest = count % width;

@@ -155,7 +155,5 @@ bool lanes_have_kernels(const Lanes *lanes); /* for calls that keep a compiler f
 bool lanes_mix_errors(const Lanes *lanes);   /* its calls may leave different values in errno */
 
 /* costs.c, in operations for each iteration of the shared loop */
-long known_trips(const Sharing *sharing,
-                 const Stmt *loop); /* roughly; 0 if the text does not tell */
 double scalar_cost(const Sharing *sharing, const Stmt *loop);
 double lanes_cost(const Lanes *lanes, int register_bytes);

@@ -86,16 +86,6 @@ static bool claim_before(Sharing *sharing, Touch *touch, const Stmt *loop) {
   return true;
 }
 
-/* A claim for cells that a condition leaves out could reach past the object, or into the next. */
-static bool is_made_throughout(const Sharing *sharing, const Reference *reference,
-                               const Stmt *loop) {
-  for (const Stmt *stmt = reference->stmt; stmt != loop; stmt = stmt->parent)
-    if (stmt->parent->kind == STMT_IF || stmt->parent->is_left ||
-        stmt_may_be_skipped(sharing->body, stmt))
-      return false;
-  return !reference->is_guarded;
-}
-
 static bool is_floating(const Node *node, const void *data G_GNUC_UNUSED) {
   return node->type->kind == TYPE_FLOATING;
 }
@@ -112,7 +102,8 @@ static bool is_trimmed(const Sharing *sharing, const Touch *touch) {
   return reference->is_guarded;
 }
 
-/* Tries the loops round the access from the outside in. */
+/* Tries the loops round the access from the outside in. A claim for cells that a condition leaves
+   out could reach past the object, or into the next. */
 static bool claim_from(Sharing *sharing, Touch *touch, const Stmt *stmt) {
   const Reference *reference = &touch->footprint->reference;
   if (stmt->parent && claim_from(sharing, touch, stmt->parent))
@@ -192,6 +183,21 @@ static bool may_stray(const Sharing *sharing, const Touch *touch) {
   return footprint->reference.is_write && !is_tame;
 }
 
+/* Whether its statement surely reads the same cell elsewhere, which is noted for both. */
+static bool repeats_read(const Sharing *sharing, const Touch *touch) {
+  const Reference *own = &touch->footprint->reference;
+  const GPtrArray *touches = placement_of(sharing, own->stmt)->touches;
+  if (!own->is_guarded || touch->is_in_tail || touch->group->treatment != TREAT_READ)
+    return false;
+  for_each (Touch, other, touches)
+    if (other->group == touch->group && !other->footprint->reference.is_guarded &&
+        !other->is_in_tail && !other->footprint->reference.size &&
+        node_equal(other->footprint->reference.cell, own->cell) &&
+        other->footprint->reference.cell != own->cell)
+      return true;
+  return false;
+}
+
 static void count_beforehand(Sharing *sharing, const Stmt *loop) {
   const LoopFacts *facts = evaluation_loop(evaluation_at(sharing, loop), loop);
   Quantity *trips = facts->is_counted ? facts->iteration->trips : NULL;
@@ -250,7 +256,7 @@ void sharing_find_claims(Sharing *sharing) {
   for_each (Touch, touch, sharing->touches) {
     const Group *group = touch->group;
     touch->is_noted =
-        group->treatment == TREAT_PRIVATE ? may_stray(sharing, touch) : group->number >= 0;
+        group->treatment == TREAT_PRIVATE ? may_stray(sharing, touch) : group->number >= 0 && !repeats_read(sharing, touch);
     if (!touch->is_noted)
       touch->claim = NULL;
     else if (!touch->is_in_tail && group->treatment != TREAT_FIXED &&

@@ -7,6 +7,7 @@ enum {
   SQUARE_ROOT = 8,
   OUTPUT = 200,
   BYTES = 20,
+  SORT = 3000,
   UNKNOWN_TRIPS = 30,
   LEAST_COST = 5
 };
@@ -32,7 +33,25 @@ double node_cost(const Node *node) {
 
 double stmt_cost(const Stmt *stmt) {
   return node_cost(stmt->value) + node_cost(stmt->target) +
-         (stmt->size ? BYTES : stmt->kind == STMT_IF);
+         (stmt->sorts_by ? SORT : stmt->size ? BYTES : stmt->kind == STMT_IF);
+}
+
+long known_trips(const Sharing *sharing, const Stmt *loop) {
+  const LoopFacts *facts = evaluation_loop(sharing->evaluation, loop);
+  const Quantity *trips = facts ? facts->iteration->trips : NULL;
+  if (trips && trips->plain->kind == QUANTITY_CONSTANT)
+    return MAX(trips->plain->number, 1);
+  /* The shared loop's initialization has run before its Body starts. */
+  const Node *start = loop->parent ? NULL : loop->origin->children[LOOP_INIT];
+  while (start && (start->kind == NODE_DECLARATIONS || start->kind == NODE_DECLARATION ||
+                   start->kind == NODE_ASSIGN))
+    start = start->child_count ? start->children[start->child_count - 1] : NULL;
+  gint64 first, last;
+  return start && node_integer_value(start, &first) && operator_compares(loop->value->op) &&
+                 node_integer_value(loop->value->children[1], &last) && ABS(first) < G_MAXINT &&
+                 ABS(last) < G_MAXINT
+             ? MAX(ABS(last - first), 1)
+             : 0;
 }
 
 double loop_usual_trips(const Sharing *sharing, const Stmt *loop) {
@@ -42,7 +61,7 @@ double loop_usual_trips(const Sharing *sharing, const Stmt *loop) {
     return (double)loop->origin->usual_trips;
   if (trips && trips->kind == QUANTITY_CONSTANT)
     return facts->is_exact ? (double)trips->number : MIN((double)trips->number, UNKNOWN_TRIPS);
-  return trips || loop->value ? UNKNOWN_TRIPS : 3;
+  return trips || loop->value || loop->recursion ? UNKNOWN_TRIPS : 3;
 }
 
 int sharing_long_depth(const Sharing *sharing, guint64 loops) {
@@ -130,17 +149,18 @@ long sharing_least_work(const Sharing *sharing) {
              : target->team_price;
 }
 
+static bool is_small(const Node *size) {
+  gint64 bytes;
+  return node_integer(size, &bytes) && bytes <= 32 * BYTES;
+}
+
 /* A file of `opt` may be built again with other sizes, but then its pins fail. */
 bool sharing_may_be_large(const Sharing *sharing) {
   if (sharing->body->origin->usual_trips == 1)
     return false;
-  for_each (Stmt, stmt, sharing->body->statements) {
-    const LoopFacts *facts =
-        stmt->kind == STMT_LOOP ? evaluation_loop(sharing->evaluation, stmt) : NULL;
-    const Quantity *trips = facts ? facts->iteration->trips : NULL;
-    if (facts && (!trips || trips->kind != QUANTITY_CONSTANT))
+  for_each (Stmt, stmt, sharing->body->statements)
+    if (stmt->kind == STMT_LOOP ? !known_trips(sharing, stmt) : stmt->size && !is_small(stmt->size))
       return true;
-  }
-  double trips = (double)sharing->facts->iteration->trips->number;
+  double trips = (double)known_trips(sharing, sharing->body->loop);
   return trips * sharing->cost >= (double)sharing_least_work(sharing);
 }

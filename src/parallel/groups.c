@@ -44,6 +44,15 @@ bool touches_may_meet(const Sharing *sharing, const Touch *a, const Touch *b) {
   return (x->is_write || y->is_write) && references_may_meet(sharing->body, x, y);
 }
 
+bool is_made_throughout(const Sharing *sharing, const Reference *reference,
+                               const Stmt *loop) {
+  for (const Stmt *stmt = reference->stmt; stmt != loop; stmt = stmt->parent)
+    if (stmt->parent->kind == STMT_IF || stmt->parent->is_left ||
+        stmt_may_be_skipped(sharing->body, stmt))
+      return false;
+  return !reference->is_guarded;
+}
+
 static Touch *touch_new(Sharing *sharing, Footprint *footprint, Treatment treatment) {
   Touch *touch = arena_make(sharing->arena, Touch);
   *touch = (Touch){footprint, .access = -1};
@@ -99,21 +108,27 @@ static bool are_bins(const Group *group) {
   return !group->object->is_loaded && group_store_width(group) == bytes;
 }
 
-/* Whether the group stays in one place, is written before it is read, and is read. */
+static bool stays_put(const Sharing *sharing, const Footprint *footprint) {
+  Algebra *algebra = sharing->evaluation->algebra;
+  Linear linear = quantity_linear(algebra, footprint->address, G_MAXUINT64, 8, true);
+  return quantity_is(linear_factor(algebra, &linear, sharing->body->loop), 0);
+}
+
+/* Whether the group is written before it is read, and is read; and stays in one place, unless its
+   first store clears a whole stretch. */
 static bool seems_scratch(Sharing *sharing, const Group *group) {
   const Footprint *first = NULL;
-  bool is_read = false;
+  bool is_read = false, moves = false;
   for_each (Touch, touch, sharing->touches) {
     if (touch->group != group)
       continue;
     first = first ? first : touch->footprint;
     is_read |= !touch->footprint->reference.is_write;
-    Linear linear = quantity_linear(sharing->evaluation->algebra, touch->footprint->address,
-                                    G_MAXUINT64, 8, true);
-    if (!quantity_is(linear_factor(sharing->evaluation->algebra, &linear, sharing->body->loop), 0))
-      return false;
+    moves |= !stays_put(sharing, touch->footprint);
   }
-  return is_read && first->reference.is_write &&
+  bool clears = !(first->address->loops & sharing->facts->bit) &&
+                (first->address->loops || first->reference.size);
+  return is_read && first->reference.is_write && (clears || !moves) &&
          !(first->address->loops & sharing->facts->bit &&
            quantity_has(first->address, QUANTITY_LOAD));
 }

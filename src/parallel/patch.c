@@ -74,6 +74,9 @@ typedef struct {
   GPtrArray *estimated; /* Local */
 } Site;
 
+/* Whether the loop as written may hand back to the new one. */
+static bool has_rounds(const Sharing *sharing) { return sharing->resumes || sharing->may_trim; }
+
 static const char *availability_test(Site *site) {
   LoopWriter *writer = site->writer;
   const char *test = writer->sharing->gains_alone ? AVAILABLE : AVAILABLE " && defined _OPENMP";
@@ -118,7 +121,10 @@ static const char *tests_text(Site *site, bool races) {
                              writer->name, writer->name, values_text(writer, site->estimated),
                              sharing_least_work(writer->sharing)));
   if (races)
-    tests = and_test(site, tests, ENDING_SLOWER, "LW_NEW_LOOPS_LEAD(lw_timing, lw_work)");
+    tests = and_test(site, tests, ENDING_SLOWER,
+                     has_rounds(writer->sharing)
+                         ? formatted(writer, "(%s_round || LW_NEW_LOOPS_LEAD(lw_timing, lw_work))", writer->name)
+                         : "LW_NEW_LOOPS_LEAD(lw_timing, lw_work)");
   if (writer->body->relies_on_types && !site->source->is_preprocessed)
     tests = and_test(site, tests, ENDING_BUILD, "LW_TYPES_ARE_APART");
   return site->arithmetic.test ? and_test(site, tests, ENDING_ROUNDING, site->arithmetic.test)
@@ -132,12 +138,15 @@ static const char *call_text(Site *site, bool races) {
   put(writer, "long lw_work;");
   put_open(writer, "if (%s)", tests_text(site, races));
   put(writer, "struct %s lw_given = %s;", writer->name, values_text(writer, writer->body->locals));
-  put(writer, "const int lw_ending = %s_run(&lw_given);%s", writer->name,
-      site->source->is_preprocessed ? " LW_COUNT(lw_ending);" : "");
+  if (writer->sharing->may_trim)
+    put(writer, "lw_given.lw_round = %s_round;", writer->name);
+  put(writer, "const int lw_ending = %s_run(&lw_given);", writer->name);
+  if (site->source->is_preprocessed)
+    put(writer, "%sLW_COUNT(lw_ending);", writer->sharing->may_trim ? "if (!lw_given.lw_pause) " : "");
   for_each (Local, local, writer->body->locals)
     if (local->outer && local->definitions->len && local_is_kept(writer->sharing, local))
       put(writer, "%s = lw_given.%s;", local->argument, local_name(writer, local));
-  if (writer->sharing->resumes)
+  if (has_rounds(writer->sharing))
     put(writer, "if (lw_given.lw_pause) %s_pause = lw_given.lw_pause;", writer->name);
   put_close(writer);
   return end_contents(writer, outer);
@@ -175,7 +184,7 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
   const char *margin = margin_before(writer->arena, source, loop->start, false);
   const char *test = availability_test(site);
   bool races = source->dialect.contraction != CONTRACTION_WELCOME,
-       resumes = writer->sharing->resumes;
+       resumes = has_rounds(writer->sharing);
   GString *text = patch->text;
   g_string_append_printf(text, GENERATED_BEGIN ": %s */ {%s", title, ending);
   g_autofree char *tally = tally_opening(source, loop, loop);
@@ -186,15 +195,16 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
     g_string_append(text, ending);
   }
   const char *same = formatted(writer, "#define %s_is_used\n", name);
-  if (resumes)
-    same = formatted(writer, "%s  { long %s_pause; do { %s_pause = -1UL / 2;\n", same, name, name);
   for_each (const char, pin, site->pins.spelling)
     same = formatted(writer, "%s%s%s%s", same,
                      pin_index ? " &&\n      " : "  const _Bool lw_same_macros = ", pin,
                      pin_index + 1 == site->pins.spelling->len ? ";\n" : "");
-  append_quietly(
-      site, text, margin, test, same,
-      formatted(writer, "%s%s", races ? "  LW_RACE(lw_timing);\n" : "", call_text(site, races)));
+  const char *opening = races ? "  LW_RACE(lw_timing);\n" : "";
+  if (resumes)
+    opening = formatted(writer, "%s  { long %s_pause, %s_round = 0; do { %s_pause = -1UL / 2;\n",
+                        opening, name, name, name);
+  append_quietly(site, text, margin, test, same,
+                 formatted(writer, "%s%s", opening, call_text(site, races)));
   if (resumes) /* where the new loops are compiled out, the function must be as it was */
     append_lines(text,
                  formatted(writer,
@@ -217,7 +227,7 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
   if (resumes)
     append_lines(
         closing,
-        formatted(writer, "#ifdef %s_is_used\n  } while (%s_pause < 0); }\n#endif\n", name, name),
+        formatted(writer, "#ifdef %s_is_used\n  } while (%s_pause < 0 && ++%s_round); }\n#endif\n", name, name, name),
         margin, ending);
   g_string_append_printf(closing, "#line %u%s%s} " GENERATED_END,
                          source_position(source, patch->closing_at).presumed_line, ending, margin);

@@ -171,15 +171,22 @@ AccessForm access_form(const Sharing *sharing, const Footprint *footprint) {
                       quantity_constant(algebra, 1), bytes},
                      1,
                      linear.wrapped};
+  for_each (Quantity, digit, sharing->digits.parts) {
+    form.parts[2L * ++form.terms] = quantity_constant(algebra, 0);
+    form.parts[2 * form.terms + 1] = digit;
+  }
   for_each (LinearTerm, term, linear.terms) {
+    guint digit;
     if (term->part->plain == sharing->facts->iteration)
       continue;
-    if (form.terms++ == MOST_TERMS) {
+    long place = g_ptr_array_find(sharing->digits.parts, term->part->plain, &digit) ? digit + 2L
+                                                                                  : ++form.terms;
+    if (place > MOST_TERMS) {
       form.terms = 0;
       break;
     }
-    form.parts[2L * form.terms] = term->factor;
-    form.parts[2 * form.terms + 1] = term->part;
+    form.parts[2 * place] = term->factor;
+    form.parts[2 * place + 1] = term->part;
   }
   return form;
 }
@@ -194,38 +201,44 @@ int access_term(const Sharing *sharing, const Footprint *footprint, const Stmt *
   return 0;
 }
 
-static struct lw_access access_of(Sharing *sharing, const Footprint *footprint) {
+static struct lw_access access_of(Sharing *sharing, const Footprint *footprint, long count) {
   AccessForm form = access_form(sharing, footprint);
   Range parts[G_N_ELEMENTS(form.parts)] = {{0}};
   for (int i = 0; i < 2 * form.terms + 2; i++)
     parts[i] = sample_of(sharing, form.parts[i]);
   struct lw_access access;
-  lw_describe_access(&access, hull_of(sharing, footprint), iterations(sharing), form.terms, parts);
+  lw_describe_access(&access, hull_of(sharing, footprint), count, form.terms, parts);
   return access;
 }
 
+/* How many blocks fit in a row cannot be guessed. So a loop is taken to have few of them, and to be
+   right about those that it finds by the digits of its counter. */
 bool sample_may_meet(Sharing *sharing, const Footprint *a, const Footprint *b, bool may_share) {
+  enum { FEW = 8 };
   Range one = hull_of(sharing, a), other = hull_of(sharing, b);
   if (a->object != b->object)
     return !LW_IS_BOUNDED(one) || !LW_IS_BOUNDED(other);
-  struct lw_access x = access_of(sharing, a), y = access_of(sharing, b);
+  long count = MIN(iterations(sharing), FEW);
+  struct lw_access x = access_of(sharing, a, count), y = access_of(sharing, b, count);
   if (!LW_IS_BOUNDED(sample_of(sharing, a->address)) ||
       !LW_IS_BOUNDED(sample_of(sharing, b->address)))
     x.lw_hull = y.lw_hull = range_of_type(NULL);
-  return lw_may_meet(&x, &y, iterations(sharing), may_share);
+  else if (may_share && (footprint_is_block(sharing, a) || footprint_is_block(sharing, b)))
+    return false;
+  return lw_may_meet(&x, &y, count, may_share);
 }
 
 bool sample_lanes_may_meet(Sharing *sharing, const Stmt *loop, const Footprint *a,
                            const Footprint *b, bool may_share) {
   if (!sample_may_meet(sharing, a, b, false))
     return false;
-  struct lw_access x = access_of(sharing, a), y = access_of(sharing, b);
+  struct lw_access x = access_of(sharing, a, iterations(sharing)), y = access_of(sharing, b, iterations(sharing));
   return lw_lanes_may_meet(&x, access_term(sharing, a, loop), &y, access_term(sharing, b, loop),
                            may_share);
 }
 
 bool sample_covers(Sharing *sharing, const Cover *cover) {
-  Range hull = access_of(sharing, cover->footprint).lw_hull;
+  Range hull = access_of(sharing, cover->footprint, iterations(sharing)).lw_hull;
   for_each (Stretch, stretch, cover->stretches) {
     Range written = lw_between(sample_of(sharing, stretch->start).lw_most,
                                sample_of(sharing, stretch->end).lw_least - 1);

@@ -51,6 +51,17 @@ static void refuse_bulky_bails(Body *body) {
       body_obstruct(body, stmt->origin, "a branch has a loop of calls that cannot be followed");
 }
 
+/* A stencil that a mask keeps from the rim seems to reach past its array, and into the next one. */
+static bool may_overshoot(const Sharing *sharing) {
+  if (!sharing->pairs->len || sharing_long_depth(sharing, G_MAXUINT64) < 2)
+    return false;
+  for_each (Touch, touch, sharing->accesses)
+    if (touch->footprint->address->loops & sharing->facts->bit &&
+        !is_made_throughout(sharing, &touch->footprint->reference, sharing->body->loop))
+      return true;
+  return false;
+}
+
 Sharing *sharing_new(Body *body) {
   Sharing *sharing = arena_make(body->arena, Sharing);
   *sharing = (Sharing){
@@ -68,11 +79,14 @@ Sharing *sharing_new(Body *body) {
     return sharing;
   }
   sharing_choose_samples(sharing);
+  sharing->digits = sharing_find_digits(sharing);
   for_each (Stmt, stmt, body->statements) {
     sharing->has_bail |= stmt->kind == STMT_BAIL;
+    sharing->may_end |= stmt->kind == STMT_BAIL && !stmt->is_for_depth;
     sharing->resumes |= stmt->kind == STMT_BAIL && stmt->resumes;
   }
-  if (sharing->resumes && source_pragma_before(body->source, body->origin) == PRAGMA_HINT)
+  bool has_hint = source_pragma_before(body->source, body->origin) == PRAGMA_HINT;
+  if (sharing->resumes && has_hint)
     body_obstruct(body, body->origin, "the pragma before it needs its condition as it stands");
   sharing->mode = sharing->has_bail || body->may_tie ? MODE_SPECULATIVE : MODE_DIRECT;
   plan(sharing);
@@ -86,6 +100,7 @@ Sharing *sharing_new(Body *body) {
     return sharing;
   if (sharing->mode == MODE_DIRECT && (sharing->events->len || sharing->has_head))
     sharing->mode = MODE_ORDERED;
+  sharing->may_trim = sharing->mode != MODE_SPECULATIVE && !has_hint && may_overshoot(sharing);
   sharing_find_costs(sharing);
   return sharing;
 }

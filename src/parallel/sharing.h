@@ -98,6 +98,12 @@ typedef struct {
   int how; /* accesses: whether one iteration may touch both; groups: lw_within | lw_across */
 } Pair;
 
+/* Quotients and remainders of the counter that together tell the iteration. */
+typedef struct {
+  GPtrArray *parts; /* Quantity; none if there are no such */
+  GPtrArray *zeros; /* Quantity: they do so only if all these are 0 */
+} Digits;
+
 /* What src/lanes adds to the code that is written. */
 typedef struct LoopWriter LoopWriter;
 typedef struct {
@@ -117,6 +123,7 @@ typedef struct {
   const LoopFacts *facts; /* of the loop itself */
   bool is_asserted;       /* by `#pragma loopwright independent` */
   Mode mode;
+  Digits digits;
   Role *roles;           /* by Local */
   Placement *placements; /* by Stmt */
   GPtrArray *groups, *touches, *events;
@@ -128,6 +135,8 @@ typedef struct {
   long usual_size;   /* that a sample gives to a size */
   GHashTable *inner; /* a loop -> its own Evaluation */
   bool has_head, has_bail, resumes, undoes;
+  bool may_trim; /* if a test fails, the first and last iterations are left to the loop as written */
+  bool may_end; /* early, by a bail-out */
   double cost, serial_cost, overhead; /* of an iteration */
   bool gains_alone;                   /* on one thread too */
   const InLanes *lanes;               /* NULL if no loop runs in them */
@@ -161,6 +170,8 @@ long group_store_width(const Group *group);
 Touch *touch_of(const Sharing *sharing, const Stmt *stmt, const Node *cell, bool is_write);
 bool touches_may_meet(const Sharing *sharing, const Touch *a, const Touch *b);
 
+bool is_made_throughout(const Sharing *sharing, const Reference *reference, const Stmt *loop);
+
 /* slices.c */
 void sharing_slice(Sharing *sharing);
 
@@ -179,11 +190,17 @@ void sharing_find_claims(Sharing *sharing);
 /* costs.c, in operations */
 double node_cost(const Node *node);
 double stmt_cost(const Stmt *stmt); /* without those in it */
+/* Roughly; 0 if the text does not tell. */
+long known_trips(const Sharing *sharing, const Stmt *loop);
 double loop_usual_trips(const Sharing *sharing, const Stmt *loop);
 int sharing_long_depth(const Sharing *sharing,
                        guint64 loops); /* of a nest of those that may be long */
 void sharing_weigh_statements(Sharing *sharing);
 void sharing_find_costs(Sharing *sharing);
+
+/* digits.c */
+Digits sharing_find_digits(const Sharing *sharing);
+bool footprint_is_block(const Sharing *sharing, const Footprint *footprint); /* a store by all of them */
 
 /* scans.c */
 typedef struct {
@@ -206,8 +223,9 @@ bool sample_is_row(Sharing *sharing, const Footprint *a, const Footprint *b); /*
 bool sample_is_near(Sharing *sharing, const Footprint *a, const Footprint *b);
 long footprint_object_bytes(const Footprint *footprint); /* 0 if it is not known */
 
-/* An address as lw_describe_access takes it. With no terms, it has no such form. */
-enum { MOST_TERMS = 6 };
+/* An address as lw_describe_access takes it. With no terms, it has no such form. The first is
+   for its bytes, and the next ones are the digits. */
+enum { MOST_TERMS = 7 };
 typedef struct {
   Quantity *parts[2 * MOST_TERMS + 2];
   int terms;

@@ -138,6 +138,8 @@ static void write_job(LoopWriter *writer) {
   put(writer, "    %s, %s_work, %s, sizeof(struct %s_result)};",
       sharing->has_head ? formatted(writer, "%s_head", name) : "0", name,
       sharing_has_commit(sharing) ? formatted(writer, "%s_commit", name) : "0", name);
+  if (sharing->may_trim)
+    put(writer, "lw_task.lw_count -= lw_values->lw_round;");
   put(writer, "if (lw_task.lw_count - 1UL >= LW_MANY - 1) return %d;", ENDING_RANGE);
   if (writer->may_thread)
     put(writer,
@@ -157,7 +159,7 @@ static void write_job(LoopWriter *writer) {
   put(writer, "lw_task.lw_longest = LW_MANY;");
   if (sharing->mode != MODE_SPECULATIVE)
     return;
-  if (sharing->has_bail)
+  if (sharing->may_end)
     put(writer, "lw_task.lw_may_end = 1;");
   put(writer, "LW_WILL_SPECULATE(lw_task, %d, %s, %u, %s, %u);",
       allocation_number(writer->body, NULL),

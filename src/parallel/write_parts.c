@@ -58,7 +58,7 @@ void write_values_struct(LoopWriter *writer) {
     put(writer, "_Bool lw_may_use_lanes;");
   if (sharing->lanes && sharing->lanes->rooms)
     put(writer, "unsigned long lw_rooms[%d];", sharing->lanes->rooms);
-  put(writer, "long lw_pause;");
+  put(writer, "long lw_pause%s;", sharing->may_trim ? ", lw_round" : "");
   writer->lines.indent--;
   put(writer, "};");
 }

@@ -116,6 +116,8 @@ static const char *new_range_text(LoopWriter *writer, Quantity *quantity) {
     return formatted(writer, "LW_JUST(%s)", quantity_text(writer, quantity));
   switch (quantity->kind) {
   case QUANTITY_ITERATION:
+    if (quantity->loop == writer->body->loop)
+      return formatted(writer, "lw_between(0, lw_task.lw_count%s)", quantity->number ? "" : " - 1");
     return quantity->trips ? formatted(writer, "lw_below(%s)", range_text(writer, quantity->trips))
                            : "lw_between(0, LW_HUGE)";
   case QUANTITY_LOAD:

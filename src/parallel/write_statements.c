@@ -80,6 +80,9 @@ void write_store(LoopWriter *writer, const Stmt *stmt, bool is_short) {
   }
   if (stmt->kind == STMT_ASSIGN)
     put(writer, "%s;", assignment_text(writer, stmt, target, is_short && !is_marked));
+  else if (stmt->sorts_by)
+    put(writer, "(void)&%s, qsort(&%s, (%s) / %ld, %ld, %s);", lvalue_text(writer, stmt->value, false),
+        target, size, stmt->sorted_width, stmt->sorted_width, stmt->sorts_by->name);
   else if (stmt->kind == STMT_COPY)
     put(writer, "__builtin_memmove(&%s, &%s, %s);", target, lvalue_text(writer, stmt->value, false),
         size);
@@ -99,7 +102,7 @@ static void write_allocation(LoopWriter *writer, const Stmt *stmt) {
     put(writer, "LW_BAIL_UNLESS((unsigned long)(%s) <= LW_ROOM)", rvalue_text(writer, stmt->size));
     offset = formatted(writer, "%d * LW_SPACING", number);
   }
-  put(writer, "%s = LW_BLOCK(%s);", defined_text(writer, stmt, local), offset);
+  put(writer, "%s = lw_as_fresh(LW_BLOCK(%s));", defined_text(writer, stmt, local), offset);
 }
 
 static void write_record(LoopWriter *writer, const Stmt *stmt) {
@@ -144,7 +147,7 @@ bool loop_needs_fuel(const LoopWriter *writer, const Stmt *loop) {
   const LoopFacts *facts = evaluation_loop(writer->sharing->evaluation, loop);
   const Quantity *trips = facts ? facts->iteration->trips : NULL;
   return writer->sharing->mode == MODE_SPECULATIVE && writer->part != PART_COMMIT &&
-         (!trips || (writer->sharing->has_bail && trips->loops) ||
+         (!trips || (writer->sharing->may_end && trips->loops) ||
           quantity_has(trips, QUANTITY_LOAD) || quantity_has(trips, QUANTITY_UNKNOWN));
 }
 

@@ -66,6 +66,15 @@ static void write_log_bound(LoopWriter *writer) {
   put(writer, "if (!(lw_task.lw_longest = LW_ROOM / (%s))) return %d;", all, ENDING_MEMORY);
 }
 
+static void write_pairs_test(LoopWriter *writer) {
+  const Sharing *sharing = writer->sharing;
+  const char *digits = formatted(writer, "%u", sharing->digits.parts->len);
+  for_each (Quantity, zero, sharing->digits.zeros)
+    digits = formatted(writer, "LW_IS_INSIDE(%s, LW_JUST(0)) * %s", range_text(writer, zero), digits);
+  put(writer, "if (!lw_are_apart(lw_all, lw_task.lw_count, %s, %s_pairs, %u)) return %s%d;", digits,
+      writer->name, sharing->pairs->len, sharing->may_trim ? "LW_TRY_WITHOUT_RIM, " : "", ENDING_OVERLAP);
+}
+
 void write_tests(LoopWriter *writer) {
   Sharing *sharing = writer->sharing;
   if (sharing->accesses->len)
@@ -73,8 +82,7 @@ void write_tests(LoopWriter *writer) {
   for_each (Touch, touch, sharing->accesses)
     write_access(writer, formatted(writer, "lw_all + %u", touch_index), touch->footprint);
   if (sharing->pairs->len)
-    put(writer, "if (!lw_are_apart(lw_all, lw_task.lw_count, %s_pairs, %u)) return %d;",
-        writer->name, sharing->pairs->len, ENDING_OVERLAP);
+    write_pairs_test(writer);
   for_each (Group, group, sharing->noted)
     write_scratch(writer, group);
   for_each (Stmt, stmt, writer->body->statements)
