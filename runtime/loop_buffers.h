@@ -60,6 +60,13 @@ struct lw_window {
     __VA_ARGS__(__typeof__(lw_reached))(lw_low + shift);                                           \
   }))
 
+#define LW_VIA_RECORD(cell, offset, bytes, ...)                                                    \
+  (*__extension__({                                                                                \
+    __auto_type const lw_reached = &cell;                                                          \
+    const unsigned long lw_low = (unsigned long)lw_reached - offset, lw_high = lw_low + bytes;     \
+    __VA_ARGS__ lw_reached;                                                                        \
+  }))
+
 #define LW_CLAIM(runs, low, high, ...)                                                             \
   if (runs) {                                                                                      \
     const unsigned long lw_low = low, lw_high = high;                                              \

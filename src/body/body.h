@@ -41,6 +41,7 @@ typedef struct Local {
   bool is_parameter;
   bool is_foreign; /* a parameter whose value the bare compiler cannot know */
   bool is_transient; /* of a helper that returns before any recursive call */
+  bool is_stack;     /* of a recursion: its first subscript is always in range */
   bool in_memory;
   GPtrArray *definitions; /* Stmt: in the loop */
   int uses;

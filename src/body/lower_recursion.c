@@ -26,7 +26,7 @@ struct CallSite {
 /* The positions in the function's text between which a Local is named. */
 typedef struct {
   int first, last;
-  bool has_address;
+  int addresses; /* that are taken of it or its parts, as of an array with a varying subscript */
   Node *levels; /* its array, with an element for each level */
 } Mentions;
 
@@ -89,12 +89,12 @@ static bool note_mention(const Node *node, const void *data) {
     mentions->first = mentions->first ? mentions->first : unwinder->position;
     mentions->last = unwinder->position;
   }
-  if (node->kind == NODE_ADDRESS || node->type->kind == TYPE_ARRAY) {
-    const Node *cell = node->kind == NODE_ADDRESS ? node->children[0] : node;
-    mentions = mentions_of(unwinder, node_local(node_root(cell)));
-    if (mentions)
-      mentions->has_address = true;
-  }
+  gint64 index;
+  bool is_part = node->kind == NODE_INDEX && node_integer(node->children[1], &index) &&
+                 index >= 0 && index < node->children[0]->type->length;
+  mentions = mentions_of(unwinder, node_local(node_root(node->kind == NODE_ADDRESS ? node->children[0] : node)));
+  if (mentions)
+    mentions->addresses += (node->kind == NODE_ADDRESS || node->type->kind == TYPE_ARRAY) - is_part;
   return false;
 }
 
@@ -138,6 +138,7 @@ static Node *new_levels(const Unwinder *unwinder, const char *name, const Type *
                    element->spelling, type->length);
   Local *local = local_new(body, arena_printf(body->arena, "%s_levels", name), type);
   local->scope = unwinder->lowering->scope;
+  local->is_stack = true;
   return make_variable(body, &local->variable);
 }
 
@@ -152,7 +153,8 @@ static Node *kept(const Unwinder *unwinder, const Local *local) {
 /* A pointer to it may outlast a call, so each level has its own. Other Locals are pushed. */
 static bool stays_on_stack(const Unwinder *unwinder, const Local *local) {
   const Mentions *mentions = mentions_of(unwinder, local);
-  return mentions && mentions->has_address && !local->is_transient;
+  return mentions && !local->is_transient &&
+         (mentions->addresses || !cell_leaves(unwinder->body, make_variable(unwinder->body, &local->variable)));
 }
 
 static Node *on_stack(Body *body G_GNUC_UNUSED, Node *node, void *unwinder) {

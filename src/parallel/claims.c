@@ -102,6 +102,18 @@ static bool is_trimmed(const Sharing *sharing, const Touch *touch) {
   return reference->is_guarded;
 }
 
+/* Whether it stays in one place throughout an inner loop, in an object that surely exists. */
+static bool rests_in(const Sharing *sharing, const Touch *touch, const Stmt *loop) {
+  const LoopFacts *facts = evaluation_loop(sharing->evaluation, loop);
+  if (!loop->parent || !facts || touch->footprint->address->loops & ~sharing->facts->bit)
+    return false;
+  for_each (Touch, other, touch->group->touches)
+    if (other->footprint->address->plain == touch->footprint->address->plain &&
+        is_made_throughout(sharing, &other->footprint->reference, sharing->body->loop))
+      return true;
+  return false;
+}
+
 /* Tries the loops round the access from the outside in. A claim for cells that a condition leaves
    out could reach past the object, or into the next. */
 static bool claim_from(Sharing *sharing, Touch *touch, const Stmt *stmt) {
@@ -111,7 +123,8 @@ static bool claim_from(Sharing *sharing, Touch *touch, const Stmt *stmt) {
   const Placement *placement = placement_of(sharing, stmt);
   return stmt->kind == STMT_LOOP && (!placement->is_in_tail || stmt_starts_tail(sharing, stmt)) &&
          (is_made_throughout(sharing, reference, stmt) ||
-          (touch->group->treatment != TREAT_PRIVATE && !touch->is_trimmed)) &&
+          (touch->group->treatment != TREAT_PRIVATE &&
+           (!touch->is_trimmed || rests_in(sharing, touch, stmt)))) &&
          claim_before(sharing, touch, stmt);
 }
 
@@ -172,6 +185,11 @@ static void set_apart_late(Sharing *sharing) {
 /* A chunk that is not sound may compute any index, but not from the counters of inner loops. */
 static bool may_stray(const Sharing *sharing, const Touch *touch) {
   const Footprint *footprint = touch->footprint;
+  const Node *level;
+  long offset;
+  if (!cell_offset(footprint->reference.cell, &level, &offset) && node_local(level->children[0]) &&
+      node_local(level->children[0])->is_stack && !footprint->reference.size)
+    return false;
   Linear linear =
       quantity_linear(sharing->evaluation->algebra, footprint->address, G_MAXUINT64, 8, false);
   bool is_tame = !footprint->size->loops && node_root(footprint->reference.cell);

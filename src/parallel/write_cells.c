@@ -2,6 +2,8 @@
 #include "frontend/print.h"
 #include "parallel/writer.h"
 
+enum { LARGEST_RECORD = 256 };
+
 const char *group_kind(const Group *group) {
   switch (group->treatment) {
   case TREAT_OWNED:
@@ -81,6 +83,12 @@ static const char *bytes_text(LoopWriter *writer, const Touch *touch) {
                          : formatted(writer, "%ld", reference->cell->type->bytes);
 }
 
+/* The notes for the members of one struct in a tree or list are then alike, and so made once. */
+static bool is_noted_whole(const Touch *touch) {
+  return touch->group->treatment == TREAT_READ && group_is_scattered(touch->group) &&
+         !touch->footprint->reference.size;
+}
+
 /* NULL if the cell is reached as it stands. So many `cells` follow one another from there. */
 static const char *redirected(LoopWriter *writer, const Node *cell, bool is_write,
                               const char *cells) {
@@ -95,6 +103,12 @@ static const char *redirected(LoopWriter *writer, const Node *cell, bool is_writ
   const char *steps = is_noted_here(writer, touch) ? noting_text(writer, touch) : "";
   if (touch_is_marked(writer, touch) && !is_write)
     steps = formatted(writer, "%s%sLW_NEED_MARKS(%d)", steps, *steps ? " " : "", group->number);
+  const Node *record;
+  long offset;
+  if (*steps && !*cells && is_noted_whole(touch) && cell_offset(cell, &record, &offset) &&
+      record != cell && record->type->bytes > offset && record->type->bytes <= LARGEST_RECORD)
+    return formatted(writer, "LW_VIA_RECORD(%s, %ld, %ld, %s)", bare_text(writer, cell), offset,
+                     record->type->bytes, steps);
   if (*steps)
     return formatted(writer, "LW_VIA(%s, %s%s%s, %s, %s)", bare_text(writer, cell),
                      bytes_text(writer, touch), *cells ? " * " : "", cells, shift, steps);
