@@ -77,6 +77,11 @@ LW_UNCHECKED void lw_peek(void *lw_to, unsigned long lw_from, unsigned long lw_b
    of the last. */
 #define LW_TRY_WITHOUT_RIM (lw_values->lw_pause = lw_values->lw_round < 4 && lw_task.lw_count > 8)
 
+/* Lanes race the plain threads before the two of them race the loop as written. */
+#define LW_RACE_LANES(may_use)                                                                     \
+  LW_RACE(lw_lanes_lap);                                                                           \
+  may_use = may_use && (lw_task.lw_threads < 2 || LW_LEADS(lw_lanes_lap, lw_task.lw_cost, 12))
+
 #define LW_TRIPS(distance, step) lw_count_steps((long)(distance), (long)(step))
 LW_INLINE unsigned long lw_count_steps(long lw_distance, long lw_step) {
   return lw_distance <= 0 ? 0

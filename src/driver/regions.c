@@ -159,6 +159,21 @@ static bool leaves_mathematics(const Plan *plan, const Loop *loop) {
   return false;
 }
 
+/* Whether the deepest nest is a box with no threads round it, which could have its own. */
+static bool leaves_out_box(const Search *search, const Plan *plan) {
+  for_each (Piece, piece, plan->pieces) {
+    const Statement *statement = piece->statement;
+    bool is_threaded = false;
+    for (int level = 0; level < piece->depth; level++)
+      is_threaded |= piece->loops[level]->is_threaded || piece->loops[level]->is_followed;
+    if (!is_threaded && statement->inner_depth > 1 &&
+        statement->depth + statement->inner_depth == loop_depth(plan->scop) &&
+        may_share(search, statement->node))
+      return true;
+  }
+  return false;
+}
+
 /* `plan` is NULL if the region would stay as written. */
 static bool is_better_shared(const Search *search, const Scop *scop, const Plan *plan) {
   bool is_local = plan && plan_improves_locality(plan);
@@ -173,7 +188,7 @@ static bool is_better_shared(const Search *search, const Scop *scop, const Plan 
         may_share(search, loop->node))
       return true;
   }
-  return false;
+  return plan && search->tactics.enabled & TACTIC_THREAD && leaves_out_box(search, plan);
 }
 
 /* A loop needs no Scop to be shared, so what stops that is the reason that counts. */

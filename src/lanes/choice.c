@@ -180,6 +180,7 @@ void lanes_choose(Sharing *sharing) {
   all->are_the_gain =
       !sharing->gains_alone &&
       (chooser.forced || saved / doubt - sharing->overhead >= (1 - WORTHWHILE) * sharing->cost);
+  all->are_doubtful = saved < 0.75 * scalar_cost(sharing, sharing->body->loop);
   all->outdo_tiles = chooser.forced;
   for_each (Lanes, lanes, all->loops)
     all->outdo_tiles |=
