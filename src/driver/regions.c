@@ -64,11 +64,17 @@ static const Node *sibling(const Node *node, int step) {
   return node->parent->children[node->position + step];
 }
 
+static bool piece_has_threads(const Piece *piece) {
+  for (int level = 0; level < piece->depth; level++)
+    if (piece->loops[level]->is_threaded || piece->loops[level]->is_followed)
+      return true;
+  return false;
+}
+
 static bool has_threads(const Plan *plan) {
   for_each (Piece, piece, plan->pieces)
-    for (int level = 0; level < piece->depth; level++)
-      if (piece->loops[level]->is_threaded || piece->loops[level]->is_followed)
-        return true;
+    if (piece_has_threads(piece))
+      return true;
   return false;
 }
 
@@ -159,18 +165,30 @@ static bool leaves_mathematics(const Plan *plan, const Loop *loop) {
   return false;
 }
 
-/* Whether the deepest nest is a box with no threads round it, which could have its own. */
-static bool leaves_out_box(const Search *search, const Plan *plan) {
+/* Whether the Plan has no threads in a nest that is as deep as any, and could have its own. */
+static bool leaves_out(const Search *search, const Plan *plan, const Node *nest) {
+  bool is_deepest = false;
   for_each (Piece, piece, plan->pieces) {
     const Statement *statement = piece->statement;
-    bool is_threaded = false;
-    for (int level = 0; level < piece->depth; level++)
-      is_threaded |= piece->loops[level]->is_threaded || piece->loops[level]->is_followed;
-    if (!is_threaded && statement->inner_depth > 1 &&
-        statement->depth + statement->inner_depth == loop_depth(plan->scop) &&
-        may_share(search, statement->node))
-      return true;
+    if (!node_is_within(statement->node, nest))
+      continue;
+    is_deepest |= statement->depth + statement->inner_depth == loop_depth(plan->scop);
+    if (piece_has_threads(piece))
+      return false;
   }
+  return is_deepest && sharer_nest_depth(nest) >= DEEP && may_share(search, nest);
+}
+
+static bool leaves_out_nest(const Search *search, const Plan *plan) {
+  if (!has_threads(plan))
+    return false;
+  for_each (Loop, loop, plan->scop->loops)
+    if (!loop->depth && node_function(loop->node) == node_function(plan->scop->first) &&
+        leaves_out(search, plan, loop->node))
+      return true;
+  for_each (Statement, statement, plan->scop->statements)
+    if (statement->is_box && leaves_out(search, plan, statement->node))
+      return true;
   return false;
 }
 
@@ -188,7 +206,7 @@ static bool is_better_shared(const Search *search, const Scop *scop, const Plan 
         may_share(search, loop->node))
       return true;
   }
-  return plan && search->tactics.enabled & TACTIC_THREAD && leaves_out_box(search, plan);
+  return plan && leaves_out_nest(search, plan);
 }
 
 /* A loop needs no Scop to be shared, so what stops that is the reason that counts. */
