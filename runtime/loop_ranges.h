@@ -229,7 +229,8 @@ LW_OUTLINE _Bool lw_blocks_may_meet(struct lw_access lw_a, struct lw_access lw_b
 LW_OUTLINE _Bool lw_are_apart(const struct lw_access *lw_all, long lw_iterations, int lw_digits,
                               const unsigned char (*lw_pairs)[3], int lw_count) {
   for (; lw_count--; lw_pairs++) {
-    const struct lw_access *const lw_a = lw_all + (*lw_pairs)[0], *const lw_b = lw_all + (*lw_pairs)[1];
+    const struct lw_access *const lw_a = lw_all + (*lw_pairs)[0], *const lw_b =
+                                                                      lw_all + (*lw_pairs)[1];
     if (lw_may_meet(lw_a, lw_b, lw_iterations, (*lw_pairs)[2]) &&
         (!lw_digits || !(*lw_pairs)[2] || lw_blocks_may_meet(*lw_a, *lw_b, lw_digits)))
       return 0;

@@ -10,9 +10,10 @@
 #elif !defined LW_NEW_LOOPS_LEAD
 #define LW_RACE(lap) struct lw_lap lap __attribute__((__cleanup__(lw_leave_lap))) = {0, 0, 0}
 #define LW_NEW_LOOPS_LEAD(lap, work) LW_LEADS(lap, work, 0)
-#define LW_LEADS(lap, work, head_start)                                                               \
+#define LW_LEADS(lap, work, head_start)                                                            \
   __extension__({                                                                                  \
-    static struct lw_race lw_races[lw_size_classes] = {[0 ... lw_size_classes - 1] = {head_start}};                                               \
+    static struct lw_race lw_races[lw_size_classes] = {                                            \
+        [0 ... lw_size_classes - 1] = {head_start}};                                               \
     lw_begin_lap(&lap, lw_races, (unsigned long)(work));                                           \
   })
 enum { lw_size_classes = 8, lw_laps = 4, lw_first_pause = 16, lw_longest_pause = 1 << 24 };

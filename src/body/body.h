@@ -39,7 +39,7 @@ typedef struct Local {
   bool is_live;            /* its last value is needed after the loop */
   bool is_exposed;         /* an iteration may read the value that it starts with */
   bool is_parameter;
-  bool is_foreign; /* a parameter whose value the bare compiler cannot know */
+  bool is_foreign;   /* a parameter whose value the bare compiler cannot know */
   bool is_transient; /* of a helper that returns before any recursive call */
   bool is_stack;     /* of a recursion: its first subscript is always in range */
   bool in_memory;
@@ -80,10 +80,10 @@ struct Stmt {
   Node *target, *value, *size;
   GPtrArray *body, *other; /* Stmt */
   Stmt *destination;
-  const Node *origin; /* in the user's text */
-  bool resumes;       /* of a bail-out: the loop may go on after it */
-  bool is_for_guess;  /* likewise: a pointer leads to none of its likely targets */
-  bool is_for_depth;  /* likewise: a recursion has outgrown its stack */
+  const Node *origin;       /* in the user's text */
+  bool resumes;             /* of a bail-out: the loop may go on after it */
+  bool is_for_guess;        /* likewise: a pointer leads to none of its likely targets */
+  bool is_for_depth;        /* likewise: a recursion has outgrown its stack */
   const Function *sorts_by; /* of a copy that is really a call of qsort */
   long sorted_width;
   const Recursion *recursion; /* of such a loop, and at first of the block for each of its calls */

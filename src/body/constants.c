@@ -46,6 +46,8 @@ static Constancy of_local(Survey *survey, const Local *local) {
 static Constancy constancy_of(Survey *survey, const Node *node) {
   if (node_local(node))
     return of_local(survey, node_local(node));
+  if (node_means(node, MEANS_RANDOM))
+    return VARYING;
   if (node->kind == NODE_VARIABLE)
     return node->variable->type->is_const ? KNOWN_TO_BOTH : VARYING;
   if (node->kind == NODE_INDEX && !node_root(node) &&
@@ -88,6 +90,8 @@ static bool surely_varies(Survey *survey, const Stmt *use, const Node *node, int
       depth && is_named_place(node) ? last_assignment(survey->body, use, node) : NULL;
   if (source)
     return surely_varies(survey, source, source->value, depth - 1);
+  if (node_means(node, MEANS_RANDOM))
+    return true;
   for (int i = 0; i < node->child_count && !node_is_memory(node); i++)
     if (surely_varies(survey, use, node->children[i], depth))
       return true;

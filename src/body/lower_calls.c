@@ -226,7 +226,8 @@ static Node *lower_inlined(Lowering *lowering, const Node *node, Node **argument
     body_obstruct(body, node, "`%s` is recursive in two ways", function->name);
   if (frame->call_sites->len && !body->obstacle)
     lower_recursion(lowering, start, (int)first_local);
-  for (guint i = first_local; i < body->locals->len && lowering->recursive_calls == outer_calls; i++)
+  for (guint i = first_local; i < body->locals->len && lowering->recursive_calls == outer_calls;
+       i++)
     ((Local *)body->locals->pdata[i])->is_transient = true;
   return frame->result;
 }
@@ -243,9 +244,11 @@ static Node *lower_users_call(Lowering *lowering, const Node *node, Node **argum
   if (function->guard && !g_ptr_array_find(body->guards, function->guard, NULL))
     g_ptr_array_add(body->guards, (char *)function->guard);
   Frame *caller = lowering->frame;
-  lowering->frame =
-      &(Frame){.caller = caller, .function = function, .bindings = arena_table(body->arena),
-               .parameters = arena_list(body->arena), .call_sites = arena_list(body->arena)};
+  lowering->frame = &(Frame){.caller = caller,
+                             .function = function,
+                             .bindings = arena_table(body->arena),
+                             .parameters = arena_list(body->arena),
+                             .call_sites = arena_list(body->arena)};
   Node *result = lower_inlined(lowering, node, arguments);
   lowering->frame = caller;
   return result;

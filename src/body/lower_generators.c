@@ -9,7 +9,7 @@ static Node *with_number(Body *body, Operator op, Node *value, gint64 number) {
 
 /* Each library has its own rand_r, so ours calls it, and returns the new state above the number. */
 Node *lower_seeded_call(Lowering *lowering, const Node *node, Node *pointer) {
-  static const PureFunction pure = {.names = "", .cost = 8};
+  static const PureFunction pure = {.names = "", .meaning = MEANS_RANDOM, .cost = 8};
   static Function step = {.name = "lw_rand_r", .is_library = true, .pure = &pure};
   Body *body = lowering->body;
   Node *state = make_dereference(body, temporary(lowering, "seed", pointer->type, pointer));
@@ -47,8 +47,10 @@ Node *lower_congruential_call(Lowering *lowering, const Node *node, Node *pointe
   }
   state = make_binary(body, OP_MULTIPLY, wide(), state,
                       asked_before(lowering, "multiplier", "(lw_after48(1) - lw_after48(0))"));
-  state = make_binary(body, OP_ADD, wide(), state, asked_before(lowering, "addend", "lw_after48(0)"));
-  state = temporary(lowering, "drawn", wide(), with_number(body, OP_BIT_AND, state, (1L << BITS) - 1));
+  state =
+      make_binary(body, OP_ADD, wide(), state, asked_before(lowering, "addend", "lw_after48(0)"));
+  state =
+      temporary(lowering, "drawn", wide(), with_number(body, OP_BIT_AND, state, (1L << BITS) - 1));
   for (int i = 0; i < WORDS; i++)
     store(lowering, cells[i], with_number(body, OP_SHIFT_RIGHT, state, i * WORD_BITS));
   if (type->kind != TYPE_FLOATING) {

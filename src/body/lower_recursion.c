@@ -27,7 +27,7 @@ struct CallSite {
 typedef struct {
   int first, last;
   int addresses; /* that are taken of it or its parts, as of an array with a varying subscript */
-  Node *levels; /* its array, with an element for each level */
+  Node *levels;  /* its array, with an element for each level */
 } Mentions;
 
 typedef struct {
@@ -92,7 +92,8 @@ static bool note_mention(const Node *node, const void *data) {
   gint64 index;
   bool is_part = node->kind == NODE_INDEX && node_integer(node->children[1], &index) &&
                  index >= 0 && index < node->children[0]->type->length;
-  mentions = mentions_of(unwinder, node_local(node_root(node->kind == NODE_ADDRESS ? node->children[0] : node)));
+  mentions = mentions_of(
+      unwinder, node_local(node_root(node->kind == NODE_ADDRESS ? node->children[0] : node)));
   if (mentions)
     mentions->addresses += (node->kind == NODE_ADDRESS || node->type->kind == TYPE_ARRAY) - is_part;
   return false;
@@ -105,15 +106,23 @@ static CallSite *site_at(const GPtrArray *sites, const Stmt *stmt) {
   return NULL;
 }
 
+/* A call names its result, and the parameters that it passes on. */
+static void note_site(Unwinder *unwinder, CallSite *site, const Around *around) {
+  site->position = unwinder->position;
+  site->around = around;
+  g_ptr_array_add(unwinder->sites, site);
+  node_find(site->result, note_mention, unwinder);
+  for_each (Node, parameter, unwinder->frame->parameters)
+    if (!site->arguments->pdata[parameter_index])
+      note_mention(parameter, unwinder);
+}
+
 static void survey(Unwinder *unwinder, const GPtrArray *list, const Around *around) {
   for_each (Stmt, stmt, list) {
     int position = ++unwinder->position;
     CallSite *site = site_at(unwinder->frame->call_sites, stmt);
-    if (site) {
-      site->position = position;
-      site->around = around;
-      g_ptr_array_add(unwinder->sites, site);
-    }
+    if (site)
+      note_site(unwinder, site, around);
     Node *parts[] = {stmt->target, stmt->value, stmt->size};
     for (gsize i = 0; i < G_N_ELEMENTS(parts); i++)
       node_find(parts[i], note_mention, unwinder);
@@ -133,9 +142,9 @@ static Node *new_levels(const Unwinder *unwinder, const char *name, const Type *
   Type *type = arena_make(body->arena, Type);
   *type = (Type){TYPE_ARRAY, .bytes = element->bytes * (DEEPEST + 1), .length = DEEPEST + 1,
                  .element = element};
-  type->spelling = type->qualified =
-      arena_printf(body->arena, strpbrk(element->spelling, "[(") ? "__typeof__(%s)[%ld]" : "%s[%ld]",
-                   element->spelling, type->length);
+  type->spelling = type->qualified = arena_printf(
+      body->arena, strpbrk(element->spelling, "[(") ? "__typeof__(%s)[%ld]" : "%s[%ld]",
+      element->spelling, type->length);
   Local *local = local_new(body, arena_printf(body->arena, "%s_levels", name), type);
   local->scope = unwinder->lowering->scope;
   local->is_stack = true;
@@ -154,7 +163,8 @@ static Node *kept(const Unwinder *unwinder, const Local *local) {
 static bool stays_on_stack(const Unwinder *unwinder, const Local *local) {
   const Mentions *mentions = mentions_of(unwinder, local);
   return mentions && !local->is_transient &&
-         (mentions->addresses || !cell_leaves(unwinder->body, make_variable(unwinder->body, &local->variable)));
+         (mentions->addresses ||
+          !cell_leaves(unwinder->body, make_variable(unwinder->body, &local->variable)));
 }
 
 static Node *on_stack(Body *body G_GNUC_UNUSED, Node *node, void *unwinder) {
@@ -172,7 +182,7 @@ static void move_to_stack(Unwinder *unwinder, const GPtrArray *list, guint start
 
 static bool is_pushed(const Unwinder *unwinder, const CallSite *site, const Local *local) {
   const Mentions *mentions = mentions_of(unwinder, local);
-  int again = site->position; /* what follows this may run after the call */
+  int again = site->position + 1; /* all from here on may run after the call */
   for (const Around *around = site->around; around && around->loop != local->scope;
        around = around->outer)
     again = around->position;
@@ -182,7 +192,7 @@ static bool is_pushed(const Unwinder *unwinder, const CallSite *site, const Loca
     if (node_local(parameter) == local)
       return g_ptr_array_find(unwinder->recursion->parameters, parameter, NULL);
   return local != node_local(site->result) &&
-         (mentions->first < site->position || again < site->position);
+         (mentions->first < site->position || again <= site->position);
 }
 
 static void move_pushed(Unwinder *unwinder, const CallSite *site, bool pushes) {
@@ -318,7 +328,8 @@ void lower_recursion(Lowering *lowering, guint start, int first_local) {
   Recursion *recursion = arena_make(body->arena, Recursion);
   *recursion = (Recursion){NULL, first_local, (int)body->locals->len, arena_list(body->arena)};
   g_autofree Mentions *mentions = g_new0(Mentions, recursion->end_local - first_local + 1);
-  Unwinder unwinder = {lowering, body, lowering->frame, recursion, arena_list(body->arena), .mentions = mentions};
+  Unwinder unwinder = {
+      lowering, body, lowering->frame, recursion, arena_list(body->arena), .mentions = mentions};
   Stmt *function = lowering->frame->returns_to;
   survey(&unwinder, function->body, NULL);
   if (!unwinder.sites->len || body->obstacle)

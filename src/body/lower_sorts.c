@@ -1,4 +1,5 @@
-/* A call of qsort is a copy of its bytes onto themselves, if the comparison looks at nothing else. */
+/* A call of qsort is a copy of its bytes onto themselves, if the comparison looks at nothing else.
+ */
 #include "body/lowering.h"
 
 enum { DEEPEST = 4 };
@@ -42,8 +43,9 @@ static bool does_more(const Node *node, const void *data) {
 static bool only_compares(const Function *function, Comparing comparing) {
   if (function_doubt(comparing.source, function) || comparing.depth++ == DEEPEST)
     return false;
-  return function->is_library ? function->pure && !function->pure->errors
-                              : !function->guard && !node_find(function->body, does_more, &comparing);
+  return function->is_library
+             ? function->pure && !function->pure->errors
+             : !function->guard && !node_find(function->body, does_more, &comparing);
 }
 
 void lower_sort(Lowering *lowering, const Node *node) {
@@ -60,7 +62,8 @@ void lower_sort(Lowering *lowering, const Node *node) {
   if (!body->source->is_preprocessed || !comparison || comparison->is_library ||
       !node_integer(arguments[2], &width) || width <= 0 ||
       !only_compares(comparison, (Comparing){body->source, width, 0})) {
-    body_obstruct(body, node, "it calls `qsort`, and the comparison may look past its two elements");
+    body_obstruct(body, node,
+                  "it calls `qsort`, and the comparison may look past its two elements");
     return;
   }
   Stmt *stmt = emit(lowering, STMT_COPY);

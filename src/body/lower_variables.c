@@ -46,8 +46,7 @@ Node *temporary(Lowering *lowering, const char *name, const Type *type, Node *va
   return node;
 }
 
-Node *new_argument(Lowering *lowering, const char *name, const Type *type,
-                          const char *text) {
+Node *new_argument(Lowering *lowering, const char *name, const Type *type, const char *text) {
   Node *node = temporary(lowering, name, type, NULL);
   node_local(node)->argument = text;
   node_local(node)->scope = NULL;

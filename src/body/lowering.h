@@ -16,7 +16,7 @@ typedef struct CallSite CallSite;
 typedef struct Frame {
   const struct Frame *caller;
   const Function *function;
-  GHashTable *bindings; /* Variable -> Lowered */
+  GHashTable *bindings;               /* Variable -> Lowered */
   GPtrArray *parameters, *call_sites; /* Node; and CallSite, where it calls itself */
   Node *result;
   Stmt *returns_to, *breaks_to, *continues_to;
@@ -31,8 +31,8 @@ typedef struct {
   GPtrArray *operands;
   GPtrArray *bailed; /* Node: the branches that became bail-outs */
   GHashTable *tables;
-  int work;    /* nodes lowered so far */
-  int globals; /* uses of variables of the file's scope so far */
+  int work;            /* nodes lowered so far */
+  int globals;         /* uses of variables of the file's scope so far */
   int recursive_calls; /* so far, to functions that are still being lowered */
   bool is_in_condition;
 } Lowering;

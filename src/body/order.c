@@ -32,7 +32,8 @@ static bool is_reached_by_callee(Body *body, const Recursion *recursion, Object 
   for_each (Local, member, object->members)
     is_reached |= member->index < recursion->first_local;
   for_each (Node, parameter, recursion->parameters)
-    is_reached |= parameter->type->kind == TYPE_POINTER && pointer_object(body, parameter) == object;
+    is_reached |=
+        parameter->type->kind == TYPE_POINTER && pointer_object(body, parameter) == object;
   return is_reached;
 }
 
@@ -42,7 +43,8 @@ static void note_call(Body *body, const Recursion *recursion, const Touched *fou
   for (int i = recursion->loop->index; i < recursion->loop->end; i++)
     note_effects(body, body->statements->pdata[i], &all);
   for_each (Object, object, body->objects) {
-    if (!g_hash_table_contains(all.touched, object) || !is_reached_by_callee(body, recursion, object))
+    if (!g_hash_table_contains(all.touched, object) ||
+        !is_reached_by_callee(body, recursion, object))
       continue;
     g_hash_table_add(found->touched, object);
     if (g_hash_table_contains(all.written, object))

@@ -551,7 +551,8 @@ void convert_definition(Reader *reader, Function *function, CXCursor definition)
   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) references = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) children = children_of(definition);
-  Conversion conversion = {reader, function, cursor_file(reader, definition), names, references, .depth = 0};
+  Conversion conversion = {reader, function,   cursor_file(reader, definition),
+                           names,  references, .depth = 0};
   function->start = declaration_range(conversion.file, definition).start;
   for (int i = 0; i < clang_Cursor_getNumArguments(definition); i++)
     g_ptr_array_add(function->parameters,

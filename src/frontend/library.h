@@ -14,6 +14,7 @@ typedef enum {
   MEANS_MINIMUM,
   MEANS_MAXIMUM,
   MEANS_POWER,
+  MEANS_RANDOM,
 } Meaning;
 
 typedef struct {

@@ -273,8 +273,9 @@ void sharing_find_claims(Sharing *sharing) {
     }
   for_each (Touch, touch, sharing->touches) {
     const Group *group = touch->group;
-    touch->is_noted =
-        group->treatment == TREAT_PRIVATE ? may_stray(sharing, touch) : group->number >= 0 && !repeats_read(sharing, touch);
+    touch->is_noted = group->treatment == TREAT_PRIVATE
+                          ? may_stray(sharing, touch)
+                          : group->number >= 0 && !repeats_read(sharing, touch);
     if (!touch->is_noted)
       touch->claim = NULL;
     else if (!touch->is_in_tail && group->treatment != TREAT_FIXED &&

@@ -33,7 +33,9 @@ double node_cost(const Node *node) {
 
 double stmt_cost(const Stmt *stmt) {
   return node_cost(stmt->value) + node_cost(stmt->target) +
-         (stmt->sorts_by ? SORT : stmt->size ? BYTES : stmt->kind == STMT_IF);
+         (stmt->sorts_by ? SORT
+          : stmt->size   ? BYTES
+                         : stmt->kind == STMT_IF);
 }
 
 long known_trips(const Sharing *sharing, const Stmt *loop) {

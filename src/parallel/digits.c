@@ -1,5 +1,5 @@
-/* A loop over blocks, or over a flattened grid, takes its counter apart: `i = k / n, j = k % n`. Two
-   iterations then differ in one of those digits, which the tests before the loop can use. */
+/* A loop over blocks, or over a flattened grid, takes its counter apart: `i = k / n, j = k % n`.
+   Two iterations then differ in one of those digits, which the tests before the loop can use. */
 #include "parallel/sharing.h"
 
 enum { MOST_DIGITS = 3 };

@@ -44,8 +44,7 @@ bool touches_may_meet(const Sharing *sharing, const Touch *a, const Touch *b) {
   return (x->is_write || y->is_write) && references_may_meet(sharing->body, x, y);
 }
 
-bool is_made_throughout(const Sharing *sharing, const Reference *reference,
-                               const Stmt *loop) {
+bool is_made_throughout(const Sharing *sharing, const Reference *reference, const Stmt *loop) {
   for (const Stmt *stmt = reference->stmt; stmt != loop; stmt = stmt->parent)
     if (stmt->parent->kind == STMT_IF || stmt->parent->is_left ||
         stmt_may_be_skipped(sharing->body, stmt))

@@ -121,10 +121,11 @@ static const char *tests_text(Site *site, bool races) {
                              writer->name, writer->name, values_text(writer, site->estimated),
                              sharing_least_work(writer->sharing)));
   if (races)
-    tests = and_test(site, tests, ENDING_SLOWER,
-                     has_rounds(writer->sharing)
-                         ? formatted(writer, "(%s_round || LW_NEW_LOOPS_LEAD(lw_timing, lw_work))", writer->name)
-                         : "LW_NEW_LOOPS_LEAD(lw_timing, lw_work)");
+    tests = and_test(
+        site, tests, ENDING_SLOWER,
+        has_rounds(writer->sharing)
+            ? formatted(writer, "(%s_round || LW_NEW_LOOPS_LEAD(lw_timing, lw_work))", writer->name)
+            : "LW_NEW_LOOPS_LEAD(lw_timing, lw_work)");
   if (writer->body->relies_on_types && !site->source->is_preprocessed)
     tests = and_test(site, tests, ENDING_BUILD, "LW_TYPES_ARE_APART");
   return site->arithmetic.test ? and_test(site, tests, ENDING_ROUNDING, site->arithmetic.test)
@@ -142,7 +143,8 @@ static const char *call_text(Site *site, bool races) {
     put(writer, "lw_given.lw_round = %s_round;", writer->name);
   put(writer, "const int lw_ending = %s_run(&lw_given);", writer->name);
   if (site->source->is_preprocessed)
-    put(writer, "%sLW_COUNT(lw_ending);", writer->sharing->may_trim ? "if (!lw_given.lw_pause) " : "");
+    put(writer, "%sLW_COUNT(lw_ending);",
+        writer->sharing->may_trim ? "if (!lw_given.lw_pause) " : "");
   for_each (Local, local, writer->body->locals)
     if (local->outer && local->definitions->len && local_is_kept(writer->sharing, local))
       put(writer, "%s = lw_given.%s;", local->argument, local_name(writer, local));
@@ -225,10 +227,11 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
   patch->closing_at = source_statement_end(source, loop);
   GString *closing = g_string_new(ending);
   if (resumes)
-    append_lines(
-        closing,
-        formatted(writer, "#ifdef %s_is_used\n  } while (%s_pause < 0 && ++%s_round); }\n#endif\n", name, name, name),
-        margin, ending);
+    append_lines(closing,
+                 formatted(writer,
+                           "#ifdef %s_is_used\n  } while (%s_pause < 0 && ++%s_round); }\n#endif\n",
+                           name, name, name),
+                 margin, ending);
   g_string_append_printf(closing, "#line %u%s%s} " GENERATED_END,
                          source_position(source, patch->closing_at).presumed_line, ending, margin);
   patch->closing = g_string_free(closing, FALSE);

@@ -180,7 +180,7 @@ AccessForm access_form(const Sharing *sharing, const Footprint *footprint) {
     if (term->part->plain == sharing->facts->iteration)
       continue;
     long place = g_ptr_array_find(sharing->digits.parts, term->part->plain, &digit) ? digit + 2L
-                                                                                  : ++form.terms;
+                                                                                    : ++form.terms;
     if (place > MOST_TERMS) {
       form.terms = 0;
       break;
@@ -232,7 +232,8 @@ bool sample_lanes_may_meet(Sharing *sharing, const Stmt *loop, const Footprint *
                            const Footprint *b, bool may_share) {
   if (!sample_may_meet(sharing, a, b, false))
     return false;
-  struct lw_access x = access_of(sharing, a, iterations(sharing)), y = access_of(sharing, b, iterations(sharing));
+  struct lw_access x = access_of(sharing, a, iterations(sharing)),
+                   y = access_of(sharing, b, iterations(sharing));
   return lw_lanes_may_meet(&x, access_term(sharing, a, loop), &y, access_term(sharing, b, loop),
                            may_share);
 }

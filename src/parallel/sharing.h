@@ -136,7 +136,8 @@ typedef struct {
   long usual_size;   /* that a sample gives to a size */
   GHashTable *inner; /* a loop -> its own Evaluation */
   bool has_head, has_bail, resumes, undoes;
-  bool may_trim; /* if a test fails, the first and last iterations are left to the loop as written */
+  bool
+      may_trim; /* if a test fails, the first and last iterations are left to the loop as written */
   bool may_end; /* early, by a bail-out */
   double cost, serial_cost, overhead; /* of an iteration */
   bool gains_alone;                   /* on one thread too */
@@ -201,7 +202,8 @@ void sharing_find_costs(Sharing *sharing);
 
 /* digits.c */
 Digits sharing_find_digits(const Sharing *sharing);
-bool footprint_is_block(const Sharing *sharing, const Footprint *footprint); /* a store by all of them */
+bool footprint_is_block(const Sharing *sharing,
+                        const Footprint *footprint); /* a store by all of them */
 
 /* scans.c */
 typedef struct {

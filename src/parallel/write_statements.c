@@ -81,8 +81,9 @@ void write_store(LoopWriter *writer, const Stmt *stmt, bool is_short) {
   if (stmt->kind == STMT_ASSIGN)
     put(writer, "%s;", assignment_text(writer, stmt, target, is_short && !is_marked));
   else if (stmt->sorts_by)
-    put(writer, "(void)&%s, qsort(&%s, (%s) / %ld, %ld, %s);", lvalue_text(writer, stmt->value, false),
-        target, size, stmt->sorted_width, stmt->sorted_width, stmt->sorts_by->name);
+    put(writer, "(void)&%s, qsort(&%s, (%s) / %ld, %ld, %s);",
+        lvalue_text(writer, stmt->value, false), target, size, stmt->sorted_width,
+        stmt->sorted_width, stmt->sorts_by->name);
   else if (stmt->kind == STMT_COPY)
     put(writer, "__builtin_memmove(&%s, &%s, %s);", target, lvalue_text(writer, stmt->value, false),
         size);

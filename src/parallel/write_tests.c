@@ -70,9 +70,11 @@ static void write_pairs_test(LoopWriter *writer) {
   const Sharing *sharing = writer->sharing;
   const char *digits = formatted(writer, "%u", sharing->digits.parts->len);
   for_each (Quantity, zero, sharing->digits.zeros)
-    digits = formatted(writer, "LW_IS_INSIDE(%s, LW_JUST(0)) * %s", range_text(writer, zero), digits);
+    digits =
+        formatted(writer, "LW_IS_INSIDE(%s, LW_JUST(0)) * %s", range_text(writer, zero), digits);
   put(writer, "if (!lw_are_apart(lw_all, lw_task.lw_count, %s, %s_pairs, %u)) return %s%d;", digits,
-      writer->name, sharing->pairs->len, sharing->may_trim ? "LW_TRY_WITHOUT_RIM, " : "", ENDING_OVERLAP);
+      writer->name, sharing->pairs->len, sharing->may_trim ? "LW_TRY_WITHOUT_RIM, " : "",
+      ENDING_OVERLAP);
 }
 
 void write_tests(LoopWriter *writer) {

@@ -26,6 +26,17 @@ HELPERS = {
     "  static const T table[] = {0.5, -0.25, 0.125, 1}; return table[k & 3]; }",
     "add#": "static void add#(T *total, T term) { *total += term; }",
     "bump#": "static T shared#;\nstatic T bump#(T by) { return shared# = shared# / 2 + by; }",
+    "halves#": "static T halves#(const T *x, int m) { if (m < 2) return x[0];\n"
+    "  T low = halves#(x, m / 2); return low * (T)0.75 + halves#(x + m / 2, m - m / 2); }",
+    "walk#": "static void walk#(const int *next, const T *x, int at, int left, T *sum) {\n"
+    "  for (int k = 0; k < 2 && left > 0; k++) {\n"
+    "    if (x[at + k] > 0) walk#(next, x, next[at + k], left / 2 - k, sum);\n"
+    "    else *sum = *sum / 2 + x[at]; } }",
+    "bounce#": "static Item# bounce#(const Item# *ray, int left) { Item# next = *ray;\n"
+    "  if (!left) return next;\n  next.x = ray->y / 2; next.y -= ray->x / 4;\n"
+    "  Item# far = bounce#(&next, left - 1); far.x += next.y * ray->x / 8; return far; }",
+    "order#": "static int order#(const void *p, const void *q) {\n"
+    "  return (*(const T *)p > *(const T *)q) - (*(const T *)p < *(const T *)q); }",
     "half#": "static T half#(T p) { return p / 2; }\nstatic T flip#(T p) { return -p; }",
 }
 WORK = {
@@ -70,6 +81,14 @@ WORK = {
     "generator": "w += next#(&seed);",
     "generator in memory": "v += next#(&s->data->seed);",
     "uneven draws": "{ T t; do t = next#(&seed); while (t < 0.3); v *= t; }",
+    "own seed": "{ unsigned own = i; w += rand_r(&own) % 7; v -= rand_r(&own) % 2; }",
+    "own words": "{ unsigned short own[3] = {i, 2, 3}; w += erand48(own); v *= jrand48(own) % 2; }",
+    "recursion": "v += halves#(@a + i * m, m);",
+    "recursion in a loop": "walk#(@index, @d, i, m, &w);",
+    "deep recursion": "w += bounce#(&@items[i], @index[i] % 70).x > 0;",
+    "sort": "{ T t[m]; fill#(t, @a + i * m, m); qsort(t, m, sizeof *t, order#); w += t[m / 2]; }",
+    "masked rim": "for (int k = 0; k < m; k++) if (i % n && (i + 1) % n) "
+    "w += @a[(i - 1) * m + k] - @d[(i + 1) * m + k];",
     "static state": "w += bump#(v);",
     "second counter": "v += @d[place / 6]; place += flag;",
     "carried value": "w += last / 2;",
@@ -88,6 +107,11 @@ EFFECTS = {
     "row at an offset": "for (int k = 0; k < m; k++) @c[@start[i] / 2 + k] += v;",
     "row pointers": "for (int k = 0; k < m; k++) @rows[i][k] += v - k;",
     "row by index": "for (int k = 0; k < m; k++) @rows[@index[i]][k] += v * @a[i * m + k];",
+    "block": "for (int k = 0; k <= flag; k++) @b[i / 3 * m + i % 3 + k] += v;",
+    "transposed block": "@b[i % m * (n / m + flag) + i / m] += w;",
+    "unequal digits": "@c[i / (m + flag) * m + i % m] = v;",
+    "three digits": "@b[i / (2 * m) * (m + m * flag) + i / 2 % m * 2 + i % 2] -= v;",
+    "sorted row": "qsort(@b + i * m, m, sizeof(T), order#);",
     "memset": "memset(@b + i * m, 0, m * sizeof(T));",
     "memmove": "memmove(@c + i * m, @a + i, m * sizeof(T));",
     "member": "@items[i].y = v;",

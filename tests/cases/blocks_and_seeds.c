@@ -1,0 +1,89 @@
+// Loops by blocks, stencils under a mask, and the library's generators with a state of their own.
+// expect: 14: shared among threads
+// expect: 23: shared among threads
+// expect: 32: shared among threads
+// expect: 42: shared among threads
+// expect: 55: running ahead for
+// expect: 60: too small
+// rebuild: -DLOOPWRIGHT_MIN_WORK=0
+#include "case.h"
+#include <math.h>
+
+/* The blocks collide if the two counts differ, or the rows are too short. */
+void blocks(int count, int across, int again, int row, double *a) {
+  for (int block = 0; block < count; block++) {
+    int top = block / across * 4, left = block % again * 4;
+    for (int i = top; i < top + 4; i++)
+      for (int j = left; j < left + 4; j++)
+        a[i * row + j] = sin(a[i * row + j] + block);
+  }
+}
+
+void flattened(int nx, int ny, int nz, int plane, double *a) {
+  for (int cell = 0; cell < nx * ny * nz; cell++) {
+    int x = cell % nx, y = cell / nx % ny, z = cell / (nx * ny);
+    a[z * plane + x * ny + y] = cos(a[z * plane + x * ny + y] + cell);
+  }
+}
+
+/* Only the mask keeps it from the rows of `to`, which lie next to those of `from`. */
+double masked(int n, const int *is_wall, const double *from, double *to) {
+  double sum = 0;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      if (!is_wall[i]) {
+        to[i * n + j] = exp(-from[(i - 1) * n + j] - from[(i + 1) * n + j]);
+        sum += to[i * n + j];
+      }
+  return sum;
+}
+
+void own_streams(int n, double *y) {
+  for (int i = 0; i < n; i++) {
+    unsigned seed = i;
+    unsigned short words[3] = {i, 7, 65535};
+    for (int k = 0; k < 5; k++) {
+      y[i] += rand_r(&seed) % 1000;
+      y[i] += erand48(words);
+      y[i] += nrand48(words);
+      y[i] += jrand48(words);
+    }
+  }
+}
+
+void one_stream(int n, unsigned *seed, double *y) {
+  for (int i = 0; i < n; i++)
+    y[i] = sin(rand_r(seed)) * exp(-fabs(y[i])) + cos(y[i]);
+}
+
+void components(const double *x, double *y) {
+  for (int k = 0; k < 3; k++)
+    y[k] = (y[k] * x[3] + x[k] * x[4]) / (x[3] + x[4]);
+}
+
+int main(void) {
+  enum { N = 120 };
+  const size_t bytes = 3 * N * N * sizeof(double);
+  double *volatile a = doubles(3 * N * N, 1);
+  int *is_wall = zeroed(N * sizeof(int));
+  unsigned seed = 5;
+  for (int wrong = 0; wrong < 3; wrong++) {
+    blocks(600, 30, 30 - (wrong == 1), N - 2 * (wrong == 2), a);
+    flattened(20, 30, 10, 600 - wrong, a);
+    digest("blocks", a, bytes);
+  }
+  is_wall[0] = is_wall[N - 1] = 1;
+  printf("%a\n", masked(N, is_wall, a + N * N, a));
+  printf("%a\n", masked(N, is_wall, a + N * N, a + 2 * N * N));
+  is_wall[0] = is_wall[N - 1] = 0;
+  printf("%a\n", masked(N, is_wall, a + N * N, a));
+  printf("%a\n", masked(N, is_wall, a + N * N, a + N * N + 3 * N));
+  digest("masked", a, bytes);
+  own_streams(N * N, a);
+  lcong48((unsigned short[]){1, 2, 3, 12345, 6789, 1011, 77});
+  own_streams(N * N, a);
+  one_stream(N * N, &seed, a);
+  components(a + 9, a);
+  digest("drawn", a, bytes);
+  printf("%u\n", seed);
+}
