@@ -93,9 +93,9 @@ static bool changes_in(const Node *node, const void *statement) {
 /* Both arms of a condition on data may use the same row. */
 static bool surely_loads_row(const Access *access) {
   const Node *row = access->node->kind == NODE_INDEX ? access->node->children[0] : NULL;
-  return access->is_certain ||
-         (row && access->is_bound && !node_find(row, changes_in, access->statement->node) &&
-          always_subscripts(access->statement->node, row));
+  return access->is_certain || (row && access->statement && access->is_bound &&
+                                !node_find(row, changes_in, access->statement->node) &&
+                                always_subscripts(access->statement->node, row));
 }
 
 /* The test loads each row pointer, so the original must be sure to load them all too. */
