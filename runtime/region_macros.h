@@ -91,6 +91,13 @@
 #define LW_IS_WORTH(work, least) ((work) >= (least))
 #endif
 
+/* Only a small job notices how the code is laid out, so its way should be the straight one. */
+#if __GNUC__ >= 9
+#define LW_IS_LARGE(work, least) __builtin_expect_with_probability(LW_IS_WORTH(work, least), 1, 0.3)
+#else
+#define LW_IS_LARGE(work, least) LW_IS_WORTH(work, least)
+#endif
+
 #define LW_PRAGMA(...) _Pragma(LW_QUOTE(__VA_ARGS__))
 
 #ifdef _OPENMP

@@ -16,11 +16,11 @@
         [0 ... lw_size_classes - 1] = {head_start}};                                               \
     lw_begin_lap(&lap, lw_races, (unsigned long)(work));                                           \
   })
-enum { lw_size_classes = 8, lw_laps = 4, lw_first_pause = 16, lw_longest_pause = 1 << 24 };
-/* The leader runs lw_pause times, and then both forms run a few laps. Threads that share a race can
-   only confuse its timing. */
+enum { lw_size_classes = 8, lw_laps = 4, lw_warm_up = 16, lw_longest_pause = 1 << 24 };
+/* The leader runs lw_pause times untimed, warms up, and then both forms run a few laps. Threads that
+   share a race can only confuse its timing. */
 struct lw_race {
-  long lw_position, lw_pause; /* the position counts up to 0, and then through the laps */
+  long lw_position, lw_pause; /* the position counts up to 0, and then through the rest */
   unsigned long lw_cost[2];   /* of the leader and of the other, for each unit of work */
   long lw_written_leads;
 };
@@ -32,27 +32,37 @@ LW_INLINE _Bool lw_begin_lap(struct lw_lap *lw_lap, struct lw_race *lw_races,
                              unsigned long lw_work) {
   const int lw_class = (64 - __builtin_clzl(lw_work >> 12 | 1)) / 2;
   struct lw_race *const lw_race = lw_races + LW_MIN(lw_class, lw_size_classes - 1);
-  const long lw_position = LW_GET(lw_race->lw_position) - lw_first_pause;
-  LW_SET(lw_race->lw_position, lw_position + lw_first_pause + 1);
+  const long lw_position = LW_GET(lw_race->lw_position);
+  LW_SET(lw_race->lw_position, lw_position + 1);
   if (lw_position >= 0) {
     lw_lap->lw_race = lw_race;
     lw_lap->lw_work = lw_work | 1;
     lw_lap->lw_start = lw_clock();
   }
-  return LW_GET(lw_race->lw_written_leads) == (lw_position >= lw_laps);
+  return LW_GET(lw_race->lw_written_leads) == (lw_position >= lw_warm_up + lw_laps);
 }
 /* The other form's first lap warms it up, and ends the race if it is far behind. A long lap
    is measured better, and need not be as far. */
 LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
   struct lw_race *const lw_race = lw_lap.lw_race;
   const unsigned long lw_cost = (lw_clock() - lw_lap.lw_start) * 1024 / lw_lap.lw_work;
-  const long lw_done = LW_GET(lw_race->lw_position) - lw_first_pause;
+  const _Bool lw_is_long = lw_cost * lw_lap.lw_work / 1024 > LW_MILLISECOND / 2;
+  const long lw_done = LW_GET(lw_race->lw_position) - lw_warm_up;
+  /* A long lap stands for all of the leader's. The less it does in a tick, the less the other's lap
+     can cost, and the sooner that comes. */
+  if (lw_done <= 0) {
+    if (lw_is_long && lw_done + lw_warm_up >= (long)(3 + 2048 / (lw_cost + 1))) {
+      LW_SET(lw_race->lw_cost[0], lw_laps * lw_cost);
+      LW_SET(lw_race->lw_position, lw_warm_up + lw_laps);
+    }
+    return;
+  }
   const unsigned long lw_lead = LW_GET(lw_race->lw_cost[0]) + (lw_done <= lw_laps ? lw_cost : 0);
   const unsigned long lw_other =
       LW_GET(lw_race->lw_cost[1]) + (lw_done > lw_laps + 1 ? lw_cost : 0);
   /* Few loops as written do 24 operations in a tick, so their lap waits until it costs little. */
   const _Bool lw_is_fast = lw_lead < lw_laps * 1024 / 24 && LW_GET(lw_race->lw_pause) < 1024;
-  const unsigned long lw_quarters = lw_cost * lw_lap.lw_work / 1024 > LW_MILLISECOND / 2 ? 5 : 12;
+  const unsigned long lw_quarters = lw_is_long ? 5 : 12;
   const _Bool lw_is_clear = lw_done == lw_laps + 1 ? 4 * lw_cost * lw_laps > lw_quarters * lw_lead
                                                    : lw_done == lw_laps && lw_is_fast;
   const _Bool lw_is_over = lw_is_clear || lw_done > 2 * lw_laps;
@@ -61,13 +71,13 @@ LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
   if (!lw_is_over)
     return;
   const _Bool lw_is_overtaken = !lw_is_clear && lw_other < lw_lead;
-  const long lw_pause = (LW_GET(lw_race->lw_pause) + lw_first_pause) * (lw_is_overtaken ? 2 : 8);
+  const long lw_pause = (LW_GET(lw_race->lw_pause) + lw_warm_up) * (lw_is_overtaken ? 2 : 8);
   LW_SET(lw_race->lw_written_leads, LW_GET(lw_race->lw_written_leads) != lw_is_overtaken);
   LW_SET(lw_race->lw_pause, LW_MIN(lw_pause, lw_longest_pause));
   LW_SET(lw_race->lw_position, -LW_GET(lw_race->lw_pause));
 }
 LW_INLINE void lw_leave_lap(const struct lw_lap *lw_lap) {
-  if (lw_lap->lw_race)
+  if (__builtin_expect(!!lw_lap->lw_race, 0))
     lw_end_lap(*lw_lap);
 }
 #endif

@@ -479,7 +479,7 @@ LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
    and the first calls to the OpenMP library, which may have yet to be bound or loaded. */
 #if !defined LW_TEAM_PAYS && (defined LOOPWRIGHT_MIN_WORK || !defined _OPENMP)
 #define LW_TEAM_PAYS(work, least) LW_IS_WORTH(work, least)
-#define LW_LIBRARY_PAYS(work) 1
+#define LW_LIBRARY_PAYS(work, price) 1
 #elif !defined LW_TEAM_PAYS
 #define LW_TEAM_PAYS(work, least)                                                                  \
   __extension__({                                                                                  \
@@ -487,11 +487,11 @@ LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
     lw_work >= (least) && lw_repays(lw_forgone, lw_work, 10 * (long)(least));                      \
   })
 #if defined LOOPWRIGHT_ON_ENTRY
-#define LW_LIBRARY_PAYS(work) 1
+#define LW_LIBRARY_PAYS(work, price) 1
 #elif defined __clang__
-#define LW_LIBRARY_PAYS(work) lw_repays(lw_forgone + 1, work, 30000000)
+#define LW_LIBRARY_PAYS(work, price) lw_repays(lw_forgone + 1, work, 3L * (price))
 #else
-#define LW_LIBRARY_PAYS(work) lw_repays(lw_forgone + 1, work, 2000000)
+#define LW_LIBRARY_PAYS(work, price) lw_repays(lw_forgone + 1, work, price)
 #endif
 extern long lw_forgone[2] __attribute__((__weak__, __visibility__("hidden")));
 long lw_forgone[2];

@@ -115,12 +115,12 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope,
     least = format(generator, "%s + %d.0 * (%s)", least, WORK_PER_ROW,
                    row_count_text(generator, tables));
   require(generator, tests, ENDING_TOO_SMALL,
-          format(generator, "LW_IS_WORTH(%s, %s)", work, least));
+          format(generator, "LW_IS_LARGE(%s, %s)", work, least));
   const char *fills_tiles = kernel_size_test(generator, items, scope);
   if (fills_tiles)
     require(generator, tests, ENDING_TOO_SMALL, format(generator, "(%s)", fills_tiles));
   if (generator->has_team || generator->thread_share)
-    require(generator, tests, ENDING_TOO_SMALL, format(generator, "LW_LIBRARY_PAYS(%s)", work));
+    require(generator, tests, ENDING_TOO_SMALL, format(generator, "LW_LIBRARY_PAYS(%s, %ld)", work, scop_first_work(generator->scop)));
   if (generator->lap)
     require(generator, tests, ENDING_SLOWER,
             format(generator, "LW_NEW_LOOPS_LEAD(%s, %s)", generator->lap, work));

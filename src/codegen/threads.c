@@ -56,7 +56,12 @@ static Dealing dealing_for(Generator *generator, const GPtrArray *items, Scope s
       return DEAL_GUIDED;
   if (items_loop(items, scope.level)->tile)
     return DEAL_STATIC;
-  return is_ragged(generator, items, scope) ? DEAL_SMALL_BLOCKS : DEAL_STATIC;
+  if (!is_ragged(generator, items, scope))
+    return DEAL_STATIC;
+  for_each (Item, item, items)
+    if (item->depth + item->piece->statement->inner_depth > scope.level + 3)
+      return DEAL_DYNAMIC; /* few iterations make much work */
+  return DEAL_SMALL_BLOCKS;
 }
 
 /* A team of one still costs a call into OpenMP, too much for a short loop that is entered often. */

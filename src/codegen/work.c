@@ -1,7 +1,7 @@
 /* Estimates, as C text, how many operations a nest will perform. */
 #include "codegen/generator.h"
 
-enum { NARROW = 2048, VECTOR_GAIN = 4, KERNEL_GAIN = 8 };
+enum { NARROW = 2048 };
 
 /* The product of the lengths of an item's loops, apart from those known to be short. */
 static const char *instances_text(Generator *generator, const Item *item, Scope scope,
@@ -34,6 +34,15 @@ static const char *instances_text(Generator *generator, const Item *item, Scope 
   return joined(generator, lengths, " * ");
 }
 
+/* Whether the loop gets longer or shorter with those round it, as in a triangle. */
+static bool is_sloped(const Statement *statement, int d) {
+  g_autoptr(isl_set) outer = isl_set_remove_divs(isl_set_project_out(
+      isl_set_copy(statement->domain), isl_dim_set, d + 1, statement->depth - d - 1));
+  g_autoptr(isl_set) box = isl_set_intersect(isl_set_eliminate(isl_set_copy(outer), isl_dim_set, 0, d),
+                                             isl_set_eliminate(isl_set_copy(outer), isl_dim_set, d, 1));
+  return !proven(isl_set_is_subset(box, outer));
+}
+
 /* The same for all the instances of its statement. */
 static const char *all_instances_text(Generator *generator, const Statement *statement,
                                       double *constant) {
@@ -45,6 +54,7 @@ static const char *all_instances_text(Generator *generator, const Statement *sta
                        set_extreme(statement->domain, d, false, context, 0)),
         isl_val_one(generator->scop->ctx));
     long width = level_width(statement->domain, d, d);
+    *constant /= d && width > NARROW && is_sloped(statement, d) ? 2 : 1;
     if (width <= NARROW)
       *constant *= (double)width;
     else

@@ -3,6 +3,7 @@
 #include "driver/regions.h"
 #include "codegen/arithmetic.h"
 #include "driver/sharer.h"
+#include "driver/small_calls.h"
 #include "driver/sweeps.h"
 #include "frontend/openmp.h"
 #include "model/wording.h"
@@ -20,6 +21,7 @@ typedef struct {
   GPtrArray *regions;
   Sharer *sharer;
   Sweeps *sweeps;
+  CallTable *calls;
   GHashTable *trials; /* a statement -> whether it would get deep tiles */
   ShareScope share_scope;
   bool only_marked; /* the function has `#pragma scop` */
@@ -387,6 +389,10 @@ static const char *exclusion(const Search *search, const Node *node) {
       steering_course(search->steering, node, node) == COURSE_AUTOMATIC &&
       sharer_skims_records(search->sharer, node))
     return "it does little with each struct, and no profile shows that it takes time";
+  if (node->kind == NODE_LOOP && !search->tactics.strategy && small_call_of(search->calls, node) &&
+      steering_course(search->steering, node, node) == COURSE_AUTOMATIC)
+    return "it is also called with small constant sizes, which new loops would keep the compiler "
+           "from inlining; give such calls a function of their own";
   switch (source_pragma_before(search->source, node)) {
   case PRAGMA_OFF:
     return "`#pragma loopwright off` stands before it";
@@ -507,6 +513,7 @@ GPtrArray *regions_optimize(isl_ctx *ctx, const Source *source, char *const *fun
                    .sharer = sharer,
                    .trials = trials,
                    .sweeps = &sweeps,
+                   .calls = calls_find(arena, source),
                    .source = source,
                    .tactics = tactics,
                    .steering = steering,

@@ -6,7 +6,7 @@
 /* Parameters past this take the original loops, so that no generated bound can overflow. */
 #define LARGEST_PARAMETER (1L << 40)
 
-enum { ORDINARY_SIZE = 4096, MAX_CONTEXT_PIECES = 4 };
+enum { MAX_CONTEXT_PIECES = 4 };
 
 isl_set *both(Builder *builder, isl_set *a, isl_set *b) {
   if (a == builder->universe || b == builder->nothing)

@@ -83,7 +83,17 @@ static bool weigh(const Node *node, const void *size) {
   return *(int *)size >= TOO_MUCH;
 }
 
-/* NULL if the call stays one. Compilers inline the smallest functions anyway. */
+static bool is_narrow_parameter(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_VARIABLE && node->variable->storage == STORAGE_PARAMETER &&
+         node->type->kind == TYPE_INTEGER && node->type->bytes < 8;
+}
+
+static bool has_narrow_subscript(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_INDEX && node_find(node->children[1], is_narrow_parameter, NULL);
+}
+
+/* NULL if the call stays one. Compilers inline the smallest functions anyway; but gcc fears that
+   our counter wraps when passed as an `int`, and would gather such a function's cells one by one. */
 static Callee *callee_new(Builder *builder, const Node *call) {
   enum { SMALLEST = 40, LARGEST = 600 };
   Callee *caller = builder->call        ? builder->callee
@@ -91,7 +101,8 @@ static Callee *callee_new(Builder *builder, const Node *call) {
                                         : NULL;
   int size = 0;
   node_find(call->function->body, weigh, &size);
-  if (!caller || builder->is_dry_run || size < SMALLEST || size > LARGEST ||
+  if (!caller || builder->is_dry_run || size > LARGEST ||
+      (size < SMALLEST && !node_find(call->function->body, has_narrow_subscript, NULL)) ||
       !source_may_inline(builder->scop->source, call->function, builder->scop->first))
     return NULL;
   Callee *callee = arena_make(builder->arena, Callee);

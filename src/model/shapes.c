@@ -239,6 +239,26 @@ static bool is_chain(const Layout *layout) {
   return true;
 }
 
+static isl_set *widths_under(const Access *access, isl_set *facts) {
+  g_autoptr(isl_set) reached =
+      isl_set_intersect_params(isl_set_copy(access->domain), isl_set_copy(facts));
+  return set_widths(reached);
+}
+
+/* A factor that is no row's length, such as a block's, fits only if some loop is short or empty. */
+static bool shortens_loops(Builder *builder, const Layout *layout, isl_set *condition) {
+  isl_set *before = builder->scop->context, *after = both(builder, before, condition);
+  if (!after || isl_set_n_basic_set(after) <= isl_set_n_basic_set(before))
+    return false;
+  for_each (Access, access, layout->accesses) {
+    g_autoptr(isl_set) was = widths_under(access, before), is = widths_under(access, after);
+    for (int d = 0; d < isl_set_dim(was, isl_dim_set); d++)
+      if (set_largest(is, d) < MIN(set_largest(was, d), ORDINARY_SIZE))
+        return true;
+  }
+  return false;
+}
+
 /* Different coordinates give different addresses if each stride exceeds all that is inside it. */
 static bool assume_distinct(Builder *builder, const Layout *layout) {
   if (!assume_positive_strides(builder, layout))
@@ -264,7 +284,8 @@ static bool assume_distinct(Builder *builder, const Layout *layout) {
                                   width, -inner->multiple);
     room = isl_pw_aff_add_constant_val(isl_pw_aff_copy(room),
                                        isl_val_int_from_si(builder->ctx, -inner->multiple));
-    if (!assume(builder, keep_set(builder, isl_pw_aff_nonneg_set(room))))
+    isl_set *fits = keep_set(builder, isl_pw_aff_nonneg_set(room));
+    if (shortens_loops(builder, layout, fits) || !assume(builder, fits))
       return false;
   }
   return true;

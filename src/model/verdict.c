@@ -63,7 +63,7 @@ static isl_map *pairs_carried(const Dependence *dependence, const Loop *loop) {
                                                                      isl_dim_out, loop->depth);
 }
 
-static bool is_carried(const Scop *scop, const Dependence *dependence, const Loop *loop) {
+bool loop_carries(const Scop *scop, const Loop *loop, const Dependence *dependence) {
   if (!is_in_loop(dependence->source->statement, loop) ||
       !is_in_loop(dependence->sink->statement, loop) || budget_spent(scop->ctx))
     return false;
@@ -183,7 +183,7 @@ static Verdict *verdict_in_scop(const Scop *scop, const Loop *loop) {
   budget_start(scop->ctx, JUDGING_BUDGET);
   g_autoptr(GPtrArray) dependences = g_ptr_array_new();
   for_each (Dependence, dependence, scop->dependences)
-    if (is_carried(scop, dependence, loop))
+    if (loop_carries(scop, loop, dependence))
       g_ptr_array_add(dependences, dependence);
   g_ptr_array_sort(dependences, compare_weights);
   for (guint i = 0; i < MIN(dependences->len, MAX_CARRIED) && !budget_spent(scop->ctx); i++)

@@ -59,4 +59,7 @@ GPtrArray *verdicts_find(isl_ctx *ctx, const Source *source, const Node *node);
    as the Scop; NULL if all are parallel. */
 const char *scop_hindrance(const Scop *scop);
 
+/* Whether the two ends may lie in different iterations of the loop as written. */
+bool loop_carries(const Scop *scop, const Loop *loop, const Dependence *dependence);
+
 const char *loop_kind_name(LoopKind kind);

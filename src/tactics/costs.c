@@ -1,5 +1,6 @@
 /* What a Plan must earn, and what it costs to make an axis the innermost loop, in rough cycles for
    each instance. */
+#include "model/verdict.h"
 #include "tactics/scheduler.h"
 #include "transform/parts.h"
 
@@ -119,6 +120,28 @@ static bool is_out_of_line(const Node *node, const void *spared) {
 static bool has_vector_code(const Statement *statement) {
   return !statement->inner_depth &&
          !node_find(statement->node, is_out_of_line, statement_norm_call(statement));
+}
+
+static bool has_vectors_as_written(const Scop *scop, const Statement *statement) {
+  for_each (Access, access, statement->accesses)
+    if (access_stride(access, statement->depth - 1) > STRIDE_UNIT)
+      return false;
+  for_each (Dependence, dependence, scop->dependences)
+    if (dependence->kind == DEPENDENCE_FLOW &&
+        loop_carries(scop, statement->loops[statement->depth - 1], dependence))
+      return false;
+  return has_vector_code(statement);
+}
+
+/* A small job of three loops fits the cache, where the compiler's own vectors make short work of it. */
+long scop_first_work(const Scop *scop) {
+  int gain = 1;
+  for_each (Statement, statement, scop->statements) {
+    if (statement->depth >= 3 && !has_vectors_as_written(scop, statement))
+      return target_here()->library_price;
+    gain = statement->depth >= 3 ? VECTOR_GAIN : gain;
+  }
+  return gain * target_here()->library_price;
 }
 
 /* The iterator that the part's last loop steps along, if a strip of `across` is inside it. */

@@ -4,6 +4,9 @@
 #include "tactics/target.h"
 #include "transform/plan.h"
 
+/* How many times as fast an operation is in vectors, and in a register kernel. */
+enum { VECTOR_GAIN = 4, KERNEL_GAIN = 8 };
+
 /* Rough cycles for each access that moves so in the innermost loop. */
 double stride_cycles(Stride stride);
 
@@ -13,6 +16,9 @@ bool access_is_transposable(const Access *access, int along, int across);
 
 /* The smallest job for which the Plan is taken to beat the loops as written. */
 long plan_least_work(const Plan *plan);
+
+/* The same for all jobs together, until a program's first new loops with threads have run. */
+long scop_first_work(const Scop *scop);
 
 /* False if the loops have constant bounds, and too little work for any Plan. */
 bool plan_is_ever_worthwhile(const Plan *plan);

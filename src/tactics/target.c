@@ -17,6 +17,7 @@ static void *describe(void *unused G_GNUC_UNUSED) {
                           .vector_registers = 16,
                           .guard_price = 2000,
                           .packing_price = 30000,
+                          .library_price = 12000000,
                           .team_price = 200000};
   hwloc_topology_t topology;
   if (hwloc_topology_init(&topology) != 0)

@@ -1,4 +1,5 @@
 /* Nests in which every loop carries a dependence: stencils in time, sweeps, dynamic programs. */
+#include "model/verdict.h"
 #include "tactics/scheduler.h"
 
 enum { SHORTEST_TILED = 24, SHORTEST_IN_LANES = 128, SWEEP_JAM = 8, SWEEP_LANES = 32 };
@@ -78,6 +79,33 @@ static bool has_floating_target(const Part *part) {
   return false;
 }
 
+static bool has_statement(const Group *group, const Statement *statement) {
+  for_each (Part, part, group->parts)
+    if (part->piece.statement == statement)
+      return true;
+  return false;
+}
+
+/* Whether a value passes from one iteration to a later one, along the axis as written. */
+static bool passes_values(const Scheduler *scheduler, const Group *group, const Axes *axes,
+                          int index, bool only_floating) {
+  const Statement *lead = part_at(group, axes->lead)->piece.statement;
+  for_each (Dependence, dependence, scheduler->scop->dependences)
+    if (dependence->kind == DEPENDENCE_FLOW &&
+        !(only_floating && dependence->source->place->type->kind == TYPE_INTEGER) &&
+        has_statement(group, dependence->source->statement) &&
+        has_statement(group, dependence->sink->statement) &&
+        loop_carries(scheduler->scop, lead->loops[axes->axes[index].iterator], dependence))
+      return true;
+  return false;
+}
+
+/* Steps that only overwrite each other's results would, in step, fight over the same cells. */
+static bool only_repeats(const Scheduler *scheduler, const Group *group, const Axes *axes) {
+  return !spreads_writes(group, &axes->axes[0], axes->count) &&
+         !passes_values(scheduler, group, axes, 0, false);
+}
+
 static int group_cost(const Group *group) {
   int cost = 0;
   for_each (Part, part, group->parts)
@@ -138,7 +166,8 @@ bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Ch
     delay_rows(scheduler, group, axes);
   /* All the diamonds of a row can start at once, however few the steps are. */
   const Axis *mirrored = is_time ? mirrored_axis(scheduler, group, given) : NULL;
-  sizes[0] = mirrored ? sizes[1] : sizes[0];
+  if (mirrored) /* on a line, what counts is a diamond's mean width */
+    sizes[0] = sizes[1] *= count == 2 ? 2 : 1;
   choose_wavefront(scheduler, group, choice,
                    (const Axis *[]){mirrored ? mirrored : &axes->axes[0], &axes->axes[1]}, sizes);
   for (int i = 2; i < count; i++)
@@ -183,7 +212,8 @@ bool choose_rows_in_lanes(Scheduler *scheduler, const Group *group, Axes *given,
 bool choose_skewed_rows(Scheduler *scheduler, const Group *group, Axes *given, Choice *choice) {
   enum { HEAVIEST_BODY = 60 };
   Axes copy = *given, *axes = &copy;
-  if (axes->count != 2 || !has_floating_target(part_at(group, axes->lead)) ||
+  if (axes->count != 2 || !passes_values(scheduler, group, axes, 1, true) ||
+      only_repeats(scheduler, group, axes) ||
       group_cost(group) > HEAVIEST_BODY || !(scheduler->tactics.enabled & TACTIC_JAM) ||
       !is_recurrence(group, axes, &axes->axes[1]) || !make_band(scheduler, group, axes, 2))
     return false;
