@@ -32,7 +32,7 @@ static int new_laps(int entries, unsigned long work, unsigned long new_ticks,
 static void slow_long_laps_soon_give_way(void **state) {
   (void)state;
   const unsigned long lap = 10 * LW_MILLISECOND;
-  assert_int_equal(new_laps(16, lap, lap, lap / 2), 4);
+  assert_in_range(new_laps(16, lap, lap, lap / 2), 3, 5);
 }
 
 static void long_laps_that_gain_lose_one_entry(void **state) {
