@@ -17,8 +17,8 @@
     lw_begin_lap(&lap, lw_races, (unsigned long)(work));                                           \
   })
 enum { lw_size_classes = 8, lw_laps = 4, lw_warm_up = 16, lw_longest_pause = 1 << 24 };
-/* The leader runs lw_pause times untimed, warms up, and then both forms run a few laps. Threads that
-   share a race can only confuse its timing. */
+/* The leader runs lw_pause times untimed, warms up, and then both forms run a few laps. Threads
+   that share a race can only confuse its timing. */
 struct lw_race {
   long lw_position, lw_pause; /* the position counts up to 0, and then through the rest */
   unsigned long lw_cost[2];   /* of the leader and of the other, for each unit of work */

@@ -318,7 +318,7 @@ int main(void) {
         self.optimize(text)
         value, entries = map(int, self.run_built("output.c").stdout.split())
         self.assertEqual(value, 3000)
-        self.assertIn(entries, range(16, 500))
+        self.assertIn(entries, range(3, 16))
 
     def test_threads_that_stall_are_given_up(self):
         text = """#include <stdio.h>

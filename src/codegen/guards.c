@@ -120,7 +120,8 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope,
   if (fills_tiles)
     require(generator, tests, ENDING_TOO_SMALL, format(generator, "(%s)", fills_tiles));
   if (generator->has_team || generator->thread_share)
-    require(generator, tests, ENDING_TOO_SMALL, format(generator, "LW_LIBRARY_PAYS(%s, %ld)", work, scop_first_work(generator->scop)));
+    require(generator, tests, ENDING_TOO_SMALL,
+            format(generator, "LW_LIBRARY_PAYS(%s, %ld)", work, scop_first_work(generator->scop)));
   if (generator->lap)
     require(generator, tests, ENDING_SLOWER,
             format(generator, "LW_NEW_LOOPS_LEAD(%s, %s)", generator->lap, work));

@@ -38,8 +38,9 @@ static const char *instances_text(Generator *generator, const Item *item, Scope 
 static bool is_sloped(const Statement *statement, int d) {
   g_autoptr(isl_set) outer = isl_set_remove_divs(isl_set_project_out(
       isl_set_copy(statement->domain), isl_dim_set, d + 1, statement->depth - d - 1));
-  g_autoptr(isl_set) box = isl_set_intersect(isl_set_eliminate(isl_set_copy(outer), isl_dim_set, 0, d),
-                                             isl_set_eliminate(isl_set_copy(outer), isl_dim_set, d, 1));
+  g_autoptr(isl_set) box =
+      isl_set_intersect(isl_set_eliminate(isl_set_copy(outer), isl_dim_set, 0, d),
+                        isl_set_eliminate(isl_set_copy(outer), isl_dim_set, d, 1));
   return !proven(isl_set_is_subset(box, outer));
 }
 

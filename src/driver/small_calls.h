@@ -1,5 +1,6 @@
 /* A compiler inlines a function that is called with small constant sizes, and unrolls its loops
-   there. New loops would make the function too large for that, and such calls several times slower. */
+   there. New loops would make the function too large for that, and such calls several times slower.
+ */
 #pragma once
 
 #include "frontend/source.h"

@@ -107,7 +107,7 @@ isl_set *without(Builder *builder, isl_set *a, isl_set *b);
 bool is_impossible(Builder *builder, isl_set *set); /* given the assumptions */
 isl_set *without_iterators(Builder *builder, isl_set *set);
 isl_set *without_iterators_from(Builder *builder, isl_set *set, int depth);
-enum { ORDINARY_SIZE = 4096 }; /* no assumption may keep a size below it */
+enum { ORDINARY_SIZE = 4096 };                     /* no assumption may keep a size below it */
 bool assume(Builder *builder, isl_set *condition); /* false if it would rarely hold */
 bool assume_never(Builder *builder, isl_set *iterations);
 void require(Builder *builder, const char *test); /* a test in C */

@@ -93,7 +93,8 @@ static bool has_narrow_subscript(const Node *node, const void *data G_GNUC_UNUSE
 }
 
 /* NULL if the call stays one. Compilers inline the smallest functions anyway; but gcc fears that
-   our counter wraps when passed as an `int`, and would gather such a function's cells one by one. */
+   our counter wraps when passed as an `int`, and would gather such a function's cells one by one.
+ */
 static Callee *callee_new(Builder *builder, const Node *call) {
   enum { SMALLEST = 40, LARGEST = 600 };
   Callee *caller = builder->call        ? builder->callee

@@ -133,7 +133,8 @@ static bool has_vectors_as_written(const Scop *scop, const Statement *statement)
   return has_vector_code(statement);
 }
 
-/* A small job of three loops fits the cache, where the compiler's own vectors make short work of it. */
+/* A small job of three loops fits the cache, where the compiler's own vectors make short work of
+ * it. */
 long scop_first_work(const Scop *scop) {
   int gain = 1;
   for_each (Statement, statement, scop->statements) {

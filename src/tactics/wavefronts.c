@@ -213,9 +213,9 @@ bool choose_skewed_rows(Scheduler *scheduler, const Group *group, Axes *given, C
   enum { HEAVIEST_BODY = 60 };
   Axes copy = *given, *axes = &copy;
   if (axes->count != 2 || !passes_values(scheduler, group, axes, 1, true) ||
-      only_repeats(scheduler, group, axes) ||
-      group_cost(group) > HEAVIEST_BODY || !(scheduler->tactics.enabled & TACTIC_JAM) ||
-      !is_recurrence(group, axes, &axes->axes[1]) || !make_band(scheduler, group, axes, 2))
+      only_repeats(scheduler, group, axes) || group_cost(group) > HEAVIEST_BODY ||
+      !(scheduler->tactics.enabled & TACTIC_JAM) || !is_recurrence(group, axes, &axes->axes[1]) ||
+      !make_band(scheduler, group, axes, 2))
     return false;
   Axis *rows = &axes->axes[0], *steps = &axes->axes[1];
   if (has_neighbours_in_step(group, axes))
