@@ -35,7 +35,8 @@ target_link_libraries(core PUBLIC PkgConfig::DEPS LibClang m)
 
 include(cmake/Embed.cmake)
 file(GLOB_RECURSE RUNTIME_FILES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} runtime/*)
-embed_files(core ${RUNTIME_FILES})
+include(cmake/Prebuilt.cmake)
+embed_files(core ${RUNTIME_FILES} prebuilt.s)
 include(cmake/Workbench.cmake)
 
 file(GLOB CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)

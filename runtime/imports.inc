@@ -1,6 +1,7 @@
-static __inline__ int lw_imported_is(const volatile void *lw_ours, const volatile void *lw_theirs) {
-  __asm__("" : "+r"(lw_ours));
-  return lw_ours && lw_ours == lw_theirs;
+static __inline__ int lw_imported_is(const volatile void *lw_imported_ours,
+                                     const volatile void *lw_imported_theirs) {
+  __asm__("" : "+r"(lw_imported_ours));
+  return lw_imported_ours && lw_imported_ours == lw_imported_theirs;
 }
 extern void lw_imported_0(void) __asm__("lw.witness.0") __attribute__((__weak__)),
     lw_imported_1(void) __asm__("lw.witness.1") __attribute__((__weak__)),

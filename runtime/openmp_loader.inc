@@ -39,14 +39,14 @@ static void loopwright_find(void *library, const char *name, void **target) {
 /* A static program has no loader, and cannot share its C library with another. */
 __attribute__((__noinline__)) static int loopwright_load(void) {
   enum { loader_address = 7, lazily = 1, for_good = 0x1000 };
-  static const char *const names[] = {LOOPWRIGHT_LIBRARIES, 0};
+  static const char *const loopwright_names[] = {LOOPWRIGHT_LIBRARIES, 0};
   const int kept = *loopwright_errno();
   void *library = 0;
   if (loopwright_symbol && loopwright_error && loopwright_auxiliary(loader_address)) {
     /* A static link would warn of a reference to dlopen. */
     void *(*const open)(const char *, int) = loopwright_symbol(0, "dlopen");
-    for (int i = 0; open && !library && names[i]; i++)
-      library = open(names[i], lazily | for_good);
+    for (int i = 0; open && !library && loopwright_names[i]; i++)
+      library = open(loopwright_names[i], lazily | for_good);
     if (library) {
       LOOPWRIGHT_CALLS(LOOPWRIGHT_FIND)
     }
@@ -56,9 +56,9 @@ __attribute__((__noinline__)) static int loopwright_load(void) {
   return library ? 1 : -1;
 }
 static inline int loopwright_has_openmp(void) {
-  static int state;
-  if (!__atomic_load_n(&state, __ATOMIC_ACQUIRE))
-    __atomic_store_n(&state, loopwright_load(), __ATOMIC_RELEASE);
-  return __atomic_load_n(&state, __ATOMIC_ACQUIRE) > 0;
+  static int loopwright_state;
+  if (!__atomic_load_n(&loopwright_state, __ATOMIC_ACQUIRE))
+    __atomic_store_n(&loopwright_state, loopwright_load(), __ATOMIC_RELEASE);
+  return __atomic_load_n(&loopwright_state, __ATOMIC_ACQUIRE) > 0;
 }
 #define LOOPWRIGHT_HAS_OPENMP loopwright_has_openmp()

@@ -28,8 +28,8 @@ struct lw_lap {
   struct lw_race *lw_race;
   unsigned long lw_start, lw_work;
 };
-LW_INLINE _Bool lw_begin_lap(struct lw_lap *lw_lap, struct lw_race *lw_races,
-                             unsigned long lw_work) {
+LW_OUTLINE _Bool lw_begin_lap(struct lw_lap *lw_lap, struct lw_race *lw_races,
+                              unsigned long lw_work) {
   const int lw_class = (64 - __builtin_clzl(lw_work >> 12 | 1)) / 2;
   struct lw_race *const lw_race = lw_races + LW_MIN(lw_class, lw_size_classes - 1);
   const long lw_position = LW_GET(lw_race->lw_position);

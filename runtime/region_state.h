@@ -3,7 +3,9 @@
 
 #define LW_INLINE static inline __attribute__((__no_instrument_function__))
 
+#ifndef LW_OUTLINE
 #define LW_OUTLINE static __attribute__((__noinline__, __unused__, __no_instrument_function__))
+#endif
 
 #ifndef LW_FLAGS
 #ifdef __x86_64__
@@ -171,14 +173,14 @@ struct lw_state {
   int lw_old_errno, lw_error, lw_length, lw_lock, lw_withheld, lw_cancelling;
   long lw_time[lw_longest_time]; /* when the loops as written would have met lw_error */
 };
-LW_INLINE void lw_enter(struct lw_state *lw_self) {
+LW_OUTLINE void lw_enter(struct lw_state *lw_self) {
   lw_self->lw_found = lw_environment();
   lw_self->lw_raised = 0;
   lw_self->lw_handled = ~0UL;
   lw_self->lw_old_errno = LW_ERRNO;
   lw_self->lw_error = lw_self->lw_length = lw_self->lw_lock = LW_ERRNO = 0;
 }
-LW_INLINE void lw_exit(const struct lw_state *lw_self) {
+LW_OUTLINE void lw_exit(const struct lw_state *lw_self) {
   LW_ERRNO = lw_self->lw_error ? lw_self->lw_error : lw_self->lw_old_errno;
   if (lw_self->lw_raised & LW_FLAGS)
     lw_load_environment(lw_environment() | lw_self->lw_raised);
@@ -340,7 +342,7 @@ __attribute__((__constructor__)) LW_OUTLINE void lw_prepare(void) {
 #endif
   LW_ERRNO = lw_kept;
 }
-LW_INLINE int lw_threads(void) {
+LW_OUTLINE int lw_threads(void) {
   int lw_cancelling;
   lw_set_cancelling(lw_never_cancel, &lw_cancelling);
   const int lw_kept = LW_ERRNO, lw_count = lw_get_threads();
@@ -359,7 +361,7 @@ LW_OUTLINE unsigned long lw_find_handlers(void) {
 }
 /* A small job gets a team of one, and not by an `if` clause: for that, clang would start its
    library on entry to the function. A handler waits for a larger team, which it could not stop. */
-LW_INLINE void lw_before_team(struct lw_state *lw_region, _Bool lw_is_worth) {
+LW_OUTLINE void lw_before_team(struct lw_state *lw_region, _Bool lw_is_worth) {
   lw_region->lw_withheld = lw_is_worth ? 0 : lw_threads();
   lw_set_cancelling(lw_never_cancel, &lw_region->lw_cancelling);
   if (lw_region->lw_withheld > 1)
@@ -385,7 +387,7 @@ LW_OUTLINE void lw_judge_load(const struct lw_state *lw_region) {
   if (lw_credit < 0)
     LW_SET(lw_load.lw_calm_at, lw_now + ((unsigned long)lw_stall * 4 << lw_doublings));
 }
-LW_INLINE void lw_after_team(struct lw_state *lw_region) {
+LW_OUTLINE void lw_after_team(struct lw_state *lw_region) {
   if (lw_region->lw_forked)
     lw_judge_load(lw_region);
   lw_set_cancelling(lw_region->lw_cancelling, &lw_region->lw_cancelling);
@@ -405,7 +407,7 @@ LW_OUTLINE void *lw_try_threads(void *lw_count) {
   return lw_count;
 }
 /* ThreadSanitizer cannot see the OpenMP library's barriers, and would report races. */
-LW_INLINE _Bool lw_may_start(void) {
+LW_OUTLINE _Bool lw_may_start(void) {
 #ifndef LOOPWRIGHT_MIN_WORK
   if (lw_sanitizer || LW_GET(lw_load.lw_calm_at) - lw_clock() < 8192 * LW_MILLISECOND ||
       lw_threads() < 2)
@@ -495,7 +497,7 @@ LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
 #endif
 extern long lw_forgone[2] __attribute__((__weak__, __visibility__("hidden")));
 long lw_forgone[2];
-LW_INLINE _Bool lw_repays(long *lw_share, double lw_work, long lw_price) {
+LW_OUTLINE _Bool lw_repays(long *lw_share, double lw_work, long lw_price) {
   enum { lw_whole = 1 << 20 };
   if (LW_GET(*lw_share) >= lw_whole || LW_GET(lw_startable))
     return 1;
@@ -507,7 +509,8 @@ LW_INLINE _Bool lw_repays(long *lw_share, double lw_work, long lw_price) {
 /* LOOPWRIGHT_OFF=1 in the environment runs the loops as written. */
 #define LW_IS_ON (!lw_is_off)
 extern char *lw_variable(const char *) __asm__("getenv");
-static _Bool lw_is_off;
+extern _Bool lw_is_off __attribute__((__weak__, __visibility__("hidden")));
+_Bool lw_is_off;
 __attribute__((__constructor__)) LW_OUTLINE void lw_read_switch(void) {
   const char *lw_value = lw_variable("LOOPWRIGHT_OFF");
   lw_is_off = lw_value && lw_value[0] && (lw_value[0] != '0' || lw_value[1]);

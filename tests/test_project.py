@@ -120,6 +120,13 @@ class Builds(Demo):
         self.run_program("make", "-j3", f"CC={shlex.quote(LOOPWRIGHT)} cc gcc", env=OWN_MAKE)
         self.assertEqual(self.assert_runs(3), self.run_program("./bare").stdout)
 
+    def test_a_program_holds_one_copy_of_the_run_time(self):
+        self.loopwright("cc", "gcc", *FLAGS, "-c", *SOURCES)
+        self.loopwright("cc", "gcc", *FLAGS, "-Dmain=other", "-c", "app/main.c", "-o", "other.o")
+        self.run_program("gcc", *OBJECTS, "other.o", "-lm", "-o", "prog")
+        self.assert_runs(3)
+        self.assertEqual((self.folder / "prog").read_bytes().count(b"LOOPWRIGHT_OFF\0"), 1)
+
     def test_the_record_gives_other_files_things_their_own_names(self):
         self.edit("src/random.c", "return value *", "return mix(value / 2) *")
         self.loopwright("cc", "gcc", *FLAGS, "-c", "app/main.c")

@@ -2,6 +2,7 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for strverscmp */
 #include "launcher/loader.h"
 
+#include "launcher/prebuilt.h"
 #include "support/embedded.h"
 #include "support/files.h"
 
@@ -26,9 +27,12 @@ bool loader_suits(const CompilerLine *line, const Preprocessed *preprocessed) {
                            ")\\b|GOMP_|__kmpc_|loopwright_)");
 }
 
-void loader_add(Preprocessed *preprocessed, GString *text) {
+void loader_add(Preprocessed *preprocessed, GString *text, bool is_prebuilt) {
   g_string_append(preprocessed->settings, "#define _OPENMP 201511\n");
-  g_string_prepend(text, embedded_text(LOADER));
+  if (is_prebuilt)
+    prebuilt_add(text);
+  else
+    g_string_prepend(text, embedded_text(LOADER));
   g_string_prepend(text, "#line 1 \"<loopwright>\"\n");
 }
 

@@ -7,7 +7,7 @@
 bool loader_suits(const CompilerLine *line, const Preprocessed *preprocessed);
 
 /* Puts the loader into `text`, which holds new loops. */
-void loader_add(Preprocessed *preprocessed, GString *text);
+void loader_add(Preprocessed *preprocessed, GString *text, bool is_prebuilt);
 
 /* Appends the flags that compile our pragmas. */
 void loader_add_flags(const CompilerTraits *traits, GPtrArray *flags);

@@ -3,6 +3,7 @@
 #include "launcher/guide.h"
 #include "launcher/launch.h"
 #include "launcher/loader.h"
+#include "launcher/prebuilt.h"
 #include "launcher/runtime.h"
 
 #include <glib/gstdio.h>
@@ -132,7 +133,7 @@ static void arrange_threads(const Launch *launch, Unit *unit) {
   else if (text->traits.openmp)
     runtime_mark(unit->optimized);
   else if ((unit->adds_openmp = loader_suits(launch->line, text)))
-    loader_add(text, unit->optimized);
+    loader_add(text, unit->optimized, prebuilt_suits(launch->line, unit->outline));
   else
     unit->outcome.lacks_threads = true;
 }
