@@ -175,7 +175,7 @@ struct lw_state {
 };
 LW_OUTLINE void lw_enter(struct lw_state *lw_self) {
   lw_self->lw_found = lw_environment();
-  lw_self->lw_raised = 0;
+  lw_self->lw_raised = lw_self->lw_forked = 0;
   lw_self->lw_handled = ~0UL;
   lw_self->lw_old_errno = LW_ERRNO;
   lw_self->lw_error = lw_self->lw_length = lw_self->lw_lock = LW_ERRNO = 0;
@@ -431,7 +431,8 @@ LW_INLINE unsigned long lw_stack_left(void) {
 /* A worker rounds as the caller does, and takes no signal but those of its own faults. */
 LW_OUTLINE void lw_join(const struct lw_state *lw_self, struct lw_state *lw_region) {
   static __thread _Bool lw_is_deaf;
-  LW_SET(lw_region->lw_joined, lw_clock());
+  if (lw_region->lw_forked)
+    LW_SET(lw_region->lw_joined, lw_clock());
   if (!lw_thread())
     return;
   if (!lw_is_deaf) {
@@ -455,7 +456,8 @@ LW_OUTLINE void lw_leave(const struct lw_state *lw_self, struct lw_state *lw_reg
     lw_fail(lw_region, lw_self->lw_error, lw_self->lw_time, lw_self->lw_length);
     __atomic_store_n(&lw_region->lw_lock, 0, __ATOMIC_RELEASE);
   }
-  LW_SET(lw_region->lw_left, lw_clock());
+  if (lw_region->lw_forked)
+    LW_SET(lw_region->lw_left, lw_clock());
   LW_ERRNO = lw_thread() ? lw_self->lw_old_errno : 0;
 }
 /* Whether every thread has room for variables of so many bytes, twice over. */

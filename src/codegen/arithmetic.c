@@ -13,6 +13,12 @@ static const char *pairs_pin(const Dialect *dialect) {
                                     : "(LW_IS_LOOSE || __GNUC__ != 12 || !LW_HAS_FMA)";
 }
 
+/* Of the compiler that `cc` has asked, so that nothing need be tried as the program runs. */
+static bool surely_rounds(const Dialect *dialect) {
+  return dialect->contraction == CONTRACTION_OFF && dialect->fusing == FUSES_NOWHERE &&
+         !dialect->has_own_options && !dialect->has_other_targets;
+}
+
 static Arithmetic own_needs(Arena *arena, const Source *source, Rounding rounding,
                             Rewriting rewriting) {
   const Dialect *dialect = &source->dialect;
@@ -26,7 +32,7 @@ static Arithmetic own_needs(Arena *arena, const Source *source, Rounding roundin
     return needs;
   const char *probes = dialect->has_other_targets ? "LW_TO_DOUBLE" : NULL;
   bool may_fuse = rounding.may_fuse && dialect->contraction != CONTRACTION_WELCOME &&
-                  !(source->is_preprocessed && dialect->fast_math);
+                  !(source->is_preprocessed && (dialect->fast_math || surely_rounds(dialect)));
   if (may_fuse && dialect->fusing >= (rewriting.regroups ? FUSES_IN_EXPRESSIONS : FUSES_ANYWHERE))
     needs.refusal = REFUSAL_FOR_FUSING;
   if (may_fuse)

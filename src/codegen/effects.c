@@ -108,9 +108,8 @@ const char *team_test(Generator *generator, const GPtrArray *items) {
   return format(generator, "LW_MAY_START(%ld)", frame > SMALL_FRAME ? frame : 0);
 }
 
-Ledger team_open(Generator *generator, const char *test, const char *clauses) {
+static Ledger team_start(Generator *generator, const char *clauses) {
   Ledger outer = generator->ledger;
-  put_line(generator, "LW_BEFORE_TEAM(%s, %s);", outer.state, test ? test : "1");
   open_brace(generator, "LW_OMP(omp parallel%s)", clauses);
   generator->ledger = ledger_new(generator, "thread");
   generator->is_in_team = generator->has_team = true;
@@ -119,11 +118,28 @@ Ledger team_open(Generator *generator, const char *test, const char *clauses) {
   return outer;
 }
 
+Ledger team_open(Generator *generator, const char *test, const char *clauses) {
+  put_line(generator, "LW_BEFORE_TEAM(%s, %s);", generator->ledger.state, test ? test : "1");
+  return team_start(generator, clauses);
+}
+
+Ledger team_open_if(Generator *generator, const char *test, const char *clauses) {
+  const char *is_shared = declare(generator, "is_shared");
+  put_line(generator, "const _Bool %s = %s;", is_shared, test);
+  put_line(generator, "if (%s) LW_BEFORE_TEAM(%s, 1);", is_shared, generator->ledger.state);
+  Ledger outer = team_start(generator, format(generator, " if(%s)%s", is_shared, clauses));
+  generator->ledger.is_shared = is_shared;
+  return outer;
+}
+
 void team_close(Generator *generator, Ledger outer) {
   note_roots(generator);
   put_line(generator, "LW_LEAVE(%s, %s);", generator->ledger.state, outer.state);
   close_brace(generator);
-  put_line(generator, "LW_AFTER_TEAM(%s);", outer.state);
+  if (generator->ledger.is_shared)
+    put_line(generator, "if (%s) LW_AFTER_TEAM(%s);", generator->ledger.is_shared, outer.state);
+  else
+    put_line(generator, "LW_AFTER_TEAM(%s);", outer.state);
   generator->ledger = outer;
   generator->is_in_team = false;
 }

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   const char *state;
   const char *negative[2]; /* whether a root of a negative float, or double, was taken */
+  const char *is_shared;   /* of a thread: the variable in its team's `if` clause; or NULL */
 } Ledger;
 
 typedef struct {
@@ -205,6 +206,8 @@ void note_errno(Generator *generator, const Item *item, bool is_ordered);
 const char *team_test(Generator *generator, const GPtrArray *items); /* whether threads may start */
 /* Returns the outer Ledger. `test` may be NULL. */
 Ledger team_open(Generator *generator, const char *test, const char *clauses);
+/* The same with an `if` clause, for a source that `has_cheap_teams` and a static schedule. */
+Ledger team_open_if(Generator *generator, const char *test, const char *clauses);
 void team_close(Generator *generator, Ledger outer);
 
 /* work.c */

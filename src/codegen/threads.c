@@ -64,14 +64,20 @@ static Dealing dealing_for(Generator *generator, const GPtrArray *items, Scope s
   return DEAL_SMALL_BLOCKS;
 }
 
+static bool is_cheap_alone(const Generator *generator, const Ir *team) {
+  return generator->scop->source->has_cheap_teams &&
+         (team->dealing == DEAL_STATIC || team->dealing == DEAL_SMALL_BLOCKS);
+}
+
 /* A team of one still costs a call into OpenMP, too much for a short loop that is entered often. */
 void deal_iterations(Generator *generator, Ir *node) {
   enum { LARGEST_REPEATED = 16 };
   if (node->kind != IR_TEAM)
     return;
   node->dealing = dealing_for(generator, node->items, node->scope);
-  node->has_serial_version =
-      node->items->len <= LARGEST_REPEATED && !has_heavy_iterations(node->items, node->scope.level);
+  node->has_serial_version = node->items->len <= LARGEST_REPEATED &&
+                             !has_heavy_iterations(node->items, node->scope.level) &&
+                             (node->scope.level || !is_cheap_alone(generator, node));
 }
 
 static void add_name(GPtrArray *names, const char *name) {
@@ -104,7 +110,9 @@ static void emit_shared(Generator *generator, const Ir *team, const char *test) 
                                           [DEAL_SMALL_BLOCKS] = "static, 8",
                                           [DEAL_DYNAMIC] = "dynamic",
                                           [DEAL_GUIDED] = "guided"};
-  Ledger outer = team_open(generator, test, copies_clause(generator, team->items));
+  const char *copies = copies_clause(generator, team->items);
+  Ledger outer = test && is_cheap_alone(generator, team) ? team_open_if(generator, test, copies)
+                                                         : team_open(generator, test, copies);
   put_line(generator, "LW_OMP(omp for%s schedule(%s)%s nowait)",
            team->collapsed > 1 ? format(generator, " collapse(%d)", team->collapsed) : "",
            schedules[team->dealing], reduction_clauses(generator, team));

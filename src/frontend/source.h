@@ -46,6 +46,7 @@ typedef struct {
   const char *compiler;   /* its command, if one was named; see compiler_command */
   bool is_preprocessed;   /* so that it has no macros, and is built only once */
   bool spares_build;      /* by leaving the loops that are unlikely to repay their compilation */
+  bool has_cheap_teams;   /* one that an `if` clause leaves one thread costs no more than a call */
   const char *unreadable; /* the first error in a function that was passed over; or NULL */
   Reader *reader;
 } Source;

@@ -78,11 +78,14 @@ static GString *grouped_assembly(Arena *arena, const char *tag) {
   const char *end = strstr(assembly(), "\t.section\t.note");
   GString *code = g_string_new_len(assembly(), end - assembly());
   g_autofree char *weak = any_matching("^\t\\.weak\t(\\w+)");
-  replace(code, "^(\t?\\.(file|pushsection|popsection)|#).*\n", "");
+  g_autofree char *stand_ins = any_matching("^\t\\.globl\t((?:GOMP|omp)_\\w+)");
+  replace(code,
+          arena_printf(arena, "^(\t?\\.(file|pushsection|popsection)|#|(%s): jmp).*\n", stand_ins),
+          "");
   replace(code, arena_printf(arena, "(?<![\\w.\"])(?!(?:%s)\\b)" OUR_NAME "|\\.L\\w+", weak),
           arena_printf(arena, "\\0.%s", tag));
   g_string_replace(code, "\t.globl\t", "\t.weak\t", 0);
-  replace(code, "^((\\w+)\\.\\w+): jmp", ".weak \\1\n.hidden \\1\n.weakref \\2, \\1\n\\0");
+  replace(code, "^(((?:GOMP|omp)_\\w+)\\.\\w+):", ".weak \\1\n.hidden \\1\n.weakref \\2, \\1\n\\0");
   group_sections(arena, code, tag);
   return code;
 }

@@ -126,14 +126,14 @@ static Source *read_source(const Launch *launch, Unit *unit, bool may_import, GE
 }
 
 /* Gives threads to a build that has no OpenMP, whose own pragmas stay asleep. */
-static void arrange_threads(const Launch *launch, Unit *unit) {
+static void arrange_threads(const Launch *launch, Unit *unit, bool is_prebuilt) {
   Preprocessed *text = unit_text(unit);
   if (launch->how.one_thread)
     g_string_append(text->settings, "#undef _OPENMP\n");
   else if (text->traits.openmp)
     runtime_mark(unit->optimized);
   else if ((unit->adds_openmp = loader_suits(launch->line, text)))
-    loader_add(text, unit->optimized, prebuilt_suits(launch->line, unit->outline));
+    loader_add(text, unit->optimized, is_prebuilt);
   else
     unit->outcome.lacks_threads = true;
 }
@@ -172,9 +172,13 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
   if (!compiler_find_fusing(words_view(launch->compiler), launch->line, traits, error))
     return false;
   g_autoptr(Source) source = read_source(launch, unit, may_import, error);
-  if (source)
-    pairs_mark(unit->pairs, source);
-  g_autoptr(Optimized) optimized = source ? optimize_guided(launch, unit, source, error) : NULL;
+  if (!source)
+    return false;
+  pairs_mark(unit->pairs, source);
+  source->has_cheap_teams = !launch->how.one_thread && !traits->openmp &&
+                            loader_suits(launch->line, unit_text(unit)) &&
+                            prebuilt_suits(launch->line, unit->outline);
+  g_autoptr(Optimized) optimized = optimize_guided(launch, unit, source, error);
   if (!optimized)
     return false;
   if (optimized->regions_changed && flags_predate_c99(words_view(launch->flags)))
@@ -195,7 +199,7 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
   for_each (Import, import, unit_text(unit)->imports)
     unit->uses_imports |= import->guard && strstr(unit->optimized->str, import->guard);
   if (optimized->regions_threaded)
-    arrange_threads(launch, unit);
+    arrange_threads(launch, unit, source->has_cheap_teams);
   return true;
 }
 
