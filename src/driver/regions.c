@@ -5,6 +5,7 @@
 #include "driver/sharer.h"
 #include "driver/small_calls.h"
 #include "driver/sweeps.h"
+#include "driver/thrift.h"
 #include "frontend/openmp.h"
 #include "model/wording.h"
 #include "tactics/strategies.h"
@@ -22,6 +23,7 @@ typedef struct {
   Sharer *sharer;
   Sweeps *sweeps;
   CallTable *calls;
+  Thrift *thrift;
   GHashTable *trials; /* a statement -> whether it would get deep tiles */
   ShareScope share_scope;
   bool only_marked; /* the function has `#pragma scop` */
@@ -385,10 +387,11 @@ static const char *exclusion(const Search *search, const Node *node) {
     return "Loopwright wrote it";
   if (node->is_cold)
     return "it took no time in the profile";
-  if (search->source->spares_build && node->kind == NODE_LOOP && !node->is_hot &&
-      steering_course(search->steering, node, node) == COURSE_AUTOMATIC &&
-      sharer_skims_records(search->sharer, node))
-    return "it does little with each struct, and no profile shows that it takes time";
+  bool is_optional = search->source->spares_build && node->kind == NODE_LOOP && !node->is_hot &&
+                     steering_course(search->steering, node, node) == COURSE_AUTOMATIC;
+  const char *objection = is_optional ? thrift_objection(search->thrift, node) : NULL;
+  if (objection)
+    return objection;
   if (node->kind == NODE_LOOP && !search->tactics.strategy && small_call_of(search->calls, node) &&
       steering_course(search->steering, node, node) == COURSE_AUTOMATIC)
     return "it is also called with small constant sizes, which new loops would keep the compiler "
@@ -509,11 +512,13 @@ GPtrArray *regions_optimize(isl_ctx *ctx, const Source *source, char *const *fun
   g_autoptr(GHashTable) trials = g_hash_table_new(NULL, NULL);
   g_autoptr(Arena) arena = arena_new();
   Sweeps sweeps = sweeps_new(arena, source, steering, sharer);
+  CallTable *calls = calls_find(arena, source);
   Search search = {.ctx = ctx,
                    .sharer = sharer,
                    .trials = trials,
                    .sweeps = &sweeps,
-                   .calls = calls_find(arena, source),
+                   .calls = calls,
+                   .thrift = thrift_new(arena, source, sharer, calls),
                    .source = source,
                    .tactics = tactics,
                    .steering = steering,

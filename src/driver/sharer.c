@@ -92,6 +92,14 @@ bool sharer_skims_records(Sharer *sharer, const Node *loop) {
          sharing->cost < (double)MIN(bytes / BYTES_PER_OPERATION, MOST_COST);
 }
 
+bool sharer_is_light(Sharer *sharer, const Node *loop) {
+  enum { MOST_COST = 16, VERY_LONG = 200000 };
+  const Sharing *sharing = plan_of(sharer, loop);
+  return !sharing->body->obstacle && !sharing->is_asserted && !sharing->body->guards->len &&
+         sharer_long_depth(sharer, loop) <= 1 && sharing->cost < MOST_COST &&
+         known_trips(sharing, sharing->body->loop) < VERY_LONG;
+}
+
 const char *sharer_hindrance(Sharer *sharer, const Node *loop) {
   return sharing_hindrance(plan_of(sharer, loop));
 }

@@ -22,6 +22,9 @@ bool sharer_can_share(Sharer *sharer, const Node *loop);
    Memory then bounds it, however many threads it has. */
 bool sharer_skims_records(Sharer *sharer, const Node *loop);
 
+/* Whether it is a single loop of a few operations, and not known to be very long. */
+bool sharer_is_light(Sharer *sharer, const Node *loop);
+
 /* Why it cannot be shared among threads, or would not gain; else NULL. */
 const char *sharer_hindrance(Sharer *sharer, const Node *loop);
 

@@ -1,0 +1,117 @@
+/* Only a light loop with none inside it is ever left. Memory bounds it, so it can gain no more than
+   threads give, and those only when it is very long. */
+#include "driver/thrift.h"
+
+#include "frontend/counting.h"
+
+#define UNLESS_PROFILED ", and no profile shows that it takes time"
+
+/* How often a place runs, as far as this file shows. */
+typedef enum { RUNS_ONCE = 1, RUNS_UNKNOWN, RUNS_OFTEN } Frequency;
+
+struct Thrift {
+  const Source *source;
+  Sharer *sharer;
+  GHashTable *calls;       /* Function -> the nodes that call it */
+  GHashTable *frequencies; /* Function -> Frequency */
+  Arena *arena;
+  bool has_main, has_nests;
+  bool is_vectorized; /* the compiler tests for overlaps and vectorizes by itself */
+};
+
+static bool note_call(const Node *node, const void *data) {
+  const Thrift *thrift = data;
+  if (node->kind != NODE_CALL)
+    return false;
+  if (!g_hash_table_contains(thrift->calls, node->function))
+    g_hash_table_insert(thrift->calls, node->function, arena_list(thrift->arena));
+  g_ptr_array_add(g_hash_table_lookup(thrift->calls, node->function), (void *)node);
+  return false;
+}
+
+Thrift *thrift_new(Arena *arena, const Source *source, Sharer *sharer) {
+  Thrift *thrift = arena_make(arena, Thrift);
+  *thrift = (Thrift){source, sharer, arena_table(arena), arena_table(arena), .arena = arena};
+  for_each (Function, function, source->functions) {
+    node_find(function->body, note_call, thrift);
+    thrift->has_main |= g_str_equal(function->name, "main");
+    thrift->has_nests |= sharer_nest_depth(function->body) > 1;
+  }
+  for (char **flag = source->compiler_flags; flag && *flag; flag++)
+    if (g_str_has_prefix(*flag, "-O"))
+      thrift->is_vectorized = g_str_equal(*flag, "-O3") || g_str_equal(*flag, "-Ofast");
+  return thrift;
+}
+
+static const Node *loop_around(const Node *node) {
+  do
+    node = node->parent;
+  while (node && !node_repeats(node));
+  return node;
+}
+
+static Frequency frequency_at(Thrift *thrift, const Node *place) {
+  const Function *function = node_function(place);
+  if (loop_around(place) || function->has_labels)
+    return RUNS_OFTEN;
+  Frequency most = GPOINTER_TO_INT(g_hash_table_lookup(thrift->frequencies, function));
+  if (most)
+    return most;
+  g_hash_table_insert(thrift->frequencies, (void *)function, GINT_TO_POINTER(RUNS_OFTEN));
+  const GPtrArray *calls = g_hash_table_lookup(thrift->calls, function);
+  most = g_str_equal(function->name, "main") || (calls && (function->is_static || thrift->has_main))
+             ? RUNS_ONCE
+             : RUNS_UNKNOWN;
+  for (guint i = 0; calls && i < calls->len; i++) {
+    Frequency frequency = frequency_at(thrift, calls->pdata[i]);
+    most = MAX(most, frequency);
+  }
+  g_hash_table_insert(thrift->frequencies, (void *)function, GINT_TO_POINTER(most));
+  return most;
+}
+
+static bool has_effects(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_CALL && node->function->is_library && !node->function->pure &&
+         !g_str_has_prefix(node->function->name, "__");
+}
+
+/* A function of a library that does little but this loop is there to be called often. */
+static bool is_beside_the_work(Thrift *thrift, const Node *loop) {
+  const Node *body = node_function(loop)->body;
+  Frequency frequency = frequency_at(thrift, loop);
+  return frequency == RUNS_ONCE
+             ? thrift->has_nests
+             : frequency == RUNS_UNKNOWN &&
+                   (sharer_nest_depth(body) > 1 || node_find(body, has_effects, NULL));
+}
+
+static bool is_cell_of_both(const Node *node, const void *data) {
+  const Counting *heads = data;
+  return node->kind == NODE_INDEX && node_find(node, node_is_variable, heads[0].counter) &&
+         node_find(node, node_is_variable, heads[1].counter);
+}
+
+static bool branches(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_IF || node->kind == NODE_CONDITIONAL || node->kind == NODE_CALL;
+}
+
+/* No matrix has rows long enough for threads. */
+static bool walks_plain_row(const Thrift *thrift, const Node *loop) {
+  Counting heads[2];
+  const Node *outer = loop_around(loop);
+  return thrift->is_vectorized && outer && loop_counting(loop, heads) &&
+         loop_counting(outer, heads + 1) && node_find(loop, is_cell_of_both, heads) &&
+         !node_find(loop, branches, NULL);
+}
+
+const char *thrift_objection(Thrift *thrift, const Node *loop) {
+  if (sharer_skims_records(thrift->sharer, loop))
+    return "it does little with each struct" UNLESS_PROFILED;
+  const char *reason = sharer_nest_depth(loop) > 1 ? NULL
+                       : walks_plain_row(thrift, loop)
+                           ? "it does little along one row" UNLESS_PROFILED
+                       : is_beside_the_work(thrift, loop)
+                           ? "it does little, in no loop that repeats it" UNLESS_PROFILED
+                           : NULL;
+  return reason && sharer_is_light(thrift->sharer, loop) ? reason : NULL;
+}
