@@ -21,7 +21,7 @@ if(LOOPWRIGHT_LIBFUZZER)
 endif()
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET isl>=0.25 gio-unix-2.0>=2.74 jansson hwloc
+pkg_check_modules(DEPS REQUIRED IMPORTED_TARGET isl>=0.25 gmp gio-unix-2.0>=2.74 jansson hwloc
                   libmicrohttpd>=0.9.74 libdw>=0.188 libelf)
 include(cmake/FindLibClang.cmake)
 

@@ -2,6 +2,7 @@
 #include "cli/arguments.h"
 #include "launcher/launcher.h"
 #include "profile/saved.h"
+#include "support/isl.h"
 #include "support/words.h"
 
 static bool cc_run(const Command *command, char **words, GError **error) {
@@ -27,6 +28,7 @@ static bool cc_run(const Command *command, char **words, GError **error) {
   for (guint i = 0; i + call->len < g_strv_length(words); i++)
     words_add(own, words[i]);
   int status = 0;
+  numbers_recycle();
   if (!launcher_run(words_view(call), &arguments->options,
                     (LaunchOptions){verbosity, one_thread, words_view(own), profile}, &status,
                     error))

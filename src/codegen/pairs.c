@@ -106,7 +106,7 @@ void source_secure_pairs(const Source *source, GString *optimized) {
     return;
   bool mixes_signs = false, was_tried = false, is_spared = true;
   for_each (Function, function, source->functions) {
-    mixes_signs |= function->body && node_rounding(function->body).mixes_signs;
+    mixes_signs |= function->body && node_rounding(function->body).may_have_pairs;
     was_tried |= function->holds_pairs;
     is_spared &= function->is_spared;
   }

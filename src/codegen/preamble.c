@@ -9,7 +9,7 @@ static const char *const KEYWORDS[] = {"char",     "short", "int",    "long", "f
                                        "unsigned", "const", "static", "for",  "if",    NULL};
 
 typedef struct {
-  char *text;
+  char *text;       /* as in its file */
   GPtrArray *names; /* all of ours that it holds */
 } Paragraph;
 
@@ -20,7 +20,7 @@ typedef struct {
 } Runtime;
 
 static bool is_ours(const char *word) {
-  return g_str_has_prefix(word, "LW_") || g_str_has_prefix(word, "lw_");
+  return strncmp(word, "LW_", 3) == 0 || strncmp(word, "lw_", 3) == 0;
 }
 
 /* One definition to a line, without comments: the user's own code should not be far to scroll to.
@@ -32,7 +32,7 @@ static char *compacted(const char *text) {
                                          {"(?m)^([^#\\n].*)\\n(?: +|(?=}))", "\\1 "}};
   char *compact = g_strdup(text);
   for (gsize i = 0; i < G_N_ELEMENTS(rules); i++) {
-    g_autoptr(GRegex) rule = g_regex_new(rules[i][0], G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) rule = g_regex_new(rules[i][0], G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     while (g_regex_match(rule, compact, 0, NULL)) {
       g_autofree char *before = compact;
       compact = g_regex_replace(rule, before, -1, 0, rules[i][1], 0, NULL);
@@ -41,41 +41,32 @@ static char *compacted(const char *text) {
   return g_strstrip(compact);
 }
 
-static bool defines_macro(const char *text, const char *name) {
-  g_autofree char *line = g_strconcat("#define ", name, NULL);
-  for (const char *at = strstr(text, line); at; at = strstr(at + 1, line))
-    if (!g_ascii_isalnum(at[strlen(line)]) && at[strlen(line)] != '_')
-      return true;
-  return false;
-}
-
-/* In a line that is not indented. */
-static bool declares_function(const char *text, const char *name) {
-  g_autofree char *call = g_strconcat(name, "(", NULL);
-  for (const char *at = strstr(text, call); at; at = strstr(at + 1, call)) {
-    const char *line = at;
-    while (line > text && line[-1] != '\n')
-      line--;
-    if (*line != ' ' && *line != '#')
-      return true;
-  }
-  return false;
+/* Whether the word at `at` is being defined as a macro or a struct, or declared as a function in a
+   line that is not indented. */
+static bool is_defined_at(const char *text, const char *at, const char *end) {
+  const char *line = at;
+  while (line > text && line[-1] != '\n')
+    line--;
+  gsize before = at - line, tag = strlen("struct ");
+  return (before == strlen("#define ") && g_str_has_prefix(line, "#define ")) ||
+         (*at == 'l' && *end == '(' && *line != ' ' && *line != '#') ||
+         (before >= tag && strncmp(at - tag, "struct ", tag) == 0 && strncmp(end, " {", 2) == 0);
 }
 
 static void add_paragraph(Runtime *runtime, const char *text) {
-  Paragraph paragraph = {compacted(text), words_new()};
-  g_autoptr(GPtrArray) words = text_identifiers(text);
-  for_each (const char, word, words) {
-    if (!is_ours(word))
+  Paragraph paragraph = {g_strdup(text), g_ptr_array_new()};
+  for (const char *at = text, *end; *at; at = end + (end == at)) {
+    for (end = at; g_ascii_isalnum(*end) || *end == '_';)
+      end++;
+    if (end - at < 3 || !is_ours(at))
       continue;
-    words_add(paragraph.names, word);
-    g_autofree char *type = g_strconcat("struct ", word, " {", NULL);
-    g_hash_table_add(runtime->names, g_strdup(word));
-    if (!g_hash_table_contains(runtime->homes, word) &&
-        (defines_macro(text, word) || (word[0] == 'l' && declares_function(text, word)) ||
-         strstr(text, type)))
-      g_hash_table_insert(runtime->homes, g_strdup(word),
-                          GUINT_TO_POINTER(runtime->paragraphs->len + 1));
+    g_autofree char *found = g_strndup(at, end - at);
+    char *word = g_hash_table_lookup(runtime->names, found);
+    if (!word)
+      g_hash_table_add(runtime->names, word = g_steal_pointer(&found));
+    g_ptr_array_add(paragraph.names, word);
+    if (!g_hash_table_contains(runtime->homes, word) && is_defined_at(text, at, end))
+      g_hash_table_insert(runtime->homes, word, GUINT_TO_POINTER(runtime->paragraphs->len + 1));
   }
   g_array_append_val(runtime->paragraphs, paragraph);
 }
@@ -175,7 +166,8 @@ static GString *paragraphs_for(const char *code, const char *digits) {
                              i == lanes ? "#if LW_LANES_BYTES\n" : "");
   if (needed[lanes]) /* older compilers could not read what follows it */
     g_string_append(text, "#endif\n");
-  return text;
+  g_autofree char *compact = compacted(text->str);
+  return g_string_append(g_string_assign(text, compact), *compact ? "\n" : "");
 }
 
 /* `words` are those that `code` comes to. */
@@ -192,6 +184,8 @@ static char *shield(const Source *source, const char *code, const char *words) {
 }
 
 char *preamble_shield(const Source *source, const char *code) {
+  if (source->is_preprocessed) /* it has no macros */
+    return g_strdup(code);
   g_autoptr(GString) words = paragraphs_for(code, "");
   return shield(source, code, g_string_append(words, code)->str);
 }
@@ -210,6 +204,8 @@ int preamble_offset(const Source *source) {
 
 void preamble_insert(const Source *source, const char *code, const char *declarations,
                      GString *text) {
+  if (!*code)
+    return;
   g_autofree char *digits = numbering_for(source);
   g_autofree char *mark = g_strconcat("LW", digits, "_QUIET", NULL);
   if (!strstr(code, mark))
@@ -220,9 +216,10 @@ void preamble_insert(const Source *source, const char *code, const char *declara
     if (!source_macro_shadows(source, *keyword))
       g_string_append_printf(keywords, " && !defined %s", *keyword);
   g_string_replace(keywords, "1 && ", "", 1);
-  g_autofree char *ours = g_strdup_printf(
-      "#if %s\n%s\nLW_QUIET\n%s%s#pragma GCC diagnostic pop\n#endif\n#endif\n", keywords->str,
-      g_array_index(the_runtime()->paragraphs, Paragraph, 0).text, needed->str, declarations);
+  g_autofree char *opening = compacted(g_array_index(the_runtime()->paragraphs, Paragraph, 0).text);
+  g_autofree char *ours =
+      g_strdup_printf("#if %s\n%s\nLW_QUIET\n%s%s#pragma GCC diagnostic pop\n#endif\n#endif\n",
+                      keywords->str, opening, needed->str, declarations);
   g_autofree char *shielded = shield(source, ours, ours);
   g_autofree char *renamed = preamble_renamed(source, shielded);
   g_autoptr(GString) whole = g_string_new(NULL);

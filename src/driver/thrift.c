@@ -79,10 +79,9 @@ static bool has_effects(const Node *node, const void *data G_GNUC_UNUSED) {
 static bool is_beside_the_work(Thrift *thrift, const Node *loop) {
   const Node *body = node_function(loop)->body;
   Frequency frequency = frequency_at(thrift, loop);
-  return frequency == RUNS_ONCE
-             ? thrift->has_nests
-             : frequency == RUNS_UNKNOWN &&
-                   (sharer_nest_depth(body) > 1 || node_find(body, has_effects, NULL));
+  return frequency == RUNS_ONCE ? thrift->has_nests
+                                : frequency == RUNS_UNKNOWN && (sharer_nest_depth(body) > 1 ||
+                                                                node_find(body, has_effects, NULL));
 }
 
 static bool is_cell_of_both(const Node *node, const void *data) {

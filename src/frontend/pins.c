@@ -309,6 +309,8 @@ static bool pin_node(const Node *node, const void *data) {
 
 static void pin_text(Pinner *pinner, const SourceFile *file, Range text) {
   pin_directives(pinner, file, text);
+  if (pinner->source->is_preprocessed)
+    return;
   const Token *token;
   guint done = 0;
   for (guint i = file_token_at(file, text.start);

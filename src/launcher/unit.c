@@ -160,7 +160,7 @@ static Optimized *optimize_guided(const Launch *launch, Unit *unit, const Source
 static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError **error) {
   CompilerTraits *traits = &unit->preprocessed->traits;
   Outcome *outcome = &unit->outcome;
-  if (!preprocessed_matches(unit->preprocessed, "\\b(for|while)\\b"))
+  if (!preprocessed_matches(unit->preprocessed, "\\b(for\\b|while\\b(?! *\\( *0 *\\)))"))
     return true;
   if (launch->how.profile && !profile_concerns(launch->how.profile, unit->preprocessed)) {
     unit->left_because = g_strdup("none of its loops took time in the profile");

@@ -6,7 +6,7 @@ typedef struct {
   const Statement *statement; /* likewise */
   GHashTable *callees;
   bool computes, has_sum, has_complex_product;
-  bool adds_product, subtracts_product;
+  bool adds, subtracts, adds_product, subtracts_product;
   bool has_product, has_sign, hides_sign, calls_pairs;
   bool regroups, stores_constants, converts_counters;
   bool has_loose_product; /* some sum may use it */
@@ -125,11 +125,22 @@ static bool may_bring_sign(const Node *node) {
          (node->kind == NODE_VARIABLE && node->variable->storage == STORAGE_STATIC);
 }
 
+static bool is_negative_constant(const Node *node) {
+  gint64 value;
+  return node->kind == NODE_CONSTANT && node_integer_value(node, &value) && value < 0;
+}
+
+static bool may_be_negative(const Node *node, const void *data G_GNUC_UNUSED) {
+  return may_bring_sign(node) || is_negative_constant(node);
+}
+
 /* A negation, or a constant or table of constants that the compiler may look into. */
 static bool may_hide_sign(const Node *node) {
   enum { SMALL_TABLE = 1024 };
+  if (node->kind == NODE_CAST && is_floating(node) && !is_floating(node->children[0]))
+    return node_find(node, may_be_negative, NULL);
   if (node->kind != NODE_VARIABLE || node->variable->storage != STORAGE_STATIC)
-    return node->op == OP_MINUS;
+    return is_floating(node) && node->op == OP_MINUS;
   const Type *type = node->variable->type, *element = type;
   while (element->kind == TYPE_ARRAY)
     element = element->element;
@@ -159,6 +170,8 @@ static bool survey_node(const Node *node, const void *data) {
   bool is_operation = is_floating_operation(node);
   bool adds = is_operation && (node->op == OP_ADD || node->op == OP_SUBTRACT);
   survey->has_sum |= adds;
+  survey->adds |= adds && node->op == OP_ADD;
+  survey->subtracts |= adds && node->op == OP_SUBTRACT;
   bool takes_product = is_operation && may_take_product(node);
   survey->adds_product |= takes_product && node->op == OP_ADD;
   survey->subtracts_product |=
@@ -228,7 +241,7 @@ static bool stores_pairs(const Scop *scop) {
 
 static Rounding conclude(const Survey *survey, bool may_store_pairs) {
   bool feeds_sum = survey->has_loose_product && survey->has_sum;
-  bool has_both_signs = (survey->adds_product && survey->subtracts_product) || survey->hides_sign ||
+  bool has_both_signs = (survey->adds && survey->subtracts) || survey->hides_sign ||
                         (survey->converts_counters && survey->has_sign);
   return (Rounding){.computes = survey->computes,
                     .may_fuse = feeds_sum || survey->leaves_product || survey->has_fixed_sum ||
@@ -239,8 +252,7 @@ static Rounding conclude(const Survey *survey, bool may_store_pairs) {
                     .converts_counters = survey->converts_counters,
                     .calls_pairs = survey->calls_pairs,
                     .may_have_pairs = survey->has_complex_product ||
-                                      (survey->has_product && survey->has_sum && survey->has_sign),
-                    .mixes_signs = survey->has_complex_product || (feeds_sum && has_both_signs),
+                                      (survey->has_product && survey->has_sum && has_both_signs),
                     .has_pairs = survey->has_complex_product ||
                                  (feeds_sum && survey->adds_product && survey->subtracts_product &&
                                   may_store_pairs)};

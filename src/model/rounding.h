@@ -14,7 +14,6 @@ typedef struct {
   /* It has what gcc 12's vectorizer takes for complex products, which it fuses under any flags. */
   bool has_pairs;
   bool may_have_pairs; /* it has all that they are made of */
-  bool mixes_signs;    /* it may both add and subtract products, wherever their results go */
   bool calls_pairs;    /* it reaches a function that `holds_pairs` */
 } Rounding;
 

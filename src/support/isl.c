@@ -1,6 +1,8 @@
 /* The operation budget that bounds each isl phase. */
 #include "support/isl.h"
 
+#include <gmp.h>
+
 isl_ctx *budget_context_new(void) {
   isl_ctx *ctx = isl_ctx_alloc();
   bool debugging = g_getenv("LOOPWRIGHT_DEBUG_ISL") != NULL;
@@ -40,3 +42,30 @@ bool budget_end(isl_ctx *ctx) {
   budget_start(ctx, 0);
   return within;
 }
+
+/* isl makes and frees numbers of one or two words by the million. */
+enum { SMALL_NUMBER = 16 };
+static void *spare_numbers;
+
+static void *number_new(size_t bytes) {
+  void *number = bytes <= SMALL_NUMBER ? spare_numbers : NULL;
+  if (!number)
+    return g_malloc(MAX(bytes, SMALL_NUMBER));
+  spare_numbers = *(void **)number;
+  return number;
+}
+
+static void *number_resize(void *number, size_t old_bytes G_GNUC_UNUSED, size_t bytes) {
+  return bytes <= SMALL_NUMBER ? number : g_realloc(number, bytes);
+}
+
+static void number_free(void *number, size_t bytes) {
+  if (bytes > SMALL_NUMBER) {
+    g_free(number);
+    return;
+  }
+  *(void **)number = spare_numbers;
+  spare_numbers = number;
+}
+
+void numbers_recycle(void) { mp_set_memory_functions(number_new, number_resize, number_free); }

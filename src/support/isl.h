@@ -78,3 +78,6 @@ bool budget_spent(isl_ctx *ctx);
 
 /* isl_bool_error is true in an `if`; this is not. */
 static inline bool proven(isl_bool answer) { return answer == isl_bool_true; }
+
+/* Speeds up isl, in a process that has yet to use it, and will do so on one thread only. */
+void numbers_recycle(void);
