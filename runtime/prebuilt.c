@@ -22,24 +22,47 @@ int lw_has_openmp(void) { return LOOPWRIGHT_HAS_OPENMP; }
    the library, so its loop needs no second copy for small jobs. */
 static __thread _Bool lw_runs_alone;
 
-typedef void lw_part(void *);
-void lw_parallel(lw_part *, void *, unsigned, unsigned) __asm__("GOMP_parallel");
-int lw_team_size(void) __asm__("omp_get_num_threads");
+#define LW_REAL(name) ((__typeof__(lw_##name) *)loopwright_to_##name)
+#define LW_STAND_IN(type, name, ...)                                                               \
+  type lw_##name(__VA_ARGS__) __asm__(#name);                                                      \
+  type lw_##name(__VA_ARGS__)
 
-void lw_parallel(lw_part *lw_each, void *lw_data, unsigned lw_size, unsigned lw_flags) {
+LW_STAND_IN(void, GOMP_parallel, void (*lw_each)(void *), void *lw_data, unsigned lw_size,
+            unsigned lw_flags) {
   const _Bool lw_was_alone = lw_runs_alone;
   lw_runs_alone = lw_size == 1;
   if (lw_runs_alone)
     lw_each(lw_data);
   else
-    ((__typeof__(lw_parallel) *)loopwright_to_GOMP_parallel)(lw_each, lw_data, lw_size, lw_flags);
+    LW_REAL(GOMP_parallel)(lw_each, lw_data, lw_size, lw_flags);
   lw_runs_alone = lw_was_alone;
 }
 
-int lw_team_size(void) {
-  return lw_runs_alone ? 1 : ((int (*)(void))loopwright_to_omp_get_num_threads)();
+LW_STAND_IN(int, omp_get_num_threads, void) {
+  return lw_runs_alone ? 1 : LW_REAL(omp_get_num_threads)();
 }
 
-int lw_thread(void) {
-  return lw_runs_alone ? 0 : ((int (*)(void))loopwright_to_omp_get_thread_num)();
+LW_STAND_IN(int, omp_get_thread_num, void) {
+  return lw_runs_alone ? 0 : LW_REAL(omp_get_thread_num)();
+}
+
+/* Alone, the first chunk is the whole loop. */
+#define LW_SCHEDULE(start, next)                                                                   \
+  LW_STAND_IN(_Bool, start, long lw_first, long lw_end, long lw_step, long lw_chunk,               \
+              long *lw_from, long *lw_to) {                                                        \
+    if (!lw_runs_alone)                                                                            \
+      return LW_REAL(start)(lw_first, lw_end, lw_step, lw_chunk, lw_from, lw_to);                  \
+    *lw_from = lw_first;                                                                           \
+    *lw_to = lw_end;                                                                               \
+    return lw_step > 0 ? lw_first < lw_end : lw_first > lw_end;                                    \
+  }                                                                                                \
+  LW_STAND_IN(_Bool, next, long *lw_from, long *lw_to) {                                           \
+    return !lw_runs_alone && LW_REAL(next)(lw_from, lw_to);                                        \
+  }
+LW_SCHEDULE(GOMP_loop_nonmonotonic_dynamic_start, GOMP_loop_nonmonotonic_dynamic_next)
+LW_SCHEDULE(GOMP_loop_nonmonotonic_guided_start, GOMP_loop_nonmonotonic_guided_next)
+
+LW_STAND_IN(void, GOMP_loop_end_nowait, void) {
+  if (!lw_runs_alone)
+    LW_REAL(GOMP_loop_end_nowait)();
 }

@@ -206,7 +206,7 @@ void note_errno(Generator *generator, const Item *item, bool is_ordered);
 const char *team_test(Generator *generator, const GPtrArray *items); /* whether threads may start */
 /* Returns the outer Ledger. `test` may be NULL. */
 Ledger team_open(Generator *generator, const char *test, const char *clauses);
-/* The same with an `if` clause, for a source that `has_cheap_teams` and a static schedule. */
+/* The same with an `if` clause, for a source that `has_cheap_teams`. */
 Ledger team_open_if(Generator *generator, const char *test, const char *clauses);
 void team_close(Generator *generator, Ledger outer);
 

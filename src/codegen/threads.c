@@ -64,9 +64,12 @@ static Dealing dealing_for(Generator *generator, const GPtrArray *items, Scope s
   return DEAL_SMALL_BLOCKS;
 }
 
+/* Whether its function can be called for small jobs too, as a call is little beside them. */
 static bool is_cheap_alone(const Generator *generator, const Ir *team) {
-  return generator->scop->source->has_cheap_teams &&
-         (team->dealing == DEAL_STATIC || team->dealing == DEAL_SMALL_BLOCKS);
+  bool is_nest = false;
+  for_each (Item, item, team->items)
+    is_nest |= item->depth + item->piece->statement->inner_depth > team->scope.level + 1;
+  return generator->scop->source->has_cheap_teams && (is_nest || !team->scope.level);
 }
 
 /* A team of one still costs a call into OpenMP, too much for a short loop that is entered often. */
@@ -77,7 +80,7 @@ void deal_iterations(Generator *generator, Ir *node) {
   node->dealing = dealing_for(generator, node->items, node->scope);
   node->has_serial_version = node->items->len <= LARGEST_REPEATED &&
                              !has_heavy_iterations(node->items, node->scope.level) &&
-                             (node->scope.level || !is_cheap_alone(generator, node));
+                             !is_cheap_alone(generator, node);
 }
 
 static void add_name(GPtrArray *names, const char *name) {
@@ -111,8 +114,9 @@ static void emit_shared(Generator *generator, const Ir *team, const char *test) 
                                           [DEAL_DYNAMIC] = "dynamic",
                                           [DEAL_GUIDED] = "guided"};
   const char *copies = copies_clause(generator, team->items);
-  Ledger outer = test && is_cheap_alone(generator, team) ? team_open_if(generator, test, copies)
-                                                         : team_open(generator, test, copies);
+  Ledger outer = test && generator->scop->source->has_cheap_teams
+                     ? team_open_if(generator, test, copies)
+                     : team_open(generator, test, copies);
   put_line(generator, "LW_OMP(omp for%s schedule(%s)%s nowait)",
            team->collapsed > 1 ? format(generator, " collapse(%d)", team->collapsed) : "",
            schedules[team->dealing], reduction_clauses(generator, team));
