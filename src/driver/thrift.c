@@ -2,8 +2,6 @@
    threads give, and those only when it is very long. */
 #include "driver/thrift.h"
 
-#include "frontend/counting.h"
-
 #define UNLESS_PROFILED ", and no profile shows that it takes time"
 
 /* How often a place runs, as far as this file shows. */
@@ -84,10 +82,20 @@ static bool is_beside_the_work(Thrift *thrift, const Node *loop) {
                                                                 node_find(body, has_effects, NULL));
 }
 
-static bool is_cell_of_both(const Node *node, const void *data) {
-  const Counting *heads = data;
-  return node->kind == NODE_INDEX && node_find(node, node_is_variable, heads[0].counter) &&
-         node_find(node, node_is_variable, heads[1].counter);
+static bool defines(const Node *node, const void *variable) {
+  return node_defined_variable(node) == variable;
+}
+
+static bool is_counter_of(const Node *node, const void *data) {
+  const Node *loop = data;
+  return node->kind == NODE_VARIABLE && loop->kind == NODE_LOOP &&
+         (node_find(loop->children[LOOP_CONDITION], defines, node->variable) ||
+          node_find(loop->children[LOOP_STEP], defines, node->variable));
+}
+
+static bool is_cell_of_row(const Node *node, const void *loop) {
+  return node->kind == NODE_INDEX && node_find(node, is_counter_of, loop) &&
+         node_find(node, is_counter_of, loop_around(loop));
 }
 
 static bool branches(const Node *node, const void *data G_GNUC_UNUSED) {
@@ -96,10 +104,7 @@ static bool branches(const Node *node, const void *data G_GNUC_UNUSED) {
 
 /* No matrix has rows long enough for threads. */
 static bool walks_plain_row(const Thrift *thrift, const Node *loop) {
-  Counting heads[2];
-  const Node *outer = loop_around(loop);
-  return thrift->is_vectorized && outer && loop_counting(loop, heads) &&
-         loop_counting(outer, heads + 1) && node_find(loop, is_cell_of_both, heads) &&
+  return thrift->is_vectorized && loop_around(loop) && node_find(loop, is_cell_of_row, loop) &&
          !node_find(loop, branches, NULL);
 }
 

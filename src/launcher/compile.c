@@ -204,12 +204,21 @@ static void *compile_meanwhile(void *data) {
   return compile_original(job->launch, job->unit, false) ? data : NULL;
 }
 
+bool unit_await_original(const Launch *launch, Unit *unit) {
+  if (unit->helper)
+    unit->has_original = g_thread_join(g_steal_pointer(&unit->helper));
+  else if (!unit->has_original)
+    unit->has_original = compile_original(launch, unit, false);
+  return unit->has_original;
+}
+
 bool unit_build(const Launch *launch, Unit *unit) {
   Job job = {launch, unit};
-  GThread *helper =
-      has_idle_core() ? g_thread_try_new("original", compile_meanwhile, &job, NULL) : NULL;
+  if (has_idle_core())
+    unit->helper = g_thread_try_new("original", compile_meanwhile, &job, NULL);
   unit_optimize(launch, unit, true);
-  return (!helper || g_thread_join(helper)) && unit_compile(launch, unit, helper != NULL);
+  return (!unit->helper || unit_await_original(launch, unit)) &&
+         unit_compile(launch, unit, unit->has_original);
 }
 
 bool launch_colours_messages(const Launch *launch) {

@@ -2,6 +2,7 @@
    takes leaving alone its loops and those that are inlined in it, and perhaps all that it calls. */
 #include "launcher/pairs.h"
 
+#include "body/body.h"
 #include "codegen/pairs.h"
 #include "compiler/fused.h"
 #include "support/intern.h"
@@ -90,6 +91,13 @@ static bool is_only_inlined(const Function *function, const void *bare) {
     if (g_str_equal(compiled->function, function->name))
       return false;
   return true;
+}
+
+bool pairs_are_likely(const Pairs *pairs, const Source *source) {
+  for_each (Function, function, source->functions)
+    if (pairs && !pairs->bare && function->body && text_has_pairs(function->body))
+      return true;
+  return false;
 }
 
 void pairs_mark(Pairs *pairs, Source *source) {

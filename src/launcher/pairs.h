@@ -29,6 +29,9 @@ void pairs_free(Pairs *pairs);
 /* Adds to a call that makes code. */
 void pairs_add_flags(const Pairs *pairs, Build build, GPtrArray *arguments);
 
+/* Whether its text seems to have pairs, and the bare build has yet to be studied. */
+bool pairs_are_likely(const Pairs *pairs, const Source *source);
+
 /* Tells a source that is about to be optimized what has been learnt. */
 void pairs_mark(Pairs *pairs, Source *source);
 

@@ -128,9 +128,11 @@ static bool reads_whole_table(Builder *builder, const Group *group, int count) {
                                    isl_map_lex_ge(isl_space_set_alloc(builder->ctx, 0, 1)));
     box = isl_set_flat_product(box, isl_set_intersect(above, below));
   }
-  return assume_never(builder,
-                      keep_set(builder, isl_set_params(isl_set_subtract(g_steal_pointer(&box),
-                                                                        g_steal_pointer(&sure)))));
+  enum { MOST_PIECES = 32 }; /* more take long to simplify, and give no test worth making */
+  isl_set *missed = keep_set(
+      builder, isl_set_params(isl_set_subtract(g_steal_pointer(&box), g_steal_pointer(&sure))));
+  return isl_set_n_basic_set(missed) <= MOST_PIECES ? assume_never(builder, missed)
+                                                    : is_impossible(builder, missed);
 }
 
 static bool select_row(Builder *builder, const Group *group, Span *span, GString *row) {
