@@ -43,8 +43,8 @@ typedef struct {
   char *left_because;         /* why all of it is compiled as written; or NULL */
   gint64 started;             /* the time before its text was read, in microseconds */
   gint64 output_changed;      /* likewise: when an older output last did; or 0 */
-  GThread *helper; /* it is compiling the original; or NULL */
-  bool has_original; /* `unit_await_original` has had it compiled */
+  GThread *helper;            /* it is compiling the original; or NULL */
+  bool has_original;          /* `unit_await_original` has had it compiled */
   bool uses_imports, adds_openmp;
   Outcome outcome;
 } Unit;
@@ -66,7 +66,7 @@ static inline Preprocessed *unit_text(const Unit *unit) {
 }
 
 /* compile.c. Each is false if the compiler fails. */
-bool unit_build(const Launch *launch, Unit *unit); /* optimizes it, and compiles it */
+bool unit_build(const Launch *launch, Unit *unit);          /* optimizes it, and compiles it */
 bool unit_await_original(const Launch *launch, Unit *unit); /* has it compiled as written, once */
 /* `has_original` says that its output holds the bare compiler's code already. */
 bool unit_compile(const Launch *launch, Unit *unit, bool has_original);

@@ -174,7 +174,8 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
   g_autoptr(Source) source = read_source(launch, unit, may_import, error);
   if (!source)
     return false;
-  if (!launch->has_run && pairs_are_likely(unit->pairs, source) && unit_await_original(launch, unit))
+  if (!launch->has_run && pairs_are_likely(unit->pairs, source) &&
+      unit_await_original(launch, unit))
     pairs_study_bare(unit->pairs); /* or the loops near them would be planned in vain */
   pairs_mark(unit->pairs, source);
   source->has_cheap_teams = !launch->how.one_thread && !traits->openmp &&
