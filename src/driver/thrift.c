@@ -8,30 +8,17 @@
 typedef enum { RUNS_ONCE = 1, RUNS_UNKNOWN, RUNS_OFTEN } Frequency;
 
 struct Thrift {
-  const Source *source;
   Sharer *sharer;
-  GHashTable *calls;       /* Function -> the nodes that call it */
+  CallTable *calls;
   GHashTable *frequencies; /* Function -> Frequency */
-  Arena *arena;
   bool has_main, has_nests;
   bool is_vectorized; /* the compiler tests for overlaps and vectorizes by itself */
 };
 
-static bool note_call(const Node *node, const void *data) {
-  const Thrift *thrift = data;
-  if (node->kind != NODE_CALL)
-    return false;
-  if (!g_hash_table_contains(thrift->calls, node->function))
-    g_hash_table_insert(thrift->calls, node->function, arena_list(thrift->arena));
-  g_ptr_array_add(g_hash_table_lookup(thrift->calls, node->function), (void *)node);
-  return false;
-}
-
-Thrift *thrift_new(Arena *arena, const Source *source, Sharer *sharer) {
+Thrift *thrift_new(Arena *arena, const Source *source, Sharer *sharer, CallTable *calls) {
   Thrift *thrift = arena_make(arena, Thrift);
-  *thrift = (Thrift){source, sharer, arena_table(arena), arena_table(arena), .arena = arena};
+  *thrift = (Thrift){sharer, calls, .frequencies = arena_table(arena)};
   for_each (Function, function, source->functions) {
-    node_find(function->body, note_call, thrift);
     thrift->has_main |= g_str_equal(function->name, "main");
     thrift->has_nests |= sharer_nest_depth(function->body) > 1;
   }

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "driver/sharer.h"
+#include "driver/small_calls.h"
 
 typedef struct Thrift Thrift;
 
-Thrift *thrift_new(Arena *arena, const Source *source, Sharer *sharer);
+Thrift *thrift_new(Arena *arena, const Source *source, Sharer *sharer, CallTable *calls);
 
 /* Why new code for this loop is unlikely to repay its compilation; or NULL. */
 const char *thrift_objection(Thrift *thrift, const Node *loop);

@@ -93,7 +93,7 @@ static GString *grouped_assembly(Arena *arena, const char *tag) {
 void prebuilt_add(GString *text) {
   g_autoptr(Arena) arena = arena_new();
   g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, assembly(), -1);
-  const char *tag = arena_printf(arena, "v%.8s", hash);
+  const char *tag = arena_printf(arena, PREBUILT_MARK "%.8s", hash);
   g_autofree char *functions = any_matching("^\t\\.type\t(lw_\\w+), @function");
   g_autofree char *variables = any_matching("^\t\\.type\t(lw_\\w+), @object");
   replace(text,

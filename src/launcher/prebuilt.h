@@ -4,6 +4,9 @@
 #include "compiler/line.h"
 #include "project/outline.h"
 
+/* In the names of its functions, which have no debug information. */
+#define PREBUILT_MARK "prebuilt_"
+
 /* Whether a file that suits the loader can take them, and the loader, as they were prebuilt. */
 bool prebuilt_suits(const CompilerLine *line, const Outline *outline);
 

@@ -2,6 +2,7 @@
    that of scopes misses OpenMP's nested functions, so both are indexed here. */
 #include "profile/symbols.h"
 
+#include "launcher/prebuilt.h"
 #include "launcher/record.h"
 #include "profile/sections.h"
 #include "support/intern.h"
@@ -21,6 +22,7 @@ typedef struct {
   int file;
   Elf *elf;
   Dwarf *dwarf;
+  Extent prebuilt;    /* the run-time that `cc` adds as assembly */
   GArray *units;      /* Extent */
   GHashTable *scopes; /* a unit's entry -> Extent: each after those that hold it */
   GHashTable *lines;  /* address -> CodeLine */
@@ -66,6 +68,23 @@ static void add_extents(GArray *extents, Dwarf_Die *entry) {
       g_array_append_val(extents, extent);
 }
 
+/* Its functions lie together, in one section. */
+static Extent find_prebuilt(Elf *elf) {
+  Extent extent = {.start = G_MAXUINT64};
+  GElf_Shdr header;
+  Elf_Scn *table = section_next(elf, NULL, ".symtab", &header);
+  Elf_Data *data = table ? elf_getdata(table, NULL) : NULL;
+  GElf_Sym symbol;
+  for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+    const char *name = elf_strptr(elf, header.sh_link, symbol.st_name);
+    if (name && GELF_ST_TYPE(symbol.st_info) == STT_FUNC && strstr(name, "." PREBUILT_MARK)) {
+      extent.start = MIN(extent.start, symbol.st_value);
+      extent.end = MAX(extent.end, symbol.st_value + symbol.st_size);
+    }
+  }
+  return extent;
+}
+
 static Module *module_of(Symbols *symbols, const char *path) {
   Module *module = g_hash_table_lookup(symbols->modules, path);
   if (module)
@@ -78,6 +97,7 @@ static Module *module_of(Symbols *symbols, const char *path) {
                .lines = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref)};
   module->elf = elf_begin(module->file, ELF_C_READ, NULL);
   module->dwarf = module->elf ? dwarf_begin_elf(module->elf, DWARF_C_READ, NULL) : NULL;
+  module->prebuilt = find_prebuilt(module->elf);
   Dwarf_Die entry;
   for (Dwarf_CU *unit = NULL;
        dwarf_get_units(module->dwarf, unit, &unit, NULL, NULL, &entry, NULL) == 0;)
@@ -193,6 +213,9 @@ const GArray *symbols_lines(Symbols *symbols, Frame frame) {
     if (frame.address >= unit->start && frame.address < unit->end)
       add_lines(symbols, module, &unit->entry, frame.address, lines);
   }
+  if (!lines->len && frame.address >= module->prebuilt.start &&
+      frame.address < module->prebuilt.end)
+    g_array_append_val(lines, ((CodeLine){.file = intern("<loopwright>"), .line = 1}));
   g_hash_table_insert(module->lines, (void *)frame.address, lines);
   return lines;
 }
