@@ -205,20 +205,6 @@ LW_INLINE void *lw_as_fresh(void *lw_block) {
   return lw_new;
 }
 
-extern int lw_draw(unsigned *) __asm__("rand_r");
-LW_INLINE unsigned long lw_rand_r(unsigned lw_seed) {
-  const unsigned lw_number = (unsigned)lw_draw(&lw_seed);
-  return (unsigned long)lw_seed << 32 | lw_number;
-}
-
-/* The state that follows a small one, in erand48 and its like. */
-extern long lw_draw48(unsigned short *) __asm__("nrand48");
-LW_INLINE unsigned long lw_after48(unsigned short lw_low) {
-  unsigned short lw_words[3] = {lw_low, 0, 0};
-  lw_draw48(lw_words);
-  return lw_words[0] | (unsigned long)lw_words[1] << 16 | (unsigned long)lw_words[2] << 32;
-}
-
 /* The last chunk leaves the scratch as the loop as written does. */
 #define LW_SCRATCH(shift) (lw_chunk->lw_is_last ? 0 : (unsigned long)LW_BLOCK(0) + (shift))
 

@@ -24,7 +24,7 @@ static double a[40000], c[40000];
 int main(int count, char **words) {
   int n = atoi(words[1]);
   for (int i = 0; i < 40000; i++)
-    a[i] = rand() / 7.0;
+    a[i] = getchar() / 7.0;
   product(n, a, a, count > 2 ? a + 1 : c);
   printf("%a %a %d\\n", c[n * n - 1], a[n * n - 1], __LINE__);
 }
@@ -293,7 +293,7 @@ class Selection(Optimize):
         answer = json.loads(self.loopwright("explain", "--json", "input.c").stdout)
         first, second = answer["regions"]
         self.assertEqual([first["line"], first["end_line"], first["changed"]], [4, 10, True])
-        self.assertRegex(second["outcome"], "left as written: it calls `rand`")
+        self.assertRegex(second["outcome"], "left as written: it calls `getchar`")
         self.assertIn("input.c:4:3: region: tiled", self.loopwright("explain", "input.c").stdout)
 
 

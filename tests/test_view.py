@@ -25,7 +25,7 @@ SEARCH = """void g(int n) {
       a[i][0] /= 2;
 }
 """
-GATHER = """int rand(void);
+GATHER = """int getchar(void);
 void gather(int n, double to[][9], const double *from, const int *at) {
   for (int i = 0; i < n; i++) {
     double value = from[at[i]] / 3;
@@ -33,7 +33,7 @@ void gather(int n, double to[][9], const double *from, const int *at) {
       to[i][k] = value / (k + 1);
   }
   for (int i = 0; i < n; i++)
-    to[i][0] = rand();
+    to[i][0] = getchar();
 }
 """
 STUBBORN = """#include <signal.h>
@@ -183,7 +183,7 @@ class Sharing(ServerTest):
     def test_a_shared_loop_is_exported_and_follows_edits(self):
         source = self.write("a.c", GATHER + PRODUCT)
         server = self.serve(source)
-        self.assertIn("it calls `rand`", self.refusal(server, "share @8"))
+        self.assertIn("it calls `getchar`", self.refusal(server, "share @8"))
         self.assertIn("as in `share @12`", self.refusal(server, "share i"))
         server.step("share @3; reverse @5", region=0)
         script = self.write("a.lws", server.file("script"))

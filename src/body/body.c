@@ -24,6 +24,11 @@ static void simplify(Body *body) {
   body_split_webs(body);
 }
 
+static Node *is_all_ones(Body *body, const Local *local) {
+  return make_binary(body, OP_EQUAL, integer_type(4, true), make_variable(body, &local->variable),
+                     make_integer(body, local->variable.type, -1));
+}
+
 Body *body_of_loop(Arena *arena, const Source *source, const Node *loop) {
   Body *body = arena_make(arena, Body);
   *body = (Body){.arena = arena,
@@ -54,6 +59,9 @@ Body *body_of_loop(Arena *arena, const Source *source, const Node *loop) {
     return body;
   body_drop_frees(body);
   body_hoist_guesses(body);
+  for_each (Local, local, body->locals)
+    if (local->returns_to && local->definitions->len)
+      g_ptr_array_add(body->surprises, is_all_ones(body, local));
   if (!source->dialect.fast_math) {
     body_check_paths(body);
     body_mark_ties(body);

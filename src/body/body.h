@@ -30,8 +30,9 @@ typedef struct Object {
 typedef struct Local {
   Variable variable;
   int index;
-  const char *argument;    /* C for its first value, where the loop stands; or NULL */
-  const Variable *outer;   /* the user's scalar that it stands for */
+  const char *argument;   /* C for its first value, where the loop stands; or NULL */
+  const char *returns_to; /* if that borrows a generator's state: the function that takes it back */
+  const Variable *outer;  /* the user's scalar that it stands for */
   const Variable *pointee; /* the user's variable whose address it holds */
   Node *home;              /* the cell that it stands for */
   Node *table;             /* the initializer of a helper's constant table */

@@ -16,6 +16,10 @@ typedef struct {
 
 static Constancy constancy_of(Survey *survey, const Node *node);
 
+static bool is_random(const Node *node) {
+  return node_means(node, MEANS_RANDOM) || node_means(node, MEANS_RANDOM_AT);
+}
+
 static bool depends_on_itself(const Stmt *definition, const Local *local) {
   return node_has_local(definition->value, local);
 }
@@ -46,7 +50,7 @@ static Constancy of_local(Survey *survey, const Local *local) {
 static Constancy constancy_of(Survey *survey, const Node *node) {
   if (node_local(node))
     return of_local(survey, node_local(node));
-  if (node_means(node, MEANS_RANDOM))
+  if (is_random(node))
     return VARYING;
   if (node->kind == NODE_VARIABLE)
     return node->variable->type->is_const ? KNOWN_TO_BOTH : VARYING;
@@ -90,7 +94,7 @@ static bool surely_varies(Survey *survey, const Stmt *use, const Node *node, int
       depth && is_named_place(node) ? last_assignment(survey->body, use, node) : NULL;
   if (source)
     return surely_varies(survey, source, source->value, depth - 1);
-  if (node_means(node, MEANS_RANDOM))
+  if (is_random(node))
     return true;
   for (int i = 0; i < node->child_count && !node_is_memory(node); i++)
     if (surely_varies(survey, use, node->children[i], depth))

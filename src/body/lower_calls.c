@@ -131,6 +131,10 @@ static Node *lower_library_call(Lowering *lowering, const Node *node, bool is_us
   if (role == LIBRARY_ALLOCATES)
     return lower_allocation(lowering, node, arguments);
   bool is_lent = node->child_count == 1 && type_is_indexable(arguments[0]->type);
+  if (role == LIBRARY_DRAWS && !node->child_count)
+    return lower_random_call(lowering, node);
+  if (role == LIBRARY_DRAWS_48 && !node->child_count)
+    return lower_congruential_call(lowering, node, NULL);
   if (role == LIBRARY_DRAWS && is_lent)
     return lower_seeded_call(lowering, node, arguments[0]);
   if (role == LIBRARY_DRAWS_48 && is_lent)

@@ -92,7 +92,8 @@ void lower_recursion(Lowering *lowering, guint start, int first_local);
 
 /* lower_generators.c */
 Node *lower_seeded_call(Lowering *lowering, const Node *node, Node *pointer);
-Node *lower_congruential_call(Lowering *lowering, const Node *node, Node *pointer);
+Node *lower_random_call(Lowering *lowering, const Node *node);
+Node *lower_congruential_call(Lowering *lowering, const Node *node, Node *pointer); /* or NULL */
 
 /* lower_sorts.c */
 void lower_sort(Lowering *lowering, const Node *node);

@@ -32,8 +32,8 @@ static const char *const ROLES[] = {
     [LIBRARY_FILLS] = "memset",
     [LIBRARY_MEASURES] = "strlen",
     [LIBRARY_SORTS] = "qsort",
-    [LIBRARY_DRAWS] = "rand_r",
-    [LIBRARY_DRAWS_48] = "erand48 nrand48 jrand48",
+    [LIBRARY_DRAWS] = "rand random rand_r",
+    [LIBRARY_DRAWS_48] = "drand48 lrand48 mrand48 erand48 nrand48 jrand48",
     [LIBRARY_PRINTS] = "printf fprintf puts fputs putchar fputc putc fflush",
     [LIBRARY_ENDS] = ("exit _exit _Exit quick_exit abort __assert_fail trap unreachable longjmp "
                       "siglongjmp err errx"),

@@ -15,6 +15,7 @@ typedef enum {
   MEANS_MAXIMUM,
   MEANS_POWER,
   MEANS_RANDOM,
+  MEANS_RANDOM_AT, /* a position in the sequence of rand */
 } Meaning;
 
 typedef struct {
@@ -37,8 +38,8 @@ typedef enum {
   LIBRARY_FILLS,
   LIBRARY_MEASURES, /* a string */
   LIBRARY_SORTS,
-  LIBRARY_DRAWS,    /* a random number, from a seed that it is lent */
-  LIBRARY_DRAWS_48, /* likewise, from three words */
+  LIBRARY_DRAWS,    /* a random number, from the library's state or a seed that it is lent */
+  LIBRARY_DRAWS_48, /* likewise, with a state of three words */
   LIBRARY_PRINTS,
   LIBRARY_ENDS, /* the program, or at least its own caller */
 } LibraryRole;

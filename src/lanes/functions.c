@@ -147,9 +147,22 @@ static bool is_unsure(const Node *node, const void *data) {
           (!call_partner(site->lanes, site->stmt, node) && may_be_merged(site, node)));
 }
 
+/* The sequence of rand is made a stretch at a time, so the lanes must draw close together. */
+static bool draws_far_apart(const Lanes *lanes, const Stmt *stmt) {
+  enum { MOST_DRAWS = 16 };
+  if (!stmt->value || !node_means(stmt->value, MEANS_RANDOM_AT) ||
+      !stmt_runs_in_lanes(lanes, stmt) || placement_of(lanes->sharing, stmt)->is_queued)
+    return false;
+  for_each (Local, local, lanes->body->locals)
+    if (local->returns_to && lane_local(lanes, local)->is_counter)
+      return lane_local(lanes, local)->step > MOST_DRAWS;
+  return true;
+}
+
 void lanes_check_calls(Lanes *lanes) {
   for_each_within (stmt, lanes->body, lanes->loop)
-    lanes->is_refused |= node_find(stmt->value, is_unsure, &(Site){lanes, stmt}) != NULL;
+    lanes->is_refused |= draws_far_apart(lanes, stmt) ||
+                         node_find(stmt->value, is_unsure, &(Site){lanes, stmt}) != NULL;
 }
 
 bool node_is_call(const Node *node, const void *data G_GNUC_UNUSED) {

@@ -8,6 +8,7 @@ enum {
   OUTPUT = 200,
   BYTES = 20,
   SORT = 3000,
+  LOCKED_DRAW = 40,
   UNKNOWN_TRIPS = 30,
   LEAST_COST = 5
 };
@@ -121,6 +122,12 @@ void sharing_find_costs(Sharing *sharing) {
   }
   for_each (Function, callee, sharing->body->callees)
     sharing->gains_alone |= callee->is_imported && sharing->mode == MODE_DIRECT;
+  double saved = 0;
+  for_each (Stmt, stmt, sharing->body->statements)
+    if (stmt->value && node_means(stmt->value, MEANS_RANDOM_AT))
+      saved += placement_of(sharing, stmt)->weight * LOCKED_DRAW;
+  sharing->saves_locks = saved > sharing->cost / 2 + sharing->overhead;
+  sharing->gains_alone |= sharing->saves_locks;
   for_each (Stmt, stmt, sharing->body->statements)
     if (stmt->kind == STMT_BAIL && stmt->resumes && sharing->cost < LEAST_COST)
       body_obstruct(sharing->body, stmt->origin, "its work is in a branch that cannot be shared");
@@ -146,6 +153,8 @@ bool sharing_pays(const Sharing *sharing) {
 
 long sharing_least_work(const Sharing *sharing) {
   const Target *target = target_here();
+  if (sharing->saves_locks)
+    return target->team_price / 10;
   return sharing->gains_alone && sharing->mode == MODE_DIRECT
              ? target->guard_price + 40L * sharing->pairs->len
              : target->team_price;

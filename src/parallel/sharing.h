@@ -141,6 +141,7 @@ typedef struct {
   bool may_end; /* early, by a bail-out */
   double cost, serial_cost, overhead; /* of an iteration */
   bool gains_alone;                   /* on one thread too */
+  bool saves_locks;                   /* those of rand, enough to gain */
   const InLanes *lanes;               /* NULL if no loop runs in them */
 } Sharing;
 

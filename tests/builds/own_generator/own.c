@@ -1,0 +1,4 @@
+int rand(void) {
+  static int count;
+  return count++;
+}
