@@ -172,6 +172,9 @@ const char *define_long(Generator *generator, const char *base, const char *valu
 /* Opens a loop that counts up by `size`, and returns its counter. */
 const char *open_blocks(Generator *generator, const char *base, const char *first, const char *last,
                         long size);
+/* The parts, several to a line; or nothing if there are none. */
+void put_list(Generator *generator, const char *head, const GPtrArray *parts, const char *joint,
+              const char *tail);
 const char *joined(Generator *generator, const GPtrArray *texts, const char *separator);
 
 /* statements.c. `item` is NULL for values of the parameters alone. */

@@ -2,21 +2,9 @@
    for the original loops by `break`, and the values that it leaves in variables. */
 #include "codegen/generator.h"
 
-/* Leaves unless all the tests hold, which it empties. They stand several to a line. */
+/* Leaves unless all the tests hold, which it empties. */
 static void require_all(Generator *generator, GPtrArray *tests) {
-  enum { LINE = 80 };
-  const char *line = "if (!(";
-  for_each (const char, test, tests) {
-    if (test_index && strlen(line) + strlen(test) > LINE) {
-      put_line(generator, "%s &&", line);
-      line = "      ";
-    } else if (test_index) {
-      line = format(generator, "%s && ", line);
-    }
-    line = format(generator, "%s%s", line, test);
-  }
-  if (tests->len)
-    put_line(generator, "%s)) break;", line);
+  put_list(generator, "if (!(", tests, " &&", ")) break;");
   g_ptr_array_set_size(tests, 0);
 }
 
@@ -118,7 +106,7 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope,
           format(generator, "LW_IS_LARGE(%s, %s)", work, least));
   const char *fills_tiles = kernel_size_test(generator, items, scope);
   if (fills_tiles)
-    require(generator, tests, ENDING_TOO_SMALL, format(generator, "(%s)", fills_tiles));
+    require(generator, tests, ENDING_TOO_SMALL, fills_tiles);
   if (generator->has_team || generator->thread_share)
     require(generator, tests, ENDING_TOO_SMALL,
             format(generator, "LW_LIBRARY_PAYS(%s, %ld)", work, scop_first_work(generator->scop)));
@@ -146,12 +134,21 @@ void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, cons
   guint size_position = lines_for_parameters(scop);
   if (!size_position)
     test_size(generator, items, scope, tests);
+  GPtrArray *definitions = arena_list(generator->arena);
   for_each (Preliminary, line, scop->prologue) {
-    if (line->name) {
-      require_all(generator, tests);
-      put_line(generator, "%s%s = %s;", line->type, line->name, line->text);
-    } else {
+    const Preliminary *next =
+        line_index + 1 < scop->prologue->len && line_index + 1 != size_position
+            ? scop->prologue->pdata[line_index + 1]
+            : NULL;
+    if (!line->name) {
       require(generator, tests, ENDING_RANGE, line->text);
+    } else {
+      require_all(generator, tests);
+      g_ptr_array_add(definitions, (char *)format(generator, "%s = %s", line->name, line->text));
+    }
+    if (line->name && !(next && next->name && g_str_equal(next->type, line->type))) {
+      put_list(generator, line->type, definitions, ",", ";");
+      g_ptr_array_set_size(definitions, 0);
     }
     if (line_index + 1 == size_position)
       test_size(generator, items, scope, tests);

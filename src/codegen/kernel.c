@@ -3,18 +3,17 @@
    packs its own operands and sweeps the panels. Every cell still takes its steps in order. */
 #include "codegen/kernel.h"
 
-enum { BLOCK_COLUMNS = 256, BLOCK_BYTES_PER_COLUMN = 2048 };
-
 typedef struct {
   Kernel kernel;
   Scope scope;
   int row, column, sums; /* levels; the sum's first */
   Range ranges[MAX_LEVELS];
-  long block_steps;
+  long block_columns, block_steps;
   const char *width;                        /* of a tile, in cells */
   const char *first_step, *steps;           /* of the block */
   const char *first_column, *last_column;   /* of the block */
   const char *first_row, *last_row, *panel; /* the band's first row; the tile's first column */
+  const char *rows, *lanes;                 /* how many the tile really has */
   const char *step_counters[MAX_LEVELS];    /* tables, if the sum has several loops */
   const char *next_rows;                    /* where the next band's operands lie, if known */
 } Emitter;
@@ -41,7 +40,7 @@ static const char *open_count(Generator *generator, const char *base, const char
 static void open_sums(Generator *generator, const char **row, const char **part) {
   *row = declare(generator, "row");
   *part = declare(generator, "part");
-  open_brace(generator, "LW_EACH_SUM(%s, %d, %s)", *row, ROWS, *part);
+  open_brace(generator, "LW_EACH_SUM(%s, %d, %s)", *row, KERNEL_ROWS, *part);
 }
 
 static void close_count(Generator *generator, const char *name) {
@@ -172,7 +171,7 @@ static void find_next_band(Emitter *emitter) {
         i == 2 ? format(generator, "(%s + (%s > 1))", first, emitter->steps) : first;
     cells[i] = access_text(generator, emitter->kernel.item, access);
   }
-  put_line(generator, "LW_NEXT_BAND(%s, " G_STRINGIFY(ROWS) ", %s, %s, %s);",
+  put_line(generator, "LW_NEXT_BAND(%s, " G_STRINGIFY(KERNEL_ROWS) ", %s, %s, %s);",
            emitter->next_rows = declare(generator, "next"), cells[0], cells[1], cells[2]);
 }
 
@@ -182,10 +181,10 @@ static void pack_rows(Emitter *emitter) {
   for_each (Operand, operand, kernel->operands)
     if (!operand->is_column) {
       operand->packed = declare(generator, "rows");
-      put_line(generator, "%s %s[%d][%ld];", kernel->type->spelling, operand->packed, ROWS,
+      put_line(generator, "%s %s[%d][%ld];", kernel->type->spelling, operand->packed, KERNEL_ROWS,
                emitter->block_steps + 8);
     }
-  const char *row = open_count(generator, "row", G_STRINGIFY(ROWS));
+  const char *row = open_count(generator, "row", G_STRINGIFY(KERNEL_ROWS));
   define_counter(
       emitter, emitter->row,
       format(generator, "LW_MIN(%s + %s, %s)", emitter->first_row, row, emitter->last_row));
@@ -221,7 +220,7 @@ static const char *tile_test(Emitter *emitter, bool at_worst) {
     if (proven(isl_constraint_is_equality(constraint)))
       return at_worst ? "0" : "";
     generator->names[emitter->row] =
-        (row < 0) == at_worst ? format(generator, "(%s + %d)", emitter->first_row, ROWS - 1)
+        (row < 0) == at_worst ? format(generator, "(%s + %d)", emitter->first_row, KERNEL_ROWS - 1)
                               : emitter->first_row;
     generator->names[emitter->column] =
         (column < 0) == at_worst
@@ -237,15 +236,14 @@ static const char *tile_test(Emitter *emitter, bool at_worst) {
 /* Opens loops over the cells of a tile that is cut short, or not contiguous. */
 static void open_cells(Emitter *emitter, bool in_lanes, const char **row, const char **lane) {
   Generator *generator = emitter->kernel.generator;
-  *row = open_count(
-      generator, "row",
-      format(generator, "LW_MIN(%d, %s - %s + 1)", ROWS, emitter->last_row, emitter->first_row));
-  const char *lanes = define_long(generator, "lanes",
-                                  format(generator, "LW_MIN(%s, %s - %s + 1)", emitter->width,
-                                         emitter->last_column, emitter->panel));
-  *lane = open_marked(generator, in_lanes ? "LW_SIMD " : "", "lane", lanes);
-  define_counter(emitter, emitter->row, plus(generator, emitter->first_row, *row));
-  define_counter(emitter, emitter->column, plus(generator, emitter->panel, *lane));
+  *row = open_count(generator, "row", emitter->rows);
+  *lane = open_marked(generator, in_lanes ? "LW_SIMD " : "", "lane", emitter->lanes);
+  PlanLoop *const *loops = emitter->kernel.item->piece->loops;
+  const char *i = generator->names[emitter->row] = declare(generator, loops[emitter->row]->name);
+  const char *j = generator->names[emitter->column] =
+      declare(generator, loops[emitter->column]->name);
+  put_line(generator, "const long %s = %s + %s, %s = %s + %s;", i, emitter->first_row, *row, j,
+           emitter->panel, *lane);
   isl_set *box = both_sets(generator, emitter->ranges[emitter->row].inside,
                            emitter->ranges[emitter->column].inside);
   const char *guard =
@@ -353,16 +351,20 @@ static void emit_tile(Emitter *emitter) {
     put_line(generator, "if (!(%s)) continue;", touches);
   const char *edge = declare(generator, "edge"), *cells = declare(generator, "cells");
   const char *sums = declare(generator, "sums"), *is_whole = declare(generator, "is_whole");
-  put_line(generator, "%s %s[%d][%s], *%s[%d];", kernel->type->spelling, edge, ROWS, emitter->width,
-           cells, ROWS);
-  put_line(generator, "%s %s[%d][LW_VECTORS];", kernel->vector, sums, ROWS);
+  put_line(generator, "%s %s[%d][%s], *%s[%d];", kernel->type->spelling, edge, KERNEL_ROWS,
+           emitter->width, cells, KERNEL_ROWS);
+  put_line(generator, "%s %s[%d][LW_VECTORS];", kernel->vector, sums, KERNEL_ROWS);
+  emitter->rows = declare(generator, "height");
+  emitter->lanes = declare(generator, "lanes");
+  put_line(generator, "const long %s = LW_MIN(%d, %s - %s + 1), %s = LW_MIN(%s, %s - %s + 1);",
+           emitter->rows, KERNEL_ROWS, emitter->last_row, emitter->first_row, emitter->lanes,
+           emitter->width, emitter->last_column, emitter->panel);
   put_line(generator, "const int %s = %s;", is_whole,
            has_contiguous_rows(emitter)
-               ? format(generator, "%s + %d <= %s && %s + %s - 1 <= %s%s%s", emitter->first_row,
-                        ROWS - 1, emitter->last_row, emitter->panel, emitter->width,
-                        emitter->last_column, fills[0] ? " && " : "", fills)
+               ? format(generator, "%s == %d && %s == %s%s%s", emitter->rows, KERNEL_ROWS,
+                        emitter->lanes, emitter->width, fills[0] ? " && " : "", fills)
                : "0");
-  const char *row = open_marked(generator, "LW_UNROLL ", "row", G_STRINGIFY(ROWS));
+  const char *row = open_marked(generator, "LW_UNROLL ", "row", G_STRINGIFY(KERNEL_ROWS));
   define_counter(emitter, emitter->row, plus(generator, emitter->first_row, row));
   generator->names[emitter->column] = emitter->panel;
   put_line(generator, "%s[%s] = %s ? (void *)&%s : %s[%s];", cells, row, is_whole,
@@ -396,21 +398,24 @@ static void reserve_panels(Emitter *emitter) {
   long columns = 0;
   for_each (Operand, operand, kernel->operands)
     columns += operand->is_column;
-  emitter->block_steps = BLOCK_BYTES_PER_COLUMN / kernel->type->bytes / MAX(columns, 1) / 8 * 8;
+  const Tiles *tiles = &target_here()->tiles;
+  emitter->block_columns = tiles->product[1];
+  emitter->block_steps = tiles->panel_bytes / kernel->type->bytes / MAX(columns, 1) / 8 * 8;
   for_each (Operand, operand, kernel->operands) {
     if (!operand->is_column)
       continue;
-    const Slot *slot = slot_new(
-        generator,
-        format(generator, "%ld.0", BLOCK_COLUMNS * emitter->block_steps * kernel->type->bytes),
-        emitter->scope.is_threaded);
+    const Slot *slot =
+        slot_new(generator,
+                 format(generator, "%ld.0",
+                        emitter->block_columns * emitter->block_steps * kernel->type->bytes),
+                 emitter->scope.is_threaded);
     operand->packed = declare(generator, "columns");
     put_line(generator, "%s *const %s = %s;", kernel->type->spelling, operand->packed,
              slot_address(generator, slot));
   }
 }
 
-/* Opens a test that every loop of the sum runs, and returns the number of steps. */
+/* Opens a test that every loop runs, unless that is known, and returns the number of steps. */
 static const char *find_ranges(Emitter *emitter) {
   Generator *generator = emitter->kernel.generator;
   const Item *item = emitter->kernel.item;
@@ -421,11 +426,13 @@ static const char *find_ranges(Emitter *emitter) {
     generator->names[level] = NULL;
     emitter->ranges[level] = range_of(generator, line, emitter->scope.known, level);
     const char *length = range_length_text(generator, &emitter->ranges[level]);
-    g_ptr_array_add(tests, (char *)format(generator, "%s > 0", length));
+    if (range_guard(generator, &emitter->ranges[level], emitter->scope.known))
+      g_ptr_array_add(tests, (char *)format(generator, "%s > 0", length));
     if (level >= emitter->sums)
       g_ptr_array_add(lengths, (char *)length);
   }
-  open_brace(generator, "if (%s)", joined(generator, tests, " && "));
+  if (tests->len)
+    open_brace(generator, "if (%s)", joined(generator, tests, " && "));
   return joined(generator, lengths, " * ");
 }
 
@@ -450,11 +457,13 @@ void emit_kernel(Generator *generator, const Item *item, Scope scope) {
   const Range *rows = &emitter->ranges[level], *columns = rows + 1;
   emitter->last_row = define_long(generator, "last_row", bound_text(generator, rows, true, 0));
   const char *end = define_long(generator, "end", bound_text(generator, columns, true, 0));
-  emitter->first_column = open_blocks(generator, "first_column",
-                                      bound_text(generator, columns, false, 0), end, BLOCK_COLUMNS);
-  emitter->last_column = define_long(
-      generator, "last_column",
-      format(generator, "LW_MIN(%s + %d, %s)", emitter->first_column, BLOCK_COLUMNS - 1, end));
+  emitter->first_column =
+      open_blocks(generator, "first_column", bound_text(generator, columns, false, 0), end,
+                  emitter->block_columns);
+  emitter->last_column =
+      define_long(generator, "last_column",
+                  format(generator, "LW_MIN(%s + %ld, %s)", emitter->first_column,
+                         emitter->block_columns - 1, end));
   emitter->first_step = open_blocks(generator, "first_step", "0",
                                     format(generator, "%s - 1", all_steps), emitter->block_steps);
   emitter->steps = define_long(generator, "steps",
@@ -464,7 +473,7 @@ void emit_kernel(Generator *generator, const Item *item, Scope scope) {
     tabulate_steps(emitter);
   pack_columns(emitter);
   emitter->first_row = open_blocks(generator, "first_row", bound_text(generator, rows, false, 0),
-                                   emitter->last_row, ROWS);
+                                   emitter->last_row, KERNEL_ROWS);
   pack_rows(emitter);
   find_next_band(emitter);
   open_panels(emitter);

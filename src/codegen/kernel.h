@@ -1,10 +1,8 @@
-/* A register kernel while it is emitted. Its tile is ROWS rows by LW_VECTORS vectors. */
+/* A register kernel while it is emitted. Its tile is KERNEL_ROWS rows by LW_VECTORS vectors. */
 #pragma once
 
 #include "codegen/generator.h"
 #include "transform/matmul.h"
-
-#define ROWS 6
 
 typedef struct {
   const Node *node;

@@ -157,8 +157,7 @@ static const char *opening_text(Generator *generator, Arithmetic *arithmetic) {
   mark_line(generator, scop->first);
   put_line(generator, "LW_QUIET");
   if (same)
-    put_line(generator, "_Bool %s = %s;", same,
-             joined(generator, scop->pins.spelling, " &&\n      "));
+    put_list(generator, format(generator, "_Bool %s = ", same), scop->pins.spelling, " &&", ";");
   g_autofree char *shielded = preamble_shield(scop->source, code);
   g_string_append_printf(text, "%s#endif\n  {\n", shielded);
   return keep_text(generator, preamble_renamed(scop->source, text->str));

@@ -57,9 +57,26 @@ const char *joined(Generator *generator, const GPtrArray *texts, const char *sep
   return keep_text(generator, g_string_free(text, FALSE));
 }
 
+void put_list(Generator *generator, const char *head, const GPtrArray *parts, const char *joint,
+              const char *tail) {
+  enum { LINE = 90 };
+  const char *line = head;
+  for_each (const char, part, parts) {
+    if (part_index && strlen(line) + strlen(part) > LINE) {
+      put_line(generator, "%s%s", line, joint);
+      line = "      ";
+    } else if (part_index) {
+      line = format(generator, "%s%s ", line, joint);
+    }
+    line = format(generator, "%s%s", line, part);
+  }
+  if (parts->len)
+    put_line(generator, "%s%s", line, tail);
+}
+
 const char *define_long(Generator *generator, const char *base, const char *value) {
   const char *name = declare(generator, base);
-  put_line(generator, "const long %s LW_UNUSED = %s;", name, value);
+  put_line(generator, "const long %s = %s;", name, value);
   return name;
 }
 

@@ -29,11 +29,12 @@ const char *slot_address(Generator *generator, const Slot *slot) {
                     : "");
 }
 
-/* Returns the offset just past the last slot of this kind. */
-static const char *emit_offsets(Generator *generator, bool is_per_thread, const char *next) {
+/* Defines the offsets of the slots of this kind, and returns the offset just past them. */
+static const char *add_offsets(Generator *generator, bool is_per_thread, const char *next,
+                               GPtrArray *definitions) {
   for_each (Slot, slot, generator->slots)
     if (slot->is_per_thread == is_per_thread) {
-      put_line(generator, "const long %s = %s;", slot->offset, next);
+      g_ptr_array_add(definitions, (char *)format(generator, "%s = %s", slot->offset, next));
       next = format(generator, "%s + LW_WHOLE_LINES(%s)", slot->offset, slot->bytes);
     }
   return next;
@@ -49,13 +50,16 @@ void emit_allocation(Generator *generator) {
                generator, ENDING_MEMORY,
                format(generator, "(%s <= " LARGEST_SCRATCH ")", joined(generator, sizes, " + "))));
   const char *shared = lasting_name(generator, "shared"), *block = lasting_name(generator, "block");
-  put_line(generator, "const long %s = %s;", shared, emit_offsets(generator, false, "0"));
-  const char *total = shared;
+  GPtrArray *definitions = arena_list(generator->arena);
+  const char *end = add_offsets(generator, false, "0", definitions), *total = shared;
+  g_ptr_array_add(definitions, (char *)format(generator, "%s = %s", shared, end));
   if (generator->thread_share) {
-    put_line(generator, "const long %s = %s - %s;", generator->thread_share,
-             emit_offsets(generator, true, shared), shared);
+    end = add_offsets(generator, true, shared, definitions);
+    g_ptr_array_add(definitions, (char *)format(generator, "%s = %s - %s", generator->thread_share,
+                                                end, shared));
     total = format(generator, "%s + LW_THREADS * %s", shared, generator->thread_share);
   }
+  put_list(generator, "const long ", definitions, ",", ";");
   put_line(generator, "char *const %s = LW_ALLOCATE((unsigned long)(%s + 64));", block, total);
   put_line(generator, "if (!%s) break;", counted_test(generator, ENDING_MEMORY, block));
   put_line(generator, "char *const %s = %s + (-(unsigned long)%s & 63);", generator->scratch, block,

@@ -118,5 +118,6 @@ const char *kernel_size_test(Generator *generator, const GPtrArray *items, Scope
       if (!g_ptr_array_find_with_equal_func(tests, test, g_str_equal, NULL))
         g_ptr_array_add(tests, (char *)test);
     }
-  return tests->len ? joined(generator, tests, " || ") : NULL;
+  const char *any = joined(generator, tests, " || ");
+  return tests->len > 1 ? format(generator, "(%s)", any) : tests->len ? any : NULL;
 }

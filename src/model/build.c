@@ -95,7 +95,6 @@ static Builder builder_new(Scop *scop, Widenings *widenings, Obstacle *obstacle)
                      .divisors = arena_table(arena),
                      .roots = arena_table(arena),
                      .arrays = arena_table(arena),
-                     .read_early = arena_table(arena),
                      .assigned = arena_table(arena),
                      .states = arena_table(arena),
                      .scopes = arena_table(arena),
@@ -139,7 +138,7 @@ static void note_final_value(Builder *builder, Variable *variable) {
 /* The prologue took these to be unchanging before it had seen all the writes. */
 static void check_early_reads(Builder *builder) {
   for_each (Array, array, builder->scop->arrays)
-    if (array->is_written && g_hash_table_contains(builder->read_early, array))
+    if (array->is_written && array->early_read)
       widen(builder, builder->widenings->changing, array->key);
 }
 

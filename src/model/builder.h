@@ -54,10 +54,9 @@ typedef struct {
   isl_set *type_ranges;   /* what the parameters' types guarantee */
   GHashTable *parameters; /* interned text -> isl_pw_aff */
   GPtrArray *factors;
-  GHashTable *divisors;   /* the constants that counters are divided by */
-  GHashTable *roots;      /* Variable or interned text -> Root */
-  GHashTable *arrays;     /* interned key -> Array */
-  GHashTable *read_early; /* Array: the prologue or a subscript takes it to be unchanging */
+  GHashTable *divisors; /* the constants that counters are divided by */
+  GHashTable *roots;    /* Variable or interned text -> Root */
+  GHashTable *arrays;   /* interned key -> Array */
 
   GHashTable *assigned; /* Variable: assigned or declared in the region */
   GHashTable *states;   /* Variable -> VariableState */

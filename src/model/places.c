@@ -304,7 +304,7 @@ Value place_load(Builder *builder, const Node *node, const Place *place, bool wa
     value = load_pointer(builder, node, place);
   else if (wanted && place->type->is_portable)
     value = load_integer(builder, node, place);
-  if (value.number || value.place)
-    g_hash_table_add(builder->read_early, array);
+  if ((value.number || value.place) && !array->early_read)
+    array->early_read = text_of(builder, node);
   return value;
 }

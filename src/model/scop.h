@@ -76,6 +76,7 @@ typedef struct {
   const Place *shape;  /* the first access's place: ignore its subscripts */
   GPtrArray *accesses; /* Access */
   GPtrArray *dimensions;
+  const char *early_read; /* a load that the prologue or a subscript takes to be unchanging */
   bool is_written;
   bool is_addressed; /* some access cannot be redirected to other storage */
   /* A temporary has a copy of its own for each iteration of its first `private_depth` loops, whose

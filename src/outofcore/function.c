@@ -222,16 +222,13 @@ static bool find_callees(Problem *problem, GError **error) {
 
 /* Sizes are needed before any file is read. */
 static bool check_prologue(const Problem *problem, GError **error) {
-  for_each (Preliminary, line, problem->scop->prologue)
-    for_each (DiskArray, array, problem->arrays) {
-      g_autofree char *name = g_regex_escape_string(array->variable->name, -1);
-      g_autofree char *pattern = g_strdup_printf("\\b%s\\[", name);
-      if (line->name && g_regex_match_simple(pattern, line->text, 0, 0))
-        return problem_refuse(problem, problem->scop->first, error,
-                              "a size or subscript is read from `%s`, which is on disk; pass it as "
-                              "an argument",
-                              line->label);
-    }
+  for_each (Array, array, problem->scop->arrays)
+    if (array->early_read && array->shape->step_count && array->shape->type->kind != TYPE_POINTER &&
+        problem_array(problem, array->shape->root->variable))
+      return problem_refuse(problem, problem->scop->first, error,
+                            "a size or subscript is read from `%s`, which is on disk; pass it as "
+                            "an argument",
+                            array->early_read);
   return true;
 }
 

@@ -3,7 +3,7 @@
 #include "tactics/named.h"
 #include "transform/parts.h"
 
-enum { TILE = 32, DIAMOND = 128, WIDEST_STENCIL = 4 };
+enum { WIDEST_STENCIL = 4 };
 
 /* Returns whether to go on to the loops inside. */
 typedef bool Visit(Trail *trail, Nest nest, int size);
@@ -83,7 +83,7 @@ static bool tile_diamonds(Trail *trail, Nest nest, int size) {
 
 void tactic_tiling(Trail *trail, const TacticCall *call) {
   bool is_diamond = g_strv_contains(call->words, "diamond");
-  int usual = is_diamond ? DIAMOND : TILE;
+  int usual = target_here()->tiles.square * (is_diamond ? 4 : 1);
   visit_all(trail, is_diamond ? tile_diamonds : tile_rectangles,
             call->number ? call->number : usual);
 }

@@ -4,14 +4,7 @@
 #include "transform/matmul.h"
 #include "transform/verify.h"
 
-enum {
-  FEWEST_ROWS = 6,
-  FEWEST_COLUMNS = 16,
-  FEWEST_STEPS = 8,
-  ROW_TILE = 240,
-  COLUMN_TILE = 256,
-  RAGGED_TILE = 96,
-};
+enum { FEWEST_COLUMNS = 16, FEWEST_STEPS = 8, AMPLE_COLUMNS = 64 };
 
 static bool moves_target(const Matmul *matmul, int iterator) {
   return proven(isl_multi_pw_aff_involves_dims(matmul->target->index, isl_dim_in, iterator, 1));
@@ -30,7 +23,7 @@ static bool fits_kernel(const Part *part, int row, int column, Matmul *matmul) {
   for (int d = 0; d < statement->depth; d++)
     if (is_sum(part, matmul, d))
       steps = MIN(steps * part_extent(part, d), UNBOUNDED);
-  return steps >= FEWEST_STEPS && part_extent(part, row) >= FEWEST_ROWS &&
+  return steps >= FEWEST_STEPS && part_extent(part, row) >= KERNEL_ROWS &&
          part_extent(part, column) >= FEWEST_COLUMNS &&
          isl_set_n_basic_set(part->piece.domain) == 1;
 }
@@ -45,7 +38,8 @@ static bool find_matmul(const Part *part, Matmul *best) {
       if (part->is_carved || subspace_has_iterator(&part->bounded, column) ||
           !fits_kernel(part, row, column, &matmul))
         continue;
-      long score = MIN(part_extent(part, row), ROW_TILE) * MIN(part_extent(part, column), 64) *
+      long score = MIN(part_extent(part, row), target_here()->tiles.product[0]) *
+                   MIN(part_extent(part, column), AMPLE_COLUMNS) *
                    (access_stride(matmul.target, column) == STRIDE_UNIT ? 4 : 1);
       if (score > highest)
         *best = matmul;
@@ -173,7 +167,8 @@ static bool find_placement(const Part *part, guint index, const Choice *choice,
 
 static void choose_blocks(Scheduler *scheduler, const Group *group, const Matmul *matmul,
                           const Axis *sides[2], Choice *choice) {
-  int sizes[] = {ROW_TILE, COLUMN_TILE};
+  const Tiles *tiles = &scheduler->target->tiles;
+  int sizes[] = {tiles->product[0], tiles->product[1]};
   const Part *lead = part_at(group, group_lead(group));
   GPtrArray *bounds = ragged_bounds(scheduler, lead, matmul);
   bool cuts[] = {!subspace_has_iterator(&lead->bounded, matmul->row), sides[1]->is_forward};
@@ -181,8 +176,8 @@ static void choose_blocks(Scheduler *scheduler, const Group *group, const Matmul
   for (int side = 0; side < 2; side++) {
     for_each (isl_aff, bound, bounds)
       if (affine_coefficient(bound, sides[side]->iterator))
-        sizes[side] = RAGGED_TILE;
-    sizes[side] = is_wavefront ? RAGGED_TILE : sizes[side];
+        sizes[side] = tiles->ragged;
+    sizes[side] = is_wavefront ? tiles->ragged : sizes[side];
   }
   Group now = *group;
   now.is_threaded |= choice->count && choice->levels[0].loop.is_threaded;

@@ -257,16 +257,19 @@ static bool sums_along(const Part *part, int iterator) {
   return false;
 }
 
-/* Processors sum a short row of bytes in one instruction, which compilers find if it is unrolled.
-   In any other order the bytes must be widened one vector at a time. */
-bool sums_row_of_bytes(const Part *part, int iterator) {
-  const long longest = target_here()->vector_bytes;
+/* Lanes must be added up at the end. But cells that the Target sums in one instruction would, in
+   any other order, be widened one vector at a time. */
+double sum_cycles(const Part *part, int iterator) {
+  static const double LANE_SUM = 0.5, WIDENING = 1.5;
+  const Target *target = target_here();
+  if (!sums_along(part, iterator))
+    return 0;
   for_each (Access, access, part->piece.statement->accesses)
     if (stride_along(access, iterator) >
-        (access->place->type->bytes == 1 ? STRIDE_UNIT : STRIDE_NONE))
-      return false;
-  return sums_along(part, iterator) && part_extent(part, iterator) >= longest / 4 &&
-         part_extent(part, iterator) <= longest;
+        (access->place->type->bytes <= target->summed_bytes ? STRIDE_UNIT : STRIDE_NONE))
+      return LANE_SUM;
+  long bytes = part_extent(part, iterator) * target->summed_bytes;
+  return bytes >= target->vector_bytes / 4 && bytes <= target->vector_bytes ? -WIDENING : LANE_SUM;
 }
 
 static bool has_gaps(const Part *part, int iterator) {
@@ -276,13 +279,11 @@ static bool has_gaps(const Part *part, int iterator) {
 }
 
 double inner_cost(const Group *group, const Axes *axes, const Axis *axis) {
-  static const double LATENCY = 1, SHORT_LOOP = 8, SCALAR_SHARE = 0.25, LANE_SUM = 0.5;
-  static const double WIDENING = 1.5, GAPS = 2;
+  static const double LATENCY = 1, SHORT_LOOP = 8, SCALAR_SHARE = 0.25, GAPS = 2;
   const Part *lead = part_at(group, axes->lead);
   bool is_chain = is_recurrence(group, axes, axis);
   double cost = is_chain * LATENCY + SHORT_LOOP / (double)part_extent(lead, axis->iterator);
-  if (!is_chain && sums_along(lead, axis->iterator))
-    cost += sums_row_of_bytes(lead, axis->iterator) ? -WIDENING : LANE_SUM;
+  cost += is_chain ? 0 : sum_cycles(lead, axis->iterator);
   cost += has_gaps(lead, axis->iterator) ? GAPS : 0;
   for_each (Part, part, group->parts) {
     const Statement *statement = part->piece.statement;

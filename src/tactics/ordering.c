@@ -2,10 +2,11 @@
    parallel one; short constant loops go innermost, to be unrolled. */
 #include "tactics/scheduler.h"
 
-enum { FEWEST_FOR_THREADS = 8, MAX_UNROLLED = 64, TRANSPOSE_TILE = 32, NARROW_STRIP = 32 };
+enum { FEWEST_FOR_THREADS = 8, MAX_UNROLLED = 64 };
 
 typedef struct {
   Scheduler *scheduler;
+  const Tiles *tiles;
   const Group *group;
   Axes *axes;
   const Part *lead;
@@ -28,8 +29,8 @@ static bool runs_rows_in_lanes(const Situation *at) {
       only_sums &= part_free_count(part) < 2 || !access->is_write || access->update;
   return uses(at, TACTIC_VECTORIZE) && uses(at, TACTIC_TILE) && at->axes->count == 2 &&
          at->long_count == 2 && at->inner == steps && rows->is_parallel && steps->is_forward &&
-         !only_sums && part_extent(at->lead, rows->iterator) >= NARROW_STRIP &&
-         part_extent(at->lead, steps->iterator) >= NARROW_STRIP &&
+         !only_sums && part_extent(at->lead, rows->iterator) >= at->tiles->narrow_strip &&
+         part_extent(at->lead, steps->iterator) >= at->tiles->narrow_strip &&
          is_recurrence(at->group, at->axes, steps) && suits_transposition(at->group, rows, steps);
 }
 
@@ -90,22 +91,20 @@ static bool choose_transposition(const Situation *at, const Axis *outer, Choice 
     return false;
   bool is_swapped = !may_thread(at, outer) && may_thread(at, at->inner);
   const Axis *first = is_swapped ? at->inner : outer, *second = is_swapped ? outer : at->inner;
-  choose_tiles(at->scheduler, at->group, choice, first, TRANSPOSE_TILE)->is_threaded =
+  choose_tiles(at->scheduler, at->group, choice, first, at->tiles->square)->is_threaded =
       may_thread(at, first);
-  choose_tiles(at->scheduler, at->group, choice, second, TRANSPOSE_TILE);
+  choose_tiles(at->scheduler, at->group, choice, second, at->tiles->square);
   return true;
 }
 
 /* How much of the innermost loop to run at a time, inside the other loops. */
 static int strip_size(const Situation *at) {
-  enum { ELEMENT = 8, STREAMS = 8, WHOLE_LOOP_STRIP = 4096 };
   if (at->long_count == 1)
-    return WHOLE_LOOP_STRIP;
+    return at->tiles->shared_strip;
   if (has_temporary_arrays(at->group) || longest_stride(at->group, at->inner) == STRIDE_LONG)
-    return NARROW_STRIP;
-  int size = 1 << (g_bit_storage(at->scheduler->target->l1_bytes / ELEMENT / STREAMS) - 1);
+    return at->tiles->narrow_strip;
   bool is_swept_again = !first_outer(at, false);
-  return has_temporaries(at->group) || is_swept_again ? size / 4 : size;
+  return has_temporaries(at->group) || is_swept_again ? at->tiles->strip / 4 : at->tiles->strip;
 }
 
 static void choose_innermost(const Situation *at, Choice *choice) {
@@ -113,7 +112,7 @@ static void choose_innermost(const Situation *at, Choice *choice) {
   bool is_vector =
       uses(at, TACTIC_VECTORIZE) && inner->is_parallel && suits_vectors(at->group, inner);
   if (at->axes->count == 1 && at->group->parts->len == 1 &&
-      sums_row_of_bytes(at->lead, inner->iterator))
+      sum_cycles(at->lead, inner->iterator) < 0)
     choose_points(choice, inner)->is_unrolled = true;
   else if (!may_thread(at, inner))
     choose_points(choice, inner)->is_vector = is_vector && at->long_count == 1;
@@ -163,7 +162,10 @@ static void choose(const Situation *at, Choice *choice) {
 }
 
 Choice *choose_loops(Scheduler *scheduler, const Group *group) {
-  Situation at = {.scheduler = scheduler, .group = group, .axes = axes_find(scheduler, group)};
+  Situation at = {.scheduler = scheduler,
+                  .tiles = &scheduler->target->tiles,
+                  .group = group,
+                  .axes = axes_find(scheduler, group)};
   at.lead = part_at(group, at.axes->lead);
   find_inner(&at);
   Choice *choice = arena_make(scheduler->arena, Choice);

@@ -125,7 +125,9 @@ Choice *choose_loops(Scheduler *scheduler, const Group *group);
 int moving_iterator(const Part *part, isl_aff *value);
 double inner_cost(const Group *group, const Axes *axes, const Axis *axis);
 bool is_recurrence(const Group *group, const Axes *axes, const Axis *axis);
-bool sums_row_of_bytes(const Part *part, int iterator);
+/* What it adds to an instance's cycles that the innermost loop runs along a sum. A negative figure
+   holds only if that loop is unrolled. */
+double sum_cycles(const Part *part, int iterator);
 /* Whether a strip of the rows could run in vectors, step by step. */
 bool suits_transposition(const Group *group, const Axis *rows, const Axis *steps);
 bool suits_vectors(const Group *group, const Axis *axis);

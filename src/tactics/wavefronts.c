@@ -140,9 +140,7 @@ static void choose_lanes(Choice *choice, const Axes *axes) {
 }
 
 bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Choice *choice) {
-  /* By the number of axes: the sides of a tile, but for its rows. */
-  static const int SIDES[][4] = {[2] = {64}, [3] = {16, 32}, [4] = {8, 32, 8}};
-  static const int SWEEP_SIDES[4] = {64, 512};
+  const Tiles *tiles = &scheduler->target->tiles;
   Axes copy = *given, *axes = &copy;
   const Part *lead = part_at(group, axes->lead);
   int count = MIN(axes->count, 4);
@@ -155,10 +153,11 @@ bool choose_time_tiles(Scheduler *scheduler, const Group *group, Axes *given, Ch
       !spreads_writes(group, &axes->axes[1], axes->count) ||
       !make_band(scheduler, group, axes, count))
     return false;
-  int sizes[4];
-  memcpy(sizes, is_time ? SIDES[count] : SWEEP_SIDES, sizeof sizes);
-  if (is_time)
+  int sizes[4] = {tiles->sweep[0], tiles->sweep[1]};
+  if (is_time) {
+    memcpy(sizes, tiles->stencil[count], sizeof tiles->stencil[count]);
     sizes[count - 1] = row_size(scheduler, group, sizes, count);
+  }
   if (part_extent(lead, axes->axes[1].iterator) < 2L * sizes[1])
     return false;
   bool has_lanes = !is_time && suits_lanes(scheduler, group, given);
