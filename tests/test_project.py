@@ -87,6 +87,18 @@ OBJECTS = ["main.o", "vector.o", "memory.o", "random.o"]
 OTHER_LENGTH = '#include "demo/all.h"\ndouble %s(const Vector *a) { return a->x; }\n'
 PARALLEL = [(None, 6, "parallel")]
 OWN_MAKE = {"MAKEFLAGS": "", "MAKELEVEL": ""}
+LIGHT_LOOPS = """void scale(int n, double *x) {
+  for (int i = 0; i < n; i++) x[i] *= 2;
+}
+void solve(int n, double *x, double *a, void (*report)(void)) {
+  for (int i = 0; i < n; i++) x[i] = 0;
+  for (int t = 0; t < n; t++) {
+    report();
+    for (int i = 0; i < n; i++) a[t * n + i] += 1;
+    for (int i = 0; i < n; i++) x[i] += a[i];
+  }
+}
+"""
 
 
 class Demo(ServerTest):
@@ -119,6 +131,14 @@ class Builds(Demo):
         self.run_program("gcc", *FLAGS, *SOURCES, "-lm", "-o", "bare")
         self.run_program("make", "-j3", f"CC={shlex.quote(LOOPWRIGHT)} cc gcc", env=OWN_MAKE)
         self.assertEqual(self.assert_runs(3), self.run_program("./bare").stdout)
+
+    def test_light_loops_are_left_only_beside_the_work(self):
+        self.write("a.c", LIGHT_LOOPS)
+        said = self.loopwright("cc", "-v", "gcc", "-O3", "-ffp-contract=off", "-c", "a.c").stderr
+        self.assertRegex(said, r"a.c:2:3: .*threads on i")
+        self.assertIn("a.c:5:3: left as written: it does little, in no loop that repeats it", said)
+        self.assertIn("a.c:8:5: left as written: it does little along one row", said)
+        self.assertRegex(said, r"a.c:9:5: .*threads on i")
 
     def test_a_program_holds_one_copy_of_the_run_time(self):
         self.loopwright("cc", "gcc", *FLAGS, "-c", *SOURCES)

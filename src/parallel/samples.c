@@ -161,9 +161,20 @@ static Range hull_of(Sharing *sharing, const Footprint *footprint) {
   return LW_IS_BOUNDED(hull) || !bytes ? hull : lw_between(start, start + bytes);
 }
 
+/* Each is compared with all the others. */
+static Linear linear_address(const Sharing *sharing, Quantity *address) {
+  Linear *known = g_hash_table_lookup(sharing->linear_addresses, address);
+  if (!known) {
+    known = arena_make(sharing->arena, Linear);
+    *known = quantity_linear(sharing->evaluation->algebra, address, G_MAXUINT64, 8, true);
+    g_hash_table_insert(sharing->linear_addresses, address, known);
+  }
+  return *known;
+}
+
 AccessForm access_form(const Sharing *sharing, const Footprint *footprint) {
   Algebra *algebra = sharing->evaluation->algebra;
-  Linear linear = quantity_linear(algebra, footprint->address, G_MAXUINT64, 8, true);
+  Linear linear = linear_address(sharing, footprint->address);
   Quantity *bytes =
       quantity_new(algebra, (Quantity){QUANTITY_ITERATION, .identity = footprint->size,
                                        .trips = footprint->size});

@@ -64,9 +64,13 @@ static bool may_overshoot(const Sharing *sharing) {
 
 Sharing *sharing_new(Body *body) {
   Sharing *sharing = arena_make(body->arena, Sharing);
-  *sharing = (Sharing){
-      body->arena, body, .samples = arena_table(body->arena), .inner = arena_table(body->arena),
-      .is_asserted = source_pragma_before(body->source, body->origin) == PRAGMA_INDEPENDENT};
+  *sharing = (Sharing){body->arena,
+                       body,
+                       .samples = arena_table(body->arena),
+                       .linear_addresses = arena_table(body->arena),
+                       .inner = arena_table(body->arena),
+                       .is_asserted =
+                           source_pragma_before(body->source, body->origin) == PRAGMA_INDEPENDENT};
   if (!body->obstacle && body->statements->len > MAX_STATEMENTS)
     body_obstruct(body, body->origin, "it is too long, with its helpers");
   refuse_bulky_bails(body);

@@ -133,8 +133,9 @@ typedef struct {
   GArray *pairs;
   Quantity *length; /* of a chunk */
   GHashTable *samples;
-  long usual_size;   /* that a sample gives to a size */
-  GHashTable *inner; /* a loop -> its own Evaluation */
+  GHashTable *linear_addresses; /* Quantity -> Linear */
+  long usual_size;              /* that a sample gives to a size */
+  GHashTable *inner;            /* a loop -> its own Evaluation */
   bool has_head, has_bail, resumes, undoes;
   bool
       may_trim; /* if a test fails, the first and last iterations are left to the loop as written */
