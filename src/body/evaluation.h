@@ -8,6 +8,7 @@ typedef struct {
   Reference reference;
   Object *object;
   Quantity *address, *size;
+  Quantity *real_address; /* if `address` is made up; else NULL */
   Quantity *loaded; /* NULL unless it reads an integer or a pointer */
 } Footprint;
 

@@ -82,6 +82,10 @@ Quantity *quantity_difference(Algebra *algebra, Quantity *a, Quantity *b) {
                      quantity_of(algebra, QUANTITY_PRODUCT, b, quantity_constant(algebra, -1)));
 }
 
+Quantity *quantity_below(Algebra *algebra, Quantity *count) {
+  return quantity_new(algebra, (Quantity){QUANTITY_ITERATION, .identity = count, .trips = count});
+}
+
 static bool holds_all_of(const Type *wide, const Type *narrow) {
   return wide->is_signed == narrow->is_signed ? wide->bytes >= narrow->bytes
                                               : wide->is_signed && wide->bytes > narrow->bytes;

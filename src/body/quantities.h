@@ -53,6 +53,7 @@ Quantity *quantity_constant(Algebra *algebra, long number);
 Quantity *quantity_of(Algebra *algebra, QuantityKind kind, Quantity *a, Quantity *b);
 Quantity *quantity_plus(Algebra *algebra, Quantity *a, long number);
 Quantity *quantity_difference(Algebra *algebra, Quantity *a, Quantity *b);
+Quantity *quantity_below(Algebra *algebra, Quantity *count); /* any number from 0 up to that */
 Quantity *quantity_wrapped(Algebra *algebra, Quantity *a, const Type *type);
 bool quantity_is(const Quantity *quantity, long number);
 bool quantity_fits(const Quantity *quantity, const Type *type); /* whatever its inputs */

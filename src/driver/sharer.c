@@ -37,18 +37,29 @@ static bool is_proved_nest(const Sharing *sharing) {
   return false;
 }
 
+static bool ignores_counter(const Sharing *sharing) {
+  const Body *body = sharing->body;
+  for_each (Local, local, body->locals)
+    for_each_within (stmt, body, body->loop)
+      if (role_of(sharing, local)->use == USE_COUNTER && stmt_reads(stmt, local) &&
+          (stmt_defined(stmt) != local || local->returns_to))
+        return false;
+  return !sharing->has_head;
+}
+
 /* Whether each iteration sweeps the same cells again, as time steps do. Logging every store would
    cost more than the sweep, and keep the loops in it from their own threads and vectors. */
 static bool repeats_sweep(const Sharing *sharing) {
+  bool is_repeated = ignores_counter(sharing);
   for_each (Touch, touch, sharing->touches) {
     const Footprint *footprint = touch->footprint;
     if (!touch->is_in_tail || !footprint->reference.is_write || !footprint->address ||
-        footprint->address->loops & sharing->facts->bit)
+        (footprint->address->loops & sharing->facts->bit && !is_repeated))
       continue;
     bool is_update = false;
     for_each (Touch, other, touch->group->touches)
       is_update |= !other->footprint->reference.is_write;
-    if (sharing_long_depth(sharing, footprint->address->loops) >= (is_update ? 3 : 1))
+    if (sharing_long_depth(sharing, footprint->address->loops & ~sharing->facts->bit) >= (is_update ? 3 : 1))
       return true;
   }
   return false;

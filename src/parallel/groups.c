@@ -167,7 +167,7 @@ static GPtrArray *covers_of(Sharing *sharing, const Group *group) {
     if (!sample_covers(sharing, covers->pdata[i]))
       return NULL;
   for_each (Touch, touch, group->touches)
-    if (!sample_is_bounded(sharing, touch->footprint->address) ||
+    if (touch->footprint->real_address || !sample_is_bounded(sharing, touch->footprint->address) ||
         !sample_is_bounded(sharing, touch->footprint->size))
       return NULL;
   return covers;

@@ -66,6 +66,7 @@ static bool find_pairs(Sharing *sharing) {
   g_autoptr(GHashTable) relied_on = g_hash_table_new(NULL, NULL);
   for_each (Touch, touch, sharing->touches) {
     collect_loads(touch->footprint->address, relied_on);
+    collect_loads(touch->footprint->real_address, relied_on);
     collect_loads(touch->footprint->size, relied_on);
   }
   for_each (Stmt, stmt, sharing->body->statements) {

@@ -175,9 +175,7 @@ static Linear linear_address(const Sharing *sharing, Quantity *address) {
 AccessForm access_form(const Sharing *sharing, const Footprint *footprint) {
   Algebra *algebra = sharing->evaluation->algebra;
   Linear linear = linear_address(sharing, footprint->address);
-  Quantity *bytes =
-      quantity_new(algebra, (Quantity){QUANTITY_ITERATION, .identity = footprint->size,
-                                       .trips = footprint->size});
+  Quantity *bytes = quantity_below(algebra, footprint->size);
   AccessForm form = {{linear.start, linear_factor(algebra, &linear, sharing->body->loop),
                       quantity_constant(algebra, 1), bytes},
                      1,

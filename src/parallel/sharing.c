@@ -93,9 +93,13 @@ Sharing *sharing_new(Body *body) {
   if (sharing->resumes && has_hint)
     body_obstruct(body, body->origin, "the pragma before it needs its condition as it stands");
   sharing->mode = sharing->has_bail || body->may_tie ? MODE_SPECULATIVE : MODE_DIRECT;
+  sharing->row_tables = arena_list(body->arena);
+  if (sharing->mode == MODE_DIRECT)
+    sharing_lay_out_rows(sharing);
   plan(sharing);
   if (!body->obstacle && sharing->mode == MODE_DIRECT && !sharing_find_tests(sharing)) {
     sharing->mode = MODE_SPECULATIVE;
+    sharing_forget_rows(sharing);
     plan(sharing);
   }
   if (!body->obstacle && sharing->mode == MODE_SPECULATIVE)

@@ -104,6 +104,18 @@ typedef struct {
   GPtrArray *zeros; /* Quantity: they do so only if all these are 0 */
 } Digits;
 
+/* The accesses to one object that go through so many tables of pointers. */
+enum { MOST_ROW_LEVELS = 3 };
+typedef struct {
+  const Object *object;
+  int depth;
+  Quantity *levels[MOST_ROW_LEVELS]; /* as struct lw_rows has them */
+  Quantity *start;                   /* the cell whose row is made up to lie at `place` */
+  long place;
+  GPtrArray *footprints;
+  bool is_written;
+} RowTable;
+
 /* What src/lanes adds to the code that is written. */
 typedef struct LoopWriter LoopWriter;
 typedef struct {
@@ -125,6 +137,7 @@ typedef struct {
   bool is_asserted;       /* by `#pragma loopwright independent` */
   Mode mode;
   Digits digits;
+  GPtrArray *row_tables;
   Role *roles;           /* by Local */
   Placement *placements; /* by Stmt */
   GPtrArray *groups, *touches, *events;
@@ -206,6 +219,10 @@ void sharing_find_costs(Sharing *sharing);
 Digits sharing_find_digits(const Sharing *sharing);
 bool footprint_is_block(const Sharing *sharing,
                         const Footprint *footprint); /* a store by all of them */
+
+/* rows.c: gives footprints made-up addresses, and takes them back for speculation. */
+void sharing_lay_out_rows(Sharing *sharing);
+void sharing_forget_rows(Sharing *sharing);
 
 /* scans.c */
 typedef struct {

@@ -66,15 +66,47 @@ static void write_log_bound(LoopWriter *writer) {
   put(writer, "if (!(lw_task.lw_longest = LW_ROOM / (%s))) return %d;", all, ENDING_MEMORY);
 }
 
+static bool is_tested(const Sharing *sharing, const RowTable *table) {
+  for_each (Touch, touch, sharing->touches)
+    if (touch->access >= 0 && g_ptr_array_find(table->footprints, touch->footprint, NULL))
+      return true;
+  return false;
+}
+
+/* NULL if the loop has no rows that matter. */
+static const char *rows_test(LoopWriter *writer) {
+  const Sharing *sharing = writer->sharing;
+  g_autoptr(GString) tables = g_string_new(NULL);
+  int count = 0;
+  for_each (RowTable, table, sharing->row_tables) {
+    if (!is_tested(sharing, table))
+      continue;
+    g_string_append_printf(tables, "%s{%d, %d, {", count++ ? ", " : "", table->depth, table->is_written);
+    for (int level = 0; level <= table->depth; level++)
+      g_string_append_printf(tables, "%s%s", range_text(writer, table->levels[level]),
+                             level < table->depth ? ", " : "}}");
+  }
+  g_autofree char *kinds = g_strnfill(sharing->accesses->len, 'r');
+  for_each (Touch, touch, sharing->touches)
+    if (touch->access >= 0 && (touch->footprint->real_address || touch->footprint->reference.is_write))
+      kinds[touch->access] = touch->footprint->real_address ? '-' : 'w';
+  return count ? formatted(writer, "lw_rows_clash(&lw_task, (const struct lw_rows[]){%s}, %d, lw_all, \"%s\")",
+                           tables->str, count, kinds)
+               : NULL;
+}
+
 static void write_pairs_test(LoopWriter *writer) {
   const Sharing *sharing = writer->sharing;
   const char *digits = formatted(writer, "%u", sharing->digits.parts->len);
   for_each (Quantity, zero, sharing->digits.zeros)
     digits =
         formatted(writer, "LW_IS_INSIDE(%s, LW_JUST(0)) * %s", range_text(writer, zero), digits);
-  put(writer, "if (!lw_are_apart(lw_all, lw_task.lw_count, %s, %s_pairs, %u)) return %s%d;", digits,
-      writer->name, sharing->pairs->len, sharing->may_trim ? "LW_TRY_WITHOUT_RIM, " : "",
-      ENDING_OVERLAP);
+  const char *rows = rows_test(writer);
+  const char *ending = formatted(writer, "%s%d", sharing->may_trim ? "LW_TRY_WITHOUT_RIM, " : "", ENDING_OVERLAP);
+  put(writer, "if (!lw_are_apart(lw_all, lw_task.lw_count, %s, %s_pairs, %u)) return %s;", digits,
+      writer->name, sharing->pairs->len, ending);
+  if (rows)
+    put(writer, "if (%s) return %s;", rows, ending);
 }
 
 void write_tests(LoopWriter *writer) {
