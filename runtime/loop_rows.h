@@ -1,7 +1,8 @@
 /* Tests that the rows behind tables of pointers lie apart. Paragraphs are chosen as those of
    region_macros.h are. */
 
-/* The cells of the first table, and then the bytes that are reached from each pointer on the way. */
+/* The cells of the first table, and then the bytes that are reached from each pointer on the way.
+ */
 struct lw_rows {
   int lw_depth, lw_is_written;
   struct lw_range lw_levels[3];
@@ -21,7 +22,8 @@ LW_UNCHECKED void lw_list_rows(struct lw_row_list *lw_list, const struct lw_rows
   }
   for (long lw_at = lw_reach.lw_least; lw_at <= lw_reach.lw_most; lw_at += 8) {
     const unsigned long lw_cell = lw_origin + lw_at;
-    if (((lw_cell + 7) | 4095) != lw_list->lw_page && !(lw_is_readable(lw_cell) && lw_is_readable(lw_cell + 7)))
+    if (((lw_cell + 7) | 4095) != lw_list->lw_page &&
+        !(lw_is_readable(lw_cell) && lw_is_readable(lw_cell + 7)))
       continue; /* so the loop does not read it either */
     lw_list->lw_page = (lw_cell + 7) | 4095;
     if (LW_CELL(long, lw_cell))
@@ -38,9 +40,11 @@ LW_OUTLINE _Bool lw_rows_clash(const struct lw_job *lw_task, const struct lw_row
     long lw_own = 1;
     for (int lw_i = 0; lw_i <= lw_one->lw_depth; lw_i++) {
       const struct lw_range lw_reach = lw_one->lw_levels[lw_i];
-      if (!LW_IS_BOUNDED(lw_reach) || (lw_i < lw_one->lw_depth && (lw_reach.lw_least | lw_reach.lw_most) & 7))
+      if (!LW_IS_BOUNDED(lw_reach) ||
+          (lw_i < lw_one->lw_depth && (lw_reach.lw_least | lw_reach.lw_most) & 7))
         return 1;
-      lw_own = lw_repeated(lw_own, lw_i < lw_one->lw_depth ? (lw_reach.lw_most - lw_reach.lw_least) / 8 + 1 : 1);
+      lw_own = lw_repeated(
+          lw_own, lw_i < lw_one->lw_depth ? (lw_reach.lw_most - lw_reach.lw_least) / 8 + 1 : 1);
     }
     lw_rows += lw_own;
   }

@@ -380,7 +380,12 @@ LW_OUTLINE void lw_judge_load(const struct lw_state *lw_region) {
   const long lw_work = LW_MAX((long)(lw_region->lw_left - lw_region->lw_joined), 0);
   const long lw_stall =
       lw_all - lw_work > (long)LW_MILLISECOND ? LW_MIN(lw_all - lw_work, lw_limit) : 0;
-  const long lw_credit = LW_GET(lw_load.lw_credit) + lw_work / 8 * (lw_threads() - 1) - lw_stall;
+  /* A new thread may wait some milliseconds to be moved to a core, on an idle machine too. */
+  const long lw_grace = LW_GET(lw_load.lw_calm_at) ? 0 : lw_limit / 3;
+  const long lw_credit =
+      LW_GET(lw_load.lw_credit) + lw_grace + lw_work / 8 * (lw_threads() - 1) - lw_stall;
+  if (lw_grace)
+    LW_SET(lw_load.lw_calm_at, lw_now);
   const long lw_doublings = lw_credit >= lw_limit ? 0 : LW_GET(lw_load.lw_doublings);
   LW_SET(lw_load.lw_credit, LW_MIN(LW_MAX(lw_credit, 0), lw_limit));
   LW_SET(lw_load.lw_doublings, LW_MIN(lw_doublings + 2 * (lw_credit < 0), 6));

@@ -9,7 +9,7 @@ typedef struct {
   Object *object;
   Quantity *address, *size;
   Quantity *real_address; /* if `address` is made up; else NULL */
-  Quantity *loaded; /* NULL unless it reads an integer or a pointer */
+  Quantity *loaded;       /* NULL unless it reads an integer or a pointer */
 } Footprint;
 
 typedef struct {

@@ -59,7 +59,8 @@ static bool repeats_sweep(const Sharing *sharing) {
     bool is_update = false;
     for_each (Touch, other, touch->group->touches)
       is_update |= !other->footprint->reference.is_write;
-    if (sharing_long_depth(sharing, footprint->address->loops & ~sharing->facts->bit) >= (is_update ? 3 : 1))
+    if (sharing_long_depth(sharing, footprint->address->loops & ~sharing->facts->bit) >=
+        (is_update ? 3 : 1))
       return true;
   }
   return false;

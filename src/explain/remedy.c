@@ -106,11 +106,12 @@ static bool try_proposals(Finder *finder, const GPtrArray *proposals) {
   return false;
 }
 
-static void propose_flag(Finder *finder, GPtrArray *proposals, const char *flag,
-                         const char *action) {
+static Proposal *propose_flag(Finder *finder, GPtrArray *proposals, const char *flag,
+                              const char *action) {
   Proposal *proposal = arena_make(finder->arena, Proposal);
   *proposal = (Proposal){action, NULL, flag, .reassociates = !flag};
   g_ptr_array_add(proposals, proposal);
+  return proposal;
 }
 
 static bool is_floating_update(const Node *node, const void *data G_GNUC_UNUSED) {
@@ -132,9 +133,15 @@ static GPtrArray *all_proposals(Finder *finder) {
                  "one's functions");
   if (finder->loop)
     propose_edits(finder->arena, request->source, finder->loop, proposals);
+  if (may_round && request->invocation &&
+      g_strcmp0(compiler_line_value(line, "-ffp-contract="), "fast") != 0)
+    propose_flag(finder, proposals, "-ffp-contract=fast",
+                 "build with `-ffp-contract=fast`, if its products may be rounded otherwise")
+        ->rounds_otherwise = true;
   if (may_round && !request->options->reassociate)
     propose_flag(finder, proposals, NULL,
-                 "give `--reassociate`, if its sums may be rounded otherwise");
+                 "give `--reassociate`, if its sums may be rounded otherwise")
+        ->rounds_otherwise = true;
   return proposals;
 }
 
@@ -174,7 +181,7 @@ json_t *remedy_find(const RemedyRequest *request, int *trials_left) {
   for (guint i = proposals->len; i-- > 0;) {
     Proposal *proposal = g_ptr_array_steal_index(proposals, i);
     guint reached = finder.reached;
-    finder.reached = proposal->reassociates ? lines->len - 1 : reached;
+    finder.reached = proposal->rounds_otherwise ? lines->len - 1 : reached;
     if (try_proposals(&finder, proposals))
       continue;
     finder.reached = reached;

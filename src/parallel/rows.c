@@ -1,6 +1,6 @@
 /* Rows behind tables of pointers, as in `double **`. Once a test has shown that they lie apart, it
-   does not matter where. So each table gets a stretch of made-up addresses, with a wide row for each
-   of its cells, and the other tests treat it as any array. */
+   does not matter where. So each table gets a stretch of made-up addresses, with a wide row for
+   each of its cells, and the other tests treat it as any array. */
 #include "parallel/sharing.h"
 
 enum { MOST_TABLES = 15, TABLE_BITS = 57 };
@@ -53,10 +53,11 @@ static RowTable *table_for(Sharing *sharing, const Footprint *footprint, const C
     return NULL;
   Algebra *algebra = sharing->evaluation->algebra;
   RowTable *table = arena_make(sharing->arena, RowTable);
-  *table = (RowTable){footprint->object, chain->depth,
-                      .start = quantity_linear(algebra, chain->levels[0], G_MAXUINT64, 8, false).start,
-                      .place = -((long)(sharing->row_tables->len + 1) << TABLE_BITS),
-                      .footprints = arena_list(sharing->arena)};
+  *table =
+      (RowTable){footprint->object, chain->depth,
+                 .start = quantity_linear(algebra, chain->levels[0], G_MAXUINT64, 8, false).start,
+                 .place = -((long)(sharing->row_tables->len + 1) << TABLE_BITS),
+                 .footprints = arena_list(sharing->arena)};
   g_ptr_array_add(sharing->row_tables, table);
   return table;
 }
@@ -65,8 +66,9 @@ static Quantity *made_up_address(Algebra *algebra, const RowTable *table, const 
   Quantity *row = quantity_constant(algebra, 1L << (chain->depth == 1 ? 30 : 19));
   Quantity *address = quantity_difference(algebra, chain->levels[0], table->start);
   for (int level = 1; level <= chain->depth; level++)
-    address = quantity_of(algebra, QUANTITY_SUM, quantity_of(algebra, QUANTITY_PRODUCT, address, row),
-                          chain->levels[level]);
+    address =
+        quantity_of(algebra, QUANTITY_SUM, quantity_of(algebra, QUANTITY_PRODUCT, address, row),
+                    chain->levels[level]);
   return quantity_plus(algebra, address, table->place);
 }
 

@@ -81,17 +81,21 @@ static const char *rows_test(LoopWriter *writer) {
   for_each (RowTable, table, sharing->row_tables) {
     if (!is_tested(sharing, table))
       continue;
-    g_string_append_printf(tables, "%s{%d, %d, {", count++ ? ", " : "", table->depth, table->is_written);
+    g_string_append_printf(tables, "%s{%d, %d, {", count++ ? ", " : "", table->depth,
+                           table->is_written);
     for (int level = 0; level <= table->depth; level++)
       g_string_append_printf(tables, "%s%s", range_text(writer, table->levels[level]),
                              level < table->depth ? ", " : "}}");
   }
   g_autofree char *kinds = g_strnfill(sharing->accesses->len, 'r');
   for_each (Touch, touch, sharing->touches)
-    if (touch->access >= 0 && (touch->footprint->real_address || touch->footprint->reference.is_write))
+    if (touch->access >= 0 &&
+        (touch->footprint->real_address || touch->footprint->reference.is_write))
       kinds[touch->access] = touch->footprint->real_address ? '-' : 'w';
-  return count ? formatted(writer, "lw_rows_clash(&lw_task, (const struct lw_rows[]){%s}, %d, lw_all, \"%s\")",
-                           tables->str, count, kinds)
+  return count ? formatted(
+                     writer,
+                     "lw_rows_clash(&lw_task, (const struct lw_rows[]){%s}, %d, lw_all, \"%s\")",
+                     tables->str, count, kinds)
                : NULL;
 }
 
@@ -102,7 +106,8 @@ static void write_pairs_test(LoopWriter *writer) {
     digits =
         formatted(writer, "LW_IS_INSIDE(%s, LW_JUST(0)) * %s", range_text(writer, zero), digits);
   const char *rows = rows_test(writer);
-  const char *ending = formatted(writer, "%s%d", sharing->may_trim ? "LW_TRY_WITHOUT_RIM, " : "", ENDING_OVERLAP);
+  const char *ending =
+      formatted(writer, "%s%d", sharing->may_trim ? "LW_TRY_WITHOUT_RIM, " : "", ENDING_OVERLAP);
   put(writer, "if (!lw_are_apart(lw_all, lw_task.lw_count, %s, %s_pairs, %u)) return %s;", digits,
       writer->name, sharing->pairs->len, ending);
   if (rows)
