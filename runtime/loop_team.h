@@ -217,7 +217,7 @@ LW_INLINE void *lw_as_fresh(void *lw_block) {
 
 #ifdef _OPENMP
 #define LW_TEAM_SIZE(is_worth, frame)                                                              \
-  ((is_worth) && LW_HAS_OPENMP && LW_MAY_START(frame) ? LW_THREADS : 1)
+  ((is_worth) && LW_HAS_OPENMP && LW_MAY_START && LW_STACKS_HOLD(frame) ? LW_THREADS : 1)
 #else
 #define LW_TEAM_SIZE(is_worth, frame) 1
 #endif

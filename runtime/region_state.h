@@ -250,7 +250,7 @@ LW_OUTLINE void lw_fail(struct lw_state *lw_self, int lw_error, const long *lw_t
 #if !defined LW_JOIN && !defined _OPENMP
 #define LW_JOIN(thread, region) struct lw_state *const thread LW_UNUSED = region
 #define LW_LEAVE(thread, region)
-#define LW_MAY_START(frame) 1
+#define LW_MAY_START 1
 #define LW_THREAD 0
 #define LW_THREADS 1
 #define LW_BEFORE_TEAM(region, is_worth)
@@ -260,7 +260,7 @@ LW_OUTLINE void lw_fail(struct lw_state *lw_self, int lw_error, const long *lw_t
   LW_ENTER(thread);                                                                                \
   lw_join(thread, region)
 #define LW_LEAVE(thread, region) lw_leave(thread, region)
-#define LW_MAY_START(frame) (lw_may_start() && ((frame) == 0 || lw_stacks_hold(frame)))
+#define LW_MAY_START lw_may_start()
 #define LW_THREAD lw_thread()
 #define LW_THREADS lw_threads()
 #define LW_BEFORE_TEAM(region, is_worth) lw_before_team(region, is_worth)
@@ -276,10 +276,6 @@ extern int lw_find_action(int, const void *, void *) __asm__("sigaction");
 extern int lw_set_cancelling(int, int *) __asm__("pthread_setcancelstate");
 extern int lw_create(unsigned long *, void *, void *(*)(void *), void *) __asm__("pthread_create");
 extern int lw_wait(unsigned long, void **) __asm__("pthread_join");
-extern unsigned long lw_current(void) __asm__("pthread_self");
-extern int lw_describe(unsigned long, void *) __asm__("pthread_getattr_np");
-extern int lw_find_stack(void *, char **, unsigned long *) __asm__("pthread_attr_getstack");
-extern int lw_forget(void *) __asm__("pthread_attr_destroy");
 extern int lw_at_fork(void (*)(void), void (*)(void), void (*)(void)) __asm__("pthread_atfork");
 static void lw_sanitizer(void) __attribute__((__weakref__("__tsan_init")));
 static char lw_is_alone __attribute__((__weakref__("__libc_single_threaded")));
@@ -353,9 +349,9 @@ LW_OUTLINE int lw_threads(void) {
 /* The signals that have handlers, of those that programs use to jump out of a computation. */
 LW_OUTLINE unsigned long lw_find_handlers(void) {
   static const unsigned char lw_numbers[] = {2, 10, 12, 14, 15, 26};
-  unsigned long lw_found = 0, lw_action[32];
+  unsigned long lw_found = 0, lw_handler[32];
   for (unsigned lw_i = 0; lw_i < sizeof lw_numbers; lw_i++)
-    if (!lw_find_action(lw_numbers[lw_i], 0, lw_action) && lw_action[0] > 1)
+    if (!lw_find_action(lw_numbers[lw_i], 0, lw_handler) && lw_handler[0] > 1)
       lw_found |= 1UL << (lw_numbers[lw_i] - 1);
   return lw_found;
 }
@@ -422,17 +418,6 @@ LW_OUTLINE _Bool lw_may_start(void) {
     LW_SET(lw_startable, lw_try_threads((void *)(lw_threads() - 1L)) ? -1 : 1);
   return LW_GET(lw_startable) >= 0;
 }
-LW_INLINE unsigned long lw_stack_left(void) {
-  static __thread char *lw_end;
-  static __thread unsigned long lw_size;
-  long lw_attributes[16];
-  if (!lw_end && !lw_describe(lw_current(), lw_attributes)) {
-    lw_find_stack(lw_attributes, &lw_end, &lw_size);
-    lw_forget(lw_attributes);
-  }
-  const unsigned long lw_left = (unsigned long)__builtin_frame_address(0) - (unsigned long)lw_end;
-  return lw_left < lw_size ? lw_left : 0;
-}
 /* A worker rounds as the caller does, and takes no signal but those of its own faults. */
 LW_OUTLINE void lw_join(const struct lw_state *lw_self, struct lw_state *lw_region) {
   static __thread _Bool lw_is_deaf;
@@ -464,6 +449,27 @@ LW_OUTLINE void lw_leave(const struct lw_state *lw_self, struct lw_state *lw_reg
   if (lw_region->lw_forked)
     LW_SET(lw_region->lw_left, lw_clock());
   LW_ERRNO = lw_thread() ? lw_self->lw_old_errno : 0;
+}
+#endif
+
+#if !defined LW_STACKS_HOLD && !defined _OPENMP
+#define LW_STACKS_HOLD(frame) 1
+#elif !defined LW_STACKS_HOLD
+#define LW_STACKS_HOLD(frame) ((frame) == 0 || lw_stacks_hold(frame))
+extern unsigned long lw_current(void) __asm__("pthread_self");
+extern int lw_describe(unsigned long, void *) __asm__("pthread_getattr_np");
+extern int lw_find_stack(void *, char **, unsigned long *) __asm__("pthread_attr_getstack");
+extern int lw_forget(void *) __asm__("pthread_attr_destroy");
+LW_INLINE unsigned long lw_stack_left(void) {
+  static __thread char *lw_end;
+  static __thread unsigned long lw_size;
+  long lw_attributes[16];
+  if (!lw_end && !lw_describe(lw_current(), lw_attributes)) {
+    lw_find_stack(lw_attributes, &lw_end, &lw_size);
+    lw_forget(lw_attributes);
+  }
+  const unsigned long lw_left = (unsigned long)__builtin_frame_address(0) - (unsigned long)lw_end;
+  return lw_left < lw_size ? lw_left : 0;
 }
 /* Whether every thread has room for variables of so many bytes, twice over. */
 LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
@@ -504,12 +510,12 @@ LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
 #endif
 extern long lw_forgone[2] __attribute__((__weak__, __visibility__("hidden")));
 long lw_forgone[2];
-LW_OUTLINE _Bool lw_repays(long *lw_share, double lw_work, long lw_price) {
+LW_OUTLINE _Bool lw_repays(long *lw_repaid, double lw_work, long lw_price) {
   enum { lw_whole = 1 << 20 };
-  if (LW_GET(*lw_share) >= lw_whole || LW_GET(lw_startable))
+  if (LW_GET(*lw_repaid) >= lw_whole || LW_GET(lw_startable))
     return 1;
-  LW_SET(*lw_share, LW_GET(*lw_share) + (long)LW_MIN(lw_work, lw_price) * lw_whole / lw_price);
-  return LW_GET(*lw_share) >= lw_whole;
+  LW_SET(*lw_repaid, LW_GET(*lw_repaid) + (long)LW_MIN(lw_work, lw_price) * lw_whole / lw_price);
+  return LW_GET(*lw_repaid) >= lw_whole;
 }
 #endif
 

@@ -242,6 +242,12 @@ class Text(Optimize):
         self.assertEqual(before, PRODUCT[: PRODUCT.index("for (")])
         self.assertEqual(after, PRODUCT[PRODUCT.index("\n}\nstatic") :])
 
+    def test_only_the_run_time_that_is_used_comes_along(self):
+        self.optimize(PRODUCT)
+        self.assertIn(b"lw_before_team", self.output())
+        for unused in [b"lw_job", b"lw_stacks_hold", b"lw_catch_faults"]:
+            self.assertNotIn(unused, self.output())
+
     def test_own_output_is_left_alone(self):
         self.optimize(PRODUCT)
         once = self.output()

@@ -105,7 +105,8 @@ const char *team_test(Generator *generator, const GPtrArray *items) {
   long frame = 0;
   for_each (Item, item, items)
     frame += item->piece->statement->frame_bytes;
-  return format(generator, "LW_MAY_START(%ld)", frame > SMALL_FRAME ? frame : 0);
+  return frame > SMALL_FRAME ? format(generator, "LW_MAY_START && LW_STACKS_HOLD(%ld)", frame)
+                             : "LW_MAY_START";
 }
 
 static Ledger team_start(Generator *generator, const char *clauses) {

@@ -134,7 +134,11 @@ static gboolean append_numbered(const GMatchInfo *match, GString *result, void *
 
 char *preamble_renamed(const Source *source, const char *code) {
   g_autofree char *digits = numbering_for(source);
-  g_autoptr(GRegex) name = g_regex_new("\\b(LW|lw)_\\w+", G_REGEX_RAW, 0, NULL);
+  if (!*digits)
+    return g_strdup(code);
+  /* The user's strings and characters are passed over. */
+  g_autoptr(GRegex) name = g_regex_new(
+      "([\"'])(?:\\\\.|(?!\\1).)*+\\1(*SKIP)(*FAIL)|\\b(LW|lw)_\\w+", G_REGEX_RAW, 0, NULL);
   return g_regex_replace_eval(name, code, -1, 0, 0, append_numbered, digits, NULL);
 }
 

@@ -198,9 +198,9 @@ static const char *entry_tests(const Coder *coder, const char *rows, const char 
   if (sweep->arithmetic.test)
     tests = TEXT(sweep, "%s &&\n        %s", tests,
                  counted(sweep, ENDING_ROUNDING, sweep->arithmetic.test));
-  return TEXT(
-      sweep, "%s &&\n        %s", tests,
-      counted(sweep, ENDING_NO_THREADS, TEXT(sweep, "LW_HAS_OPENMP && LW_MAY_START(%ld)", frame)));
+  return TEXT(sweep, "%s &&\n        %s", tests,
+              counted(sweep, ENDING_NO_THREADS,
+                      TEXT(sweep, "LW_HAS_OPENMP && LW_MAY_START && LW_STACKS_HOLD(%ld)", frame)));
 }
 
 static void put_attempt(Coder *coder, GString *text, const char *as_built) {

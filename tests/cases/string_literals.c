@@ -9,6 +9,9 @@ enum { N = 400000 };
 #define DIGITS "01234" /* joined */ "56789"
 #endif
 
+/* This gives our own names a number, and must not change a string that spells one. */
+int lw_kept;
+
 static char letter(const char *alphabet, int k) { return alphabet[k]; }
 
 static int length(const char *text) {
