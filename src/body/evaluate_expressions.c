@@ -19,7 +19,7 @@ static Quantity *truth_value(Evaluator *evaluator) {
                      quantity_constant(algebra, 1));
 }
 
-static Quantity *input(Evaluator *evaluator, Node *node, const void *identity, bool is_address) {
+Quantity *input_quantity(Evaluator *evaluator, Node *node, const void *identity, bool is_address) {
   bool is_wide = node->type->kind == TYPE_INTEGER && node->type->bytes == 8;
   Quantity *quantity =
       quantity_new(evaluator->algebra,
@@ -38,7 +38,8 @@ Quantity *with_bounds(const State *state, Quantity *quantity) {
 Quantity *local_quantity(Evaluator *evaluator, const Local *local) {
   Quantity **value = &evaluator->state.values[local->index];
   if (!*value)
-    *value = input(evaluator, make_variable(evaluator->body, &local->variable), local, false);
+    *value =
+        input_quantity(evaluator, make_variable(evaluator->body, &local->variable), local, false);
   return *value;
 }
 
@@ -62,9 +63,9 @@ static Quantity *address_of(Evaluator *evaluator, Node *cell) {
   case NODE_DEREFERENCE:
     return evaluate_node(evaluator, cell->children[0]);
   case NODE_VARIABLE:
-    return input(evaluator, make_address(evaluator->body, cell), cell->variable, true);
+    return input_quantity(evaluator, make_address(evaluator->body, cell), cell->variable, true);
   case NODE_LITERAL:
-    return input(evaluator, cell, cell->text, true);
+    return input_quantity(evaluator, cell, cell->text, true);
   default:
     return unknown_quantity(evaluator, NULL);
   }

@@ -394,7 +394,13 @@ Footprint *evaluation_of_fixed(Evaluation *evaluation, Reference reference) {
   Evaluator evaluator = evaluator_new(evaluation);
   evaluator.is_trial = true;
   evaluator.stmt = reference.stmt;
-  return evaluate_cell(&evaluator, reference.cell, NULL, reference.is_write);
+  Footprint *footprint = evaluate_cell(&evaluator, reference.cell, NULL, reference.is_write);
+  /* The address is printed, so a choice or a truth value in it must stay as it is written. */
+  if (quantity_has(footprint->address, QUANTITY_EITHER) ||
+      quantity_has(footprint->address, QUANTITY_UNKNOWN))
+    footprint->address = input_quantity(&evaluator, make_address(evaluator.body, reference.cell),
+                                        reference.cell, true);
+  return footprint;
 }
 
 const LoopFacts *evaluation_loop(const Evaluation *evaluation, const Stmt *loop) {

@@ -37,6 +37,7 @@ typedef struct {
 
 bool has_quantity(const Type *type);
 Quantity *unknown_quantity(Evaluator *evaluator, const Type *type);
+Quantity *input_quantity(Evaluator *evaluator, Node *node, const void *identity, bool is_address);
 Quantity *local_quantity(Evaluator *evaluator, const Local *local);
 Quantity *with_bounds(const State *state, Quantity *quantity);
 Quantity *evaluate_node(Evaluator *evaluator, Node *node); /* NULL for a floating-point one */

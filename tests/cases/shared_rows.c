@@ -1,6 +1,7 @@
 // Rows behind pointers are proved apart before a shared loop, and that test fails where it must.
-// expect: 12: shared among threads.*ordered updates of `sum`\n
-// expect: 24: shared among threads.*ordered updates of `sum`\n
+// expect: 13: shared among threads.*ordered updates of `sum`\n
+// expect: 25: shared among threads.*ordered updates of `sum`\n
+// expect: 37: checked as it runs
 // rebuild: -DLOOPWRIGHT_MIN_WORK=0
 #include "case.h"
 #include <math.h>
@@ -31,6 +32,16 @@ double planes(int n, double ***cube) {
   return sum;
 }
 
+/* These cells are loaded once, before the loop, from the place that the flag picks. */
+void chosen_cells(int n, int flag, double **rows, const int *limits, double *y) {
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < 9; k++) {
+      if (y[i] > 5)
+        return;
+      y[i] = sin(y[i] + rows[flag ? n - 1 : 0][k]) + limits[flag > 0] - limits[flag ^ 1] / 2;
+    }
+}
+
 int main(void) {
   double *block = doubles(9 * N * N, 1), *to[N], *from[N], *rows[6 * N], **cube[N];
   volatile int n = N;
@@ -51,5 +62,7 @@ int main(void) {
       cube[i] = rows + i * (way == 2 ? 5 : 6);
     printf("%a\n", planes(n, cube));
   }
+  for (volatile int flag = 0; flag < 2; flag++)
+    chosen_cells(n, flag, rows, (int[]){1, 2}, block + 8 * N * N);
   digest("block", block, 9 * N * N * sizeof *block);
 }
