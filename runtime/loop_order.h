@@ -316,14 +316,15 @@ LW_OUTLINE void lw_run_ring(struct lw_ring *lw_self) {
 }
 /* AddressSanitizer would report what an unsound chunk reads. */
 static void lw_address_sanitizer(void) __attribute__((__weakref__("__asan_init")));
-/* Returns how many iterations it has run. A loop that stops early is passed over for a while. */
-LW_OUTLINE long lw_run_in_order(struct lw_job *lw_task) {
+/* A loop that stops early is passed over for a while. */
+LW_OUTLINE long lw_run_on_estate(struct lw_job *lw_task, unsigned long lw_handled) {
   struct lw_ring lw_self[1];
   struct lw_habits *const lw_own = lw_task->lw_habits;
   if ((lw_task->lw_speculates && lw_address_sanitizer) ||
       __atomic_exchange_n(&lw_the_estate.lw_is_taken, 1, __ATOMIC_ACQUIRE))
     return 0;
   LW_ENTER(lw_region);
+  lw_region->lw_handled = lw_handled;
   lw_region->lw_raised = lw_take_other_flags();
   lw_task->lw_threads = LW_MIN(lw_task->lw_threads, lw_most_slots / lw_slots_each);
   lw_self->lw_job = lw_task;
@@ -347,4 +348,19 @@ LW_OUTLINE long lw_run_in_order(struct lw_job *lw_task) {
   LW_EXIT(lw_region);
   __atomic_store_n(&lw_the_estate.lw_is_taken, 0, __ATOMIC_RELEASE);
   return lw_self->lw_done;
+}
+/* Returns how many iterations it has run. A handler that jumped out would leave the estate taken
+   and the faults ours, so it waits. */
+LW_OUTLINE long lw_run_in_order(struct lw_job *lw_task) {
+  enum { lw_block = 0, lw_restore = 2 };
+  const _Bool lw_must_wait =
+      (lw_task->lw_speculates || lw_task->lw_threads > 1) && !LW_LOAD(lw_task->lw_habits->lw_skips);
+  const unsigned long lw_signals[16] = {lw_must_wait ? LW_HANDLED_SIGNALS : 0};
+  unsigned long lw_old[16];
+  if (*lw_signals)
+    lw_change_mask(lw_block, lw_signals, lw_old);
+  const long lw_done = lw_run_on_estate(lw_task, lw_must_wait ? 0 : ~0UL);
+  if (*lw_signals)
+    lw_change_mask(lw_restore, lw_old, 0);
+  return lw_done;
 }

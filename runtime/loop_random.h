@@ -1,6 +1,12 @@
 /* The C library's random generators, for shared loops. A loop borrows a generator's state, and
    hands it back advanced. Paragraphs are chosen as those of region_macros.h are. */
 
+/* The words of a state that the caller lends. */
+#define LW_ANY_16 lw_any_16
+#define LW_ANY_32 lw_any_32
+typedef unsigned short lw_any_16 __attribute__((__may_alias__));
+typedef unsigned lw_any_32 __attribute__((__may_alias__));
+
 /* Each library has its own formula. The new seed comes above the number. */
 extern int lw_draw(unsigned *) __asm__("rand_r");
 LW_INLINE unsigned long lw_rand_r(unsigned lw_seed) {

@@ -247,6 +247,20 @@ LW_OUTLINE void lw_fail(struct lw_state *lw_self, int lw_error, const long *lw_t
 #define LW_HAS_OPENMP 1
 #endif
 
+#ifndef LW_HANDLED_SIGNALS
+#define LW_HANDLED_SIGNALS lw_find_handlers()
+extern int lw_find_action(int, const void *, void *) __asm__("sigaction");
+/* The signals that have handlers, of those that programs use to jump out of a computation. */
+LW_OUTLINE unsigned long lw_find_handlers(void) {
+  static const unsigned char lw_numbers[] = {2, 10, 12, 14, 15, 26};
+  unsigned long lw_found = 0, lw_handler[32];
+  for (unsigned lw_i = 0; lw_i < sizeof lw_numbers; lw_i++)
+    if (!lw_find_action(lw_numbers[lw_i], 0, lw_handler) && lw_handler[0] > 1)
+      lw_found |= 1UL << (lw_numbers[lw_i] - 1);
+  return lw_found;
+}
+#endif
+
 #if !defined LW_JOIN && !defined _OPENMP
 #define LW_JOIN(thread, region) struct lw_state *const thread LW_UNUSED = region
 #define LW_LEAVE(thread, region)
@@ -272,7 +286,6 @@ extern void lw_set_threads(int) __asm__("omp_set_num_threads");
 extern void lw_set_levels(int) __asm__("omp_set_max_active_levels");
 extern int lw_mask(int, const void *, void *) __asm__("pthread_sigmask");
 enum { lw_block_signals = 0, lw_set_signals = 2, lw_never_cancel = 1 };
-extern int lw_find_action(int, const void *, void *) __asm__("sigaction");
 extern int lw_set_cancelling(int, int *) __asm__("pthread_setcancelstate");
 extern int lw_create(unsigned long *, void *, void *(*)(void *), void *) __asm__("pthread_create");
 extern int lw_wait(unsigned long, void **) __asm__("pthread_join");
@@ -346,15 +359,6 @@ LW_OUTLINE int lw_threads(void) {
   LW_ERRNO = lw_kept;
   return lw_count;
 }
-/* The signals that have handlers, of those that programs use to jump out of a computation. */
-LW_OUTLINE unsigned long lw_find_handlers(void) {
-  static const unsigned char lw_numbers[] = {2, 10, 12, 14, 15, 26};
-  unsigned long lw_found = 0, lw_handler[32];
-  for (unsigned lw_i = 0; lw_i < sizeof lw_numbers; lw_i++)
-    if (!lw_find_action(lw_numbers[lw_i], 0, lw_handler) && lw_handler[0] > 1)
-      lw_found |= 1UL << (lw_numbers[lw_i] - 1);
-  return lw_found;
-}
 /* A small job gets a team of one, and not by an `if` clause: for that, clang would start its
    library on entry to the function. A handler waits for a larger team, which it could not stop. */
 LW_OUTLINE void lw_before_team(struct lw_state *lw_region, _Bool lw_is_worth) {
@@ -363,7 +367,7 @@ LW_OUTLINE void lw_before_team(struct lw_state *lw_region, _Bool lw_is_worth) {
   if (lw_region->lw_withheld > 1)
     lw_set_threads(1);
   if (lw_is_worth && !~lw_region->lw_handled)
-    lw_region->lw_handled = lw_find_handlers();
+    lw_region->lw_handled = LW_HANDLED_SIGNALS;
   if (lw_is_worth && lw_region->lw_handled) {
     const unsigned long lw_signals[16] = {lw_region->lw_handled};
     lw_mask(lw_block_signals, lw_signals, lw_region->lw_old_mask);

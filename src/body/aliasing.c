@@ -7,7 +7,7 @@ static bool is_untyped(const Reference *reference) {
        part = part->children[0])
     if (part->children[0]->type->is_union)
       return true;
-  return reference->size || !type_is_scalar(type) ||
+  return reference->size || !type_is_scalar(type) || type_may_alias(type) ||
          (type->kind == TYPE_INTEGER && type->bytes == 1);
 }
 

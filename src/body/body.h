@@ -54,7 +54,7 @@ typedef struct Local {
 /* A function that calls itself, as a loop. */
 typedef struct {
   Stmt *loop;
-  int first_local, end_local; /* the indices of the function's own Locals */
+  int first_local, end_local; /* the indices of the function's own Locals, and of its stacks */
   GPtrArray *parameters;      /* Node: those that some call changes */
 } Recursion;
 
@@ -124,6 +124,8 @@ void body_obstruct(Body *body, const Node *at, const char *format, ...) G_GNUC_P
 
 /* nodes.c. Nodes never change, and may be shared. The constructors fold what they can. */
 const Type *integer_type(long bytes, bool is_signed);
+const Type *aliasing_type(long bytes); /* unsigned, of 2 or 4, and allowed to reach any object */
+bool type_may_alias(const Type *type);
 const Type *pointer_type(Body *body, const Type *element);
 Local *local_new(Body *body, const char *name, const Type *type);
 Local *node_local(const Node *node);  /* NULL unless it is one */

@@ -15,12 +15,18 @@ static Node *drawn_by(Lowering *lowering, const Node *node, Function *function, 
   return temporary(lowering, "drawn", type, call);
 }
 
+/* The library cannot see how the caller has declared the state, which is often one long number. */
+static Node *lent_state(Lowering *lowering, const char *name, long bytes, Node *pointer) {
+  return make_cast(lowering->body, pointer_type(lowering->body, aliasing_type(bytes)),
+                   temporary(lowering, name, pointer->type, pointer));
+}
+
 /* Each library has its own rand_r, so ours calls it, and returns the new state above the number. */
 Node *lower_seeded_call(Lowering *lowering, const Node *node, Node *pointer) {
   static const PureFunction pure = {.names = "", .meaning = MEANS_RANDOM, .cost = 8};
   static Function step = {.name = "lw_rand_r", .is_library = true, .pure = &pure};
   Body *body = lowering->body;
-  Node *state = make_dereference(body, temporary(lowering, "seed", pointer->type, pointer));
+  Node *state = make_dereference(body, lent_state(lowering, "seed", 4, pointer));
   Node *both = drawn_by(lowering, node, &step, wide(), state);
   store(lowering, state, with_number(body, OP_SHIFT_RIGHT, both, 32));
   return make_cast(body, node->type, both);
@@ -70,7 +76,7 @@ static Node *next_state(Lowering *lowering, Node *state) {
 static Node *advance_words(Lowering *lowering, Node *pointer) {
   enum { WORDS = 3, WORD_BITS = 16 };
   Body *body = lowering->body;
-  Node *words = temporary(lowering, "words", pointer->type, pointer), *cells[WORDS], *state = NULL;
+  Node *words = lent_state(lowering, "words", WORD_BITS / 8, pointer), *cells[WORDS], *state = NULL;
   for (long i = 0; i < WORDS; i++) {
     cells[i] = make_index(body, words, make_integer(body, integer_type(4, true), i));
     Node *part = with_number(body, OP_SHIFT_LEFT, make_cast(body, wide(), cells[i]), i * WORD_BITS);

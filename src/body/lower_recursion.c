@@ -58,7 +58,7 @@ Node *lower_recursive_call(Lowering *lowering, const Frame *callee, Node **argum
   for_each (Variable, parameter, function->parameters) {
     Node *value = arguments[parameter_index];
     const Lowered *binding = g_hash_table_lookup(callee->bindings, parameter);
-    if (!binding || parameter->lengths)
+    if (!binding || binding->row_sizes->len)
       return refuse(lowering, lowering->origin, "`%s` is recursive, with rows of varying length",
                     function->name);
     bool is_passed_on = type_is_scalar(parameter->type) && !parameter->is_assigned &&
@@ -77,7 +77,7 @@ Node *lower_recursive_call(Lowering *lowering, const Frame *callee, Node **argum
 
 static Mentions *mentions_of(const Unwinder *unwinder, const Local *local) {
   const Recursion *recursion = unwinder->recursion;
-  return local && recursion_owns(recursion, local) && !local->table
+  return local && recursion_owns(recursion, local) && !local->table && !local->argument
              ? &unwinder->mentions[local->index - recursion->first_local]
              : NULL;
 }
@@ -349,5 +349,6 @@ void lower_recursion(Lowering *lowering, guint start, int first_local) {
     write_call(&unwinder, site, site_index + 1L);
   lowering->list = before.list;
   lowering->origin = before.origin;
+  recursion->end_local = (int)body->locals->len;
   g_ptr_array_add(lowering->bailed, NULL);
 }

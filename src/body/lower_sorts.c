@@ -51,7 +51,8 @@ static bool only_compares(const Function *function, Comparing comparing) {
 void lower_sort(Lowering *lowering, const Node *node) {
   Body *body = lowering->body;
   const Type *bytes = integer_type(8, false);
-  const Function *comparison = node_without_implicit_casts(node->children[3])->function;
+  const Node *name = node_without_implicit_casts(node->children[3]);
+  const Function *comparison = name->kind == NODE_OPAQUE ? name->function : NULL;
   Node *data = arena_make(body->arena, Node);
   *data = *node;
   data->child_count--;

@@ -19,6 +19,15 @@ const Type *integer_type(long bytes, bool is_signed) {
   return &types[g_bit_nth_msf((gulong)bytes, -1)][is_signed];
 }
 
+const Type *aliasing_type(long bytes) {
+  static const Type types[] = {
+      {TYPE_INTEGER, "LW_ANY_16", "LW_ANY_16", .bytes = 2, .is_portable = true},
+      {TYPE_INTEGER, "LW_ANY_32", "LW_ANY_32", .bytes = 4, .is_portable = true}};
+  return &types[bytes == 4];
+}
+
+bool type_may_alias(const Type *type) { return type == aliasing_type(type->bytes); }
+
 const Type *pointer_type(Body *body, const Type *element) {
   Type *type = arena_make(body->arena, Type);
   *type = (Type){.kind = TYPE_POINTER, .bytes = sizeof(void *), .element = element};
@@ -116,6 +125,19 @@ static bool drops_const(const Type *from, const Type *to) {
           drops_const(from->element, to->element));
 }
 
+/* Whether it points to a variable or member whose declaration has the plain form of that type. */
+static bool needs_no_alias(const Node *pointer, const Type *type) {
+  if (!type_may_alias(type) || !type_is_indexable(pointer->type) ||
+      !type_equal(pointer->type->element, integer_type(type->bytes, false)))
+    return false;
+  if (pointer->kind != NODE_ADDRESS && pointer->type->kind != TYPE_ARRAY)
+    return node_local(pointer) && node_local(pointer)->pointee;
+  const Node *cell = pointer->kind == NODE_ADDRESS ? pointer->children[0] : pointer;
+  while (cell->kind == NODE_INDEX && cell->children[0]->type->kind == TYPE_ARRAY)
+    cell = cell->children[0];
+  return cell->kind == NODE_VARIABLE || cell->kind == NODE_MEMBER;
+}
+
 Node *make_cast(Body *body, const Type *type, Node *operand) {
   enum { EXACT_IN_FLOAT = 1 << 24 };
   const Type *from = operand->type;
@@ -124,6 +146,8 @@ Node *make_cast(Body *body, const Type *type, Node *operand) {
       (type_equal(type, from) ||
        (type->kind == TYPE_POINTER && type_is_indexable(from) && type->element->bytes > 0 &&
         type_equal(type->element, from->element))))
+    return operand;
+  if (type->kind == TYPE_POINTER && needs_no_alias(operand, type->element))
     return operand;
   if (type->kind == TYPE_POINTER && operand->kind == NODE_CAST && from->kind == TYPE_POINTER)
     return make_cast(body, type, operand->children[0]);

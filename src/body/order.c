@@ -30,7 +30,7 @@ static void note_effects(Body *body, Stmt *stmt, const Touched *found) {
 static bool is_reached_by_callee(Body *body, const Recursion *recursion, Object *object) {
   bool is_reached = object->is_shared || object_is_held(body, object);
   for_each (Local, member, object->members)
-    is_reached |= member->index < recursion->first_local;
+    is_reached |= !recursion_owns(recursion, member);
   for_each (Node, parameter, recursion->parameters)
     is_reached |=
         parameter->type->kind == TYPE_POINTER && pointer_object(body, parameter) == object;
@@ -50,6 +50,11 @@ static void note_call(Body *body, const Recursion *recursion, const Touched *fou
     if (g_hash_table_contains(all.written, object))
       g_hash_table_add(found->written, object);
   }
+  for_each (Local, local, body->locals)
+    if (local->returns_to && g_hash_table_contains(all.written, local)) {
+      g_hash_table_add(found->touched, local);
+      g_hash_table_add(found->written, local);
+    }
   if (g_hash_table_contains(all.written, body))
     note_effects(body, &(Stmt){.kind = STMT_OUTPUT}, found);
 }

@@ -186,6 +186,14 @@ static void add_test(LoopWriter *writer, GPtrArray *tests, const char *test) {
     g_ptr_array_add(tests, (void *)formatted(writer, "%s", test));
 }
 
+/* Unlike the size itself, its range does not wrap where calloc would fail. */
+static const char *most_bytes(LaneWriter *writer, const Local *owner) {
+  Quantity *size =
+      g_hash_table_lookup(writer->lanes->sharing->evaluation->sizes, allocation_of(owner));
+  return owner->in_memory ? own_bytes(writer, owner)
+                          : formatted(writer, "%s.lw_most", range_text(writer->loop, size));
+}
+
 static void list_tests(LoopWriter *loop_writer, const Lanes *lanes, GPtrArray *tests) {
   LaneWriter *writer = lane_writer_new(loop_writer, lanes);
   for (guint i = 0; i < lanes->tested->len; i++) {
@@ -201,7 +209,7 @@ static void list_tests(LoopWriter *loop_writer, const Lanes *lanes, GPtrArray *t
     if (!owner_is_small(owner))
       add_test(loop_writer, tests,
                formatted(writer, "LW_ADD_ROOM(%d, %s)", lanes->first_room + (int)owner_index,
-                         own_bytes(writer, owner)));
+                         most_bytes(writer, owner)));
   for_each (Memo, memo, lanes->memos)
     if (memo->slots > 1)
       add_test(loop_writer, tests,

@@ -73,7 +73,8 @@ static bool claim_before(Sharing *sharing, Touch *touch, const Stmt *loop) {
                        extent(algebra, QUANTITY_GREATER, term->factor, trips));
     if (iteration->loop->parent && (trips->kind != QUANTITY_CONSTANT || !trips->number))
       runs = quantity_is(runs, 1) ? trips : quantity_of(algebra, QUANTITY_LESSER, runs, trips);
-    if (!evaluation_loop(evaluation, iteration->loop)->is_counted)
+    if (!evaluation_loop(evaluation, iteration->loop)->is_counted ||
+        !is_at_hand(sharing, term->factor, loop, touch))
       return false;
   }
   if (!is_at_hand(sharing, low, loop, touch) || !is_at_hand(sharing, high, loop, touch) ||
@@ -83,6 +84,7 @@ static bool claim_before(Sharing *sharing, Touch *touch, const Stmt *loop) {
   touch->low = quantity_simplified(algebra, low, 8);
   touch->high = quantity_simplified(algebra, high, 8);
   touch->runs = runs;
+  touch->terms = linear.terms;
   return true;
 }
 
@@ -211,7 +213,7 @@ static bool repeats_read(const Sharing *sharing, const Touch *touch) {
     if (other->group == touch->group && !other->footprint->reference.is_guarded &&
         !other->is_in_tail && !other->footprint->reference.size &&
         node_equal(other->footprint->reference.cell, own->cell) &&
-        other->footprint->reference.cell != own->cell)
+        touch_of(sharing, own->stmt, other->footprint->reference.cell, false) == other)
       return true;
   return false;
 }

@@ -114,18 +114,33 @@ static long length_walked(const Node *cell, const Quantity *factor) {
   return 0;
 }
 
-void sharing_choose_samples(Sharing *sharing) {
+/* The length of the declared row that a call of qsort is given; or 0. */
+static long length_sorted(const Reference *reference) {
+  if (!reference->stmt->sorts_by || !reference->size || !reference->cell->child_count)
+    return 0;
+  const Node *row = reference->cell->children[0];
+  while (row->kind == NODE_CAST)
+    row = row->children[0];
+  return row->type->kind == TYPE_ARRAY ? row->type->length : 0;
+}
+
+static void fit_samples(Sharing *sharing, long length) {
   enum { MARGIN = 3 };
+  if (length > 1)
+    sharing->usual_size = MIN(sharing->usual_size, MAX(length - MARGIN, 2));
+}
+
+void sharing_choose_samples(Sharing *sharing) {
   sharing->usual_size = SIZE;
   for_each (Footprint, footprint, sharing->evaluation->footprints) {
     Linear linear =
         quantity_linear(sharing->evaluation->algebra, footprint->address, G_MAXUINT64, 8, true);
     for_each (LinearTerm, term, linear.terms) {
       Quantity *trips = term->part->plain->trips;
-      long length = length_walked(footprint->reference.cell, term->factor);
-      if (trips && trips->plain->kind == QUANTITY_TRIPS && length > 1)
-        sharing->usual_size = MIN(sharing->usual_size, MAX(length - MARGIN, 2));
+      if (trips && trips->plain->kind == QUANTITY_TRIPS)
+        fit_samples(sharing, length_walked(footprint->reference.cell, term->factor));
     }
+    fit_samples(sharing, length_sorted(&footprint->reference));
   }
   for_each (Stmt, stmt, sharing->body->statements) {
     const LoopFacts *facts = evaluation_loop(sharing->evaluation, stmt);

@@ -47,7 +47,8 @@ static bool repeats_helper(const Node *node, const void *data G_GNUC_UNUSED) {
  */
 static void refuse_bulky_bails(Body *body) {
   for_each (Stmt, stmt, body->statements)
-    if (stmt->kind == STMT_BAIL && stmt->resumes && node_find(stmt->origin, repeats_helper, NULL))
+    if (stmt->kind == STMT_BAIL && stmt->resumes && !stmt->is_for_depth &&
+        node_find(stmt->origin, repeats_helper, NULL))
       body_obstruct(body, stmt->origin, "a branch has a loop of calls that cannot be followed");
 }
 

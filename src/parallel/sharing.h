@@ -65,6 +65,7 @@ typedef struct {
   bool is_noted;     /* or, if it is private, checked against its bounds */
   const Stmt *claim; /* the loop before which all its bytes are noted; NULL if each is in turn */
   Quantity *low, *high, *runs; /* there: its bytes, and what is not 0 if it runs at all */
+  GPtrArray *terms;            /* LinearTerm: there, the steps from one of its cells to the next */
   int access;                  /* its place among the accesses that are tested before the loop */
 } Touch;
 

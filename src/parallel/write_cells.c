@@ -106,7 +106,8 @@ static const char *redirected(LoopWriter *writer, const Node *cell, bool is_writ
   const Node *record;
   long offset;
   if (*steps && !*cells && is_noted_whole(touch) && cell_offset(cell, &record, &offset) &&
-      record != cell && record->type->bytes > offset && record->type->bytes <= LARGEST_RECORD)
+      record != cell && record->type->bytes >= offset + cell->type->bytes &&
+      record->type->bytes <= LARGEST_RECORD)
     return formatted(writer, "LW_VIA_RECORD(%s, %ld, %ld, %s)", bare_text(writer, cell), offset,
                      record->type->bytes, steps);
   if (*steps)
@@ -164,12 +165,25 @@ const char *lvalue_text(LoopWriter *writer, const Node *cell, bool is_write) {
   return span_text(writer, cell, is_write, "");
 }
 
-static bool repeats_claim(const Sharing *sharing, guint index) {
+/* A note checks only where its first cell lies. Compilers drop what the types settle. */
+static const char *steps_check(LoopWriter *writer, const Touch *touch) {
+  long width = group_is_copied(touch->group) ? group_store_width(touch->group) : 1;
+  const char *check = "";
+  for_each (LinearTerm, term, touch->terms)
+    if (width > 1 && (term->factor->kind != QUANTITY_CONSTANT || term->factor->number % width))
+      check = formatted(writer, "%sLW_BAIL_UNLESS((%s) %% %ld == 0) ", check,
+                        quantity_text(writer, term->factor), width);
+  return check;
+}
+
+static bool repeats_claim(LoopWriter *writer, guint index) {
+  const Sharing *sharing = writer->sharing;
   const Touch *touch = sharing->touches->pdata[index];
   for (guint i = 0; i < index; i++) {
     const Touch *other = sharing->touches->pdata[i];
     if (other->claim == touch->claim && other->group == touch->group && other->low == touch->low &&
-        other->high == touch->high && other->runs == touch->runs)
+        other->high == touch->high && other->runs == touch->runs &&
+        g_str_equal(steps_check(writer, other), steps_check(writer, touch)))
       return true;
   }
   return false;
@@ -182,10 +196,10 @@ void write_claim(LoopWriter *writer, const Stmt *loop, guint index) {
     const char *address = quantity_text(writer, footprint->address);
     put(writer, "LW_CLAIM(1, %s, %s + %ld, %s)", address, address, footprint->size->number,
         noting_text(writer, touch));
-  } else if (touch->claim == loop && !repeats_claim(writer->sharing, index)) {
-    put(writer, "LW_CLAIM(%s, %s, %s, %s)", quantity_text(writer, touch->runs),
+  } else if (touch->claim == loop && !repeats_claim(writer, index)) {
+    put(writer, "LW_CLAIM(%s, %s, %s, %s%s)", quantity_text(writer, touch->runs),
         quantity_text(writer, touch->low), quantity_text(writer, touch->high),
-        noting_text(writer, touch));
+        steps_check(writer, touch), noting_text(writer, touch));
   }
 }
 

@@ -129,6 +129,15 @@ static long frame_bytes(const Body *body) {
   return bytes > SMALL_FRAME ? bytes : 0;
 }
 
+/* Its arrays, once for each level, may not fit where the loop as written has ample room. Only a
+   team's stacks are measured. */
+static bool may_outgrow_stack(const Body *body) {
+  for_each (Local, local, body->locals)
+    if (local->is_stack && local->uses)
+      return frame_bytes(body);
+  return false;
+}
+
 static void write_job(LoopWriter *writer) {
   const Sharing *sharing = writer->sharing;
   const char *name = writer->name;
@@ -149,6 +158,8 @@ static void write_job(LoopWriter *writer) {
       writer->may_thread
           ? formatted(writer, "LW_TEAM_SIZE(lw_is_large, %ld)", frame_bytes(writer->body))
           : "1");
+  if (may_outgrow_stack(writer->body))
+    put(writer, "if (lw_task.lw_threads < 2) return %d;", ENDING_MEMORY);
   if (!sharing->gains_alone)
     put(writer, "if (!LW_HAS_TEAM(lw_task)) return lw_is_large ? %d : %d;", ENDING_NO_THREADS,
         ENDING_TOO_SMALL);

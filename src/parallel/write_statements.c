@@ -95,12 +95,21 @@ void write_store(LoopWriter *writer, const Stmt *stmt, bool is_short) {
     put_close(writer);
 }
 
+/* calloc fails where its product would wrap, which that of two small factors cannot. */
+static void write_size_check(LoopWriter *writer, const Node *size) {
+  for (int i = 0; i < size->child_count && size->op == OP_MULTIPLY; i++)
+    if (!node_integer(size->children[i], &(gint64){0}))
+      put(writer, "LW_BAIL_UNLESS((unsigned long)(%s) <= LW_ROOM)",
+          rvalue_text(writer, size->children[i]));
+  put(writer, "LW_BAIL_UNLESS((unsigned long)(%s) <= LW_ROOM)", rvalue_text(writer, size));
+}
+
 static void write_allocation(LoopWriter *writer, const Stmt *stmt) {
   const Local *local = stmt_defined(stmt);
   int number = allocation_number(writer->body, stmt);
   const char *offset = formatted(writer, "lw_values->lw_offsets[%d]", number);
   if (writer->sharing->mode == MODE_SPECULATIVE) {
-    put(writer, "LW_BAIL_UNLESS((unsigned long)(%s) <= LW_ROOM)", rvalue_text(writer, stmt->size));
+    write_size_check(writer, stmt->size);
     offset = formatted(writer, "%d * LW_SPACING", number);
   }
   put(writer, "%s = lw_as_fresh(LW_BLOCK(%s));", defined_text(writer, stmt, local), offset);

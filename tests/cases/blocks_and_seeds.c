@@ -1,10 +1,13 @@
 // Loops by blocks, stencils under a mask, and the library's generators with a state of their own.
-// expect: 14: shared among threads
-// expect: 23: shared among threads
-// expect: 32: shared among threads
-// expect: 42: shared among threads
-// expect: 55: running ahead for
-// expect: 60: too small
+// expect: 17: shared among threads
+// expect: 26: shared among threads
+// expect: 35: shared among threads
+// expect: 45: shared among threads
+// expect: 58: running ahead for
+// expect: 64: shared among threads
+// expect: 73: checked as it runs
+// expect: 86: checked as it runs
+// expect: 95: too small
 // rebuild: -DLOOPWRIGHT_MIN_WORK=0
 #include "case.h"
 #include <math.h>
@@ -56,6 +59,38 @@ void one_stream(int n, unsigned *seed, double *y) {
     y[i] = sin(rand_r(seed)) * exp(-fabs(y[i])) + cos(y[i]);
 }
 
+/* The library does not mind what type the state has. */
+void wide_states(int n, unsigned long *states, unsigned short *words, double *y) {
+  for (int i = 0; i < n; i++) {
+    states[i] = i * 0x9e3779b97f4a7c15;
+    double drawn = erand48(words + 4 * i);
+    y[i] = sin(drawn) + states[i] % 1000;
+  }
+}
+
+/* calloc fails where its product wraps. */
+void allocations(int n, size_t count, double *y) {
+  for (int i = 0; i < n; i++) {
+    if (y[i] > 1e300)
+      break;
+    double *block = calloc(count, sizeof *block);
+    if (block)
+      y[i] = sin(block[i % count > 1000000] + y[i]);
+    free(block);
+  }
+}
+
+/* Only every other number is aligned, and a tag shares eight bytes with each row's last. */
+typedef double loose_double __attribute__((aligned(4)));
+void loose_rows(int n, int length, char **rows, int **tags) {
+  for (int i = 0; i < n; i++) {
+    *tags[i] = i + 1;
+    char *row = rows[i];
+    for (int k = 0; k < length; k++)
+      *(loose_double *)(row + 12 * k) = sin(i + k);
+  }
+}
+
 void components(const double *x, double *y) {
   for (int k = 0; k < 3; k++)
     y[k] = (y[k] * x[3] + x[k] * x[4]) / (x[3] + x[4]);
@@ -86,4 +121,19 @@ int main(void) {
   components(a + 9, a);
   digest("drawn", a, bytes);
   printf("%u\n", seed);
+  void *volatile states = zeroed(N * N * 8);
+  wide_states(N * N, states, states, a);
+  digest("wide", a, bytes);
+#ifndef __SANITIZE_ADDRESS__
+  volatile size_t too_many = SIZE_MAX / 8 + 2;
+  allocations(N * N, too_many, a);
+#endif
+  digest("allocated", a, bytes);
+  char **rows = zeroed(N * N * sizeof *rows), *cells = zeroed(bytes);
+  int **tags = zeroed(N * N * sizeof *tags);
+  volatile int length = 2;
+  for (int i = 0; i < N * N; i++)
+    rows[i] = cells + 24 * i, tags[i] = (int *)(rows[i] + 20);
+  loose_rows(N * N, length, rows, tags);
+  digest("loose", cells, bytes);
 }

@@ -1,10 +1,13 @@
 // Helpers that call themselves, in loops that are shared.
-// expect: 84: shared among threads
-// expect: 91: shared among threads
-// expect: 97: shared among threads
-// expect: 102: shared among threads
-// expect: 107: shared among threads
-// expect: 112: left as written
+// expect: 110: shared among threads
+// expect: 117: shared among threads
+// expect: 123: shared among threads
+// expect: 128: shared among threads
+// expect: 133: shared among threads
+// expect: 138: left as written
+// expect: 143: order in which operands
+// expect: 148: shared among threads
+// expect: 155: shared among threads
 // rebuild: -DLOOPWRIGHT_MIN_WORK=0
 #include "case.h"
 #include <math.h>
@@ -72,6 +75,29 @@ static int queens(int rows, unsigned columns, unsigned left, unsigned right) {
 static int ticks;
 static int stamped(int left) { return left ? stamped(left - 1) - stamped(left / 2) : ticks++ % 5; }
 
+/* Nor whether `*cell` is read before the call, though it lies on another recursion's stack. */
+static int drained(int *cell, int left) { return left ? *cell - drained(cell, left - 1) : ++*cell; }
+static int lent(int own, int left) {
+  int rest = drained(&own, 2);
+  return left ? rest + lent(own, left - 1) : rest;
+}
+
+static double bounced(const double at[2], int left, unsigned short *words) {
+  double next[2] = {at[1], at[0] * erand48(words)}, far = 0;
+  while (left-- > 0 && (far = bounced(next, left, words)) > 1)
+    continue;
+  return far + erand48(words) * at[0];
+}
+
+/* Three levels fit on any stack, but 64 would not. */
+static double bulky(double at, int left) {
+  double table[40000];
+  for (int k = 0; k < 16; k++)
+    table[k * 2500] = sin(at + k);
+  double far = left ? bulky(table[2500], left - 1) : 0;
+  return table[left * 2500] + far;
+}
+
 static void plant(int at, double low, double high) {
   nodes[at] = (struct node){low, high, high - low, {0}};
   for (int side = 0; side < 2 && 2 * at + 2 < 1023; side++) {
@@ -113,10 +139,27 @@ void stamps(int n, const double *x, double *y) {
     y[i] = sin(x[i]) + (stamped(3) & 0);
 }
 
+void loans(int n, const double *x, double *y) {
+  for (int i = 0; i < n; i++)
+    y[i] = sin(x[i]) + (lent(i, 2) & 0);
+}
+
+void paths(int n, const double *x, double *y) {
+  for (int i = 0; i < n; i++) {
+    unsigned short words[3] = {0, 0, i};
+    y[i] = bounced((double[]){x[i], 1}, i % 5, words);
+  }
+}
+
+void tables(int n, const double *x, double *y) {
+  for (int i = 0; i < n; i++)
+    y[i] = bulky(x[i], i % 3);
+}
+
 int main(void) {
   enum { N = 3000 };
-  void (*const volatile loops[])(int, const double *, double *) = {forces,  integrals, reflections,
-                                                                   collatz, boards,    stamps};
+  void (*const volatile loops[])(int, const double *, double *) = {
+      forces, integrals, reflections, collatz, boards, stamps, loans, paths, tables};
   double *x = doubles(N, 1), *y = doubles(N, 2);
   plant(0, 0, 1);
   for (size_t k = 0; k < sizeof loops / sizeof *loops; k++) {
