@@ -180,6 +180,18 @@ static void append_original(Site *site, GString *text, guint start, guint end) {
   g_string_append_len(text, source->text + start, end - start);
 }
 
+/* The user may have left these unset. If the first read is in a round, gcc warns where no pragma
+   of ours holds. */
+static const char *opening_of_rounds(LoopWriter *writer) {
+  const char *text = "", *name = writer->name;
+  for_each (Local, local, writer->body->locals)
+    if (local->outer && local->definitions->len && !local->is_exposed &&
+        local_is_kept(writer->sharing, local))
+      text = formatted(writer, "%s  %s = " HIDE "(%s);\n", text, local->argument, local->argument);
+  return formatted(writer, "%s  { long %s_pause, %s_round = 0; do { %s_pause = -1UL / 2;\n", text,
+                   name, name, name);
+}
+
 static void write_site(Site *site, Patch *patch, const LoopHeader *header, const char *title) {
   LoopWriter *writer = site->writer;
   const Source *source = site->source;
@@ -205,8 +217,7 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
                      pin_index + 1 == site->pins.spelling->len ? ";\n" : "");
   const char *opening = races ? "  LW_RACE(lw_timing);\n" : "";
   if (resumes)
-    opening = formatted(writer, "%s  { long %s_pause, %s_round = 0; do { %s_pause = -1UL / 2;\n",
-                        opening, name, name, name);
+    opening = formatted(writer, "%s%s", opening, opening_of_rounds(writer));
   append_quietly(site, text, margin, test, same,
                  formatted(writer, "%s%s", opening, call_text(site, races)));
   if (resumes) /* where the new loops are compiled out, the function must be as it was */

@@ -96,6 +96,23 @@ void components(const double *x, double *y) {
     y[k] = (y[k] * x[3] + x[k] * x[4]) / (x[3] + x[4]);
 }
 
+/* `last` has no value before the loop, which must draw no warning. */
+void masked_last(int n, const double *x, double *y) {
+  int i = 0, w = n / 100;
+  double last, best = 0;
+  const double *from = y + 40 * w;
+  while (i < 40) {
+    for (int j = 0; j < w; j++)
+      if (x[i] > 0 && i * i > 0)
+        y[i * w + j] = sin(from[(i - 1) * w + j]);
+    last = x[i];
+    if (last > best)
+      best = last;
+    i++;
+  }
+  y[0] = last + best;
+}
+
 int main(void) {
   enum { N = 120 };
   const size_t bytes = 3 * N * N * sizeof(double);
@@ -123,6 +140,7 @@ int main(void) {
   printf("%u\n", seed);
   void *volatile states = zeroed(N * N * 8);
   wide_states(N * N, states, states, a);
+  masked_last(N * N, a + 2 * N * N, a);
   digest("wide", a, bytes);
 #ifndef __SANITIZE_ADDRESS__
   volatile size_t too_many = SIZE_MAX / 8 + 2;
