@@ -1,13 +1,15 @@
 // Helpers that call themselves, in loops that are shared.
-// expect: 110: shared among threads
-// expect: 117: shared among threads
-// expect: 123: shared among threads
-// expect: 128: shared among threads
-// expect: 133: shared among threads
-// expect: 138: left as written
-// expect: 143: order in which operands
-// expect: 148: shared among threads
-// expect: 155: shared among threads
+// expect: 119: shared among threads
+// expect: 126: shared among threads
+// expect: 132: shared among threads
+// expect: 137: shared among threads
+// expect: 142: shared among threads
+// expect: 147: left as written
+// expect: 152: order in which operands
+// expect: 157: shared among threads
+// expect: 164: shared among threads
+// expect: 169: shared among threads
+// expect: 174: order in which operands
 // rebuild: -DLOOPWRIGHT_MIN_WORK=0
 #include "case.h"
 #include <math.h>
@@ -89,6 +91,13 @@ static double bounced(const double at[2], int left, unsigned short *words) {
   return far + erand48(words) * at[0];
 }
 
+/* The library's own state is no variable of a level, and the order of its draws shows. */
+static double wandered(double at, int left) {
+  double step = rand() % 10, far = left ? wandered(at + step, left - 1) : at;
+  return sin(far) * exp(drand48()) + cos(at + rand() % 10);
+}
+static int diced(int left) { return left ? diced(left - 1) - diced(left / 2) : rand() % 6; }
+
 /* Three levels fit on any stack, but 64 would not. */
 static double bulky(double at, int left) {
   double table[40000];
@@ -156,10 +165,20 @@ void tables(int n, const double *x, double *y) {
     y[i] = bulky(x[i], i % 3);
 }
 
+void walks(int n, const double *x, double *y) {
+  for (int i = 0; i < n; i++)
+    y[i] = wandered(x[i], i % 4);
+}
+
+void throws(int n, const double *x, double *y) {
+  for (int i = 0; i < n; i++)
+    y[i] = sin(x[i]) + (diced(3) & 0);
+}
+
 int main(void) {
   enum { N = 3000 };
   void (*const volatile loops[])(int, const double *, double *) = {
-      forces, integrals, reflections, collatz, boards, stamps, loans, paths, tables};
+      forces, integrals, reflections, collatz, boards, stamps, loans, paths, tables, walks, throws};
   double *x = doubles(N, 1), *y = doubles(N, 2);
   plant(0, 0, 1);
   for (size_t k = 0; k < sizeof loops / sizeof *loops; k++) {
