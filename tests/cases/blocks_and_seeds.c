@@ -7,7 +7,7 @@
 // expect: 64: shared among threads
 // expect: 73: checked as it runs
 // expect: 86: checked as it runs
-// expect: 95: too small
+// expect: 97: too small
 // rebuild: -DLOOPWRIGHT_MIN_WORK=0
 #include "case.h"
 #include <math.h>
@@ -84,6 +84,8 @@ void allocations(int n, size_t count, double *y) {
 typedef double loose_double __attribute__((aligned(4)));
 void loose_rows(int n, int length, char **rows, int **tags) {
   for (int i = 0; i < n; i++) {
+    if (!rows[i])
+      break;
     *tags[i] = i + 1;
     char *row = rows[i];
     for (int k = 0; k < length; k++)
