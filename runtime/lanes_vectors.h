@@ -190,6 +190,42 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes,
              LW_ALL(__typeof__(+lw_some), lw_stored[__builtin_ctz(LW_BITS(mask))]));               \
   })
 
+/* The cells at `start + scale * place`. Places are ints, or longs in a vector of one register.
+   Processors from before BF16 may take far longer for a gather than for its loads. */
+#if LW_LANES_BYTES == 64 && defined __AVX512BF16__
+#define LW_GATHER_BY(name, type, place, bytes, place_bytes, scale)                                 \
+  *(LW_WORDS(type, bytes) *)&lw_found = __builtin_ia32_gather##name(                               \
+      (LW_WORDS(type, bytes)){0}, lw_start, *(const LW_WORDS(place, place_bytes) *)&lw_places,     \
+      lw_bits, scale)
+#define LW_LOOK_UP(vector, mask, start, places, scale)                                             \
+  __extension__({                                                                                  \
+    const __auto_type lw_places = places;                                                          \
+    const void *const lw_start = (const void *)(start);                                            \
+    const unsigned lw_bits = LW_BITS(mask);                                                        \
+    vector lw_found;                                                                               \
+    if (lw_width == 16)                                                                            \
+      LW_GATHER_BY(siv16si, int, int, 64, 64, scale);                                              \
+    else if (sizeof lw_places == 32 && sizeof lw_found == 32)                                      \
+      LW_GATHER_BY(3siv8si, int, int, 32, 32, scale);                                              \
+    else if (sizeof lw_places == 32)                                                               \
+      LW_GATHER_BY(siv8di, long long, int, 64, 32, scale);                                         \
+    else if (sizeof lw_found == 32)                                                                \
+      LW_GATHER_BY(div16si, int, long long, 32, 64, scale);                                        \
+    else                                                                                           \
+      LW_GATHER_BY(div8di, long long, long long, 64, 64, scale);                                   \
+    lw_found;                                                                                      \
+  })
+#else
+#define LW_LOOK_UP(vector, mask, start, places, scale)                                             \
+  __extension__({                                                                                  \
+    typedef __typeof__((vector){0}[0]) __attribute__((__may_alias__, __aligned__(1))) lw_cell;     \
+    const __auto_type lw_filled = LW_FILLED(mask, places);                                         \
+    LW_SPILL(__typeof__(+lw_filled), lw_places, lw_filled);                                        \
+    const unsigned long lw_start = (unsigned long)(start);                                         \
+    LW_GATHER(vector, *(const lw_cell *)(lw_start + lw_places[lw_lane] * scale##UL));              \
+  })
+#endif
+
 /* Copies the words of a vector whose words in the mask are set. The others are not touched. */
 #define LW_MOVE_WORDS(type, bytes, load, store)                                                    \
   for (; lw_bytes >= bytes; lw_bytes -= bytes, lw_at += bytes) {                                   \

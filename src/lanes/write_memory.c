@@ -108,11 +108,41 @@ static const char *row_load(LaneWriter *writer, const Node *cell, const char *fi
                       : formatted(writer, "LW_CELLS(%s, %s)", cell_type(cell->type), first);
 }
 
+/* NULL unless one vector of places leads to the cells, where the loop as written has them. */
+static const char *look_up(LaneWriter *writer, const Node *cell) {
+  const Lanes *lanes = writer->lanes;
+  const Group *group = touch_here(writer, cell, false)->group;
+  long bytes = cell->type->bytes;
+  if (bytes < 4 || bytes > lanes->lane_bytes || cell_shape(lanes, cell).form == FORM_LINEAR ||
+      group_is_shifted(lanes->sharing, group))
+    return NULL;
+  const Node *root = node_root(cell), *index = cell->kind == NODE_INDEX ? cell->children[1] : NULL;
+  const char *places;
+  if (index && node_is_uniform(lanes, cell->children[0]) &&
+      g_str_equal(vector_type(index->type), "lw_i32")) {
+    const char *start = first_text(writer, cell->children[0]);
+    places = formatted(writer, "%s, %s, %ld", start, lanes_text(writer, index), bytes);
+  } else if (root && root->type->bytes > 0 && root->type->bytes <= G_MAXINT32) {
+    const char *start = bare_text(writer->loop, root);
+    places = formatted(writer, "&%s, (lw_i32)(%s - (unsigned)(unsigned long)&%s), 1", start,
+                       address_vector(writer, cell, "lw_u32"), start);
+  } else if (lanes->lane_bytes == 8) {
+    places = formatted(writer, "0, %s, 1", address_vector(writer, cell, "lw_u64"));
+  } else {
+    return NULL;
+  }
+  return formatted(writer, "LW_LOOK_UP(%s, %s, %s)", vector_type(cell->type), active_mask(writer),
+                   places);
+}
+
 static const char *gather(LaneWriter *writer, const Node *cell) {
   const char *type = vector_type(cell->type);
   bool is_apart =
       is_noted_apart(writer, cell, false) ||
       (touch_here(writer, cell, false)->is_noted && !touch_here(writer, cell, false)->claim);
+  const char *whole = is_apart ? NULL : look_up(writer, cell);
+  if (whole)
+    return whole;
   Aside aside;
   begin_scalar(writer, &aside, is_apart ? VIEW_ADDRESS : VIEW_FILLED);
   const char *one =

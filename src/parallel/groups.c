@@ -26,6 +26,11 @@ bool group_is_copied(const Group *group) {
          group->treatment == TREAT_BINS;
 }
 
+bool group_is_shifted(const Sharing *sharing, const Group *group) {
+  return sharing->mode == MODE_SPECULATIVE ? group_is_copied(group)
+                                           : group->treatment == TREAT_SCRATCH;
+}
+
 bool group_is_scattered(const Group *group) {
   return group->object->is_loaded && !group->is_late && group->treatment != TREAT_FIXED;
 }

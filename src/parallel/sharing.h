@@ -184,6 +184,7 @@ Group *touch_group_new(Sharing *sharing, Object *object, Treatment treatment);
 void touch_group_add(Group *group, Touch *touch);
 bool group_is_copied(const Group *group);    /* under speculation */
 bool group_is_scattered(const Group *group); /* rows of others may lie between its own */
+bool group_is_shifted(const Sharing *sharing, const Group *group); /* the work has it elsewhere */
 long group_store_width(const Group *group);
 Touch *touch_of(const Sharing *sharing, const Stmt *stmt, const Node *cell, bool is_write);
 bool touches_may_meet(const Sharing *sharing, const Touch *a, const Touch *b);

@@ -97,8 +97,7 @@ static const char *redirected(LoopWriter *writer, const Node *cell, bool is_writ
   if (!touch)
     return NULL;
   const Group *group = touch->group;
-  bool is_shifted = sharing->mode == MODE_SPECULATIVE ? group_is_copied(group)
-                                                      : group->treatment == TREAT_SCRATCH;
+  bool is_shifted = group_is_shifted(sharing, group);
   const char *shift = is_shifted ? formatted(writer, "lw_shifts[%d]", group->number) : "0";
   const char *steps = is_noted_here(writer, touch) ? noting_text(writer, touch) : "";
   if (touch_is_marked(writer, touch) && !is_write)

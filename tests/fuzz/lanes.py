@@ -86,14 +86,16 @@ def try_batch(numbers, turn, folder, options):
     widest = f"-march={max(options.target)}"
     rest = compiled(folder, "rest", all_but_work(text, compiler), *build, widest)
     in_lanes = Counter()
+    gathers = ["-mavx512bf16"] * (turn % 4 > 0)  # this only has them made by one instruction
     for target in options.target:
-        work = compiled(folder, "work", work_alone(text), *build, f"-march={target}")
+        march = [f"-march={target}", *(gathers if target == "x86-64-v4" else [])]
+        work = compiled(folder, "work", work_alone(text), *build, *march)
         got = results(folder, compiler, rest, work, *threads)
         for ours, theirs, most in zip(got, expected, plain, strict=True):
             added = int(ours[4]) & ~int(theirs[4]) & ~int(most[4])
             if ours[:4] != theirs[:4] or (added and "clang" not in compiler):
                 raise Failure(
-                    f"kernel{numbers[int(ours[0])]}, {choice}, {' '.join(build)} -march={target}: "
+                    f"kernel{numbers[int(ours[0])]}, {choice}, {' '.join(build + march)}: "
                     f"size, hash, errno and flags are {ours[1:5]}, not {theirs[1:5]}"
                 )
         in_lanes[target] = len({line[0] for line in got if line[5] == "1"})
