@@ -38,7 +38,8 @@ const char *quantity_text(LoopWriter *writer, const Quantity *quantity) {
     const char *text =
         quantity == writer->sharing->length ? "lw_length" : rvalue_text(writer, quantity->node);
     writer->stmt = stmt;
-    return formatted(writer, "(unsigned long)%s", text);
+    bool has_operator = quantity->node->child_count > 1;
+    return formatted(writer, has_operator ? "(unsigned long)(%s)" : "(unsigned long)%s", text);
   }
   case QUANTITY_ITERATION:
     return formatted(writer, "(%s / 2)", factor_text(writer, quantity->trips));

@@ -69,6 +69,13 @@ APART void clamped_as_written(int n, const int *k, const double *x, double *y) {
   }
 }
 
+// These cells are loaded once, before the loop.
+APART void chosen_cells(int n, int m, const int *k, const double *x, double *y) {
+  for (int i = 0; i < n; i++)
+    if (k[i] & 1)
+      y[i] = exp(x[k[i]]) + x[m < 0 ? 0 : m] + x[m ^ 1] + *(m > 0 ? x + 2 : x);
+}
+
 static void compare(const char *name, const double *ours, const double *written) {
   printf("%s %s\n", name, memcmp(ours, written, sizeof(double[N])) ? "differs" : "agrees");
 }
@@ -81,6 +88,8 @@ int main(void) {
   double *x = doubles(N + 1, 4), *ours = doubles(N, 5), *written = doubles(N, 6);
   lesser(N, x, ours);
   digest("no ties", ours, sizeof(double[N]));
+  chosen_cells(N, k[0] + 5, k, x, ours);
+  digest("chosen", ours, sizeof(double[N]));
   clamped(N, k, x, ours);
   clamped_as_written(N, k, x, written);
   compare("clamped", ours, written);

@@ -76,7 +76,7 @@ class Kernel:
             f"clamp((int)i + {self.pick(-shift, shift)}, 0, n - 1)",
             f"(i + {shift}) % n",
             "i / 2",
-            "n / 2",
+            self.pick("n / 2", "n / 2", "(m < n ? m : 0)", "(m ^ 1) % n"),
             *[f"{column} % n" for column in self.columns],
         )
 
