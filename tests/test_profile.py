@@ -223,6 +223,29 @@ class ThroughCc(ProfileTest):
         self.run_program("patch", "-p0", "--binary", "-i", "edit.diff")
         self.assertRegex(self.cc("-c", "my scale.c", options=["-v"]).stderr, r":3:3: (?!left)")
 
+    def test_a_light_loop_that_takes_time_is_told_to_give_its_profile(self):
+        self.write(
+            "light.c",
+            """#include <stdlib.h>
+struct item { double x, rest[15]; };
+__attribute__((noinline)) void move(long n, struct item *all, double by) {
+  for (long i = 0; i < n; i++)
+    all[i].x = all[i].x * by + all[i].rest[3] / by;
+}
+int main(int count, char **words) {
+  struct item *all = calloc(100000, sizeof *all);
+  while (count < 600)
+    move(100000 - count, all, count), count++;
+  return all[5].x != 0;
+}
+""",
+        )
+        self.loopwright("cc", "gcc", "-O2", "light.c", "-o", "light")
+        loops = json.loads(self.loopwright("profile", "--json", "--", "./light").stdout)["loops"]
+        (light,) = [loop for loop in loops if loop["line"] == 4]
+        self.assertIn("left as written", light["outcome"])
+        self.assertRegex(light["advice"], "`loopwright cc --profile`. It then gets: .*threads")
+
     def test_a_profile_guides_a_build(self):
         self.build()
         self.loopwright("profile", "-o", "run.json", "./prog", APART)

@@ -18,7 +18,7 @@ static bool needs_project(const Node *node, const void *data) {
          node_find(node, is_imported_call, seen);
 }
 
-const Source *source_read_as_compiled(Arena *arena, const Invocation *invocation, const char *path,
+Source *source_read_as_compiled(Arena *arena, const Invocation *invocation, const char *path,
                                       char **flags, GError **error) {
   Preprocessed *plain =
       preprocessed_new(invocation->compiler, invocation->line, path, invocation->scratch, error);

@@ -2,6 +2,7 @@
    each is taken back in turn, the most intrusive first, and stays out if it is not missed. */
 #include "explain/remedy.h"
 
+#include "codegen/pairs.h"
 #include "compiler/stand_in.h"
 #include "driver/regions.h"
 #include "explain/explain.h"
@@ -15,6 +16,7 @@ typedef struct {
   guint reached;    /* the index of the best line that the last good trial optimized */
   const char *outcome;
   int *trials_left;
+  bool may_have_pairs;
 } Finder;
 
 typedef struct {
@@ -44,8 +46,8 @@ static GPtrArray *edits_of(Finder *finder, const GPtrArray *proposals) {
   return edits;
 }
 
-static const Source *read_edited(Arena *arena, const RemedyRequest *request, const GString *text,
-                                 GPtrArray *flags) {
+static Source *read_edited(Arena *arena, const RemedyRequest *request, const GString *text,
+                           GPtrArray *flags) {
   if (!request->invocation) {
     Source *source = source_read_text(request->source->path, text, words_view(flags), NULL);
     return source ? arena_keep(arena, source, (GDestroyNotify)source_free) : NULL;
@@ -77,10 +79,12 @@ static bool try_proposals(Finder *finder, const GPtrArray *proposals) {
   g_autoptr(Arena) arena = arena_new();
   g_autoptr(GPtrArray) flags = words_new();
   OptimizeOptions options = *request->options;
+  bool has_profile = false;
   words_add_all(flags, options.compiler_flags);
   for_each (Proposal, proposal, proposals) {
     WORDS_ADD(flags, proposal->flag);
     options.reassociate |= proposal->reassociates;
+    has_profile |= proposal->gives_profile;
   }
   options.compiler_flags = words_view(flags);
   char *functions[] = {(char *)request->function, NULL};
@@ -89,7 +93,9 @@ static bool try_proposals(Finder *finder, const GPtrArray *proposals) {
   g_autoptr(GString) text =
       edits->len || !request->invocation ? edits_applied(request->source, edits) : NULL;
   --*finder->trials_left;
-  const Source *source = read_edited(arena, request, text, flags);
+  Source *source = read_edited(arena, request, text, flags);
+  if (source && has_profile)
+    source->spares_build = false;
   g_autoptr(Optimized) optimized = source ? optimize_source(source, &options, NULL) : NULL;
   for (guint i = 0; optimized && i <= finder->reached; i++) {
     unsigned line = g_array_index(finder->lines, unsigned, i);
@@ -99,6 +105,7 @@ static bool try_proposals(Finder *finder, const GPtrArray *proposals) {
                     loop ? edits_moved_line(request->source, edits, loop->start) : line);
     if (region) {
       finder->reached = i;
+      finder->may_have_pairs = source->dialect.fuses_pairs && source_may_have_pairs(source);
       finder->outcome = arena_printf(finder->arena, "%s", region->outcome);
       return true;
     }
@@ -109,9 +116,15 @@ static bool try_proposals(Finder *finder, const GPtrArray *proposals) {
 static Proposal *propose_flag(Finder *finder, GPtrArray *proposals, const char *flag,
                               const char *action) {
   Proposal *proposal = arena_make(finder->arena, Proposal);
-  *proposal = (Proposal){action, NULL, flag, .reassociates = !flag};
+  *proposal = (Proposal){action, NULL, flag, .reassociates = false};
   g_ptr_array_add(proposals, proposal);
   return proposal;
+}
+
+static void propose_contraction(Finder *finder, GPtrArray *proposals) {
+  propose_flag(finder, proposals, "-ffp-contract=fast",
+               "build with `-ffp-contract=fast`, if its products may be rounded otherwise")
+      ->rounds_otherwise = true;
 }
 
 static bool is_floating_update(const Node *node, const void *data G_GNUC_UNUSED) {
@@ -125,6 +138,10 @@ static GPtrArray *all_proposals(Finder *finder) {
   GPtrArray *proposals = arena_list(finder->arena);
   g_autoptr(CompilerLine) line = compiler_line_parse(request->options->compiler_flags, NULL);
   bool may_round = !finder->loop || node_find(finder->loop, is_floating_update, NULL);
+  if (request->is_hot)
+    propose_flag(finder, proposals, NULL,
+                 "save this profile with `-o`, and build with `loopwright cc --profile`")
+        ->gives_profile = true;
   if (request->invocation && may_round && !compiler_line_value(line, "-ffp-contract="))
     propose_flag(finder, proposals, "-ffp-contract=off", "build with `-ffp-contract=off`");
   if (compiler_line_find(line, "^-f(pic|PIC)$"))
@@ -135,13 +152,12 @@ static GPtrArray *all_proposals(Finder *finder) {
     propose_edits(finder->arena, request->source, finder->loop, proposals);
   if (may_round && request->invocation &&
       g_strcmp0(compiler_line_value(line, "-ffp-contract="), "fast") != 0)
-    propose_flag(finder, proposals, "-ffp-contract=fast",
-                 "build with `-ffp-contract=fast`, if its products may be rounded otherwise")
-        ->rounds_otherwise = true;
-  if (may_round && !request->options->reassociate)
-    propose_flag(finder, proposals, NULL,
-                 "give `--reassociate`, if its sums may be rounded otherwise")
-        ->rounds_otherwise = true;
+    propose_contraction(finder, proposals);
+  if (may_round && !request->options->reassociate) {
+    Proposal *sums = propose_flag(finder, proposals, NULL,
+                                  "give `--reassociate`, if its sums may be rounded otherwise");
+    sums->reassociates = sums->rounds_otherwise = true;
+  }
   return proposals;
 }
 
@@ -187,5 +203,8 @@ json_t *remedy_find(const RemedyRequest *request, int *trials_left) {
     finder.reached = reached;
     g_ptr_array_insert(proposals, (int)i, proposal);
   }
+  /* The trials lack only the build's comparison of what gcc fuses. */
+  if (!proposals->len && finder.may_have_pairs)
+    propose_contraction(&finder, proposals);
   return proposals->len ? remedy_json(&finder, proposals) : NULL;
 }
