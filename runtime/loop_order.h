@@ -314,6 +314,41 @@ LW_OUTLINE void lw_run_ring(struct lw_ring *lw_self) {
       lw_serve(lw_self, 0);
   } while (lw_self->lw_stop && lw_learn(lw_self));
 }
+/* A long job may be the program's only one, which no race between entries would catch. So a little
+   of it is timed, and then the loop as written is given a few iterations. */
+LW_OUTLINE void lw_run_trial(struct lw_ring *lw_self) {
+  struct lw_job *const lw_task = lw_self->lw_job;
+  struct lw_habits *const lw_own = lw_task->lw_habits;
+  const long lw_sample = lw_task->lw_count / 256 + 1;
+  lw_own->lw_pace = ~0UL;
+  for (int lw_i = 1; lw_i <= 2; lw_i++) {
+    const long lw_length = LW_MAX(lw_i * lw_sample, lw_task->lw_threads * lw_task->lw_grain);
+    const unsigned long lw_began = lw_clock();
+    lw_task->lw_count = lw_self->lw_done + lw_length;
+    lw_run_ring(lw_self);
+    if (lw_self->lw_stop)
+      return;
+    lw_own->lw_pace = LW_MIN(lw_own->lw_pace, (lw_clock() - lw_began) * 256 / lw_length);
+  }
+  lw_own->lw_sample = lw_sample;
+  lw_own->lw_sampled_at = lw_clock();
+}
+LW_INLINE _Bool lw_needs_trial(const struct lw_job *lw_task) {
+  return lw_task->lw_may_pause && !lw_task->lw_habits->lw_has_won &&
+         lw_task->lw_cost >= 300000000 &&
+         lw_task->lw_count >= 32 * lw_task->lw_threads * lw_task->lw_grain;
+}
+/* The winner of a trial gets all the rest, or half of it if that is the loop as written. */
+LW_OUTLINE void lw_judge_trial(struct lw_job *lw_task) {
+  struct lw_habits *const lw_own = lw_task->lw_habits;
+  if (!lw_own->lw_sample)
+    return;
+  const unsigned long lw_pace = (lw_clock() - lw_own->lw_sampled_at) * 256 / lw_own->lw_sample;
+  lw_task->lw_is_slower = lw_pace + lw_pace / 4 < lw_own->lw_pace;
+  lw_task->lw_pause = lw_task->lw_is_slower && lw_needs_trial(lw_task) ? lw_task->lw_count / 2 : 0;
+  lw_own->lw_has_won = !lw_task->lw_is_slower;
+  lw_own->lw_sample = 0;
+}
 /* AddressSanitizer would report what an unsound chunk reads. */
 static void lw_address_sanitizer(void) __attribute__((__weakref__("__asan_init")));
 /* A loop that stops early is passed over for a while. */
@@ -331,19 +366,21 @@ LW_OUTLINE long lw_run_on_estate(struct lw_job *lw_task, unsigned long lw_handle
   lw_self->lw_region = lw_region;
   lw_self->lw_size = lw_slots_each * lw_task->lw_threads;
   lw_self->lw_done = 0;
+  lw_judge_trial(lw_task);
   if (lw_own->lw_skips) {
     lw_own->lw_skips--;
-  } else if (lw_lay_out(lw_self) && (!lw_task->lw_speculates || lw_catch_faults())) {
+  } else if (!lw_task->lw_is_slower && lw_lay_out(lw_self) &&
+             (!lw_task->lw_speculates || lw_catch_faults())) {
     LW_ERRNO = 0;
-    lw_run_ring(lw_self);
+    (lw_needs_trial(lw_task) ? lw_run_trial : lw_run_ring)(lw_self);
     if (lw_task->lw_speculates)
       lw_release_faults();
     const _Bool lw_has_failed =
         lw_self->lw_stop && lw_self->lw_committed < 2 * lw_self->lw_size + 8;
     lw_own->lw_penalty = lw_has_failed ? LW_MIN(2 * lw_own->lw_penalty + 1, 1L << 20) : 0;
     lw_own->lw_skips = lw_own->lw_penalty / 4;
-    lw_task->lw_pause =
-        lw_self->lw_stop == lw_bailed ? lw_task->lw_pause * (lw_own->lw_penalty + 1) : 0;
+    lw_task->lw_pause = lw_self->lw_stop == lw_bailed ? lw_task->lw_pause * (lw_own->lw_penalty + 1)
+                                                      : (long)lw_own->lw_sample;
   }
   LW_EXIT(lw_region);
   __atomic_store_n(&lw_the_estate.lw_is_taken, 0, __ATOMIC_RELEASE);

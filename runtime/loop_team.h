@@ -150,7 +150,8 @@ struct lw_chunk {
 /* What a loop has learnt of itself. */
 struct lw_habits {
   long lw_size, lw_fuel, lw_skips, lw_penalty;
-  _Bool lw_is_precise;
+  unsigned long lw_pace, lw_sample, lw_sampled_at; /* ticks for 256 iterations; see lw_run_trial */
+  _Bool lw_is_precise, lw_has_won;
 };
 struct lw_job {
   void *lw_shared;
@@ -164,6 +165,7 @@ struct lw_job {
   struct lw_habits *lw_habits;
   long lw_longest, lw_pause;       /* a chunk; how long the loop as written must then run, or 0 */
   _Bool lw_speculates, lw_may_end; /* early, and then any iteration after that may be endless */
+  _Bool lw_may_pause, lw_is_slower;
   int lw_set_count, lw_pair_count;
   const struct lw_group *lw_groups;
   const unsigned char (*lw_pairs)[3]; /* a written set, another, and lw_within | lw_across */

@@ -166,6 +166,7 @@ Stmt *stmt_new(Body *body, StmtKind kind, const Node *origin);
 Stmt *stmt_assignment(Body *body, Node *target, Node *value, const Node *origin);
 Local *stmt_defined(const Stmt *stmt);                 /* the scalar that it assigns, or NULL */
 bool stmt_holds(const Stmt *outer, const Stmt *inner); /* or is */
+bool body_is_nest(const Body *body);                   /* its loop has another in it */
 bool stmt_reads(const Stmt *stmt, const Local *local);
 bool stmt_may_be_skipped(const Body *body, const Stmt *stmt); /* when its list starts to run */
 bool local_varies_in(const Local *local, const Stmt *stmt);

@@ -26,6 +26,13 @@ bool stmt_holds(const Stmt *outer, const Stmt *inner) {
   return outer->index <= inner->index && inner->index < outer->end;
 }
 
+bool body_is_nest(const Body *body) {
+  for_each (Stmt, stmt, body->statements)
+    if (stmt->kind == STMT_LOOP && stmt->parent)
+      return true;
+  return false;
+}
+
 bool stmt_reads(const Stmt *stmt, const Local *local) {
   return node_has_local(stmt->value, local) || node_has_local(stmt->size, local) ||
          (!stmt_defined(stmt) && node_has_local(stmt->target, local));

@@ -31,10 +31,7 @@ static Sharing *plan_of(Sharer *sharer, const Node *loop) {
 }
 
 static bool is_proved_nest(const Sharing *sharing) {
-  for_each (Stmt, stmt, sharing->body->statements)
-    if (stmt->kind == STMT_LOOP && stmt->parent)
-      return sharing->mode != MODE_SPECULATIVE;
-  return false;
+  return sharing->mode != MODE_SPECULATIVE && body_is_nest(sharing->body);
 }
 
 static bool ignores_counter(const Sharing *sharing) {
@@ -56,11 +53,14 @@ static bool repeats_sweep(const Sharing *sharing) {
     if (!touch->is_in_tail || !footprint->reference.is_write || !footprint->address ||
         (footprint->address->loops & sharing->facts->bit && !is_repeated))
       continue;
-    bool is_update = false;
+    enum { LIGHT = 20 };
+    bool is_update = false,
+         is_light =
+             sharing->cost < LIGHT * placement_of(sharing, footprint->reference.stmt)->weight;
     for_each (Touch, other, touch->group->touches)
       is_update |= !other->footprint->reference.is_write;
     if (sharing_long_depth(sharing, footprint->address->loops & ~sharing->facts->bit) >=
-        (is_update ? 3 : 1))
+        (is_update && !is_light ? 3 : 1))
       return true;
   }
   return false;

@@ -45,7 +45,7 @@ GPtrArray *project_outlooks(const char *path, char *const *compiler_words, const
 
 /* The invocation's source as `cc` reads it, from `path`, which may be a stand-in for it. */
 Source *source_read_as_compiled(Arena *arena, const Invocation *invocation, const char *path,
-                                      char **flags, GError **error);
+                                char **flags, GError **error);
 
 /* Once its regions are set: looks for remedies. `invocation` is that of explanation_add_project. */
 void explanation_advise(Explanation *explanation, const Invocation *invocation,

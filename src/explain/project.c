@@ -19,7 +19,7 @@ static bool needs_project(const Node *node, const void *data) {
 }
 
 Source *source_read_as_compiled(Arena *arena, const Invocation *invocation, const char *path,
-                                      char **flags, GError **error) {
+                                char **flags, GError **error) {
   Preprocessed *plain =
       preprocessed_new(invocation->compiler, invocation->line, path, invocation->scratch, error);
   if (!plain)

@@ -13,7 +13,7 @@ typedef struct {
   const GArray *inner_lines; /* unsigned: of inner loops that would do too, outermost first */
   const OptimizeOptions *options;
   const Invocation *invocation; /* to judge as `cc` does; NULL for `opt` */
-  bool is_hot; /* by a profile */
+  bool is_hot;                  /* by a profile */
 } RemedyRequest;
 
 /* NULL if nothing helps. Otherwise the "advice"; the "edit" as a diff and as "changes" (see

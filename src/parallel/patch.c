@@ -75,7 +75,9 @@ typedef struct {
 } Site;
 
 /* Whether the loop as written may hand back to the new one. */
-static bool has_rounds(const Sharing *sharing) { return sharing->resumes || sharing->may_trim; }
+static bool has_rounds(const Sharing *sharing) {
+  return sharing->resumes || sharing->may_trim || sharing->has_trial;
+}
 
 static const char *availability_test(Site *site) {
   LoopWriter *writer = site->writer;
@@ -144,7 +146,7 @@ static const char *call_text(Site *site, bool races) {
   put(writer, "const int lw_ending = %s_run(&lw_given);", writer->name);
   if (site->source->is_preprocessed)
     put(writer, "%sLW_COUNT(lw_ending);",
-        writer->sharing->may_trim ? "if (!lw_given.lw_pause) " : "");
+        has_rounds(writer->sharing) && !writer->sharing->resumes ? "if (!lw_given.lw_pause) " : "");
   for_each (Local, local, writer->body->locals)
     if (local->outer && local->definitions->len && local_is_kept(writer->sharing, local))
       put(writer, "%s = lw_given.%s;", local->argument, local_name(writer, local));

@@ -110,6 +110,8 @@ Sharing *sharing_new(Body *body) {
   if (sharing->mode == MODE_DIRECT && (sharing->events->len || sharing->has_head))
     sharing->mode = MODE_ORDERED;
   sharing->may_trim = sharing->mode != MODE_SPECULATIVE && !has_hint && may_overshoot(sharing);
+  sharing->has_trial = sharing->mode != MODE_DIRECT && !has_hint && body_is_nest(body) &&
+                       body->source->dialect.contraction != CONTRACTION_WELCOME;
   sharing_find_costs(sharing);
   return sharing;
 }

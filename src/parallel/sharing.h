@@ -153,7 +153,8 @@ typedef struct {
   bool has_head, has_bail, resumes, undoes;
   bool
       may_trim; /* if a test fails, the first and last iterations are left to the loop as written */
-  bool may_end; /* early, by a bail-out */
+  bool has_trial;                     /* a long job is timed against a few iterations as written */
+  bool may_end;                       /* early, by a bail-out */
   double cost, serial_cost, overhead; /* of an iteration */
   bool gains_alone;                   /* on one thread too */
   bool saves_locks;                   /* those of rand, enough to gain */

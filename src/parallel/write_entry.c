@@ -168,6 +168,8 @@ static void write_job(LoopWriter *writer) {
   put(writer, "static struct lw_habits lw_own;");
   put(writer, "lw_task.lw_habits = &lw_own;");
   put(writer, "lw_task.lw_longest = LW_MANY;");
+  if (sharing->has_trial)
+    put(writer, "lw_task.lw_may_pause = !LW_IS_LOOSE;");
   if (sharing->mode != MODE_SPECULATIVE)
     return;
   if (sharing->may_end)
@@ -184,6 +186,8 @@ static void write_run(LoopWriter *writer) {
   put(writer, "const long lw_done = %s(&lw_task);",
       sharing->mode == MODE_DIRECT ? "lw_share" : "lw_run_in_order");
   put(writer, "lw_values->lw_pause = lw_task.lw_pause;");
+  if (sharing->has_trial)
+    put(writer, "if (lw_task.lw_is_slower) return %d;", ENDING_SLOWER);
   put(writer, "if (!lw_done) return %d;",
       sharing->mode == MODE_SPECULATIVE ? ENDING_CHECK : ENDING_MEMORY);
   put(writer, "#ifdef LOOPWRIGHT_ON_ENTRY");

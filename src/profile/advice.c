@@ -115,7 +115,8 @@ static json_t *remedy_there(const json_t *loop, const json_t *unit, const json_t
       field_number(loop, "line", 0),
       inner,
       &(OptimizeOptions){field_is_true(unit, "reassociate"), .compiler_flags = words_view(flags)},
-      &(Invocation){words_view(compiler), line, name, NULL, scratch}, true};
+      &(Invocation){words_view(compiler), line, name, NULL, scratch},
+      true};
   return scratch && compiler->len ? remedy_find(&request, &trials) : NULL;
 }
 
