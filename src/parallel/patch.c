@@ -79,11 +79,26 @@ static bool has_rounds(const Sharing *sharing) {
   return sharing->resumes || sharing->may_trim || sharing->has_trial;
 }
 
+static bool needs_library(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors;
+}
+
+/* Where gcc calls fmin, clang has one instruction, and its own vectors beat ours with their checks.
+ */
+static bool is_better_left_to_clang(const Body *body) {
+  for_each (Stmt, stmt, body->statements)
+    if ((stmt->kind == STMT_LOOP && stmt->parent) || node_find(stmt->value, needs_library, NULL))
+      return false;
+  return body->may_tie;
+}
+
 static const char *availability_test(Site *site) {
   LoopWriter *writer = site->writer;
   const char *test = writer->sharing->gains_alone ? AVAILABLE : AVAILABLE " && defined _OPENMP";
   if (writer->body->orders_arguments && !site->source->is_preprocessed)
     g_ptr_array_add(site->pins.preprocessor, "!defined __clang__ && defined __x86_64__");
+  if (is_better_left_to_clang(writer->body))
+    g_ptr_array_add(site->pins.preprocessor, "!defined __clang__");
   if (site->arithmetic.pin)
     g_ptr_array_add(site->pins.preprocessor, (char *)site->arithmetic.pin);
   for_each (const char, pin, site->pins.preprocessor)
