@@ -47,6 +47,7 @@ static Arithmetic own_needs(Arena *arena, const Source *source, Rounding roundin
 static void keep_pairs(Arithmetic *needs, const Source *source, const Node *place,
                        Rounding rounding) {
   const Dialect *dialect = &source->dialect;
+  ((Function *)node_function(place))->may_gain_pairs |= rounding.may_gain_pairs;
   bool has_own = rounding.calls_pairs || (rounding.may_fuse && rounding.has_pairs &&
                                           (dialect->guesses_pairs || dialect->shows_pairs));
   if (needs->refusal || (!has_own && !function_is_near_pairs(source, node_function(place))))

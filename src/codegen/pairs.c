@@ -104,13 +104,13 @@ void source_secure_pairs(const Source *source, GString *optimized) {
   if (!dialect->guesses_pairs || dialect->contraction == CONTRACTION_WELCOME ||
       !preamble_is_in(source, optimized))
     return;
-  bool mixes_signs = false, was_tried = false, is_spared = true;
+  bool may_gain = false, was_tried = false, is_spared = true;
   for_each (Function, function, source->functions) {
-    mixes_signs |= function->body && node_rounding(function->body).may_have_pairs;
+    may_gain |= function->may_gain_pairs;
     was_tried |= function->holds_pairs;
     is_spared &= function->is_spared;
   }
-  if (dialect->links_inline || (mixes_signs && !is_spared &&
+  if (dialect->links_inline || (may_gain && !is_spared &&
                                 !((was_tried || is_cleared_by_compiler(source)) &&
                                   compiler_spares_pairs(source->compiler, source->compiler_flags,
                                                         source->path, optimized, true))))

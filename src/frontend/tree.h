@@ -197,7 +197,7 @@ struct Function {
   Node *body;            /* NULL if there is no definition to rely on */
   guint start;
   bool has_labels;
-  bool holds_pairs, is_spared, is_guessed; /* see codegen/pairs.h */
+  bool holds_pairs, may_gain_pairs, is_spared, is_guessed; /* see codegen/pairs.h */
   /* Under `cc`, a function of another file has a body too (project/imports.h). Its types, callees
      and variables can be named in every function that has a loop and reaches it.
      - Test the `guard` of each function whose body is relied on, before anything else of it.

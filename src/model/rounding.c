@@ -5,6 +5,8 @@ typedef struct {
   const Scop *scop;           /* or NULL */
   const Statement *statement; /* likewise */
   GHashTable *callees;
+  GHashTable *stored;   /* the objects that get floating-point results; NULL for scalars */
+  bool has_two_results; /* that might come to lie side by side */
   bool computes, has_sum, has_complex_product;
   bool adds, subtracts, adds_product, subtracts_product;
   bool has_product, has_sign, hides_sign, calls_pairs;
@@ -148,6 +150,17 @@ static bool may_hide_sign(const Node *node) {
          (element->is_const || type->is_const || type->bytes <= SMALL_TABLE);
 }
 
+static void note_result(Survey *survey, const Node *node) {
+  const Node *target = node->kind == NODE_ASSIGN && is_floating(node) ? node->children[0] : NULL;
+  bool is_scalar = target && target->kind == NODE_VARIABLE;
+  if (target && (!is_scalar || node->op != OP_NONE))
+    survey->has_two_results |=
+        !g_hash_table_add(survey->stored, is_scalar ? NULL : (void *)stored_object(target));
+  survey->has_two_results |= (node->kind == NODE_CONDITIONAL && is_floating(node)) ||
+                             (node->kind == NODE_ASSIGN && node->type->kind > TYPE_FLOATING &&
+                              node->type->kind != TYPE_POINTER);
+}
+
 static bool survey_node(const Node *node, const void *data) {
   Survey *survey = (Survey *)data;
   const Statement *statement = survey->statement;
@@ -166,6 +179,7 @@ static bool survey_node(const Node *node, const void *data) {
   survey->has_product |= is_product(node);
   survey->has_sign |= may_bring_sign(node);
   survey->hides_sign |= may_hide_sign(node);
+  note_result(survey, node);
   survey->computes |= is_floating(node);
   bool is_operation = is_floating_operation(node);
   bool adds = is_operation && (node->op == OP_ADD || node->op == OP_SUBTRACT);
@@ -241,8 +255,10 @@ static bool stores_pairs(const Scop *scop) {
 
 static Rounding conclude(const Survey *survey, bool may_store_pairs) {
   bool feeds_sum = survey->has_loose_product && survey->has_sum;
-  bool has_both_signs = (survey->adds && survey->subtracts) || survey->hides_sign ||
-                        (survey->converts_counters && survey->has_sign);
+  bool varies_sign = survey->hides_sign || (survey->converts_counters && survey->has_sign);
+  bool may_have_pairs =
+      survey->has_complex_product || (survey->has_product && survey->has_sum &&
+                                      ((survey->adds && survey->subtracts) || varies_sign));
   return (Rounding){.computes = survey->computes,
                     .may_fuse = feeds_sum || survey->leaves_product || survey->has_fixed_sum ||
                                 survey->has_complex_product,
@@ -251,16 +267,17 @@ static Rounding conclude(const Survey *survey, bool may_store_pairs) {
                     .stores_constants = survey->stores_constants,
                     .converts_counters = survey->converts_counters,
                     .calls_pairs = survey->calls_pairs,
-                    .may_have_pairs = survey->has_complex_product ||
-                                      (survey->has_product && survey->has_sum && has_both_signs),
+                    .may_have_pairs = may_have_pairs,
+                    .may_gain_pairs = may_have_pairs && (survey->has_two_results || varies_sign),
                     .has_pairs = survey->has_complex_product ||
                                  (feeds_sum && survey->adds_product && survey->subtracts_product &&
                                   may_store_pairs)};
 }
 
 Rounding scop_rounding(const Scop *scop) {
-  g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL);
-  Survey survey = {.scop = scop, .callees = callees};
+  g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL),
+                        stored = g_hash_table_new(NULL, NULL);
+  Survey survey = {.scop = scop, .callees = callees, .stored = stored};
   for_each (Statement, statement, scop->statements) {
     survey.statement = statement;
     node_find(statement->node, survey_node, &survey);
@@ -289,8 +306,9 @@ static bool stores_beside_earlier(const Node *node, const void *targets) {
 }
 
 Rounding node_rounding(const Node *node) {
-  g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL);
-  Survey survey = {.callees = callees};
+  g_autoptr(GHashTable) callees = g_hash_table_new(NULL, NULL),
+                        stored = g_hash_table_new(NULL, NULL);
+  Survey survey = {.callees = callees, .stored = stored};
   node_find(node, survey_node, &survey);
   g_autoptr(GPtrArray) targets = g_ptr_array_new();
   return conclude(&survey, node_find(node, stores_beside_earlier, targets));

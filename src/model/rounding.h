@@ -14,6 +14,7 @@ typedef struct {
   /* It has what gcc 12's vectorizer takes for complex products, which it fuses under any flags. */
   bool has_pairs;
   bool may_have_pairs; /* it has all that they are made of */
+  bool may_gain_pairs; /* and other loops round it could bring them together */
   bool calls_pairs;    /* it reaches a function that `holds_pairs` */
 } Rounding;
 
