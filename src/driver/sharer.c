@@ -1,4 +1,5 @@
 #include "driver/sharer.h"
+#include "frontend/counting.h"
 #include "lanes/lanes.h"
 #include "parallel/judgement.h"
 #include "parallel/patch.h"
@@ -66,12 +67,29 @@ static bool repeats_sweep(const Sharing *sharing) {
   return false;
 }
 
+/* Whether each iteration only fills the same scratch anew, as in a loop that times a library. */
+static bool only_repeats(const Sharing *sharing) {
+  const Node *loop = sharing->body->origin;
+  Counting head;
+  if (!sharing->body->source->spares_build || sharing->has_head || !loop_counting(loop, &head) ||
+      node_find(loop->children[LOOP_BODY], node_is_variable, head.counter))
+    return false;
+  for_each (Local, local, sharing->body->locals)
+    if (role_of(sharing, local)->use > USE_COUNTER)
+      return false;
+  for_each (Group, group, sharing->groups)
+    if (group->treatment == TREAT_OWNED || group->treatment == TREAT_BINS ||
+        group->treatment == TREAT_ORDERED)
+      return false;
+  return sharing->body->guards->len > 0;
+}
+
 bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, ShareScope scope) {
   if (scope == SHARE_NONE)
     return false;
   const Sharing *sharing = plan_of(sharer, loop);
   return !sharing->body->obstacle && (scope == SHARE_ANY || is_proved_nest(sharing)) &&
-         sharing_may_be_large(sharing) && !repeats_sweep(sharing) &&
+         sharing_may_be_large(sharing) && !repeats_sweep(sharing) && !only_repeats(sharing) &&
          (sharing->gains_alone || (may_thread && sharing_pays(sharing)));
 }
 
