@@ -319,33 +319,41 @@ LW_OUTLINE void lw_run_ring(struct lw_ring *lw_self) {
 LW_OUTLINE void lw_run_trial(struct lw_ring *lw_self) {
   struct lw_job *const lw_task = lw_self->lw_job;
   struct lw_habits *const lw_own = lw_task->lw_habits;
-  const long lw_sample = lw_task->lw_count / 256 + 1;
-  lw_own->lw_pace = ~0UL;
-  for (int lw_i = 1; lw_i <= 2; lw_i++) {
-    const long lw_length = LW_MAX(lw_i * lw_sample, lw_task->lw_threads * lw_task->lw_grain);
+  const long lw_all = lw_task->lw_count;
+  long lw_length = LW_MAX(lw_all / 256, lw_task->lw_threads * lw_task->lw_grain);
+  for (unsigned long lw_before = 0; lw_length <= lw_all / 4; lw_length *= 2) {
     const unsigned long lw_began = lw_clock();
     lw_task->lw_count = lw_self->lw_done + lw_length;
     lw_run_ring(lw_self);
+    const unsigned long lw_now = lw_clock(), lw_pace = (lw_now - lw_began) * 256 / lw_length;
     if (lw_self->lw_stop)
       return;
-    lw_own->lw_pace = LW_MIN(lw_own->lw_pace, (lw_clock() - lw_began) * 256 / lw_length);
+    if (lw_before && lw_now - lw_began > LW_MILLISECOND / 3) {
+      lw_own->lw_pace = LW_MIN(lw_pace, lw_before);
+      lw_own->lw_sample = lw_length / 4 + 1;
+      lw_own->lw_sampled_at = lw_now;
+      return;
+    }
+    lw_before = lw_pace;
   }
-  lw_own->lw_sample = lw_sample;
-  lw_own->lw_sampled_at = lw_clock();
+  lw_own->lw_has_won = 1;
+  lw_task->lw_count = lw_all;
+  lw_run_ring(lw_self);
 }
-LW_INLINE _Bool lw_needs_trial(const struct lw_job *lw_task) {
-  return lw_task->lw_may_pause && !lw_task->lw_habits->lw_has_won &&
-         lw_task->lw_cost >= 300000000 &&
-         lw_task->lw_count >= 32 * lw_task->lw_threads * lw_task->lw_grain;
+LW_INLINE _Bool lw_suits_trial(const struct lw_job *lw_task, long lw_margin) {
+  return lw_task->lw_may_pause && lw_task->lw_cost >= 100000000 * lw_margin &&
+         lw_task->lw_count >= 32 * lw_margin * lw_task->lw_threads * lw_task->lw_grain;
 }
-/* The winner of a trial gets all the rest, or half of it if that is the loop as written. */
+/* The winner of a trial gets all the rest, unless it is the loop as written and there is room for
+   another trial halfway. */
 LW_OUTLINE void lw_judge_trial(struct lw_job *lw_task) {
   struct lw_habits *const lw_own = lw_task->lw_habits;
   if (!lw_own->lw_sample)
     return;
   const unsigned long lw_pace = (lw_clock() - lw_own->lw_sampled_at) * 256 / lw_own->lw_sample;
-  lw_task->lw_is_slower = lw_pace + lw_pace / 4 < lw_own->lw_pace;
-  lw_task->lw_pause = lw_task->lw_is_slower && lw_needs_trial(lw_task) ? lw_task->lw_count / 2 : 0;
+  lw_task->lw_is_slower = lw_pace + lw_pace / 8 < lw_own->lw_pace;
+  lw_task->lw_pause =
+      lw_task->lw_is_slower && lw_suits_trial(lw_task, 4) ? lw_task->lw_count / 2 : 0;
   lw_own->lw_has_won = !lw_task->lw_is_slower;
   lw_own->lw_sample = 0;
 }
@@ -372,7 +380,7 @@ LW_OUTLINE long lw_run_on_estate(struct lw_job *lw_task, unsigned long lw_handle
   } else if (!lw_task->lw_is_slower && lw_lay_out(lw_self) &&
              (!lw_task->lw_speculates || lw_catch_faults())) {
     LW_ERRNO = 0;
-    (lw_needs_trial(lw_task) ? lw_run_trial : lw_run_ring)(lw_self);
+    (!lw_own->lw_has_won && lw_suits_trial(lw_task, 1) ? lw_run_trial : lw_run_ring)(lw_self);
     if (lw_task->lw_speculates)
       lw_release_faults();
     const _Bool lw_has_failed =

@@ -93,6 +93,26 @@ bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, ShareScope 
          (sharing->gains_alone || (may_thread && sharing_pays(sharing)));
 }
 
+bool sharer_hides_nest(Sharer *sharer, const Node *loop) {
+  const Sharing *sharing = plan_of(sharer, loop);
+  bool has_updates = false;
+  for_each (Touch, touch, sharing->touches) {
+    if (!touch->is_in_tail || !touch->footprint->reference.is_write)
+      continue;
+    if (!footprint_stays_put(sharing, touch->footprint))
+      return false;
+    has_updates = true;
+  }
+  for_each_within (stmt, sharing->body, sharing->body->loop)
+    if (has_updates && stmt->kind == STMT_LOOP && stmt->origin->kind == NODE_LOOP &&
+        node_is_within(stmt->origin, loop) &&
+        scalar_cost(sharing, stmt) > scalar_cost(sharing, sharing->body->loop) / 4 &&
+        sharer_gains(sharer, stmt->origin, true, SHARE_ANY) &&
+        sharer_long_depth(sharer, stmt->origin) >= 2)
+      return true;
+  return false;
+}
+
 bool sharer_can_share(Sharer *sharer, const Node *loop) {
   return !plan_of(sharer, loop)->body->obstacle;
 }

@@ -16,6 +16,9 @@ typedef enum { SHARE_ANY, SHARE_PROVED_NESTS, SHARE_NONE } ShareScope;
 /* Whether the loop can be shared and would gain. */
 bool sharer_gains(Sharer *sharer, const Node *loop, bool may_thread, ShareScope scope);
 
+/* Whether all its iterations update the same cells, and a nest in it gains by itself. */
+bool sharer_hides_nest(Sharer *sharer, const Node *loop);
+
 bool sharer_can_share(Sharer *sharer, const Node *loop);
 
 /* Whether it is a single loop of unknown length that does little with each of some large structs.

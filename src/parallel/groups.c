@@ -112,7 +112,7 @@ static bool are_bins(const Group *group) {
   return !group->object->is_loaded && group_store_width(group) == bytes;
 }
 
-static bool stays_put(const Sharing *sharing, const Footprint *footprint) {
+bool footprint_stays_put(const Sharing *sharing, const Footprint *footprint) {
   Algebra *algebra = sharing->evaluation->algebra;
   Linear linear = quantity_linear(algebra, footprint->address, G_MAXUINT64, 8, true);
   return quantity_is(linear_factor(algebra, &linear, sharing->body->loop), 0);
@@ -128,7 +128,7 @@ static bool seems_scratch(Sharing *sharing, const Group *group) {
       continue;
     first = first ? first : touch->footprint;
     is_read |= !touch->footprint->reference.is_write;
-    moves |= !stays_put(sharing, touch->footprint);
+    moves |= !footprint_stays_put(sharing, touch->footprint);
   }
   bool clears = !(first->address->loops & sharing->facts->bit) &&
                 (first->address->loops || first->reference.size);

@@ -183,6 +183,8 @@ const Node *update_operand(const Stmt *stmt, const Node *total, Operator *op); /
 void sharing_find_groups(Sharing *sharing);
 Group *touch_group_new(Sharing *sharing, Object *object, Treatment treatment);
 void touch_group_add(Group *group, Touch *touch);
+/* Whether it takes no even steps with the loop. */
+bool footprint_stays_put(const Sharing *sharing, const Footprint *footprint);
 bool group_is_copied(const Group *group);    /* under speculation */
 bool group_is_scattered(const Group *group); /* rows of others may lie between its own */
 bool group_is_shifted(const Sharing *sharing, const Group *group); /* the work has it elsewhere */
