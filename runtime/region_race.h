@@ -65,7 +65,7 @@ LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
   const unsigned long lw_quarters = lw_is_long ? 5 : 12;
   const _Bool lw_is_clear = lw_done == lw_laps + 1 ? 4 * lw_cost * lw_laps > lw_quarters * lw_lead
                                                    : lw_done == lw_laps && lw_is_fast;
-  const _Bool lw_is_over = lw_is_clear || lw_done > 2 * lw_laps;
+  const _Bool lw_is_over = lw_is_clear || lw_done > 2L * lw_laps;
   LW_SET(lw_race->lw_cost[0], lw_is_over ? 0 : lw_lead);
   LW_SET(lw_race->lw_cost[1], lw_is_over ? 0 : lw_other);
   if (!lw_is_over)

@@ -368,6 +368,11 @@ class Limits(Optimize):
         summary = self.optimize(f"void f(int n, int *a) {{\n{headers} a[i15] += i0;\n}}\n")
         self.assertRegex(summary, "(?s)left as written: .*vectorized i15")
 
+    def test_a_counter_that_sets_an_inner_length_still_starts_low(self):
+        summary = self.loopwright("opt", ROOT / "bench/classic/matrix_chain.c").stderr
+        self.assertNotRegex(summary, r":9:3: shared")
+        self.assertRegex(summary, r":(9:3|10:5): .*threads (on|and)")
+
     def test_repeated_sweep_is_left_to_the_loops_in_it(self):
         summary = self.optimize(
             "typedef struct { int n; double *u, *v; } Grid;\n"

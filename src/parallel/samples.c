@@ -88,14 +88,15 @@ static Range sample_of(Sharing *sharing, Quantity *quantity) {
 }
 
 /* Where a loop starts or ends: at 1 if that is taken away from its length, and a counter high if
- * not. */
+ * not. For a counter, the outermost loop that tells decides. */
 static void sample_starts(Sharing *sharing, Quantity *distance, bool is_taken_away) {
   Quantity *quantity = distance->plain, *a = quantity->a, *b = quantity->b;
   const Local *local =
       quantity->kind == QUANTITY_INPUT && quantity->type ? node_scalar(quantity->node) : NULL;
-  if (local && is_taken_away == !local->definitions->len) {
+  bool is_counter = local && local->definitions->len;
+  if (is_counter ? !g_hash_table_contains(sharing->samples, quantity) : local && is_taken_away) {
     Range *one = arena_make(sharing->arena, Range);
-    *one = LW_JUST(is_taken_away ? 1 : sharing->usual_size);
+    *one = LW_JUST(!is_counter ? 1 : is_taken_away ? 0 : sharing->usual_size);
     g_hash_table_insert(sharing->samples, quantity, one);
   } else if (quantity->kind == QUANTITY_SUM) {
     sample_starts(sharing, a, is_taken_away);

@@ -23,7 +23,7 @@ static void read_caches(Target *target) {
 /* The sizes with no formula were found by measurement, and matter little within a factor of two. */
 static Tiles tiles_for(const Target *target) {
   enum { CELL = 8, STREAMS = 8, COLUMNS = 256 };
-  int bits = (int)g_bit_storage(target->l1_bytes / CELL) - 1;
+  int bits = CLAMP((int)g_bit_storage(target->l1_bytes / CELL) - 1, 10, 14);
   return (Tiles){.square = 1 << (bits - 2) / 2,
                  .strip = (1 << bits) / STREAMS,
                  .narrow_strip = 4 * target->line_bytes / CELL,
