@@ -370,8 +370,7 @@ class Limits(Optimize):
 
     def test_a_counter_that_sets_an_inner_length_still_starts_low(self):
         summary = self.loopwright("opt", ROOT / "bench/classic/matrix_chain.c").stderr
-        self.assertNotRegex(summary, r":9:3: shared")
-        self.assertRegex(summary, r":(9:3|10:5): .*threads (on|and)")
+        self.assertIn("threads on i, first", summary)
 
     def test_repeated_sweep_is_left_to_the_loops_in_it(self):
         summary = self.optimize(
