@@ -1,5 +1,5 @@
-/* The assembly of runtime/prebuilt.c goes into a COMDAT group, of which a link keeps one. Its names
-   end in a hash, so objects of different versions of Loopwright each keep their own. */
+/* The assembly of runtime/prebuilt.inc goes into a COMDAT group, of which a link keeps one. Its
+   names end in a hash, so objects of different versions of Loopwright each keep their own. */
 #include "launcher/prebuilt.h"
 
 #include "support/embedded.h"

@@ -5,7 +5,6 @@
 
 #define LW_OUTLINE __attribute__((__noinline__))
 
-/* clang-format off */
 #include "region_macros.h"
 #include "region_state.h"
 #include "region_race.h"
@@ -14,7 +13,6 @@
 #include "loop_team.h"
 #include "loop_buffers.h"
 #include "loop_order.h"
-/* clang-format on */
 
 int lw_has_openmp(void) { return LOOPWRIGHT_HAS_OPENMP; }
 
