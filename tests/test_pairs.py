@@ -24,7 +24,7 @@ static double fill(int n) {
   for (int i = 0; i < n; i++) {
     a[i] = sqrt(b[i] + i) + exp(b[i]);
     if (i % 100000 == 7)
-      b[i + 1] = rand() % 8;
+      b[i + 1] = getenv("CC") ? 3 : 5;
   }
   return a[n - 1] * a[100008];
 }
