@@ -43,23 +43,13 @@ static bool is_constant(const Object *object) {
   return object->is_literal || (object->variable && type_is_constant(object->variable->type));
 }
 
-static const Node *without_casts(const Node *node) {
-  while (node && node->kind == NODE_CAST)
-    node = node->children[0];
-  return node;
-}
-
-static bool declares(const Node *node, const void *variable) {
-  return node->kind == NODE_DECLARATION && node->variable == variable;
-}
-
 /* A pointer that is declared with a new block, and keeps it. */
 static bool is_fresh(const Source *source, const Variable *pointer) {
   if (!pointer || pointer->storage != STORAGE_LOCAL || pointer->is_assigned ||
       pointer->has_hidden_use || !source->is_preprocessed)
     return false;
-  const Node *declaration = node_find(pointer->owner->body, declares, pointer);
-  const Node *call = declaration ? without_casts(declaration->children[0]) : NULL;
+  const Node *declaration = node_find(pointer->owner->body, node_declares, pointer);
+  const Node *call = declaration ? node_without_casts(declaration->children[0]) : NULL;
   return call && call->kind == NODE_CALL && call->function->is_library &&
          !function_doubt(source, call->function) &&
          library_role(call->function->name) == LIBRARY_ALLOCATES;

@@ -169,6 +169,8 @@ bool stmt_holds(const Stmt *outer, const Stmt *inner); /* or is */
 bool body_is_nest(const Body *body);                   /* its loop has another in it */
 bool stmt_reads(const Stmt *stmt, const Local *local);
 bool stmt_may_be_skipped(const Body *body, const Stmt *stmt); /* when its list starts to run */
+/* Whether what it defines is read only between it and the end of the list. */
+bool stmt_reaches_all_uses(const Body *body, const Stmt *definition, const GPtrArray *list);
 bool local_varies_in(const Local *local, const Stmt *stmt);
 Stmt *local_definition(const Local *local); /* NULL unless it has just one, and no first value */
 bool local_has_first_value(const Local *local);

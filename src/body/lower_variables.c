@@ -112,10 +112,6 @@ Lowered *bind_variable(Lowering *lowering, const Variable *variable, Node *node)
   return binding;
 }
 
-static bool declares(const Node *node, const void *variable) {
-  return node->kind == NODE_DECLARATION && node->variable == variable;
-}
-
 static bool is_not_constant(const Node *node, const void *data G_GNUC_UNUSED) {
   return node->kind == NODE_VARIABLE ? !node->variable->type->is_const || node->variable->escapes
                                      : node->kind > NODE_CONSTANT && node->kind != NODE_UNARY &&
@@ -131,9 +127,10 @@ static const Node *constant_value(const Variable *variable) {
       !(variable->type->is_const ||
         (!variable->is_assigned && variable->storage == STORAGE_STATIC)))
     return NULL;
-  const Node *declaration = node_find(variable->owner->body, declares, variable);
+  const Node *declaration = node_find(variable->owner->body, node_declares, variable);
   const Node *value = declaration ? declaration->children[0] : NULL;
-  return value && !node_find(value, declares, variable) && is_of_literals(value) ? value : NULL;
+  return value && !node_find(value, node_declares, variable) && is_of_literals(value) ? value
+                                                                                      : NULL;
 }
 
 static bool is_unknown_variable(const Node *node, const void *user) {
@@ -150,7 +147,7 @@ static bool is_of_literals(const Node *node) {
 static Node *copy_of_table(Lowering *lowering, const Node *use) {
   const Variable *variable = use->variable;
   Node *node = g_hash_table_lookup(lowering->tables, variable);
-  const Node *declaration = node_find(variable->owner->body, declares, variable);
+  const Node *declaration = node_find(variable->owner->body, node_declares, variable);
   const Type *element = variable->type;
   while (element->kind == TYPE_ARRAY)
     element = element->element;

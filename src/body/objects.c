@@ -233,15 +233,6 @@ static bool lets_escape(Body *body, const Stmt *stmt) {
                  : cell_object(body, stmt->target)->is_shared));
 }
 
-static bool is_read_only_after(const Body *body, const Stmt *definition) {
-  int end = ((Stmt *)definition->list->pdata[definition->list->len - 1])->end;
-  for_each (Stmt, stmt, body->statements)
-    if (stmt_reads(stmt, stmt_defined(definition)) &&
-        (stmt->index <= definition->index || stmt->index >= end))
-      return false;
-  return true;
-}
-
 /* One buffer serves each allocation, so its last block must be gone when it runs again. */
 static bool is_released_in_time(Body *body, const Stmt *allocation) {
   const Stmt *loop = allocation->parent;
@@ -254,7 +245,7 @@ static bool is_released_in_time(Body *body, const Stmt *allocation) {
                     pointer_object(body, stmt->target) == object;
     if (loop != body->loop && holds_it &&
         !(local && local_definition(local) && stmt_holds(loop, stmt) &&
-          is_read_only_after(body, stmt)))
+          stmt_reaches_all_uses(body, stmt, stmt->list)))
       return false;
   }
   return true;

@@ -26,13 +26,9 @@ static bool always_goes_to_end(const GPtrArray *list, const Ends *ends) {
                    always_goes_to_end(last->other, ends)));
 }
 
-static bool may_set_errno(const Node *node, const void *data G_GNUC_UNUSED) {
-  return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors;
-}
-
 static bool is_dead(const Stmt *stmt) {
   const Local *local = stmt_defined(stmt);
-  if (node_find(stmt->value, may_set_errno, NULL))
+  if (node_find(stmt->value, node_sets_errno, NULL))
     return false;
   if (stmt->kind == STMT_IF)
     return !stmt->body->len && !stmt->other->len;

@@ -48,6 +48,15 @@ bool stmt_may_be_skipped(const Body *body, const Stmt *stmt) {
   return false;
 }
 
+bool stmt_reaches_all_uses(const Body *body, const Stmt *definition, const GPtrArray *list) {
+  int end = ((Stmt *)list->pdata[list->len - 1])->end;
+  for_each (Stmt, stmt, body->statements)
+    if (stmt_reads(stmt, stmt_defined(definition)) &&
+        (stmt->index <= definition->index || stmt->index >= end))
+      return false;
+  return true;
+}
+
 bool local_varies_in(const Local *local, const Stmt *stmt) {
   for_each (Stmt, definition, local->definitions)
     if (stmt_holds(stmt, definition))

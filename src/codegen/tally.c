@@ -22,13 +22,9 @@ guint64 tally_key(const Source *source, const Node *first) {
   return (guint64)(g_str_hash(place) % G_MAXINT32 + 1) << 32 | (at.line << 10 | at.column % 1024);
 }
 
-static bool defines(const Node *node, const void *variable) {
-  return node_defined_variable(node) == variable;
-}
-
 static bool is_fixed(const Counter *counter, const Variable *variable) {
   for (int i = counter->first->position; i <= counter->last->position; i++)
-    if (node_find(counter->first->parent->children[i], defines, variable))
+    if (node_find(counter->first->parent->children[i], node_defines, variable))
       return false;
   return variable->offset < counter->first->start;
 }

@@ -69,15 +69,11 @@ static bool is_beside_the_work(Thrift *thrift, const Node *loop) {
                                                                 node_find(body, has_effects, NULL));
 }
 
-static bool defines(const Node *node, const void *variable) {
-  return node_defined_variable(node) == variable;
-}
-
 static bool is_counter_of(const Node *node, const void *data) {
   const Node *loop = data;
   return node->kind == NODE_VARIABLE && loop->kind == NODE_LOOP &&
-         (node_find(loop->children[LOOP_CONDITION], defines, node->variable) ||
-          node_find(loop->children[LOOP_STEP], defines, node->variable));
+         (node_find(loop->children[LOOP_CONDITION], node_defines, node->variable) ||
+          node_find(loop->children[LOOP_STEP], node_defines, node->variable));
 }
 
 static bool is_cell_of_row(const Node *node, const void *loop) {

@@ -39,10 +39,6 @@ static bool is_spelled(const Proposer *proposer, const Node *node) {
          (whole->start != node->start || whole->end != node->end);
 }
 
-static bool defines(const Node *node, const void *variable) {
-  return node_defined_variable(node) == variable;
-}
-
 static bool assigns_to(const Node *node, const void *place) {
   return (node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT) &&
          node_equal(node->children[0], place);
@@ -61,7 +57,7 @@ static bool has_effect(const Node *node, const void *data G_GNUC_UNUSED) {
 static bool changes_in(const Node *node, const void *loop) {
   return may_store(node) || (node->type && node->type->is_volatile) ||
          node_find(loop, assigns_to, node) ||
-         (node->kind == NODE_VARIABLE && node_find(loop, defines, node->variable));
+         (node->kind == NODE_VARIABLE && node_find(loop, node_defines, node->variable));
 }
 
 static guint line_start(const Proposer *proposer, guint offset) {

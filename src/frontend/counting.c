@@ -3,12 +3,8 @@
 
 #include <math.h>
 
-static bool defines(const Node *node, const void *variable) {
-  return node_defined_variable(node) == variable;
-}
-
 static const Node *start_of(const Node *init, const Variable *counter) {
-  const Node *definition = node_find(init, defines, counter);
+  const Node *definition = node_find(init, node_defines, counter);
   if (definition && definition->kind == NODE_DECLARATION)
     return definition->children[0];
   return definition && definition->kind == NODE_ASSIGN && !definition->op ? definition->children[1]
@@ -16,7 +12,7 @@ static const Node *start_of(const Node *init, const Variable *counter) {
 }
 
 static long step_of(const Node *step, const Variable *counter) {
-  const Node *change = node_find(step, defines, counter);
+  const Node *change = node_find(step, node_defines, counter);
   if (!change)
     return 0;
   const Node *amount = change->kind == NODE_ASSIGN ? change->children[1] : NULL;

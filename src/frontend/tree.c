@@ -62,6 +62,28 @@ const Node *node_find(const Node *node, NodeTest *matches, const void *data) {
 
 static bool is_loop(const Node *node, const void *data G_GNUC_UNUSED) { return node_is_loop(node); }
 
+bool node_declares(const Node *node, const void *variable) {
+  return node->kind == NODE_DECLARATION && node->variable == variable;
+}
+
+bool node_defines(const Node *node, const void *variable) {
+  return node_defined_variable(node) == variable;
+}
+
+bool node_is_union(const Node *node, const void *unused G_GNUC_UNUSED) {
+  return node->type->is_union;
+}
+
+bool node_sets_errno(const Node *node, const void *unused G_GNUC_UNUSED) {
+  return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors;
+}
+
+const Node *node_without_casts(const Node *node) {
+  while (node && node->kind == NODE_CAST)
+    node = node->children[0];
+  return node;
+}
+
 bool node_is_variable(const Node *node, const void *variable) {
   return node->kind == NODE_VARIABLE && node->variable == variable;
 }

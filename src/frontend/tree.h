@@ -224,12 +224,17 @@ bool have_same_varying_rows(const Type *a, const Type *b);
 bool node_is_loop(const Node *node);
 bool node_repeats(const Node *node); /* a loop other than `do ... while (0)` */
 bool node_is_statement(const Node *node);
+const Node *node_without_casts(const Node *node);
 const Node *node_without_implicit_casts(const Node *node);
 
 /* The first node at or under `node`, in source order, that `matches`. */
 typedef bool NodeTest(const Node *node, const void *data);
 const Node *node_find(const Node *node, NodeTest *matches, const void *data);
-bool node_is_variable(const Node *node, const void *variable); /* that one; a NodeTest */
+bool node_is_variable(const Node *node, const void *variable); /* that one; these are NodeTests */
+bool node_declares(const Node *node, const void *variable);
+bool node_defines(const Node *node, const void *variable); /* see node_defined_variable */
+bool node_is_union(const Node *node, const void *unused);
+bool node_sets_errno(const Node *node, const void *unused); /* it calls mathematics that may */
 bool node_contains_loop(const Node *node);
 bool node_has_side_effects(const Node *node);
 bool node_is_within(const Node *node, const Node *ancestor);

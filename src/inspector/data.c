@@ -17,10 +17,6 @@ const Node *place_whole(const Node *place) {
   return place;
 }
 
-static bool defines(const Node *node, const void *variable) {
-  return node_defined_variable(node) == variable;
-}
-
 static bool is_declared_in(const Variable *variable, const Node *node) {
   return variable->owner && variable->offset >= node->start && variable->offset < node->end;
 }
@@ -29,7 +25,7 @@ bool sweep_owns(const Sweep *sweep, const Variable *variable) {
   if (variable == sweep->headers[0].counter || variable == sweep->headers[1].counter ||
       (variable->storage < STORAGE_STATIC && is_declared_in(variable, sweep->loop)))
     return true;
-  return variable->type->kind <= TYPE_POINTER && node_find(sweep->body, defines, variable) &&
+  return variable->type->kind <= TYPE_POINTER && node_find(sweep->body, node_defines, variable) &&
          !variable_is_live_after(variable, sweep->body);
 }
 
@@ -48,7 +44,7 @@ bool is_shared_memory(const Sweep *sweep, const Node *place) {
 /* A private pointer goes by the name of what it is set from. */
 static const char *array_name(const Sweep *sweep, const Node *node, int hops) {
   if (node->kind == NODE_VARIABLE) {
-    const Node *setting = node_find(sweep->body, defines, node->variable);
+    const Node *setting = node_find(sweep->body, node_defines, node->variable);
     const Node *value = setting ? setting->children[setting->child_count - 1] : NULL;
     return value && node->type->kind == TYPE_POINTER && hops < MAX_POINTER_HOPS
                ? array_name(sweep, value, hops + 1)
@@ -205,7 +201,7 @@ typedef struct {
 
 static bool sets_from_table(const Node *node, const void *data) {
   const Setting *setting = data;
-  return defines(node, setting->variable) &&
+  return node_defines(node, setting->variable) &&
          node_find(node->children[node->child_count - 1], comes_from_table, setting->search);
 }
 
@@ -261,7 +257,7 @@ static bool steers(const Node *node, const void *data) {
   GHashTable *unknown = part->sweep->unknown;
   if (node->kind != NODE_VARIABLE || !sweep_owns(part->sweep, node->variable) ||
       g_hash_table_contains(unknown, node->variable) ||
-      node_find(part->part, defines, node->variable))
+      node_find(part->part, node_defines, node->variable))
     return false;
   while (!node_is_statement(node->parent) && !is_place(node->parent))
     node = node->parent;

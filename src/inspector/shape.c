@@ -18,10 +18,6 @@ void sweep_refuse(Sweep *sweep, const Node *node, const char *reason) {
         TEXT(sweep, "%s (line %u)", text->str, source_locate(sweep->source, node).line);
 }
 
-static bool defines(const Node *node, const void *variable) {
-  return node_defined_variable(node) == variable;
-}
-
 static bool acts(const Node *node, const void *data G_GNUC_UNUSED) {
   return node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT || node->kind == NODE_OPAQUE ||
          (node->kind == NODE_CALL && !call_is_pure(NULL, node, false));
@@ -49,7 +45,7 @@ bool header_read(const Node *loop, Header *header) {
       test->kind != NODE_BINARY)
     return false;
   init = init->kind == NODE_DECLARATIONS && init->child_count == 1 ? init->children[0] : init;
-  if (!defines(init, counter) || init->op != OP_NONE)
+  if (!node_defines(init, counter) || init->op != OP_NONE)
     return false;
   *header = (Header){loop,
                      init->children[init->child_count - 1],
@@ -69,7 +65,7 @@ bool header_read(const Node *loop, Header *header) {
          can_be_repeated(header->start) && can_be_repeated(header->bound) &&
          !node_find(header->bound, node_is_variable, counter) &&
          !node_find(header->start, node_is_variable, counter) &&
-         !node_find(loop->children[LOOP_BODY], defines, counter);
+         !node_find(loop->children[LOOP_BODY], node_defines, counter);
 }
 
 typedef struct {
@@ -204,7 +200,7 @@ static void check_text(Sweep *sweep) {
 }
 
 static bool varies_in_loop(const Node *node, const void *loop) {
-  return node->kind == NODE_VARIABLE && node_find(loop, defines, node->variable);
+  return node->kind == NODE_VARIABLE && node_find(loop, node_defines, node->variable);
 }
 
 static bool is_break_of(const Node *node, const void *loop) {

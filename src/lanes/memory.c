@@ -25,10 +25,6 @@ const Local *cell_owner(const Lanes *lanes, const Node *cell) {
   return first && is_renewed(lanes, first) ? first : NULL;
 }
 
-static bool is_union(const Node *node, const void *data G_GNUC_UNUSED) {
-  return node->type->is_union;
-}
-
 /* The copies are interleaved cell by cell, so no byte may belong to cells of two sizes. */
 static bool may_interleave(const Lanes *lanes, const Footprint *one) {
   const Reference *reference = &one->reference;
@@ -39,7 +35,7 @@ static bool may_interleave(const Lanes *lanes, const Footprint *one) {
         other->reference.cell->type->bytes != reference->cell->type->bytes &&
         !(node_root(reference->cell) && node_root(other->reference.cell)))
       return false;
-  return type_has_lanes(reference->cell->type) && !node_find(reference->cell, is_union, NULL);
+  return type_has_lanes(reference->cell->type) && !node_find(reference->cell, node_is_union, NULL);
 }
 
 static void add_owned(Lanes *lanes, const Object *object, const Local *owner) {

@@ -25,13 +25,9 @@ typedef struct {
   bool is_iterator;
 } LoopRun;
 
-static bool assigns(const Node *node, const void *variable) {
-  return node_defined_variable(node) == variable;
-}
-
 static bool changes_in_loop(const Node *loop, const Variable *variable) {
   for (int part = LOOP_CONDITION; part <= LOOP_BODY; part++)
-    if (node_find(loop->children[part], assigns, variable))
+    if (node_find(loop->children[part], node_defines, variable))
       return true;
   return false;
 }
@@ -74,7 +70,7 @@ static bool add_increment(const Node *node, const void *data) {
   Builder *builder = search->builder;
   const Node *amount;
   long sign;
-  if (!assigns(node, search->variable))
+  if (!node_defines(node, search->variable))
     return false;
   if (!read_increment(node, &amount, &sign))
     return true;
@@ -97,8 +93,8 @@ static bool add_increment(const Node *node, const void *data) {
 
 static bool is_declared_in(const Node *node, const Variable *variable) {
   return variable->offset >= node->start && variable->offset < node->end &&
-         node_find(node, assigns, variable) &&
-         node_find(node, assigns, variable)->kind == NODE_DECLARATION;
+         node_find(node, node_defines, variable) &&
+         node_find(node, node_defines, variable)->kind == NODE_DECLARATION;
 }
 
 /* Returns those whose step only a dry run of the body can tell. */
@@ -419,7 +415,7 @@ static VariableState state_on_exit(Builder *builder, const LoopRun *run, const M
     return (VariableState){value, entered, builder->nothing, false};
   }
   if (run->rotations->len ||
-      node_find(run->node->children[LOOP_CONDITION], assigns, mover->variable))
+      node_find(run->node->children[LOOP_CONDITION], node_defines, mover->variable))
     return after;
   VariableState end = state_of(builder, mover->variable);
   isl_set *touched = both(builder, run->running, either(builder, end.known, end.lost));

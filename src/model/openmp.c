@@ -2,10 +2,6 @@
    loops would leave without their directives, they are modelled as plain loops. */
 #include "model/builder.h"
 
-static bool assigns(const Node *node, const void *variable) {
-  return node_defined_variable(node) == variable;
-}
-
 static bool sets_live_variable(const Node *node, const void *construct) {
   const Variable *variable = node_defined_variable(node);
   return variable && node->kind != NODE_DECLARATION && variable_is_live_after(variable, construct);
@@ -55,7 +51,7 @@ static bool copies_are_invisible(const OpenmpConstruct *construct, const Node *s
       return false;
   for_each (Variable, variable, construct->first_privates)
     if (variable->type->kind >= TYPE_ARRAY || variable->is_address_taken ||
-        variable->storage >= STORAGE_STATIC || node_find(statement, assigns, variable))
+        variable->storage >= STORAGE_STATIC || node_find(statement, node_defines, variable))
       return false;
   g_autoptr(GHashTable) updates = g_hash_table_new(NULL, NULL);
   node_find(statement, collect_updates, updates);
@@ -72,15 +68,11 @@ typedef struct {
   const Node *body;
 } SharedLoop;
 
-static bool declares(const Node *node, const void *variable) {
-  return node->kind == NODE_DECLARATION && node->variable == variable;
-}
-
 /* A team's variable that outlives an iteration tells which iterations its thread has run. */
 static bool carries_value(const Node *node, const void *data) {
   const SharedLoop *loop = data;
   const Variable *variable = node_defined_variable(node);
-  return variable && !node_find(loop->body, declares, variable) &&
+  return variable && !node_find(loop->body, node_declares, variable) &&
          !g_ptr_array_find(loop->construct->reductions, variable, NULL) &&
          !g_ptr_array_find(loop->construct->privates, variable, NULL) &&
          !g_ptr_array_find(loop->construct->last_privates, variable, NULL) &&

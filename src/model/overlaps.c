@@ -82,12 +82,8 @@ static bool always_subscripts(const Node *node, const Node *row) {
   return false;
 }
 
-static bool defines(const Node *node, const void *variable) {
-  return node_defined_variable(node) == variable;
-}
-
 static bool changes_in(const Node *node, const void *statement) {
-  return node->kind == NODE_VARIABLE && node_find(statement, defines, node->variable);
+  return node->kind == NODE_VARIABLE && node_find(statement, node_defines, node->variable);
 }
 
 /* Both arms of a condition on data may use the same row. */

@@ -178,14 +178,10 @@ static GPtrArray *covers_of(Sharing *sharing, const Group *group) {
   return covers;
 }
 
-static bool passes_union(const Node *node, const void *data G_GNUC_UNUSED) {
-  return node->type->is_union;
-}
-
 /* A copy is reached by a cast, which a union's members would not survive. */
 static bool may_be_copied(const Group *group) {
   for_each (Touch, touch, group->touches)
-    if (node_find(touch->footprint->reference.cell, passes_union, NULL))
+    if (node_find(touch->footprint->reference.cell, node_is_union, NULL))
       return false;
   return !group->object->is_merged;
 }

@@ -66,12 +66,6 @@ const char *sharing_hindrance(const Sharing *sharing) {
              : "its iterations are too cheap to pay for threads";
 }
 
-static const Node *without_casts(const Node *node) {
-  while (node->kind == NODE_CAST)
-    node = node->children[0];
-  return node;
-}
-
 static bool is_ordered(const Sharing *sharing, const Local *local) {
   return local && local->is_exposed && local_has_first_value(local) &&
          role_of(sharing, local)->use == USE_TAIL;
@@ -88,12 +82,12 @@ static bool at_most_adds(const Sharing *sharing, const Stmt *stmt) {
     reads += is_ordered(sharing, local) && stmt_reads(stmt, local);
   if (reads != 1 || writes != 1 || stmt->kind != STMT_ASSIGN)
     return !reads && !writes;
-  const Node *sum = without_casts(stmt->value);
+  const Node *sum = node_without_casts(stmt->value);
   if (sum->kind != NODE_BINARY || (sum->op != OP_ADD && sum->op != OP_SUBTRACT))
     return false;
-  bool is_first = node_equal(without_casts(sum->children[0]), stmt->target);
+  bool is_first = node_equal(node_without_casts(sum->children[0]), stmt->target);
   return (is_first ||
-          (sum->op == OP_ADD && node_equal(without_casts(sum->children[1]), stmt->target))) &&
+          (sum->op == OP_ADD && node_equal(node_without_casts(sum->children[1]), stmt->target))) &&
          !(total && node_has_local(sum->children[is_first], total));
 }
 

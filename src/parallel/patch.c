@@ -79,15 +79,11 @@ static bool has_rounds(const Sharing *sharing) {
   return sharing->resumes || sharing->may_trim || sharing->has_trial;
 }
 
-static bool needs_library(const Node *node, const void *data G_GNUC_UNUSED) {
-  return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors;
-}
-
 /* Where gcc calls fmin, clang has one instruction, and its own vectors beat ours with their checks.
  */
 static bool is_better_left_to_clang(const Body *body) {
   for_each (Stmt, stmt, body->statements)
-    if ((stmt->kind == STMT_LOOP && stmt->parent) || node_find(stmt->value, needs_library, NULL))
+    if ((stmt->kind == STMT_LOOP && stmt->parent) || node_find(stmt->value, node_sets_errno, NULL))
       return false;
   return body->may_tie;
 }

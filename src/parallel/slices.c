@@ -204,10 +204,6 @@ static void find_head(Sharing *sharing) {
   }
 }
 
-static bool sets_errno(const Node *node, const void *data G_GNUC_UNUSED) {
-  return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors;
-}
-
 static void check_tail(Sharing *sharing, const Role *before) {
   Body *body = sharing->body;
   for_each (Stmt, stmt, body->statements) {
@@ -215,10 +211,11 @@ static void check_tail(Sharing *sharing, const Role *before) {
     const Local *defined = stmt_defined(stmt);
     if (!placement->is_in_tail)
       continue;
-    bool is_stuck = placement->is_in_head || stmt == body->loop || stmt->kind == STMT_ALLOCATE ||
-                    (defined && (is_outside_tail(&before[defined->index]) ||
-                                 before[defined->index].use == USE_PARTIAL)) ||
-                    (!stmt_starts_tail(sharing, stmt) && node_find(stmt->value, sets_errno, NULL));
+    bool is_stuck =
+        placement->is_in_head || stmt == body->loop || stmt->kind == STMT_ALLOCATE ||
+        (defined &&
+         (is_outside_tail(&before[defined->index]) || before[defined->index].use == USE_PARTIAL)) ||
+        (!stmt_starts_tail(sharing, stmt) && node_find(stmt->value, node_sets_errno, NULL));
     for_each (Touch, touch, placement->touches)
       is_stuck |= touch->is_in_tail && touch->footprint->object->is_private;
     if (is_stuck)

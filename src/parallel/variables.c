@@ -135,11 +135,7 @@ static bool is_optional(const Sharing *sharing, const Local *local) {
   for_each (Stmt, definition, local->definitions)
     if (definition->list != first->list)
       return false;
-  int end = ((Stmt *)test->list->pdata[test->list->len - 1])->end;
-  for_each (Stmt, stmt, sharing->body->statements)
-    if (stmt_reads(stmt, local) && (stmt->index <= first->index || stmt->index >= end))
-      return false;
-  return true;
+  return stmt_reaches_all_uses(sharing->body, first, test->list);
 }
 
 void sharing_find_roles(Sharing *sharing) {

@@ -32,13 +32,9 @@ const Node *source_find_loop(const Source *source, NodeTest *matches, const void
   return NULL;
 }
 
-static bool defines(const Node *node, const void *variable) {
-  return node_defined_variable(node) == variable;
-}
-
 bool node_changes(const Node *node, const void *variable) {
   if (node->kind != NODE_ASSIGN && node->kind != NODE_INCREMENT)
-    return defines(node, variable);
+    return node_defines(node, variable);
   do
     node = node->children[0];
   while (node->child_count > 0 && node->type->kind != TYPE_ARRAY &&
@@ -89,10 +85,10 @@ int step_direction(const Node *step) {
    that loop to the next. */
 static bool starts_afresh(const Node *loop, const Variable *variable) {
   const Node *start = loop->kind == NODE_LOOP ? loop->children[LOOP_INIT] : NULL;
-  const Node *setting = node_find(start, defines, variable);
+  const Node *setting = node_find(start, node_defines, variable);
   for (int i = loop->position - 1; !setting && loop->parent->kind == NODE_BLOCK && i >= 0; i--) {
     const Node *before = loop->parent->children[i];
-    setting = node_find(before, defines, variable);
+    setting = node_find(before, node_defines, variable);
     if (setting && setting != before && before->kind != NODE_DECLARATIONS)
       return false;
   }
