@@ -142,8 +142,23 @@ static bool has_wide_log(const Sharing *sharing) {
   return fields > MOST_FIELDS && sharing->serial_cost > sharing->cost / 10;
 }
 
+/* Each level of such a recursion would check and mark its copies anew, for much code and no gain.
+ */
+static bool divides_and_conquers(const Sharing *sharing) {
+  for_each (Touch, touch, sharing->touches) {
+    const Footprint *footprint = touch->footprint;
+    if (!footprint->reference.is_write || touch->group->treatment != TREAT_SCRATCH)
+      continue;
+    for (const Stmt *around = footprint->reference.stmt; around; around = around->parent)
+      if (around->kind == STMT_LOOP && around->recursion &&
+          footprint->address->loops & evaluation_loop(sharing->evaluation, around)->bit)
+        return true;
+  }
+  return false;
+}
+
 bool sharing_pays(const Sharing *sharing) {
-  if (has_wide_log(sharing))
+  if (has_wide_log(sharing) || divides_and_conquers(sharing))
     return false;
   double on_two =
       MAX((sharing->cost + sharing->overhead) / 2, sharing->serial_cost + sharing->overhead / 3);
