@@ -82,17 +82,15 @@ static double most_iterations(CallSite *site, const Node *node) {
              : INFINITY;
 }
 
-/* Another file may call an exported function any number of times. */
 static bool is_repeated(CallTable *calls, const Node *call, int depth) {
   for (const Node *node = call; node; node = node->parent)
     if (node_repeats(node))
       return true;
-  const Function *caller = node_function(call);
-  const GPtrArray *outer = g_hash_table_lookup(calls, caller);
+  const GPtrArray *outer = g_hash_table_lookup(calls, node_function(call));
   for (guint i = 0; outer && depth < MOST_CALLERS && i < outer->len; i++)
     if (is_repeated(calls, outer->pdata[i], depth + 1))
       return true;
-  return !caller->is_static && !g_str_equal(caller->name, "main");
+  return false;
 }
 
 const Node *small_call_of(CallTable *calls, const Node *loop) {
