@@ -148,9 +148,10 @@ class Builds(Demo):
         self.assertEqual((self.folder / "prog").read_bytes().count(b"LOOPWRIGHT_OFF\0"), 1)
 
     def test_the_record_gives_other_files_things_their_own_names(self):
-        self.edit("src/random.c", "return value *", "return mix(value / 2) *")
+        step = "for (; value % 2; value = mix(value / 2)) {}"
+        self.edit("src/random.c", "return value *", f"{step}\n  return value *")
         self.loopwright("cc", "gcc", *FLAGS, "-c", "app/main.c")
-        self.assertIn(b"`mix` is recursive", (self.folder / "main.o").read_bytes())
+        self.assertIn(b"`mix` calls itself", (self.folder / "main.o").read_bytes())
 
     def test_one_command(self):
         for compiler in ["gcc", "clang-19"]:
@@ -268,20 +269,20 @@ double (*kind(int which))(double) {
     "main.c": """#include <math.h>
 #include <stdio.h>
 double (*kind(int which))(double);
-static double a[4000];
+static double a[40000];
 static double f(double x) { return x * x / 7; }
 static void apply(double (*f)(double)) {
-  for (int i = 0; i < 4000; i++)
+  for (int i = 0; i < 40000; i++)
     a[i] = (*f)(a[i] + i) / 3;
-  printf(" %a %a\\n", a[9], a[3999]);
+  printf(" %a %a\\n", a[9], a[39999]);
 }
 double (*volatile own)(double) = f, (*volatile root)(double) = cbrt;
 int main(void) {
   apply(kind(0)), apply(own), apply(root), apply(kind(1));
   double (*table[])(double) = {f, cbrt, kind(1)};
-  for (int i = 0; i < 4000; i++)
+  for (int i = 0; i < 40000; i++)
     a[i] = table[i == 3000 ? 2 : i & 1](i);
-  printf(" %a %a\\n", a[3000], a[3999]);
+  printf(" %a %a\\n", a[3000], a[39999]);
 }
 """,
 }
@@ -310,11 +311,12 @@ void drift(int n, struct body *b) {
   for (int i = 0; i < n; i++)
     b[i].x += b[i].v / 3;
 }
+double elsewhere(const double *, int);
 static double walk(const double *a, int depth) {
   double sum = 0;
   if (depth)
     for (int k = 0; k < 2; k++)
-      sum += walk(a + k, depth - 1);
+      sum += elsewhere(a + k, depth - 1);
   for (int k = 0; k < 100; k++)
     sum += a[k] / 3;
   return sum;

@@ -133,7 +133,8 @@ static void survey(Unwinder *unwinder, const GPtrArray *list, const Around *arou
     guint count = unwinder->sites->len;
     survey(unwinder, stmt->other, inside);
     if (stmt->kind == STMT_LOOP && unwinder->sites->len > count)
-      body_obstruct(unwinder->body, stmt->origin, "the step of a loop in it is recursive");
+      body_obstruct(unwinder->body, stmt->origin, "`%s` calls itself in the step of a loop",
+                    unwinder->frame->function->name);
   }
 }
 

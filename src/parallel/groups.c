@@ -130,6 +130,8 @@ static bool seems_scratch(Sharing *sharing, const Group *group) {
     is_read |= !touch->footprint->reference.is_write;
     moves |= !footprint_stays_put(sharing, touch->footprint);
   }
+  if (!first)
+    return false;
   bool clears = !(first->address->loops & sharing->facts->bit) &&
                 (first->address->loops || first->reference.size);
   return is_read && first->reference.is_write && (clears || !moves) &&
