@@ -41,6 +41,7 @@ CALL = """{{
 EACH = "for (int i = 0; i < n; i++) "
 SWEEP = EACH + "x[p[i]] = 0.5 * x[q[i]] + y[i];"
 REPEAT = "for (int t = 0; t < 3; t++) "
+LIGHTLY = ["-O1", "-fstrict-aliasing"]
 
 
 class InspectTest(CommandTest):
@@ -67,7 +68,7 @@ class InspectTest(CommandTest):
 
     def check(self, expected):
         self.optimize([kernel for kernel, _ in expected])
-        uses = self.uses(ALWAYS, "-O1", *SANITIZE, *STRICT)
+        uses = self.uses(ALWAYS, *LIGHTLY, *SANITIZE, *STRICT)
         self.assertEqual(list(zip([kernel for kernel, _ in expected], uses)), expected)
 
 
@@ -205,7 +206,9 @@ class AsAStep(InspectTest):
         said = self.loopwright("opt", "a.c", "-o", "b.c", "--emit-script", "s").stderr
         self.assertEqual(said.count("levels found"), 1)
         self.assertIn("threads", said)
-        self.assertEqual(self.uses(ALWAYS, "-O1", *STRICT), [(1, 2), (0, 0)])
+        self.assertEqual(self.uses(ALWAYS, *LIGHTLY, *STRICT), [(1, 2), (0, 0)])
+        # A store of a double may then change an index.
+        self.assertEqual(self.uses(ALWAYS, "-O2", "-fno-strict-aliasing"), [(0, 0), (0, 0)])
         self.assertIn(f"inspect @{self.line_of_sweep(0)} 5%", (self.folder / "s").read_text())
         again = self.loopwright("opt", "a.c", "--script", "s").stdout
         self.assertEqual(again, (self.folder / "b.c").read_text())
@@ -290,7 +293,7 @@ class Random(InspectTest):
     def test_random_sweeps_keep_their_results(self):
         rng = random.Random(7)
         self.optimize([random_sweep(rng) for _ in range(150)])
-        uses = self.uses(ALWAYS)
+        uses = self.uses(ALWAYS, *LIGHTLY)
         self.assertGreater(sum(made > 0 for made, _ in uses), 140)
         self.assertGreater(sum(reused > 0 for _, reused in uses), 80)
 

@@ -191,6 +191,8 @@ static const char *entry_tests(const Coder *coder, const char *rows, const char 
       counted(sweep, ENDING_TOO_SMALL, TEXT(sweep, "LW_SWEEP_IS_LONG(%s, %s)", rows, columns));
   if (sweep->source->is_preprocessed)
     tests = TEXT(sweep, "%s && %s", tests, counted(sweep, ENDING_OFF, "LW_IS_ON"));
+  else if (sweep->relies_on_types)
+    tests = TEXT(sweep, "%s && LW_TYPES_ARE_APART", tests);
   tests =
       TEXT(sweep, "%s && %s", tests,
            counted(sweep, ENDING_SLOWER,

@@ -34,8 +34,11 @@ static bool may_change_load(const Reuse *reuse, const Node *target, const Node *
   if (written->kind == NODE_VARIABLE && read->kind == NODE_VARIABLE &&
       !written->variable->may_be_alias && !read->variable->may_be_alias)
     return written->variable == read->variable;
-  return !reuse->sweep->source->dialect.strict_aliasing || is_in_union(target) ||
-         types_may_alias(target->type, load->type);
+  if (!reuse->sweep->source->dialect.strict_aliasing || is_in_union(target) ||
+      types_may_alias(target->type, load->type))
+    return true;
+  reuse->sweep->relies_on_types = true;
+  return false;
 }
 
 static bool may_change_input(const Reuse *reuse, const Node *target) {

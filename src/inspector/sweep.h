@@ -41,6 +41,7 @@ typedef struct Sweep {
   GHashTable *taken;
   Pins pins;
   Arithmetic arithmetic;
+  bool relies_on_types; /* to know that its subscripts stand */
   const char *refusal;
 } Sweep;
 
