@@ -220,9 +220,12 @@ class SpaceView {
     setOptions(this.nest, this.isTraced ? loops : modelled.map(({ key }) => [key, key]));
     if (this.nest.value !== before && (this.isTraced || wanted)) {
       const line = (wanted ?? modelled[0])?.node.line;
+      // The model may hold only the inner loops of the nest that needs a trace.
+      const nests = verdicts.filter((loop) => !loop.depth && line && loop.line <= line);
+      const traced = wanted ? line : nests.pop()?.line;
       this.nest.value = !this.isTraced
         ? (wanted?.key ?? "")
-        : String(line || (loops[0]?.[0] ?? ""));
+        : String(traced || (loops[0]?.[0] ?? ""));
     }
     this.sizeFields.hidden = this.isTraced;
     const { window, tracer, sizes } = this.tracing;
