@@ -180,7 +180,8 @@ class Strategies(CommandTest):
     def test_a_short_delay_starts_no_threads(self):
         source = self.write("a.c", DELAYS)
         self.loopwright("opt", source, "-o", "fast.c", "--function=delayed")
-        self.run_program("gcc", "-fopenmp", "-Wl,--wrap=GOMP_parallel", "fast.c", "-o", "fast")
+        flags = ["-fopenmp", "-Wl,--wrap=GOMP_parallel", "-DLOOPWRIGHT_ON_ENTRY(line)="]
+        self.run_program("gcc", *flags, "fast.c", "-o", "fast")
         self.assertEqual(self.run_program("./fast").stdout, "600\n20000\nthreads\n")
 
     def test_a_recorded_script_gives_the_same_loops(self):

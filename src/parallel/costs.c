@@ -177,7 +177,7 @@ long sharing_least_work(const Sharing *sharing) {
 
 static bool is_small(const Node *size) {
   gint64 bytes;
-  return node_integer(size, &bytes) && bytes <= 32 * BYTES;
+  return node_integer(size, &bytes) && bytes <= 32L * BYTES;
 }
 
 /* A file of `opt` may be built again with other sizes, but then its pins fail. */

@@ -128,6 +128,22 @@ static bool is_free(Sharing *sharing) {
   return !sharing->has_head;
 }
 
+/* Whether the model has shown two iterations to meet in an array that the samples took to be
+   divided among them. */
+static bool is_disproved(const Sharing *sharing, const Verdict *verdict) {
+  for_each (Carried, carried, verdict->carried) {
+    if (verdict->kind != LOOP_SEQUENTIAL || carried->depends_on_data || carried->is_reduction)
+      continue;
+    for_each (Group, group, sharing->groups) {
+      g_autofree char *element = g_strconcat(group->object->label, "[", NULL);
+      if (group->treatment == TREAT_OWNED && g_str_has_prefix(carried->source.text, element) &&
+          g_str_has_prefix(carried->sink.text, element))
+        return true;
+    }
+  }
+  return false;
+}
+
 static void restate(Verdict *verdict, LoopKind kind, const char *reason) {
   Counting head;
   if (loop_counting(verdict->loop, &head))
@@ -174,7 +190,7 @@ void sharing_judge(Sharing *sharing, Verdict *verdict) {
   Arena *arena = verdict->arena;
   if (sharing->body->obstacle)
     return;
-  if (is_free(sharing))
+  if (is_free(sharing) && !is_disproved(sharing, verdict))
     restate_as_free(sharing, verdict);
   else if (sharing->has_head && verdict->kind == LOOP_UNKNOWN)
     restate(verdict, LOOP_SEQUENTIAL,

@@ -237,13 +237,15 @@ static struct lw_access access_of(Sharing *sharing, const Footprint *footprint, 
 }
 
 /* How many blocks fit in a row cannot be guessed. So a loop is taken to have few of them, and to be
-   right about those that it finds by the digits of its counter. */
+   right about those that it finds by the digits of its counter. Accesses that move at different
+   speeds may cross at any time. */
 bool sample_may_meet(Sharing *sharing, const Footprint *a, const Footprint *b, bool may_share) {
   enum { FEW = 8 };
   Range one = hull_of(sharing, a), other = hull_of(sharing, b);
   if (a->object != b->object)
     return !LW_IS_BOUNDED(one) || !LW_IS_BOUNDED(other);
-  long count = MIN(iterations(sharing), FEW);
+  bool move_together = access_form(sharing, a).parts[1] == access_form(sharing, b).parts[1];
+  long count = move_together ? MIN(iterations(sharing), FEW) : iterations(sharing);
   struct lw_access x = access_of(sharing, a, count), y = access_of(sharing, b, count);
   if (!LW_IS_BOUNDED(sample_of(sharing, a->address)) ||
       !LW_IS_BOUNDED(sample_of(sharing, b->address)))

@@ -110,7 +110,8 @@ EFFECTS = {
     "row at an offset": "for (int k = 0; k < m; k++) @c[@start[i] / 2 + k] += v;",
     "row pointers": "for (int k = 0; k < m; k++) @rows[i][k] += v - k;",
     "row from the last": "for (int k = 1; k < m; k++) @rows[i][k] = @others[n - 1 - i][k - 1] * w;",
-    "row from a pivot": "for (int k = 0; k < m; k++) @rows[i][k] -= @rows[flag ? n - 1 : 0][k] / 2;",
+    "row from a pivot": "for (int k = 0; k < m; k++)"
+    " @rows[i][k] -= @rows[flag ? n - 1 : 0][k] / 2;",
     "row by index": "for (int k = 0; k < m; k++) @rows[@index[i]][k] += v * @a[i * m + k];",
     "block": "for (int k = 0; k <= flag; k++) @b[i / 3 * m + i % 3 + k] += v;",
     "transposed block": "@b[i % m * (n / m + flag) + i / m] += w;",
