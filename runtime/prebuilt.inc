@@ -11,6 +11,7 @@
 #include "region_tally.h"
 #include "loop_ranges.h"
 #include "loop_team.h"
+#include "loop_pace.h"
 #include "loop_buffers.h"
 #include "loop_order.h"
 

@@ -38,21 +38,23 @@ int main(int argc, char **argv) {
   return fclose(file);
 }
 """
-# The loop at line 9 is shared.
-SUM = """static double settle(double x, int steps) {
+# The loop at line 9 is shared. It orders nothing, so no timed trial decides which loops run.
+SETTLING = """static double settle(double x, int steps) {
   double y = x;
   for (int k = 0; k < steps; k++)
     y = y / 3 + x;
   return y;
 }
 int main(int argc, char **argv) {
-  double total = 0;
+  static double ends[2000];
   for (int i = 0; i < 2000; i++)
-    total += settle(i, 20000 * argc);
-  return total < 0;
+    ends[i] = settle(i, 20000 * argc);
+  return ends[argc] < 0;
 }
 """
 APART, OVERLAPPING = 1 << 20, 1
+# Otherwise the machine's load would decide which entries run the new loops.
+NO_RACE = "-DLOOPWRIGHT_ON_ENTRY(line)="
 
 
 class ProfileTest(CommandTest):
@@ -157,7 +159,7 @@ class ThroughCc(ProfileTest):
     def build(self):
         self.write("scale.c", SCALE)
         self.write("main.c", HEADERS + SCALING)
-        self.cc("-c", "scale.c")
+        self.cc("-c", "scale.c", NO_RACE)
         self.run_program("gcc", "-c", "main.c")
         self.cc("main.o", "scale.o", "-o", "prog")
 
@@ -166,35 +168,36 @@ class ThroughCc(ProfileTest):
         loop = self.loop_at(self.profile("./prog", APART), "scale.c", 2)
         self.assertEqual((loop["changed"], loop["entries"]), (True, 5))
         self.assertEqual(loop["trips_text"], "512 (j) x 1024 (i)")
-        self.assertGreater(loop["endings"]["new_loops"], 0)
+        self.assertEqual(loop["endings"], {"new_loops": 5})
         loop = self.loop_at(self.profile("./prog", OVERLAPPING), "scale.c", 2)
         self.assertEqual(loop["ran"], "your own loops, 5 times: its arrays overlap")
         self.assertRegex(loop["advice"], r"do not overlap.* the whole run\)")
 
     def test_a_shared_loop_has_the_time_of_its_helpers(self):
-        self.write("sum.c", SUM)
-        self.cc("sum.c", "-o", "prog")
+        self.write("settle.c", SETTLING)
+        self.cc("settle.c", "-o", "prog")
         two = {"OMP_NUM_THREADS": "2"}
         profile = self.profile("-o", "run.json", "./prog", env=two)
-        loop = self.loop_at(profile, "sum.c", 9)
+        loop = self.loop_at(profile, "settle.c", 9)
         self.assertEqual(loop["endings"], {"new_loops": 1})
         self.assertGreater(loop["own_share"], 0.8)
         self.assertGreater(loop["share_in_new_loops"], 0.8)
         self.assertTrue({"3", "4"} & set(profile["lines"][loop["file"]]))
-        guided = self.cc("-c", "sum.c", options=["-v", "--profile", "run.json"])
-        self.assertIn("sum.c:9:3: shared among threads", guided.stderr)
+        guided = self.cc("-c", "settle.c", options=["-v", "--profile", "run.json"])
+        self.assertIn("settle.c:9:3: shared among threads", guided.stderr)
         profile = self.profile("./prog", env={"OMP_NUM_THREADS": "1"})
-        self.assertIn("there was one thread", self.loop_at(profile, "sum.c", 9)["ran"])
-        self.assertGreater(self.loop_at(profile, "sum.c", 3)["share"], 0.8)
+        self.assertIn("there was one thread", self.loop_at(profile, "settle.c", 9)["ran"])
+        self.assertGreater(self.loop_at(profile, "settle.c", 3)["share"], 0.8)
 
     def test_threads_go_inside_a_loop_that_had_one_iteration(self):
         outer = "  for (int t = 0; t < argc; t++)\n  for (int i = 0; i < 2000"
-        self.write("sum.c", SUM.replace("  for (int i = 0; i < 2000", outer))
-        self.cc("sum.c", "-o", "prog")
-        loop = self.loop_at(self.profile("-o", "run.json", "./prog"), "sum.c", 9)
+        text = SETTLING.replace("  for (int i = 0; i < 2000", outer)
+        self.write("settle.c", text.replace("ends[i]", "ends[2000 * t + i]"))
+        self.cc("settle.c", "-o", "prog")
+        loop = self.loop_at(self.profile("-o", "run.json", "./prog"), "settle.c", 9)
         self.assertIn("`loopwright cc --profile`", loop["advice"])
-        guided = self.cc("-c", "sum.c", options=["-v", "--profile", "run.json"])
-        self.assertIn("sum.c:10:3: shared among threads", guided.stderr)
+        guided = self.cc("-c", "settle.c", options=["-v", "--profile", "run.json"])
+        self.assertIn("settle.c:10:3: shared among threads", guided.stderr)
 
     def test_a_comparison_covers_files_and_numbers(self):
         self.build()

@@ -323,6 +323,14 @@ static void follow_loop(Evaluator *evaluator, Stmt *loop) {
   start_at(evaluator, &visit, facts->is_exact ? facts->iteration->trips : NULL);
 }
 
+/* A product of constants is left unfolded only if it wraps. */
+static Quantity *size_allocated(Evaluator *evaluator, Node *size) {
+  gint64 factor;
+  bool wraps = size->op == OP_MULTIPLY && node_integer(size->children[0], &factor) &&
+               node_integer(size->children[1], &factor);
+  return wraps ? unknown_quantity(evaluator, NULL) : evaluate_node(evaluator, size);
+}
+
 static void follow(Evaluator *evaluator, Stmt *stmt) {
   const Local *local = stmt_defined(stmt);
   evaluator->stmt = stmt;
@@ -335,7 +343,7 @@ static void follow(Evaluator *evaluator, Stmt *stmt) {
   } else if (stmt->kind == STMT_LEAVE || stmt->kind == STMT_BAIL) {
     jump(evaluator, stmt->destination);
   } else if (stmt->kind == STMT_ALLOCATE) {
-    g_hash_table_insert(evaluator->evaluation->sizes, stmt, evaluate_node(evaluator, stmt->size));
+    g_hash_table_insert(evaluator->evaluation->sizes, stmt, size_allocated(evaluator, stmt->size));
     evaluator->state.values[node_local(stmt->target)->index] = unknown_quantity(evaluator, NULL);
   } else {
     Quantity *value = stmt->kind == STMT_COPY

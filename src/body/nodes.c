@@ -185,6 +185,8 @@ static bool fold(Operator op, const Type *type, gint64 a, gint64 b, gint64 *resu
     return false;
   if ((op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT) && y >= 8 * (guint64)type->bytes)
     return false;
+  if (op == OP_MULTIPLY && !type->is_signed && type->bytes == 8 && x && y > G_MAXUINT64 / x)
+    return false; /* calloc fails where this wraps */
   const guint64 results[] = {[OP_MULTIPLY] = x * y,
                              [OP_DIVIDE] = (guint64)(a / MAX(b, 1)),
                              [OP_REMAINDER] = (guint64)(a % MAX(b, 1)),

@@ -196,15 +196,29 @@ static bool leaves_out_nest(const Search *search, const Plan *plan) {
   return false;
 }
 
+/* A Scop only guesses how long the loops in helpers and boxes are, and so may never start threads
+   for a few long iterations. */
+static bool underrates(const Search *search, const Scop *scop, const Loop *loop) {
+  int seen = 0;
+  bool hides = false;
+  for_each (Statement, statement, scop->statements)
+    if (node_is_within(statement->node, loop->node)) {
+      seen = MAX(seen, statement->depth - loop->depth);
+      hides |= statement->inner_depth > 0;
+    }
+  return hides && sharer_sees_deeper(search->sharer, loop->node, seen);
+}
+
 /* `plan` is NULL if the region would stay as written. */
 static bool is_better_shared(const Search *search, const Scop *scop, const Plan *plan) {
   bool is_local = plan && plan_improves_locality(plan);
   for_each (Loop, loop, scop->loops) {
     bool falls_short =
-        !plan || (search->tactics.enabled & TACTIC_THREAD &&
-                  (leaves_mathematics(plan, loop) ||
-                   (!threads_loop(plan, loop) &&
-                    !(is_local && (has_threads(plan) || loop_depth(scop) >= DEEP)))));
+        !plan ||
+        (search->tactics.enabled & TACTIC_THREAD &&
+         (leaves_mathematics(plan, loop) || (!is_local && underrates(search, scop, loop)) ||
+          (!threads_loop(plan, loop) &&
+           !(is_local && (has_threads(plan) || loop_depth(scop) >= DEEP)))));
     if (node_function(loop->node) == node_function(scop->first) &&
         (falls_short || sharer_outdoes_tiles(search->sharer, loop->node)) &&
         may_share(search, loop->node))

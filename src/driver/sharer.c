@@ -164,6 +164,17 @@ bool sharer_outdoes_tiles(Sharer *sharer, const Node *loop) {
   return lanes && lanes->outdo_tiles;
 }
 
+bool sharer_sees_deeper(Sharer *sharer, const Node *loop, int depth) {
+  const Sharing *sharing = plan_of(sharer, loop);
+  if (sharing->body->obstacle || sharing->mode != MODE_DIRECT ||
+      sharer_long_depth(sharer, loop) <= depth)
+    return false;
+  for_each (Touch, touch, sharing->accesses)
+    if (quantity_has(touch->footprint->address, QUANTITY_LOAD))
+      return false;
+  return true;
+}
+
 bool sharer_hides_lanes(Sharer *sharer, const Node *loop) {
   enum { FEW = 32 };
   const Sharing *sharing = plan_of(sharer, loop);

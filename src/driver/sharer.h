@@ -36,6 +36,9 @@ void sharer_judge(Sharer *sharer, Verdict *verdict);
 
 bool sharer_outdoes_tiles(Sharer *sharer, const Node *loop); /* thanks to vector lanes */
 
+/* Whether it nests long loops more than so deep, and is proved apart with no scan of a table. */
+bool sharer_sees_deeper(Sharer *sharer, const Node *loop, int depth);
+
 /* Whether a loop that gains has few iterations, and one in it would have lanes only by itself. */
 bool sharer_hides_lanes(Sharer *sharer, const Node *loop);
 const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop);

@@ -115,11 +115,13 @@ static void find_distances(Carried *carried, const Dependence *dependence, const
 
 static void add_carried(Verdict *verdict, const Dependence *dependence, const Loop *loop) {
   Carried *carried = arena_make(verdict->arena, Carried);
-  *carried = (Carried){.kind = dependence->kind,
-                       .is_reduction = dependence->is_reduction,
-                       .depends_on_data = depends_on_data(dependence),
-                       .source = access_mention(verdict->arena, dependence->source),
-                       .sink = access_mention(verdict->arena, dependence->sink)};
+  *carried =
+      (Carried){.kind = dependence->kind,
+                .is_reduction = dependence->is_reduction,
+                .depends_on_data = depends_on_data(dependence),
+                .array = arena_printf(verdict->arena, "%s", dependence->source->place->root->label),
+                .source = access_mention(verdict->arena, dependence->source),
+                .sink = access_mention(verdict->arena, dependence->sink)};
   find_distances(carried, dependence, loop);
   g_ptr_array_add(verdict->carried, carried);
 }

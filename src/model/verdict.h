@@ -24,6 +24,7 @@ typedef struct {
   DependenceKind kind;
   bool is_reduction;
   bool depends_on_data; /* a subscript does, so the two accesses may never meet */
+  const char *array;    /* that both are in, as the user spells it */
   Mention source, sink;
   int distance_count;
   Distance distances[MAX_DEPTH]; /* this loop's first, then those inside it */

@@ -67,6 +67,51 @@ double loop_usual_trips(const Sharing *sharing, const Stmt *loop) {
   return trips || loop->value || loop->recursion ? UNKNOWN_TRIPS : 3;
 }
 
+static const Stmt *load_of(const Body *body, const Local *local) {
+  for_each (Stmt, load, body->prologue)
+    if (node_local(load->target) == local)
+      return load;
+  return NULL;
+}
+
+static bool is_costly_to_load(const Node *node, const void *data) {
+  const Body *body = data;
+  const Stmt *load = node_local(node) ? load_of(body, node_local(node)) : NULL;
+  return load && (g_hash_table_contains(body->unsure, load) ||
+                  node_find(load->value, is_costly_to_load, body));
+}
+
+static bool can_be_estimated(const Body *body, const Quantity *quantity, bool is_thrifty) {
+  if (!quantity)
+    return true;
+  quantity = quantity->plain;
+  if (quantity->kind == QUANTITY_INPUT)
+    return !is_thrifty || !node_find(quantity->node, is_costly_to_load, body);
+  if (quantity->kind == QUANTITY_ITERATION)
+    return quantity->trips && can_be_estimated(body, quantity->trips, is_thrifty);
+  return quantity->kind != QUANTITY_LOAD && quantity->kind != QUANTITY_UNKNOWN &&
+         can_be_estimated(body, quantity->a, is_thrifty) &&
+         can_be_estimated(body, quantity->b, is_thrifty);
+}
+
+bool loop_is_estimated(const Sharing *sharing, const Stmt *loop, bool is_thrifty) {
+  const LoopFacts *facts = evaluation_loop(sharing->evaluation, loop);
+  const Quantity *trips = facts ? facts->iteration->trips : NULL;
+  return trips && (!loop->parent || can_be_estimated(sharing->body, trips, is_thrifty));
+}
+
+bool sharing_may_be_underrated(const Sharing *sharing) {
+  const Body *body = sharing->body;
+  if ((double)known_trips(sharing, body->loop) * sharing->cost >=
+          (double)target_here()->team_price ||
+      source_pragma_before(body->source, body->origin) == PRAGMA_HINT)
+    return false;
+  for_each (Stmt, stmt, body->statements)
+    if (stmt->kind == STMT_LOOP && !loop_is_estimated(sharing, stmt, true))
+      return true;
+  return false;
+}
+
 int sharing_long_depth(const Sharing *sharing, guint64 loops) {
   enum { LONG = 16 };
   int deepest = 0;

@@ -59,8 +59,7 @@ static bool take_apart(const Sharing *sharing, const GPtrArray *parts, Quantity 
 }
 
 static GPtrArray *parts_of(const Sharing *sharing, const Footprint *footprint) {
-  Linear linear =
-      quantity_linear(sharing->evaluation->algebra, footprint->address, G_MAXUINT64, 8, true);
+  Linear linear = linear_address(sharing, footprint->address);
   GPtrArray *parts = arena_list(sharing->arena);
   for_each (LinearTerm, term, linear.terms)
     g_ptr_array_add(parts, term->part->plain);

@@ -113,9 +113,8 @@ static bool are_bins(const Group *group) {
 }
 
 bool footprint_stays_put(const Sharing *sharing, const Footprint *footprint) {
-  Algebra *algebra = sharing->evaluation->algebra;
-  Linear linear = quantity_linear(algebra, footprint->address, G_MAXUINT64, 8, true);
-  return quantity_is(linear_factor(algebra, &linear, sharing->body->loop), 0);
+  Linear linear = linear_address(sharing, footprint->address);
+  return quantity_is(linear_factor(sharing->evaluation->algebra, &linear, sharing->body->loop), 0);
 }
 
 /* Whether the group is written before it is read, and is read; and stays in one place, unless its

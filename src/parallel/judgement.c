@@ -134,12 +134,9 @@ static bool is_disproved(const Sharing *sharing, const Verdict *verdict) {
   for_each (Carried, carried, verdict->carried) {
     if (verdict->kind != LOOP_SEQUENTIAL || carried->depends_on_data || carried->is_reduction)
       continue;
-    for_each (Group, group, sharing->groups) {
-      g_autofree char *element = g_strconcat(group->object->label, "[", NULL);
-      if (group->treatment == TREAT_OWNED && g_str_has_prefix(carried->source.text, element) &&
-          g_str_has_prefix(carried->sink.text, element))
+    for_each (Group, group, sharing->groups)
+      if (group->treatment == TREAT_OWNED && g_str_equal(group->object->label, carried->array))
         return true;
-    }
   }
   return false;
 }

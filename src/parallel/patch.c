@@ -75,17 +75,18 @@ typedef struct {
 } Site;
 
 /* Whether the loop as written may hand back to the new one. */
-static bool has_rounds(const Sharing *sharing) {
-  return sharing->resumes || sharing->may_trim || sharing->has_trial;
+static bool has_rounds(const LoopWriter *writer) {
+  const Sharing *sharing = writer->sharing;
+  return sharing->resumes || sharing->may_trim || sharing->has_trial || writer->is_paced;
 }
 
 /* Where gcc calls fmin, clang has one instruction, and its own vectors beat ours with their checks.
  */
 static bool is_better_left_to_clang(const Body *body) {
   for_each (Stmt, stmt, body->statements)
-    if ((stmt->kind == STMT_LOOP && stmt->parent) || node_find(stmt->value, node_sets_errno, NULL))
+    if (node_find(stmt->value, node_sets_errno, NULL))
       return false;
-  return body->may_tie;
+  return body->may_tie && !body_is_nest(body);
 }
 
 static const char *availability_test(Site *site) {
@@ -102,8 +103,8 @@ static const char *availability_test(Site *site) {
   return test;
 }
 
-static const char *values_text(LoopWriter *writer, const GPtrArray *locals) {
-  g_autoptr(GString) text = g_string_new(NULL);
+static const char *values_text(LoopWriter *writer, const GPtrArray *locals, const char *first) {
+  g_autoptr(GString) text = g_string_new(first);
   for_each (Local, local, locals)
     if (local->argument && local_is_kept(writer->sharing, local))
       g_string_append_printf(text, "%s.%s = %s%s", text->len ? ", " : "", local_name(writer, local),
@@ -117,6 +118,22 @@ static const char *and_test(Site *site, const char *tests, Ending ending, const 
   return tests ? formatted(site->writer, "%s &&\n      %s", tests, test) : test;
 }
 
+static const char *and_size_test(Site *site, const char *tests) {
+  LoopWriter *writer = site->writer;
+  const char *name = writer->name;
+  const char *stint = writer->is_paced ? formatted(writer, ".lw_stint = &%s_stint", name) : "";
+  const char *estimate = formatted(writer, "lw_work = %s_estimate(&(struct %s)%s)", name, name,
+                                   values_text(writer, site->estimated, stint));
+  if (writer->is_paced) {
+    tests = formatted(writer, "%s%s(%s, !LW_TAKES_STINT(%s))", tests ? tests : "",
+                      tests ? " &&\n      " : "", estimate, name);
+  }
+  const char *is_worth =
+      formatted(writer, "LW_IS_WORTH(lw_work, %ld)", sharing_least_work(writer->sharing));
+  return and_test(site, tests, ENDING_TOO_SMALL,
+                  writer->is_paced ? is_worth : formatted(writer, "(%s, %s)", estimate, is_worth));
+}
+
 /* The estimate already relies on the build, and on the functions of other files. */
 static const char *tests_text(Site *site, bool races) {
   LoopWriter *writer = site->writer;
@@ -128,15 +145,11 @@ static const char *tests_text(Site *site, bool races) {
       g_ptr_array_add(site->pins.constant, guard);
   for_each (const char, pin, site->pins.constant)
     tests = and_test(site, tests, ENDING_BUILD, formatted(writer, "(%s)", pin));
-  tests = and_test(site, tests, ENDING_TOO_SMALL,
-                   formatted(writer,
-                             "(lw_work = %s_estimate(&(struct %s)%s), LW_IS_WORTH(lw_work, %ld))",
-                             writer->name, writer->name, values_text(writer, site->estimated),
-                             sharing_least_work(writer->sharing)));
+  tests = and_size_test(site, tests);
   if (races)
     tests = and_test(
         site, tests, ENDING_SLOWER,
-        has_rounds(writer->sharing)
+        has_rounds(writer)
             ? formatted(writer, "(%s_round || LW_NEW_LOOPS_LEAD(lw_timing, lw_work))", writer->name)
             : "LW_NEW_LOOPS_LEAD(lw_timing, lw_work)");
   if (writer->body->relies_on_types && !site->source->is_preprocessed)
@@ -151,19 +164,20 @@ static const char *call_text(Site *site, bool races) {
   writer->lines.indent = 1;
   put(writer, "long lw_work;");
   put_open(writer, "if (%s)", tests_text(site, races));
-  put(writer, "struct %s lw_given = %s;", writer->name, values_text(writer, writer->body->locals));
+  put(writer, "struct %s lw_given = %s;", writer->name,
+      values_text(writer, writer->body->locals, ""));
   if (writer->sharing->may_trim)
     put(writer, "lw_given.lw_round = %s_round;", writer->name);
   put(writer, "const int lw_ending = %s_run(&lw_given);", writer->name);
   if (site->source->is_preprocessed)
     put(writer, "%sLW_COUNT(lw_ending);",
-        has_rounds(writer->sharing) && !writer->sharing->resumes ? "if (!lw_given.lw_pause) " : "");
+        has_rounds(writer) && !writer->sharing->resumes ? "if (!lw_given.lw_pause) " : "");
   for_each (Local, local, writer->body->locals)
     if (local->outer && local->definitions->len && local_is_kept(writer->sharing, local))
       put(writer, "%s = lw_given.%s;", local->argument, local_name(writer, local));
     else if (local->returns_to && local_is_kept(writer->sharing, local))
       put(writer, "%s(lw_given.%s);", local->returns_to, local_name(writer, local));
-  if (has_rounds(writer->sharing))
+  if (has_rounds(writer))
     put(writer, "if (lw_given.lw_pause) %s_pause = lw_given.lw_pause;", writer->name);
   put_close(writer);
   return end_contents(writer, outer);
@@ -201,6 +215,8 @@ static const char *opening_of_rounds(LoopWriter *writer) {
     if (local->outer && local->definitions->len && !local->is_exposed &&
         local_is_kept(writer->sharing, local))
       text = formatted(writer, "%s  %s = " HIDE "(%s);\n", text, local->argument, local->argument);
+  if (writer->is_paced)
+    text = formatted(writer, "%s  struct lw_stint %s_stint = {0, 0, 0};\n", text, name);
   return formatted(writer, "%s  { long %s_pause, %s_round = 0; do { %s_pause = -1UL / 2;\n", text,
                    name, name, name);
 }
@@ -212,8 +228,7 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
   const char *ending = source_line_ending(source), *name = writer->name;
   const char *margin = margin_before(writer->arena, source, loop->start, false);
   const char *test = availability_test(site);
-  bool races = source->dialect.contraction != CONTRACTION_WELCOME,
-       resumes = has_rounds(writer->sharing);
+  bool races = source->dialect.contraction != CONTRACTION_WELCOME, resumes = has_rounds(writer);
   GString *text = patch->text;
   g_string_append_printf(text, GENERATED_BEGIN ": %s */ {%s", title, ending);
   g_autofree char *tally = tally_opening(source, loop, loop);
@@ -253,11 +268,12 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
   patch->closing_at = source_statement_end(source, loop);
   GString *closing = g_string_new(ending);
   if (resumes)
-    append_lines(closing,
-                 formatted(writer,
-                           "#ifdef %s_is_used\n  } while (%s_pause < 0 && ++%s_round); }\n#endif\n",
-                           name, name, name),
-                 margin, ending);
+    append_lines(
+        closing,
+        formatted(writer,
+                  "#ifdef %s_is_used\n  } while (%s_pause < 0 && ++%s_round >= 0); }\n#endif\n",
+                  name, name, name),
+        margin, ending);
   g_string_append_printf(closing, "#line %u%s%s} " GENERATED_END,
                          source_position(source, patch->closing_at).presumed_line, ending, margin);
   patch->closing = g_string_free(closing, FALSE);

@@ -115,13 +115,22 @@ static long length_walked(const Node *cell, const Quantity *factor) {
   return 0;
 }
 
+/* Each is compared with all the others. */
+Linear linear_address(const Sharing *sharing, Quantity *address) {
+  Linear *known = g_hash_table_lookup(sharing->linear_addresses, address);
+  if (!known) {
+    known = arena_make(sharing->arena, Linear);
+    *known = quantity_linear(sharing->evaluation->algebra, address, G_MAXUINT64, 8, true);
+    g_hash_table_insert(sharing->linear_addresses, address, known);
+  }
+  return *known;
+}
+
 /* The length of the declared row that a call of qsort is given; or 0. */
 static long length_sorted(const Reference *reference) {
   if (!reference->stmt->sorts_by || !reference->size || !reference->cell->child_count)
     return 0;
-  const Node *row = reference->cell->children[0];
-  while (row->kind == NODE_CAST)
-    row = row->children[0];
+  const Node *row = node_without_casts(reference->cell->children[0]);
   return row->type->kind == TYPE_ARRAY ? row->type->length : 0;
 }
 
@@ -134,8 +143,7 @@ static void fit_samples(Sharing *sharing, long length) {
 void sharing_choose_samples(Sharing *sharing) {
   sharing->usual_size = SIZE;
   for_each (Footprint, footprint, sharing->evaluation->footprints) {
-    Linear linear =
-        quantity_linear(sharing->evaluation->algebra, footprint->address, G_MAXUINT64, 8, true);
+    Linear linear = linear_address(sharing, footprint->address);
     for_each (LinearTerm, term, linear.terms) {
       Quantity *trips = term->part->plain->trips;
       if (trips && trips->plain->kind == QUANTITY_TRIPS)
@@ -177,17 +185,6 @@ static Range hull_of(Sharing *sharing, const Footprint *footprint) {
   return LW_IS_BOUNDED(hull) || !bytes ? hull : lw_between(start, start + bytes);
 }
 
-/* Each is compared with all the others. */
-static Linear linear_address(const Sharing *sharing, Quantity *address) {
-  Linear *known = g_hash_table_lookup(sharing->linear_addresses, address);
-  if (!known) {
-    known = arena_make(sharing->arena, Linear);
-    *known = quantity_linear(sharing->evaluation->algebra, address, G_MAXUINT64, 8, true);
-    g_hash_table_insert(sharing->linear_addresses, address, known);
-  }
-  return *known;
-}
-
 AccessForm access_form(const Sharing *sharing, const Footprint *footprint) {
   Algebra *algebra = sharing->evaluation->algebra;
   Linear linear = linear_address(sharing, footprint->address);
@@ -226,14 +223,18 @@ int access_term(const Sharing *sharing, const Footprint *footprint, const Stmt *
   return 0;
 }
 
-static struct lw_access access_of(Sharing *sharing, const Footprint *footprint, long count) {
-  AccessForm form = access_form(sharing, footprint);
+static struct lw_access access_in(Sharing *sharing, const Footprint *footprint, AccessForm form,
+                                  long count) {
   Range parts[G_N_ELEMENTS(form.parts)] = {{0}};
   for (int i = 0; i < 2 * form.terms + 2; i++)
     parts[i] = sample_of(sharing, form.parts[i]);
   struct lw_access access;
   lw_describe_access(&access, hull_of(sharing, footprint), count, form.terms, parts);
   return access;
+}
+
+static struct lw_access access_of(Sharing *sharing, const Footprint *footprint) {
+  return access_in(sharing, footprint, access_form(sharing, footprint), iterations(sharing));
 }
 
 /* How many blocks fit in a row cannot be guessed. So a loop is taken to have few of them, and to be
@@ -244,9 +245,11 @@ bool sample_may_meet(Sharing *sharing, const Footprint *a, const Footprint *b, b
   Range one = hull_of(sharing, a), other = hull_of(sharing, b);
   if (a->object != b->object)
     return !LW_IS_BOUNDED(one) || !LW_IS_BOUNDED(other);
-  bool move_together = access_form(sharing, a).parts[1] == access_form(sharing, b).parts[1];
+  AccessForm form = access_form(sharing, a), other_form = access_form(sharing, b);
+  bool move_together = form.parts[1] == other_form.parts[1];
   long count = move_together ? MIN(iterations(sharing), FEW) : iterations(sharing);
-  struct lw_access x = access_of(sharing, a, count), y = access_of(sharing, b, count);
+  struct lw_access x = access_in(sharing, a, form, count),
+                   y = access_in(sharing, b, other_form, count);
   if (!LW_IS_BOUNDED(sample_of(sharing, a->address)) ||
       !LW_IS_BOUNDED(sample_of(sharing, b->address)))
     x.lw_hull = y.lw_hull = range_of_type(NULL);
@@ -259,14 +262,13 @@ bool sample_lanes_may_meet(Sharing *sharing, const Stmt *loop, const Footprint *
                            const Footprint *b, bool may_share) {
   if (!sample_may_meet(sharing, a, b, false))
     return false;
-  struct lw_access x = access_of(sharing, a, iterations(sharing)),
-                   y = access_of(sharing, b, iterations(sharing));
+  struct lw_access x = access_of(sharing, a), y = access_of(sharing, b);
   return lw_lanes_may_meet(&x, access_term(sharing, a, loop), &y, access_term(sharing, b, loop),
                            may_share);
 }
 
 bool sample_covers(Sharing *sharing, const Cover *cover) {
-  Range hull = access_of(sharing, cover->footprint, iterations(sharing)).lw_hull;
+  Range hull = access_of(sharing, cover->footprint).lw_hull;
   for_each (Stretch, stretch, cover->stretches) {
     Range written = lw_between(sample_of(sharing, stretch->start).lw_most,
                                sample_of(sharing, stretch->end).lw_least - 1);
@@ -311,7 +313,7 @@ static bool is_vague(const Quantity *quantity) {
 }
 
 static void add_to_row(Sharing *sharing, Row *row, Quantity *address, gulong scale) {
-  Linear linear = quantity_linear(sharing->evaluation->algebra, address, G_MAXUINT64, 8, true);
+  Linear linear = linear_address(sharing, address);
   row->start += scale * (gulong)sample_of(sharing, linear.start).lw_least;
   for_each (LinearTerm, term, linear.terms) {
     Quantity *part = term->part->plain;

@@ -215,6 +215,10 @@ double stmt_cost(const Stmt *stmt); /* without those in it */
 /* Roughly; 0 if the text does not tell. */
 long known_trips(const Sharing *sharing, const Stmt *loop);
 double loop_usual_trips(const Sharing *sharing, const Stmt *loop);
+/* Whether its trips can be worked out before the shared loop; if thrifty, from sure loads alone. */
+bool loop_is_estimated(const Sharing *sharing, const Stmt *loop, bool is_thrifty);
+/* Whether a job that seems too small for threads is worth timing. */
+bool sharing_may_be_underrated(const Sharing *sharing);
 int sharing_long_depth(const Sharing *sharing,
                        guint64 loops); /* of a nest of those that may be long */
 void sharing_weigh_statements(Sharing *sharing);
@@ -240,6 +244,7 @@ Scan load_scan(Sharing *sharing, const Quantity *load);
 
 /* samples.c: what the tests would say of made-up values. */
 const char *range_function(QuantityKind kind); /* of runtime/loop_ranges.h, for two operands */
+Linear linear_address(const Sharing *sharing, Quantity *address);
 void sharing_choose_samples(Sharing *sharing);
 bool sample_is_bounded(Sharing *sharing, Quantity *quantity);
 bool sample_may_meet(Sharing *sharing, const Footprint *a, const Footprint *b, bool may_share);

@@ -6,37 +6,8 @@
 /* Where it cannot be known, the guess is high, and a race with the loop as written corrects it. */
 enum { GUESSED_TRIPS = 100, SMALL_FRAME = 1 << 14 };
 
-static const Stmt *load_of(const Body *body, const Local *local) {
-  for_each (Stmt, load, body->prologue)
-    if (node_local(load->target) == local)
-      return load;
-  return NULL;
-}
-
-static bool is_costly_to_load(const Node *node, const void *data) {
-  const Body *body = data;
-  const Stmt *load = node_local(node) ? load_of(body, node_local(node)) : NULL;
-  return load && (g_hash_table_contains(body->unsure, load) ||
-                  node_find(load->value, is_costly_to_load, body));
-}
-
-static bool can_be_estimated(const Body *body, const Quantity *quantity, bool is_thrifty) {
-  if (!quantity)
-    return true;
-  quantity = quantity->plain;
-  if (quantity->kind == QUANTITY_INPUT)
-    return !is_thrifty || !node_find(quantity->node, is_costly_to_load, body);
-  if (quantity->kind == QUANTITY_ITERATION)
-    return quantity->trips && can_be_estimated(body, quantity->trips, is_thrifty);
-  return quantity->kind != QUANTITY_LOAD && quantity->kind != QUANTITY_UNKNOWN &&
-         can_be_estimated(body, quantity->a, is_thrifty) &&
-         can_be_estimated(body, quantity->b, is_thrifty);
-}
-
 static const char *work_text(LoopWriter *writer, const Stmt *loop, bool is_thrifty) {
   const Sharing *sharing = writer->sharing;
-  const LoopFacts *facts = evaluation_loop(sharing->evaluation, loop);
-  const Quantity *trips = facts ? facts->iteration->trips : NULL;
   const char *inner = "";
   double cost = 1;
   for (int i = loop->index + 1; i < loop->end;) {
@@ -49,11 +20,21 @@ static const char *work_text(LoopWriter *writer, const Stmt *loop, bool is_thrif
     i = stmt->kind == STMT_LOOP ? stmt->end : i + 1;
   }
   const char *count =
-      trips && (!loop->parent || can_be_estimated(writer->body, trips, is_thrifty))
-          ? quantity_text(writer, trips)
+      loop_is_estimated(sharing, loop, is_thrifty)
+          ? quantity_text(writer, evaluation_loop(sharing->evaluation, loop)->iteration->trips)
           : formatted(writer, "%ld",
                       loop->origin->usual_trips ? loop->origin->usual_trips : GUESSED_TRIPS);
   return formatted(writer, "lw_repeated(%s, %ld%s)", count, (long)cost, inner);
+}
+
+/* `stint` is C for the job's struct lw_stint *, or 0 once that job is settled. */
+static const char *job_work_text(LoopWriter *writer, const char *stint, bool is_thrifty) {
+  const char *work = work_text(writer, writer->body->loop, is_thrifty);
+  return !writer->is_paced
+             ? work
+             : formatted(writer, "lw_paced(&%s_pace, %s, %s, %s, %ld)", writer->name, stint,
+                         quantity_text(writer, writer->sharing->facts->iteration->trips), work,
+                         target_here()->team_price);
 }
 
 static void mark_sources(LoopWriter *writer) {
@@ -107,10 +88,12 @@ static void write_first_test(LoopWriter *writer, int result) {
 GPtrArray *write_estimate(LoopWriter *writer) {
   GString *outer = begin_contents(writer, PART_ENTRY);
   mark_origin(writer, writer->body->origin);
+  if (writer->is_paced)
+    put(writer, "static struct lw_pace %s_pace;", writer->name);
   put_open(writer, "LW_INLINE long %s_estimate(const struct %s *lw_values)", writer->name,
            writer->name);
   write_first_test(writer, 0);
-  const char *work = work_text(writer, writer->body->loop, true);
+  const char *work = job_work_text(writer, "lw_values->lw_stint", true);
   write_inputs(writer);
   put(writer, "return %s;", work);
   put_close(writer);
@@ -142,8 +125,7 @@ static void write_job(LoopWriter *writer) {
   const Sharing *sharing = writer->sharing;
   const char *name = writer->name;
   put(writer, "struct lw_job lw_task = {lw_values, %s, 1, %s,",
-      quantity_text(writer, sharing->facts->iteration->trips),
-      work_text(writer, writer->body->loop, false));
+      quantity_text(writer, sharing->facts->iteration->trips), job_work_text(writer, "0", false));
   put(writer, "    %s, %s_work, %s, sizeof(struct %s_result)};",
       sharing->has_head ? formatted(writer, "%s_head", name) : "0", name,
       sharing_has_commit(sharing) ? formatted(writer, "%s_commit", name) : "0", name);

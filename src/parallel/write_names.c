@@ -23,6 +23,7 @@ LoopWriter *loop_writer_new(Sharing *sharing, const char *name, bool may_thread)
                          .body = body,
                          .name = name,
                          .may_thread = may_thread,
+                         .is_paced = may_thread && sharing_may_be_underrated(sharing),
                          .labels = "lw_end",
                          .names = arena_table(arena),
                          .taken = arena_table(arena),

@@ -59,6 +59,8 @@ void write_values_struct(LoopWriter *writer) {
   if (sharing->lanes && sharing->lanes->rooms)
     put(writer, "unsigned long lw_rooms[%d];", sharing->lanes->rooms);
   put(writer, "long lw_pause%s;", sharing->may_trim ? ", lw_round" : "");
+  if (writer->is_paced)
+    put(writer, "struct lw_stint *lw_stint;");
   writer->lines.indent--;
   put(writer, "};");
 }

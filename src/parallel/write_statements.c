@@ -98,9 +98,8 @@ void write_store(LoopWriter *writer, const Stmt *stmt, bool is_short) {
 /* calloc fails where its product would wrap, which that of two small factors cannot. */
 static void write_size_check(LoopWriter *writer, const Node *size) {
   for (int i = 0; i < size->child_count && size->op == OP_MULTIPLY; i++)
-    if (!node_integer(size->children[i], &(gint64){0}))
-      put(writer, "LW_BAIL_UNLESS((unsigned long)(%s) <= LW_ROOM)",
-          rvalue_text(writer, size->children[i]));
+    put(writer, "LW_BAIL_UNLESS((unsigned long)(%s) <= LW_ROOM)",
+        rvalue_text(writer, size->children[i]));
   put(writer, "LW_BAIL_UNLESS((unsigned long)(%s) <= LW_ROOM)", rvalue_text(writer, size));
 }
 

@@ -13,6 +13,7 @@ struct LoopWriter {
   Body *body;
   const char *name; /* that those of its functions and structs start with */
   bool may_thread;
+  bool is_paced; /* as runtime/loop_pace.h tells */
   Writer lines;
   GHashTable *names, *taken;
   int *first_mention, *last_mention; /* by Local: the indices of statements */
