@@ -2,7 +2,7 @@
    nest that cannot is searched for smaller ones. */
 #include "driver/regions.h"
 #include "codegen/arithmetic.h"
-#include "driver/sharer.h"
+#include "driver/rivalry.h"
 #include "driver/small_calls.h"
 #include "driver/sweeps.h"
 #include "driver/thrift.h"
@@ -12,7 +12,7 @@
 
 #define GAINS_INSIDE "the loops in it gain more one by one"
 
-enum { MAX_NESTS = 8, MAX_REGION_BYTES = 6000, DEEP = 3 };
+enum { MAX_NESTS = 8, MAX_REGION_BYTES = 6000 };
 
 typedef struct {
   isl_ctx *ctx;
@@ -68,32 +68,11 @@ static const Node *sibling(const Node *node, int step) {
   return node->parent->children[node->position + step];
 }
 
-static bool piece_has_threads(const Piece *piece) {
-  for (int level = 0; level < piece->depth; level++)
-    if (piece->loops[level]->is_threaded || piece->loops[level]->is_followed)
-      return true;
-  return false;
-}
-
-static bool has_threads(const Plan *plan) {
-  for_each (Piece, piece, plan->pieces)
-    if (piece_has_threads(piece))
-      return true;
-  return false;
-}
-
 static bool hides_loops(const Scop *scop) {
   for_each (Statement, statement, scop->statements)
     if (statement->is_shared || (statement->is_box && node_contains_loop(statement->node)))
       return true;
   return false;
-}
-
-static int loop_depth(const Scop *scop) {
-  int depth = 0;
-  for_each (Statement, statement, scop->statements)
-    depth = MAX(depth, statement->depth + statement->inner_depth);
-  return depth;
 }
 
 static const char *gainless_reason(const Scop *scop) {
@@ -129,102 +108,9 @@ static const char *early_refusal(const Search *search, const Scop *scop) {
   return written && plan_is_ever_worthwhile(written) ? reason : NULL;
 }
 
-static bool may_share(const Search *search, const Node *loop) {
-  return loop->kind == NODE_LOOP && !search->tactics.strategy &&
-         sharer_gains(search->sharer, loop, search->tactics.enabled & TACTIC_THREAD,
-                      search->share_scope);
-}
-
-static bool piece_is_threaded(const Piece *piece, const Loop *loop) {
-  for (int level = 0; level < piece->depth; level++) {
-    const PlanLoop *own = piece->loops[level];
-    if (own->is_followed ||
-        (own->is_threaded && (level <= loop->depth || own->origin == loop || own->role)))
-      return true;
-  }
-  return false;
-}
-
-/* Whether the Plan threads this loop, or one round it, wherever the loop is deepest. */
-static bool threads_loop(const Plan *plan, const Loop *loop) {
-  int deepest = -1;
-  bool is_threaded = false;
-  for_each (Piece, piece, plan->pieces) {
-    const Statement *statement = piece->statement;
-    int depth = statement->depth + statement->inner_depth;
-    if (!node_is_within(statement->node, loop->node) || depth < deepest)
-      continue;
-    is_threaded = piece_is_threaded(piece, loop) && (is_threaded || depth > deepest);
-    deepest = depth;
-  }
-  return is_threaded;
-}
-
-/* A call of `exp` or its like costs as much as a whole inner loop in lanes. */
-static bool leaves_mathematics(const Plan *plan, const Loop *loop) {
-  for_each (Piece, piece, plan->pieces)
-    if (node_is_within(piece->statement->node, loop->node) && piece->statement->errors &&
-        piece->statement->depth + 1 >= loop_depth(plan->scop) && !piece_is_threaded(piece, loop))
-      return true;
-  return false;
-}
-
-/* Whether the Plan has no threads in a nest that is as deep as any, and could have its own. */
-static bool leaves_out(const Search *search, const Plan *plan, const Node *nest) {
-  bool is_deepest = false;
-  for_each (Piece, piece, plan->pieces) {
-    const Statement *statement = piece->statement;
-    if (!node_is_within(statement->node, nest))
-      continue;
-    is_deepest |= statement->depth + statement->inner_depth == loop_depth(plan->scop);
-    if (piece_has_threads(piece))
-      return false;
-  }
-  return is_deepest && sharer_nest_depth(nest) >= DEEP && may_share(search, nest);
-}
-
-static bool leaves_out_nest(const Search *search, const Plan *plan) {
-  if (!has_threads(plan))
-    return false;
-  for_each (Loop, loop, plan->scop->loops)
-    if (!loop->depth && node_function(loop->node) == node_function(plan->scop->first) &&
-        leaves_out(search, plan, loop->node))
-      return true;
-  for_each (Statement, statement, plan->scop->statements)
-    if (statement->is_box && leaves_out(search, plan, statement->node))
-      return true;
-  return false;
-}
-
-/* A Scop only guesses how long the loops in helpers and boxes are, and so may never start threads
-   for a few long iterations. */
-static bool underrates(const Search *search, const Scop *scop, const Loop *loop) {
-  int seen = 0;
-  bool hides = false;
-  for_each (Statement, statement, scop->statements)
-    if (node_is_within(statement->node, loop->node)) {
-      seen = MAX(seen, statement->depth - loop->depth);
-      hides |= statement->inner_depth > 0;
-    }
-  return hides && sharer_sees_deeper(search->sharer, loop->node, seen);
-}
-
-/* `plan` is NULL if the region would stay as written. */
-static bool is_better_shared(const Search *search, const Scop *scop, const Plan *plan) {
-  bool is_local = plan && plan_improves_locality(plan);
-  for_each (Loop, loop, scop->loops) {
-    bool falls_short =
-        !plan ||
-        (search->tactics.enabled & TACTIC_THREAD &&
-         (leaves_mathematics(plan, loop) || (!is_local && underrates(search, scop, loop)) ||
-          (!threads_loop(plan, loop) &&
-           !(is_local && (has_threads(plan) || loop_depth(scop) >= DEEP)))));
-    if (node_function(loop->node) == node_function(scop->first) &&
-        (falls_short || sharer_outdoes_tiles(search->sharer, loop->node)) &&
-        may_share(search, loop->node))
-      return true;
-  }
-  return plan && leaves_out_nest(search, plan);
+static Rivalry rivalry_of(const Search *search) {
+  return (Rivalry){search->sharer, search->tactics.enabled & TACTIC_THREAD,
+                   search->tactics.strategy ? SHARE_NONE : search->share_scope};
 }
 
 /* A loop needs no Scop to be shared, so what stops that is the reason that counts. */
@@ -268,13 +154,14 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
     steering_note_unchanged(search->steering, g_steal_pointer(&scop));
     return NULL;
   }
-  if (course == COURSE_AUTOMATIC && is_better_shared(search, scop, reason ? NULL : plan))
+  if (course == COURSE_AUTOMATIC &&
+      is_better_shared(rivalry_of(search), scop, reason ? NULL : plan))
     return g_strdup(reason ? reason : GAINS_INSIDE);
   if (reason && hides_loops(scop))
     return g_strdup(reason);
   if (reason) {
     leave_alone(search, first, last, reason)->depth =
-        plan && plan_is_ever_worthwhile(plan) ? loop_depth(scop) : 0;
+        plan && plan_is_ever_worthwhile(plan) ? scop_nest_depth(scop) : 0;
     return NULL;
   }
   g_autofree char *description = plan_description(plan);
@@ -295,8 +182,8 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
   region->patch = patch;
   region->fears_fusing = patch->fears_fusing && !search->source->is_preprocessed;
   region->script = g_strdup(steering_script(search->steering) + recorded);
-  region->depth = loop_depth(scop);
-  region->is_threaded = has_threads(plan);
+  region->depth = scop_nest_depth(scop);
+  region->is_threaded = plan_has_threads(plan);
   region->has_deep_tiles =
       region->depth >= DEEP && region->is_threaded && plan_improves_locality(plan);
   return NULL;
@@ -352,7 +239,7 @@ static void share_or_leave(Search *search, const Node *loop, const char *failure
   Course course = steering_course(search->steering, loop, loop);
   bool may_thread = search->tactics.enabled & TACTIC_THREAD;
   Shared shared = {0};
-  bool gains = course == COURSE_AUTOMATIC && may_share(search, loop);
+  bool gains = course == COURSE_AUTOMATIC && may_share(rivalry_of(search), loop);
   if (course == COURSE_SHARED ||
       (gains && !holds_deep_tiles(search, loop) && !sharer_hides_lanes(search->sharer, loop) &&
        !sharer_hides_nest(search->sharer, loop)))
