@@ -34,6 +34,7 @@ typedef struct Local {
   const char *returns_to; /* if that borrows a generator's state: the function that takes it back */
   const Variable *outer;  /* the user's scalar that it stands for */
   const Variable *pointee; /* the user's variable whose address it holds */
+  Function *function;      /* whose address it is */
   Node *home;              /* the cell that it stands for */
   Node *table;             /* the initializer of a helper's constant table */
   bool is_hoisted;         /* the prologue sets it */

@@ -106,11 +106,6 @@ Node *make_hidden(Body *body, Node *value) {
   return make_plain_call(body, HIDE, value->type, 1, &value);
 }
 
-bool call_may_be_rounded(const Node *node) {
-  return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors &&
-         !node_means(node, MEANS_SQUARE_ROOT);
-}
-
 bool power_is_left_to_library(const Node *exponent) {
   double value;
   return node_number(exponent, &value) && ABS(value) > 1.01 && ABS(value - 2) > 0.01;

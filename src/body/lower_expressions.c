@@ -234,6 +234,8 @@ static Node *lower_construct(Lowering *lowering, const Node *node) {
 static Node *lower_bare(Lowering *lowering, const Node *node) {
   Body *body = lowering->body;
   Node *operand = NULL;
+  if (is_function_address(node))
+    return lower_function_address(lowering, node);
   if (node->kind == NODE_DEREFERENCE || node->kind == NODE_ADDRESS || node->kind == NODE_UNARY ||
       node->kind == NODE_CAST)
     operand = lower_value(lowering, node->children[0]);

@@ -1,6 +1,34 @@
-/* A call through a pointer becomes a choice among its likely targets. Any other target is a
+/* A call through a pointer becomes a choice among its likely targets: the functions of its type
+   that the loop has named or, if there are none, those that the project does. Any other target is a
    bail-out, or fails a test before the loop if the pointer does not change in it. */
 #include "body/lowering.h"
+
+bool is_function_address(const Node *node) {
+  return (node->kind == NODE_CAST || node->kind == NODE_ADDRESS) &&
+         node->children[0]->construct == CONSTRUCT_FUNCTION_NAME &&
+         node->type->kind == TYPE_POINTER;
+}
+
+/* Whether the name means the same where the loop stands. */
+static bool is_visible_at(const Node *loop, const Node *name) {
+  const Function *site = node_function(loop), *user = node_function(name);
+  return !user->is_imported && user->order <= site->order &&
+         !g_hash_table_contains(site->local_names, name->spelling) &&
+         !g_hash_table_contains(user->local_names, name->spelling);
+}
+
+Node *lower_function_address(Lowering *lowering, const Node *node) {
+  Body *body = lowering->body;
+  const Node *name = node->children[0];
+  for_each (Local, local, body->locals)
+    if (local->function == name->function && type_equal(local->variable.type, node->type))
+      return make_variable(body, &local->variable);
+  if (!is_visible_at(body->origin, name))
+    return refuse(lowering, node, "it contains %s", name->text);
+  Node *address = new_argument(lowering, name->spelling, node->type, name->spelling);
+  node_local(address)->function = body->obstacle ? NULL : name->function;
+  return address;
+}
 
 static const Node *called_pointer(const Node *call) {
   const Node *pointer = node_without_implicit_casts(call->children[0]);
@@ -43,11 +71,35 @@ static const char *guarded_address(Lowering *lowering, const CallTarget *target,
   return address;
 }
 
+typedef struct {
+  CallTarget target;
+  Node *address; /* if the loop has named it */
+} Candidate;
+
+static GPtrArray *candidates_for(Body *body, const Node *call, const Type *pointer) {
+  GPtrArray *all = arena_list(body->arena);
+  for_each (Local, local, body->locals)
+    if (local->function && type_equal(local->variable.type, pointer)) {
+      Candidate *named = arena_make(body->arena, Candidate);
+      *named = (Candidate){{local->function, NULL}, make_variable(body, &local->variable)};
+      g_ptr_array_add(all, named);
+    }
+  if (all->len)
+    return all;
+  for_each (CallTarget, target, call->targets) {
+    Candidate *guessed = arena_make(body->arena, Candidate);
+    guessed->target = *target;
+    g_ptr_array_add(all, guessed);
+  }
+  return all;
+}
+
 /* Returns an `if` that runs the target where `pointer` leads to it; NULL if it cannot be lowered.
  */
-static Stmt *lower_target(Lowering *lowering, const Node *node, const CallTarget *target,
-                          Node **operands, Node *result) {
+static Stmt *lower_target(Lowering *lowering, const Node *node, const Candidate *candidate,
+                          bool has_rivals, Node **operands, Node *result) {
   Body *body = lowering->body;
+  const CallTarget *target = &candidate->target;
   Node *call = arena_make(body->arena, Node);
   *call = *node;
   call->kind = NODE_CALL;
@@ -63,13 +115,16 @@ static Stmt *lower_target(Lowering *lowering, const Node *node, const CallTarget
   if (value && result && !body->obstacle)
     store(lowering, result, value);
   lowering->list = outer;
-  if (body->obstacle || (node->targets->len > 1 && prints_or_sets_global(test->body))) {
+  if (body->obstacle || (has_rivals && prints_or_sets_global(test->body))) {
     roll_back(lowering, start);
     return NULL;
   }
-  Node *address = temporary(lowering, "target", operands[0]->type, NULL);
-  node_local(address)->argument =
-      guarded_address(lowering, target, start.guards, lowering->globals > globals);
+  Node *address = candidate->address;
+  if (!address) {
+    address = temporary(lowering, "target", operands[0]->type, NULL);
+    node_local(address)->argument =
+        guarded_address(lowering, target, start.guards, lowering->globals > globals);
+  }
   test->value = make_binary(body, OP_EQUAL, integer_type(4, true), operands[0], address);
   return test;
 }
@@ -77,7 +132,7 @@ static Stmt *lower_target(Lowering *lowering, const Node *node, const CallTarget
 Node *lower_pointer_call(Lowering *lowering, const Node *node, bool is_used) {
   Body *body = lowering->body;
   const Type *truth = integer_type(4, true);
-  if (!node->targets->len || node_has_side_effects(called_pointer(node)))
+  if (!body->source->is_preprocessed || node_has_side_effects(called_pointer(node)))
     return refuse(lowering, node, "it contains %s", node->text);
   Node **operands = lower_call_operands(lowering, node);
   if (body->obstacle)
@@ -87,8 +142,9 @@ Node *lower_pointer_call(Lowering *lowering, const Node *node, bool is_used) {
   if (body->obstacle)
     return NULL;
   GPtrArray *choice = NULL;
-  for_each (CallTarget, target, node->targets) {
-    Stmt *test = lower_target(lowering, node, target, operands, result);
+  const GPtrArray *candidates = candidates_for(body, node, operands[0]->type);
+  for_each (Candidate, candidate, candidates) {
+    Stmt *test = lower_target(lowering, node, candidate, candidates->len > 1, operands, result);
     if (!test)
       continue;
     is_known = is_known ? make_binary(body, OP_OR, truth, is_known, test->value) : test->value;
@@ -100,7 +156,8 @@ Node *lower_pointer_call(Lowering *lowering, const Node *node, bool is_used) {
     }
   }
   if (!choice)
-    return refuse(lowering, node, "it contains %s to no function that can be followed", node->text);
+    return refuse(lowering, node, "it contains %s%s", node->text,
+                  candidates->len ? " to no function that can be followed" : "");
   /* Nothing calls a null pointer, but a loop may test for one. */
   Stmt *guess = emit(lowering, STMT_IF), *bail = stmt_new(body, STMT_BAIL, node);
   guess->value = make_binary(body, OP_AND, truth, operands[0], make_not(body, is_known));

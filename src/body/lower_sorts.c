@@ -52,7 +52,7 @@ void lower_sort(Lowering *lowering, const Node *node) {
   Body *body = lowering->body;
   const Type *bytes = integer_type(8, false);
   const Node *name = node_without_implicit_casts(node->children[3]);
-  const Function *comparison = name->kind == NODE_OPAQUE ? name->function : NULL;
+  const Function *comparison = name->construct == CONSTRUCT_FUNCTION_NAME ? name->function : NULL;
   Node *data = arena_make(body->arena, Node);
   *data = *node;
   data->child_count--;
@@ -60,8 +60,7 @@ void lower_sort(Lowering *lowering, const Node *node) {
   gint64 width;
   if (body->obstacle)
     return;
-  if (!body->source->is_preprocessed || !comparison || comparison->is_library ||
-      !node_integer(arguments[2], &width) || width <= 0 ||
+  if (!comparison || comparison->is_library || !node_integer(arguments[2], &width) || width <= 0 ||
       !only_compares(comparison, (Comparing){body->source, width, 0})) {
     body_obstruct(body, node,
                   "it calls `qsort`, and the comparison may look past its two elements");

@@ -84,6 +84,8 @@ bool never_returns(const Node *node);
 
 /* lower_pointer_calls.c. Likewise. */
 Node *lower_pointer_call(Lowering *lowering, const Node *node, bool is_used);
+bool is_function_address(const Node *node);
+Node *lower_function_address(Lowering *lowering, const Node *node);
 
 /* lower_recursion.c */
 Node *lower_recursive_call(Lowering *lowering, const Frame *callee, Node **arguments);

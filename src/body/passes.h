@@ -31,5 +31,4 @@ void body_mark_ties(Body *body);
 
 /* constants.c */
 Node *make_hidden(Body *body, Node *value);
-bool call_may_be_rounded(const Node *node); /* by a compiler, otherwise than by the library */
 void obstruct_by_constant(Body *body, const Node *call);

@@ -1,4 +1,4 @@
-/* Removes the copies that inlining leaves, and the tests of allocations that cannot fail. */
+/* Removes the copies that inlining leaves, and the tests of pointers whose outcome is known. */
 #include "body/passes.h"
 
 typedef struct {
@@ -76,12 +76,20 @@ static bool coalesce(Stmt *copy) {
   return true;
 }
 
+/* That the Local is the address of, if that cannot be null. */
+static const Function *own_function(const Node *node) {
+  const Function *function = node_scalar(node) ? node_scalar(node)->function : NULL;
+  return function && function->body && function->linkage != LINKAGE_REPLACEABLE ? function : NULL;
+}
+
 static bool is_never_null(const Node *node, int depth) {
   enum { MAX_COPIES = 8 };
   if (!type_is_indexable(node->type) || depth == MAX_COPIES)
     return false;
   if (node->kind == NODE_CAST)
     return is_never_null(node->children[0], depth);
+  if (own_function(node))
+    return true;
   const Stmt *definition = node_scalar(node) ? local_definition(node_scalar(node)) : NULL;
   if (definition)
     return definition->kind == STMT_ALLOCATE || is_never_null(definition->value, depth + 1);
@@ -102,12 +110,25 @@ static Node *as_truth(Body *body, Node *node) {
              : node;
 }
 
-static Node *fold_null_test(Body *body, Node *node, void *data G_GNUC_UNUSED) {
+static bool compares_pointers(const Node *node) {
+  if (node->op == OP_OR || node->op == OP_EQUAL)
+    return compares_pointers(node->children[0]) && compares_pointers(node->children[1]);
+  return node_scalar(node) && node->type->kind == TYPE_POINTER;
+}
+
+static Node *fold_pointer_test(Body *body, Node *node, void *data G_GNUC_UNUSED) {
   Node *const *child = node->children;
   if ((node->op == OP_EQUAL || node->op == OP_NOT_EQUAL) &&
       ((is_never_null(child[0], 0) && is_null(child[1])) ||
        (is_never_null(child[1], 0) && is_null(child[0]))))
     return make_integer(body, node->type, node->op == OP_NOT_EQUAL);
+  gint64 second;
+  if (node->op == OP_EQUAL && node_scalar(child[0]) && node_scalar(child[0])->function &&
+      node_scalar(child[0]) == node_scalar(child[1]))
+    return make_integer(body, node->type, 1);
+  if ((node->op == OP_AND || node->op == OP_OR) && compares_pointers(child[0]) &&
+      node_integer(child[1], &second) && (second != 0) == (node->op == OP_OR))
+    return make_integer(body, node->type, second != 0);
   if (node->op == OP_NOT || node->op == OP_AND || node->op == OP_OR)
     return node_with_children(
         body, node,
@@ -130,7 +151,7 @@ bool body_propagate(Body *body) {
     if (is_copy(stmt) && is_worth_copying(body, stmt->value))
       has_changed |= propagate_copy(body, stmt);
     if (stmt->kind == STMT_IF)
-      stmt->value = as_truth(body, node_rewritten(body, stmt->value, fold_null_test, NULL));
+      stmt->value = as_truth(body, node_rewritten(body, stmt->value, fold_pointer_test, NULL));
   }
   body_index(body);
   return has_changed;

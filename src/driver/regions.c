@@ -241,7 +241,7 @@ static void share_or_leave(Search *search, const Node *loop, const char *failure
   Shared shared = {0};
   bool gains = course == COURSE_AUTOMATIC && may_share(rivalry_of(search), loop);
   if (course == COURSE_SHARED ||
-      (gains && !holds_deep_tiles(search, loop) && !sharer_hides_lanes(search->sharer, loop) &&
+      (gains && !holds_deep_tiles(search, loop) && !sharer_is_too_short(search->sharer, loop) &&
        !sharer_hides_nest(search->sharer, loop)))
     shared = sharer_write(search->sharer, loop, may_thread);
   else if (gains)

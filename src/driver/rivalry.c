@@ -102,19 +102,32 @@ static bool underrates(Rivalry rivalry, const Scop *scop, const Loop *loop) {
   return hides && sharer_sees_deeper(rivalry.sharer, loop->node, seen);
 }
 
+/* Whether the Plan has no vectors in the loop. */
+static bool leaves_scalar(const Plan *plan, const Loop *loop) {
+  for_each (Piece, piece, plan->pieces)
+    for (int level = 0; level < piece->depth; level++)
+      if (piece->loops[level]->is_vector && node_is_within(piece->statement->node, loop->node))
+        return false;
+  return true;
+}
+
+static bool falls_short(Rivalry rivalry, const Plan *plan, const Loop *loop) {
+  bool is_local = plan_improves_locality(plan);
+  if (!is_local && leaves_scalar(plan, loop) && sharer_has_fast_lanes(rivalry.sharer, loop->node))
+    return true;
+  if (!rivalry.may_thread)
+    return false;
+  return leaves_mathematics(plan, loop) || (!is_local && underrates(rivalry, plan->scop, loop)) ||
+         (!threads_loop(plan, loop) &&
+          !(is_local && (plan_has_threads(plan) || scop_nest_depth(plan->scop) >= DEEP)));
+}
+
 bool is_better_shared(Rivalry rivalry, const Scop *scop, const Plan *plan) {
-  bool is_local = plan && plan_improves_locality(plan);
-  for_each (Loop, loop, scop->loops) {
-    bool falls_short =
-        !plan ||
-        (rivalry.may_thread &&
-         (leaves_mathematics(plan, loop) || (!is_local && underrates(rivalry, scop, loop)) ||
-          (!threads_loop(plan, loop) &&
-           !(is_local && (plan_has_threads(plan) || scop_nest_depth(scop) >= DEEP)))));
+  for_each (Loop, loop, scop->loops)
     if (node_function(loop->node) == node_function(scop->first) &&
-        (falls_short || sharer_outdoes_tiles(rivalry.sharer, loop->node)) &&
+        (!plan || falls_short(rivalry, plan, loop) ||
+         sharer_outdoes_tiles(rivalry.sharer, loop->node)) &&
         may_share(rivalry, loop->node))
       return true;
-  }
   return plan && leaves_out_nest(rivalry, plan);
 }

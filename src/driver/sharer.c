@@ -164,6 +164,11 @@ bool sharer_outdoes_tiles(Sharer *sharer, const Node *loop) {
   return lanes && lanes->outdo_tiles;
 }
 
+bool sharer_has_fast_lanes(Sharer *sharer, const Node *loop) {
+  const InLanes *lanes = plan_of(sharer, loop)->lanes;
+  return lanes && lanes->are_the_gain && lanes->save_most;
+}
+
 bool sharer_sees_deeper(Sharer *sharer, const Node *loop, int depth) {
   const Sharing *sharing = plan_of(sharer, loop);
   if (sharing->body->obstacle || sharing->mode != MODE_DIRECT ||
@@ -175,16 +180,19 @@ bool sharer_sees_deeper(Sharer *sharer, const Node *loop, int depth) {
   return true;
 }
 
-bool sharer_hides_lanes(Sharer *sharer, const Node *loop) {
+bool sharer_is_too_short(Sharer *sharer, const Node *loop) {
   enum { FEW = 32 };
   const Sharing *sharing = plan_of(sharer, loop);
   long trips = known_trips(sharing, sharing->body->loop);
   if (!trips || trips > FEW || sharer_outdoes_tiles(sharer, loop))
     return false;
+  bool needs_timing =
+      sharing->mode == MODE_SPECULATIVE || (sharing->lanes && sharing->lanes->are_doubtful);
   for_each_within (stmt, sharing->body, sharing->body->loop)
     if (stmt->kind == STMT_LOOP && scalar_cost(sharing, stmt) > sharing->cost / 2 &&
         sharer_gains(sharer, stmt->origin, true, SHARE_ANY) &&
-        sharer_outdoes_tiles(sharer, stmt->origin))
+        (sharer_outdoes_tiles(sharer, stmt->origin) ||
+         (needs_timing && sharer_long_depth(sharer, stmt->origin) >= 2)))
       return true;
   return false;
 }

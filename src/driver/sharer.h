@@ -34,13 +34,15 @@ const char *sharer_hindrance(Sharer *sharer, const Node *loop);
 /* Corrects a verdict by what sharing can show. */
 void sharer_judge(Sharer *sharer, Verdict *verdict);
 
-bool sharer_outdoes_tiles(Sharer *sharer, const Node *loop); /* thanks to vector lanes */
+bool sharer_outdoes_tiles(Sharer *sharer, const Node *loop);  /* thanks to vector lanes */
+bool sharer_has_fast_lanes(Sharer *sharer, const Node *loop); /* they halve its time, or better */
 
 /* Whether it nests long loops more than so deep, and is proved apart with no scan of a table. */
 bool sharer_sees_deeper(Sharer *sharer, const Node *loop, int depth);
 
-/* Whether a loop that gains has few iterations, and one in it would have lanes only by itself. */
-bool sharer_hides_lanes(Sharer *sharer, const Node *loop);
+/* Whether a loop that gains has too few iterations to fill lanes or to be timed against itself as
+   written, and one in it would do. */
+bool sharer_is_too_short(Sharer *sharer, const Node *loop);
 const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop);
 
 /* How deep it nests loops that may be long, those of its helpers too. */

@@ -212,8 +212,10 @@ static Node *convert_reference(Conversion *conversion, Node *node, CXCursor curs
   } else {
     node->kind = NODE_OPAQUE;
     node->text = "a function pointer";
-    if (conversion->is_comparison && named.kind == CXCursor_FunctionDecl)
+    if (conversion->reader->preprocessed && named.kind == CXCursor_FunctionDecl) {
       node->function = function_of(conversion->reader, named);
+      construct(node, CONSTRUCT_FUNCTION_NAME, intern_taken(clang_getCursorSpelling(named)));
+    }
   }
   return node;
 }
@@ -332,12 +334,8 @@ static Node *convert_call(Conversion *conversion, Node *node, CXCursor cursor,
   node->kind = NODE_CALL;
   node->function = function_of(conversion->reader, callee);
   make_room(conversion, node, children->len - 1);
-  bool sorts = node->function->is_library && library_role(node->function->name) == LIBRARY_SORTS;
-  for (guint i = 1; i < children->len; i++) {
-    conversion->is_comparison = sorts && i + 1 == children->len;
+  for (guint i = 1; i < children->len; i++)
     attach(node, i - 1, convert(conversion, child_at(children, i)));
-  }
-  conversion->is_comparison = false;
   return node;
 }
 

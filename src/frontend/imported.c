@@ -33,7 +33,7 @@ static bool needs_real_call(const Node *node, const void *data) {
     return g_hash_table_add(walk->seen, (void *)callee) &&
            node_find(callee->body, needs_real_call, walk);
   if (callee)
-    return !callee->pure || (callee->pure->errors && !node_means(node, MEANS_SQUARE_ROOT));
+    return !callee->pure || call_may_be_rounded(node);
   bool computes = node->op == OP_MULTIPLY || node->op == OP_DIVIDE || node->op == OP_ADD ||
                   node->op == OP_SUBTRACT;
   const Dialect *dialect = &walk->source->dialect;

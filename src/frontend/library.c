@@ -7,7 +7,7 @@ enum { INLINE = 1, CALL = 20 };
 
 static const PureFunction FUNCTIONS[] = {
     {"fabs abs labs llabs imaxabs", MEANS_ABSOLUTE, .cost = INLINE},
-    {"sqrt", MEANS_SQUARE_ROOT, ERRNO_DOMAIN, .cost = CALL},
+    {"sqrt", MEANS_SQUARE_ROOT, ERRNO_DOMAIN, .cost = CALL, .is_exact = true},
     {"fmin", MEANS_MINIMUM, .cost = CALL},
     {"fmax", MEANS_MAXIMUM, .cost = CALL},
     {"pow", MEANS_POWER, ERRNO_EITHER, .cost = CALL},
@@ -16,11 +16,13 @@ static const PureFunction FUNCTIONS[] = {
      "huge_val expect popcount popcountll parity clz clzll ctz ctzll bswap16 bswap32 bswap64 "
      "complex",
      .cost = CALL, .needs_prefix = true},
-    {"cos acos acosh fmod remainder", .errors = ERRNO_DOMAIN, .cost = CALL},
-    {"cbrt exp exp2 expm1 atan atan2 sinh cosh tanh asinh hypot erf erfc fdim ldexp scalbn "
-     "nextafter cabs carg",
+    {"fmod remainder", .errors = ERRNO_DOMAIN, .cost = CALL, .is_exact = true},
+    {"ldexp scalbn", .errors = ERRNO_RANGE, .cost = CALL, .is_exact = true},
+    {"lround llround", .errors = ERRNO_EITHER, .cost = CALL, .is_exact = true},
+    {"cos acos acosh", .errors = ERRNO_DOMAIN, .cost = CALL},
+    {"cbrt exp exp2 expm1 atan atan2 sinh cosh tanh asinh hypot erf erfc fdim nextafter cabs carg",
      .errors = ERRNO_RANGE, .cost = CALL},
-    {"sin tan asin log log2 log10 log1p logb atanh tgamma fma lround llround lrint llrint ilogb "
+    {"sin tan asin log log2 log10 log1p logb atanh tgamma fma lrint llrint ilogb "
      "cexp clog csqrt cpow csin ccos ctan csinh ccosh ctanh exp10 j0 j1 y0 y1",
      .errors = ERRNO_EITHER, .cost = CALL},
 };

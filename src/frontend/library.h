@@ -23,6 +23,7 @@ typedef struct {
   Meaning meaning;
   ErrnoValues errors;
   int cost;          /* roughly, in operations */
+  bool is_exact;     /* though it may fail, so that a compiler folds it to the same bits */
   bool needs_prefix; /* it is a compiler's own, and known only as __builtin_NAME */
 } PureFunction;
 

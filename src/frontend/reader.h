@@ -164,8 +164,7 @@ typedef struct {
   GHashTable *seen_names;      /* offsets + 1 of the identifiers that became nodes */
   GHashTable *seen_references; /* reference_key of each of them */
   int depth;
-  bool is_cut_short;  /* some code was nested too deep to convert */
-  bool is_comparison; /* the expression in hand is what qsort compares by */
+  bool is_cut_short; /* some code was nested too deep to convert */
 } Conversion;
 
 /* Tells apart even the references that one macro call makes. */

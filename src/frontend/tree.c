@@ -74,6 +74,10 @@ bool node_is_union(const Node *node, const void *unused G_GNUC_UNUSED) {
   return node->type->is_union;
 }
 
+bool call_may_be_rounded(const Node *node) {
+  return node_sets_errno(node, NULL) && !node->function->pure->is_exact;
+}
+
 bool node_sets_errno(const Node *node, const void *unused G_GNUC_UNUSED) {
   return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors;
 }

@@ -128,6 +128,7 @@ typedef enum {
   CONSTRUCT_ANONYMOUS_MEMBER, /* of an anonymous struct or union */
   CONSTRUCT_COMPLEX_PART,     /* __real__ or __imag__ */
   CONSTRUCT_POINTER_CALL,     /* the callee, then the arguments */
+  CONSTRUCT_FUNCTION_NAME,    /* under `cc`: `function`, as `spelling`, where it is not called */
   CONSTRUCT_ASSEMBLY,
   CONSTRUCT_TOO_DEEP, /* left unread */
 } Construct;
@@ -155,7 +156,7 @@ typedef struct Node {
   const SourceFile *file;
   guint start, end;   /* byte offsets, widened to whole macro calls */
   Variable *variable; /* of a constant: the last-declared local that its text names */
-  Function *function; /* of a call, of a function's body, and of the name that qsort is given */
+  Function *function; /* of a call, of a function's body, and of its name */
   const char *text;
   Construct construct;
   const char *spelling;
@@ -235,6 +236,7 @@ bool node_declares(const Node *node, const void *variable);
 bool node_defines(const Node *node, const void *variable); /* see node_defined_variable */
 bool node_is_union(const Node *node, const void *unused);
 bool node_sets_errno(const Node *node, const void *unused); /* it calls mathematics that may */
+bool call_may_be_rounded(const Node *node); /* by a compiler, otherwise than by the library */
 bool node_contains_loop(const Node *node);
 bool node_has_side_effects(const Node *node);
 bool node_is_within(const Node *node, const Node *ancestor);

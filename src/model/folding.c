@@ -125,7 +125,7 @@ bool variable_may_be_constant(const Source *source, const Function *function,
 }
 
 void check_folded_call(Builder *builder, const Node *call) {
-  if (!call->function->pure->errors || node_means(call, MEANS_SQUARE_ROOT))
+  if (!call_may_be_rounded(call))
     return;
   const Node *known = is_known_outside(builder, call) ? call : NULL;
   for (int i = 0; i < call->child_count && !known && node_means(call, MEANS_POWER); i++)

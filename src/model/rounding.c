@@ -172,7 +172,7 @@ static bool survey_node(const Node *node, const void *data) {
   survey->converts_counters |= node->kind == NODE_CAST && is_floating(node) &&
                                !is_floating(node->children[0]) &&
                                node_find(node, is_variable_or_call, NULL);
-  if (node->kind == NODE_CALL)
+  if (node->kind == NODE_CALL || node->construct == CONSTRUCT_FUNCTION_NAME)
     survey_callee(survey, node->function);
   for (guint i = 0; node->targets && i < node->targets->len; i++)
     survey_callee(survey, ((CallTarget *)node->targets->pdata[i])->function);

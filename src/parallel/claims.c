@@ -130,6 +130,33 @@ static bool claim_from(Sharing *sharing, Touch *touch, const Stmt *stmt) {
          claim_before(sharing, touch, stmt);
 }
 
+static Node *first_cell(Body *body, const Variable *array) {
+  for_each (Local, local, body->locals)
+    if (local->pointee == array)
+      return make_dereference(body, make_variable(body, &local->variable));
+  return make_variable(body, array);
+}
+
+/* A declared array that the loop only reads is claimed whole, however it is subscripted. A chunk
+   reads outside it only after it has read something too early. */
+static void claim_whole(Sharing *sharing, Touch *touch) {
+  Body *body = sharing->body;
+  const Variable *array = touch->group->object->variable;
+  if (!array || array->type->kind != TYPE_ARRAY || array->type->length <= 1 ||
+      array->type->bytes <= 0 || array->may_be_alias)
+    return;
+  for_each (Group, group, sharing->groups)
+    if (group->object == touch->group->object && group->is_written)
+      return;
+  Algebra *algebra = sharing->evaluation->algebra;
+  Reference start = {.stmt = body->loop, .cell = first_cell(body, array)};
+  touch->claim = body->loop;
+  touch->low = evaluation_of_fixed(sharing->evaluation, start)->address->plain;
+  touch->high = quantity_plus(algebra, touch->low, array->type->bytes);
+  touch->runs = quantity_constant(algebra, 1);
+  touch->terms = arena_list(sharing->arena);
+}
+
 /* Whether the work can note an access of the tail. */
 static bool is_foreseen(Sharing *sharing, Touch *touch) {
   const Reference *reference = &touch->footprint->reference;
@@ -278,12 +305,14 @@ void sharing_find_claims(Sharing *sharing) {
     touch->is_noted = group->treatment == TREAT_PRIVATE
                           ? may_stray(sharing, touch)
                           : group->number >= 0 && !repeats_read(sharing, touch);
+    const Stmt *stmt = touch->footprint->reference.stmt;
+    bool is_in_work = !touch->is_in_tail && group->treatment != TREAT_FIXED &&
+                      placement_of(sharing, stmt)->is_in_work &&
+                      !placement_of(sharing, stmt)->is_queued;
     if (!touch->is_noted)
       touch->claim = NULL;
-    else if (!touch->is_in_tail && group->treatment != TREAT_FIXED &&
-             placement_of(sharing, touch->footprint->reference.stmt)->is_in_work &&
-             !placement_of(sharing, touch->footprint->reference.stmt)->is_queued)
-      claim_from(sharing, touch, touch->footprint->reference.stmt);
+    else if (is_in_work && !claim_from(sharing, touch, stmt) && group->treatment == TREAT_READ)
+      claim_whole(sharing, touch);
   }
   for_each (Stmt, stmt, body->statements)
     if (stmt->kind == STMT_LOOP && stmt->parent && !placement_of(sharing, stmt)->is_in_tail)

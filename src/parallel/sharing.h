@@ -124,7 +124,8 @@ typedef struct {
   int least_bytes;   /* of a register with which any of them runs */
   bool are_the_gain; /* without them, one thread would gain nothing */
   bool are_doubtful; /* they save too little for the estimate to be trusted */
-  bool outdo_tiles;  /* they save most of the work, and compilers could not do as much */
+  bool save_most;    /* of the work */
+  bool outdo_tiles;  /* they do, and compilers could not do as much */
   int rooms;         /* stretches of each thread's memory that they need */
   void (*before_loop)(LoopWriter *, const Stmt *); /* in the work; it may leave some iterations */
   void (*before_run)(LoopWriter *);
