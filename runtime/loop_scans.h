@@ -11,24 +11,27 @@ LW_OUTLINE struct lw_range lw_cells_within(struct lw_range lw_cells, long lw_str
                     LW_MIN(lw_cells.lw_most, lw_hull.lw_most));
 }
 
-struct lw_table {
-  long lw_start, lw_stride, lw_bytes, lw_length;
-  struct lw_range lw_values;
-};
+/* Stretches of a constant length are vectorized at -O2 too. */
+#define LW_SCAN_STRETCHES(type)                                                                    \
+  for (; lw_self->lw_stride == sizeof(type) && lw_self->lw_bytes == sizeof(type) &&                \
+         lw_i + 1024 <= lw_end;                                                                    \
+       lw_i += 1024) {                                                                             \
+    const type __attribute__((__may_alias__)) *const lw_all =                                      \
+        (const type *)lw_self->lw_start + lw_i;                                                    \
+    type lw_low = *lw_all, lw_high = *lw_all;                                                      \
+    for (int lw_j = 0; lw_j < 1024; lw_j++) {                                                      \
+      const type lw_one = lw_all[lw_j];                                                            \
+      lw_low = LW_MIN(lw_low, lw_one);                                                             \
+      lw_high = LW_MAX(lw_high, lw_one);                                                           \
+    }                                                                                              \
+    lw_found.lw_least = LW_MIN(lw_found.lw_least, lw_low);                                         \
+    lw_found.lw_most = LW_MAX(lw_found.lw_most, lw_high);                                          \
+  }
 /* Takes them all as signed: one that is not then lies outside its type, which is as good. */
 LW_UNCHECKED struct lw_range lw_scan_part(const struct lw_table *lw_self, long lw_i, long lw_end) {
   struct lw_range lw_found = {LW_HUGE, -LW_HUGE};
-  for (; lw_self->lw_stride == 4 && lw_self->lw_bytes == 4 && lw_i + 1024 <= lw_end; lw_i += 1024) {
-    const int __attribute__((__may_alias__)) *const lw_all = (const int *)lw_self->lw_start + lw_i;
-    int lw_low = *lw_all, lw_high = *lw_all;
-    for (int lw_j = 0; lw_j < 1024; lw_j++) {
-      const int lw_one = lw_all[lw_j];
-      lw_low = LW_MIN(lw_low, lw_one);
-      lw_high = LW_MAX(lw_high, lw_one);
-    }
-    lw_found.lw_least = LW_MIN(lw_found.lw_least, lw_low);
-    lw_found.lw_most = LW_MAX(lw_found.lw_most, lw_high);
-  }
+  LW_SCAN_STRETCHES(int)
+  LW_SCAN_STRETCHES(long)
   for (; lw_i < lw_end; lw_i++) {
     const unsigned long lw_at = lw_self->lw_start + lw_i * lw_self->lw_stride;
     const long lw_value = lw_self->lw_bytes == 4   ? LW_CELL(int, lw_at)
@@ -49,16 +52,42 @@ LW_INLINE struct lw_table lw_table_at(const struct lw_job *lw_task, struct lw_ra
   return (struct lw_table){
       lw_cells.lw_least, lw_stride, lw_bytes, lw_is_fit ? lw_last + 1 : 0, {LW_HUGE, -LW_HUGE}};
 }
-/* `all` is the range of their type. */
-LW_OUTLINE struct lw_range lw_scan(const struct lw_job *lw_task, struct lw_range lw_cells,
-                                   long lw_stride, long lw_bytes, struct lw_range lw_all) {
+/* Widens `found` by these cells; without bounds if one of them cannot be read. */
+LW_OUTLINE struct lw_range lw_scan_safely(const struct lw_table *lw_self, long lw_i, long lw_end,
+                                          struct lw_range lw_found) {
+  const long lw_first = lw_self->lw_start + lw_i * lw_self->lw_stride;
+  const long lw_last = lw_self->lw_start + (lw_end - 1) * lw_self->lw_stride;
+  for (long lw_page = lw_first & -4096; lw_i < lw_end && lw_page <= lw_last; lw_page += 4096)
+    if (!lw_is_readable((unsigned long)LW_MAX(lw_page, lw_first)))
+      return lw_between(-LW_HUGE, LW_HUGE);
+  const struct lw_range lw_part = lw_scan_part(lw_self, lw_i, lw_end);
+  return (struct lw_range){LW_MIN(lw_found.lw_least, lw_part.lw_least),
+                           LW_MAX(lw_found.lw_most, lw_part.lw_most)};
+}
+/* `all` is the range of their type. The starts and the ends of rows are one table but for its rims,
+   so the job keeps what was found between those. */
+LW_OUTLINE struct lw_range lw_scan(struct lw_job *lw_task, struct lw_range lw_cells, long lw_stride,
+                                   long lw_bytes, struct lw_range lw_all) {
+  enum { lw_rim = 2, lw_short = 256 };
   const struct lw_table lw_self = lw_table_at(lw_task, lw_cells, lw_stride, lw_bytes);
+  struct lw_table *const lw_core = &lw_task->lw_scanned;
   if (!lw_self.lw_length)
     return lw_all;
-  for (long lw_page = lw_cells.lw_least & -4096; lw_page <= lw_cells.lw_most; lw_page += 4096)
-    if (!lw_is_readable((unsigned long)LW_MAX(lw_page, lw_cells.lw_least)))
-      return lw_all;
-  return lw_wrapped(lw_scan_part(&lw_self, 0, lw_self.lw_length), lw_all);
+  if (lw_self.lw_length < lw_short)
+    return lw_wrapped(lw_scan_safely(&lw_self, 0, lw_self.lw_length, lw_self.lw_values), lw_all);
+  long lw_first = (lw_core->lw_start - lw_self.lw_start) / lw_stride;
+  if (lw_core->lw_stride != lw_stride || lw_core->lw_bytes != lw_bytes || lw_first < 0 ||
+      lw_core->lw_start != lw_self.lw_start + lw_first * lw_stride ||
+      lw_first + lw_core->lw_length > lw_self.lw_length) {
+    lw_first = lw_rim;
+    *lw_core = lw_self;
+    lw_core->lw_start += lw_rim * lw_stride;
+    lw_core->lw_length -= 2L * lw_rim;
+    lw_core->lw_values = lw_scan_safely(lw_core, 0, lw_core->lw_length, lw_self.lw_values);
+  }
+  const struct lw_range lw_found = lw_scan_safely(&lw_self, 0, lw_first, lw_core->lw_values);
+  return lw_wrapped(
+      lw_scan_safely(&lw_self, lw_first + lw_core->lw_length, lw_self.lw_length, lw_found), lw_all);
 }
 
 /* A long table is scanned by the team, which catches a fault rather than ask about each page. */
@@ -82,7 +111,7 @@ LW_OUTLINE int lw_scan_commit(void *lw_shared, struct lw_chunk *lw_one) {
   lw_whole->lw_most = LW_MAX(lw_whole->lw_most, lw_part->lw_most);
   return lw_went_well;
 }
-LW_OUTLINE struct lw_range lw_scan_together(struct lw_habits *lw_own, const struct lw_job *lw_task,
+LW_OUTLINE struct lw_range lw_scan_together(struct lw_habits *lw_own, struct lw_job *lw_task,
                                             struct lw_range lw_cells, long lw_stride, long lw_bytes,
                                             struct lw_range lw_all) {
   struct lw_table lw_self = lw_table_at(lw_task, lw_cells, lw_stride, lw_bytes);

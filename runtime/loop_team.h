@@ -153,6 +153,11 @@ struct lw_habits {
   unsigned long lw_pace, lw_sample, lw_sampled_at; /* ticks for 256 iterations; see lw_run_trial */
   _Bool lw_is_precise, lw_has_won;
 };
+/* Integers in memory, and their range. */
+struct lw_table {
+  long lw_start, lw_stride, lw_bytes, lw_length;
+  struct lw_range lw_values;
+};
 struct lw_job {
   void *lw_shared;
   long lw_count, lw_grain; /* chunks start at multiples of the grain */
@@ -169,6 +174,7 @@ struct lw_job {
   int lw_set_count, lw_pair_count;
   const struct lw_group *lw_groups;
   const unsigned char (*lw_pairs)[3]; /* a written set, another, and lw_within | lw_across */
+  struct lw_table lw_scanned;         /* by the tests before any job: see lw_scan */
 };
 
 #define LW_BEGIN_PART(values, result)                                                              \

@@ -201,6 +201,9 @@ bool references_may_meet(Body *body, const Reference *a, const Reference *b);
 /* A store may give allocated memory a new type, once the old value is no longer needed. */
 bool store_may_replace(Body *body, const Reference *store, const Reference *earlier);
 
+/* hoist.c: whether it is the same throughout the loop, and safe to compute before it. */
+bool value_is_steady(Body *body, Node *value);
+
 /* constants.c */
 bool power_is_left_to_library(const Node *exponent); /* compilers rewrite the others */
 

@@ -137,19 +137,48 @@ static void follow_list(Coverage *coverage, const GPtrArray *list, GPtrArray *wr
   }
 }
 
-GPtrArray *evaluation_covers(const Evaluation *evaluation, const Object *object, bool is_live) {
-  Arena *arena = evaluation->algebra->body->arena;
-  Coverage coverage = {evaluation, evaluation->algebra, object, arena_list(arena), false};
-  GPtrArray *written = arena_list(arena), *steady = arena_list(arena);
-  follow_list(&coverage, evaluation->root->body, written, true);
-  follow_list(&coverage, evaluation->root->other, written, true);
+static void require_rewritten(Coverage *coverage, const GPtrArray *list, const GPtrArray *written);
+
+/* Every iteration takes the same way at a steady test, so each way answers only for itself. */
+static void require_branch_rewritten(Coverage *coverage, const GPtrArray *branch,
+                                     const GPtrArray *outer) {
+  GPtrArray *written = copy_of(coverage, outer);
+  follow_list(coverage, branch, written, false);
+  require_rewritten(coverage, branch, written);
+}
+
+/* What an iteration stores in the list must lie in the steady stretches that all of them write. */
+static void require_rewritten(Coverage *coverage, const GPtrArray *list, const GPtrArray *written) {
+  Body *body = coverage->algebra->body;
+  GPtrArray *steady = arena_list(body->arena);
   for_each (Stretch, stretch, written)
     if (!stretch->start->loops && !stretch->end->loops)
       g_ptr_array_add(steady, stretch);
+  for_each (Stmt, stmt, list) {
+    if (stmt->kind == STMT_IF && value_is_steady(body, stmt->value)) {
+      require_branch_rewritten(coverage, stmt->body, steady);
+      require_branch_rewritten(coverage, stmt->other, steady);
+      continue;
+    }
+    for_each (Footprint, footprint, coverage->evaluation->footprints)
+      if (footprint->object == coverage->object && footprint->reference.is_write &&
+          stmt_holds(stmt, footprint->reference.stmt))
+        require(coverage, steady, footprint);
+  }
+}
+
+GPtrArray *evaluation_covers(const Evaluation *evaluation, const Object *object, bool is_live) {
+  Arena *arena = evaluation->algebra->body->arena;
+  Coverage coverage = {evaluation, evaluation->algebra, object, arena_list(arena), false};
+  GPtrArray *written = arena_list(arena);
+  follow_list(&coverage, evaluation->root->body, written, true);
+  follow_list(&coverage, evaluation->root->other, written, true);
   for_each (Footprint, footprint, evaluation->footprints)
-    if (footprint->object == object && footprint->reference.stmt == evaluation->root)
-      coverage.has_failed = true;
-    else if (footprint->object == object && footprint->reference.is_write && is_live)
-      require(&coverage, steady, footprint);
+    coverage.has_failed |=
+        footprint->object == object && footprint->reference.stmt == evaluation->root;
+  if (is_live) {
+    require_rewritten(&coverage, evaluation->root->body, written);
+    require_rewritten(&coverage, evaluation->root->other, written);
+  }
   return coverage.has_failed ? NULL : coverage.covers;
 }

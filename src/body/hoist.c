@@ -11,14 +11,14 @@ static bool is_unsteady(const Node *node, const void *data G_GNUC_UNUSED) {
          (local && (local->in_memory || local->definitions->len || !local_has_first_value(local)));
 }
 
-static bool is_steady(Body *body, Node *value) {
+bool value_is_steady(Body *body, Node *value) {
   return !node_find(value, is_unsteady, NULL) && !node_references(body, value)->len;
 }
 
 static bool is_fixed_cell(Body *body, const Reference *reference) {
   const Type *type = reference->cell->type;
   return !reference->size && type_is_scalar(type) && type->spelling && !type->is_volatile &&
-         is_steady(body, make_address(body, reference->cell));
+         value_is_steady(body, make_address(body, reference->cell));
 }
 
 static bool is_always_made(const Body *body, const Reference *reference) {
@@ -123,7 +123,7 @@ static bool hoist_pointers(Body *body) {
   for_each (Local, local, body->locals) {
     Stmt *definition = local_definition(local);
     if (!definition || definition->kind != STMT_ASSIGN ||
-        local->variable.type->kind != TYPE_POINTER || !is_steady(body, definition->value) ||
+        local->variable.type->kind != TYPE_POINTER || !value_is_steady(body, definition->value) ||
         local->uses == 0)
       continue;
     g_ptr_array_remove(definition->list, definition);
@@ -159,7 +159,7 @@ void body_hoist_guesses(Body *body) {
   for_each (Stmt, bail, body->statements) {
     Stmt *test = bail->parent;
     if (!bail->is_for_guess || test->kind != STMT_IF || test->other->len || test->body->len != 1 ||
-        !is_steady(body, test->value))
+        !value_is_steady(body, test->value))
       continue;
     Local *local = local_new(body, "is_elsewhere", test->value->type);
     Node *surprise = make_variable(body, &local->variable);
