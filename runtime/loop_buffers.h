@@ -35,6 +35,12 @@ struct lw_window {
 /* Between the allocations of a thread. */
 #define LW_SPACING (LW_ROOM + 1344)
 
+/* Puts a block after the last one, and as aligned as malloc's. */
+#define LW_PILE_UP(block, bytes)                                                                   \
+  block.lw_low = block.lw_high;                                                                    \
+  block.lw_high += ((unsigned long)(bytes) | 15) + 1;                                              \
+  LW_BAIL_UNLESS(block.lw_high <= LW_ROOM)
+
 #define LW_WILL_SPECULATE(job, allocations, groups, group_count, pairs, pair_count)                \
   job.lw_speculates = 1;                                                                           \
   job.lw_block_bytes = allocations * LW_SPACING;                                                   \
@@ -89,10 +95,9 @@ struct lw_window {
   })
 
 #define LW_HOLDS(start, bytes)                                                                     \
-  (lw_low >= (unsigned long)(start) && lw_low <= lw_high &&                                        \
-   lw_high <= (unsigned long)(start) + (bytes))
+  (lw_high - lw_low <= (bytes) && lw_low - (unsigned long)(start) <= (bytes) - (lw_high - lw_low))
 
-#define LW_IS_ALLOCATED LW_HOLDS(lw_chunk->lw_blocks, lw_chunk->lw_job->lw_block_bytes)
+#define LW_IS_ALLOCATED(number) LW_HOLDS(LW_BLOCK(number *LW_SPACING), LW_ROOM)
 
 #define LW_SEE(group)                                                                              \
   lw_seen[group].lw_low = LW_MAX(lw_seen[group].lw_low, ~lw_low);                                  \

@@ -67,7 +67,8 @@ typedef enum {
   STMT_ASSIGN,   /* target = value */
   STMT_COPY,     /* `size` bytes, from those at `value` to those at `target` */
   STMT_FILL,     /* `size` bytes at `target`, with `value` */
-  STMT_ALLOCATE, /* target = room for `size` bytes, until this statement runs again */
+  STMT_ALLOCATE, /* target = room for `size` bytes, until it runs again or, if it `piles_up`, the
+                    iteration ends */
   STMT_FREE,     /* `value`; gone once objects are known */
   STMT_OUTPUT,   /* `value` is a call that writes to a stream */
   STMT_IF,       /* if (value) body else other */
@@ -86,6 +87,7 @@ struct Stmt {
   bool resumes;             /* of a bail-out: the loop may go on after it */
   bool is_for_guess;        /* likewise: a pointer leads to none of its likely targets */
   bool is_for_depth;        /* likewise: a recursion has outgrown its stack */
+  bool piles_up;            /* of an allocation: its last block may still be in use */
   const Function *sorts_by; /* of a copy that is really a call of qsort */
   long sorted_width;
   const Recursion *recursion; /* of such a loop, and at first of the block for each of its calls */

@@ -233,7 +233,7 @@ static bool lets_escape(Body *body, const Stmt *stmt) {
                  : cell_object(body, stmt->target)->is_shared));
 }
 
-/* One buffer serves each allocation, so its last block must be gone when it runs again. */
+/* Whether its last block is gone when it runs again, so that one buffer serves. */
 static bool is_released_in_time(Body *body, const Stmt *allocation) {
   const Stmt *loop = allocation->parent;
   while (loop->kind != STMT_LOOP)
@@ -252,7 +252,8 @@ static bool is_released_in_time(Body *body, const Stmt *allocation) {
 }
 
 static void check_statement(Body *body, Stmt *stmt) {
-  if (lets_escape(body, stmt) || (stmt->kind == STMT_ALLOCATE && !is_released_in_time(body, stmt)))
+  stmt->piles_up = stmt->kind == STMT_ALLOCATE && !is_released_in_time(body, stmt);
+  if (lets_escape(body, stmt))
     body_obstruct(body, stmt->origin,
                   "it keeps memory that it allocates, or the address of one of its own variables "
                   "or of another file's string");

@@ -69,7 +69,8 @@ Arithmetic arithmetic_needs(Arena *arena, const Source *source, const Node *plac
     keep_pairs(&needs, source, place, rounding);
   bool may_fuse = !source->is_preprocessed || dialect->fusing == FUSES_ANYWHERE;
   if (!may_fuse || dialect->contraction != CONTRACTION_UNASKED || rewriting.may_reassociate ||
-      !function_sways_fusing(source, node_function(place)))
+      !((dialect->fusing == FUSES_ANYWHERE && source_has_fusing_helper(source)) ||
+        function_sways_fusing(source, node_function(place))))
     return needs;
   needs.refusal = source->is_preprocessed ? REFUSAL_FOR_FUSING : NULL;
   needs.pin = with(arena, needs.pin, "(LW_IS_LOOSE || !LW_HAS_FMA || defined __clang__)");

@@ -54,7 +54,7 @@ static bool may_have_lanes(const Sharing *sharing, const Stmt *loop) {
       loop->end - loop->index > MOST_STATEMENTS)
     return false;
   for_each_within (stmt, sharing->body, loop)
-    if ((stmt->destination && stmt->destination->index <= loop->index) ||
+    if (stmt->piles_up || (stmt->destination && stmt->destination->index <= loop->index) ||
         node_find(stmt->value, has_unknown_size, NULL) ||
         node_find(stmt->target, has_unknown_size, NULL))
       return false;

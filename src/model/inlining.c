@@ -70,3 +70,19 @@ bool function_sways_fusing(const Source *source, const Function *function) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   return sways(source, function, seen);
 }
+
+static bool calls_fusing_helper(const Node *node, const void *seen) {
+  const Function *callee = node->kind == NODE_CALL ? node->function : NULL;
+  return callee && callee->body && !callee->is_imported &&
+         g_hash_table_add((GHashTable *)seen, (void *)callee) &&
+         node_rounding(callee->body).may_fuse;
+}
+
+bool source_has_fusing_helper(const Source *source) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  for_each (Function, caller, source->functions)
+    if (!caller->is_imported && (!source->is_preprocessed || source_may_run(source, caller)) &&
+        node_find(caller->body, calls_fusing_helper, seen))
+      return true;
+  return false;
+}

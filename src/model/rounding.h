@@ -27,6 +27,10 @@ Rounding node_rounding(const Node *node);
    depends on whether the compiler inlines it, or moves it out of a loop. */
 bool function_sways_fusing(const Source *source, const Function *function);
 
+/* Whether the file calls a function of its own that may be fused. What is fused there depends on
+   how far gcc inlines it, and that on the size of the caller and of the whole file. */
+bool source_has_fusing_helper(const Source *source);
+
 /* Whether the compiler may know the variable's value in this function. */
 bool variable_may_be_constant(const Source *source, const Function *function,
                               const Variable *variable);

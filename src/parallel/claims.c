@@ -12,13 +12,32 @@ static Evaluation *evaluation_at(Sharing *sharing, const Stmt *loop) {
   return g_hash_table_lookup(sharing->inner, loop);
 }
 
-/* A store to a copy is safe only within its claim, so that must not rest on what could change. */
-static bool may_be_loaded_early(const Sharing *sharing, const Quantity *load, const Touch *user) {
-  bool is_strict = !user || user->group->treatment == TREAT_PRIVATE || group_is_copied(user->group);
-  for_each (Touch, touch, sharing->touches)
-    if (touch->footprint->reference.cell == load->node &&
-        (touch->group->treatment != TREAT_READ || (is_strict && touch->group->number >= 0)))
+/* Whether the work has filled this private memory before an inner loop, which only reads it. */
+static bool is_filled_before(const Sharing *sharing, const Touch *read, const Stmt *loop) {
+  bool is_filled = false;
+  for_each (Touch, touch, read->group->touches) {
+    const Reference *reference = &touch->footprint->reference;
+    if (reference->is_write && stmt_holds(loop, reference->stmt))
       return false;
+    is_filled |= reference->is_write && reference->stmt->index < loop->index;
+  }
+  return is_filled && placement_of(sharing, read->footprint->reference.stmt)->is_in_work;
+}
+
+/* A store to a copy is safe only within its claim, so that must not rest on what could change. No
+   store to one private object strays into another. */
+static bool may_be_loaded_early(const Sharing *sharing, const Quantity *load, const Stmt *loop,
+                                const Touch *user) {
+  bool is_strict = !user || user->group->treatment == TREAT_PRIVATE || group_is_copied(user->group);
+  for_each (Touch, touch, sharing->touches) {
+    const Group *group = touch->group;
+    if (touch->footprint->reference.cell != load->node)
+      continue;
+    if (group->treatment == TREAT_PRIVATE
+            ? !is_filled_before(sharing, touch, loop)
+            : group->treatment != TREAT_READ || (is_strict && group->number >= 0))
+      return false;
+  }
   return true;
 }
 
@@ -37,7 +56,7 @@ static bool is_at_hand(const Sharing *sharing, const Quantity *quantity, const S
   }
   return !quantity->loops && quantity->kind != QUANTITY_ITERATION &&
          quantity->kind != QUANTITY_UNKNOWN && quantity->kind != QUANTITY_EITHER &&
-         (quantity->kind != QUANTITY_LOAD || may_be_loaded_early(sharing, quantity, user)) &&
+         (quantity->kind != QUANTITY_LOAD || may_be_loaded_early(sharing, quantity, loop, user)) &&
          is_at_hand(sharing, quantity->a, loop, user) &&
          is_at_hand(sharing, quantity->b, loop, user);
 }

@@ -118,7 +118,8 @@ bool sharing_find_tests(Sharing *sharing) {
   }
   for_each (Stmt, stmt, sharing->body->statements) {
     Quantity *size = g_hash_table_lookup(sharing->evaluation->sizes, stmt);
-    if (stmt->kind == STMT_ALLOCATE && !(size && sample_is_bounded(sharing, size)))
+    if (stmt->kind == STMT_ALLOCATE &&
+        (stmt->piles_up || !size || !sample_is_bounded(sharing, size)))
       return false;
   }
   return has_bounded_log(sharing) && find_pairs(sharing) && sharing->accesses->len <= MAX_ACCESSES;

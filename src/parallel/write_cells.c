@@ -20,9 +20,14 @@ const char *group_kind(const Group *group) {
 static const char *bounds_check(LoopWriter *writer, const Object *object) {
   const char *holds = "0";
   for_each (Local, member, object->members)
-    holds = member->in_memory ? formatted(writer, "%s || LW_HOLDS(&%s, sizeof %s)", holds,
-                                          local_name(writer, member), local_name(writer, member))
-                              : formatted(writer, "%s || LW_IS_ALLOCATED", holds);
+    if (member->in_memory)
+      holds = formatted(writer, "%s || LW_HOLDS(&%s, sizeof %s)", holds, local_name(writer, member),
+                        local_name(writer, member));
+  for_each (Stmt, stmt, writer->body->statements)
+    if (stmt->kind == STMT_ALLOCATE &&
+        g_ptr_array_find(object->members, node_local(stmt->target), NULL))
+      holds = formatted(writer, "%s || LW_IS_ALLOCATED(%d)", holds,
+                        allocation_number(writer->body, stmt));
   return formatted(writer, "LW_BAIL_UNLESS(%s)", holds + (holds[1] ? strlen("0 || ") : 0));
 }
 

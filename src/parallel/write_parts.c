@@ -169,6 +169,9 @@ static void write_iterations(LoopWriter *writer) {
   const Stmt *loop = writer->body->loop;
   mark_origin(writer, loop->origin);
   put_open(writer, "for (; lw_left > 0; lw_left--)");
+  for_each (Stmt, stmt, writer->body->statements)
+    if (stmt->piles_up && writer->part == PART_WORK)
+      put(writer, "struct lw_span lw_pile%d = {0, 0};", allocation_number(writer->body, stmt));
   write_list(writer, loop->body);
   write_list(writer, loop->other);
   put_close(writer);

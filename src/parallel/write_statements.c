@@ -111,6 +111,10 @@ static void write_allocation(LoopWriter *writer, const Stmt *stmt) {
     write_size_check(writer, stmt->size);
     offset = formatted(writer, "%d * LW_SPACING", number);
   }
+  if (stmt->piles_up) {
+    put(writer, "LW_PILE_UP(lw_pile%d, %s)", number, rvalue_text(writer, stmt->size));
+    offset = formatted(writer, "%s + lw_pile%d.lw_low", offset, number);
+  }
   put(writer, "%s = lw_as_fresh(LW_BLOCK(%s));", defined_text(writer, stmt, local), offset);
 }
 

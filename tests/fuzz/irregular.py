@@ -38,6 +38,10 @@ HELPERS = {
     "order#": "static int order#(const void *p, const void *q) {\n"
     "  return (*(const T *)p > *(const T *)q) - (*(const T *)p < *(const T *)q); }",
     "half#": "static T half#(T p) { return p / 2; }\nstatic T flip#(T p) { return -p; }",
+    "apply#": "static T third#(T p) { return p / 3; }\nstatic T next_up#(T p) { return p + 1; }\n"
+    "static T apply#(T (*f)(T), T p, int times) { while (times-- > 0) p = f(p); return p; }",
+    "table#": "static T **table#(int rows, int m) { T **t = malloc(rows * sizeof *t);\n"
+    "  for (int r = 0; r < rows; r++) t[r] = calloc(m, sizeof **t);\n  return t; }",
 }
 WORK = {
     "own cell": "v += @a[i];",
@@ -67,6 +71,12 @@ WORK = {
     "malloc": "{ T *t = malloc(m * sizeof *t); fill#(t, @d + i, m); "
     "v += t[@index[i] % m]; free(t); }",
     "calloc": "{ T *t = calloc(m, sizeof *t); t[@index[i] % m] += w; v += t[0]; free(t); }",
+    "allocated rows": "{ int h = @index[i] % 3 + 1; T **t = table#(h, m); "
+    "for (int k = 0; k < m; k++) t[k % h][k] = @a[i + k]; "
+    "for (int k = 0; k < m; k++) t[h - 1][k] += t[0][k] * v; "
+    "w += t[h - 1][m - 1]; while (h) free(t[--h]); free(t); }",
+    "scratch either way": "if (flag) fill#(@scratch, @a + i * m, m); "
+    "else { @scratch[0] = v; if (w > 0.5) @scratch[m] = w; } v += @scratch[0];",
     "lent scratch": "fill#(@scratch, @a + i * m, m); for (int k = m; k--;) v += @scratch[k] * w;",
     "cleared scratch": "memset(@scratch, 0, m * sizeof(T)); @scratch[@index[i] % m] = v; "
     "w += @scratch[0];",
@@ -96,6 +106,7 @@ WORK = {
     "second counter": "v += @d[place / 6]; place += flag;",
     "carried value": "w += last / 2;",
     "call through a pointer": "v = (flag ? half# : flip#)(v);",
+    "callback": "w = apply#(third#, w, m) + apply#(v > 0 ? third# : next_up#, v, 2);",
     "assert": "assert(@index[i] >= 0 && @index[i] < n);",
     "guarded fault": "if (@index[i] == n - 1) break; w += 100 / (n - 1 - @index[i]);",
 }
