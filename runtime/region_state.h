@@ -351,12 +351,16 @@ __attribute__((__constructor__)) LW_OUTLINE void lw_prepare(void) {
 #endif
   LW_ERRNO = lw_kept;
 }
+/* The first call starts the library, and libomp then computes. */
 LW_OUTLINE int lw_threads(void) {
+  const unsigned long lw_found = lw_environment();
   int lw_cancelling;
   lw_set_cancelling(lw_never_cancel, &lw_cancelling);
   const int lw_kept = LW_ERRNO, lw_count = lw_get_threads();
   lw_set_cancelling(lw_cancelling, &lw_cancelling);
   LW_ERRNO = lw_kept;
+  if (lw_environment() != lw_found)
+    lw_load_environment(lw_found);
   return lw_count;
 }
 /* A small job gets a team of one, and not by an `if` clause: for that, clang would start its

@@ -18,7 +18,8 @@ typedef struct Object {
   const char *label;
   bool is_shared, is_private; /* both, if one pointer may lead to either */
   bool is_merged;             /* it has several starts */
-  bool is_loaded;             /* from a table or a link that varies */
+  bool has_loaded_start;      /* a pointer in shared memory leads to it */
+  bool is_loaded;             /* so, and from a table or a link that varies */
   bool is_literal;            /* one of some strings, which nothing may write */
   bool is_copy;               /* it may be a string of another file, at another address here */
   const Variable *variable;   /* that it is, if it is declared */

@@ -33,6 +33,7 @@ static Object *unify(Body *body, Object *a, Object *b) {
     a->is_shared |= b->is_shared;
     a->is_private |= b->is_private;
     a->is_loaded |= b->is_loaded;
+    a->has_loaded_start |= b->has_loaded_start;
     a->is_literal &= b->is_literal;
     a->is_copy |= b->is_copy;
     g_ptr_array_extend(a->members, b->members, NULL, NULL);
@@ -68,6 +69,18 @@ static Object *shared(Object *object) {
   return object;
 }
 
+/* It may have been joined with another before it was known to come from shared memory. */
+static Object *loaded(Body *body, Object *object) {
+  if (!object->has_loaded_start) {
+    body->merges++;
+    object->is_merged |= has_start(object);
+    object->variable = object->pointer = NULL;
+    object->is_literal = false;
+  }
+  object->is_loaded = object->has_loaded_start = true;
+  return shared(object);
+}
+
 static Object *literal_object(Body *body, const Node *string) {
   Object *object = shared(object_for(body, NULL, string->text, string));
   object->is_literal |= !object->is_merged;
@@ -85,8 +98,7 @@ static Object *content_of(Body *body, const Node *cell) {
   /* A pointer to a member has no name, and for a private holder a guess is not enough. */
   Object *content =
       object_for(body, holder, is_named && !holder->is_private ? member->text : NULL, cell);
-  content->is_loaded |= holder->is_shared;
-  return holder->is_shared ? shared(content) : content;
+  return holder->is_shared ? loaded(body, content) : content;
 }
 
 static Object *private_object(Body *body, Local *local) {
@@ -140,7 +152,7 @@ static void follow(Body *body, const Stmt *stmt) {
     for (guint i = 0, count = body->objects->len; i < count; i++) {
       Object *content = body->objects->pdata[i];
       if (leader(content->holder) == cell_object(body, stmt->target))
-        shared(leader(content))->is_loaded = true;
+        loaded(body, leader(content));
     }
   if (stmt->kind != STMT_ASSIGN || stmt->target->type->kind != TYPE_POINTER)
     return;

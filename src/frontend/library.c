@@ -18,11 +18,10 @@ static const PureFunction FUNCTIONS[] = {
      .cost = CALL, .needs_prefix = true},
     {"fmod remainder", .errors = ERRNO_DOMAIN, .cost = CALL, .is_exact = true},
     {"ldexp scalbn", .errors = ERRNO_RANGE, .cost = CALL, .is_exact = true},
-    {"lround llround", .errors = ERRNO_EITHER, .cost = CALL, .is_exact = true},
     {"cos acos acosh", .errors = ERRNO_DOMAIN, .cost = CALL},
     {"cbrt exp exp2 expm1 atan atan2 sinh cosh tanh asinh hypot erf erfc fdim nextafter cabs carg",
      .errors = ERRNO_RANGE, .cost = CALL},
-    {"sin tan asin log log2 log10 log1p logb atanh tgamma fma lrint llrint ilogb "
+    {"sin tan asin log log2 log10 log1p logb atanh tgamma fma lround llround lrint llrint ilogb "
      "cexp clog csqrt cpow csin ccos ctan csinh ccosh ctanh exp10 j0 j1 y0 y1",
      .errors = ERRNO_EITHER, .cost = CALL},
 };

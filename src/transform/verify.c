@@ -70,8 +70,11 @@ static bool verify_pair(const Plan *plan, const Dependence *dependence, guint fr
     g_autoptr(isl_aff) distance = pairs_distance(pairs, source->values[level], sink->values[level]);
     Fault found = {FAULT_REVERSED, dependence, loop, NULL};
     bool is_parallel = must_be_parallel(source, level);
-    if (is_parallel && has_accumulator(plan, plan_nest(plan, from, level), dependence))
-      return true;
+    /* An accumulator frees the order, but a parallel loop further in needs one of its own. */
+    if (is_parallel && has_accumulator(plan, plan_nest(plan, from, level), dependence)) {
+      is_parallel = false;
+      is_free = true;
+    }
     if ((is_parallel || !is_free) &&
         !is_clear(at_distance(pairs, distance, -G_MAXINT, -1), found, fault))
       return false;
