@@ -29,7 +29,7 @@ static Node *is_all_ones(Body *body, const Local *local) {
                      make_integer(body, local->variable.type, -1));
 }
 
-Body *body_of_loop(Arena *arena, const Source *source, const Node *loop) {
+Body *body_of_loop(Arena *arena, const Source *source, const Node *loop, bool promotes) {
   Body *body = arena_make(arena, Body);
   *body = (Body){.arena = arena,
                  .source = source,
@@ -41,6 +41,7 @@ Body *body_of_loop(Arena *arena, const Source *source, const Node *loop) {
                  .callees = arena_list(arena),
                  .guards = arena_list(arena),
                  .surprises = arena_list(arena),
+                 .promoting = arena_list(arena),
                  .plain_functions = arena_table(arena),
                  .unsure = arena_table(arena)};
   GPtrArray *operands = body_lower(body);
@@ -57,6 +58,12 @@ Body *body_of_loop(Arena *arena, const Source *source, const Node *loop) {
   }
   if (body->obstacle)
     return body;
+  if (promotes)
+    body_promote_cells(body);
+  if (body->promoting->len) {
+    body_split_webs(body);
+    body_find_objects(body);
+  }
   body_drop_frees(body);
   body_hoist_guesses(body);
   for_each (Local, local, body->locals)

@@ -88,6 +88,7 @@ struct Stmt {
   bool resumes;             /* of a bail-out: the loop may go on after it */
   bool is_for_guess;        /* likewise: a pointer leads to none of its likely targets */
   bool is_for_depth;        /* likewise: a recursion has outgrown its stack */
+  bool is_rare;             /* of a test: it holds once in a loop */
   bool piles_up;            /* of an allocation: its last block may still be in use */
   const Function *sorts_by; /* of a copy that is really a call of qsort */
   long sorted_width;
@@ -111,10 +112,11 @@ typedef struct {
   GPtrArray *callees;   /* Function: those that were inlined */
   GPtrArray *guards;    /* C for whether those of other files are what was inlined */
   GPtrArray *surprises; /* Node: tests of first values, which must be 0 for the loop to start */
+  GPtrArray *promoting; /* Stmt: the inner loops that keep cells in Locals */
   GHashTable *unsure;   /* the statements of the prologue whose loads the loop might not make */
   GHashTable *plain_functions; /* by name */
   bool orders_arguments;       /* the result depends on the order that `dialect` gives them */
-  bool needs_objects_apart;    /* within an iteration too, or the order of operands would show */
+  bool needs_objects_apart;    /* within an iteration too, or some order that we chose would show */
   bool relies_on_types;        /* to keep cells apart */
   guint merges;                /* of objects, so far */
   bool may_fold_products;      /* see model/rounding.h */
@@ -123,7 +125,8 @@ typedef struct {
   const Node *obstacle_at;
 } Body;
 
-Body *body_of_loop(Arena *arena, const Source *source, const Node *loop);
+/* For `promotes`, see promote.c. */
+Body *body_of_loop(Arena *arena, const Source *source, const Node *loop, bool promotes);
 void body_obstruct(Body *body, const Node *at, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* nodes.c. Nodes never change, and may be shared. The constructors fold what they can. */
@@ -154,7 +157,8 @@ bool node_number(const Node *node, double *value); /* a literal, with its sign a
 bool node_is_memory(const Node *node);   /* a cell, as opposed to a number or a scalar Local */
 const Node *node_root(const Node *cell); /* the variable that it is a part of, or NULL */
 bool node_has_local(const Node *node, const Local *local);
-bool cell_offset(const Node *cell, const Node **whole, long *offset); /* false unless constant */
+/* Its constant place in `whole`. False if that is itself at a varying place in an array. */
+bool cell_offset(const Node *cell, const Node **whole, long *offset);
 gboolean nodes_are_equal(const void *a, const void *b);
 bool type_is_scalar(const Type *type);
 bool type_is_constant(const Type *type); /* or its elements are */
@@ -166,6 +170,12 @@ Node *node_rewritten(Body *body, Node *node, Rewrite *rewrite, void *data);
 Node *node_with_children(Body *body, Node *node, Node *const *children);
 
 /* statements.c */
+/* Runs the next statement for each that lies within `outer`. */
+#define for_each_within(stmt, body, outer)                                                         \
+  for (Stmt *const *stmt##_at = (Stmt *const *)(body)->statements->pdata + (outer)->index + 1,     \
+                   *const *stmt##_end = stmt##_at + ((outer)->end - (outer)->index - 1), *stmt;    \
+       stmt##_at < stmt##_end && (stmt = *stmt##_at); stmt##_at++)
+
 Stmt *stmt_new(Body *body, StmtKind kind, const Node *origin);
 Stmt *stmt_assignment(Body *body, Node *target, Node *value, const Node *origin);
 Local *stmt_defined(const Stmt *stmt);                 /* the scalar that it assigns, or NULL */

@@ -51,7 +51,7 @@ static Node *promote(Body *body G_GNUC_UNUSED, Node *node, void *data) {
   return node;
 }
 
-static const char *name_of(const Node *cell) {
+const char *cell_name(const Node *cell) {
   while (cell->kind != NODE_MEMBER && cell->child_count)
     cell = cell->children[0];
   return cell->kind == NODE_VARIABLE ? cell->variable->name
@@ -61,6 +61,10 @@ static const char *name_of(const Node *cell) {
 
 static bool is_addressed(const Node *node, const void *cell) {
   return node->kind == NODE_ADDRESS && node_equal(node->children[0], cell);
+}
+
+bool stmt_takes_address(const Stmt *stmt, const Node *cell) {
+  return node_find(stmt->value, is_addressed, cell) || node_find(stmt->target, is_addressed, cell);
 }
 
 /* Whether the cell's address may be another by the time that the loop as written loads it. */
@@ -95,7 +99,7 @@ static Promotion *consider(Body *body, const GPtrArray *references, const Refere
     }
   }
   for_each (Stmt, stmt, body->statements)
-    if (node_find(stmt->value, is_addressed, cell) || node_find(stmt->target, is_addressed, cell))
+    if (stmt_takes_address(stmt, cell))
       return NULL;
   /* The compiler may know a global's value, and then fold it as it does in the loop as written. */
   const Node *root = node_root(cell);
@@ -104,7 +108,7 @@ static Promotion *consider(Body *body, const GPtrArray *references, const Refere
   if (is_written ? meets_read || has_padding : may_be_known)
     return NULL;
   const Type *type = type_without_enum(cell->type);
-  Local *local = local_new(body, name_of(cell), type);
+  Local *local = local_new(body, cell_name(cell), type);
   local->home = is_written ? cell : NULL;
   local->is_live = is_written;
   local->is_hoisted = true;

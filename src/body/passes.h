@@ -24,10 +24,15 @@ void body_unify_objects(Body *body);
 bool object_is_held(const Body *body, const Object *object); /* a pointer to it is in memory */
 void body_find_objects(Body *body); /* unifies them, and sees that no private one escapes */
 bool body_hoist(Body *body);
+void body_promote_cells(Body *body);
 void body_drop_frees(Body *body);
 void body_hoist_guesses(Body *body);
 void body_check_paths(Body *body);
 void body_mark_ties(Body *body);
+
+/* hoist.c */
+const char *cell_name(const Node *cell); /* for a Local that stands for it */
+bool stmt_takes_address(const Stmt *stmt, const Node *cell);
 
 /* constants.c */
 Node *make_hidden(Body *body, Node *value);

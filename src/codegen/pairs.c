@@ -57,7 +57,7 @@ static bool loops_have_pairs(const Source *source, const Node *node) {
     if (!node_rounding(node).has_pairs)
       return false;
     g_autoptr(Arena) arena = arena_new();
-    Body *body = body_of_loop(arena, source, node);
+    Body *body = body_of_loop(arena, source, node, false);
     if (!body->obstacle)
       return body_has_pairs(body);
   }

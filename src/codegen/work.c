@@ -3,6 +3,42 @@
 
 enum { NARROW = 2048 };
 
+/* NULL if it has no bound. */
+static isl_pw_aff *extent_of(Generator *generator, isl_set *set, int d) {
+  g_autoptr(isl_pw_aff) last = set_extreme(set, d, true, generator->scop->context, -1);
+  g_autoptr(isl_pw_aff) first = set_extreme(set, d, false, generator->scop->context, 0);
+  return first && last ? isl_pw_aff_add_constant_val(
+                             isl_pw_aff_sub(g_steal_pointer(&last), g_steal_pointer(&first)),
+                             isl_val_one(generator->scop->ctx))
+                       : NULL;
+}
+
+/* Of a loop in a box or a helper, as a function of the sizes; NULL if they do not bound it. */
+static isl_pw_aff *hidden_length(Generator *generator, const Statement *statement, int d) {
+  for_each (Access, access, statement->accesses) {
+    g_autoptr(isl_pw_aff) length = isl_set_dim(access->domain, isl_dim_set) > d
+                                       ? extent_of(generator, access->domain, d)
+                                       : NULL;
+    if (length && isl_pw_aff_n_piece(length) <= 2 && !proven(isl_pw_aff_is_cst(length)))
+      return g_steal_pointer(&length);
+  }
+  return NULL;
+}
+
+/* Puts those lengths in the place of the guesses that the statement's cost holds. */
+static void add_hidden_lengths(Generator *generator, const Statement *statement, GPtrArray *lengths,
+                               double *constant) {
+  for (int d = 0; d < MIN(statement->inner_depth, MOST_UNSEEN_LOOPS); d++) {
+    g_autoptr(isl_pw_aff) length = hidden_length(generator, statement, statement->depth + d);
+    if (!length)
+      continue;
+    *constant /= UNSEEN_ITERATIONS;
+    g_ptr_array_add(
+        lengths, (char *)keep_text(
+                     generator, parameter_function_text(length, generator->scop->context, true)));
+  }
+}
+
 /* The product of the lengths of an item's loops, apart from those known to be short. */
 static const char *instances_text(Generator *generator, const Item *item, Scope scope,
                                   double *constant) {
@@ -31,6 +67,7 @@ static const char *instances_text(Generator *generator, const Item *item, Scope 
     Range range = range_of(generator, line, scope.known, level);
     g_ptr_array_add(lengths, (char *)range_length_text(generator, &range));
   }
+  add_hidden_lengths(generator, item->piece->statement, lengths, constant);
   return joined(generator, lengths, " * ");
 }
 
@@ -50,10 +87,7 @@ static const char *all_instances_text(Generator *generator, const Statement *sta
   isl_set *context = generator->scop->context;
   GPtrArray *lengths = arena_list(generator->arena);
   for (int d = 0; d < statement->depth; d++) {
-    g_autoptr(isl_pw_aff) length = isl_pw_aff_add_constant_val(
-        isl_pw_aff_sub(set_extreme(statement->domain, d, true, context, -1),
-                       set_extreme(statement->domain, d, false, context, 0)),
-        isl_val_one(generator->scop->ctx));
+    g_autoptr(isl_pw_aff) length = extent_of(generator, statement->domain, d);
     long width = level_width(statement->domain, d, d);
     *constant /= d && width > NARROW && is_sloped(statement, d) ? 2 : 1;
     if (width <= NARROW)
@@ -62,6 +96,7 @@ static const char *all_instances_text(Generator *generator, const Statement *sta
       g_ptr_array_add(lengths,
                       (char *)keep_text(generator, parameter_function_text(length, context, true)));
   }
+  add_hidden_lengths(generator, statement, lengths, constant);
   return joined(generator, lengths, " * ");
 }
 

@@ -102,18 +102,25 @@ static bool underrates(Rivalry rivalry, const Scop *scop, const Loop *loop) {
   return hides && sharer_sees_deeper(rivalry.sharer, loop->node, seen);
 }
 
-/* Whether the Plan has no vectors in the loop. */
+/* Whether the Plan has no vectors in the loop and no better order; or has there, at its deepest, a
+   call whose errno keeps the compiler from making any. */
 static bool leaves_scalar(const Plan *plan, const Loop *loop) {
-  for_each (Piece, piece, plan->pieces)
+  bool has_vectors = false;
+  for_each (Piece, piece, plan->pieces) {
+    const Statement *statement = piece->statement;
+    if (!node_is_within(statement->node, loop->node))
+      continue;
+    if (statement->errors && statement->depth + 1 >= scop_nest_depth(plan->scop))
+      return true;
     for (int level = 0; level < piece->depth; level++)
-      if (piece->loops[level]->is_vector && node_is_within(piece->statement->node, loop->node))
-        return false;
-  return true;
+      has_vectors |= piece->loops[level]->is_vector;
+  }
+  return !has_vectors && !plan_improves_locality(plan);
 }
 
 static bool falls_short(Rivalry rivalry, const Plan *plan, const Loop *loop) {
   bool is_local = plan_improves_locality(plan);
-  if (!is_local && leaves_scalar(plan, loop) && sharer_has_fast_lanes(rivalry.sharer, loop->node))
+  if (leaves_scalar(plan, loop) && sharer_has_fast_lanes(rivalry.sharer, loop->node))
     return true;
   if (!rivalry.may_thread)
     return false;

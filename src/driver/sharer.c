@@ -21,11 +21,33 @@ Sharer *sharer_new(const Source *source, bool may_vectorize) {
 
 void sharer_free(Sharer *sharer) { arena_free(sharer->arena); }
 
+static Sharing *plan_anew(Sharer *sharer, const Node *loop, bool promotes) {
+  Sharing *sharing = sharing_new(body_of_loop(sharer->arena, sharer->source, loop, promotes));
+  if (sharer->may_vectorize && !sharing->body->obstacle)
+    lanes_choose(sharing);
+  return sharing;
+}
+
+/* Promotion makes the tests stricter, so it is kept only where it is sound and lanes use it. */
+static bool keeps_promotions(const Sharing *sharing) {
+  if (!sharing->lanes || sharing->is_asserted)
+    return false;
+  bool is_used = false;
+  for_each (Stmt, loop, sharing->body->promoting) {
+    for_each (Touch, touch, sharing->touches)
+      if (touch->is_in_tail && stmt_holds(loop->parent, touch->footprint->reference.stmt))
+        return false;
+    for_each (Lanes, lanes, sharing->lanes->loops)
+      is_used |= lanes->loop != loop && stmt_holds(lanes->loop, loop);
+  }
+  return is_used;
+}
+
 static Sharing *plan_of(Sharer *sharer, const Node *loop) {
   if (!g_hash_table_contains(sharer->plans, loop)) {
-    Sharing *sharing = sharing_new(body_of_loop(sharer->arena, sharer->source, loop));
-    if (sharer->may_vectorize && !sharing->body->obstacle)
-      lanes_choose(sharing);
+    Sharing *sharing = plan_anew(sharer, loop, sharer->may_vectorize);
+    if (sharing->body->promoting->len && !keeps_promotions(sharing))
+      sharing = plan_anew(sharer, loop, false);
     g_hash_table_insert(sharer->plans, (void *)loop, sharing);
   }
   return g_hash_table_lookup(sharer->plans, loop);
@@ -99,7 +121,8 @@ bool sharer_hides_nest(Sharer *sharer, const Node *loop) {
   for_each (Touch, touch, sharing->touches) {
     if (!touch->is_in_tail || !touch->footprint->reference.is_write)
       continue;
-    if (!footprint_stays_put(sharing, touch->footprint))
+    if (!footprint_stays_put(sharing, touch->footprint) ||
+        quantity_has(touch->footprint->address, QUANTITY_UNKNOWN))
       return false;
     has_updates = true;
   }

@@ -85,12 +85,6 @@ static inline LaneStmt *lane_stmt(const Lanes *lanes, const Stmt *stmt) {
   return &lanes->statements[stmt->index];
 }
 
-/* Runs the next statement for each that lies within `outer`. */
-#define for_each_within(stmt, body, outer)                                                         \
-  for (Stmt *const *stmt##_at = (Stmt *const *)(body)->statements->pdata + (outer)->index + 1,     \
-                   *const *stmt##_end = stmt##_at + ((outer)->end - (outer)->index - 1), *stmt;    \
-       stmt##_at < stmt##_end && (stmt = *stmt##_at); stmt##_at++)
-
 /* liveness.c: whether a Local's value may still be read. */
 typedef enum { AT_END, AT_BODY, AT_OTHER } Point;
 Liveness *liveness_new(const Sharing *sharing, const Stmt *loop, bool counts_later_reads);

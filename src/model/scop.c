@@ -72,8 +72,6 @@ const Node *statement_norm_call(const Statement *statement) {
              : NULL;
 }
 
-enum { UNSEEN_ITERATIONS = 16 };
-
 static bool add_cost(const Node *node, const void *cost);
 
 /* A function of the user's is not recursive, or it would not have been modelled. */
@@ -113,7 +111,7 @@ int statement_cost(const Statement *statement) {
   for_each (Access, access, statement->accesses)
     cost += access->place->step_count > 0;
   node_find(statement->node, add_cost, &cost);
-  for (int d = 0; d < MIN(statement->inner_depth, 3); d++)
+  for (int d = 0; d < MIN(statement->inner_depth, MOST_UNSEEN_LOOPS); d++)
     cost = MIN(cost, G_MAXINT16) * UNSEEN_ITERATIONS;
   return cost;
 }

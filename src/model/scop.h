@@ -281,7 +281,8 @@ const Access *statement_target(const Statement *statement);
 const Node *statement_norm_call(const Statement *statement); /* `fmax` in an UPDATE_LIBRARY_NORM */
 const Binding *statement_binding(const Statement *statement, const Node *node);
 
-/* Roughly how many operations one instance performs. */
+/* Roughly how many operations one instance performs, if the loops in it are so long. */
+enum { UNSEEN_ITERATIONS = 16, MOST_UNSEEN_LOOPS = 3 };
 int statement_cost(const Statement *statement);
 
 /* The step, if any, that subscripts a pointer loaded from a table: the last of them. */

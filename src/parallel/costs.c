@@ -134,7 +134,10 @@ void sharing_weigh_statements(Sharing *sharing) {
     const Stmt *parent = stmt->parent;
     placement->touches = arena_list(sharing->arena);
     placement->weight =
-        !parent ? 1 : placement_of(sharing, parent)->weight * (parent->kind == STMT_IF ? 0.5 : 1);
+        !parent ? 1
+                : placement_of(sharing, parent)->weight * (parent->is_rare ? 1.0 / UNKNOWN_TRIPS
+                                                           : parent->kind == STMT_IF ? 0.5
+                                                                                     : 1);
     if (parent && stmt->kind == STMT_LOOP)
       placement->weight *= loop_usual_trips(sharing, stmt);
   }

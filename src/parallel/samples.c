@@ -87,6 +87,12 @@ static Range sample_of(Sharing *sharing, Quantity *quantity) {
   return *known;
 }
 
+static void set_sample(Sharing *sharing, Quantity *input, long value) {
+  Range *one = arena_make(sharing->arena, Range);
+  *one = LW_JUST(value);
+  g_hash_table_insert(sharing->samples, input, one);
+}
+
 /* Where a loop starts or ends: at 1 if that is taken away from its length, and a counter high if
  * not. For a counter, the outermost loop that tells decides. */
 static void sample_starts(Sharing *sharing, Quantity *distance, bool is_taken_away) {
@@ -95,9 +101,7 @@ static void sample_starts(Sharing *sharing, Quantity *distance, bool is_taken_aw
       quantity->kind == QUANTITY_INPUT && quantity->type ? node_scalar(quantity->node) : NULL;
   bool is_counter = local && local->definitions->len;
   if (is_counter ? !g_hash_table_contains(sharing->samples, quantity) : local && is_taken_away) {
-    Range *one = arena_make(sharing->arena, Range);
-    *one = LW_JUST(!is_counter ? 1 : is_taken_away ? 0 : sharing->usual_size);
-    g_hash_table_insert(sharing->samples, quantity, one);
+    set_sample(sharing, quantity, !is_counter ? 1 : is_taken_away ? 0 : sharing->usual_size);
   } else if (quantity->kind == QUANTITY_SUM) {
     sample_starts(sharing, a, is_taken_away);
     sample_starts(sharing, b, is_taken_away);
@@ -140,6 +144,42 @@ static void fit_samples(Sharing *sharing, long length) {
     sharing->usual_size = MIN(sharing->usual_size, MAX(length - MARGIN, 2));
 }
 
+static void note_inputs(Quantity *quantity, GPtrArray *inputs) {
+  if (!quantity)
+    return;
+  quantity = quantity->plain;
+  if (quantity->kind == QUANTITY_INPUT && quantity->type &&
+      !g_ptr_array_find(inputs, quantity, NULL))
+    g_ptr_array_add(inputs, quantity);
+  note_inputs(quantity->a, inputs);
+  note_inputs(quantity->b, inputs);
+}
+
+/* Inputs that only tell where accesses start, as in `grid[old]` and `grid[new]`, are taken to
+   differ. */
+static void sample_offsets(Sharing *sharing) {
+  enum { FAR = 1 << 22 };
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+  for_each (Stmt, stmt, sharing->body->statements) {
+    const LoopFacts *facts = evaluation_loop(sharing->evaluation, stmt);
+    note_inputs(facts ? facts->iteration->trips : NULL, inputs);
+  }
+  for_each (Footprint, footprint, sharing->evaluation->footprints) {
+    Linear linear = linear_address(sharing, footprint->address);
+    note_inputs(footprint->size, inputs);
+    for_each (LinearTerm, term, linear.terms)
+      note_inputs(term->factor, inputs), note_inputs(term->part, inputs);
+  }
+  guint sizes = inputs->len;
+  for_each (Footprint, footprint, sharing->evaluation->footprints)
+    note_inputs(linear_address(sharing, footprint->address).start, inputs);
+  for (guint i = sizes + 1; i < inputs->len; i++) {
+    const Local *local = node_scalar(((Quantity *)inputs->pdata[i])->node);
+    if (local && !local->definitions->len)
+      set_sample(sharing, inputs->pdata[i], sharing->usual_size + (long)(i - sizes) * FAR);
+  }
+}
+
 void sharing_choose_samples(Sharing *sharing) {
   sharing->usual_size = SIZE;
   for_each (Footprint, footprint, sharing->evaluation->footprints) {
@@ -157,6 +197,7 @@ void sharing_choose_samples(Sharing *sharing) {
     if (trips && trips->plain->kind == QUANTITY_TRIPS)
       sample_starts(sharing, trips->plain->a, false);
   }
+  sample_offsets(sharing);
 }
 
 bool sample_is_bounded(Sharing *sharing, Quantity *quantity) {

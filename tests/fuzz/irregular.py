@@ -113,6 +113,9 @@ WORK = {
 EFFECTS = {
     "store": "@b[i] = v + w;",
     "update": "@b[i] += v * w;",
+    "updates of one cell": "for (int k = 0; k < m; k++) if (@a[k] > v) @b[i] += sqrt(@d[k] + 2);",
+    "updates of a member": "@items[i].y = 0; for (int k = 0; k < m && k < n; k++) "
+    "@items[i].y += w / (2 + fabs(@items[k].x - @a[k]));",
     "store ahead": "@b[i + 1] = w;",
     "masked store": "if (v > w) @b[i] = v;",
     "row": "for (int k = 0; k < m; k++) @b[i * m + k] = v + k * w;",
