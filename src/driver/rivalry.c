@@ -1,4 +1,5 @@
 #include "driver/rivalry.h"
+#include "parallel/sharing.h"
 #include "tactics/pipeline.h"
 
 static bool piece_has_threads(const Piece *piece) {
@@ -102,29 +103,39 @@ static bool underrates(Rivalry rivalry, const Scop *scop, const Loop *loop) {
   return hides && sharer_sees_deeper(rivalry.sharer, loop->node, seen);
 }
 
-/* Whether the Plan has no vectors in the loop and no better order; or has there, at its deepest, a
-   call whose errno keeps the compiler from making any. */
-static bool leaves_scalar(const Plan *plan, const Loop *loop) {
+/* Whether lanes would save much more than the Plan: where it has no vectors and no better order, or
+   where a call at its deepest sets errno, which keeps the compiler from making any. */
+static bool is_outdone_by_lanes(Rivalry rivalry, const Plan *plan, const Loop *loop) {
   bool has_vectors = false;
   for_each (Piece, piece, plan->pieces) {
     const Statement *statement = piece->statement;
     if (!node_is_within(statement->node, loop->node))
       continue;
     if (statement->errors && statement->depth + 1 >= scop_nest_depth(plan->scop))
-      return true;
+      return sharer_lanes_saving(rivalry.sharer, loop->node) > 0.5;
     for (int level = 0; level < piece->depth; level++)
       has_vectors |= piece->loops[level]->is_vector;
   }
-  return !has_vectors && !plan_improves_locality(plan);
+  return !has_vectors && !plan_improves_locality(plan) &&
+         sharer_lanes_saving(rivalry.sharer, loop->node) >= SURE_SAVING;
+}
+
+static bool threads_round(const Plan *plan, const Loop *loop) {
+  for_each (Loop, outer, plan->scop->loops)
+    if (outer != loop && node_is_within(loop->node, outer->node) && threads_loop(plan, outer))
+      return true;
+  return false;
 }
 
 static bool falls_short(Rivalry rivalry, const Plan *plan, const Loop *loop) {
   bool is_local = plan_improves_locality(plan);
-  if (leaves_scalar(plan, loop) && sharer_has_fast_lanes(rivalry.sharer, loop->node))
+  bool does_better = is_outdone_by_lanes(rivalry, plan, loop) ||
+                     (rivalry.may_thread && !is_local && underrates(rivalry, plan->scop, loop));
+  if (does_better && !threads_round(plan, loop))
     return true;
   if (!rivalry.may_thread)
     return false;
-  return leaves_mathematics(plan, loop) || (!is_local && underrates(rivalry, plan->scop, loop)) ||
+  return leaves_mathematics(plan, loop) ||
          (!threads_loop(plan, loop) &&
           !(is_local && (plan_has_threads(plan) || scop_nest_depth(plan->scop) >= DEEP)));
 }

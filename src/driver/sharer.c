@@ -187,9 +187,9 @@ bool sharer_outdoes_tiles(Sharer *sharer, const Node *loop) {
   return lanes && lanes->outdo_tiles;
 }
 
-bool sharer_has_fast_lanes(Sharer *sharer, const Node *loop) {
+double sharer_lanes_saving(Sharer *sharer, const Node *loop) {
   const InLanes *lanes = plan_of(sharer, loop)->lanes;
-  return lanes && lanes->are_the_gain && lanes->save_most;
+  return lanes && lanes->are_the_gain ? lanes->saving : 0;
 }
 
 bool sharer_sees_deeper(Sharer *sharer, const Node *loop, int depth) {
@@ -210,7 +210,7 @@ bool sharer_is_too_short(Sharer *sharer, const Node *loop) {
   if (!trips || trips > FEW || sharer_outdoes_tiles(sharer, loop))
     return false;
   bool needs_timing =
-      sharing->mode == MODE_SPECULATIVE || (sharing->lanes && sharing->lanes->are_doubtful);
+      sharing->mode == MODE_SPECULATIVE || (sharing->lanes && sharing->lanes->saving < SURE_SAVING);
   for_each_within (stmt, sharing->body, sharing->body->loop)
     if (stmt->kind == STMT_LOOP && scalar_cost(sharing, stmt) > sharing->cost / 2 &&
         sharer_gains(sharer, stmt->origin, true, SHARE_ANY) &&

@@ -35,7 +35,7 @@ const char *sharer_hindrance(Sharer *sharer, const Node *loop);
 void sharer_judge(Sharer *sharer, Verdict *verdict);
 
 bool sharer_outdoes_tiles(Sharer *sharer, const Node *loop);  /* thanks to vector lanes */
-bool sharer_has_fast_lanes(Sharer *sharer, const Node *loop); /* they halve its time, or better */
+double sharer_lanes_saving(Sharer *sharer, const Node *loop); /* as a share of its time */
 
 /* Whether it nests long loops more than so deep, and is proved apart with no scan of a table. */
 bool sharer_sees_deeper(Sharer *sharer, const Node *loop, int depth);

@@ -180,10 +180,9 @@ void lanes_choose(Sharing *sharing) {
   all->are_the_gain =
       !sharing->gains_alone &&
       (chooser.forced || saved / doubt - sharing->overhead >= (1 - WORTHWHILE) * sharing->cost);
-  all->are_doubtful = saved < 0.75 * scalar_cost(sharing, sharing->body->loop);
-  all->save_most = saved > scalar_cost(sharing, sharing->body->loop) / 2;
+  all->saving = saved / scalar_cost(sharing, sharing->body->loop);
   all->outdo_tiles = chooser.forced;
   for_each (Lanes, lanes, all->loops)
-    all->outdo_tiles |= all->save_most && lanes_have_kernels(lanes);
+    all->outdo_tiles |= all->saving > 0.5 && lanes_have_kernels(lanes);
   sharing->gains_alone |= all->are_the_gain;
 }

@@ -130,7 +130,9 @@ static void write_lanes_claims(LaneWriter *writer, const Stmt *loop) {
     Aside aside;
     begin_scalar(writer, &aside, VIEW_LANE);
     writer->has_varied = g_ptr_array_find(writer->lanes->watched, touch->group, NULL);
+    writer->loop->bounds = own_bounds(writer, touch->footprint->reference.cell);
     write_claim(writer->loop, loop, touch_index);
+    writer->loop->bounds = NULL;
     const char *line = end_scalar(writer, &aside);
     if (writer->has_varied)
       write_for_each_lane(writer, line);

@@ -225,7 +225,8 @@ void write_lanes_entry(LoopWriter *loop_writer) {
   put(loop_writer, "lw_values->lw_may_use_lanes = 1%s", tests->len ? "" : ";");
   for_each (const char, test, tests)
     put(loop_writer, "    && %s%s", test, test_index + 1 == tests->len ? ";" : "");
-  if (all->are_doubtful && loop_writer->body->source->dialect.contraction != CONTRACTION_WELCOME)
+  if (all->saving < SURE_SAVING &&
+      loop_writer->body->source->dialect.contraction != CONTRACTION_WELCOME)
     put(loop_writer, "LW_RACE_LANES(lw_values->lw_may_use_lanes);");
   const Lanes *first = all->loops->pdata[0];
   if (!first->loop->parent)

@@ -82,6 +82,13 @@ const char *own_bytes(LaneWriter *writer, const Local *owner) {
                           : quantity_text(writer->loop, size);
 }
 
+const char *own_bounds(LaneWriter *writer, const Node *cell) {
+  const Local *owner = cell_owner(writer->lanes, cell);
+  return owner ? formatted(writer, "LW_HOLDS(%s, %s)", own_start(writer, owner),
+                           own_bytes(writer, owner))
+               : NULL;
+}
+
 /* The arguments that say where the lanes' copies of a cell lie. */
 static const char *own_place(LaneWriter *writer, const Node *cell) {
   const Local *owner = cell_owner(writer->lanes, cell);

@@ -93,6 +93,7 @@ const char *load_vector(LaneWriter *writer, const Node *cell);
 const char *address_vector(LaneWriter *writer, const Node *cell, const char *type);
 const char *own_cells(LaneWriter *writer, const Node *cell); /* a pointer to the lanes' copies */
 const char *own_room(LaneWriter *writer, const Local *owner);
+const char *own_bounds(LaneWriter *writer, const Node *cell); /* NULL if lanes have no copies */
 const char *own_bytes(LaneWriter *writer, const Local *owner);
 void write_lanes_store(LaneWriter *writer, const Stmt *stmt);
 void declare_memos(LaneWriter *writer);

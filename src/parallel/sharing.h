@@ -117,15 +117,17 @@ typedef struct {
   bool is_written;
 } RowTable;
 
+/* Where lanes save less, the estimate is not trusted. */
+static const double SURE_SAVING = 0.75;
+
 /* What src/lanes adds to the code that is written. */
 typedef struct LoopWriter LoopWriter;
 typedef struct {
   GPtrArray *loops;  /* Lanes */
   int least_bytes;   /* of a register with which any of them runs */
   bool are_the_gain; /* without them, one thread would gain nothing */
-  bool are_doubtful; /* they save too little for the estimate to be trusted */
-  bool save_most;    /* of the work */
-  bool outdo_tiles;  /* they do, and compilers could not do as much */
+  double saving;     /* as a share of the work */
+  bool outdo_tiles;  /* they save most of it, and compilers could not do as much */
   int rooms;         /* stretches of each thread's memory that they need */
   void (*before_loop)(LoopWriter *, const Stmt *); /* in the work; it may leave some iterations */
   void (*before_run)(LoopWriter *);

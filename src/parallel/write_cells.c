@@ -18,6 +18,8 @@ const char *group_kind(const Group *group) {
 }
 
 static const char *bounds_check(LoopWriter *writer, const Object *object) {
+  if (writer->bounds)
+    return formatted(writer, "LW_BAIL_UNLESS(%s)", writer->bounds);
   const char *holds = "0";
   for_each (Local, member, object->members)
     if (member->in_memory)

@@ -27,6 +27,7 @@ struct LoopWriter {
   /* While a lane is written: its text for a node, or NULL. */
   const char *(*stand_in)(void *lane_writer, const Node *node);
   void *lane_writer;
+  const char *bounds; /* the test for the private cell in hand, if the lanes have it elsewhere */
   GPtrArray *watched; /* Group: those whose bytes are noted for each lane too */
 };
 
