@@ -4,7 +4,7 @@
 #include "body/passes.h"
 #include "model/rounding.h"
 
-enum { MOST_CONSTANTS = 32, DEEPEST = 8 };
+enum { MOST_CONSTANTS = 256, DEEPEST = 8 };
 
 static bool is_counter(const Local *local) {
   for_each (Stmt, definition, local->definitions)

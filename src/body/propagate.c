@@ -21,9 +21,16 @@ static bool varies(const Node *node, const void *data G_GNUC_UNUSED) {
          (local && (local->definitions->len || !local_has_first_value(local)));
 }
 
+static bool is_null(const Node *node) {
+  gint64 value;
+  return node->kind == NODE_CAST ? is_null(node->children[0])
+                                 : node_integer(node, &value) && !value;
+}
+
 static bool is_worth_copying(Body *body, Node *value) {
   gint64 number;
   return node_scalar(value) || node_integer(value, &number) ||
+         (value->type->kind == TYPE_POINTER && is_null(value)) ||
          ((value->kind == NODE_ADDRESS ||
            (value->type->kind == TYPE_ARRAY && node_is_memory(value))) &&
           !node_find(value, varies, NULL) && !node_references(body, value)->len);
@@ -95,12 +102,6 @@ static bool is_never_null(const Node *node, int depth) {
     return definition->kind == STMT_ALLOCATE || is_never_null(definition->value, depth + 1);
   return node->kind == NODE_ADDRESS ? node_local(node_root(node->children[0])) != NULL
                                     : node->type->kind == TYPE_ARRAY && node_local(node);
-}
-
-static bool is_null(const Node *node) {
-  gint64 value;
-  return node->kind == NODE_CAST ? is_null(node->children[0])
-                                 : node_integer(node, &value) && !value;
 }
 
 static Node *as_truth(Body *body, Node *node) {

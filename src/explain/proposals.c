@@ -123,13 +123,11 @@ static bool is_followed(const Node *pointer) {
   return pointer->parent->kind == NODE_INDEX || pointer->parent->kind == NODE_DEREFERENCE;
 }
 
-static bool equals(const Node *node, const void *other) { return node_equal(node, other); }
-
 /* Whether it tests a pointer or a subscript without which `value` may not be computed. */
 static bool protects(const Node *node, const void *value) {
   bool is_tested = node->type && (node->type->kind == TYPE_POINTER ? !is_followed(node)
                                                                    : node->kind == NODE_VARIABLE);
-  return is_tested && !node_equal(node, value) && node_find(value, equals, node);
+  return is_tested && !node_equal(node, value) && node_find(value, node_is_like, node);
 }
 
 /* The outermost loop of the nest, round `node`, before which it can be computed; or NULL. */

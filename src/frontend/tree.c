@@ -140,3 +140,5 @@ bool node_means(const Node *node, Meaning meaning) {
 bool node_is_square_root(const Node *node) {
   return node_means(node, MEANS_SQUARE_ROOT) && node->type->bytes <= 8;
 }
+
+bool node_is_like(const Node *node, const void *other) { return node_equal(node, other); }

@@ -249,3 +249,4 @@ bool node_integer_value(const Node *node, gint64 *value);
 
 /* Whether two expressions are spelled alike. */
 bool node_equal(const Node *a, const Node *b);
+bool node_is_like(const Node *node, const void *other); /* the same, as a NodeTest */

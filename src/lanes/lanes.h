@@ -23,6 +23,7 @@ typedef struct {
   Shape shape;
   bool is_set;     /* in the loop; `shape` is then known */
   bool is_counter; /* each iteration advances it by `step` */
+  bool is_total;   /* an integer sum, of which each lane has a share */
   bool is_ordered;
   bool is_result; /* the last lane that sets it leaves its value behind */
   long step;

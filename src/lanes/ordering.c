@@ -102,8 +102,10 @@ static bool must_be_ordered(const Lanes *lanes, const Stmt *stmt) {
 static bool draw_in(const Lanes *lanes, const Stmt *stmt) {
   bool has_changed = stmt->destination && order(lanes, stmt->destination);
   const Local *defined = stmt_defined(stmt);
-  if (defined && !lane_local(lanes, defined)->is_ordered)
+  if (defined && !lane_local(lanes, defined)->is_ordered) {
     has_changed = lane_local(lanes, defined)->is_ordered = true;
+    lane_local(lanes, defined)->is_total = false;
+  }
   for (const Stmt *around = stmt->parent; around != lanes->loop; around = around->parent)
     has_changed |= around->kind == STMT_LOOP && order(lanes, around);
   return has_changed;
@@ -143,6 +145,11 @@ static GArray *list_accesses(const Lanes *lanes) {
   return accesses;
 }
 
+/* Their updates commute, and each is made lane by lane where it stands. */
+static bool are_same_bins(const Touch *a, const Touch *b) {
+  return a->group == b->group && a->group->treatment == TREAT_BINS;
+}
+
 /* Orders the accesses that may meet. Returns whether there were any new ones. */
 static bool check_accesses(Lanes *lanes) {
   g_autoptr(GArray) accesses = list_accesses(lanes);
@@ -152,7 +159,8 @@ static bool check_accesses(Lanes *lanes) {
   for (guint i = 0; i < accesses->len; i++)
     for (guint j = i; j < accesses->len; j++) {
       Access a = g_array_index(accesses, Access, i), b = g_array_index(accesses, Access, j);
-      if ((a.waits && b.waits) || !touches_may_meet(lanes->sharing, a.touch, b.touch))
+      if ((a.waits && b.waits) || are_same_bins(a.touch, b.touch) ||
+          !touches_may_meet(lanes->sharing, a.touch, b.touch))
         continue;
       LanePair pair = {a.touch, b.touch, !a.waits};
       Apartness apartness = touches_apart(lanes, a.touch, b.touch, pair.may_share);
@@ -166,6 +174,18 @@ static bool check_accesses(Lanes *lanes) {
       }
     }
   return g_hash_table_size(lanes->ordered) > before;
+}
+
+/* Whether the loop only updates it, and hands it to no other Local. */
+static bool may_be_shared_out(const Lanes *lanes, const Local *local) {
+  const Type *type = local->variable.type;
+  Use use = role_of(lanes->sharing, local)->use;
+  if ((use != USE_SUM && use != USE_PARTIAL) || !type_has_lanes(type) || type->bytes < 4)
+    return false;
+  for_each_within (stmt, lanes->body, lanes->loop)
+    if (stmt_reads(stmt, local) != (stmt_defined(stmt) == local))
+      return false;
+  return true;
 }
 
 static void find_carried(Lanes *lanes) {
@@ -184,7 +204,8 @@ static void find_carried(Lanes *lanes) {
                       role->use != USE_HEAD && type_has_lanes(local->variable.type) &&
                       local->variable.type->bytes >= 4;
     own->step = own->is_counter ? step->number : 0;
-    own->is_ordered = is_carried && !own->is_counter;
+    own->is_total = is_carried && !own->is_counter && may_be_shared_out(lanes, local);
+    own->is_ordered = is_carried && !own->is_counter && !own->is_total;
   }
 }
 
@@ -214,7 +235,8 @@ static void check_order(Lanes *lanes) {
     const Local *defined = stmt_defined(stmt);
     if (lane_stmt(lanes, stmt)->is_ordered && !placement->is_in_tail)
       lanes->is_refused |= cannot_wait(lanes, stmt);
-    else if (defined && stmt_runs_in_lanes(lanes, stmt) && !lane_local(lanes, defined)->is_counter)
+    else if (defined && stmt_runs_in_lanes(lanes, stmt) &&
+             !lane_local(lanes, defined)->is_counter && !lane_local(lanes, defined)->is_total)
       lane_local(lanes, defined)->is_result = is_live_at(lanes->overall, loop, AT_END, defined);
   }
 }

@@ -219,6 +219,8 @@ void lanes_find_shapes(Lanes *lanes) {
     own->shape = UNIFORM;
     if (own->is_counter)
       widen(lanes, local, linear(true, own->step));
+    if (own->is_total)
+      widen(lanes, local, VARYING);
   }
   for (bool has_changed = true; has_changed;) {
     has_changed = false;

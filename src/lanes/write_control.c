@@ -184,7 +184,8 @@ static void write_definition(LaneWriter *writer, const Stmt *stmt, const Local *
     return;
   }
   bool is_queued = placement_of(writer->lanes->sharing, stmt)->is_queued,
-       blends = lane_stmt(writer->lanes, stmt)->blends;
+       blends = lane_stmt(writer->lanes, stmt)->blends ||
+                (writer->mask && lane_local(writer->lanes, local)->is_total);
   const char *value =
       is_queued ? dequeued_text(writer, local->variable.type) : lanes_text(writer, stmt->value);
   emit(writer, "%s = %s;", name,

@@ -62,12 +62,30 @@ static void declare_locals(LaneWriter *writer) {
     const LaneLocal *own = lane_local(writer->lanes, local);
     if (own->is_ordered) /* so that no ordered statement declares it */
       local_name(writer->loop, local);
-    else if (own->is_set && own->shape.form != FORM_UNIFORM)
+    else if (own->is_set && own->shape.form != FORM_UNIFORM && !own->is_total)
       declare_local(writer, local);
     if (own->is_result)
       emit(writer, "%s %s = {0}; unsigned %s = 0;", vector_type(local->variable.type),
            derived_name(writer->loop, local, "_last"), derived_name(writer->loop, local, "_lanes"));
   }
+}
+
+static void declare_totals(LaneWriter *writer) {
+  for_each (Local, local, writer->lanes->body->locals) {
+    if (!lane_local(writer->lanes, local)->is_total)
+      continue;
+    const char *type = vector_type(local->variable.type);
+    emit(writer, "%s %s = LW_ALL(%s, %s);", type, lanes_name(writer, local), type,
+         sum_identity(role_of(writer->lanes->sharing, local)));
+  }
+}
+
+static void join_totals(LaneWriter *writer) {
+  for_each (Local, local, writer->lanes->body->locals)
+    if (lane_local(writer->lanes, local)->is_total)
+      emit(writer, "LW_EVERY_LANE %s %s= %s[lw_lane];", local_name(writer->loop, local),
+           operator_spelling(role_of(writer->lanes->sharing, local)->op),
+           lanes_name(writer, local));
 }
 
 /* Opens the loop, and finds lw_count: how many iterations the vector has. */
@@ -162,10 +180,12 @@ static void write_loop_of_vectors(LaneWriter *writer) {
     emit(writer, "const long lw_entry_bytes = (lw_chunk->lw_queued - lw_queue) / lw_length;");
   declare_owned(writer);
   declare_memos(writer);
+  declare_totals(writer);
   write_header(writer);
   declare_locals(writer);
   write_vector(writer);
   write_footer(writer);
+  join_totals(writer);
   emit_close(writer);
   emit(writer, "#undef LW_FOR_LANES");
   emit(writer, "#endif");

@@ -254,7 +254,10 @@ void forget_memos(LaneWriter *writer, const Stmt *loop) {
 static void write_scatter(LaneWriter *writer, const Stmt *stmt) {
   Aside aside;
   begin_scalar(writer, &aside, VIEW_ADDRESS);
-  write_store(writer->loop, stmt, false);
+  bool is_bin = touch_here(writer, stmt->target, true)->group->treatment == TREAT_BINS;
+  writer->bin = is_bin ? stmt->target : NULL;
+  write_store(writer->loop, stmt, is_bin);
+  writer->bin = NULL;
   write_for_each_lane(writer, end_scalar(writer, &aside));
 }
 

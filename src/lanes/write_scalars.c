@@ -168,7 +168,7 @@ const char *lane_stand_in(void *lane_writer, const Node *node) {
     return late_text(writer, node);
   if (node == writer->replaced)
     return writer->replacement;
-  if (!type_has_lanes(node->type))
+  if (!type_has_lanes(node->type) || (writer->bin && node_find(node, node_is_like, writer->bin)))
     return NULL;
   Form form = node_shape(writer->lanes, node).form;
   if (form == FORM_UNIFORM || node == writer->whole)

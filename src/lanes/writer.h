@@ -28,6 +28,7 @@ typedef struct {
   bool *is_joined;    /* by Stmt: there is a jump to the end of that arm, loop or block */
   View view;
   bool has_varied;      /* some scalar text has named a lane */
+  const Node *bin;      /* a cell that each lane updates in turn, as lanes may share it */
   const Node *whole;    /* a call that is being written lane by lane */
   Writer *vectors;      /* takes vector code while scalar text is written; or NULL */
   const char *places;   /* under VIEW_FILLED: the lane that each stands for */

@@ -11,8 +11,6 @@ bool node_is_steady(const Sharing *sharing G_GNUC_UNUSED, const Node *node) {
   return !node_find(node, is_unsteady, NULL);
 }
 
-static bool equals(const Node *node, const void *other) { return node_equal(node, other); }
-
 static bool reaches(const Node *node, const Node *total, Operator *op) {
   if (node_equal(node, total))
     return true;
@@ -26,8 +24,8 @@ static bool reaches(const Node *node, const Node *total, Operator *op) {
       (*op != OP_NONE && *op != own))
     return false;
   *op = own;
-  bool is_left = node_find(node->children[0], equals, total);
-  return (is_left ? !node_find(node->children[1], equals, total) : node->op != OP_SUBTRACT) &&
+  bool is_left = node_find(node->children[0], node_is_like, total);
+  return (is_left ? !node_find(node->children[1], node_is_like, total) : node->op != OP_SUBTRACT) &&
          reaches(node->children[!is_left], total, op);
 }
 

@@ -108,6 +108,10 @@ const char *counter_text(LoopWriter *writer, const Local *counter, const char *i
                    quantity_text(writer, role_of(writer->sharing, counter)->step));
 }
 
+const char *sum_identity(const Role *role) {
+  return role->op == OP_MULTIPLY ? "1" : role->op == OP_BIT_AND ? "-1" : "0";
+}
+
 /* NULL if it has none in this part. */
 static const char *first_value(LoopWriter *writer, const Local *local) {
   const Role *role = role_of(writer->sharing, local);
@@ -119,7 +123,7 @@ static const char *first_value(LoopWriter *writer, const Local *local) {
   case USE_COUNTER:
     return counter_text(writer, local, "lw_chunk->lw_first");
   case USE_SUM:
-    return role->op == OP_MULTIPLY ? "1" : role->op == OP_BIT_AND ? "-1" : "0";
+    return sum_identity(role);
   case USE_HEAD:
     return writer->part == PART_HEAD
                ? formatted(writer, "lw_before ? lw_before->%s : lw_values->%s", name, name)

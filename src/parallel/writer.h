@@ -77,6 +77,7 @@ bool local_is_kept(const Sharing *sharing, const Local *local);  /* in the loop'
 bool local_has_flag(const Sharing *sharing, const Local *local); /* that tells if a chunk set it */
 bool local_needs_first(const Sharing *sharing, const Local *local); /* beside the newest value */
 const char *counter_text(LoopWriter *writer, const Local *counter, const char *iterations);
+const char *sum_identity(const Role *role);
 void write_declaration(LoopWriter *writer, const Local *local);
 bool sharing_has_commit(const Sharing *sharing);
 void write_values_struct(LoopWriter *writer);
