@@ -160,6 +160,20 @@ static double waste_of(const Lanes *lanes, int width) {
   return rest ? (double)(width - rest) / (double)(count + width - rest) : 0;
 }
 
+/* Each term of an ordered sum waits for the one before, however fast the lanes compute them. */
+static double waiting_cost(const Lanes *lanes) {
+  enum { LATENCY = 7 };
+  double most = 0;
+  for_each_within (stmt, lanes->body, lanes->loop) {
+    const Placement *placement = placement_of(lanes->sharing, stmt);
+    const Local *sum = stmt_defined(stmt);
+    if (sum && sum->variable.type->kind == TYPE_FLOATING && lane_stmt(lanes, stmt)->is_ordered &&
+        !placement->is_in_tail && stmt_reads(stmt, sum))
+      most = MAX(most, LATENCY * placement->weight);
+  }
+  return most;
+}
+
 double lanes_cost(const Lanes *lanes, int register_bytes) {
   Pricer pricer = {lanes, .width = register_bytes / lanes->lane_bytes,
                    .register_bytes = register_bytes};
@@ -173,7 +187,7 @@ double lanes_cost(const Lanes *lanes, int register_bytes) {
               (lane_stmt(lanes, stmt)->is_ordered ? 1 : divergence(lanes, stmt));
   }
   double waste = waste_of(lanes, pricer.width);
-  cost /= pricer.width;
+  cost = MAX(cost / pricer.width, waiting_cost(lanes));
   return lanes->is_ragged ? cost / (1 - waste)
                           : cost * (1 - waste) + waste * scalar_cost(lanes->sharing, lanes->loop);
 }

@@ -5,7 +5,7 @@ enum { SLOTS = 1024, SLOTS_FOR_BYTES = 256 };
 
 const Memo *memo_of(const Lanes *lanes, const Stmt *stmt, const Node *cell) {
   for_each (Memo, memo, lanes->memos)
-    if (memo->stmt == stmt && memo->cell == cell)
+    if (memo->stmt == stmt && node_equal(memo->cell, cell))
       return memo;
   return NULL;
 }
@@ -45,6 +45,15 @@ static guint64 bit_of(const Lanes *lanes, const Stmt *stmt) {
   return facts ? facts->bit : 0;
 }
 
+/* Equal cells of a statement share a memo, which no load under a narrower mask may fill. */
+static bool is_ever_guarded(const Lanes *lanes, const Reference *load) {
+  for_each (Touch, touch, placement_of(lanes->sharing, load->stmt)->touches)
+    if (touch->footprint->reference.is_guarded &&
+        node_equal(touch->footprint->reference.cell, load->cell))
+      return true;
+  return false;
+}
+
 /* The slots that it takes if the lanes' addresses move together and come back; or 0. */
 static int slots_for(const Lanes *lanes, const Footprint *footprint, const Stmt *loop) {
   guint64 inner = 0;
@@ -54,7 +63,7 @@ static int slots_for(const Lanes *lanes, const Footprint *footprint, const Stmt 
       return 0;
     inner |= bit_of(lanes, around);
   }
-  if (is_vague(footprint->address) || footprint->reference.is_guarded ||
+  if (is_vague(footprint->address) || is_ever_guarded(lanes, &footprint->reference) ||
       lanes_wait(lanes, footprint->reference.stmt, loop->parent, NULL))
     return 0;
   Linear linear = quantity_linear(lanes->sharing->evaluation->algebra, footprint->address,

@@ -142,6 +142,8 @@ EFFECTS = {
     "both ends": "for (int k = 0; k < m; k++) { int j = @index[i * m + k]; T f = v - @d[j]; "
     "if (f > -0.5) { @c[i] += f; @c[j] -= f; total += f * f; } }",
     "histogram": "@bins[(int)fmin(fabs(v) * 7, 15)]++;",
+    "histogram in a loop": "for (int k = 0; k < m; k++) if (@a[i + k] > v) "
+    "{ @bins[(k + @index[i]) & 15] += k; count++; }",
     "weighted histogram": "@bins[@index[i] & 15] += @index[i + 1];",
     "sum": "total += v * w;",
     "sum through a helper": "add#(&total, v);",
