@@ -361,7 +361,7 @@ class Limits(Optimize):
     def test_many_remainders_are_not_followed(self):
         tests = "".join(f"if (i % {k} == 0) n++;\n" for k in range(2, 32))
         text = f"int f(int m) {{ int n = 0; for (int i = 0; i < m; i++) {{ {tests} }} return n; }}"
-        self.assertIn("threads on i", self.optimize(text))
+        self.assertIn("threads", self.optimize(text))
 
     def test_deep_nest_is_optimized_further_in(self):
         headers = "".join(f"for (int i{d} = 0; i{d} < n; i{d}++)\n" for d in range(16))

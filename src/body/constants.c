@@ -126,13 +126,17 @@ static Node *check_call(Survey *survey, Node *call) {
     Constancy own = surely_varies(survey, survey->stmt, call->children[i], DEEPEST)
                         ? VARYING
                         : constancy_of(survey, call->children[i]);
-    bool matters = whole != VARYING || node_means(call, MEANS_POWER);
-    if (matters && own == DOUBTFUL && (whole == DOUBTFUL || node_means(call, MEANS_POWER)))
+    bool is_power = node_means(call, MEANS_POWER), matters = whole != VARYING || is_power;
+    /* Compilers also rewrite a power with just one operand known. */
+    if (is_power && own == DOUBTFUL && (i || !node_number(call->children[1], &(double){0})))
       obstruct_by_constant(body, call);
     arguments[i] = matters && own == KNOWN_ONLY_TO_US ? make_hidden(body, call->children[i])
                                                       : call->children[i];
   }
-  return node_with_children(body, call, arguments);
+  Node *checked = arena_make(body->arena, Node);
+  *checked = *node_with_children(body, call, arguments);
+  checked->value = whole == DOUBTFUL ? MAY_BE_KNOWN : 0;
+  return checked;
 }
 
 static Node *check(Body *body, Node *node, void *data) {

@@ -147,8 +147,17 @@ Object *pointer_object(Body *body, const Node *pointer) {
              : shared(object_for(body, NULL, body, pointer));
 }
 
+/* Whether it may change a pointer without being a store of one. */
+static bool stores_bytes(const Body *body, const Stmt *stmt) {
+  const Node *cell = stmt->target;
+  if (stmt->kind != STMT_ASSIGN || node_scalar(cell) || cell->type->kind == TYPE_POINTER)
+    return stmt->kind == STMT_COPY;
+  return node_find(cell, node_is_union, NULL) ||
+         (!node_root(cell) && (cell->type->bytes == 1 || !body->source->dialect.strict_aliasing));
+}
+
 static void follow(Body *body, const Stmt *stmt) {
-  if (stmt->kind == STMT_COPY && cell_object(body, stmt->target)->is_private)
+  if (stores_bytes(body, stmt) && cell_object(body, stmt->target)->is_private)
     for (guint i = 0, count = body->objects->len; i < count; i++) {
       Object *content = body->objects->pdata[i];
       if (leader(content->holder) == cell_object(body, stmt->target))

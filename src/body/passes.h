@@ -35,5 +35,6 @@ const char *cell_name(const Node *cell); /* for a Local that stands for it */
 bool stmt_takes_address(const Stmt *stmt, const Node *cell);
 
 /* constants.c */
+enum { MAY_BE_KNOWN = 1 }; /* the `value` of a call that paths.c must find the constants of */
 Node *make_hidden(Body *body, Node *value);
 void obstruct_by_constant(Body *body, const Node *call);

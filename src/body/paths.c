@@ -121,7 +121,7 @@ typedef struct {
 static bool check_call(const Node *node, const void *data) {
   const Survey *survey = data;
   Body *body = survey->body;
-  if (!call_may_be_rounded(node) || !has_paths(node, 0))
+  if (!call_may_be_rounded(node) || !(node->value == MAY_BE_KNOWN || has_paths(node, 0)))
     return false;
   if (node_means(node, MEANS_POWER) && has_paths(node->children[1], 0)) {
     GPtrArray *exponents = constants_of(body, node->children[1], 0);
@@ -130,7 +130,7 @@ static bool check_call(const Node *node, const void *data) {
         obstruct_by_constant(body, node);
   }
   GPtrArray *calls = combinations(body, (Node *)node, 0, 0);
-  if (calls->len > MOST_CONSTANTS)
+  if (calls->len > MOST_CONSTANTS || (node->value == MAY_BE_KNOWN && !calls->len))
     obstruct_by_constant(body, node);
   for_each (Node, call, calls)
     if (!g_ptr_array_find_with_equal_func(survey->tested, call, nodes_are_equal, NULL)) {

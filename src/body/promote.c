@@ -34,7 +34,8 @@ static bool are_other_parts(const Node *a, const Node *b) {
 
 static bool may_be_same(Body *body, const Reference *a, const Reference *b) {
   return cell_object(body, a->cell) == cell_object(body, b->cell) &&
-         references_may_meet(body, a, b) && (b->size || !are_other_parts(a->cell, b->cell));
+         (references_may_meet(body, a, b) || store_may_replace(body, b, a)) &&
+         (b->size || !are_other_parts(a->cell, b->cell));
 }
 
 /* Whether the loop reaches the cell by that name alone, and leaves its address as it is. */

@@ -83,13 +83,13 @@ static const Runtime *the_runtime(void) {
   add_paragraph(&runtime, embedded_text("runtime/region_opening.inc"));
   /* What follows lanes_target.h is compiled only where there are lanes. */
   const char *const files[] = {
-      "runtime/region_macros.h",     "runtime/region_state.h",      "runtime/region_race.h",
-      "runtime/region_tally.h",      "runtime/loop_ranges.h",       "runtime/loop_team.h",
-      "runtime/loop_pace.h",         "runtime/loop_buffers.h",      "runtime/loop_order.h",
-      "runtime/loop_scans.h",        "runtime/loop_random.h",       "runtime/loop_rows.h",
-      "runtime/inspector.h",         "runtime/lanes_target.h",      "runtime/lanes_math.h",
-      "runtime/lanes_math_exact.h",  "runtime/lanes_math_tables.h", "runtime/lanes_math_float.h",
-      "runtime/lanes_math_double.h", "runtime/lanes_vectors.h",     "runtime/region_transposing.h"};
+      "runtime/region_macros.h",    "runtime/region_state.h",       "runtime/region_race.h",
+      "runtime/region_tally.h",     "runtime/region_transposing.h", "runtime/loop_ranges.h",
+      "runtime/loop_team.h",        "runtime/loop_pace.h",          "runtime/loop_buffers.h",
+      "runtime/loop_order.h",       "runtime/loop_scans.h",         "runtime/loop_random.h",
+      "runtime/loop_rows.h",        "runtime/inspector.h",          "runtime/lanes_target.h",
+      "runtime/lanes_math.h",       "runtime/lanes_math_exact.h",   "runtime/lanes_math_tables.h",
+      "runtime/lanes_math_float.h", "runtime/lanes_math_double.h",  "runtime/lanes_vectors.h"};
   for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
     g_auto(GStrv) paragraphs = g_strsplit(embedded_text(files[i]), "\n\n", -1);
     for (char **paragraph = paragraphs + 1; *paragraph; paragraph++)

@@ -303,6 +303,8 @@ static const char *exclusion(const Search *search, const Node *node) {
     return "`#pragma loopwright off` stands before it";
   case PRAGMA_THREADS:
     return "it has OpenMP directives of its own";
+  case PRAGMA_FOLDING:
+    return "a pragma asks to unroll it, and the compiler may then round its mathematics otherwise";
   case PRAGMA_OTHER:
     return node_is_loop(node) ? "a pragma stands before it" : NULL;
   default:

@@ -146,6 +146,17 @@ bool statement_has_directive(const Node *statement) {
   return false;
 }
 
+static bool asks_to_unroll(const SourceFile *file, const Directive *directive) {
+  for (guint i = directive->first_token; i < directive->end_token; i++)
+    if (g_str_has_prefix(token_text(file, i), "unroll"))
+      return true;
+  return false;
+}
+
+static bool is_rounded_call(const Node *node, const void *data G_GNUC_UNUSED) {
+  return call_may_be_rounded(node);
+}
+
 PragmaKind source_pragma_before(const Source *source, const Node *statement) {
   const SourceFile *file = statement->file;
   if (!statement->parent)
@@ -156,6 +167,9 @@ PragmaKind source_pragma_before(const Source *source, const Node *statement) {
   guint end = file_directive_at(file, statement->start);
   for (guint i = file_directive_at(file, start); i < end; i++) {
     PragmaKind kind = pragma_kind(file, file->directives->pdata[i]);
+    if (kind == PRAGMA_HINT && asks_to_unroll(file, file->directives->pdata[i]) &&
+        node_reaches(statement, is_rounded_call, NULL))
+      kind = PRAGMA_FOLDING;
     weightiest = MAX(weightiest, kind);
   }
   const Range *call = range_holding(file->expansions, statement->start);

@@ -157,6 +157,7 @@ typedef enum {
   PRAGMA_HINT,        /* advice to the compiler about the next loop */
   PRAGMA_INDEPENDENT, /* `#pragma loopwright independent` */
   PRAGMA_OTHER,
+  PRAGMA_FOLDING, /* a request to unroll, after which the compiler may compute calls itself */
   PRAGMA_THREADS, /* OpenMP or OpenACC */
   PRAGMA_OFF,     /* `#pragma loopwright off` */
 } PragmaKind;

@@ -74,6 +74,24 @@ bool node_is_union(const Node *node, const void *unused G_GNUC_UNUSED) {
   return node->type->is_union;
 }
 
+typedef struct {
+  NodeTest *test;
+  const void *data;
+  GHashTable *seen; /* functions */
+} Reach;
+
+static bool passes_or_leads_to(const Node *node, const void *data) {
+  const Reach *reach = data;
+  return reach->test(node, reach->data) ||
+         (node->kind == NODE_CALL && g_hash_table_add(reach->seen, (void *)node->function) &&
+          node_find(node->function->body, passes_or_leads_to, reach));
+}
+
+bool node_reaches(const Node *node, NodeTest *test, const void *data) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  return node_find(node, passes_or_leads_to, &(Reach){test, data, seen});
+}
+
 bool call_may_be_rounded(const Node *node) {
   return node_sets_errno(node, NULL) && !node->function->pure->is_exact;
 }

@@ -231,6 +231,7 @@ const Node *node_without_implicit_casts(const Node *node);
 /* The first node at or under `node`, in source order, that `matches`. */
 typedef bool NodeTest(const Node *node, const void *data);
 const Node *node_find(const Node *node, NodeTest *matches, const void *data);
+bool node_reaches(const Node *node, NodeTest *test, const void *data); /* also through calls */
 bool node_is_variable(const Node *node, const void *variable); /* that one; these are NodeTests */
 bool node_declares(const Node *node, const void *variable);
 bool node_defines(const Node *node, const void *variable); /* see node_defined_variable */

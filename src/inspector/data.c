@@ -99,18 +99,14 @@ guint32 array_clashes(const Sweep *sweep, guint index) {
   return clashes;
 }
 
-static bool is_floating(const Node *node, const void *seen) {
-  return node->type->kind == TYPE_FLOATING || node->type->kind == TYPE_COMPLEX ||
-         (node->kind == NODE_CALL && g_hash_table_add((GHashTable *)seen, node->function) &&
-          node_find(node->function->body, is_floating, seen));
+static bool is_floating(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->type->kind == TYPE_FLOATING || node->type->kind == TYPE_COMPLEX;
 }
 
 /* A compiler may fuse or reorder such arithmetic, and do so differently in the inspector. */
 static bool may_round_otherwise(const Sweep *sweep, const Node *node) {
-  if (node->kind == NODE_CALL) {
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    return is_floating(node, seen);
-  }
+  if (node->kind == NODE_CALL)
+    return is_floating(node, NULL) || node_reaches(node->function->body, is_floating, NULL);
   return (node->kind == NODE_BINARY || node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT) &&
          node->op != OP_NONE &&
          (is_floating(node, NULL) ||

@@ -132,19 +132,11 @@ static bool is_loaded(const Node *node, const void *data G_GNUC_UNUSED) {
   return node_is_memory(node) && type_is_scalar(node->type) && !node_root(node);
 }
 
-/* Neither compiler makes more than 16 copies of a loop that it cannot unroll. */
-static long most_unrolled(const Lanes *lanes) {
-  enum { OF_ANY = 64, OF_NEST = 16 };
-  for_each_within (stmt, lanes->body, lanes->loop)
-    if (stmt->kind == STMT_LOOP && known_trips(lanes->sharing, stmt) > OF_ANY)
-      return OF_NEST;
-  return OF_ANY;
-}
-
 /* A compiler that unrolls a short loop computes its calls itself, and rounds them otherwise. */
 static bool may_be_folded(const Lanes *lanes, const Node *call) {
+  enum { MOST_UNROLLED = 64 };
   long trips = known_trips(lanes->sharing, lanes->loop);
-  return call_sets_errno(call) && !call_is_exact(call) && trips && trips <= most_unrolled(lanes) &&
+  return call_sets_errno(call) && !call_is_exact(call) && trips && trips <= MOST_UNROLLED &&
          !node_find(call, is_loaded, NULL);
 }
 

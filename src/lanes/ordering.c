@@ -145,9 +145,11 @@ static GArray *list_accesses(const Lanes *lanes) {
   return accesses;
 }
 
-/* Their updates commute, and each is made lane by lane where it stands. */
-static bool are_same_bins(const Touch *a, const Touch *b) {
-  return a->group == b->group && a->group->treatment == TREAT_BINS;
+/* Their updates commute, and each is made lane by lane where it stands. An ordered one is not. */
+static bool are_same_bins(const Lanes *lanes, const Touch *a, const Touch *b) {
+  return a->group == b->group && a->group->treatment == TREAT_BINS &&
+         !lane_stmt(lanes, a->footprint->reference.stmt)->is_ordered &&
+         !lane_stmt(lanes, b->footprint->reference.stmt)->is_ordered;
 }
 
 /* Orders the accesses that may meet. Returns whether there were any new ones. */
@@ -159,7 +161,7 @@ static bool check_accesses(Lanes *lanes) {
   for (guint i = 0; i < accesses->len; i++)
     for (guint j = i; j < accesses->len; j++) {
       Access a = g_array_index(accesses, Access, i), b = g_array_index(accesses, Access, j);
-      if ((a.waits && b.waits) || are_same_bins(a.touch, b.touch) ||
+      if ((a.waits && b.waits) || are_same_bins(lanes, a.touch, b.touch) ||
           !touches_may_meet(lanes->sharing, a.touch, b.touch))
         continue;
       LanePair pair = {a.touch, b.touch, !a.waits};
