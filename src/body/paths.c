@@ -1,10 +1,18 @@
-/* Where an argument is a constant on one path, as after a clamp, a compiler may compute that path's
-   result itself, and round it otherwise than the library. Whether it does depends on the shape of
-   the loop, so the new one starts only if the two agree. */
+/* Where an argument is a constant on one path, as after a clamp or in each copy of an unrolled
+   loop, a compiler may compute that path's result itself, and round it otherwise than the library.
+   Whether it does depends on the shape of the loop, so the new one starts only if the two agree. */
 #include "body/passes.h"
+#include "frontend/counting.h"
 #include "model/rounding.h"
 
 enum { MOST_CONSTANTS = 256, DEEPEST = 8 };
+
+typedef struct {
+  Body *body;
+  const Stmt *stmt;     /* the one in hand */
+  GPtrArray *tested;    /* Node */
+  GHashTable *counters; /* Local -> its constant in one copy of an unrolled loop */
+} Survey;
 
 static bool is_counter(const Local *local) {
   for_each (Stmt, definition, local->definitions)
@@ -13,7 +21,7 @@ static bool is_counter(const Local *local) {
   return false;
 }
 
-static GPtrArray *constants_of(Body *body, Node *node, int depth);
+static GPtrArray *constants_of(const Survey *survey, Node *node, int depth);
 
 static void add_constants(GPtrArray *all, const GPtrArray *more) {
   for_each (Node, constant, more)
@@ -23,14 +31,15 @@ static void add_constants(GPtrArray *all, const GPtrArray *more) {
 }
 
 /* The operation on each choice of constants for its operands, from the one at `first` on. */
-static GPtrArray *combinations(Body *body, Node *node, int first, int depth) {
+static GPtrArray *combinations(const Survey *survey, Node *node, int first, int depth) {
+  Body *body = survey->body;
   GPtrArray *all = arena_list(body->arena);
   if (first == node->child_count) {
     g_ptr_array_add(all, node);
     return all;
   }
-  GPtrArray *own = constants_of(body, node->children[first], depth);
-  GPtrArray *rest = own->len ? combinations(body, node, first + 1, depth) : own;
+  GPtrArray *own = constants_of(survey, node->children[first], depth);
+  GPtrArray *rest = own->len ? combinations(survey, node, first + 1, depth) : own;
   for_each (Node, partial, rest)
     for_each (Node, constant, own) {
       Node *whole = make_node(body, node->kind, node->type, node->child_count, partial->children);
@@ -44,25 +53,28 @@ static GPtrArray *combinations(Body *body, Node *node, int first, int depth) {
 }
 
 /* The expressions that it may equal on some path, and whose values the compiler may know. */
-static GPtrArray *constants_of(Body *body, Node *node, int depth) {
+static GPtrArray *constants_of(const Survey *survey, Node *node, int depth) {
+  Body *body = survey->body;
   GPtrArray *all = arena_list(body->arena);
   const Local *local = node_scalar(node);
-  if (local) {
+  if (g_hash_table_contains(survey->counters, local)) {
+    g_ptr_array_add(all, g_hash_table_lookup(survey->counters, local));
+  } else if (local) {
     if (local->outer && !local->definitions->len &&
         variable_may_be_constant(body->source, node_function(body->origin), local->outer))
       g_ptr_array_add(all, node);
     for_each (Stmt, definition, local->definitions)
       if (depth < DEEPEST && !is_counter(local) && definition->value &&
           !stmt_reads(definition, local))
-        add_constants(all, constants_of(body, definition->value, depth + 1));
+        add_constants(all, constants_of(survey, definition->value, depth + 1));
   } else if (node->kind == NODE_CONDITIONAL) {
-    add_constants(all, constants_of(body, node->children[1], depth));
-    add_constants(all, constants_of(body, node->children[2], depth));
+    add_constants(all, constants_of(survey, node->children[1], depth));
+    add_constants(all, constants_of(survey, node->children[2], depth));
   } else if (node_is_memory(node)) {
     if (node->kind == NODE_VARIABLE && node->type->is_const && type_is_arithmetic(node->type))
       g_ptr_array_add(all, node);
   } else if (type_is_arithmetic(node->type)) {
-    return combinations(body, node, 0, depth);
+    return combinations(survey, node, 0, depth);
   }
   return all;
 }
@@ -113,36 +125,75 @@ static void test_call(Body *body, const Node *at, Node *call) {
                   make_plain_call(body, "LW_FOLDS_OTHERWISE", integer_type(4, true), 2, both));
 }
 
-typedef struct {
-  Body *body;
-  GPtrArray *tested; /* Node */
-} Survey;
-
-static bool check_call(const Node *node, const void *data) {
-  const Survey *survey = data;
-  Body *body = survey->body;
-  if (!call_may_be_rounded(node) || !(node->value == MAY_BE_KNOWN || has_paths(node, 0)))
-    return false;
-  if (node_means(node, MEANS_POWER) && has_paths(node->children[1], 0)) {
-    GPtrArray *exponents = constants_of(body, node->children[1], 0);
-    for_each (Node, exponent, exponents)
-      if (!power_is_left_to_library(exponent))
-        obstruct_by_constant(body, node);
-  }
-  GPtrArray *calls = combinations(body, (Node *)node, 0, 0);
-  if (calls->len > MOST_CONSTANTS || (node->value == MAY_BE_KNOWN && !calls->len))
-    obstruct_by_constant(body, node);
+/* Tests each choice of constants for its arguments. Returns whether there is one. */
+static bool test_constants(const Survey *survey, const Node *node) {
+  GPtrArray *calls = combinations(survey, (Node *)node, 0, 0);
+  if (calls->len > MOST_CONSTANTS)
+    obstruct_by_constant(survey->body, node);
   for_each (Node, call, calls)
     if (!g_ptr_array_find_with_equal_func(survey->tested, call, nodes_are_equal, NULL)) {
       g_ptr_array_add(survey->tested, call);
-      test_call(body, node, call);
+      test_call(survey->body, node, call);
     }
+  return calls->len;
+}
+
+static bool comes_from(const Node *node, const Local *counter, int depth) {
+  const Local *local = node_scalar(node);
+  bool does = local == counter;
+  for (guint i = 0; local && depth < DEEPEST && i < local->definitions->len && !does; i++) {
+    const Stmt *definition = local->definitions->pdata[i];
+    does = definition->value && !stmt_reads(definition, local) &&
+           comes_from(definition->value, counter, depth + 1);
+  }
+  for (int i = 0; i < node->child_count && !does && !node_is_memory(node); i++)
+    does = comes_from(node->children[i], counter, depth);
+  return does;
+}
+
+/* The same in each copy of the short loops from `loop` outwards, of which there are `copies` so
+   far. */
+static bool test_copies(const Survey *survey, const Node *call, const Stmt *loop, long copies) {
+  if (!loop)
+    return (copies > 1 || call->value == MAY_BE_KNOWN || has_paths(call, 0)) &&
+           test_constants(survey, call);
+  Counting head;
+  gint64 start;
+  long trips = loop->kind == STMT_LOOP && loop->value && loop->value->child_count == 2
+                   ? loop_unrolled_trips(loop->origin, &head, &start)
+                   : 0;
+  Local *counter = trips ? node_scalar(node_without_casts(loop->value->children[0])) : NULL;
+  if (!counter || trips * copies > MOST_CONSTANTS || !comes_from(call, counter, 0))
+    return test_copies(survey, call, loop->parent, copies);
+  bool is_known = true;
+  for (long i = 0; i < trips && is_known; i++) {
+    g_hash_table_insert(survey->counters, counter,
+                        make_integer(survey->body, counter->variable.type, start + i * head.step));
+    is_known = test_copies(survey, call, loop->parent, trips * copies);
+  }
+  g_hash_table_remove(survey->counters, counter);
+  return is_known;
+}
+
+static bool check_call(const Node *node, const void *data) {
+  const Survey *survey = data;
+  if (!call_may_be_rounded(node))
+    return false;
+  if (node_means(node, MEANS_POWER) && has_paths(node->children[1], 0)) {
+    GPtrArray *exponents = constants_of(survey, node->children[1], 0);
+    for_each (Node, exponent, exponents)
+      if (!power_is_left_to_library(exponent))
+        obstruct_by_constant(survey->body, node);
+  }
+  if (!test_copies(survey, node, survey->stmt->parent, 1) && node->value == MAY_BE_KNOWN)
+    obstruct_by_constant(survey->body, node);
   return false;
 }
 
 void body_check_paths(Body *body) {
-  Survey survey = {body, arena_list(body->arena)};
+  Survey survey = {body, NULL, arena_list(body->arena), arena_table(body->arena)};
   for_each (Stmt, stmt, body->statements) {
+    survey.stmt = stmt;
     node_find(stmt->value, check_call, &survey);
     node_find(stmt->target, check_call, &survey);
   }

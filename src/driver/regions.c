@@ -7,6 +7,7 @@
 #include "driver/sweeps.h"
 #include "driver/thrift.h"
 #include "frontend/openmp.h"
+#include "model/rounding.h"
 #include "model/wording.h"
 #include "tactics/strategies.h"
 
@@ -298,6 +299,8 @@ static const char *exclusion(const Search *search, const Node *node) {
       steering_course(search->steering, node, node) == COURSE_AUTOMATIC)
     return "it is also called with small constant sizes, which new loops would keep the compiler "
            "from inlining; give such calls a function of their own";
+  if (loop_may_fold_calls(search->source, node))
+    return "the compiler may unroll it, and then round its mathematics otherwise";
   switch (source_pragma_before(search->source, node)) {
   case PRAGMA_OFF:
     return "`#pragma loopwright off` stands before it";

@@ -204,19 +204,23 @@ bool sharer_sees_deeper(Sharer *sharer, const Node *loop, int depth) {
 }
 
 bool sharer_is_too_short(Sharer *sharer, const Node *loop) {
-  enum { FEW = 32 };
+  enum { HANDFUL = 4, FEW = 32, MANY = 128 };
   const Sharing *sharing = plan_of(sharer, loop);
   long trips = known_trips(sharing, sharing->body->loop);
   if (!trips || trips > FEW || sharer_outdoes_tiles(sharer, loop))
     return false;
-  bool needs_timing =
-      sharing->mode == MODE_SPECULATIVE || (sharing->lanes && sharing->lanes->saving < SURE_SAVING);
-  for_each_within (stmt, sharing->body, sharing->body->loop)
-    if (stmt->kind == STMT_LOOP && scalar_cost(sharing, stmt) > sharing->cost / 2 &&
-        sharer_gains(sharer, stmt->origin, true, SHARE_ANY) &&
-        (sharer_outdoes_tiles(sharer, stmt->origin) ||
-         (needs_timing && sharer_long_depth(sharer, stmt->origin) >= 2)))
+  bool needs_more = trips <= HANDFUL || sharing->mode == MODE_SPECULATIVE ||
+                    (sharing->lanes && sharing->lanes->saving < SURE_SAVING);
+  for_each_within (stmt, sharing->body, sharing->body->loop) {
+    if (stmt->kind != STMT_LOOP || scalar_cost(sharing, stmt) <= sharing->cost / 2 ||
+        !sharer_gains(sharer, stmt->origin, true, SHARE_ANY))
+      continue;
+    long inner = known_trips(sharing, stmt);
+    if (sharer_outdoes_tiles(sharer, stmt->origin) ||
+        (needs_more && (inner ? inner >= MANY : stmt->parent == sharing->body->loop) &&
+         sharer_long_depth(sharer, stmt->origin) >= 2))
       return true;
+  }
   return false;
 }
 

@@ -52,3 +52,12 @@ double counting_trips(const Counting *counting, double start, double bound) {
   double distance = (counting->step > 0 ? bound - start : start - bound) + counting->is_inclusive;
   return MAX(ceil(distance / fabs((double)counting->step)), 0);
 }
+
+long loop_unrolled_trips(const Node *loop, Counting *counting, gint64 *start) {
+  gint64 bound;
+  if (loop->kind != NODE_LOOP || !loop_counting(loop, counting) ||
+      !node_integer_value(counting->start, start) || !node_integer_value(counting->bound, &bound))
+    return 0;
+  double trips = counting_trips(counting, (double)*start, (double)bound);
+  return trips <= MOST_UNROLLED ? (long)trips : 0;
+}

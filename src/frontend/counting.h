@@ -15,3 +15,8 @@ bool loop_counting(const Node *loop, Counting *counting);
 
 /* The trips of a loop that counts from `start` to `bound`. */
 double counting_trips(const Counting *counting, double start, double bound);
+
+/* Its trips, if it counts between constants so few times that a compiler may unroll it whole, and
+   compute the calls on its counter itself; else 0. */
+enum { MOST_UNROLLED = 64 };
+long loop_unrolled_trips(const Node *loop, Counting *counting, gint64 *start);

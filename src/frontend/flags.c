@@ -119,6 +119,7 @@ static void note_compiler(const Preprocessed *preprocessed, char **flags, Dialec
   GHashTable *macros = preprocessed->macros;
   dialect->fusing = preprocessed->traits.fusing;
   dialect->fuses_pairs = preprocessed->traits.fuses_pairs;
+  dialect->unrolls_nests = preprocessed->traits.is_clang;
   dialect->interposes = g_hash_table_contains(macros, "__PIC__") &&
                         !g_hash_table_contains(macros, "__PIE__") &&
                         !g_strv_contains((const char *const *)flags, "-fno-semantic-interposition");

@@ -28,6 +28,7 @@ typedef struct {
   bool fuses_pairs; /* see model/rounding.h */
   bool interposes;  /* another library may replace the functions that this file exports */
   bool never_inlines;
+  bool unrolls_nests; /* it may unroll a short loop that holds others, as clang does */
   bool guesses_pairs; /* nobody will check where the compiler fuses them */
   bool shows_pairs;   /* it was seen to, in this file */
 } Dialect;

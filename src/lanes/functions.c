@@ -1,4 +1,5 @@
 /* How each function of the library runs in lanes. */
+#include "frontend/counting.h"
 #include "lanes/lanes.h"
 
 /* Those of runtime/lanes_math*.h; each also has a form for floats. */
@@ -134,16 +135,32 @@ static bool is_loaded(const Node *node, const void *data G_GNUC_UNUSED) {
 
 /* A compiler that unrolls a short loop computes its calls itself, and rounds them otherwise. */
 static bool may_be_folded(const Lanes *lanes, const Node *call) {
-  enum { MOST_UNROLLED = 64 };
   long trips = known_trips(lanes->sharing, lanes->loop);
   return call_sets_errno(call) && !call_is_exact(call) && trips && trips <= MOST_UNROLLED &&
          !node_find(call, is_loaded, NULL);
 }
 
+static bool changes_in(const Node *node, const void *loop) {
+  return node_scalar(node) && local_varies_in(node_local(node), loop);
+}
+
+/* It rewrites `pow(x, k)` in some copies of a short loop over k. */
+static bool may_be_rewritten(const Site *site, const Node *call) {
+  if (!node_means(call, MEANS_POWER) || node_find(call->children[1], is_loaded, NULL))
+    return false;
+  for (const Stmt *loop = site->stmt->parent; loop != site->lanes->loop->parent;
+       loop = loop->parent) {
+    long trips = loop->kind == STMT_LOOP ? known_trips(site->lanes->sharing, loop) : 0;
+    if (trips && trips <= MOST_UNROLLED && node_find(call->children[1], changes_in, loop))
+      return true;
+  }
+  return false;
+}
+
 static bool is_unsure(const Node *node, const void *data) {
   const Site *site = data;
   return node->kind == NODE_CALL && !node_is_uniform(site->lanes, node) &&
-         (may_be_folded(site->lanes, node) ||
+         (may_be_folded(site->lanes, node) || may_be_rewritten(site, node) ||
           (!call_partner(site->lanes, site->stmt, node) && may_be_merged(site, node)));
 }
 

@@ -1,6 +1,7 @@
 /* Finds operands that the compiler may know as constants in the loops as written, and not in new
    ones, which run in another function or keep this one from being inlined. It folds `cbrt(27)` and
    `pow(x, 2)` to other bits than the library gives, and clang folds `a * b + c` as if fused. */
+#include "frontend/counting.h"
 #include "model/builder.h"
 #include "model/rounding.h"
 
@@ -17,6 +18,7 @@ typedef struct {
   int links;                /* variables followed so far */
   bool is_outside;
   bool takes_any_path;      /* as the compiler does after a clamp */
+  bool sees_unrolling;      /* after which the counters of short loops are constants */
   const Variable *variable; /* whose values are sought */
 } Inquiry;
 
@@ -94,9 +96,18 @@ static Constancy of_variable(Inquiry inquiry, const Variable *variable) {
   return giver ? constancy_of(inquiry, value_given(giver, variable)) : VARYING;
 }
 
+static bool counts_short_loop(const Node *use) {
+  Counting head;
+  for (const Node *loop = use->parent; loop; loop = loop->parent)
+    if (loop_unrolled_trips(loop, &head, &(gint64){0}) && head.counter == use->variable)
+      return true;
+  return false;
+}
+
 static Constancy constancy_of(Inquiry inquiry, const Node *node) {
   if (node->kind == NODE_VARIABLE)
-    return of_variable(inquiry, node->variable);
+    return inquiry.sees_unrolling && counts_short_loop(node) ? KNOWN_OUTSIDE
+                                                             : of_variable(inquiry, node->variable);
   if (node->kind == NODE_INDEX || node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT ||
       node->kind == NODE_OPAQUE || (node->kind == NODE_CALL && !node->function->pure))
     return VARYING;
@@ -111,10 +122,14 @@ static Constancy constancy_of(Inquiry inquiry, const Node *node) {
   return all;
 }
 
-static bool is_known_outside(const Builder *builder, const Node *node) {
+static bool is_known_outside(const Builder *builder, const Node *node, bool sees_unrolling) {
   const Scop *scop = builder->scop;
-  Inquiry inquiry = {builder, scop->source, node_function(scop->first),
-                     .calls = builder->calls->len, .takes_any_path = node->kind == NODE_CALL};
+  Inquiry inquiry = {builder,
+                     scop->source,
+                     node_function(scop->first),
+                     .calls = builder->calls->len,
+                     .takes_any_path = node->kind == NODE_CALL,
+                     .sees_unrolling = sees_unrolling};
   return constancy_of(inquiry, node) == KNOWN_OUTSIDE;
 }
 
@@ -124,12 +139,36 @@ bool variable_may_be_constant(const Source *source, const Function *function,
          VARYING;
 }
 
+static bool is_unrolled_constant(const Node *node, const void *data) {
+  return call_may_be_rounded(node) && constancy_of(*(const Inquiry *)data, node) == KNOWN_OUTSIDE;
+}
+
+static bool count_node(const Node *node, const void *size) {
+  *(long *)size += node->kind != NODE_CAST;
+  return false;
+}
+
+bool loop_may_fold_calls(const Source *source, const Node *loop) {
+  enum { MOST_NODES = 2500 };
+  Counting head;
+  long trips = source->dialect.unrolls_nests ? loop_unrolled_trips(loop, &head, &(gint64){0}) : 0,
+       size = 0;
+  if (!trips)
+    return false;
+  node_find(loop, count_node, &size);
+  Inquiry inquiry = {.source = source,
+                     .function = node_function(loop),
+                     .is_outside = true,
+                     .sees_unrolling = true};
+  return trips * size <= MOST_NODES && node_find(loop, is_unrolled_constant, &inquiry);
+}
+
 void check_folded_call(Builder *builder, const Node *call) {
   if (!call_may_be_rounded(call))
     return;
-  const Node *known = is_known_outside(builder, call) ? call : NULL;
+  const Node *known = is_known_outside(builder, call, true) ? call : NULL;
   for (int i = 0; i < call->child_count && !known && node_means(call, MEANS_POWER); i++)
-    known = is_known_outside(builder, call->children[i]) ? call->children[i] : NULL;
+    known = is_known_outside(builder, call->children[i], i == 1) ? call->children[i] : NULL;
   if (!known || is_obstructed(builder))
     return;
   obstruct(builder, call,
@@ -172,5 +211,5 @@ void note_folded_product(Builder *builder, const Node *product) {
     user = user->parent;
   builder->scop->may_fold_products |=
       product->op == OP_MULTIPLY && product->type->kind == TYPE_FLOATING &&
-      (user->op == OP_ADD || user->op == OP_SUBTRACT) && is_known_outside(builder, product);
+      (user->op == OP_ADD || user->op == OP_SUBTRACT) && is_known_outside(builder, product, false);
 }
