@@ -194,6 +194,11 @@ void body_check_paths(Body *body) {
   Survey survey = {body, NULL, arena_list(body->arena), arena_table(body->arena)};
   for_each (Stmt, stmt, body->statements) {
     survey.stmt = stmt;
+    /* No test would help: beside new loops, even the one as written may be unrolled otherwise. */
+    if (stmt->kind == STMT_LOOP && loop_may_fold_calls(body->source, stmt->origin))
+      body_obstruct(
+          body, stmt->origin,
+          "the compiler may unroll a loop in it, and then round its mathematics otherwise");
     node_find(stmt->value, check_call, &survey);
     node_find(stmt->target, check_call, &survey);
   }
