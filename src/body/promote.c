@@ -171,7 +171,7 @@ static bool promote_one(Body *body, Stmt *loop, GPtrArray *tried) {
     g_ptr_array_add(tried, cell);
     bool is_sure = is_stored_before(body, loop, cell);
     if ((is_sure || is_only_updated(body, loop, cell)) &&
-        is_alone(body, loop, &(Reference){.stmt = (Stmt *)stmt, .cell = cell, .is_write = true})) {
+        is_alone(body, loop, &(Reference){.stmt = stmt, .cell = cell, .is_write = true})) {
       promote(body, loop, cell, is_sure);
       return true;
     }
