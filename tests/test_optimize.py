@@ -357,6 +357,23 @@ int main(void) {
         self.assertIn("threads", self.optimize(text.replace("COUNT", "900000")))
 
 
+class Memos(Optimize):
+    def test_a_gather_that_a_macro_repeats_in_its_arm_is_still_kept(self):
+        self.optimize("""#define MAX(a, b) ((a) > (b) ? (a) : (b))
+void score(int n, int m, int *restrict best, const int (*table)[256], const unsigned char *kinds,
+           const unsigned char *text) {
+  for (int s = 0; s < n; s++) {
+    const int *row = table[kinds[s]];
+    int h = 0;
+    for (int j = 0; j < m; j++)
+      h = MAX(h * 3 / 4 + row[text[j]], 0);
+    best[s] = h;
+  }
+}
+""")
+        self.assertIn("LW_UNLESS_RECALLED(lw_", (self.folder / "output.c").read_text())
+
+
 class Limits(Optimize):
     def test_many_remainders_are_not_followed(self):
         tests = "".join(f"if (i % {k} == 0) n++;\n" for k in range(2, 32))

@@ -161,7 +161,7 @@ static void add_reference(const Collector *collector, Reference reference) {
 static void collect(const Collector *collector, Node *node, bool is_read, bool is_guarded) {
   if (!node)
     return;
-  bool guards = node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
+  bool guards = node_guards(node, NULL);
   for (int i = 0; i < node->child_count; i++)
     collect(collector, node->children[i], node->kind != NODE_ADDRESS && node->kind != NODE_MEMBER,
             is_guarded || (guards && i > 0));

@@ -29,16 +29,12 @@ static bool is_fixed(const Counter *counter, const Variable *variable) {
   return variable->offset < counter->first->start;
 }
 
-static bool branches(const Node *node, const void *data G_GNUC_UNUSED) {
-  return node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
-}
-
 /* The head of the first loop is read whatever happens. */
 static bool is_surely_read(const Counter *counter, const Node *node) {
   Counting head;
   return loop_counting(counter->first, &head) &&
-         !node_find(counter->first->children[LOOP_CONDITION], branches, NULL) &&
-         !node_find(head.start, branches, NULL) &&
+         !node_find(counter->first->children[LOOP_CONDITION], node_guards, NULL) &&
+         !node_find(head.start, node_guards, NULL) &&
          (node_find(head.start, node_is_like, node) || node_find(head.bound, node_is_like, node));
 }
 

@@ -217,8 +217,7 @@ bool sharer_is_too_short(Sharer *sharer, const Node *loop) {
       continue;
     long inner = known_trips(sharing, stmt);
     if (sharer_outdoes_tiles(sharer, stmt->origin) ||
-        (needs_more && (inner ? inner >= MANY : stmt->parent == sharing->body->loop) &&
-         sharer_long_depth(sharer, stmt->origin) >= 2))
+        (needs_more && (!inner || inner >= MANY) && sharer_long_depth(sharer, stmt->origin) >= 2))
       return true;
   }
   return false;

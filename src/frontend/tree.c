@@ -92,6 +92,10 @@ bool node_reaches(const Node *node, NodeTest *test, const void *data) {
   return node_find(node, passes_or_leads_to, &(Reach){test, data, seen});
 }
 
+bool node_guards(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
+}
+
 bool call_may_be_rounded(const Node *node) {
   return node_sets_errno(node, NULL) && !node->function->pure->is_exact;
 }

@@ -233,6 +233,7 @@ typedef bool NodeTest(const Node *node, const void *data);
 const Node *node_find(const Node *node, NodeTest *matches, const void *data);
 bool node_reaches(const Node *node, NodeTest *test, const void *data); /* also through calls */
 bool node_is_variable(const Node *node, const void *variable); /* that one; these are NodeTests */
+bool node_guards(const Node *node, const void *unused);        /* `?:`, `&&` or `||` */
 bool node_declares(const Node *node, const void *variable);
 bool node_defines(const Node *node, const void *variable); /* see node_defined_variable */
 bool node_is_union(const Node *node, const void *unused);

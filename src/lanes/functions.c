@@ -80,10 +80,6 @@ static bool is_partner(const Node *node, const void *data) {
   return is_opposite(node, call) && node_equal(node->children[0], call->children[0]);
 }
 
-static bool guards(const Node *node, const void *data G_GNUC_UNUSED) {
-  return node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
-}
-
 bool argument_lasts(const Lanes *lanes, const Node *argument, const Stmt *first, const Stmt *last) {
   for (int i = first->index; i < last->index; i++) {
     const Stmt *stmt = lanes->body->statements->pdata[i];
@@ -92,7 +88,7 @@ bool argument_lasts(const Lanes *lanes, const Node *argument, const Stmt *first,
                             : node_references(lanes->body, (Node *)argument)->len))
       return false;
   }
-  return !node_find(first->value, guards, NULL) && !node_find(last->value, guards, NULL);
+  return !node_find(first->value, node_guards, NULL) && !node_find(last->value, node_guards, NULL);
 }
 
 const Node *call_partner(const Lanes *lanes, const Stmt *stmt, const Node *call) {
@@ -133,10 +129,20 @@ static bool is_loaded(const Node *node, const void *data G_GNUC_UNUSED) {
   return node_is_memory(node) && type_is_scalar(node->type) && !node_root(node);
 }
 
+/* Neither compiler makes more than 16 copies of a loop with a long one in it. Where clang can drop
+   that one, `loop_may_fold_calls` has spoken. */
+static long most_unrolled(const Lanes *lanes) {
+  enum { OF_NEST = 16 };
+  for_each_within (stmt, lanes->body, lanes->loop)
+    if (stmt->kind == STMT_LOOP && known_trips(lanes->sharing, stmt) > MOST_UNROLLED)
+      return OF_NEST;
+  return MOST_UNROLLED;
+}
+
 /* A compiler that unrolls a short loop computes its calls itself, and rounds them otherwise. */
 static bool may_be_folded(const Lanes *lanes, const Node *call) {
   long trips = known_trips(lanes->sharing, lanes->loop);
-  return call_sets_errno(call) && !call_is_exact(call) && trips && trips <= MOST_UNROLLED &&
+  return call_sets_errno(call) && !call_is_exact(call) && trips && trips <= most_unrolled(lanes) &&
          !node_find(call, is_loaded, NULL);
 }
 

@@ -45,11 +45,16 @@ static guint64 bit_of(const Lanes *lanes, const Stmt *stmt) {
   return facts ? facts->bit : 0;
 }
 
-/* Equal cells of a statement share a memo, which no load under a narrower mask may fill. */
-static bool is_ever_guarded(const Lanes *lanes, const Reference *load) {
-  for_each (Touch, touch, placement_of(lanes->sharing, load->stmt)->touches)
-    if (touch->footprint->reference.is_guarded &&
-        node_equal(touch->footprint->reference.cell, load->cell))
+/* Equal cells of a statement share a memo, which no load under a narrower mask may be first to
+ * fill. */
+static bool fills_under_guard(const Node *node, const Node *cell) {
+  if (!node)
+    return false;
+  bool guards = node_guards(node, NULL);
+  if (guards && !node_find(node->children[0], node_is_like, cell))
+    return node_find(node, node_is_like, cell);
+  for (int i = 0; i < (guards ? 1 : node->child_count); i++)
+    if (fills_under_guard(node->children[i], cell))
       return true;
   return false;
 }
@@ -63,7 +68,10 @@ static int slots_for(const Lanes *lanes, const Footprint *footprint, const Stmt 
       return 0;
     inner |= bit_of(lanes, around);
   }
-  if (is_vague(footprint->address) || is_ever_guarded(lanes, &footprint->reference) ||
+  const Reference *load = &footprint->reference;
+  if (is_vague(footprint->address) || load->is_guarded ||
+      fills_under_guard(load->stmt->value, load->cell) ||
+      fills_under_guard(load->stmt->target, load->cell) ||
       lanes_wait(lanes, footprint->reference.stmt, loop->parent, NULL))
     return 0;
   Linear linear = quantity_linear(lanes->sharing->evaluation->algebra, footprint->address,

@@ -46,7 +46,7 @@ static void collect_terms(const Site *site, Node *node, bool is_value, GPtrArray
     g_ptr_array_add(terms, node);
     return;
   }
-  bool guards = node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
+  bool guards = node_guards(node, NULL);
   for (int i = 0; i < (guards ? 1 : node->child_count); i++)
     collect_terms(site, node->children[i],
                   node->kind != NODE_ADDRESS &&

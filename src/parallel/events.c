@@ -75,7 +75,7 @@ static void capture(Recorder *recorder, const Stmt *stmt, Node *node, bool is_va
     body_obstruct(sharing->body, stmt->origin, "its ordered updates need its scratch");
   if (node->kind == NODE_CALL && node->function->pure && node->function->pure->errors)
     sharing_obstruct_by_order(sharing, stmt->origin);
-  bool guards = node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
+  bool guards = node_guards(node, NULL);
   for (int i = 0; i < node->child_count; i++)
     capture(recorder, stmt, node->children[i],
             node->kind != NODE_ADDRESS && !sum_may_fuse(sharing, node, node->children[i]),
