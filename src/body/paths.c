@@ -52,6 +52,33 @@ static GPtrArray *combinations(const Survey *survey, Node *node, int first, int 
   return all;
 }
 
+static bool is_changeable(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_VARIABLE && !type_is_constant(node->type) &&
+         !(node_local(node) && node_local(node)->table);
+}
+
+/* Whether the compiler may know all that the object holds. */
+static bool is_table(Body *body, const Object *object) {
+  if (object->variable)
+    return variable_is_table(object->variable);
+  for_each (Stmt, stmt, body->statements)
+    if (object->is_private && stmt->target && node_is_memory(stmt->target) &&
+        cell_object(body, stmt->target) == object && node_find(stmt->value, is_changeable, NULL))
+      return false;
+  return object->is_private;
+}
+
+/* A cell of a table, at a place that unrolling makes constant. */
+static bool is_known_entry(const Survey *survey, Node *cell, int depth) {
+  if (!g_hash_table_size(survey->counters) ||
+      !is_table(survey->body, cell_object(survey->body, cell)))
+    return false;
+  for (; cell->child_count; cell = cell->children[0])
+    if (cell->kind == NODE_INDEX && !constants_of(survey, cell->children[1], depth)->len)
+      return false;
+  return true;
+}
+
 /* The expressions that it may equal on some path, and whose values the compiler may know. */
 static GPtrArray *constants_of(const Survey *survey, Node *node, int depth) {
   Body *body = survey->body;
@@ -71,7 +98,8 @@ static GPtrArray *constants_of(const Survey *survey, Node *node, int depth) {
     add_constants(all, constants_of(survey, node->children[1], depth));
     add_constants(all, constants_of(survey, node->children[2], depth));
   } else if (node_is_memory(node)) {
-    if (node->kind == NODE_VARIABLE && node->type->is_const && type_is_arithmetic(node->type))
+    if (type_is_arithmetic(node->type) && ((node->kind == NODE_VARIABLE && node->type->is_const) ||
+                                           is_known_entry(survey, node, depth)))
       g_ptr_array_add(all, node);
   } else if (type_is_arithmetic(node->type)) {
     return combinations(survey, node, 0, depth);
@@ -80,6 +108,11 @@ static GPtrArray *constants_of(const Survey *survey, Node *node, int depth) {
 }
 
 static bool is_local(const Node *node, const void *data G_GNUC_UNUSED) { return node_local(node); }
+
+/* The table may not exist yet, and the path that reads this entry may never be taken. */
+static bool is_entry(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind != NODE_VARIABLE && node_is_memory(node);
+}
 
 /* It would fault here, even on a path that is never taken. */
 static bool divides_by_unknown(const Node *node, const void *data G_GNUC_UNUSED) {
@@ -113,7 +146,7 @@ static Node *rounded_correctly(Body *body, const Node *call) {
 
 static void test_call(Body *body, const Node *at, Node *call) {
   Node *known = node_find(call, is_local, NULL) ? rounded_correctly(body, call) : call;
-  if (!known || node_find(call, divides_by_unknown, NULL)) {
+  if (!known || node_find(call, divides_by_unknown, NULL) || node_find(call, is_entry, NULL)) {
     obstruct_by_constant(body, at);
     return;
   }
@@ -138,17 +171,25 @@ static bool test_constants(const Survey *survey, const Node *node) {
   return calls->len;
 }
 
-static bool comes_from(const Node *node, const Local *counter, int depth) {
-  const Local *local = node_scalar(node);
-  bool does = local == counter;
-  for (guint i = 0; local && depth < DEEPEST && i < local->definitions->len && !does; i++) {
-    const Stmt *definition = local->definitions->pdata[i];
-    does = definition->value && !stmt_reads(definition, local) &&
-           comes_from(definition->value, counter, depth + 1);
-  }
-  for (int i = 0; i < node->child_count && !does && !node_is_memory(node); i++)
-    does = comes_from(node->children[i], counter, depth);
-  return does;
+typedef struct {
+  const Local *counter;
+  GHashTable *seen; /* Local */
+} Descent;
+
+static bool leads_to_counter(const Node *node, const void *data) {
+  const Descent *descent = data;
+  Local *local = node_scalar(node);
+  if (!local || local == descent->counter || !g_hash_table_add(descent->seen, local))
+    return local == descent->counter;
+  for_each (Stmt, definition, local->definitions)
+    if (node_find(definition->value, leads_to_counter, descent))
+      return true;
+  return false;
+}
+
+static bool comes_from(const Node *node, const Local *counter) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  return node_find(node, leads_to_counter, &(Descent){counter, seen});
 }
 
 /* The same in each copy of the short loops from `loop` outwards, of which there are `copies` so
@@ -163,7 +204,7 @@ static bool test_copies(const Survey *survey, const Node *call, const Stmt *loop
                    ? loop_unrolled_trips(loop->origin, &head, &start)
                    : 0;
   Local *counter = trips ? node_scalar(node_without_casts(loop->value->children[0])) : NULL;
-  if (!counter || trips * copies > MOST_CONSTANTS || !comes_from(call, counter, 0))
+  if (!counter || trips * copies > MOST_CONSTANTS || !comes_from(call, counter))
     return test_copies(survey, call, loop->parent, copies);
   bool is_known = true;
   for (long i = 0; i < trips && is_known; i++) {

@@ -96,6 +96,16 @@ static Constancy of_variable(Inquiry inquiry, const Variable *variable) {
   return giver ? constancy_of(inquiry, value_given(giver, variable)) : VARYING;
 }
 
+bool variable_is_table(const Variable *variable) {
+  const Type *element = variable->type;
+  while (element->kind == TYPE_ARRAY)
+    element = element->element;
+  if (element->kind == TYPE_POINTER || element->is_volatile ||
+      variable->storage == STORAGE_PARAMETER)
+    return false;
+  return element->is_const || (!variable->is_assigned && !variable->escapes);
+}
+
 static bool counts_short_loop(const Node *use) {
   Counting head;
   for (const Node *loop = use->parent; loop; loop = loop->parent)
@@ -105,9 +115,15 @@ static bool counts_short_loop(const Node *use) {
 }
 
 static Constancy constancy_of(Inquiry inquiry, const Node *node) {
+  if (node->kind == NODE_VARIABLE && inquiry.sees_unrolling && !node->variable->owner &&
+      variable_is_table(node->variable))
+    return SPELLED_OUT;
   if (node->kind == NODE_VARIABLE)
     return inquiry.sees_unrolling && counts_short_loop(node) ? KNOWN_OUTSIDE
                                                              : of_variable(inquiry, node->variable);
+  const Variable *array = node->kind == NODE_INDEX ? stored_object(node) : NULL;
+  if (array && inquiry.sees_unrolling && variable_is_table(array))
+    return constancy_of(inquiry, node->children[1]);
   if (node->kind == NODE_INDEX || node->kind == NODE_ASSIGN || node->kind == NODE_INCREMENT ||
       node->kind == NODE_OPAQUE || (node->kind == NODE_CALL && !node->function->pure))
     return VARYING;

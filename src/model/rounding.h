@@ -35,6 +35,9 @@ bool source_has_fusing_helper(const Source *source);
 bool variable_may_be_constant(const Source *source, const Function *function,
                               const Variable *variable);
 
+/* Whether the compiler may know all that it holds from its declaration. */
+bool variable_is_table(const Variable *variable);
+
 /* Whether clang may unroll the loop, even round a long one, and compute its calls itself. Any code
    added in it could change that. */
 bool loop_may_fold_calls(const Source *source, const Node *loop);
