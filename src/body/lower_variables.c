@@ -148,9 +148,7 @@ static Node *copy_of_table(Lowering *lowering, const Node *use) {
   const Variable *variable = use->variable;
   Node *node = g_hash_table_lookup(lowering->tables, variable);
   const Node *declaration = node_find(variable->owner->body, node_declares, variable);
-  const Type *element = variable->type;
-  while (element->kind == TYPE_ARRAY)
-    element = element->element;
+  const Type *element = type_without_arrays(variable->type);
   if (node)
     return node;
   if (!element->is_const || !declaration || !declaration->children[0])

@@ -2,20 +2,16 @@
    files. */
 #include "explain/explain.h"
 
-static bool is_imported_call(const Node *node, const void *seen) {
-  const Function *callee = node->kind == NODE_CALL ? node->function : NULL;
-  return callee &&
-         (callee->is_imported || (g_hash_table_add((GHashTable *)seen, (void *)callee) &&
-                                  callee->body && node_find(callee->body, is_imported_call, seen)));
+static bool is_imported_call(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_CALL && node->function->is_imported;
 }
 
 static bool needs_project(const Node *node, const void *data) {
   const Source *source = data;
   if (!node_repeats(node))
     return false;
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   return !g_str_equal(source_locate(source, node).path, source->path) ||
-         node_find(node, is_imported_call, seen);
+         node_reaches(node, is_imported_call, NULL);
 }
 
 Source *source_read_as_compiled(Arena *arena, const Invocation *invocation, const char *path,

@@ -16,6 +16,10 @@ bool type_is_indexable(const Type *type) {
   return type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY;
 }
 
+const Type *type_without_arrays(const Type *type) {
+  return type->kind == TYPE_ARRAY ? type_without_arrays(type->element) : type;
+}
+
 bool type_equal(const Type *a, const Type *b) {
   if (a == b)
     return true;

@@ -218,6 +218,7 @@ bool operator_compares(Operator op);
 
 bool type_is_arithmetic(const Type *type);
 bool type_is_indexable(const Type *type);
+const Type *type_without_arrays(const Type *type);
 bool type_equal(const Type *a, const Type *b);
 /* Both point to rows such as `double[n]`. C lets one be assigned to the other only if n agrees. */
 bool have_same_varying_rows(const Type *a, const Type *b);

@@ -24,10 +24,6 @@ static bool calls_one_of(const Node *call, const char *const *names) {
 
 bool call_is_exact(const Node *call) { return calls_one_of(call, EXACT); }
 
-bool call_sets_errno(const Node *node) {
-  return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors;
-}
-
 bool node_is_number(const Node *node) {
   double value;
   return node_number(node, &value);
@@ -142,11 +138,11 @@ static long most_unrolled(const Lanes *lanes) {
 /* A compiler that unrolls a short loop computes its calls itself, and rounds them otherwise. */
 static bool may_be_folded(const Lanes *lanes, const Node *call) {
   long trips = known_trips(lanes->sharing, lanes->loop);
-  return call_sets_errno(call) && !call_is_exact(call) && trips && trips <= most_unrolled(lanes) &&
-         !node_find(call, is_loaded, NULL);
+  return node_sets_errno(call, NULL) && !call_is_exact(call) && trips &&
+         trips <= most_unrolled(lanes) && !node_find(call, is_loaded, NULL);
 }
 
-static bool changes_in(const Node *node, const void *loop) {
+bool node_varies_in(const Node *node, const void *loop) {
   return node_scalar(node) && local_varies_in(node_local(node), loop);
 }
 
@@ -157,7 +153,7 @@ static bool may_be_rewritten(const Site *site, const Node *call) {
   for (const Stmt *loop = site->stmt->parent; loop != site->lanes->loop->parent;
        loop = loop->parent) {
     long trips = loop->kind == STMT_LOOP ? known_trips(site->lanes->sharing, loop) : 0;
-    if (trips && trips <= MOST_UNROLLED && node_find(call->children[1], changes_in, loop))
+    if (trips && trips <= MOST_UNROLLED && node_find(call->children[1], node_varies_in, loop))
       return true;
   }
   return false;
@@ -212,7 +208,7 @@ bool lanes_have_kernels(const Lanes *lanes) {
 }
 
 static bool note_errors(const Node *node, const void *errors) {
-  *(unsigned *)errors |= call_sets_errno(node) ? node->function->pure->errors : 0;
+  *(unsigned *)errors |= node_sets_errno(node, NULL) ? node->function->pure->errors : 0;
   return false;
 }
 

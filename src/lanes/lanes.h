@@ -137,9 +137,9 @@ CallKind call_kind(const Lanes *lanes, const Node *call);
 const char *call_name(const Node *call); /* without the compiler's prefix */
 bool call_is_exact(const Node *call);    /* its kernel is a few instructions */
 bool node_is_call(const Node *node, const void *data);
-bool call_sets_errno(const Node *node);
 bool call_is_sine(const Node *node);
-bool node_is_number(const Node *node); /* a floating-point literal */
+bool node_varies_in(const Node *node, const void *loop); /* a scalar that the loop sets */
+bool node_is_number(const Node *node);                   /* a floating-point literal */
 /* The cosine that gcc computes together with this sine, or the reverse; or NULL. */
 const Node *call_partner(const Lanes *lanes, const Stmt *stmt, const Node *call);
 /* Whether it has one value, and one mask, from the first statement of a list to a later one. */

@@ -30,10 +30,6 @@ static bool is_unwritten(const Lanes *lanes, const Touch *load, const Stmt *loop
   return true;
 }
 
-static bool varies_in(const Node *node, const void *loop) {
-  return node_scalar(node) && local_varies_in(node_local(node), loop);
-}
-
 static bool is_vague(const Quantity *quantity) {
   return quantity &&
          (quantity->plain->kind == QUANTITY_UNKNOWN || quantity->plain->kind == QUANTITY_EITHER ||
@@ -97,7 +93,7 @@ static bool find_memo(Lanes *lanes, const Touch *load, const Stmt *loop) {
   if (find_memo(lanes, load, loop->parent))
     return true;
   int slots = loop->kind != STMT_LOOP ? 0
-              : !node_find(reference->cell, varies_in, loop)
+              : !node_find(reference->cell, node_varies_in, loop)
                   ? 1
                   : slots_for(lanes, load->footprint, loop);
   g_autoptr(GArray) tests = g_array_new(FALSE, FALSE, sizeof(LanePair));

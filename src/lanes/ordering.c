@@ -213,7 +213,7 @@ static void find_carried(Lanes *lanes) {
 
 static bool sets_errno_late(const Node *node, const void *data) {
   const Site *site = data;
-  return call_sets_errno(node) && !is_in_term(site->lanes, site->stmt, node);
+  return node_sets_errno(node, NULL) && !is_in_term(site->lanes, site->stmt, node);
 }
 
 static bool cannot_wait(const Lanes *lanes, const Stmt *stmt) {

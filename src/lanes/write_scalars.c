@@ -172,7 +172,7 @@ const char *lane_stand_in(void *lane_writer, const Node *node) {
     return NULL;
   Form form = node_shape(writer->lanes, node).form;
   if (form == FORM_UNIFORM || node == writer->whole)
-    return writer->keeps_turns && call_sets_errno(node) ? call_in_turn(writer, node) : NULL;
+    return writer->keeps_turns && node_sets_errno(node, NULL) ? call_in_turn(writer, node) : NULL;
   writer->has_varied = true;
   if (form == FORM_LINEAR)
     return node_scalar(node) ? linear_text(writer, node_local(node)) : NULL;

@@ -97,9 +97,7 @@ static Constancy of_variable(Inquiry inquiry, const Variable *variable) {
 }
 
 bool variable_is_table(const Variable *variable) {
-  const Type *element = variable->type;
-  while (element->kind == TYPE_ARRAY)
-    element = element->element;
+  const Type *element = type_without_arrays(variable->type);
   if (element->kind == TYPE_POINTER || element->is_volatile ||
       variable->storage == STORAGE_PARAMETER)
     return false;

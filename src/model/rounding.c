@@ -143,9 +143,7 @@ static bool may_hide_sign(const Node *node) {
     return node_find(node, may_be_negative, NULL);
   if (node->kind != NODE_VARIABLE || node->variable->storage != STORAGE_STATIC)
     return is_floating(node) && node->op == OP_MINUS;
-  const Type *type = node->variable->type, *element = type;
-  while (element->kind == TYPE_ARRAY)
-    element = element->element;
+  const Type *type = node->variable->type, *element = type_without_arrays(type);
   return (element != type || type->kind == TYPE_RECORD || is_floating(node)) &&
          (element->is_const || type->is_const || type->bytes <= SMALL_TABLE);
 }

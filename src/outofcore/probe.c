@@ -61,9 +61,7 @@ static const char *read_initializer(Probe *probe, const Type *type) {
 }
 
 static const char *ask_value(Probe *probe, const char *expression, const Type *type) {
-  const Type *element = type;
-  while (element->kind == TYPE_ARRAY)
-    element = element->element;
+  const Type *element = type_without_arrays(type);
   bool is_floating = element->kind == TYPE_FLOATING;
   g_string_append_printf(probe->code, "for (long lw_i = 0; lw_i < %ld; lw_i++) ",
                          type->bytes / element->bytes);
