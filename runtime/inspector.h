@@ -58,7 +58,7 @@ struct lw_levels {
 
 LW_OUTLINE void lw_levels_free_cells(struct lw_levels *s) {
   for (int a = 0; a < s->array_count; a++) {
-    __builtin_free(s->arrays[a].cells);
+    LW_FREE(s->arrays[a].cells);
     s->arrays[a].cells = 0;
     s->arrays[a].cell_count = 0;
   }
@@ -66,9 +66,9 @@ LW_OUTLINE void lw_levels_free_cells(struct lw_levels *s) {
 
 LW_OUTLINE void lw_levels_free(struct lw_levels *s) {
   lw_levels_free_cells(s);
-  __builtin_free(s->touches);
-  __builtin_free(s->runs);
-  __builtin_free(s->starts);
+  LW_FREE(s->touches);
+  LW_FREE(s->runs);
+  LW_FREE(s->starts);
   s->touches = 0;
   s->runs = 0;
   s->starts = 0;
@@ -146,7 +146,8 @@ LW_OUTLINE void lw_levels_begin(struct lw_levels *s, unsigned long rows, unsigne
 
 /* Doubles a list of 16-byte items. */
 LW_INLINE void *lw_levels_grow(struct lw_levels *s, void *list, unsigned long *room) {
-  void *larger = __builtin_realloc(list, (2 * *room + 64) * 16);
+  void *larger;
+  LW_UNDISTURBED(larger = __builtin_realloc(list, (2 * *room + 64) * 16));
   s->has_failed |= !larger;
   *room = larger ? 2 * *room + 64 : *room;
   return larger ? larger : list;
@@ -165,13 +166,15 @@ LW_OUTLINE void lw_levels_make_room(struct lw_levels *s, struct lw_levels_array 
   else
     end = cell + spare;
   const int is_modest = end - first < (1UL << 22) + 256 * (unsigned long)s->count;
-  struct lw_levels_cell *cells = is_modest ? __builtin_calloc(end - first, sizeof *cells) : 0;
+  struct lw_levels_cell *cells = 0;
+  if (is_modest)
+    LW_UNDISTURBED(cells = __builtin_calloc(end - first, sizeof *cells));
   s->has_failed = !cells;
   if (!cells)
     return;
   if (a->cells)
     __builtin_memcpy(cells + (a->first_cell - first), a->cells, a->cell_count * sizeof *cells);
-  __builtin_free(a->cells);
+  LW_FREE(a->cells);
   a->cells = cells;
   a->first_cell = first;
   a->cell_count = end - first;
@@ -285,20 +288,21 @@ LW_INLINE long lw_levels_next(struct lw_levels *s) {
 /* Sorts the runs by level and shares each level out. False if the levels are too thin to pay. */
 LW_OUTLINE int lw_levels_share(struct lw_levels *s) {
   const long threads = s->threads;
-  unsigned *const starts =
-      __builtin_calloc((unsigned long)((s->level_count + 1) * threads + 1), sizeof *starts);
-  struct lw_levels_run *const runs = s->runs, *const sorted = __builtin_malloc(s->run_count * 16);
-  s->starts = starts;
-  s->runs = sorted;
+  struct lw_levels_run *const runs = s->runs;
+  LW_UNDISTURBED(s->starts =
+                     __builtin_calloc((s->level_count + 1) * threads + 1, sizeof *s->starts),
+                 s->runs = __builtin_malloc(s->run_count * sizeof *runs));
+  unsigned *const starts = s->starts;
+  struct lw_levels_run *const sorted = s->runs;
   if (!starts || !sorted)
-    return __builtin_free(runs), 0;
+    return LW_FREE(runs), 0;
   for (unsigned long r = 1; r < s->run_count; r++)
     starts[(runs[r].level - 1) * threads]++;
   for (long level = 1; level <= s->level_count; level++)
     starts[level * threads] += starts[(level - 1) * threads];
   for (unsigned long r = s->run_count - 1; r > 0; r--)
     sorted[--starts[(runs[r].level - 1) * threads]] = runs[r];
-  __builtin_free(runs);
+  LW_FREE(runs);
   long total = 0, longest = 0;
   for (unsigned *start = starts; start < starts + s->level_count * threads; start += threads) {
     long work = 0, shared = 0, most = 0;

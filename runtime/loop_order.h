@@ -182,13 +182,12 @@ LW_OUTLINE void lw_commit_chunks(struct lw_ring *lw_self) {
   }
 }
 extern int lw_yield(void) __asm__("sched_yield");
-extern int lw_change_mask(int, const void *, void *) __asm__("pthread_sigmask");
 LW_OUTLINE void lw_serve(struct lw_ring *lw_self, long lw_me) {
-  enum { lw_unblock = 1, lw_restore = 2, lw_spins = 200 };
+  enum { lw_spins = 200 };
   const unsigned long lw_fault_bits[16] = {0x4d8};
   unsigned long lw_old[16];
   const long lw_count = lw_self->lw_job->lw_count;
-  lw_change_mask(lw_unblock, lw_fault_bits, lw_old);
+  lw_mask(lw_unblock_signals, lw_fault_bits, lw_old);
   for (long lw_idle = 0;; lw_idle++) {
     if (!lw_me)
       lw_commit_chunks(lw_self);
@@ -207,7 +206,7 @@ LW_OUTLINE void lw_serve(struct lw_ring *lw_self, long lw_me) {
 #endif
   }
   if (lw_old[0] & lw_fault_bits[0])
-    lw_change_mask(lw_restore, lw_old, 0);
+    lw_mask(lw_set_signals, lw_old, 0);
 }
 
 /* One ordered job runs at a time, in memory that the files of a program share and keep. */
@@ -397,15 +396,14 @@ LW_OUTLINE long lw_run_on_estate(struct lw_job *lw_task, unsigned long lw_handle
 /* Returns how many iterations it has run. A handler that jumped out would leave the estate taken
    and the faults ours, so it waits. */
 LW_OUTLINE long lw_run_in_order(struct lw_job *lw_task) {
-  enum { lw_block = 0, lw_restore = 2 };
   const _Bool lw_must_wait =
       (lw_task->lw_speculates || lw_task->lw_threads > 1) && !LW_LOAD(lw_task->lw_habits->lw_skips);
   const unsigned long lw_signals[16] = {lw_must_wait ? LW_HANDLED_SIGNALS : 0};
   unsigned long lw_old[16];
   if (*lw_signals)
-    lw_change_mask(lw_block, lw_signals, lw_old);
+    lw_mask(lw_block_signals, lw_signals, lw_old);
   const long lw_done = lw_run_on_estate(lw_task, lw_must_wait ? 0 : ~0UL);
   if (*lw_signals)
-    lw_change_mask(lw_restore, lw_old, 0);
+    lw_mask(lw_set_signals, lw_old, 0);
   return lw_done;
 }

@@ -61,6 +61,6 @@ LW_OUTLINE _Bool lw_rows_clash(const struct lw_job *lw_task, const struct lw_row
                   lw_all->lw_hull.lw_least < (long)lw_list.lw_spans[lw_i][1] &&
                   lw_all->lw_hull.lw_most >= (long)lw_list.lw_spans[lw_i][0];
   LW_FIND_CLASH(lw_list.lw_spans, lw_list.lw_count, lw_clash)
-  __builtin_free(lw_list.lw_spans);
+  LW_FREE(lw_list.lw_spans);
   return lw_clash;
 }

@@ -298,6 +298,6 @@ LW_OUTLINE long lw_share(struct lw_job *lw_self) {
     lw_self->lw_commit(lw_self->lw_shared, &lw_one);
   }
   if (lw_memory != lw_room)
-    __builtin_free(lw_memory);
+    LW_FREE(lw_memory);
   return lw_self->lw_count;
 }

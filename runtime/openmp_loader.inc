@@ -27,6 +27,7 @@
 #define LOOPWRIGHT_FIND(name) loopwright_find(library, #name, &loopwright_to_##name);
 extern int *loopwright_errno(void) __asm__("__errno_location");
 extern unsigned long loopwright_auxiliary(unsigned long) __asm__("getauxval");
+extern int loopwright_mask(int, const void *, void *) __asm__("sigprocmask");
 static void *loopwright_symbol(void *, const char *) __attribute__((__weakref__("dlsym")));
 static char *loopwright_error(void) __attribute__((__weakref__("dlerror")));
 static void loopwright_skip(void) {}
@@ -36,12 +37,15 @@ static void loopwright_find(void *library, const char *name, void **target) {
   if (found)
     __atomic_store_n(target, found, __ATOMIC_RELAXED);
 }
-/* A static program has no loader, and cannot share its C library with another. */
+/* A static program has no loader, and cannot share its C library with another. No handler may jump
+   out of the loader. */
 __attribute__((__noinline__)) static int loopwright_load(void) {
-  enum { loader_address = 7, lazily = 1, for_good = 0x1000 };
+  enum { loader_address = 7, lazily = 1, for_good = 0x1000, block = 0, restore = 2 };
   static const char *const loopwright_names[] = {LOOPWRIGHT_LIBRARIES, 0};
   const int kept = *loopwright_errno();
   void *library = 0;
+  unsigned long signals[16] = {~0UL}, before[16];
+  loopwright_mask(block, signals, before);
   if (loopwright_symbol && loopwright_error && loopwright_auxiliary(loader_address)) {
     /* A static link would warn of a reference to dlopen. */
     void *(*const open)(const char *, int) = loopwright_symbol(0, "dlopen");
@@ -53,6 +57,7 @@ __attribute__((__noinline__)) static int loopwright_load(void) {
     loopwright_error();
   }
   *loopwright_errno() = kept;
+  loopwright_mask(restore, before, 0);
   return library ? 1 : -1;
 }
 static inline int loopwright_has_openmp(void) {

@@ -151,13 +151,48 @@ LW_INLINE unsigned long lw_clock(void) {
 extern int *lw_errno(void) __asm__("__errno_location") __attribute__((__const__));
 #endif
 
-#define LW_ALLOCATE(bytes)                                                                         \
+/* A handler may jump out of the user's loop, and so must wait while we are in a library. */
+#ifndef LW_UNDISTURBED
+#define LW_UNDISTURBED(...)                                                                        \
   __extension__({                                                                                  \
-    const int lw_kept = LW_ERRNO;                                                                  \
-    void *const lw_block = __builtin_malloc(bytes);                                                \
-    LW_ERRNO = lw_kept;                                                                            \
-    lw_block;                                                                                      \
+    unsigned long lw_waiting[16];                                                                  \
+    const int lw_errno_before = LW_ERRNO;                                                          \
+    lw_mask(lw_block_signals, lw_all_but_faults, lw_waiting);                                      \
+    __VA_ARGS__;                                                                                   \
+    LW_ERRNO = lw_errno_before;                                                                    \
+    lw_mask(lw_set_signals, lw_waiting, 0);                                                        \
   })
+extern int lw_mask(int, const void *, void *) __asm__("sigprocmask");
+enum { lw_block_signals, lw_unblock_signals, lw_set_signals };
+static const unsigned long lw_all_but_faults[16] = {~0x400004f8UL};
+#endif
+
+/* That takes system calls, so one small job at a time has room of its own. */
+#ifndef LW_ALLOCATE
+#define LW_ALLOCATE(bytes) lw_allocate(bytes)
+#define LW_FREE(block) lw_free(block)
+struct lw_pocket {
+  long lw_is_taken;
+  char lw_bytes[1 << 16] __attribute__((__aligned__(64)));
+};
+extern struct lw_pocket lw_pocket __attribute__((__weak__, __visibility__("hidden")));
+struct lw_pocket lw_pocket;
+__attribute__((__malloc__)) LW_OUTLINE void *lw_allocate(unsigned long lw_size) {
+  void *lw_block = lw_pocket.lw_bytes;
+  if (lw_size > sizeof lw_pocket.lw_bytes ||
+      __atomic_exchange_n(&lw_pocket.lw_is_taken, 1, __ATOMIC_ACQUIRE))
+    LW_UNDISTURBED(lw_block = __builtin_malloc(lw_size));
+  __asm__ volatile("" : "+r"(lw_block) : : "memory");
+  return lw_block;
+}
+LW_OUTLINE void lw_free(void *lw_block) {
+  __asm__ volatile("" : "+r"(lw_block) : : "memory");
+  if (lw_block == lw_pocket.lw_bytes)
+    __atomic_store_n(&lw_pocket.lw_is_taken, 0, __ATOMIC_RELEASE);
+  else if (lw_block)
+    LW_UNDISTURBED(__builtin_free(lw_block));
+}
+#endif
 
 #ifndef LW_ENTER
 #define LW_ENTER(state)                                                                            \
@@ -284,8 +319,7 @@ extern int lw_thread(void) __asm__("omp_get_thread_num");
 extern int lw_get_threads(void) __asm__("omp_get_max_threads");
 extern void lw_set_threads(int) __asm__("omp_set_num_threads");
 extern void lw_set_levels(int) __asm__("omp_set_max_active_levels");
-extern int lw_mask(int, const void *, void *) __asm__("pthread_sigmask");
-enum { lw_block_signals = 0, lw_set_signals = 2, lw_never_cancel = 1 };
+enum { lw_never_cancel = 1 };
 extern int lw_set_cancelling(int, int *) __asm__("pthread_setcancelstate");
 extern int lw_create(unsigned long *, void *, void *(*)(void *), void *) __asm__("pthread_create");
 extern int lw_wait(unsigned long, void **) __asm__("pthread_join");
@@ -351,31 +385,33 @@ __attribute__((__constructor__)) LW_OUTLINE void lw_prepare(void) {
 #endif
   LW_ERRNO = lw_kept;
 }
-/* The first call starts the library, and libomp then computes. */
+/* A thread's first call starts the library, and libomp then computes. */
 LW_OUTLINE int lw_threads(void) {
-  const unsigned long lw_found = lw_environment();
-  int lw_cancelling;
-  lw_set_cancelling(lw_never_cancel, &lw_cancelling);
-  const int lw_kept = LW_ERRNO, lw_count = lw_get_threads();
-  lw_set_cancelling(lw_cancelling, &lw_cancelling);
-  LW_ERRNO = lw_kept;
-  if (lw_environment() != lw_found)
-    lw_load_environment(lw_found);
-  return lw_count;
+  static __thread _Bool lw_is_known;
+  if (!lw_is_known)
+    LW_UNDISTURBED({
+      const unsigned long lw_found = lw_environment();
+      int lw_cancelling;
+      lw_set_cancelling(lw_never_cancel, &lw_cancelling);
+      lw_is_known = lw_get_threads();
+      lw_set_cancelling(lw_cancelling, &lw_cancelling);
+      lw_load_environment(lw_found);
+    });
+  return lw_get_threads();
 }
 /* A small job gets a team of one, and not by an `if` clause: for that, clang would start its
-   library on entry to the function. A handler waits for a larger team, which it could not stop. */
+   library on entry to the function. A handler waits for the team, which it could not stop. */
 LW_OUTLINE void lw_before_team(struct lw_state *lw_region, _Bool lw_is_worth) {
+  if (!~lw_region->lw_handled)
+    lw_region->lw_handled = LW_HANDLED_SIGNALS;
+  if (lw_region->lw_handled) {
+    const unsigned long lw_signals[16] = {lw_region->lw_handled};
+    lw_mask(lw_block_signals, lw_signals, lw_region->lw_old_mask);
+  }
   lw_region->lw_withheld = lw_is_worth ? 0 : lw_threads();
   lw_set_cancelling(lw_never_cancel, &lw_region->lw_cancelling);
   if (lw_region->lw_withheld > 1)
     lw_set_threads(1);
-  if (lw_is_worth && !~lw_region->lw_handled)
-    lw_region->lw_handled = LW_HANDLED_SIGNALS;
-  if (lw_is_worth && lw_region->lw_handled) {
-    const unsigned long lw_signals[16] = {lw_region->lw_handled};
-    lw_mask(lw_block_signals, lw_signals, lw_region->lw_old_mask);
-  }
   lw_region->lw_forked = lw_region->lw_joined = lw_is_worth ? lw_clock() : 0;
 }
 LW_OUTLINE void lw_judge_load(const struct lw_state *lw_region) {
@@ -402,7 +438,7 @@ LW_OUTLINE void lw_after_team(struct lw_state *lw_region) {
   lw_set_cancelling(lw_region->lw_cancelling, &lw_region->lw_cancelling);
   if (lw_region->lw_withheld > 1)
     lw_set_threads(lw_region->lw_withheld);
-  if (!lw_region->lw_withheld && lw_region->lw_handled)
+  if (lw_region->lw_handled)
     lw_mask(lw_set_signals, lw_region->lw_old_mask, 0);
 }
 /* Starts so many threads at once, and returns how many failed. OpenMP would end the program. */
@@ -423,7 +459,7 @@ LW_OUTLINE _Bool lw_may_start(void) {
     return 0;
 #endif
   if (!LW_GET(lw_startable) && lw_threads() > 1)
-    LW_SET(lw_startable, lw_try_threads((void *)(lw_threads() - 1L)) ? -1 : 1);
+    LW_UNDISTURBED(LW_SET(lw_startable, lw_try_threads((void *)(lw_threads() - 1L)) ? -1 : 1));
   return LW_GET(lw_startable) >= 0;
 }
 /* A worker rounds as the caller does, and takes no signal but those of its own faults. */
@@ -433,10 +469,8 @@ LW_OUTLINE void lw_join(const struct lw_state *lw_self, struct lw_state *lw_regi
     LW_SET(lw_region->lw_joined, lw_clock());
   if (!lw_thread())
     return;
-  if (!lw_is_deaf) {
-    const unsigned long lw_signals[16] = {~0x400004f8UL};
-    lw_is_deaf = !lw_mask(lw_block_signals, lw_signals, 0);
-  }
+  if (!lw_is_deaf)
+    lw_is_deaf = !lw_mask(lw_block_signals, lw_all_but_faults, 0);
   lw_take_other_flags();
   if (lw_self->lw_found != lw_region->lw_found)
     lw_load_environment(lw_region->lw_found);
@@ -472,10 +506,11 @@ LW_INLINE unsigned long lw_stack_left(void) {
   static __thread char *lw_end;
   static __thread unsigned long lw_size;
   long lw_attributes[16];
-  if (!lw_end && !lw_describe(lw_current(), lw_attributes)) {
-    lw_find_stack(lw_attributes, &lw_end, &lw_size);
-    lw_forget(lw_attributes);
-  }
+  if (!lw_end)
+    LW_UNDISTURBED(if (!lw_describe(lw_current(), lw_attributes)) {
+      lw_find_stack(lw_attributes, &lw_end, &lw_size);
+      lw_forget(lw_attributes);
+    });
   const unsigned long lw_left = (unsigned long)__builtin_frame_address(0) - (unsigned long)lw_end;
   return lw_left < lw_size ? lw_left : 0;
 }
@@ -485,6 +520,7 @@ LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
   if (!lw_least) {
     unsigned long lw_found = ~0UL;
     LW_ENTER(lw_region);
+    LW_BEFORE_TEAM(lw_region, 1);
 #pragma omp parallel
     {
       LW_JOIN(lw_worker, lw_region);
@@ -492,6 +528,8 @@ LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
       lw_found = lw_thread() ? LW_MIN(lw_found, lw_stack_left()) : lw_found;
       LW_LEAVE(lw_worker, lw_region);
     }
+    LW_AFTER_TEAM(lw_region);
+    LW_EXIT(lw_region);
     lw_least = ~lw_found ? lw_found : 0;
   }
   return LW_MIN(lw_least, lw_stack_left()) > 2 * lw_frame + (1 << 17);

@@ -85,7 +85,7 @@ static void test_tables(Generator *generator) {
   }
   put_line(generator, "int %s = 0;", clash);
   put_line(generator, "LW_FIND_CLASH(%s, %s, %s)", list, count, clash);
-  put_line(generator, "__builtin_free(%s);", list);
+  put_line(generator, "LW_FREE(%s);", list);
   put_line(generator, "if (!%s) break;",
            counted_test(generator, ENDING_OVERLAP, format(generator, "(%s == 0)", clash)));
   close_brace(generator);

@@ -120,7 +120,7 @@ static const char *attempt_text(Generator *generator, const char *done, Arithmet
   effects_enter(generator);
   g_string_append(setup, loops->str);
   if (generator->slots->len)
-    put_line(generator, "__builtin_free(%s);", generator->block);
+    put_line(generator, "LW_FREE(%s);", generator->block);
   put_line(generator, "%s = 1;%s", done, tally_closing(scop->source));
   GString *guards = new_text(generator);
   *arithmetic = arithmetic_of(generator);
