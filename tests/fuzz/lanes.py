@@ -93,7 +93,9 @@ def try_batch(numbers, turn, folder, options):
         got = results(folder, compiler, rest, work, *threads)
         for ours, theirs, most in zip(got, expected, plain, strict=True):
             added = int(ours[4]) & ~int(theirs[4]) & ~int(most[4])
-            if ours[:4] != theirs[:4] or (added and "clang" not in compiler):
+            # A compiler may drop a call whose result is not used, and its errno with it.
+            same = ours[:3] == theirs[:3] and ours[3] in (theirs[3], most[3])
+            if not same or (added and "clang" not in compiler):
                 raise Failure(
                     f"kernel{numbers[int(ours[0])]}, {choice}, {' '.join(build + march)}: "
                     f"size, hash, errno and flags are {ours[1:5]}, not {theirs[1:5]}"
