@@ -80,14 +80,20 @@ static bool may_follow_division(Builder *builder, isl_pw_aff *x, long divisor) {
   return true;
 }
 
+/* C rounds towards zero. Two cases in each subscript, as in (i + colour) % 2, would keep loops from
+   vectors, so the parameters are assumed to spare us one. */
+static bool is_never_negative(Builder *builder, isl_pw_aff *x) {
+  isl_set *negative = without(builder, builder->domain,
+                              keep_set(builder, isl_pw_aff_nonneg_set(isl_pw_aff_copy(x))));
+  return function_is_invariant(builder, x) ? is_impossible(builder, negative)
+                                           : assume_never(builder, negative);
+}
+
 static const Polynomial *divide_by_constant(Builder *builder, Operator op, isl_pw_aff *x,
                                             long divisor) {
   isl_val *size = isl_val_int_from_si(builder->ctx, divisor);
   isl_pw_aff *result = isl_pw_aff_copy(x);
-  bool rounds_down =
-      op == OP_SHIFT_RIGHT || op == OP_BIT_AND ||
-      is_impossible(builder, without(builder, builder->domain,
-                                     keep_set(builder, isl_pw_aff_nonneg_set(isl_pw_aff_copy(x)))));
+  bool rounds_down = op == OP_SHIFT_RIGHT || op == OP_BIT_AND || is_never_negative(builder, x);
   bool is_remainder = op == OP_REMAINDER || op == OP_BIT_AND;
   if (rounds_down) {
     result = is_remainder ? isl_pw_aff_mod_val(result, size)
