@@ -141,7 +141,8 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
   g_autoptr(Scop) scop = scop_build(search->ctx, search->source, first, last, &obstacle);
   if (!scop)
     return unmodelled_reason(search, first, last, &obstacle, course);
-  if (scop->mixes_strides && !steering_joins(search->steering, first, last))
+  if (scop->mixes_strides &&
+      (first == last ? course == COURSE_AUTOMATIC : !steering_joins(search->steering, first, last)))
     return g_strdup("its nests step through an array differently");
   if (course == COURSE_SCRIPTED && steering_names_hidden_loop(search->steering, scop))
     return g_strdup("the script names a loop inside it that is not modelled with it");

@@ -181,8 +181,10 @@ void lanes_choose(Sharing *sharing) {
       !sharing->gains_alone &&
       (chooser.forced || saved / doubt - sharing->overhead >= (1 - WORTHWHILE) * sharing->cost);
   all->saving = saved / scalar_cost(sharing, sharing->body->loop);
-  all->outdo_tiles = chooser.forced;
+  double by_kernels = 0;
   for_each (Lanes, lanes, all->loops)
-    all->outdo_tiles |= all->saving > 0.5 && lanes_have_kernels(lanes);
+    if (lanes_have_kernels(lanes))
+      by_kernels += scalar_cost(sharing, lanes->loop) - lanes_cost(lanes, USUAL_BYTES);
+  all->outdo_tiles = chooser.forced || (all->saving > 0.5 && by_kernels > saved / 3);
   sharing->gains_alone |= all->are_the_gain;
 }

@@ -61,6 +61,7 @@ static bool allows_ordinary_size(isl_set *set, isl_id *id) {
    code useless; a coarser model without it is better. */
 static bool is_plausible(Builder *builder, isl_set *condition) {
   isl_set *facts = both(builder, builder->scop->known_sizes, builder->type_ranges);
+  facts = both(builder, facts, builder->usual_products);
   isl_set *before = both(builder, builder->scop->context, facts);
   isl_set *after = both(builder, before, condition);
   if (isl_set_is_empty(after) != isl_bool_false)

@@ -87,6 +87,7 @@ static Builder builder_new(Scop *scop, Widenings *widenings, Obstacle *obstacle)
                      .universe = universe,
                      .tested = universe,
                      .type_ranges = universe,
+                     .usual_products = universe,
                      .domain = universe,
                      .nothing =
                          arena_own(arena, isl_set, isl_set_empty(isl_set_get_space(universe))),

@@ -50,9 +50,10 @@ typedef struct {
   Obstacle *obstacle;
 
   isl_set *universe, *nothing;
-  isl_set *tested;        /* what the prologue has established so far */
-  isl_set *type_ranges;   /* what the parameters' types guarantee */
-  GHashTable *parameters; /* interned text -> isl_pw_aff */
+  isl_set *tested;         /* what the prologue has established so far */
+  isl_set *type_ranges;    /* what the parameters' types guarantee */
+  isl_set *usual_products; /* each is larger than its factors; only to judge assumptions by */
+  GHashTable *parameters;  /* interned text -> isl_pw_aff */
   GPtrArray *factors;
   GHashTable *divisors; /* the constants that counters are divided by */
   GHashTable *roots;    /* Variable or interned text -> Root */

@@ -250,11 +250,18 @@ isl_pw_aff *monomial_affine(Builder *builder, const Monomial *monomial) {
     return monomial->count ? monomial->factors[0]->value
                            : keep_function(builder, constant_function(builder, 1));
   g_autofree char *product = monomial_text(builder->scop, monomial);
-  if (!g_hash_table_contains(builder->parameters, intern(product))) {
-    test_assumptions(builder);
-    require(builder, arena_printf(builder->arena, "LW_IS_MODEST((double)%s)", product));
+  isl_pw_aff *value = g_hash_table_lookup(builder->parameters, intern(product));
+  if (value)
+    return value;
+  test_assumptions(builder);
+  require(builder, arena_printf(builder->arena, "LW_IS_MODEST((double)%s)", product));
+  value = parameter(builder, "product", product, intern(product), NULL);
+  for (int f = 0; f < monomial->count; f++) {
+    isl_set *exceeds =
+        isl_pw_aff_ge_set(isl_pw_aff_copy(value), scaled(monomial->factors[f]->value, 2));
+    builder->usual_products = both(builder, builder->usual_products, keep_set(builder, exceeds));
   }
-  return parameter(builder, "product", product, intern(product), NULL);
+  return value;
 }
 
 isl_pw_aff *polynomial_affine(Builder *builder, const Polynomial *a) {

@@ -418,6 +418,14 @@ static bool mixes_strides_in_row(Builder *builder, const Array *array, const Lay
   return has_strided && has_plain;
 }
 
+/* As `a[i]` does over all the rows that another nest takes one by one. */
+static bool has_flat_sweep(Builder *builder, const Layout *layout) {
+  for (guint a = 0; layout->count > 1 && a < layout->accesses->len; a++)
+    if (layout->coordinates[a][0] && function_is_invariant(builder, layout->coordinates[a][0]))
+      return true;
+  return false;
+}
+
 static void lay_out(Builder *builder, Array *array, Layout *layout) {
   bool is_found = layout_find(builder, layout);
   if (is_found && !is_chain(layout)) {
@@ -431,9 +439,13 @@ static void lay_out(Builder *builder, Array *array, Layout *layout) {
     builder->scop->mixes_strides = true;
   if (is_found && (!array->is_written || assume_distinct(builder, layout)))
     return;
-  for_each (Access, access, array->accesses)
-    replace_subscript(builder, access, layout->step,
-                      flattened(builder, subscript(access, layout->step)));
+  bool is_mixed = is_found && has_flat_sweep(builder, layout);
+  for_each (Access, access, array->accesses) {
+    const Polynomial *index = subscript(access, layout->step), *flat = flattened(builder, index);
+    builder->scop->mixes_strides |=
+        is_mixed && index && !flat && builder->scop->statements->len > 1;
+    replace_subscript(builder, access, layout->step, flat);
+  }
   array->is_addressed = true;
   layout_find(builder, layout);
 }
