@@ -9,17 +9,19 @@ struct lw_range {
   long lw_least, lw_most;
 };
 /* An empty range belongs to code that does not run, so any range will do for it. */
-LW_OUTLINE struct lw_range lw_between(__int128 lw_least, __int128 lw_most) {
+LW_INLINE struct lw_range lw_between(long lw_least, long lw_most) {
   struct lw_range lw_result = {-LW_HUGE, LW_HUGE};
   lw_most = LW_MAX(lw_least, lw_most);
   if (lw_least < LW_HUGE && lw_most > -LW_HUGE) {
-    lw_result.lw_least = (long)LW_MAX(lw_least, -LW_HUGE);
-    lw_result.lw_most = (long)LW_MIN(lw_most, LW_HUGE);
+    lw_result.lw_least = LW_MAX(lw_least, -LW_HUGE);
+    lw_result.lw_most = LW_MIN(lw_most, LW_HUGE);
   }
   return lw_result;
 }
 
-#define LW_JUST(value) lw_between((long)(value), (long)(value))
+#define LW_JUST(value)                                                                             \
+  (__builtin_constant_p(value) ? lw_between((long)(value), (long)(value)) : lw_just((long)(value)))
+LW_OUTLINE struct lw_range lw_just(long lw_value) { return lw_between(lw_value, lw_value); }
 
 #define LW_IS_BOUNDED(range) ((range).lw_least > -LW_HUGE && (range).lw_most < LW_HUGE)
 
@@ -32,11 +34,17 @@ LW_OUTLINE struct lw_range lw_plus(struct lw_range lw_a, struct lw_range lw_b) {
       LW_MAX(lw_a.lw_most, lw_b.lw_most) >= LW_HUGE ? LW_HUGE : lw_a.lw_most + lw_b.lw_most);
 }
 
+LW_INLINE long lw_product(long lw_a, long lw_b) {
+  long lw_result;
+  return !__builtin_mul_overflow(lw_a, lw_b, &lw_result) ? lw_result
+         : (lw_a < 0) == (lw_b < 0)                      ? LW_HUGE
+                                                         : -LW_HUGE;
+}
 LW_OUTLINE struct lw_range lw_times(struct lw_range lw_a, struct lw_range lw_b) {
-  const __int128 lw_p = (__int128)lw_a.lw_least * lw_b.lw_least,
-                 lw_q = (__int128)lw_a.lw_least * lw_b.lw_most,
-                 lw_r = (__int128)lw_a.lw_most * lw_b.lw_least,
-                 lw_s = (__int128)lw_a.lw_most * lw_b.lw_most;
+  const long lw_p = lw_product(lw_a.lw_least, lw_b.lw_least),
+             lw_q = lw_product(lw_a.lw_least, lw_b.lw_most),
+             lw_r = lw_product(lw_a.lw_most, lw_b.lw_least),
+             lw_s = lw_product(lw_a.lw_most, lw_b.lw_most);
   return lw_between(LW_MIN(LW_MIN(lw_p, lw_q), LW_MIN(lw_r, lw_s)),
                     LW_MAX(LW_MAX(lw_p, lw_q), LW_MAX(lw_r, lw_s)));
 }
@@ -109,6 +117,17 @@ LW_OUTLINE struct lw_range lw_below(struct lw_range lw_count) {
   return lw_between(0, lw_count.lw_most - (lw_count.lw_most < LW_HUGE));
 }
 
+/* Whether so many stretches, each a start and an end, together hold the hull. */
+LW_OUTLINE _Bool lw_lies_in(struct lw_range lw_hull, int lw_count, const struct lw_range *lw_ends) {
+  long lw_reach = lw_hull.lw_least;
+  for (int lw_i = 0; lw_i < lw_count * lw_count; lw_i++) {
+    const struct lw_range *const lw_one = lw_ends + 2L * (lw_i % lw_count);
+    if (lw_one[0].lw_most <= lw_reach)
+      lw_reach = LW_MAX(lw_reach, lw_one[1].lw_least);
+  }
+  return LW_IS_BOUNDED(lw_hull) && lw_reach > lw_hull.lw_most;
+}
+
 /* The bytes at `start + stride * iteration + factor * number + ...`, which lie within the hull. */
 enum { lw_most_terms = 7 };
 struct lw_term {
@@ -162,7 +181,7 @@ LW_OUTLINE int lw_add_term(struct lw_term *lw_terms, int lw_count, long lw_facto
   return lw_count + (lw_factor != 0);
 }
 /* Whether the terms may add up to the target. Few numbers of the first can leave the rest a chance.
- */
+   If many do, it may count as more of the second. */
 LW_OUTLINE _Bool lw_may_reach(const struct lw_term *lw_terms, int lw_count, long lw_target) {
   struct lw_range lw_rest = LW_JUST(0);
   if (!lw_count)
@@ -176,11 +195,20 @@ LW_OUTLINE _Bool lw_may_reach(const struct lw_term *lw_terms, int lw_count, long
              lw_high = lw_target - lw_rest.lw_least;
   const long lw_first = LW_MAX(LW_FLOOR_DIV(lw_low, lw_factor), lw_terms->lw_numbers.lw_least),
              lw_last = LW_MIN(LW_FLOOR_DIV(lw_high, lw_factor), lw_terms->lw_numbers.lw_most);
-  for (long lw_i = lw_first; lw_i <= lw_last; lw_i++)
-    if (lw_last - lw_first > 3 ||
-        lw_may_reach(lw_terms + 1, lw_count - 1, lw_target - lw_i * lw_factor))
-      return 1;
-  return 0;
+  if (lw_last - lw_first <= 3) {
+    for (long lw_i = lw_first; lw_i <= lw_last; lw_i++)
+      if (lw_may_reach(lw_terms + 1, lw_count - 1, lw_target - lw_i * lw_factor))
+        return 1;
+    return 0;
+  }
+  if (lw_count < 2 || lw_factor % lw_terms[1].lw_factor)
+    return 1;
+  struct lw_term lw_fewer[2 * lw_most_terms + 3];
+  __builtin_memcpy(lw_fewer, lw_terms + 1, (lw_count - 1) * sizeof *lw_terms);
+  lw_fewer->lw_numbers =
+      lw_plus(lw_fewer->lw_numbers,
+              lw_times(lw_terms->lw_numbers, LW_JUST(lw_factor / lw_fewer->lw_factor)));
+  return lw_may_reach(lw_fewer, lw_count - 1, lw_target);
 }
 /* Whether they may touch one byte in different iterations; or at all, unless `may_share`. */
 LW_OUTLINE _Bool lw_may_meet(const struct lw_access *lw_a, const struct lw_access *lw_b,

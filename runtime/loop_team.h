@@ -117,8 +117,7 @@ LW_OUTLINE struct lw_range lw_clipped(struct lw_range lw_a, struct lw_range lw_b
 
 #define LW_FITS_UNSIGNED(range) LW_IS_INSIDE(range, lw_between(0, 0xffffffffL))
 
-#define LW_LIES_IN(hull, start, end)                                                               \
-  (LW_IS_BOUNDED(hull) && (hull).lw_least >= (start).lw_most && (hull).lw_most < (end).lw_least)
+#define LW_LIES_IN(hull, count, ...) lw_lies_in(hull, count, (const struct lw_range[]){__VA_ARGS__})
 
 #define LW_DESCRIBE(access, hull, terms, ...)                                                      \
   lw_describe_access(access, hull, lw_task.lw_count, terms, (const struct lw_range[]){__VA_ARGS__})

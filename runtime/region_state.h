@@ -164,7 +164,7 @@ extern int *lw_errno(void) __asm__("__errno_location") __attribute__((__const__)
   })
 extern int lw_mask(int, const void *, void *) __asm__("sigprocmask");
 enum { lw_block_signals, lw_unblock_signals, lw_set_signals };
-static const unsigned long lw_all_but_faults[16] = {~0x400004f8UL};
+static const unsigned long lw_all_but_faults[16] LW_UNUSED = {~0x400004f8UL};
 #endif
 
 /* That takes system calls, so one small job at a time has room of its own. */

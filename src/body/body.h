@@ -53,6 +53,13 @@ typedef struct Local {
   Object *self;      /* if it is in memory */
 } Local;
 
+/* Stands for a struct or union of the user's that cannot be named at the end of the file. */
+typedef struct {
+  Type type;
+  const char *tag;
+  GArray *members;
+} Double;
+
 /* A function that calls itself, as a loop. */
 typedef struct {
   Stmt *loop;
@@ -109,6 +116,7 @@ typedef struct {
   GPtrArray *statements; /* all in the loop, itself first, in the order of the text */
   GPtrArray *locals;
   GPtrArray *objects;
+  GPtrArray *doubles;   /* each after those that it holds */
   GPtrArray *callees;   /* Function: those that were inlined */
   GPtrArray *guards;    /* C for whether those of other files are what was inlined */
   GPtrArray *surprises; /* Node: tests of first values, which must be 0 for the loop to start */
@@ -134,6 +142,7 @@ const Type *integer_type(long bytes, bool is_signed);
 const Type *aliasing_type(long bytes); /* unsigned, of 2 or 4, and allowed to reach any object */
 bool type_may_alias(const Type *type);
 const Type *pointer_type(Body *body, const Type *element);
+const Type *array_type(Body *body, const Type *element, long length);
 Local *local_new(Body *body, const char *name, const Type *type);
 Local *node_local(const Node *node);  /* NULL unless it is one */
 Local *node_scalar(const Node *node); /* likewise, and not in memory */

@@ -41,7 +41,7 @@ typedef struct {
   Quantity *start, *end;
 } Stretch;
 
-/* That the footprint lies in one of these stretches, which are steady, must be tested. */
+/* That the footprint lies in these stretches, which are steady, must be tested. */
 typedef struct {
   const Footprint *footprint;
   GPtrArray *stretches;

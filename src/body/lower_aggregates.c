@@ -3,9 +3,9 @@
 
 enum { MAX_LEAVES = 32 };
 
-static bool find_member(const Source *source, const Type *record, const char *name, Member *found,
+static bool find_member(const Body *body, const Type *record, const char *name, Member *found,
                         guint *position) {
-  g_autoptr(GArray) members = source_members(source, record);
+  g_autoptr(GArray) members = record_members(body, record);
   for (guint i = name ? 0 : *position; i < members->len; i++) {
     *found = g_array_index(members, Member, i);
     *position = i;
@@ -20,7 +20,7 @@ Node *lower_member(Lowering *lowering, const Node *node) {
   Member member;
   guint position = 0;
   if (lowering->body->obstacle ||
-      !find_member(lowering->body->source, record->type, node->text, &member, &position))
+      !find_member(lowering->body, record->type, node->text, &member, &position))
     return refuse(lowering, node, "it uses a bit-field");
   return make_member(lowering->body, record, &member);
 }
@@ -37,7 +37,7 @@ static bool add_leaves(Body *body, Node *cell, GPtrArray *leaves) {
   for (long i = 0; type->kind == TYPE_ARRAY && i < type->length && is_plain; i++)
     is_plain = add_leaves(
         body, make_index(body, cell, make_integer(body, integer_type(4, true), i)), leaves);
-  g_autoptr(GArray) members = type->kind == TYPE_RECORD ? source_members(body->source, type) : NULL;
+  g_autoptr(GArray) members = type->kind == TYPE_RECORD ? record_members(body, type) : NULL;
   for (guint i = 0; members && i < members->len && is_plain; i++) {
     const Member *member = &g_array_index(members, Member, i);
     is_plain = !member->is_bit_field && member->name[0] && !member->type->is_const &&
@@ -129,8 +129,7 @@ static Node *next_part(Lowering *lowering, Node *target, const char *name, guint
     return name || *position >= target->type->length
                ? NULL
                : make_index(body, target, make_integer(body, integer_type(4, true), *position));
-  return find_member(body->source, target->type, name, &member, position) &&
-                 !type_is_constant(member.type)
+  return find_member(body, target->type, name, &member, position) && !type_is_constant(member.type)
              ? make_member(body, target, &member)
              : NULL;
 }

@@ -170,6 +170,8 @@ static Node *lower_assignment(Lowering *lowering, const Node *node, bool is_used
     Node *one = make_integer(body, integer_type(4, true), 1);
     value = target->type->kind == TYPE_POINTER ? one : make_cast(body, promoted(target->type), one);
   }
+  if (node == lowering->postponed)
+    return node->is_postfix ? target : updated(lowering, node, target, value);
   if (is_used && node->is_postfix) {
     Node *old = temporary(lowering, "old", target->type, target);
     store(lowering, target, updated(lowering, node, target, value));

@@ -140,12 +140,7 @@ static void survey(Unwinder *unwinder, const GPtrArray *list, const Around *arou
 
 static Node *new_levels(const Unwinder *unwinder, const char *name, const Type *element) {
   Body *body = unwinder->body;
-  Type *type = arena_make(body->arena, Type);
-  *type = (Type){TYPE_ARRAY, .bytes = element->bytes * (DEEPEST + 1), .length = DEEPEST + 1,
-                 .element = element};
-  type->spelling = type->qualified = arena_printf(
-      body->arena, strpbrk(element->spelling, "[(") ? "__typeof__(%s)[%ld]" : "%s[%ld]",
-      element->spelling, type->length);
+  const Type *type = array_type(body, element, DEEPEST + 1);
   Local *local = local_new(body, arena_printf(body->arena, "%s_levels", name), type);
   local->scope = unwinder->lowering->scope;
   local->is_stack = true;

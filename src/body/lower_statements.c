@@ -75,6 +75,39 @@ static bool lower_branch(Lowering *lowering, GPtrArray *list, const Node *node, 
   return true;
 }
 
+static bool leaves_statement(const Node *node, const void *data G_GNUC_UNUSED) {
+  return is_jump(node, NULL) || node->kind == NODE_RETURN || node->kind == NODE_GOTO;
+}
+
+/* Whether the program surely ends after this part of a block and those that follow it at once, as
+   when they print a message. */
+static bool leads_to_exit(const Node *block, int position, const Node *part) {
+  if (node_find(part, leaves_statement, NULL))
+    return false;
+  if (part->kind == NODE_BLOCK)
+    return part->child_count && leads_to_exit(part, 0, part->children[0]);
+  return never_returns(part) || (!node_is_statement(part) && position + 1 < block->child_count &&
+                                 leads_to_exit(block, position + 1, block->children[position + 1]));
+}
+
+static void bail_at(Lowering *lowering, const Node *node) {
+  g_ptr_array_add(lowering->list, stmt_new(lowering->body, STMT_BAIL, node));
+  g_ptr_array_add(lowering->bailed, (void *)node);
+}
+
+/* A helper may end by giving up, after it has had its chances to return. */
+static void lower_block(Lowering *lowering, const Node *block) {
+  bool may_have_left = false;
+  for (int i = 0; i < block->child_count; i++) {
+    const Node *part = block->children[i];
+    if (may_have_left && leads_to_exit(block, i, part))
+      bail_at(lowering, part);
+    else
+      lower_statement(lowering, part);
+    may_have_left |= lowering->frame->caller && node_find(part, leaves_statement, NULL);
+  }
+}
+
 static void lower_if(Lowering *lowering, const Node *node) {
   Node *condition = lower_value(lowering, node->children[0]);
   gint64 value;
@@ -135,23 +168,53 @@ static bool unroll(Lowering *lowering, const Node *node, Node *condition) {
   return true;
 }
 
+static bool is_break(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_BREAK;
+}
+
+/* The `n--` of `while (n--)` or `n-- > 0`, if it can wait until the test has been made. */
+static const Node *step_in_condition(const Node *loop) {
+  const Node *test = loop->children[LOOP_CONDITION], *bound = NULL;
+  if (test && test->kind == NODE_BINARY && operator_compares(test->op)) {
+    bound = test->children[1];
+    test = test->children[0];
+  }
+  const Node *step = test ? node_without_implicit_casts(test) : NULL;
+  const Variable *counter =
+      step && step->kind == NODE_INCREMENT ? node_defined_variable(step) : NULL;
+  return counter && counter->storage < STORAGE_STATIC && !counter->is_address_taken &&
+                 (counter->type->kind == TYPE_INTEGER || counter->type->kind == TYPE_POINTER) &&
+                 !(bound &&
+                   (node_has_side_effects(bound) || node_find(bound, node_is_variable, counter))) &&
+                 !node_find(loop->children[LOOP_BODY], is_break, NULL)
+             ? step
+             : NULL;
+}
+
 static void lower_loop(Lowering *lowering, const Node *node, Stmt *loop) {
   GPtrArray *outer = lowering->list;
   const Node *test = node->children[LOOP_CONDITION];
+  const Node *step = loop == lowering->body->loop ? NULL : step_in_condition(node);
   lowering->list = loop->body;
   lowering->is_in_condition = true;
+  lowering->postponed = step;
   loop->value = test ? lower_value(lowering, test) : NULL;
+  lowering->postponed = NULL;
   lowering->is_in_condition = false;
   if (loop->body->len)
     leave_unless(lowering, loop, g_steal_pointer(&loop->value));
   lowering->list = outer;
-  if (loop->value && loop != lowering->body->loop && unroll(lowering, node, loop->value))
+  if (loop->value && !step && loop != lowering->body->loop && unroll(lowering, node, loop->value))
     return;
   g_ptr_array_add(outer, loop);
   lowering->list = loop->body;
+  if (step)
+    lower_effects(lowering, step);
   lower_iteration(lowering, loop, node->children[LOOP_BODY]);
   lower_into(lowering, loop->other, node->children[LOOP_STEP]);
   lowering->list = outer;
+  if (step)
+    lower_effects(lowering, step);
 }
 
 static void lower_do(Lowering *lowering, const Node *node) {
@@ -207,8 +270,8 @@ static void lower_switch(Lowering *lowering, const Node *node) {
       lowering->list = arena_list(body->arena);
       g_ptr_array_add(lowering->list, block);
     }
-    if (never_returns(part))
-      lower_branch(lowering, emit(lowering, STMT_BLOCK)->body, part, true);
+    if (leads_to_exit(cases, i, part))
+      bail_at(lowering, part);
     else
       lower_statement(lowering, part);
   }
@@ -246,8 +309,7 @@ void lower_statement(Lowering *lowering, const Node *node) {
   switch (node->kind) {
   case NODE_BLOCK:
   case NODE_DECLARATIONS:
-    for (int i = 0; i < node->child_count; i++)
-      lower_statement(lowering, node->children[i]);
+    lower_block(lowering, node);
     break;
   case NODE_DECLARATION:
     lower_declaration(lowering, node);
@@ -304,7 +366,8 @@ GPtrArray *body_lower(Body *body) {
                        .origin = node,
                        .operands = arena_list(arena),
                        .bailed = arena_list(arena),
-                       .tables = arena_table(arena)};
+                       .tables = arena_table(arena),
+                       .doubles = arena_table(arena)};
   if (node->kind != NODE_LOOP || node_find(node, is_entry, node)) {
     body_obstruct(body, node, node->kind == NODE_LOOP ? "it has a label" : "it is a `do` loop");
     return lowering.operands;

@@ -1,39 +1,6 @@
-/* Gives each of the user's variables and types a form that can be named at the end of the file. A
-   pointer to rows whose length varies becomes one to their elements. */
+/* Gives each of the user's variables a form that can be named at the end of the file. */
 #include "body/lowering.h"
 #include "model/rounding.h"
-#include "support/identifiers.h"
-#include "support/intern.h"
-
-static const Type *element_of_rows(const Type *type) {
-  for (type = type->element; type->kind == TYPE_ARRAY && !type->spelling;)
-    type = type->element;
-  return type;
-}
-
-static bool is_declared_in(const Function *function, const char *spelling) {
-  g_autoptr(GPtrArray) words = text_identifiers(spelling);
-  bool is_tag = false;
-  for_each (const char, word, words) {
-    if (g_hash_table_contains(is_tag ? function->local_tags : function->local_names, intern(word)))
-      return true;
-    is_tag = g_str_equal(word, "struct") || g_str_equal(word, "union") || g_str_equal(word, "enum");
-  }
-  return false;
-}
-
-const Type *lowered_type(Lowering *lowering, const Node *use, const Type *type) {
-  if (type_is_arithmetic(type))
-    return type_without_enum(type);
-  if (type_is_indexable(type) && !type->spelling)
-    type = pointer_type(lowering->body, element_of_rows(type));
-  bool is_nameable = type->spelling && type->kind != TYPE_OTHER && !type->is_volatile;
-  for (const Frame *frame = lowering->frame; frame && is_nameable; frame = frame->caller)
-    is_nameable = !is_declared_in(frame->function, type->spelling);
-  if (!is_nameable)
-    body_obstruct(lowering->body, use, "it uses a type that has no name outside its function");
-  return is_nameable ? type : integer_type(4, true);
-}
 
 Node *temporary(Lowering *lowering, const char *name, const Type *type, Node *value) {
   if (type->kind == TYPE_ARRAY && value)
@@ -270,7 +237,7 @@ void lower_declaration(Lowering *lowering, const Node *node) {
   Node *local = temporary(lowering, variable->name, variable->type, NULL);
   if (lowering->body->obstacle)
     return;
-  if (variable->type->kind == TYPE_ARRAY && !variable->type->spelling) {
+  if (variable->type->kind == TYPE_ARRAY && local->type->kind == TYPE_POINTER) {
     lower_varying_array(lowering, variable, local);
     return;
   }

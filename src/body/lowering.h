@@ -31,10 +31,13 @@ typedef struct {
   GPtrArray *operands;
   GPtrArray *bailed; /* Node: the branches that became bail-outs */
   GHashTable *tables;
+  GHashTable *doubles; /* by the identity of the user's type */
+  bool lacks_double;
   int work;            /* nodes lowered so far */
   int globals;         /* uses of variables of the file's scope so far */
   int recursive_calls; /* so far, to functions that are still being lowered */
   bool is_in_condition;
+  const Node *postponed; /* an increment of which only the value is wanted now */
 } Lowering;
 
 #define refuse(lowering, node, ...)                                                                \
@@ -59,8 +62,12 @@ Node *lower_value(Lowering *lowering, const Node *node);
 void lower_effects(Lowering *lowering, const Node *node);
 Node **lower_operands(Lowering *lowering, const Node *node, OperandOrder order);
 
-/* lower_variables.c */
+/* lower_types.c */
 const Type *lowered_type(Lowering *lowering, const Node *use, const Type *type);
+const Type *element_of_rows(const Type *type);
+GArray *record_members(const Body *body, const Type *record);
+
+/* lower_variables.c */
 Node *lower_variable(Lowering *lowering, const Node *use);
 Node *row_size(Lowering *lowering, const Node *pointer); /* NULL unless its rows' length varies */
 Lowered *bind_variable(Lowering *lowering, const Variable *variable, Node *node);

@@ -38,6 +38,16 @@ const Type *pointer_type(Body *body, const Type *element) {
   return type;
 }
 
+const Type *array_type(Body *body, const Type *element, long length) {
+  Type *type = arena_make(body->arena, Type);
+  *type =
+      (Type){TYPE_ARRAY, .bytes = element->bytes * length, .length = length, .element = element};
+  type->spelling = type->qualified = arena_printf(
+      body->arena, strpbrk(element->spelling, "[(") ? "__typeof__(%s)[%ld]" : "%s[%ld]",
+      element->spelling, length);
+  return type;
+}
+
 bool type_is_scalar(const Type *type) {
   return type_is_arithmetic(type) || type->kind == TYPE_POINTER;
 }

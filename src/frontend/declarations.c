@@ -52,6 +52,7 @@ static const Type *qualified_type(Reader *reader, CXType clang_type, bool is_con
   if (clang_type.kind == CXType_Invalid)
     return type;
   type->bytes = clang_Type_getSizeOf(clang_type);
+  type->alignment = clang_Type_getAlignOf(clang_type);
   type->spelling = spelling_of(clang_getUnqualifiedType(clang_type));
   if (type->spelling)
     type->qualified =
@@ -69,6 +70,7 @@ static const Type *qualified_type(Reader *reader, CXType clang_type, bool is_con
     CXCursor declaration = clang_getTypeDeclaration(clang_type);
     g_hash_table_add(reader->identifiers,
                      (char *)intern_taken(clang_getCursorSpelling(declaration)));
+    type->identity = clang_getUnqualifiedType(clang_type).data[0];
     type->is_union = declaration.kind == CXCursor_UnionDecl;
     g_hash_table_insert(reader->records, type, reader_cursor_key(reader, declaration));
   } else {
@@ -76,7 +78,7 @@ static const Type *qualified_type(Reader *reader, CXType clang_type, bool is_con
   }
   /* The spelling of a variable length names variables, which may have changed since. */
   if (type->kind == TYPE_ARRAY && (type->length < 0 || type->element->varying))
-    type->varying = type->spelling;
+    type->varying = intern_taken(clang_getTypeSpelling(clang_getUnqualifiedType(clang_type)));
   if (type->element && (type->length < 0 || !type->element->spelling))
     type->spelling = type->qualified = NULL;
   return type;
@@ -124,6 +126,11 @@ GArray *source_members(const Source *source, const Type *record) {
   const CXCursor *declaration = g_hash_table_lookup(source->reader->records, record);
   clang_Type_visitFields(clang_getCursorType(*declaration), add_member, &list);
   return list.members;
+}
+
+bool source_record_is_configurable(const Source *source, const Type *record) {
+  const CXCursor *declaration = g_hash_table_lookup(source->reader->records, record);
+  return declaration_is_configurable(source->reader, *declaration);
 }
 
 Range declaration_range(const SourceFile *file, CXCursor declaration) {

@@ -23,6 +23,8 @@ typedef struct Type {
   const char *qualified; /* with its qualifiers */
   const char *varying;   /* in their stead if a length varies: interned, and only to compare */
   long bytes;            /* not positive when unknown */
+  long alignment;        /* likewise */
+  const void *identity;  /* of a struct or union, whatever its qualifiers */
   long length;           /* of an array: -1 when variable, 0 when incomplete */
   bool is_signed;
   bool is_portable; /* false for plain char and enumerations, whose range varies */

@@ -228,9 +228,21 @@ static bool is_small(const Node *size) {
   return node_integer(size, &bytes) && bytes <= 32L * BYTES;
 }
 
+/* Whether each loop has a handful of trips, but for inner ones of one statement, such as one
+   that raises to a power. Testing its size at each entry would cost more than it could gain. */
+static bool is_a_handful(const Sharing *sharing) {
+  enum { HANDFUL = 4, TRIVIAL = 3 };
+  for_each (Stmt, stmt, sharing->body->statements)
+    if (stmt->kind == STMT_LOOP ? loop_most_trips(sharing, stmt) > HANDFUL &&
+                                      (!stmt->parent || stmt->end - stmt->index > TRIVIAL)
+                                : stmt->size && !is_small(stmt->size))
+      return false;
+  return true;
+}
+
 /* A file of `opt` may be built again with other sizes, but then its pins fail. */
 bool sharing_may_be_large(const Sharing *sharing) {
-  if (sharing->body->origin->usual_trips == 1)
+  if (sharing->body->origin->usual_trips == 1 || is_a_handful(sharing))
     return false;
   for_each (Stmt, stmt, sharing->body->statements)
     if (stmt->kind == STMT_LOOP ? !known_trips(sharing, stmt) : stmt->size && !is_small(stmt->size))

@@ -3,6 +3,7 @@
 #include "parallel/sharing.h"
 
 #define LW_OUTLINE G_GNUC_UNUSED static
+#define LW_INLINE static inline
 #define LW_MIN MIN
 #define LW_MAX MAX
 #define LW_FLOOR_DIV(a, d) (((a) - ((a) < 0 ? (d) - 1 : 0)) / (d))
@@ -119,6 +120,17 @@ static long length_walked(const Node *cell, const Quantity *factor) {
   return 0;
 }
 
+long loop_most_trips(const Sharing *sharing, const Stmt *loop) {
+  long most = known_trips(sharing, loop) ? known_trips(sharing, loop) : G_MAXLONG;
+  for_each (Footprint, footprint, sharing->evaluation->footprints) {
+    Linear linear = linear_address(sharing, footprint->address);
+    long length = length_walked(footprint->reference.cell,
+                                linear_factor(sharing->evaluation->algebra, &linear, loop));
+    most = length > 1 ? MIN(most, length) : most;
+  }
+  return most;
+}
+
 /* Each is compared with all the others. */
 Linear linear_address(const Sharing *sharing, Quantity *address) {
   Linear *known = g_hash_table_lookup(sharing->linear_addresses, address);
@@ -141,7 +153,8 @@ static long length_sorted(const Reference *reference) {
 static void fit_samples(Sharing *sharing, long length) {
   enum { MARGIN = 3 };
   if (length > 1)
-    sharing->usual_size = MIN(sharing->usual_size, MAX(length - MARGIN, 2));
+    sharing->usual_size =
+        MIN(sharing->usual_size, MAX((length - MARGIN) & ~1L, 2)); /* halves are whole */
 }
 
 static void note_inputs(Quantity *quantity, GPtrArray *inputs) {
@@ -155,21 +168,28 @@ static void note_inputs(Quantity *quantity, GPtrArray *inputs) {
   note_inputs(quantity->b, inputs);
 }
 
-/* Inputs that only tell where accesses start, as in `grid[old]` and `grid[new]`, are taken to
-   differ. */
-static void sample_offsets(Sharing *sharing) {
-  enum { FAR = 1 << 22 };
-  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
+/* The inputs that tell how far accesses reach; within one iteration, unless `counts_steps`. */
+static GPtrArray *size_inputs(const Sharing *sharing, bool counts_steps) {
+  GPtrArray *inputs = g_ptr_array_new();
   for_each (Stmt, stmt, sharing->body->statements) {
     const LoopFacts *facts = evaluation_loop(sharing->evaluation, stmt);
-    note_inputs(facts ? facts->iteration->trips : NULL, inputs);
+    note_inputs(facts && (counts_steps || stmt->parent) ? facts->iteration->trips : NULL, inputs);
   }
   for_each (Footprint, footprint, sharing->evaluation->footprints) {
     Linear linear = linear_address(sharing, footprint->address);
     note_inputs(footprint->size, inputs);
     for_each (LinearTerm, term, linear.terms)
-      note_inputs(term->factor, inputs), note_inputs(term->part, inputs);
+      if (counts_steps || term->part->plain != sharing->facts->iteration)
+        note_inputs(term->factor, inputs), note_inputs(term->part, inputs);
   }
+  return inputs;
+}
+
+/* Inputs that only tell where accesses start, as in `grid[old]` and `grid[new]`, are taken to
+   differ. */
+static void sample_offsets(Sharing *sharing) {
+  enum { FAR = 1 << 22 };
+  g_autoptr(GPtrArray) inputs = size_inputs(sharing, true);
   guint sizes = inputs->len;
   for_each (Footprint, footprint, sharing->evaluation->footprints)
     note_inputs(linear_address(sharing, footprint->address).start, inputs);
@@ -309,14 +329,12 @@ bool sample_lanes_may_meet(Sharing *sharing, const Stmt *loop, const Footprint *
 }
 
 bool sample_covers(Sharing *sharing, const Cover *cover) {
-  Range hull = access_of(sharing, cover->footprint).lw_hull;
+  g_autofree Range *ends = g_new(Range, 2L * cover->stretches->len);
   for_each (Stretch, stretch, cover->stretches) {
-    Range written = lw_between(sample_of(sharing, stretch->start).lw_most,
-                               sample_of(sharing, stretch->end).lw_least - 1);
-    if (LW_IS_INSIDE(hull, written))
-      return true;
+    ends[2L * stretch_index] = sample_of(sharing, stretch->start);
+    ends[2L * stretch_index + 1] = sample_of(sharing, stretch->end);
   }
-  return false;
+  return lw_lies_in(access_of(sharing, cover->footprint).lw_hull, (int)cover->stretches->len, ends);
 }
 
 /* Where an iteration's bytes lie if all that is unknown is small, and a table's rows are in order.
@@ -379,13 +397,24 @@ static Row row_of(Sharing *sharing, const Footprint *footprint) {
   return row;
 }
 
+/* Whether it steps by an input that sizes nothing else, and so may leave an iteration any room. */
+static bool has_free_stride(const Sharing *sharing, const Footprint *footprint) {
+  Linear linear = linear_address(sharing, footprint->address);
+  g_autoptr(GPtrArray) inputs = size_inputs(sharing, false);
+  guint sizes = inputs->len;
+  note_inputs(linear_factor(sharing->evaluation->algebra, &linear, sharing->body->loop), inputs);
+  return inputs->len > sizes;
+}
+
 /* Whether the two seem to lie in one stretch that moves on, clear of the last, with each iteration.
  */
 bool sample_is_row(Sharing *sharing, const Footprint *a, const Footprint *b) {
   Row x = row_of(sharing, a), y = row_of(sharing, b);
-  Range both = lw_either(x.within, lw_plus(y.within, LW_JUST(y.start - x.start)));
+  long gap = (long)(y.start - x.start), stride = ABS((long)x.stride);
+  Range both = lw_either(x.within, lw_plus(y.within, LW_JUST(gap)));
   return x.stride == y.stride && LW_IS_BOUNDED(both) &&
-         both.lw_most - both.lw_least < ABS((long)x.stride);
+         (both.lw_most - both.lw_least < stride ||
+          (ABS(gap) < stride && has_free_stride(sharing, a)));
 }
 
 /* Whether they are not in planes of their own. */

@@ -249,6 +249,7 @@ Scan load_scan(Sharing *sharing, const Quantity *load);
 const char *range_function(QuantityKind kind); /* of runtime/loop_ranges.h, for two operands */
 Linear linear_address(const Sharing *sharing, Quantity *address);
 void sharing_choose_samples(Sharing *sharing);
+long loop_most_trips(const Sharing *sharing, const Stmt *loop); /* that declared arrays allow */
 bool sample_is_bounded(Sharing *sharing, Quantity *quantity);
 bool sample_may_meet(Sharing *sharing, const Footprint *a, const Footprint *b, bool may_share);
 bool sample_lanes_may_meet(Sharing *sharing, const Stmt *loop, const Footprint *a,

@@ -25,15 +25,14 @@ static void write_access(LoopWriter *writer, const char *access, const Footprint
 }
 
 static void write_cover(LoopWriter *writer, const Cover *cover) {
-  const char *test = NULL;
+  const char *ends = "";
   write_access(writer, "lw_read", cover->footprint);
   for_each (Stretch, stretch, cover->stretches) {
     const char *start = range_text(writer, stretch->start);
-    const char *one = formatted(writer, "LW_LIES_IN(lw_read->lw_hull, %s, %s)", start,
-                                range_text(writer, stretch->end));
-    test = test ? formatted(writer, "%s && !%s", test, one) : one;
+    ends = formatted(writer, "%s, %s, %s", ends, start, range_text(writer, stretch->end));
   }
-  put(writer, "if (!%s) return %d;", test, ENDING_OVERLAP);
+  put(writer, "if (!LW_LIES_IN(lw_read->lw_hull, %u%s)) return %d;", cover->stretches->len, ends,
+      ENDING_OVERLAP);
 }
 
 static void write_scratch(LoopWriter *writer, const Group *group) {

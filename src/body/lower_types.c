@@ -1,0 +1,115 @@
+/* Gives each type a form that can be named at the end of the file. A struct that has no name there
+   gets a double with the same layout, and a pointer to rows whose length varies becomes one to
+   their elements. */
+#include "body/lowering.h"
+#include "support/identifiers.h"
+#include "support/intern.h"
+
+const Type *element_of_rows(const Type *type) {
+  for (type = type->element; type->kind == TYPE_ARRAY && type->varying;)
+    type = type->element;
+  return type;
+}
+
+static bool is_declared_in(const Function *function, const char *spelling) {
+  g_autoptr(GPtrArray) words = text_identifiers(spelling);
+  bool is_tag = false;
+  for_each (const char, word, words) {
+    if (g_hash_table_contains(is_tag ? function->local_tags : function->local_names, intern(word)))
+      return true;
+    is_tag = g_str_equal(word, "struct") || g_str_equal(word, "union") || g_str_equal(word, "enum");
+  }
+  return false;
+}
+
+static bool is_nameable(const Lowering *lowering, const Type *type) {
+  for (const Frame *frame = lowering->frame; frame && type->spelling; frame = frame->caller)
+    if (is_declared_in(frame->function, type->spelling))
+      return false;
+  return type->spelling;
+}
+
+static const Type *named_type(Lowering *lowering, const Type *type);
+
+static long rounded_up(long bytes, long alignment) {
+  return (bytes + alignment - 1) / alignment * alignment;
+}
+
+/* False unless the members, declared plainly, lie where they do in the user's type. */
+static bool name_members(Lowering *lowering, const Double *copy) {
+  long end = 0, alignment = 1;
+  for (guint i = 0; i < copy->members->len; i++) {
+    Member *member = &g_array_index(copy->members, Member, i);
+    const Type *type = member->type;
+    if (member->is_bit_field || !member->name[0] || type->bytes <= 0 || type->alignment <= 0 ||
+        member->offset != (copy->type.is_union ? 0 : rounded_up(end, type->alignment)))
+      return false;
+    end = MAX(end, member->offset + type->bytes);
+    alignment = MAX(alignment, type->alignment);
+    member->type = named_type(lowering, type);
+    if (!member->type)
+      return false;
+  }
+  return end && alignment == copy->type.alignment && rounded_up(end, alignment) == copy->type.bytes;
+}
+
+static const Type *double_of(Lowering *lowering, const Type *record) {
+  Body *body = lowering->body;
+  const Source *source = body->source;
+  Double *copy = g_hash_table_lookup(lowering->doubles, record->identity);
+  if (copy)
+    return &copy->type;
+  const char *tag = arena_printf(body->arena, "lw_type_%u_%u", body->origin->start,
+                                 g_hash_table_size(lowering->doubles));
+  if (source_uses_name(source, tag) ||
+      (!source->is_preprocessed && source_record_is_configurable(source, record)))
+    return NULL;
+  copy = arena_make(body->arena, Double);
+  *copy = (Double){
+      *record, tag,
+      arena_keep(body->arena, source_members(source, record), (GDestroyNotify)g_array_unref)};
+  copy->type.is_const = false;
+  copy->type.spelling = copy->type.qualified =
+      arena_printf(body->arena, "%s %s", record->is_union ? "union" : "struct", tag);
+  g_hash_table_insert(lowering->doubles, (void *)record->identity, copy);
+  if (!name_members(lowering, copy)) {
+    lowering->lacks_double = true; /* others may already point to it */
+    return NULL;
+  }
+  g_ptr_array_add(body->doubles, copy);
+  return &copy->type;
+}
+
+/* NULL if it has no such form. */
+static const Type *named_type(Lowering *lowering, const Type *type) {
+  if (type->is_volatile || type->kind == TYPE_OTHER)
+    return NULL;
+  if (is_nameable(lowering, type))
+    return type;
+  if (type_is_arithmetic(type))
+    return type_without_enum(type);
+  if (type->kind == TYPE_RECORD)
+    return lowering->lacks_double ? NULL : double_of(lowering, type);
+  const Type *element = type->length >= 0 ? named_type(lowering, type->element) : NULL;
+  if (element && type->kind == TYPE_ARRAY)
+    return type->length ? array_type(lowering->body, element, type->length) : NULL;
+  return element ? pointer_type(lowering->body, element) : NULL;
+}
+
+const Type *lowered_type(Lowering *lowering, const Node *use, const Type *type) {
+  if (type_is_arithmetic(type))
+    return type_without_enum(type);
+  if (type_is_indexable(type) && (type->length < 0 || type->element->varying))
+    type = pointer_type(lowering->body, element_of_rows(type));
+  type = named_type(lowering, type);
+  if (!type)
+    body_obstruct(lowering->body, use, "it uses a type that has no name outside its function");
+  return type ? type : integer_type(4, true);
+}
+
+GArray *record_members(const Body *body, const Type *record) {
+  for_each (Double, copy, body->doubles)
+    if (record == &copy->type)
+      return g_array_ref(copy->members);
+  return source_members(body->source, record);
+}
