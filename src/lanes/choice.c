@@ -145,8 +145,10 @@ static double choose_in(const Chooser *chooser, const Stmt *stmt, GPtrArray *cho
   if (!lanes)
     return inside;
   double cost = fit(lanes, chooser->forced), scalar = scalar_cost(sharing, stmt);
+  /* The outermost loop of a deep nest has few iterations, and threads need them too. */
+  double margin = !stmt->parent && sharing_long_depth(sharing, G_MAXUINT64) > 3 ? 0.9 : 1;
   if (chooser->forced ? chosen->len > before && g_str_equal(chooser->forced, "inner")
-                      : cost > WORTHWHILE * scalar || scalar - cost <= inside)
+                      : cost > WORTHWHILE * scalar || cost >= margin * (scalar - inside))
     return inside;
   g_ptr_array_set_size(chosen, (int)before);
   g_ptr_array_add(chosen, lanes);

@@ -298,6 +298,23 @@ static struct lw_access access_of(Sharing *sharing, const Footprint *footprint) 
   return access_in(sharing, footprint, access_form(sharing, footprint), iterations(sharing));
 }
 
+/* Whether it steps by an input that sizes nothing else, and so may leave an iteration any room. */
+static bool has_free_stride(const Sharing *sharing, const Footprint *footprint) {
+  Linear linear = linear_address(sharing, footprint->address);
+  g_autoptr(GPtrArray) inputs = size_inputs(sharing, false);
+  guint sizes = inputs->len;
+  note_inputs(linear_factor(sharing->evaluation->algebra, &linear, sharing->body->loop), inputs);
+  return inputs->len > sizes;
+}
+
+static bool follows_counters(const Sharing *sharing, const Footprint *footprint) {
+  Linear linear = linear_address(sharing, footprint->address);
+  for_each (LinearTerm, term, linear.terms)
+    if (term->part->plain->kind != QUANTITY_ITERATION)
+      return false;
+  return true;
+}
+
 /* How many blocks fit in a row cannot be guessed. So a loop is taken to have few of them, and to be
    right about those that it finds by the digits of its counter. Accesses that move at different
    speeds may cross at any time. */
@@ -314,7 +331,10 @@ bool sample_may_meet(Sharing *sharing, const Footprint *a, const Footprint *b, b
   if (!LW_IS_BOUNDED(sample_of(sharing, a->address)) ||
       !LW_IS_BOUNDED(sample_of(sharing, b->address)))
     x.lw_hull = y.lw_hull = range_of_type(NULL);
-  else if (may_share && (footprint_is_block(sharing, a) || footprint_is_block(sharing, b)))
+  else if (may_share && (footprint_is_block(sharing, a) || footprint_is_block(sharing, b) ||
+                         (move_together && ABS(x.lw_start - y.lw_start) < ABS(x.lw_stride) &&
+                          follows_counters(sharing, a) && follows_counters(sharing, b) &&
+                          has_free_stride(sharing, a))))
     return false;
   return lw_may_meet(&x, &y, count, may_share);
 }
@@ -395,15 +415,6 @@ static Row row_of(Sharing *sharing, const Footprint *footprint) {
                  : LW_JUST(0)};
   add_to_row(sharing, &row, footprint->address, 1);
   return row;
-}
-
-/* Whether it steps by an input that sizes nothing else, and so may leave an iteration any room. */
-static bool has_free_stride(const Sharing *sharing, const Footprint *footprint) {
-  Linear linear = linear_address(sharing, footprint->address);
-  g_autoptr(GPtrArray) inputs = size_inputs(sharing, false);
-  guint sizes = inputs->len;
-  note_inputs(linear_factor(sharing->evaluation->algebra, &linear, sharing->body->loop), inputs);
-  return inputs->len > sizes;
 }
 
 /* Whether the two seem to lie in one stretch that moves on, clear of the last, with each iteration.

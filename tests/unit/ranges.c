@@ -1,6 +1,11 @@
 /* The tests before a shared loop may be too cautious, but must never miss what counting finds. */
-#include <glib.h>
+#include <setjmp.h>
+#include <stdarg.h>
 #include <stdbool.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+#include <glib.h>
 
 #define LW_OUTLINE G_GNUC_UNUSED static
 #define LW_INLINE static inline
@@ -25,7 +30,7 @@ static bool reaches(const struct lw_term *terms, int count, long target) {
   return false;
 }
 
-static void test_reach(void) {
+static void sums_of_terms_are_never_missed(void **state G_GNUC_UNUSED) {
   static const long factors[] = {1, -1, 2, 3, 8, 12, -12, 24, 48, 100, 300};
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   int missed = 0, refuted = 0;
@@ -39,14 +44,14 @@ static void test_reach(void) {
     }
     long target = g_rand_int_range(random, -200, 200);
     bool is_reached = reaches(given, TERMS, target), may = lw_may_reach(sorted, count, target);
-    g_assert_true(may || !is_reached);
+    assert_true(may || !is_reached);
     missed += !is_reached;
     refuted += !may;
   }
-  g_assert_cmpint(refuted, >, missed * 9 / 10);
+  assert_in_range(refuted, missed * 9 / 10, missed);
 }
 
-static void test_stretches(void) {
+static void stretches_hold_a_hull_together(void **state G_GNUC_UNUSED) {
   g_autoptr(GRand) random = g_rand_new_with_seed(2);
   for (int trial = 0; trial < TRIALS; trial++) {
     struct lw_range ends[2 * TERMS], hull = some_range(random, 6);
@@ -59,23 +64,22 @@ static void test_stretches(void) {
         is_in_one |= ends[i].lw_least <= at && at < ends[i + 1].lw_least;
       is_held &= is_in_one;
     }
-    g_assert_cmpint(lw_lies_in(hull, TERMS, ends), ==, is_held);
+    assert_int_equal(lw_lies_in(hull, TERMS, ends), is_held);
   }
 }
 
-static void test_huge_products(void) {
+static void huge_products_are_unbounded(void **state G_GNUC_UNUSED) {
   struct lw_range product = lw_times(lw_between(-3, 1L << 40), lw_between(5, 1L << 40));
-  g_assert_cmpint(product.lw_least, ==, -(3L << 40));
-  g_assert_cmpint(product.lw_most, ==, LW_HUGE);
+  assert_int_equal(product.lw_least, -(3L << 40));
+  assert_int_equal(product.lw_most, LW_HUGE);
   product = lw_times(lw_just(1L << 40), lw_just(-(1L << 40)));
-  g_assert_cmpint(product.lw_least, ==, -LW_HUGE);
-  g_assert_cmpint(product.lw_most, ==, LW_HUGE);
+  assert_int_equal(product.lw_least, -LW_HUGE);
+  assert_int_equal(product.lw_most, LW_HUGE);
 }
 
-int main(int argc, char **argv) {
-  g_test_init(&argc, &argv, NULL);
-  g_test_add_func("/ranges/reach", test_reach);
-  g_test_add_func("/ranges/stretches", test_stretches);
-  g_test_add_func("/ranges/huge-products", test_huge_products);
-  return g_test_run();
+int main(void) {
+  const struct CMUnitTest tests[] = {cmocka_unit_test(sums_of_terms_are_never_missed),
+                                     cmocka_unit_test(stretches_hold_a_hull_together),
+                                     cmocka_unit_test(huge_products_are_unbounded)};
+  return cmocka_run_group_tests(tests, NULL, NULL);
 }
