@@ -1,5 +1,5 @@
 /* What a loop uses whose neighbouring iterations run in the lanes of vectors. Paragraphs are chosen
-   as those of region_macros.h are. A mask has all ones in the lanes that are active. */
+   as those of region_macros.h are. */
 
 /* A loop defines LW_FOR_LANES as one of the last two: a list with an item for each lane. */
 #define LW_FOR_2(item, first, value) item(first, value), item(first + 1, value)
@@ -34,10 +34,11 @@
   typedef LW_VECTOR(long) lw_i64;                                                                  \
   typedef LW_VECTOR(unsigned) lw_u32;                                                              \
   typedef LW_VECTOR(unsigned long) lw_u64;                                                         \
-  typedef LW_VECTOR(lane) lw_mask;                                                                 \
+  typedef LW_VECTOR(lane) lw_signs;                                                                \
+  typedef LW_MASK_TYPE lw_mask;                                                                 \
   const lw_i32 lw_lanes LW_UNUSED = {LW_FOR_LANES(LW_ITS_NUMBER, )};                               \
-  const lw_mask lw_every LW_UNUSED = {LW_FOR_LANES(LW_THE_SAME, -1)};                              \
-  lw_mask lw_nought = {0};                                                                         \
+  const lw_mask lw_every LW_UNUSED = ~(lw_mask){0};                              \
+  lw_signs lw_nought = {0};                                                                         \
   __asm__("" : "+m"(lw_nought))
 
 /* These settle lw_count, the iterations of the next vector, or else leave the loop. */
@@ -48,7 +49,7 @@
 
 #define LW_TAKE_SOME(left)                                                                         \
   const long lw_count = LW_MIN(left, lw_width);                                                    \
-  const lw_mask lw_taken = LW_WHERE(lw_lanes < (int)lw_count);                                     \
+  const lw_mask lw_taken = LW_FIRST_LANES(lw_count);                                     \
   if (lw_count <= lw_width / 4)                                                                    \
   break
 
@@ -85,8 +86,6 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes,
   return lw_bytes <= 1 << 16;
 }
 
-#define LW_WHERE(test) LW_TO(lw_mask, test)
-
 #define LW_INTEGER(bits, a, operation, b) (lw_i##bits)((lw_u##bits)a operation(lw_u##bits) b)
 
 /* Scalar code reads the lanes of a vector fastest from memory. */
@@ -112,42 +111,6 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes,
     (vector)(LW_ALL(lw_wrapping, first) +                                                          \
              LW_TO(lw_wrapping, lw_lanes) * LW_ALL(lw_wrapping, step));                            \
   })
-
-#define LW_BLEND(mask, active, inactive)                                                           \
-  __extension__({                                                                                  \
-    const __auto_type lw_active = active;                                                          \
-    typedef LW_SIZED(lw_active, lw_i32, lw_i64) lw_raw;                                            \
-    const lw_raw lw_which = LW_TO(lw_raw, mask);                                                   \
-    (__typeof__(+lw_active))(((lw_raw)lw_active & lw_which) | ((lw_raw)(inactive) & ~lw_which));   \
-  })
-
-#ifdef __clang__
-#define LW_UNKNOWN(mask) ((mask) | lw_nought)
-#else
-#define LW_UNKNOWN(mask) (mask)
-#endif
-#define LW_WITH_BITS(value, operation, mask)                                                       \
-  __extension__({                                                                                  \
-    const __auto_type lw_whole = value;                                                            \
-    typedef LW_SIZED(lw_whole, lw_i32, lw_i64) lw_raw;                                             \
-    (__typeof__(+lw_whole))((lw_raw)lw_whole operation LW_TO(lw_raw, LW_UNKNOWN(mask)));           \
-  })
-/* Inactive lanes become quiet NaNs, on which arithmetic raises no exception. */
-#define LW_MUTE(mask, value) LW_WITH_BITS(value, |, ~(mask))
-/* Or zeros, for comparisons and conversions. */
-#define LW_CLEAR(mask, value) LW_WITH_BITS(value, &, mask)
-
-/* A mask as a number, with a bit for each lane. */
-#if LW_LANES_BYTES == 64
-#define LW_BITS(mask)                                                                              \
-  (unsigned)(lw_width == 16 ? __builtin_ia32_cvtd2mask512((LW_WORDS(int, 64))(mask))               \
-                            : __builtin_ia32_cvtq2mask512((LW_WORDS(long long, 64))(mask)))
-#else
-#define LW_BITS(mask) LW_PIECE_BITS(mask)
-#endif
-
-#define LW_WORDS(type, bytes)                                                                      \
-  type __attribute__((__vector_size__(bytes), __aligned__(1), __may_alias__))
 
 #define LW_IS_FULL(mask) (LW_BITS(mask) == lw_full)
 
@@ -226,44 +189,13 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes,
   })
 #endif
 
-/* Copies the words of a vector whose words in the mask are set. The others are not touched. */
-#define LW_MOVE_WORDS(type, bytes, load, store)                                                    \
-  for (; lw_bytes >= bytes; lw_bytes -= bytes, lw_at += bytes) {                                   \
-    typedef LW_WORDS(int, bytes) lw_words;                                                         \
-    lw_words *const lw_ours = (lw_words *)((char *)lw_vector + lw_at);                             \
-    type *const lw_theirs = (type *)((char *)lw_memory + lw_at);                                   \
-    const lw_words lw_on = *(const lw_words *)((const char *)lw_chosen + lw_at);                   \
-    if (lw_stores)                                                                                 \
-      store;                                                                                       \
-    else                                                                                           \
-      *lw_ours = load;                                                                             \
-  }
-LW_LANES_INLINE void lw_move_some(void *lw_vector, void *lw_memory, const void *lw_chosen,
-                                  int lw_bytes, _Bool lw_stores) {
-  int lw_at = 0;
-#if LW_LANES_BYTES == 64
-  LW_MOVE_WORDS(
-      int, 64,
-      __builtin_ia32_loaddqusi512_mask(lw_theirs, (lw_words){0},
-                                       __builtin_ia32_cvtd2mask512(lw_on)),
-      __builtin_ia32_storedqusi512_mask(lw_theirs, *lw_ours, __builtin_ia32_cvtd2mask512(lw_on)))
-#endif
-#if LW_LANES_BYTES >= 32
-  LW_MOVE_WORDS(void, 32, __builtin_ia32_maskloadd256(lw_theirs, lw_on),
-                __builtin_ia32_maskstored256(lw_theirs, lw_on, *lw_ours))
-  LW_MOVE_WORDS(void, 16, __builtin_ia32_maskloadd(lw_theirs, lw_on),
-                __builtin_ia32_maskstored(lw_theirs, lw_on, *lw_ours))
-#endif
-}
-
 #define LW_CAN_MASK(type) (LW_LANES_BYTES >= 32 && sizeof(type) >= 4)
 
 #define LW_MOVE_SOME(type, mask, cell, stores, whole, one)                                         \
-  const LW_SIZED(lw_moved, lw_i32, lw_i64) lw_moves = LW_TO(__typeof__(+lw_moves), mask);          \
   typedef type __attribute__((__may_alias__, __aligned__(1))) lw_cell;                             \
   lw_cell *const lw_first = (lw_cell *)&(cell);                                                    \
   if (LW_CAN_MASK(type))                                                                           \
-    lw_move_some(&lw_moved, lw_first, &lw_moves, sizeof lw_moved, stores);                         \
+    LW_MOVE_UNDER(mask, lw_moved, lw_first, stores);                                               \
   else if (LW_IS_FULL(mask))                                                                       \
     whole;                                                                                         \
   else                                                                                             \
@@ -316,7 +248,7 @@ LW_LANES_INLINE void lw_move_some(void *lw_vector, void *lw_memory, const void *
 #define LW_MERGED(type, mask, active, inactive)                                                    \
   __extension__({                                                                                  \
     typedef __typeof__(active == active) lw_raw;                                                   \
-    const lw_raw lw_which = LW_TO(lw_raw, mask);                                                   \
+    const lw_raw lw_which = LW_TO(lw_raw, LW_SIGNS(mask));                                                   \
     (LW_WORDS(type, sizeof active))(((lw_raw)active & lw_which) | ((lw_raw)inactive & ~lw_which)); \
   })
 
@@ -407,7 +339,7 @@ LW_OUTLINE _Bool lw_spans_meet(const struct lw_span *lw_all, int lw_count) {
     const __typeof__(lw_number) lw_by = LW_ALL(__typeof__(+lw_number), divisor);                   \
     typedef LW_SIZED(lw_number, lw_u32, lw_u64) lw_size;                                           \
     const lw_size lw_less = (lw_size)lw_number - (lw_size)(lw_by & (lw_number >= lw_by));          \
-    lw_by[0] > 0 && LW_IS_FULL(LW_TO(lw_mask, lw_less < (lw_size)lw_by))                           \
+    lw_by[0] > 0 && LW_IS_FULL(LW_WHERE(lw_less < (lw_size)lw_by))                           \
         ? (__typeof__(+lw_number))lw_less                                                          \
         : lw_number % lw_by;                                                                       \
   })
@@ -481,7 +413,7 @@ LW_OUTLINE _Bool lw_spans_meet(const struct lw_span *lw_all, int lw_count) {
   __extension__({                                                                                  \
     const __auto_type lw_given_square = value;                                                     \
     __typeof__(+lw_given_square) lw_square = lw_given_square;                                      \
-    if (__builtin_expect(LW_BITS((lw_mask)lw_square & (mask)), 0))                                 \
+    if (__builtin_expect(LW_BITS(LW_WHERE((lw_signs)lw_square) & (mask)), 0))                                 \
       lw_square = otherwise(lw_ready, LW_BITS(mask), lw_square);                                   \
     else                                                                                           \
       LW_PIECE_IN_PLACE(instruction, lw_square);                                                   \

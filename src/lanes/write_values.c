@@ -123,14 +123,34 @@ static const char *logic_text(LaneWriter *writer, const Node *node) {
   return name;
 }
 
-static const char *compared_text(LaneWriter *writer, const Node *node) {
-  return node->type->kind == TYPE_FLOATING ? cleared_text(writer, node) : lanes_text(writer, node);
+static const char *compared_text(LaneWriter *writer, const Node *node, const char *macro) {
+  const char *text = lanes_text(writer, node);
+  return node->type->kind == TYPE_FLOATING && writer->mask && !node_is_uniform(writer->lanes, node)
+             ? formatted(writer, "%s(%s, %s)", macro, writer->mask, text)
+             : text;
+}
+
+/* With 0, if there is no `right`. */
+static const char *comparison_text(LaneWriter *writer, const Node *left, Operator op,
+                                   const Node *right) {
+  const char *vector = left->type->kind == TYPE_ARRAY ? "lw_u64" : vector_type(left->type);
+  char letter = vector[strlen("lw_")];
+  int bytes = g_str_has_suffix(vector, "64") ? 8 : 4, bits = 512 * bytes / writer->lanes->lane_bytes;
+  const char *macro = bits > 512 ? "LW_CLEAR" : "LW_COMPARED", *a = compared_text(writer, left, macro);
+  const char *b = right ? compared_text(writer, right, macro) : formatted(writer, "(%s){0}", vector);
+  if (bits > 512)
+    return formatted(writer, "LW_WHERE(%s %s %s)", a, operator_spelling(op), b);
+  static const char *const kinds[][2] = {{"cmpd", "cmpq"}, {"ucmpd", "ucmpq"}, {"cmpps", "cmppd"}};
+  static const char *const types[][2] = {{"int", "long long"}, {"float", "double"}};
+  return formatted(writer, "LW_COMPARE(%s%d, %s, %s, %s, %s, %s)",
+                   kinds[letter == 'f' ? 2 : letter == 'u'][bytes == 8], bits,
+                   types[letter == 'f'][bytes == 8], active_mask(writer), a, operator_spelling(op), b);
 }
 
 const char *mask_text(LaneWriter *writer, const Node *node) {
   Node *const *child = node->children;
   if (node_is_uniform(writer->lanes, node))
-    return formatted(writer, "LW_ALL(lw_mask, (%s) ? -1 : 0)", first_text(writer, node));
+    return formatted(writer, "((%s) ? lw_every : ~lw_every)", first_text(writer, node));
   if (node->op == OP_NOT)
     return formatted(writer, "~%s", mask_text(writer, child[0]));
   if (node->kind == NODE_CAST &&
@@ -138,10 +158,8 @@ const char *mask_text(LaneWriter *writer, const Node *node) {
     return mask_text(writer, child[0]);
   if (node->op == OP_AND || node->op == OP_OR)
     return logic_text(writer, node);
-  if (!operator_compares(node->op))
-    return formatted(writer, "LW_WHERE(%s != 0)", compared_text(writer, node));
-  const char *left = compared_text(writer, child[0]), *right = compared_text(writer, child[1]);
-  return formatted(writer, "LW_WHERE(%s %s %s)", left, operator_spelling(node->op), right);
+  return operator_compares(node->op) ? comparison_text(writer, child[0], node->op, child[1])
+                                     : comparison_text(writer, node, OP_NOT_EQUAL, NULL);
 }
 
 /* NULL unless it picks the larger or the smaller of the two `int`s that it compares. */
@@ -321,7 +339,7 @@ const char *lanes_text(LaneWriter *writer, const Node *node) {
     return node->type->kind == TYPE_ARRAY ? address_vector(writer, node, type)
                                           : load_vector(writer, node);
   if (is_truth(node))
-    return formatted(writer, "LW_TO(%s, %s & 1)", type, mask_text(writer, node));
+    return formatted(writer, "LW_TO(%s, LW_SIGNS(%s) & 1)", type, mask_text(writer, node));
   switch (node->kind) {
   case NODE_ADDRESS:
     return address_vector(writer, node->children[0], type);
