@@ -64,6 +64,21 @@
 #define LW_COMPARE(kind, type, mask, a, op, b) LW_WHERE(a op b)
 #endif
 
+#if LW_HAS_BIT_MASKS
+#define LW_BLEND_BY(mask)                                                                          \
+  __builtin_choose_expr(                                                                           \
+      sizeof lw_active == sizeof(lw_i32),                                                          \
+      __builtin_choose_expr(lw_width == 16, __builtin_ia32_blendmd_512_mask,                       \
+                            __builtin_ia32_blendmd_256_mask)(*(const LW_WORDS(int, sizeof(lw_i32)) *)&lw_inactive,        \
+                                                             *(const LW_WORDS(int, sizeof(lw_i32)) *)&lw_active, mask),   \
+      __builtin_choose_expr(lw_width == 8,                                                         \
+                            __builtin_ia32_blendmq_512_mask(                                       \
+                                *(const LW_WORDS(long long, 64) *)&lw_inactive,                    \
+                                *(const LW_WORDS(long long, 64) *)&lw_active, mask),               \
+                            LW_BLEND_BY_SIGNS(mask)))
+#else
+#define LW_BLEND_BY LW_BLEND_BY_SIGNS
+#endif
 #define LW_BLEND_BY_SIGNS(mask)                                                                    \
   __extension__({                                                                                  \
     typedef LW_SIZED(lw_active, lw_i32, lw_i64) lw_raw;                                            \
@@ -74,24 +89,35 @@
   __extension__({                                                                                  \
     const __auto_type lw_active = active;                                                          \
     const __typeof__(lw_active) lw_inactive = inactive;                                            \
-    (__typeof__(+lw_active))LW_BLEND_BY_SIGNS(mask);                                               \
+    (__typeof__(+lw_active))LW_BLEND_BY(mask);                                                     \
   })
 
+/* LW_MUTE makes inactive lanes quiet NaNs, on which arithmetic raises no exception. LW_CLEAR makes
+   them zeros, for comparisons and conversions. */
+#if LW_HAS_BIT_MASKS
+#define LW_MUTE(mask, value) LW_WITH_BITS(value, ~, mask)
+#define LW_CLEAR(mask, value) LW_WITH_BITS(value, +, mask)
+#define LW_WITH_BITS(value, sign, mask)                                                            \
+  __extension__({                                                                                  \
+    const __auto_type lw_whole = value;                                                            \
+    typedef LW_SIZED(lw_whole, lw_i32, lw_i64) lw_filler;                                          \
+    LW_BLEND(mask, lw_whole, (__typeof__(+lw_whole))sign(lw_filler){0});                           \
+  })
+#else
 #ifdef __clang__
 #define LW_UNKNOWN(mask) ((mask) | lw_nought)
 #else
-#define LW_UNKNOWN(mask) LW_SIGNS(mask)
+#define LW_UNKNOWN(mask) (mask)
 #endif
-#define LW_WITH_BITS(value, operation, signs)                                                      \
+#define LW_MUTE(mask, value) LW_WITH_BITS(value, |, ~(mask))
+#define LW_CLEAR(mask, value) LW_WITH_BITS(value, &, mask)
+#define LW_WITH_BITS(value, operation, mask)                                                       \
   __extension__({                                                                                  \
     const __auto_type lw_whole = value;                                                            \
     typedef LW_SIZED(lw_whole, lw_i32, lw_i64) lw_raw;                                             \
-    (__typeof__(+lw_whole))((lw_raw)lw_whole operation LW_TO(lw_raw, signs));                      \
+    (__typeof__(+lw_whole))((lw_raw)lw_whole operation LW_TO(lw_raw, LW_UNKNOWN(mask)));           \
   })
-/* Inactive lanes become quiet NaNs, on which arithmetic raises no exception. */
-#define LW_MUTE(mask, value) LW_WITH_BITS(value, |, LW_UNKNOWN(~(mask)))
-/* Or zeros, for comparisons and conversions. */
-#define LW_CLEAR(mask, value) LW_WITH_BITS(value, &, LW_UNKNOWN(mask))
+#endif
 
 /* Copies the active lanes of a vector to or from memory. The others are not touched. */
 #if LW_HAS_BIT_MASKS
