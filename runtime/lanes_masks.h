@@ -69,13 +69,14 @@
   __builtin_choose_expr(                                                                           \
       sizeof lw_active == sizeof(lw_i32),                                                          \
       __builtin_choose_expr(lw_width == 16, __builtin_ia32_blendmd_512_mask,                       \
-                            __builtin_ia32_blendmd_256_mask)(*(const LW_WORDS(int, sizeof(lw_i32)) *)&lw_inactive,        \
-                                                             *(const LW_WORDS(int, sizeof(lw_i32)) *)&lw_active, mask),   \
-      __builtin_choose_expr(lw_width == 8,                                                         \
-                            __builtin_ia32_blendmq_512_mask(                                       \
-                                *(const LW_WORDS(long long, 64) *)&lw_inactive,                    \
-                                *(const LW_WORDS(long long, 64) *)&lw_active, mask),               \
-                            LW_BLEND_BY_SIGNS(mask)))
+                            __builtin_ia32_blendmd_256_mask)(                                      \
+          *(const LW_WORDS(int, sizeof(lw_i32)) *)&lw_inactive,                                    \
+          *(const LW_WORDS(int, sizeof(lw_i32)) *)&lw_active, mask),                               \
+      __builtin_choose_expr(                                                                       \
+          lw_width == 8,                                                                           \
+          __builtin_ia32_blendmq_512_mask(*(const LW_WORDS(long long, 64) *)&lw_inactive,          \
+                                          *(const LW_WORDS(long long, 64) *)&lw_active, mask),     \
+          LW_BLEND_BY_SIGNS(mask)))
 #else
 #define LW_BLEND_BY LW_BLEND_BY_SIGNS
 #endif
@@ -125,16 +126,19 @@
   lw_move_by_bits(&vector, memory, LW_BITS(mask), sizeof vector[0], sizeof vector, stores)
 #define LW_MOVE_PIECE(type, bytes, kind)                                                           \
   do {                                                                                             \
-    LW_WORDS(type, bytes) *const lw_ours = (void *)((char *)lw_vector + lw_at);                    \
+    typedef LW_WORDS(type, bytes) lw_words;                                                        \
+    lw_words *const lw_ours = (void *)((char *)lw_vector + lw_at);                                 \
     void *const lw_theirs = (char *)lw_memory + lw_at;                                             \
     if (lw_stores)                                                                                 \
       __builtin_ia32_storedqu##kind##_mask(lw_theirs, *lw_ours, lw_bits >> lw_at / 8);             \
     else                                                                                           \
-      *lw_ours = __builtin_ia32_loaddqu##kind##_mask(lw_theirs, (__typeof__(*lw_ours)){0},         \
-                                                     lw_bits >> lw_at / 8);                        \
+      *lw_ours =                                                                                   \
+          __builtin_ia32_loaddqu##kind##_mask(lw_theirs, (lw_words){0}, lw_bits >> lw_at / 8);     \
   } while (0)
 LW_LANES_INLINE void lw_move_by_bits(void *lw_vector, void *lw_memory, unsigned lw_bits,
                                      int lw_cell_bytes, int lw_bytes, _Bool lw_stores) {
+  if (lw_bytes == 32) /* under a mask that it knows, gcc may load all and blend */
+    __asm__("" : "+r"(lw_bits));
   for (int lw_at = 0; lw_at < lw_bytes; lw_at += 64)
     if (lw_cell_bytes == 8)
       LW_MOVE_PIECE(long long, 64, di512);
@@ -177,4 +181,26 @@ LW_LANES_INLINE void lw_move_some(void *lw_vector, void *lw_memory, const void *
                 __builtin_ia32_maskstored(lw_theirs, lw_on, *lw_ours))
 #endif
 }
+#endif
+
+/* Every second, third or fourth cell from this one on: picked from whole vectors if that is cheap.
+ */
+#if LW_HAS_BIT_MASKS && defined __BMI2__
+#define LW_LOAD_EVERY(stride, vector, mask, cell, otherwise)                                       \
+  __extension__({                                                                                  \
+    vector lw_rows[4] = {{0}}, *const lw_from = (void *)&(cell);                                   \
+    const unsigned long lw_wanted =                                                                \
+        __builtin_ia32_pdep_di(LW_BITS(mask), (~0UL >> (64 - 16 * stride)) / ((1 << stride) - 1)); \
+    for (int lw_row = 0; lw_row < stride; lw_row++)                                                \
+      lw_move_by_bits(lw_rows + lw_row, lw_from + lw_row, lw_wanted >> lw_row * lw_width,          \
+                      sizeof(cell), sizeof(vector), 0);                                            \
+    const LW_SIZED(vector, lw_i32, lw_i64) lw_picks =                                              \
+        LW_TO(__typeof__(+lw_picks), lw_lanes * stride);                                           \
+    const vector lw_lower = __builtin_shuffle(lw_rows[0], lw_rows[1], lw_picks);                   \
+    stride == 2 ? lw_lower                                                                         \
+                : LW_BLEND(LW_FIRST_LANES((2 * lw_width - 1) / stride + 1), lw_lower,              \
+                           __builtin_shuffle(lw_rows[2], lw_rows[3], lw_picks));                   \
+  })
+#else
+#define LW_LOAD_EVERY(stride, vector, mask, cell, otherwise) otherwise
 #endif

@@ -35,10 +35,10 @@
   typedef LW_VECTOR(unsigned) lw_u32;                                                              \
   typedef LW_VECTOR(unsigned long) lw_u64;                                                         \
   typedef LW_VECTOR(lane) lw_signs;                                                                \
-  typedef LW_MASK_TYPE lw_mask;                                                                 \
+  typedef LW_MASK_TYPE lw_mask;                                                                    \
   const lw_i32 lw_lanes LW_UNUSED = {LW_FOR_LANES(LW_ITS_NUMBER, )};                               \
-  const lw_mask lw_every LW_UNUSED = ~(lw_mask){0};                              \
-  lw_signs lw_nought = {0};                                                                         \
+  const lw_mask lw_every LW_UNUSED = ~(lw_mask){0};                                                \
+  lw_signs lw_nought = {0};                                                                        \
   __asm__("" : "+m"(lw_nought))
 
 /* These settle lw_count, the iterations of the next vector, or else leave the loop. */
@@ -49,7 +49,7 @@
 
 #define LW_TAKE_SOME(left)                                                                         \
   const long lw_count = LW_MIN(left, lw_width);                                                    \
-  const lw_mask lw_taken = LW_FIRST_LANES(lw_count);                                     \
+  const lw_mask lw_taken = LW_FIRST_LANES(lw_count);                                               \
   if (lw_count <= lw_width / 4)                                                                    \
   break
 
@@ -226,6 +226,12 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes,
        ? (unsigned)value[0] < 0x7fffff00                                                           \
        : !LW_BITS((mask) & LW_WHERE(value >> 31 != 0)) && (unsigned long)value[0] < 0x7fffff00)
 
+#define LW_CELL_AFTER(type, cell, bytes)                                                           \
+  __extension__({                                                                                  \
+    typedef type __attribute__((__may_alias__, __aligned__(1))) lw_cell;                           \
+    *(const lw_cell *)((unsigned long)&(cell) + (bytes));                                          \
+  })
+
 #define LW_OFFSET(cell, start) ((unsigned long)&(cell) - (unsigned long)(start))
 
 /* The lanes' copies of private memory are interleaved. This points to those of the cell at an
@@ -248,7 +254,7 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes,
 #define LW_MERGED(type, mask, active, inactive)                                                    \
   __extension__({                                                                                  \
     typedef __typeof__(active == active) lw_raw;                                                   \
-    const lw_raw lw_which = LW_TO(lw_raw, LW_SIGNS(mask));                                                   \
+    const lw_raw lw_which = LW_TO(lw_raw, LW_SIGNS(mask));                                         \
     (LW_WORDS(type, sizeof active))(((lw_raw)active & lw_which) | ((lw_raw)inactive & ~lw_which)); \
   })
 
@@ -339,7 +345,7 @@ LW_OUTLINE _Bool lw_spans_meet(const struct lw_span *lw_all, int lw_count) {
     const __typeof__(lw_number) lw_by = LW_ALL(__typeof__(+lw_number), divisor);                   \
     typedef LW_SIZED(lw_number, lw_u32, lw_u64) lw_size;                                           \
     const lw_size lw_less = (lw_size)lw_number - (lw_size)(lw_by & (lw_number >= lw_by));          \
-    lw_by[0] > 0 && LW_IS_FULL(LW_WHERE(lw_less < (lw_size)lw_by))                           \
+    lw_by[0] > 0 && LW_IS_FULL(LW_WHERE(lw_less < (lw_size)lw_by))                                 \
         ? (__typeof__(+lw_number))lw_less                                                          \
         : lw_number % lw_by;                                                                       \
   })
@@ -413,7 +419,7 @@ LW_OUTLINE _Bool lw_spans_meet(const struct lw_span *lw_all, int lw_count) {
   __extension__({                                                                                  \
     const __auto_type lw_given_square = value;                                                     \
     __typeof__(+lw_given_square) lw_square = lw_given_square;                                      \
-    if (__builtin_expect(LW_BITS(LW_WHERE((lw_signs)lw_square) & (mask)), 0))                                 \
+    if (__builtin_expect(LW_BITS(LW_WHERE((lw_signs)lw_square) & (mask)), 0))                      \
       lw_square = otherwise(lw_ready, LW_BITS(mask), lw_square);                                   \
     else                                                                                           \
       LW_PIECE_IN_PLACE(instruction, lw_square);                                                   \

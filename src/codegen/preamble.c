@@ -89,7 +89,8 @@ static const Runtime *the_runtime(void) {
       "runtime/loop_order.h",       "runtime/loop_scans.h",         "runtime/loop_random.h",
       "runtime/loop_rows.h",        "runtime/inspector.h",          "runtime/lanes_target.h",
       "runtime/lanes_math.h",       "runtime/lanes_math_exact.h",   "runtime/lanes_math_tables.h",
-      "runtime/lanes_math_float.h", "runtime/lanes_math_double.h",  "runtime/lanes_masks.h", "runtime/lanes_vectors.h"};
+      "runtime/lanes_math_float.h", "runtime/lanes_math_double.h",  "runtime/lanes_masks.h",
+      "runtime/lanes_vectors.h"};
   for (gsize i = 0; i < G_N_ELEMENTS(files); i++) {
     g_auto(GStrv) paragraphs = g_strsplit(embedded_text(files[i]), "\n\n", -1);
     for (char **paragraph = paragraphs + 1; *paragraph; paragraph++)

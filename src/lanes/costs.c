@@ -39,6 +39,9 @@ static double cell_cost(const Pricer *pricer, const Node *cell, bool is_write) {
   double each = pricer->width * (is_write ? LANE_OF_SCATTER : LANE_OF_GATHER) + 1 +
                 BRANCH * pricer->is_masked;
   each += 4 * (registers_for(pricer, cell->type) - 1);
+  int stride =
+      is_write || pricer->register_bytes < 64 ? 0 : cell_short_stride(lanes, pricer->stmt, cell);
+  each = stride ? MIN(each, 2.0 * stride + BRANCH * pricer->is_masked) : each;
   if (memo)
     return memo->slots == 1 ? 1 : RECALL + each / 8;
   bool is_clumsy = pricer->is_masked && (cell->type->bytes < 4 || pricer->register_bytes < 32);

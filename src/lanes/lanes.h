@@ -103,6 +103,8 @@ typedef enum { APART_SURELY, APART_IF_TESTED, APART_IF_WATCHED, APART_UNKNOWN } 
 void lanes_find_owned(Lanes *lanes);
 void lanes_check_memory(Lanes *lanes);
 bool owner_is_small(const Local *owner); /* enough for the stack */
+/* In cells, if a few whole vectors hold those that the lanes load; else 0. */
+int cell_short_stride(const Lanes *lanes, const Stmt *stmt, const Node *cell);
 const Stmt *allocation_of(const Local *owner);
 const Local *cell_owner(const Lanes *lanes, const Node *cell); /* NULL unless each lane has one */
 Apartness touches_apart(const Lanes *lanes, const Touch *a, const Touch *b, bool may_share);

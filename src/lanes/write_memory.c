@@ -115,13 +115,18 @@ static const char *row_load(LaneWriter *writer, const Node *cell, const char *fi
                       : formatted(writer, "LW_CELLS(%s, %s)", cell_type(cell->type), first);
 }
 
-/* NULL unless one vector of places leads to the cells, where the loop as written has them. */
+/* Whether its cells fill at most a register, and lie where the loop as written has them. */
+static bool is_plain_load(const LaneWriter *writer, const Node *cell) {
+  const Lanes *lanes = writer->lanes;
+  return cell->type->bytes >= 4 && cell->type->bytes <= lanes->lane_bytes &&
+         !group_is_shifted(lanes->sharing, touch_here(writer, cell, false)->group);
+}
+
+/* NULL unless one vector of places leads to the cells. */
 static const char *look_up(LaneWriter *writer, const Node *cell) {
   const Lanes *lanes = writer->lanes;
-  const Group *group = touch_here(writer, cell, false)->group;
   long bytes = cell->type->bytes;
-  if (bytes < 4 || bytes > lanes->lane_bytes || cell_shape(lanes, cell).form == FORM_LINEAR ||
-      group_is_shifted(lanes->sharing, group))
+  if (!is_plain_load(writer, cell))
     return NULL;
   const Node *root = node_root(cell), *index = cell->kind == NODE_INDEX ? cell->children[1] : NULL;
   const char *places;
@@ -142,12 +147,34 @@ static const char *look_up(LaneWriter *writer, const Node *cell) {
                    places);
 }
 
+/* NULL unless the cells lie at even steps, where the loop as written has them. */
+static const char *strided_load(LaneWriter *writer, const Node *cell) {
+  const Lanes *lanes = writer->lanes;
+  Shape shape = cell_shape(lanes, cell);
+  int stride = cell_short_stride(lanes, writer->loop->stmt, cell);
+  if (!shape.has_step || ABS(shape.step) > G_MAXINT32 / MOST_LANES ||
+      !is_plain_load(writer, cell) || !(stride || writer->mask))
+    return NULL;
+  const char *type = vector_type(cell->type), *first = bare_text(writer->loop, cell);
+  const char *load = writer->mask
+                         ? formatted(writer, "LW_LOOK_UP(%s, %s, &%s, lw_lanes * %ld, 1)", type,
+                                     writer->mask, first, shape.step)
+                         : formatted(writer, "LW_GATHER(%s, LW_CELL_AFTER(%s, %s, lw_lane * %ld))",
+                                     type, cell_type(cell->type), first, shape.step);
+  return stride ? formatted(writer, "LW_LOAD_EVERY(%d, %s, %s, %s, %s)", stride, type,
+                            active_mask(writer), first, load)
+                : load;
+}
+
 static const char *gather(LaneWriter *writer, const Node *cell) {
   const char *type = vector_type(cell->type);
   bool is_apart =
       is_noted_apart(writer, cell, false) ||
       (touch_here(writer, cell, false)->is_noted && !touch_here(writer, cell, false)->claim);
-  const char *whole = is_apart ? NULL : look_up(writer, cell);
+  const char *whole = is_apart ? NULL
+                      : cell_shape(writer->lanes, cell).form == FORM_LINEAR
+                          ? strided_load(writer, cell)
+                          : look_up(writer, cell);
   if (whole)
     return whole;
   Aside aside;

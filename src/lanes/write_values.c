@@ -135,16 +135,20 @@ static const char *comparison_text(LaneWriter *writer, const Node *left, Operato
                                    const Node *right) {
   const char *vector = left->type->kind == TYPE_ARRAY ? "lw_u64" : vector_type(left->type);
   char letter = vector[strlen("lw_")];
-  int bytes = g_str_has_suffix(vector, "64") ? 8 : 4, bits = 512 * bytes / writer->lanes->lane_bytes;
-  const char *macro = bits > 512 ? "LW_CLEAR" : "LW_COMPARED", *a = compared_text(writer, left, macro);
-  const char *b = right ? compared_text(writer, right, macro) : formatted(writer, "(%s){0}", vector);
+  int bytes = g_str_has_suffix(vector, "64") ? 8 : 4,
+      bits = 512 * bytes / writer->lanes->lane_bytes;
+  const char *macro = bits > 512 ? "LW_CLEAR" : "LW_COMPARED",
+             *a = compared_text(writer, left, macro);
+  const char *b =
+      right ? compared_text(writer, right, macro) : formatted(writer, "(%s){0}", vector);
   if (bits > 512)
     return formatted(writer, "LW_WHERE(%s %s %s)", a, operator_spelling(op), b);
   static const char *const kinds[][2] = {{"cmpd", "cmpq"}, {"ucmpd", "ucmpq"}, {"cmpps", "cmppd"}};
   static const char *const types[][2] = {{"int", "long long"}, {"float", "double"}};
   return formatted(writer, "LW_COMPARE(%s%d, %s, %s, %s, %s, %s)",
                    kinds[letter == 'f' ? 2 : letter == 'u'][bytes == 8], bits,
-                   types[letter == 'f'][bytes == 8], active_mask(writer), a, operator_spelling(op), b);
+                   types[letter == 'f'][bytes == 8], active_mask(writer), a, operator_spelling(op),
+                   b);
 }
 
 const char *mask_text(LaneWriter *writer, const Node *node) {
