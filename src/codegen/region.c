@@ -43,14 +43,6 @@ static bool reshapes_counters(const Plan *plan) {
   return plan->pieces->len > plan->scop->statements->len;
 }
 
-static bool has_kernel(const Plan *plan) {
-  for_each (Piece, piece, plan->pieces)
-    for (int level = 0; level < piece->depth; level++)
-      if (piece->loops[level]->is_kernel)
-        return true;
-  return false;
-}
-
 static bool reorders_rounding(const Plan *plan) {
   for_each (Dependence, dependence, plan->scop->dependences)
     if (plan_may_reorder(plan, dependence) && dependence->source->update < UPDATE_NORM &&
@@ -66,7 +58,7 @@ static Arithmetic arithmetic_of(const Generator *generator) {
       rounding.stores_constants || (rounding.converts_counters && reshapes_counters(plan));
   return arithmetic_needs(
       generator->arena, plan->scop->source, plan->scop->first, rounding,
-      (Rewriting){.may_fold = may_fold || has_kernel(plan),
+      (Rewriting){.may_fold = may_fold || plan_has_kernel(plan),
                   .regroups = may_fold || rounding.regroups || generator->regroups,
                   .may_reassociate = plan->reassociates,
                   .reassociates = reorders_rounding(plan)});

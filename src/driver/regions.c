@@ -25,7 +25,7 @@ typedef struct {
   Sweeps *sweeps;
   CallTable *calls;
   Thrift *thrift;
-  GHashTable *trials; /* a statement -> whether it would get deep tiles */
+  GHashTable *trials; /* a statement -> the DeepTiles that it would get */
   ShareScope share_scope;
   bool only_marked; /* the function has `#pragma scop` */
   bool is_in_team;  /* of the user's own OpenMP threads */
@@ -186,13 +186,13 @@ static char *attempt(Search *search, const Node *first, const Node *last) {
   region->script = g_strdup(steering_script(search->steering) + recorded);
   region->depth = scop_nest_depth(scop);
   region->is_threaded = plan_has_threads(plan);
-  region->has_deep_tiles =
-      region->depth >= DEEP && region->is_threaded && plan_improves_locality(plan);
+  if (region->depth >= DEEP && region->is_threaded && plan_improves_locality(plan))
+    region->tiles = plan_has_kernel(plan) ? TILES_FOR_KERNEL : TILES_PLAIN;
   return NULL;
 }
 
 /* Tries the affine path on a function, or inside a loop, and keeps nothing of it. */
-static bool would_be_tiled(const Search *search, const Node *node) {
+static DeepTiles tiles_in(const Search *search, const Node *node) {
   if (!g_hash_table_contains(search->trials, node)) {
     g_autoptr(GPtrArray) regions = g_ptr_array_new_with_free_func((GDestroyNotify)region_free);
     g_autoptr(Steering) steering =
@@ -205,20 +205,24 @@ static bool would_be_tiled(const Search *search, const Node *node) {
     if (sharer_nest_depth(node) >= DEEP)
       search_in(&trial, node);
     for_each (Region, region, regions)
-      for (const Node *around = region->first; around && region->has_deep_tiles;
-           around = around->parent)
-        g_hash_table_add(search->trials, (void *)around);
+      for (const Node *around = region->first; around; around = around->parent)
+        if (region->tiles > GPOINTER_TO_UINT(g_hash_table_lookup(search->trials, around)))
+          g_hash_table_insert(search->trials, (void *)around, GUINT_TO_POINTER(region->tiles));
   }
-  return g_hash_table_lookup(search->trials, node);
+  return GPOINTER_TO_UINT(g_hash_table_lookup(search->trials, node));
 }
 
+/* Many small grids gain more from a thread each than from tiles, and a trial tells which they are.
+ */
 static bool holds_deep_tiles(const Search *search, const Node *loop) {
   if (sharer_long_depth(search->sharer, loop) <= DEEP || sharer_outdoes_tiles(search->sharer, loop))
     return false;
-  for_each (Function, callee, sharer_callees(search->sharer, loop))
-    if (would_be_tiled(search, callee->body))
-      return true;
-  return would_be_tiled(search, loop->children[LOOP_BODY]);
+  DeepTiles best = tiles_in(search, loop->children[LOOP_BODY]);
+  for_each (Function, callee, sharer_callees(search->sharer, loop)) {
+    DeepTiles own = tiles_in(search, callee->body);
+    best = MAX(best, own);
+  }
+  return best > (sharer_races_inner_loops(search->sharer, loop) ? TILES_PLAIN : TILES_NONE);
 }
 
 /* The regions from `start` on lie in a shared loop. Only those that are changed need a word. */

@@ -6,6 +6,9 @@
 
 #define LEFT_AS_WRITTEN "left as written: " /* starts the outcome of a region with no patch */
 
+/* Tiles of three loops or more, which may gain more than threads round them would. */
+typedef enum { TILES_NONE, TILES_PLAIN, TILES_FOR_KERNEL } DeepTiles;
+
 typedef struct {
   const Node *first, *last; /* consecutive statements */
   Patch *patch;             /* NULL if it stays as written */
@@ -15,8 +18,8 @@ typedef struct {
   bool is_threaded;
   bool is_shared;   /* by the Sharer. It keeps the loop as written, which may hold other regions */
   bool is_fallback; /* it is one of those */
-  bool has_deep_tiles; /* of three loops or more, which gain more than threads round them would */
-  bool fears_fusing;   /* -ffp-contract=off would let it be optimized, or its new loops run */
+  DeepTiles tiles;
+  bool fears_fusing; /* -ffp-contract=off would let it be optimized, or its new loops run */
 } Region;
 
 /* Regions in the order of the text; the array owns them. One that stays as written may hold others.

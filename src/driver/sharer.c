@@ -223,6 +223,13 @@ bool sharer_is_too_short(Sharer *sharer, const Node *loop) {
   return false;
 }
 
+bool sharer_races_inner_loops(Sharer *sharer, const Node *loop) {
+  enum { MANY = 64 };
+  const Sharing *sharing = plan_of(sharer, loop);
+  return sharing->mode == MODE_SPECULATIVE && sharing->has_trial && !sharing->serial_cost &&
+         loop_most_trips(sharing, sharing->body->loop) >= MANY;
+}
+
 const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop) {
   return plan_of(sharer, loop)->body->callees;
 }

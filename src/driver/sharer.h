@@ -43,6 +43,8 @@ bool sharer_sees_deeper(Sharer *sharer, const Node *loop, int depth);
 /* Whether a loop that gains has too few iterations to fill lanes or to be timed against itself as
    written, and one in it would do. */
 bool sharer_is_too_short(Sharer *sharer, const Node *loop);
+/* Whether, once shared, it is timed against itself as written, with new loops inside. */
+bool sharer_races_inner_loops(Sharer *sharer, const Node *loop);
 const GPtrArray *sharer_callees(Sharer *sharer, const Node *loop);
 
 /* How deep it nests loops that may be long, those of its helpers too. */

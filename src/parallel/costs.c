@@ -9,6 +9,7 @@ enum {
   BYTES = 20,
   SORT = 3000,
   LOCKED_DRAW = 40,
+  FINDING_ROW = 8,
   UNKNOWN_TRIPS = 30,
   LEAST_COST = 5
 };
@@ -147,7 +148,8 @@ static double cost_of_noting(const Touch *touch) {
   Treatment treatment = touch->group->treatment;
   double copying = treatment == TREAT_OWNED ? (touch->footprint->reference.is_write ? 2 : 0)
                                             : treatment == TREAT_SCRATCH;
-  return !touch->is_noted ? 0 : copying + (touch->claim ? 0 : 1);
+  bool finds_copy = group_is_copied(touch->group) && group_is_scattered(touch->group);
+  return !touch->is_noted ? 0 : copying + (touch->claim ? 0 : finds_copy ? FINDING_ROW : 1);
 }
 
 void sharing_find_costs(Sharing *sharing) {

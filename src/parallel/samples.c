@@ -417,9 +417,27 @@ static Row row_of(Sharing *sharing, const Footprint *footprint) {
   return row;
 }
 
+/* The pointer that each iteration loads from a place of its own, and that leads to the address. */
+static const Quantity *own_pointer(const Sharing *sharing, Quantity *address) {
+  Linear linear = linear_address(sharing, address);
+  for_each (LinearTerm, term, linear.terms) {
+    const Quantity *part = term->part->plain;
+    if (part->kind != QUANTITY_LOAD || part->type)
+      continue;
+    Linear place = linear_address(sharing, part->a);
+    bool is_own = place.terms->len == 1 &&
+                  ((LinearTerm *)place.terms->pdata[0])->part->plain == sharing->facts->iteration;
+    return is_own ? part : own_pointer(sharing, part->a);
+  }
+  return NULL;
+}
+
 /* Whether the two seem to lie in one stretch that moves on, clear of the last, with each iteration.
  */
 bool sample_is_row(Sharing *sharing, const Footprint *a, const Footprint *b) {
+  const Quantity *own = own_pointer(sharing, a->real_address ? a->real_address : a->address);
+  if (own && own == own_pointer(sharing, b->real_address ? b->real_address : b->address))
+    return true;
   Row x = row_of(sharing, a), y = row_of(sharing, b);
   long gap = (long)(y.start - x.start), stride = ABS((long)x.stride);
   Range both = lw_either(x.within, lw_plus(y.within, LW_JUST(gap)));

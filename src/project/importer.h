@@ -23,6 +23,7 @@ typedef struct {
   GHashTable *copies;       /* such a name -> that of its copy */
   GHashTable *added;        /* the Entity of a function -> its Import */
   GHashTable *targets;      /* Import: those that a pointer may lead to */
+  guint64 copied_arities;   /* of the calls through pointers in the copies */
   guint64 arities;          /* of the calls through pointers whose targets have been sought */
   GString *ending;          /* what follows the file's own text */
   GPtrArray *imports;       /* Import */

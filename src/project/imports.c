@@ -97,6 +97,9 @@ static void import_slice(Importer *importer, const Sibling *sibling, const Entit
   for_each (Entity, external, slice->externals)
     import_function(importer, sibling->outline, external, sibling);
   copy_slice(importer, sibling, slice);
+  Reach reach = reach_new(importer->arena);
+  reach_from(&reach, sibling->outline, function->definition->end, function->definition->last);
+  importer->copied_arities |= reach.arities;
 }
 
 static void import_function(Importer *importer, const Outline *user, const Entity *declared,
@@ -178,6 +181,7 @@ static void import_for(Importer *importer, const Declaration *function, const Re
     if (arities && g_hash_table_contains(importer->live_words, entity->name))
       declare_address(importer, entity);
   }
+  arities |= importer->copied_arities;
   for (int parameters = 0; parameters < 64; parameters++)
     if ((arities & ~importer->arities) >> parameters & 1)
       import_targets(importer, parameters);

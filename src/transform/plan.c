@@ -198,3 +198,11 @@ bool plan_may_reorder(const Plan *plan, const Dependence *dependence) {
               ? type->is_portable
               : plan->reassociates || dependence->source->update >= UPDATE_NORM);
 }
+
+bool plan_has_kernel(const Plan *plan) {
+  for_each (Piece, piece, plan->pieces)
+    for (int level = 0; level < piece->depth; level++)
+      if (piece->loops[level]->is_kernel)
+        return true;
+  return false;
+}

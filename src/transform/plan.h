@@ -100,6 +100,7 @@ static inline Piece *plan_piece(const Plan *plan, guint index) {
 
 /* The loop that holds this piece at this level. */
 Nest plan_nest(const Plan *plan, guint piece, int level);
+bool plan_has_kernel(const Plan *plan);
 int pieces_common_depth(const Piece *a, const Piece *b);
 
 /* Whether the tiles of this level and the next cut one loop, slanted in opposite ways. */
