@@ -34,17 +34,17 @@ LW_OUTLINE struct lw_range lw_plus(struct lw_range lw_a, struct lw_range lw_b) {
       LW_MAX(lw_a.lw_most, lw_b.lw_most) >= LW_HUGE ? LW_HUGE : lw_a.lw_most + lw_b.lw_most);
 }
 
-LW_INLINE long lw_product(long lw_a, long lw_b) {
+LW_INLINE long lw_capped_product(long lw_a, long lw_b) {
   long lw_result;
   return !__builtin_mul_overflow(lw_a, lw_b, &lw_result) ? lw_result
          : (lw_a < 0) == (lw_b < 0)                      ? LW_HUGE
                                                          : -LW_HUGE;
 }
 LW_OUTLINE struct lw_range lw_times(struct lw_range lw_a, struct lw_range lw_b) {
-  const long lw_p = lw_product(lw_a.lw_least, lw_b.lw_least),
-             lw_q = lw_product(lw_a.lw_least, lw_b.lw_most),
-             lw_r = lw_product(lw_a.lw_most, lw_b.lw_least),
-             lw_s = lw_product(lw_a.lw_most, lw_b.lw_most);
+  const long lw_p = lw_capped_product(lw_a.lw_least, lw_b.lw_least),
+             lw_q = lw_capped_product(lw_a.lw_least, lw_b.lw_most),
+             lw_r = lw_capped_product(lw_a.lw_most, lw_b.lw_least),
+             lw_s = lw_capped_product(lw_a.lw_most, lw_b.lw_most);
   return lw_between(LW_MIN(LW_MIN(lw_p, lw_q), LW_MIN(lw_r, lw_s)),
                     LW_MAX(LW_MAX(lw_p, lw_q), LW_MAX(lw_r, lw_s)));
 }
