@@ -28,6 +28,8 @@ LW_OUTLINE void lw_on_fault(int lw_signal LW_UNUSED) {
 /* Returns 0 if another library of the program is catching them just now. */
 LW_OUTLINE _Bool lw_catch_faults(void) {
   enum { lw_no_defer = 0x40000000 };
+  if (sizeof(struct lw_action) % 8) /* a flag has packed it */
+    return 0;
   const struct lw_action lw_ours = {lw_on_fault, {1UL << 62}, lw_no_defer, 0};
   for (unsigned lw_i = 0; lw_i < sizeof lw_faults; lw_i++)
     lw_set_action(lw_faults[lw_i], &lw_ours, lw_old_actions + lw_i);

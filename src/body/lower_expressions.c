@@ -113,7 +113,8 @@ static Node *lower_choice(Lowering *lowering, const Node *node, bool is_used) {
   }
   const Type *type = is_used ? lowered_type(lowering, node, node->type) : NULL;
   if (is_used && !test->body->len && !test->other->len && type_is_scalar(type))
-    return make_choice(body, type, test->value, then, otherwise);
+    return make_choice(body, type, test->value, with_named_type(lowering, then),
+                       with_named_type(lowering, otherwise));
   Node *result = is_used ? temporary(lowering, "chosen", type, NULL) : NULL;
   if (is_used) {
     store_aside(lowering, test->body, result, then);
@@ -136,7 +137,8 @@ static Node *lower_binary(Lowering *lowering, const Node *node) {
   else if (row_size(lowering, node->children[1]))
     return refuse(lowering, node, "it computes with pointers to rows of varying length");
   return make_binary(lowering->body, node->op, lowered_type(lowering, node, node->type),
-                     operands[0], operands[1]);
+                     with_named_type(lowering, operands[0]),
+                     with_named_type(lowering, operands[1]));
 }
 
 static const Type *promoted(const Type *type) {

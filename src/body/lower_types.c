@@ -61,8 +61,8 @@ static const Type *double_of(Lowering *lowering, const Type *record) {
     return &copy->type;
   const char *tag = arena_printf(body->arena, "lw_type_%u_%u", body->origin->start,
                                  g_hash_table_size(lowering->doubles));
-  if (source_uses_name(source, tag) ||
-      (!source->is_preprocessed && source_record_is_configurable(source, record)))
+  /* The output of `opt` may be built again, and nothing could then test the user's own layout. */
+  if (source_uses_name(source, tag) || !source->is_preprocessed)
     return NULL;
   copy = arena_make(body->arena, Double);
   *copy = (Double){
@@ -112,4 +112,13 @@ GArray *record_members(const Body *body, const Type *record) {
     if (record == &copy->type)
       return g_array_ref(copy->members);
   return source_members(body->source, record);
+}
+
+Node *with_named_type(Lowering *lowering, Node *value) {
+  const Type *type = value->type;
+  if (!type_is_indexable(type) || type->element->spelling || type->element->varying)
+    return value;
+  return make_cast(
+      lowering->body,
+      lowered_type(lowering, lowering->origin, pointer_type(lowering->body, type->element)), value);
 }

@@ -64,6 +64,7 @@ Node **lower_operands(Lowering *lowering, const Node *node, OperandOrder order);
 
 /* lower_types.c */
 const Type *lowered_type(Lowering *lowering, const Node *use, const Type *type);
+Node *with_named_type(Lowering *lowering, Node *value); /* if it is an array or a pointer */
 const Type *element_of_rows(const Type *type);
 GArray *record_members(const Body *body, const Type *record);
 

@@ -293,6 +293,9 @@ static void optimize_run(Search *search, const Node *first, const Node *last) {
 static const char *exclusion(const Search *search, const Node *node) {
   if (source_span_meets(search->source, SPAN_GENERATED, node, true))
     return "Loopwright wrote it";
+  if (node_is_loop(node) && (source_uses_name(search->source, "scalar_storage_order") ||
+                             source_uses_name(search->source, "__scalar_storage_order__")))
+    return "structs of this file may have another byte order";
   if (node->is_cold)
     return "it took no time in the profile";
   bool is_optional = search->source->spares_build && node->kind == NODE_LOOP && !node->is_hot &&

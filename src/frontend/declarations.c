@@ -128,11 +128,6 @@ GArray *source_members(const Source *source, const Type *record) {
   return list.members;
 }
 
-bool source_record_is_configurable(const Source *source, const Type *record) {
-  const CXCursor *declaration = g_hash_table_lookup(source->reader->records, record);
-  return declaration_is_configurable(source->reader, *declaration);
-}
-
 Range declaration_range(const SourceFile *file, CXCursor declaration) {
   Range range = cursor_range(declaration);
   CXCursor initializer = declaration.kind == CXCursor_VarDecl

@@ -133,7 +133,6 @@ typedef struct {
 
 /* Member: those of a struct or union, in order. */
 GArray *source_members(const Source *source, const Type *record);
-bool source_record_is_configurable(const Source *source, const Type *record); /* by -D */
 
 /* Where a statement starts, with the hints and the OpenMP construct that stand before it. */
 guint source_statement_start(const Source *source, const Node *statement);

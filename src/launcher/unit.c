@@ -169,6 +169,8 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
   const char *refusal = launch->options.reassociate ? NULL : fusing_at_link(traits, launch->line);
   if (refusal)
     return fail(error, ERROR_INPUT, "%s", refusal);
+  if (compiler_line_find(launch->line, "^-f(pack-struct|sso-struct)"))
+    return fail(error, ERROR_INPUT, "a flag changes how all structs are stored");
   if (!compiler_find_fusing(words_view(launch->compiler), launch->line, traits, error))
     return false;
   g_autoptr(Source) source = read_source(launch, unit, may_import, error);

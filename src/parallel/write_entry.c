@@ -191,6 +191,7 @@ void write_entry(LoopWriter *writer) {
   GString *outer = begin_contents(writer, PART_ENTRY);
   mark_origin(writer, writer->body->origin);
   put_open(writer, "LW_UNCHECKED int %s_run(struct %s *lw_values)", writer->name, writer->name);
+  write_layout_test(writer);
   write_first_test(writer, ENDING_TOO_SMALL);
   for_each (Node, surprise, writer->body->surprises) {
     const char *test = rvalue_text(writer, surprise);

@@ -322,21 +322,6 @@ static void write_part(LoopWriter *writer, Part part, const char *title,
   put_close(writer);
 }
 
-/* They reach the user's memory by another type than the user's. */
-static void write_doubles(LoopWriter *writer) {
-  for_each (Double, copy, writer->body->doubles) {
-    put(writer, "#pragma pack(push)\n#pragma pack()");
-    put_open(writer, "%s __attribute__((__may_alias__)) %s",
-             copy->type.is_union ? "union" : "struct", copy->tag);
-    for (guint i = 0; i < copy->members->len; i++) {
-      const Member *member = &g_array_index(copy->members, Member, i);
-      put(writer, "%s;", declarator(writer, member->type, member->name));
-    }
-    writer->lines.indent--;
-    put(writer, "};\n#pragma pack(pop)");
-  }
-}
-
 void write_parts(LoopWriter *writer) {
   write_doubles(writer);
   write_result_struct(writer);

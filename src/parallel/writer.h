@@ -87,6 +87,10 @@ void write_parts(LoopWriter *writer);
 void write_tests(LoopWriter *writer);
 void write_tables(LoopWriter *writer);
 
+/* write_layouts.c */
+void write_doubles(LoopWriter *writer);
+void write_layout_test(LoopWriter *writer);
+
 /* write_entry.c */
 GPtrArray *write_estimate(LoopWriter *writer); /* returns the Locals that it must be given */
 void write_entry(LoopWriter *writer);
