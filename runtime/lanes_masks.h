@@ -66,17 +66,17 @@
 
 #if LW_HAS_BIT_MASKS
 #define LW_BLEND_BY(mask)                                                                          \
-  __builtin_choose_expr(                                                                           \
-      sizeof lw_active == sizeof(lw_i32),                                                          \
-      __builtin_choose_expr(lw_width == 16, __builtin_ia32_blendmd_512_mask,                       \
-                            __builtin_ia32_blendmd_256_mask)(                                      \
-          *(const LW_WORDS(int, sizeof(lw_i32)) *)&lw_inactive,                                    \
-          *(const LW_WORDS(int, sizeof(lw_i32)) *)&lw_active, mask),                               \
-      __builtin_choose_expr(                                                                       \
-          lw_width == 8,                                                                           \
-          __builtin_ia32_blendmq_512_mask(*(const LW_WORDS(long long, 64) *)&lw_inactive,          \
-                                          *(const LW_WORDS(long long, 64) *)&lw_active, mask),     \
-          LW_BLEND_BY_SIGNS(mask)))
+  __builtin_choose_expr(sizeof lw_active == sizeof(lw_i32),                                        \
+                        __builtin_choose_expr(lw_width == 16, __builtin_ia32_blendmd_512_mask,     \
+                                              __builtin_ia32_blendmd_256_mask)(                    \
+                            *(const LW_WORDS(int, sizeof(lw_i32)) *)&lw_inactive,                  \
+                            *(const LW_WORDS(int, sizeof(lw_i32)) *)&lw_active, mask),             \
+                        __builtin_choose_expr(lw_width == 8,                                       \
+                                              __builtin_ia32_blendmq_512_mask(                     \
+                                                  *(const LW_WORDS(long long, 64) *)&lw_inactive,  \
+                                                  *(const LW_WORDS(long long, 64) *)&lw_active,    \
+                                                  (unsigned char)(mask)),                          \
+                                              LW_BLEND_BY_SIGNS(mask)))
 #else
 #define LW_BLEND_BY LW_BLEND_BY_SIGNS
 #endif
@@ -124,28 +124,31 @@
 #if LW_HAS_BIT_MASKS
 #define LW_MOVE_UNDER(mask, vector, memory, stores)                                                \
   lw_move_by_bits(&vector, memory, LW_BITS(mask), sizeof vector[0], sizeof vector, stores)
-#define LW_MOVE_PIECE(type, bytes, kind)                                                           \
+/* gcc may turn its own masked moves into instructions that fault on the inactive lanes. */
+#define LW_MOVE_PIECE(bytes, move)                                                                 \
   do {                                                                                             \
-    typedef LW_WORDS(type, bytes) lw_words;                                                        \
+    typedef LW_WORDS(int, bytes) lw_words;                                                         \
     lw_words *const lw_ours = (void *)((char *)lw_vector + lw_at);                                 \
-    void *const lw_theirs = (char *)lw_memory + lw_at;                                             \
+    lw_words *const lw_theirs = (void *)((char *)lw_memory + lw_at);                               \
+    const unsigned short lw_on = lw_bits >> lw_at / 8;                                             \
     if (lw_stores)                                                                                 \
-      __builtin_ia32_storedqu##kind##_mask(lw_theirs, *lw_ours, lw_bits >> lw_at / 8);             \
+      __asm__(move " {%1, %0%{%2%}|%0%{%2%}, %1}"                                                  \
+              : "+m"(*lw_theirs)                                                                   \
+              : "v"(*lw_ours), "Yk"(lw_on));                                                       \
     else                                                                                           \
-      *lw_ours =                                                                                   \
-          __builtin_ia32_loaddqu##kind##_mask(lw_theirs, (lw_words){0}, lw_bits >> lw_at / 8);     \
+      __asm__(move " {%1, %0%{%2%}%{z%}|%0%{%2%}%{z%}, %1}"                                        \
+              : "=v"(*lw_ours)                                                                     \
+              : "m"(*lw_theirs), "Yk"(lw_on));                                                     \
   } while (0)
 LW_LANES_INLINE void lw_move_by_bits(void *lw_vector, void *lw_memory, unsigned lw_bits,
                                      int lw_cell_bytes, int lw_bytes, _Bool lw_stores) {
-  if (lw_bytes == 32) /* under a mask that it knows, gcc may load all and blend */
-    __asm__("" : "+r"(lw_bits));
   for (int lw_at = 0; lw_at < lw_bytes; lw_at += 64)
     if (lw_cell_bytes == 8)
-      LW_MOVE_PIECE(long long, 64, di512);
+      LW_MOVE_PIECE(64, "vmovdqu64");
     else if (lw_bytes == 64)
-      LW_MOVE_PIECE(int, 64, si512);
+      LW_MOVE_PIECE(64, "vmovdqu32");
     else
-      LW_MOVE_PIECE(int, 32, si256);
+      LW_MOVE_PIECE(32, "vmovdqu32");
 }
 #else
 #define LW_MOVE_UNDER(mask, vector, memory, stores)                                                \

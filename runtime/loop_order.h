@@ -189,7 +189,7 @@ LW_OUTLINE void lw_serve(struct lw_ring *lw_self, long lw_me) {
   const unsigned long lw_fault_bits[16] = {0x4d8};
   unsigned long lw_old[16];
   const long lw_count = lw_self->lw_job->lw_count;
-  lw_mask(lw_unblock_signals, lw_fault_bits, lw_old);
+  lw_mask_signals(lw_unblock_signals, lw_fault_bits, lw_old);
   for (long lw_idle = 0;; lw_idle++) {
     if (!lw_me)
       lw_commit_chunks(lw_self);
@@ -208,7 +208,7 @@ LW_OUTLINE void lw_serve(struct lw_ring *lw_self, long lw_me) {
 #endif
   }
   if (lw_old[0] & lw_fault_bits[0])
-    lw_mask(lw_set_signals, lw_old, 0);
+    lw_mask_signals(lw_set_signals, lw_old, 0);
 }
 
 /* One ordered job runs at a time, in memory that the files of a program share and keep. */
@@ -403,9 +403,9 @@ LW_OUTLINE long lw_run_in_order(struct lw_job *lw_task) {
   const unsigned long lw_signals[16] = {lw_must_wait ? LW_HANDLED_SIGNALS : 0};
   unsigned long lw_old[16];
   if (*lw_signals)
-    lw_mask(lw_block_signals, lw_signals, lw_old);
+    lw_mask_signals(lw_block_signals, lw_signals, lw_old);
   const long lw_done = lw_run_on_estate(lw_task, lw_must_wait ? 0 : ~0UL);
   if (*lw_signals)
-    lw_mask(lw_set_signals, lw_old, 0);
+    lw_mask_signals(lw_set_signals, lw_old, 0);
   return lw_done;
 }

@@ -157,12 +157,12 @@ extern int *lw_errno(void) __asm__("__errno_location") __attribute__((__const__)
   __extension__({                                                                                  \
     unsigned long lw_waiting[16];                                                                  \
     const int lw_errno_before = LW_ERRNO;                                                          \
-    lw_mask(lw_block_signals, lw_all_but_faults, lw_waiting);                                      \
+    lw_mask_signals(lw_block_signals, lw_all_but_faults, lw_waiting);                              \
     __VA_ARGS__;                                                                                   \
     LW_ERRNO = lw_errno_before;                                                                    \
-    lw_mask(lw_set_signals, lw_waiting, 0);                                                        \
+    lw_mask_signals(lw_set_signals, lw_waiting, 0);                                                \
   })
-extern int lw_mask(int, const void *, void *) __asm__("sigprocmask");
+extern int lw_mask_signals(int, const void *, void *) __asm__("sigprocmask");
 enum { lw_block_signals, lw_unblock_signals, lw_set_signals };
 static const unsigned long lw_all_but_faults[16] LW_UNUSED = {~0x400004f8UL};
 #endif
@@ -406,7 +406,7 @@ LW_OUTLINE void lw_before_team(struct lw_state *lw_region, _Bool lw_is_worth) {
     lw_region->lw_handled = LW_HANDLED_SIGNALS;
   if (lw_region->lw_handled) {
     const unsigned long lw_signals[16] = {lw_region->lw_handled};
-    lw_mask(lw_block_signals, lw_signals, lw_region->lw_old_mask);
+    lw_mask_signals(lw_block_signals, lw_signals, lw_region->lw_old_mask);
   }
   lw_region->lw_withheld = lw_is_worth ? 0 : lw_threads();
   lw_set_cancelling(lw_never_cancel, &lw_region->lw_cancelling);
@@ -439,7 +439,7 @@ LW_OUTLINE void lw_after_team(struct lw_state *lw_region) {
   if (lw_region->lw_withheld > 1)
     lw_set_threads(lw_region->lw_withheld);
   if (lw_region->lw_handled)
-    lw_mask(lw_set_signals, lw_region->lw_old_mask, 0);
+    lw_mask_signals(lw_set_signals, lw_region->lw_old_mask, 0);
 }
 /* Starts so many threads at once, and returns how many failed. OpenMP would end the program. */
 LW_OUTLINE void *lw_try_threads(void *lw_count) {
@@ -470,7 +470,7 @@ LW_OUTLINE void lw_join(const struct lw_state *lw_self, struct lw_state *lw_regi
   if (!lw_thread())
     return;
   if (!lw_is_deaf)
-    lw_is_deaf = !lw_mask(lw_block_signals, lw_all_but_faults, 0);
+    lw_is_deaf = !lw_mask_signals(lw_block_signals, lw_all_but_faults, 0);
   lw_take_other_flags();
   if (lw_self->lw_found != lw_region->lw_found)
     lw_load_environment(lw_region->lw_found);

@@ -65,11 +65,16 @@ class Fuzz(CommandTest):
         words = ["--seed=1000000", "--count=40", "--batch=20", "--shrink=0"]
         self.assertIn("40 passed, 0 failed", self.fuzz("--loopwright", LOOPWRIGHT, *words))
 
-    def test_random_loops_keep_their_results_in_lanes(self):
-        words = ["--count=24", "--batch=12", "--compiler=gcc", "--compiler=clang-19"]
-        words += ["--level=1", "--level=0"]
+    def assert_same_in_lanes(self, *words):
         command = [sys.executable, FUZZ / "lanes.py", "--loopwright", LOOPWRIGHT, *words]
         self.assertIn("0 files failed", self.run_program(*command, timeout=500).stdout)
+
+    def test_random_loops_keep_their_results_in_lanes(self):
+        words = ["--count=24", "--batch=12", "--compiler=gcc", "--compiler=clang-19"]
+        self.assert_same_in_lanes(*words, "--level=1", "--level=0")
+
+    def test_a_masked_store_of_half_a_register_stops_at_the_end_of_a_page(self):
+        self.assert_same_in_lanes("--seed=601250", "--count=2", "--level=1")
 
     def test_the_generator_reaches_every_construct(self):
         missing = {name.strip() for name in CONSTRUCTS.split(";")}

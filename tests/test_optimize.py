@@ -383,7 +383,7 @@ class Limits(Optimize):
     def test_deep_nest_is_optimized_further_in(self):
         headers = "".join(f"for (int i{d} = 0; i{d} < n; i{d}++)\n" for d in range(16))
         summary = self.optimize(f"void f(int n, int *a) {{\n{headers} a[i15] += i0;\n}}\n")
-        self.assertRegex(summary, "(?s)left as written: .*vectorized i15")
+        self.assertRegex(summary, r"input.c:([3-9]|1\d):1: .*vectorized i15")
 
     def test_a_counter_that_sets_an_inner_length_still_starts_low(self):
         summary = self.loopwright("opt", ROOT / "bench/classic/matrix_chain.c").stderr

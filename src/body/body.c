@@ -38,7 +38,7 @@ Body *body_of_loop(Arena *arena, const Source *source, const Node *loop, bool pr
                  .statements = arena_list(arena),
                  .locals = arena_list(arena),
                  .objects = arena_list(arena),
-                 .doubles = arena_list(arena),
+                 .redeclarations = arena_list(arena),
                  .callees = arena_list(arena),
                  .guards = arena_list(arena),
                  .surprises = arena_list(arena),

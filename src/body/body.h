@@ -58,7 +58,7 @@ typedef struct {
   Type type;
   const char *tag;
   GArray *members;
-} Double;
+} Redeclaration;
 
 /* A function that calls itself, as a loop. */
 typedef struct {
@@ -116,7 +116,7 @@ typedef struct {
   GPtrArray *statements; /* all in the loop, itself first, in the order of the text */
   GPtrArray *locals;
   GPtrArray *objects;
-  GPtrArray *doubles;   /* each after those that it holds */
+  GPtrArray *redeclarations;
   GPtrArray *callees;   /* Function: those that were inlined */
   GPtrArray *guards;    /* C for whether those of other files are what was inlined */
   GPtrArray *surprises; /* Node: tests of first values, which must be 0 for the loop to start */

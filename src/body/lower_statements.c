@@ -367,7 +367,7 @@ GPtrArray *body_lower(Body *body) {
                        .operands = arena_list(arena),
                        .bailed = arena_list(arena),
                        .tables = arena_table(arena),
-                       .doubles = arena_table(arena)};
+                       .redeclarations = arena_table(arena)};
   if (node->kind != NODE_LOOP || node_find(node, is_entry, node)) {
     body_obstruct(body, node, node->kind == NODE_LOOP ? "it has a label" : "it is a `do` loop");
     return lowering.operands;

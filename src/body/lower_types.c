@@ -1,5 +1,5 @@
 /* Gives each type a form that can be named at the end of the file. A struct that has no name there
-   gets a double with the same layout, and a pointer to rows whose length varies becomes one to
+   is declared again with the same layout, and a pointer to rows whose length varies becomes one to
    their elements. */
 #include "body/lowering.h"
 #include "support/identifiers.h"
@@ -36,7 +36,7 @@ static long rounded_up(long bytes, long alignment) {
 }
 
 /* False unless the members, declared plainly, lie where they do in the user's type. */
-static bool name_members(Lowering *lowering, const Double *copy) {
+static bool name_members(Lowering *lowering, const Redeclaration *copy) {
   long end = 0, alignment = 1;
   for (guint i = 0; i < copy->members->len; i++) {
     Member *member = &g_array_index(copy->members, Member, i);
@@ -53,30 +53,30 @@ static bool name_members(Lowering *lowering, const Double *copy) {
   return end && alignment == copy->type.alignment && rounded_up(end, alignment) == copy->type.bytes;
 }
 
-static const Type *double_of(Lowering *lowering, const Type *record) {
+static const Type *redeclared(Lowering *lowering, const Type *record) {
   Body *body = lowering->body;
   const Source *source = body->source;
-  Double *copy = g_hash_table_lookup(lowering->doubles, record->identity);
+  Redeclaration *copy = g_hash_table_lookup(lowering->redeclarations, record->identity);
   if (copy)
     return &copy->type;
   const char *tag = arena_printf(body->arena, "lw_type_%u_%u", body->origin->start,
-                                 g_hash_table_size(lowering->doubles));
+                                 g_hash_table_size(lowering->redeclarations));
   /* The output of `opt` may be built again, and nothing could then test the user's own layout. */
   if (source_uses_name(source, tag) || !source->is_preprocessed)
     return NULL;
-  copy = arena_make(body->arena, Double);
-  *copy = (Double){
+  copy = arena_make(body->arena, Redeclaration);
+  *copy = (Redeclaration){
       *record, tag,
       arena_keep(body->arena, source_members(source, record), (GDestroyNotify)g_array_unref)};
   copy->type.is_const = false;
   copy->type.spelling = copy->type.qualified =
       arena_printf(body->arena, "%s %s", record->is_union ? "union" : "struct", tag);
-  g_hash_table_insert(lowering->doubles, (void *)record->identity, copy);
+  g_hash_table_insert(lowering->redeclarations, (void *)record->identity, copy);
   if (!name_members(lowering, copy)) {
-    lowering->lacks_double = true; /* others may already point to it */
+    lowering->has_odd_layout = true; /* others may already point to it */
     return NULL;
   }
-  g_ptr_array_add(body->doubles, copy);
+  g_ptr_array_add(body->redeclarations, copy);
   return &copy->type;
 }
 
@@ -89,7 +89,7 @@ static const Type *named_type(Lowering *lowering, const Type *type) {
   if (type_is_arithmetic(type))
     return type_without_enum(type);
   if (type->kind == TYPE_RECORD)
-    return lowering->lacks_double ? NULL : double_of(lowering, type);
+    return lowering->has_odd_layout ? NULL : redeclared(lowering, type);
   const Type *element = type->length >= 0 ? named_type(lowering, type->element) : NULL;
   if (element && type->kind == TYPE_ARRAY)
     return type->length ? array_type(lowering->body, element, type->length) : NULL;
@@ -108,7 +108,7 @@ const Type *lowered_type(Lowering *lowering, const Node *use, const Type *type) 
 }
 
 GArray *record_members(const Body *body, const Type *record) {
-  for_each (Double, copy, body->doubles)
+  for_each (Redeclaration, copy, body->redeclarations)
     if (record == &copy->type)
       return g_array_ref(copy->members);
   return source_members(body->source, record);

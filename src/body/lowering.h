@@ -31,8 +31,8 @@ typedef struct {
   GPtrArray *operands;
   GPtrArray *bailed; /* Node: the branches that became bail-outs */
   GHashTable *tables;
-  GHashTable *doubles; /* by the identity of the user's type */
-  bool lacks_double;
+  GHashTable *redeclarations; /* by the identity of the user's type */
+  bool has_odd_layout;
   int work;            /* nodes lowered so far */
   int globals;         /* uses of variables of the file's scope so far */
   int recursive_calls; /* so far, to functions that are still being lowered */

@@ -5,12 +5,12 @@
 #include "parallel/writer.h"
 
 /* Each comes after those that it holds. They reach the user's memory by a type of their own. */
-static void write_double(LoopWriter *writer, const Type *type, GHashTable *written) {
-  for_each (Double, copy, writer->body->doubles) {
+static void write_redeclaration(LoopWriter *writer, const Type *type, GHashTable *written) {
+  for_each (Redeclaration, copy, writer->body->redeclarations) {
     if (&copy->type != type_without_arrays(type) || !g_hash_table_add(written, copy))
       continue;
     for (guint i = 0; i < copy->members->len; i++)
-      write_double(writer, g_array_index(copy->members, Member, i).type, written);
+      write_redeclaration(writer, g_array_index(copy->members, Member, i).type, written);
     put_open(writer, "%s __attribute__((__may_alias__)) %s",
              copy->type.is_union ? "union" : "struct", copy->tag);
     for (guint i = 0; i < copy->members->len; i++) {
@@ -22,10 +22,10 @@ static void write_double(LoopWriter *writer, const Type *type, GHashTable *writt
   }
 }
 
-void write_doubles(LoopWriter *writer) {
+void write_redeclarations(LoopWriter *writer) {
   GHashTable *written = arena_table(writer->arena);
-  for_each (Double, copy, writer->body->doubles)
-    write_double(writer, &copy->type, written);
+  for_each (Redeclaration, copy, writer->body->redeclarations)
+    write_redeclaration(writer, &copy->type, written);
 }
 
 /* NULL if nothing names it. */

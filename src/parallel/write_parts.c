@@ -323,7 +323,7 @@ static void write_part(LoopWriter *writer, Part part, const char *title,
 }
 
 void write_parts(LoopWriter *writer) {
-  write_doubles(writer);
+  write_redeclarations(writer);
   write_result_struct(writer);
   write_event_structs(writer);
   write_tables(writer);

@@ -88,7 +88,7 @@ void write_tests(LoopWriter *writer);
 void write_tables(LoopWriter *writer);
 
 /* write_layouts.c */
-void write_doubles(LoopWriter *writer);
+void write_redeclarations(LoopWriter *writer);
 void write_layout_test(LoopWriter *writer);
 
 /* write_entry.c */
