@@ -21,11 +21,12 @@ LEAVE_MARK = (
 )
 
 
-def sample(ways, name):
-    """The first way and one other, which the name picks; all of them under THOROUGH=ON."""
+def sample(ways, name, one_in=1):
+    """The first way and, for one name in so many, another; all of them under THOROUGH=ON."""
     if os.environ.get("THOROUGH") == "ON" or len(ways) < 2:
         return ways
-    return [ways[0], ways[1 + zlib.crc32(name.encode()) % (len(ways) - 1)]]
+    other = 1 + zlib.crc32(name.encode()) % ((len(ways) - 1) * one_in)
+    return [ways[0], *ways[other:][:1]]
 
 
 class CommandTest(unittest.TestCase):

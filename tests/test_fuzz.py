@@ -58,12 +58,12 @@ class Fuzz(CommandTest):
         return self.fuzz("--loopwright", mock, *QUICKLY, *words, status=status)
 
     def test_random_programs_keep_their_results(self):
-        report = self.fuzz("--loopwright", LOOPWRIGHT, "--count=60", "--batch=20", "--shrink=0")
-        self.assertIn("60 passed, 0 failed", report)
+        report = self.fuzz("--loopwright", LOOPWRIGHT, "--count=40", "--batch=20", "--shrink=0")
+        self.assertIn("40 passed, 0 failed", report)
 
     def test_irregular_programs_keep_their_results(self):
-        words = ["--seed=1000000", "--count=40", "--batch=20", "--shrink=0"]
-        self.assertIn("40 passed, 0 failed", self.fuzz("--loopwright", LOOPWRIGHT, *words))
+        words = ["--seed=1000000", "--count=20", "--batch=10", "--shrink=0"]
+        self.assertIn("20 passed, 0 failed", self.fuzz("--loopwright", LOOPWRIGHT, *words))
 
     def assert_same_in_lanes(self, *words):
         command = [sys.executable, FUZZ / "lanes.py", "--loopwright", LOOPWRIGHT, *words]

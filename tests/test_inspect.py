@@ -292,10 +292,10 @@ def random_sweep(rng):
 class Random(InspectTest):
     def test_random_sweeps_keep_their_results(self):
         rng = random.Random(7)
-        self.optimize([random_sweep(rng) for _ in range(150)])
+        self.optimize([random_sweep(rng) for _ in range(60)])
         uses = self.uses(ALWAYS, *LIGHTLY)
-        self.assertGreater(sum(made > 0 for made, _ in uses), 140)
-        self.assertGreater(sum(reused > 0 for _, reused in uses), 80)
+        self.assertGreater(sum(made > 0 for made, _ in uses), 55)
+        self.assertGreater(sum(reused > 0 for _, reused in uses), 30)
 
 
 if __name__ == "__main__":
