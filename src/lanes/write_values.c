@@ -65,11 +65,15 @@ const char *muted_text(LaneWriter *writer, const Node *node) {
              : formatted(writer, "LW_MUTE(%s, %s)", writer->mask, text);
 }
 
-const char *cleared_text(LaneWriter *writer, const Node *node) {
+static const char *text_cleared_by(LaneWriter *writer, const Node *node, const char *macro) {
   const char *text = lanes_text(writer, node);
   return !writer->mask || node_is_uniform(writer->lanes, node)
              ? text
-             : formatted(writer, "LW_CLEAR(%s, %s)", writer->mask, text);
+             : formatted(writer, "%s(%s, %s)", macro, writer->mask, text);
+}
+
+const char *cleared_text(LaneWriter *writer, const Node *node) {
+  return text_cleared_by(writer, node, "LW_CLEAR");
 }
 
 static bool is_harmful(const Node *node, const void *lanes) {
@@ -124,10 +128,8 @@ static const char *logic_text(LaneWriter *writer, const Node *node) {
 }
 
 static const char *compared_text(LaneWriter *writer, const Node *node, const char *macro) {
-  const char *text = lanes_text(writer, node);
-  return node->type->kind == TYPE_FLOATING && writer->mask && !node_is_uniform(writer->lanes, node)
-             ? formatted(writer, "%s(%s, %s)", macro, writer->mask, text)
-             : text;
+  return node->type->kind == TYPE_FLOATING ? text_cleared_by(writer, node, macro)
+                                           : lanes_text(writer, node);
 }
 
 /* With 0, if there is no `right`. */

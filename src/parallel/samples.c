@@ -121,7 +121,7 @@ static long length_walked(const Node *cell, const Quantity *factor) {
 }
 
 long loop_most_trips(const Sharing *sharing, const Stmt *loop) {
-  long most = known_trips(sharing, loop) ? known_trips(sharing, loop) : G_MAXLONG;
+  long known = known_trips(sharing, loop), most = known ? known : G_MAXLONG;
   for_each (Footprint, footprint, sharing->evaluation->footprints) {
     Linear linear = linear_address(sharing, footprint->address);
     long length = length_walked(footprint->reference.cell,
