@@ -111,6 +111,10 @@ struct lw_window {
   lw_seen[group].lw_low = LW_MAX(lw_seen[group].lw_low, ~lw_low);                                  \
   lw_seen[group].lw_high = LW_MAX(lw_seen[group].lw_high, lw_high);
 
+/* After the note of a cell that an inner loop keeps reading. gcc 12 may crash once it has put such
+   notes in vectors. */
+#define LW_KEEP_SCALAR(group) __asm__("" : "+r"(lw_seen[group].lw_high));
+
 #define LW_HAND_IN(group)                                                                          \
   LW_NOTE(lw_chunk->lw_sets[group].lw_bounds, ~lw_seen[group].lw_low, lw_seen[group].lw_high)
 

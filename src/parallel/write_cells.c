@@ -33,6 +33,15 @@ static const char *bounds_check(LoopWriter *writer, const Object *object) {
   return formatted(writer, "LW_BAIL_UNLESS(%s)", holds + (holds[1] ? strlen("0 || ") : 0));
 }
 
+static bool is_noted_again_and_again(const Sharing *sharing, const Touch *touch) {
+  const Stmt *loop = touch->footprint->reference.stmt;
+  while (loop && loop->kind != STMT_LOOP)
+    loop = loop->parent;
+  const LoopFacts *facts =
+      loop && !touch->claim ? evaluation_loop(sharing->evaluation, loop) : NULL;
+  return facts && !(touch->footprint->address->loops & facts->bit);
+}
+
 static const char *note_text(LoopWriter *writer, const Touch *touch) {
   const Group *group = touch->group;
   if (group->treatment == TREAT_PRIVATE)
@@ -43,6 +52,9 @@ static const char *note_text(LoopWriter *writer, const Touch *touch) {
     return formatted(writer, "LW_SEE_BIN(%d)", group->number);
   const char *note =
       formatted(writer, group_is_scattered(group) ? "LW_SEE_ROW(%d)" : "LW_SEE(%d)", group->number);
+  if (!group_is_scattered(group) && !group_is_copied(group) &&
+      is_noted_again_and_again(writer->sharing, touch))
+    note = formatted(writer, "%s LW_KEEP_SCALAR(%d)", note, group->number);
   if (writer->watched && g_ptr_array_find(writer->watched, group, NULL))
     note =
         formatted(writer, "%s LW_NOTE(lw_watch%d[lw_lane], lw_low, lw_high);", note, group->number);
