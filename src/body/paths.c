@@ -233,6 +233,9 @@ static bool check_call(const Node *node, const void *data) {
 
 void body_check_paths(Body *body) {
   Survey survey = {body, NULL, arena_list(body->arena), arena_table(body->arena)};
+  const Node *call = unrolled_call_in(body->source, body->origin);
+  if (call)
+    body_obstruct(body, call, UNROLLED_CALL, call->function->name);
   for_each (Stmt, stmt, body->statements) {
     survey.stmt = stmt;
     /* No test would help: beside new loops, even the one as written may be unrolled otherwise. */

@@ -1,6 +1,7 @@
 /* Keeps a macro that spells a whole constant as a name, so that generated code follows its value
    when the program is rebuilt. */
 #include "frontend/reader.h"
+#include <math.h>
 
 typedef struct {
   Reader *reader;
@@ -91,6 +92,38 @@ bool node_integer_value(const Node *node, gint64 *value) {
   return true;
 }
 
+double rough_result(const Node *operation, double left, double right) {
+  switch (operation->op) {
+  case OP_ADD:
+    return left + right;
+  case OP_SUBTRACT:
+    return left - right;
+  case OP_MINUS:
+    return -right;
+  case OP_MULTIPLY:
+    return left * right;
+  case OP_DIVIDE:
+    return left / right;
+  case OP_SHIFT_LEFT:
+    return left * exp2(right);
+  case OP_SHIFT_RIGHT:
+    return left / exp2(right);
+  default:
+    return operation->kind == NODE_CAST || operation->op == OP_PLUS ? right : NAN;
+  }
+}
+
+double node_rough_value(const Node *node) {
+  if (node->kind == NODE_LITERAL || node->kind == NODE_CONSTANT)
+    return node->type->kind != TYPE_FLOATING ? (double)node->value
+           : node->kind == NODE_LITERAL      ? g_ascii_strtod(node->text, NULL)
+                                             : node->rough_value;
+  if (node->kind != NODE_CAST && node->kind != NODE_UNARY && node->kind != NODE_BINARY)
+    return NAN;
+  return rough_result(node, node->child_count > 1 ? node_rough_value(node->children[0]) : 0,
+                      node_rough_value(node->children[node->child_count - 1]));
+}
+
 /* A macro such as `*2` or `= 0` holds more than its constant. */
 static bool stands_as_operand(const Node *node) {
   const SourceFile *file = node->file;
@@ -148,6 +181,7 @@ static void fold(const Folder *folder, Node *node) {
       (node->type->kind != TYPE_INTEGER || node_integer_value(node, &node->value)) &&
       (text = movable_text(folder, node->file, call))) {
     node_find(node, note_variable, (void *)&node->variable);
+    node->rough_value = node_rough_value(node);
     node->kind = NODE_CONSTANT;
     node->op = OP_NONE;
     node->text = text;

@@ -1,5 +1,6 @@
 /* libclang's types and variables as ours. */
 #include "frontend/reader.h"
+#include <math.h>
 #include <string.h>
 
 static const char *spelling_of(CXType type) {
@@ -267,6 +268,18 @@ static Storage storage_of(const Reader *reader, CXCursor declaration, const char
              : STORAGE_STATIC;
 }
 
+static double first_value(CXCursor declaration) {
+  CXEvalResult result = clang_Cursor_Evaluate(clang_getCursorDefinition(declaration));
+  if (!result)
+    return NAN;
+  CXEvalResultKind kind = clang_EvalResult_getKind(result);
+  double value = kind == CXEval_Int     ? (double)clang_EvalResult_getAsLongLong(result)
+                 : kind == CXEval_Float ? clang_EvalResult_getAsDouble(result)
+                                        : NAN;
+  clang_EvalResult_dispose(result);
+  return value;
+}
+
 Variable *variable_of(Reader *reader, CXCursor declaration, Function *current) {
   CXCursor canonical = clang_getCanonicalCursor(declaration);
   Variable *variable = g_hash_table_lookup(reader->declarations, &canonical);
@@ -299,5 +312,7 @@ Variable *variable_of(Reader *reader, CXCursor declaration, Function *current) {
     variable->owner = current;
     g_ptr_array_add(current->variables, variable);
   }
+  variable->first_value =
+      !variable->owner && type_is_arithmetic(variable->type) ? first_value(declaration) : NAN;
   return variable;
 }

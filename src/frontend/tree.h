@@ -54,6 +54,7 @@ typedef struct {
   bool has_hidden_use;  /* named in text that this configuration skips or drops */
   bool may_be_alias;    /* an attribute may give its storage a second name */
   bool is_configurable; /* its type may change with -D */
+  double first_value;   /* of a number at file scope; else, or if it is not known, NaN */
   GPtrArray *lengths;   /* Node: of its arrays, outermost first, if one of them varies; or NULL */
 } Variable;
 
@@ -167,6 +168,7 @@ typedef struct Node {
   GPtrArray *targets;
   const char *type_pin; /* a test that a type which may change with -D has not */
   gint64 value;
+  double rough_value;    /* of a floating-point constant; see node_rough_value */
   long usual_trips;      /* loop: by a profile; or 0 */
   bool is_cold, is_hot;  /* loop: by a profile */
   bool is_implicit;      /* cast */
@@ -251,6 +253,10 @@ Variable *node_defined_variable(const Node *node);
 
 /* The value of an integer expression of constants, in this build. */
 bool node_integer_value(const Node *node, gint64 *value);
+
+/* Likewise for any arithmetic, with no regard to types; NaN if it is not known. */
+double node_rough_value(const Node *node);
+double rough_result(const Node *operation, double left, double right); /* a sole operand is right */
 
 /* Whether two expressions are spelled alike. */
 bool node_equal(const Node *a, const Node *b);

@@ -166,6 +166,8 @@ static void run_passes(Builder *builder) {
   }
   for (const Node *node = scop->first; node; node = next_in_region(scop, node))
     walk(builder, node);
+  for (const Node *node = scop->first; node; node = next_in_region(scop, node))
+    check_unrolled_calls(builder, node);
   for_each (Variable, variable, assigned)
     if (!is_obstructed(builder))
       note_final_value(builder, variable);

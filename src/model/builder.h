@@ -206,6 +206,7 @@ void merge_call_accesses(Builder *builder);
 Value evaluate_call(Builder *builder, const Node *node, bool wanted);
 
 /* folding.c */
+void check_unrolled_calls(Builder *builder, const Node *statement);
 void check_folded_call(Builder *builder, const Node *call); /* of a pure library function */
 void note_tied_call(Builder *builder, const Node *call);
 void note_folded_product(Builder *builder, const Node *product);

@@ -162,19 +162,32 @@ static bool count_node(const Node *node, const void *size) {
   return false;
 }
 
-bool loop_may_fold_calls(const Source *source, const Node *loop) {
+bool loop_is_small(const Node *loop, long trips) {
   enum { MOST_NODES = 2500 };
-  Counting head;
-  long trips = source->dialect.unrolls_nests ? loop_unrolled_trips(loop, &head, &(gint64){0}) : 0,
-       size = 0;
-  if (!trips)
-    return false;
+  long size = 0;
   node_find(loop, count_node, &size);
+  return trips * size <= MOST_NODES;
+}
+
+bool loop_may_fold_calls(const Source *source, const Node *loop) {
+  if (!source->dialect.unrolls_nests)
+    return false;
+  Counting head;
+  long trips = loop_unrolled_trips(loop, &head, &(gint64){0});
   Inquiry inquiry = {.source = source,
                      .function = node_function(loop),
                      .is_outside = true,
                      .sees_unrolling = true};
-  return trips * size <= MOST_NODES && node_find(loop, is_unrolled_constant, &inquiry);
+  return (trips && loop_is_small(loop, trips) && node_find(loop, is_unrolled_constant, &inquiry)) ||
+         (node_repeats(loop) && unrolled_call_in(source, loop) &&
+          loop_may_be_unrolled(source, loop));
+}
+
+void check_unrolled_calls(Builder *builder, const Node *statement) {
+  const Node *call =
+      is_obstructed(builder) ? NULL : unrolled_call_in(builder->scop->source, statement);
+  if (call)
+    obstruct(builder, call, UNROLLED_CALL, call->function->name);
 }
 
 void check_folded_call(Builder *builder, const Node *call) {

@@ -42,6 +42,17 @@ bool variable_is_table(const Variable *variable);
    added in it could change that. */
 bool loop_may_fold_calls(const Source *source, const Node *loop);
 
+/* Whether so many copies of it are few enough nodes for a compiler to make them. */
+bool loop_is_small(const Node *loop, long trips);
+
+/* unrolling.c */
+bool loop_may_be_unrolled(const Source *source, const Node *loop);
+/* A call at or under `node`, or in its helpers, whose arguments unrolling may make constant, and
+   not just by the counter of a loop between literals; or NULL. */
+const Node *unrolled_call_in(const Source *source, const Node *node);
+#define UNROLLED_CALL                                                                              \
+  "the compiler may unroll a short loop, and then round otherwise than `%s` does"
+
 /* The variable through which a cell is reached; or NULL. */
 const Variable *stored_object(const Node *target);
 
