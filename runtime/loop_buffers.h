@@ -83,18 +83,10 @@ struct lw_window {
   if (__builtin_expect(!(test), 0))                                                                \
     return lw_bailed;
 
-/* Where calls in both of two arguments fail, errno tells their order. */
-#if defined __x86_64__ && !defined __clang__
-#define LW_AS_ARGUMENTS(first, second) (second, first)
-#else
-#define LW_AS_ARGUMENTS(first, second) (first, second)
-#endif
-
 /* Only the loop as written knows which of +0 and -0 its fmin or fmax returns. */
 #define LW_UNTIED(extreme, a, b, outcome)                                                          \
   __extension__({                                                                                  \
-    __typeof__(extreme(0, 0)) lw_sides[2];                                                         \
-    LW_AS_ARGUMENTS(lw_sides[0] = a, lw_sides[1] = b);                                             \
+    const __typeof__(extreme(0, 0)) lw_sides[] = {a, b};                                           \
     if (__builtin_expect(lw_sides[0] == lw_sides[1] &&                                             \
                              !__builtin_signbit(lw_sides[0]) != !__builtin_signbit(lw_sides[1]),   \
                          0))                                                                       \

@@ -3,6 +3,43 @@
 #include "body/lowering.h"
 #include "model/rounding.h"
 
+/* Makes the calls that may set errno at once. Products stay in the expression, to be fused. */
+static Node *with_calls_made(Lowering *lowering, Node *value) {
+  if (!node_errors(value))
+    return value;
+  if (value->kind == NODE_CALL || node_guards(value, NULL))
+    return temporary(lowering, "operand", value->type, value);
+  Node **children = g_newa(Node *, value->child_count);
+  for (int i = 0; i < value->child_count; i++)
+    children[i] = with_calls_made(lowering, value->children[i]);
+  return node_with_children(lowering->body, value, children);
+}
+
+static int operand_at(const Lowering *lowering, const Operands *operands, int turn) {
+  bool is_reversed =
+      operands->order == ORDER_OF_ARGUMENTS && lowering->body->source->dialect.reverses_arguments;
+  return is_reversed ? operands->origin->child_count - 1 - turn : turn;
+}
+
+/* Where calls in two operands fail in different ways, errno tells their order. Nothing later knows
+   that of arguments, and the statements of one operand come before the values of all. */
+static void order_failures(Lowering *lowering, const Operands *operands, Node **values) {
+  bool are_arguments = operands->order == ORDER_OF_ARGUMENTS;
+  unsigned later = 0;
+  for (int turn = operands->origin->child_count; turn--;) {
+    int i = operand_at(lowering, operands, turn);
+    lowering->list = operands->effects->pdata[turn];
+    unsigned own = are_arguments || lowering->list->len || later
+                       ? node_errors(operands->origin->children[i])
+                       : 0;
+    if (own && later && (own | later) == ERRNO_EITHER) {
+      values[i] = with_calls_made(lowering, values[i]);
+      lowering->body->orders_arguments |= are_arguments;
+    }
+    later |= own;
+  }
+}
+
 Node **lower_operands(Lowering *lowering, const Node *node, OperandOrder order) {
   Body *body = lowering->body;
   int count = node->child_count;
@@ -11,9 +48,8 @@ Node **lower_operands(Lowering *lowering, const Node *node, OperandOrder order) 
   *operands = (Operands){node, order, arena_list(body->arena), arena_list(body->arena)};
   GPtrArray *outer = lowering->list;
   guint before = outer->len;
-  bool is_reversed = order == ORDER_OF_ARGUMENTS && body->source->dialect.reverses_arguments;
   for (int turn = 0; turn < count; turn++) {
-    int i = is_reversed ? count - 1 - turn : turn;
+    int i = operand_at(lowering, operands, turn);
     lowering->list = arena_list(body->arena);
     values[i] = lower_value(lowering, node->children[i]);
     bool is_target = node->kind == NODE_ASSIGN && node->op == OP_NONE && i == 0;
@@ -21,8 +57,11 @@ Node **lower_operands(Lowering *lowering, const Node *node, OperandOrder order) 
                                       : node_local(values[i]) ? NULL
                                                               : make_address(body, values[i]));
     g_ptr_array_add(operands->effects, lowering->list);
-    g_ptr_array_extend(outer, lowering->list, NULL, NULL);
   }
+  if (count > 1 && !body->obstacle && !body->source->dialect.fast_math)
+    order_failures(lowering, operands, values);
+  for_each (GPtrArray, effects, operands->effects)
+    g_ptr_array_extend(outer, effects, NULL, NULL);
   lowering->list = outer;
   if (count > 1 && outer->len > before)
     g_ptr_array_add(lowering->operands, operands);

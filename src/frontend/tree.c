@@ -108,6 +108,17 @@ bool node_sets_errno(const Node *node, const void *unused G_GNUC_UNUSED) {
   return node->kind == NODE_CALL && node->function->pure && node->function->pure->errors;
 }
 
+static bool note_errors(const Node *node, const void *errors) {
+  *(unsigned *)errors |= node_sets_errno(node, NULL) ? node->function->pure->errors : 0;
+  return false;
+}
+
+unsigned node_errors(const Node *node) {
+  unsigned errors = 0;
+  node_reaches(node, note_errors, &errors);
+  return errors;
+}
+
 const Node *node_without_casts(const Node *node) {
   while (node && node->kind == NODE_CAST)
     node = node->children[0];

@@ -207,16 +207,9 @@ bool lanes_have_kernels(const Lanes *lanes) {
   return false;
 }
 
-static bool note_errors(const Node *node, const void *errors) {
-  *(unsigned *)errors |= node_sets_errno(node, NULL) ? node->function->pure->errors : 0;
-  return false;
-}
-
 bool lanes_mix_errors(const Lanes *lanes) {
   unsigned errors = 0;
-  for_each_within (stmt, lanes->body, lanes->loop) {
-    node_find(stmt->value, note_errors, &errors);
-    node_find(stmt->target, note_errors, &errors);
-  }
+  for_each_within (stmt, lanes->body, lanes->loop)
+    errors |= node_errors(stmt->value) | node_errors(stmt->target);
   return errors == ERRNO_EITHER;
 }

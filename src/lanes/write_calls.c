@@ -48,14 +48,10 @@ static const char *kernel_text(LaneWriter *writer, const Node *call) {
   const char *macro = macro_of(writer, call), *bits = active_bits(writer);
   bool is_extreme = node_means(call, MEANS_MINIMUM) || node_means(call, MEANS_MAXIMUM);
   bool is_swapped = is_extreme && node_is_number(child[0]);
+  const char *first = lanes_text(writer, child[is_swapped]);
   if (call->child_count == 1)
-    return formatted(writer, "%s(lw_ready, %s, %s)", macro, bits, lanes_text(writer, child[0]));
-  /* Where calls in both arguments fail, errno tells their order. */
-  bool is_reversed = writer->lanes->body->source->dialect.reverses_arguments;
-  const char *arguments[2];
-  arguments[is_reversed] = lanes_text(writer, child[is_reversed]);
-  arguments[!is_reversed] = lanes_text(writer, child[!is_reversed]);
-  const char *first = arguments[is_swapped], *second = arguments[!is_swapped];
+    return formatted(writer, "%s(lw_ready, %s, %s)", macro, bits, first);
+  const char *second = lanes_text(writer, child[!is_swapped]);
   if (call_may_tie(call, NULL))
     return formatted(writer, "LW_UNTIED_LANES(%s, %s, %s, %s)", macro, active_mask(writer), first,
                      second);

@@ -2,11 +2,18 @@
    quiet NaNs, and into comparisons and conversions as zeros. */
 #include "lanes/writer.h"
 
+/* An array stands for its address. */
+static bool has_wide_lanes(const Type *type) { return type_is_indexable(type) || type->bytes == 8; }
+
+static bool has_signed_lanes(const Type *type) {
+  return !type_is_indexable(type) && (type->is_signed || type->bytes < 4);
+}
+
 const char *vector_type(const Type *type) {
   if (type->kind == TYPE_FLOATING)
     return type->bytes == 4 ? "lw_f32" : "lw_f64";
-  bool is_signed = type->kind != TYPE_POINTER && (type->is_signed || type->bytes < 4);
-  return type->bytes == 8 ? (is_signed ? "lw_i64" : "lw_u64") : is_signed ? "lw_i32" : "lw_u32";
+  bool is_signed = has_signed_lanes(type);
+  return has_wide_lanes(type) ? (is_signed ? "lw_i64" : "lw_u64") : is_signed ? "lw_i32" : "lw_u32";
 }
 
 static const char *unsigned_type(const Type *type) {
@@ -38,8 +45,16 @@ const char *active_bits(LaneWriter *writer) {
   return writer->mask ? formatted(writer, "LW_BITS(%s)", writer->mask) : "lw_full";
 }
 
+/* Calls on vectors are statements, so one for all lanes must be too, to fail in its turn. */
+static const char *in_its_turn(LaneWriter *writer, const Node *node, const char *type,
+                               const char *text) {
+  return writer->keeps_turns && node_errors(node) ? named_value(writer, type, "same", text) : text;
+}
+
 static const char *same_text(LaneWriter *writer, const Node *node) {
-  return formatted(writer, "LW_ALL(%s, %s)", vector_type(node->type), first_text(writer, node));
+  const char *type = vector_type(node->type);
+  return in_its_turn(writer, node, type,
+                     formatted(writer, "LW_ALL(%s, %s)", type, first_text(writer, node)));
 }
 
 static bool is_arithmetic(const Node *node) {
@@ -135,10 +150,9 @@ static const char *compared_text(LaneWriter *writer, const Node *node, const cha
 /* With 0, if there is no `right`. */
 static const char *comparison_text(LaneWriter *writer, const Node *left, Operator op,
                                    const Node *right) {
-  const char *vector = left->type->kind == TYPE_ARRAY ? "lw_u64" : vector_type(left->type);
-  char letter = vector[strlen("lw_")];
-  int bytes = g_str_has_suffix(vector, "64") ? 8 : 4,
-      bits = 512 * bytes / writer->lanes->lane_bytes;
+  const char *vector = vector_type(left->type);
+  bool is_floating = left->type->kind == TYPE_FLOATING, is_wide = has_wide_lanes(left->type);
+  int bits = 512 * (is_wide ? 8 : 4) / writer->lanes->lane_bytes;
   const char *macro = bits > 512 ? "LW_CLEAR" : "LW_COMPARED",
              *a = compared_text(writer, left, macro);
   const char *b =
@@ -148,15 +162,16 @@ static const char *comparison_text(LaneWriter *writer, const Node *left, Operato
   static const char *const kinds[][2] = {{"cmpd", "cmpq"}, {"ucmpd", "ucmpq"}, {"cmpps", "cmppd"}};
   static const char *const types[][2] = {{"int", "long long"}, {"float", "double"}};
   return formatted(writer, "LW_COMPARE(%s%d, %s, %s, %s, %s, %s)",
-                   kinds[letter == 'f' ? 2 : letter == 'u'][bytes == 8], bits,
-                   types[letter == 'f'][bytes == 8], active_mask(writer), a, operator_spelling(op),
-                   b);
+                   kinds[is_floating ? 2 : !has_signed_lanes(left->type)][is_wide], bits,
+                   types[is_floating][is_wide], active_mask(writer), a, operator_spelling(op), b);
 }
 
 const char *mask_text(LaneWriter *writer, const Node *node) {
   Node *const *child = node->children;
   if (node_is_uniform(writer->lanes, node))
-    return formatted(writer, "((%s) ? lw_every : ~lw_every)", first_text(writer, node));
+    return in_its_turn(
+        writer, node, "lw_mask",
+        formatted(writer, "((%s) ? lw_every : ~lw_every)", first_text(writer, node)));
   if (node->op == OP_NOT)
     return formatted(writer, "~%s", mask_text(writer, child[0]));
   if (node->kind == NODE_CAST &&
@@ -249,8 +264,8 @@ static const char *summand_text(LaneWriter *writer, const Node *sum, const Node 
     return muted_text(writer, operand);
   if (operand->op == OP_MINUS)
     return formatted(writer, "(-%s)", summand_text(writer, operand, operand->children[0]));
-  return formatted(writer, "(%s * %s)", same_text(writer, operand->children[0]),
-                   same_text(writer, operand->children[1]));
+  const char *left = same_text(writer, operand->children[0]);
+  return formatted(writer, "(%s * %s)", left, same_text(writer, operand->children[1]));
 }
 
 static const char *division_text(LaneWriter *writer, const Node *node) {
@@ -333,9 +348,9 @@ static bool is_truth(const Node *node) {
 
 const char *lanes_text(LaneWriter *writer, const Node *node) {
   Form form = node_shape(writer->lanes, node).form;
-  const char *type = node->type->kind == TYPE_ARRAY ? "lw_u64" : vector_type(node->type);
+  const char *type = vector_type(node->type);
   if (form == FORM_UNIFORM)
-    return formatted(writer, "LW_ALL(%s, %s)", type, first_text(writer, node));
+    return same_text(writer, node);
   if (form == FORM_LINEAR)
     return formatted(writer, "LW_RAMP(%s, %s, %s)", type, first_text(writer, node),
                      lane_step_text(writer, node));
