@@ -162,30 +162,39 @@ static void declare_address(Importer *importer, const Entity *function) {
   g_hash_table_add(importer->targets, import);
 }
 
+/* A loop names every target of the calls that it reaches, so all must be declared before the first.
+   Each copy may bring more such calls. */
+static void import_reached(Importer *importer, Reach *reach, const Reach *wanted) {
+  guint64 sought;
+  do {
+    sought = reach->arities |= importer->copied_arities;
+    reach_targets(reach, importer->home);
+    for_each (Entity, entity, reach->entities) {
+      if (g_hash_table_contains(wanted->words, entity->name))
+        import_function(importer, importer->home, entity, NULL);
+      if (sought && g_hash_table_contains(importer->live_words, entity->name))
+        declare_address(importer, entity);
+    }
+    for (int parameters = 0; parameters < 64; parameters++)
+      if ((sought & ~importer->arities) >> parameters & 1)
+        import_targets(importer, parameters);
+    importer->arities |= sought;
+  } while ((reach->arities | importer->copied_arities) != sought);
+}
+
 /* `done` is how much of the file's own text has been appended. */
 static void import_for(Importer *importer, const Declaration *function, const Reach *wanted,
                        guint *done, GArray *spans) {
   const Outline *home = importer->home;
   Reach reach = reach_new(importer->arena);
   reach_from(&reach, home, function->end, function->last);
-  guint64 arities = reach.arities &= wanted->arities;
-  reach_targets(&reach, home);
+  reach.arities &= wanted->arities;
   guint offset = home->lexemes[function->first].start;
   g_string_append_len(importer->text, home->preprocessed->text->str + *done, offset - *done);
   *done = offset;
   guint start = importer->text->len;
   importer->position = function->first;
-  for_each (Entity, entity, reach.entities) {
-    if (g_hash_table_contains(wanted->words, entity->name))
-      import_function(importer, home, entity, NULL);
-    if (arities && g_hash_table_contains(importer->live_words, entity->name))
-      declare_address(importer, entity);
-  }
-  arities |= importer->copied_arities;
-  for (int parameters = 0; parameters < 64; parameters++)
-    if ((arities & ~importer->arities) >> parameters & 1)
-      import_targets(importer, parameters);
-  importer->arities |= arities;
+  import_reached(importer, &reach, wanted);
   if (importer->text->len == start)
     return;
   g_string_append_c(importer->text, '\n');
