@@ -102,7 +102,8 @@ GPtrArray *stmt_terms(const Lanes *lanes, const Stmt *stmt); /* Node: what lanes
 typedef enum { APART_SURELY, APART_IF_TESTED, APART_IF_WATCHED, APART_UNKNOWN } Apartness;
 void lanes_find_owned(Lanes *lanes);
 void lanes_check_memory(Lanes *lanes);
-bool owner_is_small(const Local *owner); /* enough for the stack */
+bool owner_is_small(const Local *owner);                       /* enough for the stack */
+bool cell_suits_vectors(const Lanes *lanes, const Node *cell); /* by its size */
 /* In cells, if a few whole vectors hold those that the lanes load; else 0. */
 int cell_short_stride(const Lanes *lanes, const Stmt *stmt, const Node *cell);
 const Stmt *allocation_of(const Local *owner);

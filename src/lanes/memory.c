@@ -172,13 +172,17 @@ Apartness touches_apart(const Lanes *lanes, const Touch *a, const Touch *b, bool
 }
 
 /* A whole vector would wait for the stores between its cells. */
+bool cell_suits_vectors(const Lanes *lanes, const Node *cell) {
+  return cell->type->bytes >= 4 && cell->type->bytes <= lanes->lane_bytes;
+}
+
 int cell_short_stride(const Lanes *lanes, const Stmt *stmt, const Node *cell) {
   enum { LONGEST = 4 };
   Shape shape = cell_shape(lanes, cell);
   long bytes = cell->type->bytes, stride = shape.step / bytes;
   const Touch *touch = touch_of(lanes->sharing, stmt, cell, false);
   if (shape.form != FORM_LINEAR || !shape.has_step || shape.step % bytes || stride < 2 ||
-      stride > LONGEST || bytes < 4 || bytes > lanes->lane_bytes || !touch)
+      stride > LONGEST || !cell_suits_vectors(lanes, cell) || !touch)
     return 0;
   for_each (Group, group, lanes->sharing->groups)
     if (group->object == touch->group->object && group->is_written)

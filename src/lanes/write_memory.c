@@ -118,7 +118,7 @@ static const char *row_load(LaneWriter *writer, const Node *cell, const char *fi
 /* Whether its cells fill at most a register, and lie where the loop as written has them. */
 static bool is_plain_load(const LaneWriter *writer, const Node *cell) {
   const Lanes *lanes = writer->lanes;
-  return cell->type->bytes >= 4 && cell->type->bytes <= lanes->lane_bytes &&
+  return cell_suits_vectors(lanes, cell) &&
          !group_is_shifted(lanes->sharing, touch_here(writer, cell, false)->group);
 }
 

@@ -170,7 +170,7 @@ static void note_inputs(Quantity *quantity, GPtrArray *inputs) {
 
 /* The inputs that tell how far accesses reach; within one iteration, unless `counts_steps`. */
 static GPtrArray *size_inputs(const Sharing *sharing, bool counts_steps) {
-  GPtrArray *inputs = g_ptr_array_new();
+  GPtrArray *inputs = arena_list(sharing->arena);
   for_each (Stmt, stmt, sharing->body->statements) {
     const LoopFacts *facts = evaluation_loop(sharing->evaluation, stmt);
     note_inputs(facts && (counts_steps || stmt->parent) ? facts->iteration->trips : NULL, inputs);
@@ -189,7 +189,7 @@ static GPtrArray *size_inputs(const Sharing *sharing, bool counts_steps) {
    differ. */
 static void sample_offsets(Sharing *sharing) {
   enum { FAR = 1 << 22 };
-  g_autoptr(GPtrArray) inputs = size_inputs(sharing, true);
+  GPtrArray *inputs = size_inputs(sharing, true);
   guint sizes = inputs->len;
   for_each (Footprint, footprint, sharing->evaluation->footprints)
     note_inputs(linear_address(sharing, footprint->address).start, inputs);
@@ -299,12 +299,16 @@ static struct lw_access access_of(Sharing *sharing, const Footprint *footprint) 
 }
 
 /* Whether it steps by an input that sizes nothing else, and so may leave an iteration any room. */
-static bool has_free_stride(const Sharing *sharing, const Footprint *footprint) {
+static bool has_free_stride(Sharing *sharing, const Footprint *footprint) {
   Linear linear = linear_address(sharing, footprint->address);
-  g_autoptr(GPtrArray) inputs = size_inputs(sharing, false);
-  guint sizes = inputs->len;
+  g_autoptr(GPtrArray) inputs = g_ptr_array_new();
   note_inputs(linear_factor(sharing->evaluation->algebra, &linear, sharing->body->loop), inputs);
-  return inputs->len > sizes;
+  if (!sharing->inner_sizes)
+    sharing->inner_sizes = size_inputs(sharing, false);
+  for_each (Quantity, input, inputs)
+    if (!g_ptr_array_find(sharing->inner_sizes, input, NULL))
+      return true;
+  return false;
 }
 
 static bool follows_counters(const Sharing *sharing, const Footprint *footprint) {

@@ -13,6 +13,7 @@ static void plan(Sharing *sharing) {
   sharing->events = arena_list(arena);
   sharing->accesses = arena_list(arena);
   sharing->noted = arena_list(arena);
+  sharing->inner_sizes = NULL; /* the addresses of rows differ between plans */
   sharing->pairs =
       arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(Pair)), (GDestroyNotify)g_array_unref);
   sharing_weigh_statements(sharing);

@@ -151,6 +151,7 @@ typedef struct {
   Quantity *length; /* of a chunk */
   GHashTable *samples;
   GHashTable *linear_addresses; /* Quantity -> Linear */
+  GPtrArray *inner_sizes;       /* the inputs that tell how far an iteration reaches; or NULL yet */
   long usual_size;              /* that a sample gives to a size */
   GHashTable *inner;            /* a loop -> its own Evaluation */
   bool has_head, has_bail, resumes, undoes;
