@@ -4,6 +4,7 @@ import re
 import sys
 import unittest
 from itertools import takewhile
+from pathlib import Path
 
 from harness import LOOPWRIGHT, ROOT, CommandTest
 
@@ -76,8 +77,9 @@ class Fuzz(CommandTest):
     def test_a_masked_store_of_half_a_register_stops_at_the_end_of_a_page(self):
         self.assert_same_in_lanes("--seed=601250", "--count=2", "--level=1")
 
+    @unittest.skipUnless("avx512vl" in Path("/proc/cpuinfo").read_text(), "no AVX-512")
     def test_notes_that_an_inner_loop_repeats_do_not_crash_gcc(self):
-        self.assert_same_in_lanes("--seed=403205", "--count=1", "--level=3")
+        self.assert_same_in_lanes("--seed=403205", "--count=1", "--level=3", "--target=x86-64-v4")
 
     def test_errno_follows_the_order_of_arguments(self):
         self.assert_same_in_lanes("--seed=800200", "--count=46", "--level=1", "--target=x86-64")
