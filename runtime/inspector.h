@@ -58,7 +58,7 @@ struct lw_levels {
 
 LW_OUTLINE void lw_levels_free_cells(struct lw_levels *s) {
   for (int a = 0; a < s->array_count; a++) {
-    LW_FREE(s->arrays[a].cells);
+    lw_free(s->arrays[a].cells);
     s->arrays[a].cells = 0;
     s->arrays[a].cell_count = 0;
   }
@@ -66,9 +66,9 @@ LW_OUTLINE void lw_levels_free_cells(struct lw_levels *s) {
 
 LW_OUTLINE void lw_levels_free(struct lw_levels *s) {
   lw_levels_free_cells(s);
-  LW_FREE(s->touches);
-  LW_FREE(s->runs);
-  LW_FREE(s->starts);
+  lw_free(s->touches);
+  lw_free(s->runs);
+  lw_free(s->starts);
   s->touches = 0;
   s->runs = 0;
   s->starts = 0;
@@ -106,7 +106,7 @@ LW_INLINE int lw_levels_may_pay(struct lw_levels *s, unsigned long count) {
 
 #ifdef _OPENMP
 extern int lw_levels_in_team(void) __asm__("omp_in_parallel");
-#define LW_SWEEP_THREADS (lw_levels_in_team() ? 1 : LW_THREADS)
+#define LW_SWEEP_THREADS (lw_levels_in_team() ? 1 : lw_threads())
 #else
 #define LW_SWEEP_THREADS 1
 #endif
@@ -174,7 +174,7 @@ LW_OUTLINE void lw_levels_make_room(struct lw_levels *s, struct lw_levels_array 
     return;
   if (a->cells)
     __builtin_memcpy(cells + (a->first_cell - first), a->cells, a->cell_count * sizeof *cells);
-  LW_FREE(a->cells);
+  lw_free(a->cells);
   a->cells = cells;
   a->first_cell = first;
   a->cell_count = end - first;
@@ -260,7 +260,8 @@ LW_INLINE void lw_levels_place(struct lw_levels *s, unsigned iteration) {
    cache miss. */
 LW_INLINE int lw_levels_pay(const struct lw_levels *s, long share, long levels,
                             unsigned long runs) {
-  const long barrier = (long)LW_MILLISECOND / 1500, misses = (long)(LW_MILLISECOND * runs / 20000);
+  const long barrier = (long)lw_millisecond() / 1500,
+             misses = (long)(lw_millisecond() * runs / 20000);
   return share * (s->serial_ticks + misses) / 1024 + barrier * levels < s->serial_ticks / 20 * 17;
 }
 
@@ -295,14 +296,14 @@ LW_OUTLINE int lw_levels_share(struct lw_levels *s) {
   unsigned *const starts = s->starts;
   struct lw_levels_run *const sorted = s->runs;
   if (!starts || !sorted)
-    return LW_FREE(runs), 0;
+    return lw_free(runs), 0;
   for (unsigned long r = 1; r < s->run_count; r++)
     starts[(runs[r].level - 1) * threads]++;
   for (long level = 1; level <= s->level_count; level++)
     starts[level * threads] += starts[(level - 1) * threads];
   for (unsigned long r = s->run_count - 1; r > 0; r--)
     sorted[--starts[(runs[r].level - 1) * threads]] = runs[r];
-  LW_FREE(runs);
+  lw_free(runs);
   long total = 0, longest = 0;
   for (unsigned *start = starts; start < starts + s->level_count * threads; start += threads) {
     long work = 0, shared = 0, most = 0;

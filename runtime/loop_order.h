@@ -71,7 +71,7 @@ LW_INLINE struct lw_set *lw_sets_of(const struct lw_ring *lw_self, long lw_numbe
 /* Takes over what has happened to errno and the floating-point flags, and puts them back. */
 LW_OUTLINE void lw_collect(const struct lw_ring *lw_self, struct lw_chunk *lw_one) {
   const unsigned long lw_now = lw_environment();
-  lw_one->lw_raised |= (lw_now | lw_take_other_flags()) & LW_FLAGS;
+  lw_one->lw_raised |= (lw_now | lw_take_other_flags()) & lw_all_flags;
   if (lw_now != lw_self->lw_region->lw_found)
     lw_load_environment(lw_self->lw_region->lw_found);
   lw_one->lw_error = LW_ERRNO ? LW_ERRNO : lw_one->lw_error;
@@ -185,11 +185,9 @@ LW_OUTLINE void lw_commit_chunks(struct lw_ring *lw_self) {
 }
 extern int lw_yield(void) __asm__("sched_yield");
 LW_OUTLINE void lw_serve(struct lw_ring *lw_self, long lw_me) {
-  enum { lw_spins = 200 };
-  const unsigned long lw_fault_bits[16] = {0x4d8};
-  unsigned long lw_old[16];
+  enum { lw_spins = 200, lw_fault_bits = 0x4d8 };
   const long lw_count = lw_self->lw_job->lw_count;
-  lw_mask_signals(lw_unblock_signals, lw_fault_bits, lw_old);
+  const unsigned long lw_old = lw_mask_signals(lw_unblock_signals, lw_fault_bits);
   for (long lw_idle = 0;; lw_idle++) {
     if (!lw_me)
       lw_commit_chunks(lw_self);
@@ -207,8 +205,8 @@ LW_OUTLINE void lw_serve(struct lw_ring *lw_self, long lw_me) {
       __builtin_ia32_pause();
 #endif
   }
-  if (lw_old[0] & lw_fault_bits[0])
-    lw_mask_signals(lw_set_signals, lw_old, 0);
+  if (lw_old & lw_fault_bits)
+    lw_mask_signals(lw_set_signals, lw_old);
 }
 
 /* One ordered job runs at a time, in memory that the files of a program share and keep. */
@@ -216,7 +214,7 @@ struct lw_estate {
   long lw_is_taken, lw_bytes;
   char *lw_start;
 };
-extern struct lw_estate lw_the_estate __attribute__((__weak__, __visibility__("hidden")));
+extern struct lw_estate lw_the_estate LW_COMMON;
 struct lw_estate lw_the_estate;
 extern void *lw_map(void *, unsigned long, int, int, int, long) __asm__("mmap");
 extern int lw_unmap(void *, unsigned long) __asm__("munmap");
@@ -294,14 +292,13 @@ LW_OUTLINE _Bool lw_learn(const struct lw_ring *lw_self) {
   return 1;
 }
 LW_OUTLINE void lw_serve_together(struct lw_ring *lw_self) {
-  LW_BEFORE_TEAM(lw_self->lw_region, 1);
-  LW_OMP(omp parallel) {
-    LW_JOIN(lw_worker, lw_self->lw_region);
-    if (LW_THREAD < lw_self->lw_job->lw_threads)
-      lw_serve(lw_self, LW_THREAD);
-    LW_LEAVE(lw_worker, lw_self->lw_region);
+  struct lw_state *const lw_region = lw_self->lw_region;
+  long lw_region_time[1] LW_UNUSED;
+  LW_TEAM(1, omp parallel) {
+    if (lw_thread() < lw_self->lw_job->lw_threads)
+      lw_serve(lw_self, lw_thread());
   }
-  LW_AFTER_TEAM(lw_self->lw_region);
+  LW_END_TEAM
 }
 LW_OUTLINE void lw_run_ring(struct lw_ring *lw_self) {
   do {
@@ -329,7 +326,7 @@ LW_OUTLINE void lw_run_trial(struct lw_ring *lw_self) {
     const unsigned long lw_now = lw_clock(), lw_pace = (lw_now - lw_began) * 256 / lw_length;
     if (lw_self->lw_stop)
       return;
-    if (lw_before && lw_now - lw_began > LW_MILLISECOND / 3) {
+    if (lw_before && lw_now - lw_began > lw_millisecond() / 3) {
       lw_own->lw_pace = LW_MIN(lw_pace, lw_before);
       lw_own->lw_sample = lw_length / 4 + 1;
       lw_own->lw_sampled_at = lw_now;
@@ -367,7 +364,7 @@ LW_OUTLINE long lw_run_on_estate(struct lw_job *lw_task, unsigned long lw_handle
   if ((lw_task->lw_speculates && lw_address_sanitizer) ||
       __atomic_exchange_n(&lw_the_estate.lw_is_taken, 1, __ATOMIC_ACQUIRE))
     return 0;
-  LW_ENTER(lw_region);
+  LW_ENTER(1);
   lw_region->lw_handled = lw_handled;
   lw_region->lw_raised = lw_take_other_flags();
   lw_task->lw_threads = LW_MIN(lw_task->lw_threads, lw_most_slots / lw_slots_each);
@@ -391,7 +388,7 @@ LW_OUTLINE long lw_run_on_estate(struct lw_job *lw_task, unsigned long lw_handle
     lw_task->lw_pause = lw_self->lw_stop == lw_bailed ? lw_task->lw_pause * (lw_own->lw_penalty + 1)
                                                       : (long)lw_own->lw_sample;
   }
-  LW_EXIT(lw_region);
+  lw_exit(lw_region);
   __atomic_store_n(&lw_the_estate.lw_is_taken, 0, __ATOMIC_RELEASE);
   return lw_self->lw_done;
 }
@@ -400,12 +397,10 @@ LW_OUTLINE long lw_run_on_estate(struct lw_job *lw_task, unsigned long lw_handle
 LW_OUTLINE long lw_run_in_order(struct lw_job *lw_task) {
   const _Bool lw_must_wait =
       (lw_task->lw_speculates || lw_task->lw_threads > 1) && !LW_LOAD(lw_task->lw_habits->lw_skips);
-  const unsigned long lw_signals[16] = {lw_must_wait ? LW_HANDLED_SIGNALS : 0};
-  unsigned long lw_old[16];
-  if (*lw_signals)
-    lw_mask_signals(lw_block_signals, lw_signals, lw_old);
+  const unsigned long lw_signals = lw_must_wait ? lw_find_handlers() : 0;
+  const unsigned long lw_old = lw_signals ? lw_mask_signals(lw_block_signals, lw_signals) : 0;
   const long lw_done = lw_run_on_estate(lw_task, lw_must_wait ? 0 : ~0UL);
-  if (*lw_signals)
-    lw_mask_signals(lw_set_signals, lw_old, 0);
+  if (lw_signals)
+    lw_mask_signals(lw_set_signals, lw_old);
   return lw_done;
 }

@@ -24,7 +24,7 @@ LW_OUTLINE void lw_time_stint(struct lw_pace *lw_own, struct lw_stint *lw_now, l
   const unsigned long lw_spent = lw_clock() - lw_now->lw_began;
   const long lw_done = LW_MAX(lw_now->lw_count - lw_left, 1), lw_ticks = (long)lw_spent / lw_done;
   const _Bool lw_is_large =
-      lw_spent > LW_MILLISECOND / 16 && lw_repeated(lw_left, lw_ticks) >= 4 * lw_price;
+      lw_spent > lw_millisecond() / 16 && lw_repeated(lw_left, lw_ticks) >= 4 * lw_price;
   if (lw_is_large)
     LW_SET(lw_own->lw_ticks, lw_ticks);
   lw_now->lw_length = lw_is_large || 2 * lw_done >= lw_left ? 0 : lw_done + 1;

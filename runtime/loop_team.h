@@ -216,18 +216,10 @@ LW_INLINE void *lw_as_fresh(void *lw_block) {
 #define LW_SCRATCH(shift) (lw_chunk->lw_is_last ? 0 : (unsigned long)LW_BLOCK(0) + (shift))
 
 /* Tests run on one thread too. */
-#ifdef LOOPWRIGHT_MIN_WORK
-#define LW_HAS_TEAM(job) 1
-#else
-#define LW_HAS_TEAM(job) ((job).lw_threads > 1)
-#endif
+#define LW_HAS_TEAM(job) (lw_is_eager || (job).lw_threads > 1)
 
-#ifdef _OPENMP
-#define LW_TEAM_SIZE(is_worth, frame)                                                              \
-  ((is_worth) && LW_HAS_OPENMP && LW_MAY_START && LW_STACKS_HOLD(frame) ? LW_THREADS : 1)
-#else
-#define LW_TEAM_SIZE(is_worth, frame) 1
-#endif
+#define LW_TEAM_SIZE(is_large, least, frame)                                                       \
+  ((is_large) && lw_may_start(lw_task.lw_cost, least) && LW_STACKS_HOLD(frame) ? lw_threads() : 1)
 
 LW_INLINE long lw_boundary(const struct lw_job *lw_self, long lw_piece, long lw_pieces) {
   const long lw_grains = (lw_self->lw_count - 1) / lw_self->lw_grain + 1;
@@ -248,11 +240,9 @@ LW_OUTLINE void lw_share_pieces(const struct lw_job *lw_self, long lw_pieces, ch
   long lw_taken[lw_team][16];
   for (long lw_i = 0; lw_i < lw_team; lw_i++)
     lw_taken[lw_i][0] = lw_pieces * lw_i / lw_team;
-  LW_ENTER(lw_region);
-  LW_BEFORE_TEAM(lw_region, 1);
-  LW_OMP(omp parallel) {
-    LW_JOIN(lw_worker, lw_region);
-    const long lw_me = LW_THREAD;
+  LW_ENTER(1);
+  LW_TEAM(1, omp parallel) {
+    const long lw_me = lw_thread();
     for (long lw_turn = 0; lw_turn < lw_team && lw_me < lw_team;) {
       const long lw_owner = (lw_me + lw_turn) % lw_team;
       const long lw_piece = __atomic_fetch_add(lw_taken[lw_owner], 1, __ATOMIC_RELAXED);
@@ -265,10 +255,9 @@ LW_OUTLINE void lw_share_pieces(const struct lw_job *lw_self, long lw_pieces, ch
       lw_self->lw_work(lw_self->lw_shared, &lw_one);
       LW_NOTE_ERRNO(lw_worker, 1, lw_piece);
     }
-    LW_LEAVE(lw_worker, lw_region);
   }
-  LW_AFTER_TEAM(lw_region);
-  LW_EXIT(lw_region);
+  LW_END_TEAM
+  lw_exit(lw_region);
 }
 /* Runs a job whose iterations are known not to meet. Returns how many it has run: all or none. */
 LW_OUTLINE long lw_share(struct lw_job *lw_self) {
@@ -280,11 +269,10 @@ LW_OUTLINE long lw_share(struct lw_job *lw_self) {
   lw_pieces = LW_MIN(lw_pieces, (lw_self->lw_count - 1) / lw_self->lw_grain + 1);
   const long lw_result_bytes = LW_WHOLE_LINES(lw_pieces * lw_self->lw_result_bytes);
   const long lw_bytes = lw_result_bytes + lw_team * lw_self->lw_block_bytes;
-  char lw_room[2048 + 64];
-  char *const lw_memory = lw_bytes > 2048 ? LW_ALLOCATE(lw_bytes + 64) : lw_room;
-  if (!lw_memory)
+  char lw_room[2048] __attribute__((__aligned__(64)));
+  char *const lw_results = lw_bytes > 2048 ? lw_allocate(lw_bytes) : lw_room;
+  if (!lw_results)
     return 0;
-  char *const lw_results = lw_memory + (-(unsigned long)lw_memory & 63);
   if (lw_pieces > 1) {
     lw_share_pieces(lw_self, lw_pieces, lw_results, lw_results + lw_result_bytes);
   } else {
@@ -296,7 +284,7 @@ LW_OUTLINE long lw_share(struct lw_job *lw_self) {
     struct lw_chunk lw_one = lw_piece_of(lw_self, lw_piece, lw_pieces, lw_results);
     lw_self->lw_commit(lw_self->lw_shared, &lw_one);
   }
-  if (lw_memory != lw_room)
-    LW_FREE(lw_memory);
+  if (lw_results != lw_room)
+    lw_free(lw_results);
   return lw_self->lw_count;
 }

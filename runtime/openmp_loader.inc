@@ -25,9 +25,7 @@
   __attribute__((__used__)) static void *loopwright_to_##name = (void *)loopwright_skip;           \
   __asm__(".pushsection .text\n" #name ": jmp *loopwright_to_" #name "(%rip)\n.popsection");
 #define LOOPWRIGHT_FIND(name) loopwright_find(library, #name, &loopwright_to_##name);
-extern int *loopwright_errno(void) __asm__("__errno_location");
 extern unsigned long loopwright_auxiliary(unsigned long) __asm__("getauxval");
-extern int loopwright_mask(int, const void *, void *) __asm__("sigprocmask");
 static void *loopwright_symbol(void *, const char *) __attribute__((__weakref__("dlsym")));
 static char *loopwright_error(void) __attribute__((__weakref__("dlerror")));
 static void loopwright_skip(void) {}
@@ -37,33 +35,21 @@ static void loopwright_find(void *library, const char *name, void **target) {
   if (found)
     __atomic_store_n(target, found, __ATOMIC_RELAXED);
 }
-/* A static program has no loader, and cannot share its C library with another. No handler may jump
-   out of the loader. */
-__attribute__((__noinline__)) static int loopwright_load(void) {
-  enum { loader_address = 7, lazily = 1, for_good = 0x1000, block = 0, restore = 2 };
+/* A static program has no loader, and cannot share its C library with another. Each thread calls
+   this once, with its signals blocked. */
+__attribute__((__unused__)) static int loopwright_load(void) {
+  enum { loader_address = 7, lazily = 1, for_good = 0x1000 };
   static const char *const loopwright_names[] = {LOOPWRIGHT_LIBRARIES, 0};
-  const int kept = *loopwright_errno();
   void *library = 0;
-  unsigned long signals[16] = {~0UL}, before[16];
-  loopwright_mask(block, signals, before);
-  if (loopwright_symbol && loopwright_error && loopwright_auxiliary(loader_address)) {
-    /* A static link would warn of a reference to dlopen. */
-    void *(*const open)(const char *, int) = loopwright_symbol(0, "dlopen");
-    for (int i = 0; open && !library && loopwright_names[i]; i++)
-      library = open(loopwright_names[i], lazily | for_good);
-    if (library) {
-      LOOPWRIGHT_CALLS(LOOPWRIGHT_FIND)
-    }
-    loopwright_error();
+  if (!loopwright_symbol || !loopwright_error || !loopwright_auxiliary(loader_address))
+    return 0;
+  /* A static link would warn of a reference to dlopen. */
+  void *(*const open)(const char *, int) = loopwright_symbol(0, "dlopen");
+  for (int i = 0; open && !library && loopwright_names[i]; i++)
+    library = open(loopwright_names[i], lazily | for_good);
+  if (library) {
+    LOOPWRIGHT_CALLS(LOOPWRIGHT_FIND)
   }
-  *loopwright_errno() = kept;
-  loopwright_mask(restore, before, 0);
-  return library ? 1 : -1;
+  loopwright_error();
+  return library != 0;
 }
-static inline int loopwright_has_openmp(void) {
-  static int loopwright_state;
-  if (!__atomic_load_n(&loopwright_state, __ATOMIC_ACQUIRE))
-    __atomic_store_n(&loopwright_state, loopwright_load(), __ATOMIC_RELEASE);
-  return __atomic_load_n(&loopwright_state, __ATOMIC_ACQUIRE) > 0;
-}
-#define LOOPWRIGHT_HAS_OPENMP loopwright_has_openmp()

@@ -7,6 +7,8 @@
 
 #include "region_macros.h"
 #include "region_state.h"
+#include "region_arithmetic.h"
+#include "region_threads.h"
 #include "region_race.h"
 #include "region_tally.h"
 #include "loop_ranges.h"
@@ -14,8 +16,6 @@
 #include "loop_pace.h"
 #include "loop_buffers.h"
 #include "loop_order.h"
-
-int lw_has_openmp(void) { return LOOPWRIGHT_HAS_OPENMP; }
 
 /* These take the place of the loader's jumps. A team whose `if` clause fails runs at once, without
    the library, so its loop needs no second copy for small jobs. */
@@ -61,7 +61,11 @@ LW_STAND_IN(int, omp_get_thread_num, void) {
 LW_SCHEDULE(GOMP_loop_nonmonotonic_dynamic_start, GOMP_loop_nonmonotonic_dynamic_next)
 LW_SCHEDULE(GOMP_loop_nonmonotonic_guided_start, GOMP_loop_nonmonotonic_guided_next)
 
-LW_STAND_IN(void, GOMP_loop_end_nowait, void) {
-  if (!lw_runs_alone)
-    LW_REAL(GOMP_loop_end_nowait)();
-}
+#define LW_UNLESS_ALONE(name)                                                                      \
+  LW_STAND_IN(void, name, void) {                                                                  \
+    if (!lw_runs_alone)                                                                            \
+      LW_REAL(name)();                                                                             \
+  }
+LW_UNLESS_ALONE(GOMP_loop_end_nowait)
+LW_UNLESS_ALONE(GOMP_atomic_start)
+LW_UNLESS_ALONE(GOMP_atomic_end)

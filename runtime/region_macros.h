@@ -14,6 +14,9 @@
 
 #define LW_SPELLS(text, ...) (__builtin_strcmp(text, LW_TEXT(__VA_ARGS__)) == 0)
 
+/* For expressions; #if cannot use it. */
+#define LW_IS_DEFINED(macro) (!LW_SPELLS(#macro, macro))
+
 #define LW_HAS_TYPE(object, type)                                                                  \
   __builtin_types_compatible_p(__typeof__(object) *, __typeof__(type) *)
 
@@ -100,12 +103,6 @@
 
 #define LW_PRAGMA(...) _Pragma(LW_QUOTE(__VA_ARGS__))
 
-#ifdef _OPENMP
-#define LW_OMP(...) LW_PRAGMA(__VA_ARGS__)
-#else
-#define LW_OMP(...)
-#endif
-
 #if defined __clang__ && defined __x86_64__
 #define LW_SCALAR(value) __asm__("" : "+x"(value));
 #else
@@ -124,53 +121,35 @@
    older versions do not heed even that within threads. */
 #if defined __clang__ && __clang_major__ >= 19
 #define LW_SIMD _Pragma("clang loop vectorize(assume_safety)")
+#elif defined __clang__
+#define LW_SIMD
+#elif defined _OPENMP
+#define LW_SIMD _Pragma("omp simd")
 #else
-#define LW_SIMD LW_GCC_SIMD()
+#define LW_SIMD _Pragma("GCC ivdep")
 #endif
 
 #ifdef __clang__
 #define LW_APART
-#else
-#define LW_APART _Pragma("GCC ivdep")
-#endif
-
-#ifdef __clang__
 #define LW_SIMD_UPDATES LW_SIMD
 #else
+#define LW_APART _Pragma("GCC ivdep")
 #define LW_SIMD_UPDATES LW_APART
 #endif
 
-#define LW_WHOLE_LINES(bytes) (((long)LW_MAX(bytes, 0) + 63) / 64 * 64)
+#define LW_WHOLE_LINES(bytes) (((long)LW_MIN(LW_MAX(bytes, 0), 1L << 40) + 63) / 64 * 64)
 
 #if defined __clang__
 #define LW_UNROLL _Pragma("unroll")
-#elif __GNUC__ >= 8
+#else
 #define LW_UNROLL _Pragma("GCC unroll 16")
-#else
-#define LW_UNROLL
 #endif
 
-#if defined __AVX512F__
-#define LW_VECTOR_BYTES 64
-#elif defined __AVX__
-#define LW_VECTOR_BYTES 32
+#if defined _OPENMP && !defined __clang__ && defined __AVX512F__
+#define LW_WINDOWS 1
 #else
-#define LW_VECTOR_BYTES 16
+#define LW_WINDOWS 0
 #endif
-
-#if defined __AVX512F__ || defined __aarch64__
-#define LW_VECTORS 4
-#else
-#define LW_VECTORS 2
-#endif
-
-#if defined _OPENMP && !defined __clang__
-#define LW_CHUNKS 1
-#else
-#define LW_CHUNKS 0
-#endif
-
-#define LW_WINDOWS (LW_CHUNKS && LW_VECTOR_BYTES == 64)
 
 #define LW_SLIDE_8(a, b, by)                                                                       \
   __builtin_shuffle(a, b,                                                                          \
@@ -184,29 +163,9 @@
 
 #define LW_FETCH(address) __builtin_prefetch((void *)(address))
 
-#define LW_EACH_SUM(row, rows, part)                                                               \
-  LW_UNROLL for (long row = 0; row < rows; row++)                                                  \
-      LW_UNROLL for (long part = 0; part < LW_VECTORS; part++)
+#define LW_LANES(bytes) (lw_vector_bytes / (bytes))
 
-/* Where a kernel's next band starts, and how far apart its rows and its steps are. */
-#define LW_NEXT_BAND(next, rows, cell, below, beside)                                              \
-  const unsigned long next[] = {rows * (unsigned long)&(below) -                                   \
-                                    (rows - 1) * (unsigned long)&(cell),                           \
-                                (unsigned long)&(below) - (unsigned long)&(cell),                  \
-                                (unsigned long)&(beside) - (unsigned long)&(cell)}
-
-#define LW_FETCH_BAND(next, tile, step)                                                            \
-  LW_FETCH(next[0] + (tile) % 3 * 2 * next[1] + step * next[2]),                                   \
-      LW_FETCH(next[0] + ((tile) % 3 * 2 + 1) * next[1] + step * next[2])
-
-#define LW_LANES(bytes) (LW_VECTOR_BYTES / (bytes))
-
-#define LW_LANE_OF(cell) (long)((unsigned long)&(cell) % LW_VECTOR_BYTES / sizeof(cell))
+#define LW_LANE_OF(cell) (long)((unsigned long)&(cell) % lw_vector_bytes / sizeof(cell))
 
 #define LW_VECTOR_OF(bytes)                                                                        \
-  __attribute__((__vector_size__(LW_VECTOR_BYTES), __aligned__(bytes), __may_alias__))
-
-#define LW_SPREAD(vector, value) ((value) - (vector){0})
-
-#define LW_CHOOSE(vector, mask, test, a, b)                                                        \
-  (vector)(((mask)(test) & (mask)a) | (~(mask)(test) & (mask)b))
+  __attribute__((__vector_size__(lw_vector_bytes), __aligned__(bytes), __may_alias__))

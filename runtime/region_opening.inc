@@ -28,5 +28,5 @@
   LW_IGNORE("-Wvla") LW_IGNORE("-Wjump-misses-init") LW_IGNORE("-Waggregate-return") LW_IGNORE("-Wpointer-arith") \
   LW_IGNORE("-Wdiscarded-array-qualifiers") LW_IGNORE("-Wunused-parameter") LW_IGNORE("-Wbool-compare") \
   LW_IGNORE("-Wint-in-bool-context") LW_IGNORE("-Wstringop-overflow") LW_IGNORE("-Wdiv-by-zero") \
-  LW_IGNORE("-Wvector-operation-performance") LW_IGNORE("-Wformat")
+  LW_IGNORE("-Wvector-operation-performance") LW_IGNORE("-Wformat") LW_IGNORE("-Wunknown-pragmas")
 #endif

@@ -2,20 +2,14 @@
    region that is entered often times both forms now and then, and keeps the faster. Both give the
    same bits. */
 
-#if !defined LW_NEW_LOOPS_LEAD &&                                                                  \
-    (defined LOOPWRIGHT_MIN_WORK || defined LOOPWRIGHT_ON_ENTRY || LW_IS_LOOSE)
-#define LW_RACE(lap) int lap LW_UNUSED
-#define LW_NEW_LOOPS_LEAD(lap, work) 1
-#define LW_LEADS(lap, work, head_start) 1
-#elif !defined LW_NEW_LOOPS_LEAD
+#ifndef LW_RACE
 #define LW_RACE(lap) struct lw_lap lap __attribute__((__cleanup__(lw_leave_lap))) = {0, 0, 0}
-#define LW_NEW_LOOPS_LEAD(lap, work) LW_LEADS(lap, work, 0)
 #define LW_LEADS(lap, work, head_start)                                                            \
-  __extension__({                                                                                  \
-    static struct lw_race lw_races[lw_size_classes] = {                                            \
-        [0 ... lw_size_classes - 1] = {head_start}};                                               \
-    lw_begin_lap(&lap, lw_races, (unsigned long)(work));                                           \
-  })
+  (lw_is_eager || lw_is_watched || LW_IS_LOOSE || __extension__({                                  \
+     static struct lw_race lw_races[lw_size_classes] = {                                           \
+         [0 ... lw_size_classes - 1] = {head_start}};                                              \
+     lw_begin_lap(&lap, lw_races, (unsigned long)(work));                                          \
+   }))
 enum { lw_size_classes = 8, lw_laps = 4, lw_warm_up = 16, lw_longest_pause = 1 << 24 };
 /* The leader runs lw_pause times untimed, warms up, and then both forms run a few laps. Threads
    that share a race can only confuse its timing. */
@@ -46,7 +40,7 @@ LW_OUTLINE _Bool lw_begin_lap(struct lw_lap *lw_lap, struct lw_race *lw_races,
 LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
   struct lw_race *const lw_race = lw_lap.lw_race;
   const unsigned long lw_cost = (lw_clock() - lw_lap.lw_start) * 1024 / lw_lap.lw_work;
-  const _Bool lw_is_long = lw_cost * lw_lap.lw_work / 1024 > LW_MILLISECOND / 2;
+  const _Bool lw_is_long = lw_cost * lw_lap.lw_work / 1024 > lw_millisecond() / 2;
   const long lw_done = LW_GET(lw_race->lw_position) - lw_warm_up;
   /* A long lap stands for all of the leader's. The less it does in a tick, the less the other's lap
      can cost, and the sooner that comes. */
@@ -81,3 +75,17 @@ LW_INLINE void lw_leave_lap(const struct lw_lap *lw_lap) {
     lw_end_lap(*lw_lap);
 }
 #endif
+
+/* A region is `LW_TRY(test) { new loops } LW_OTHERWISE { the loops as written }`. A `break` leaves
+   the first for the second. */
+#define LW_TRY(test)                                                                               \
+  LW_RACE(lw_timing);                                                                              \
+  _Bool lw_has_run = 0;                                                                            \
+  if (test)                                                                                        \
+    do {
+#define LW_OTHERWISE                                                                               \
+  lw_has_run = 1;                                                                                  \
+  }                                                                                                \
+  while (0)                                                                                        \
+    ;                                                                                              \
+  _Pragma("GCC diagnostic pop") if (!lw_has_run)

@@ -1,9 +1,9 @@
 /* Copies between the rows of an array and a buffer in which each row is a lane. These paragraphs
    follow those of region_macros.h, and are chosen alike. */
 
-#if LW_VECTOR_BYTES == 64
+#if defined __AVX512F__
 #define LW_EACH_WORD(f, k) LW_EIGHT_WORDS(f, k, 0), LW_EIGHT_WORDS(f, k, 8)
-#elif LW_VECTOR_BYTES == 32
+#elif defined __AVX__
 #define LW_EACH_WORD(f, k) LW_EIGHT_WORDS(f, k, 0)
 #else
 #define LW_EACH_WORD(f, k) LW_FOUR_WORDS(f, k, 0)
@@ -60,7 +60,7 @@ lw_transpose(char *lw_buffer, long lw_pitch, const struct lw_stretch *lw_rows, l
              long lw_from, long lw_length, long lw_ahead, long lw_bytes, _Bool lw_is_loading) {
   typedef int lw_words LW_VECTOR_OF(1);
   const long lw_side = LW_LANES(lw_bytes);
-  for (; lw_count > 0; lw_count -= lw_side, lw_rows += lw_side, lw_buffer += LW_VECTOR_BYTES) {
+  for (; lw_count > 0; lw_count -= lw_side, lw_rows += lw_side, lw_buffer += lw_vector_bytes) {
     long lw_first = 0, lw_end = lw_count < lw_side ? 0 : lw_length;
     for (long lw_i = 0; lw_i < lw_side && lw_end > 0; lw_i++) {
       lw_first = LW_MAX(lw_first, lw_rows[lw_i].lw_first - lw_from);

@@ -1,5 +1,6 @@
 /* Keeps errno and the floating-point environment as the loops as written would leave them, and
-   starts threads that share them. runtime/region_state.h has the other half. */
+   starts threads that share them. runtime/region_state.h and region_threads.h have the other half.
+ */
 #include "codegen/generator.h"
 
 /* Any thread's stack holds this much. */
@@ -15,8 +16,8 @@ static bool has_roots_noted_last(const Scop *scop) {
   return false;
 }
 
-static Ledger ledger_new(Generator *generator, const char *base) {
-  Ledger ledger = {.state = declare(generator, base)};
+static Ledger ledger_new(Generator *generator, const char *state) {
+  Ledger ledger = {.state = state};
   for (int i = 0; i < 2 && has_roots_noted_last(generator->scop); i++)
     ledger.negative[i] = declare(generator, "negative");
   return ledger;
@@ -42,18 +43,18 @@ static bool needs_ledger(const Generator *generator) {
   return generator->has_team || generator->scop->errors;
 }
 
-void effects_begin(Generator *generator) { generator->ledger = ledger_new(generator, "region"); }
+void effects_begin(Generator *generator) { generator->ledger = ledger_new(generator, "lw_region"); }
 
 void effects_enter(Generator *generator) {
   if (needs_ledger(generator))
-    put_line(generator, "LW_ENTER(%s);", generator->ledger.state);
+    put_line(generator, "LW_ENTER(%u);", MAX(generator->longest_time, 1));
   declare_roots(generator);
 }
 
 void effects_exit(Generator *generator) {
   note_roots(generator);
   if (needs_ledger(generator))
-    put_line(generator, "LW_EXIT(%s);", generator->ledger.state);
+    put_line(generator, "lw_exit(%s);", generator->ledger.state);
 }
 
 const char *square_root_text(Generator *generator, const Node *call, const char *argument) {
@@ -95,52 +96,38 @@ void note_errno(Generator *generator, const Item *item, bool is_ordered) {
   if (!statement->errors && (!statement->plain_roots->len || roots_are_noted_last(scop)))
     return;
   GPtrArray *time = is_ordered && statement->fails_in_order ? time_of(generator, item) : NULL;
+  if (time)
+    generator->longest_time = MAX(generator->longest_time, time->len);
   put_line(generator, "LW_NOTE_ERRNO(%s, %u, %s);", generator->ledger.state, time ? time->len : 0,
            time ? joined(generator, time, ", ") : "0");
 }
 
-const char *team_test(Generator *generator, const GPtrArray *items) {
+const char *team_test(Generator *generator, const GPtrArray *items, const char *work, long least) {
   if (generator->scop->source->dialect.tends_own_threads)
     return "0";
   long frame = 0;
   for_each (Item, item, items)
     frame += item->piece->statement->frame_bytes;
-  return frame > SMALL_FRAME ? format(generator, "LW_MAY_START && LW_STACKS_HOLD(%ld)", frame)
-                             : "LW_MAY_START";
-}
-
-static Ledger team_start(Generator *generator, const char *clauses) {
-  Ledger outer = generator->ledger;
-  open_brace(generator, "LW_OMP(omp parallel%s)", clauses);
-  generator->ledger = ledger_new(generator, "thread");
-  generator->is_in_team = generator->has_team = true;
-  put_line(generator, "LW_JOIN(%s, %s);", generator->ledger.state, outer.state);
-  declare_roots(generator);
-  return outer;
+  const char *test = format(generator, "LW_TEAM_PAYS(%s, %ld)", work, least);
+  return frame > SMALL_FRAME ? format(generator, "%s && LW_STACKS_HOLD(%ld)", test, frame) : test;
 }
 
 Ledger team_open(Generator *generator, const char *test, const char *clauses) {
-  put_line(generator, "LW_BEFORE_TEAM(%s, %s);", generator->ledger.state, test ? test : "1");
-  return team_start(generator, clauses);
-}
-
-Ledger team_open_if(Generator *generator, const char *test, const char *clauses) {
-  const char *is_shared = declare(generator, "is_shared");
-  put_line(generator, "const _Bool %s = %s;", is_shared, test);
-  put_line(generator, "if (%s) LW_BEFORE_TEAM(%s, 1);", is_shared, generator->ledger.state);
-  Ledger outer = team_start(generator, format(generator, " if(%s)%s", is_shared, clauses));
-  generator->ledger.is_shared = is_shared;
+  Ledger outer = generator->ledger;
+  bool is_cheap = test && generator->scop->source->has_cheap_teams;
+  const char *kind = is_cheap ? "CHEAP_TEAM" : "TEAM";
+  open_brace(generator, "LW_%s(%s, omp parallel%s)", kind, test ? test : "1", clauses);
+  generator->ledger = ledger_new(generator, "lw_worker");
+  generator->team_kind = kind;
+  generator->has_team = true;
+  generator->has_team_of_one |= test && !is_cheap;
+  declare_roots(generator);
   return outer;
 }
 
 void team_close(Generator *generator, Ledger outer) {
   note_roots(generator);
-  put_line(generator, "LW_LEAVE(%s, %s);", generator->ledger.state, outer.state);
-  close_brace(generator);
-  if (generator->ledger.is_shared)
-    put_line(generator, "if (%s) LW_AFTER_TEAM(%s);", generator->ledger.is_shared, outer.state);
-  else
-    put_line(generator, "LW_AFTER_TEAM(%s);", outer.state);
+  close_with(generator, format(generator, "LW_END_%s", generator->team_kind));
   generator->ledger = outer;
-  generator->is_in_team = false;
+  generator->team_kind = NULL;
 }

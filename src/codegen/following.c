@@ -154,8 +154,8 @@ static void emit_combs(const Walk *walk, const char *gap) {
   const char *block = declare(generator, "block"), *start = declare(generator, "start");
   const char *end = declare(generator, "end");
   const char *past = bound_text(generator, &walk->range, true, 1);
-  put_line(generator, "const long %s = ((%s - 1) / (%d * LW_THREADS) + 1) * %d;", width, gap, line,
-           line);
+  put_line(generator, "const long %s = ((%s - 1) / (%d * lw_threads()) + 1) * %d;", width, gap,
+           line, line);
   int indent = generator->writer.indent;
   Ledger outer = team_open(generator, NULL, "");
   put_line(generator, "LW_OMP(omp for schedule(static) nowait)");
@@ -186,23 +186,22 @@ void emit_chains(Generator *generator, const Ir *node) {
     walk.is_light &= item->depth == scope.level + 1 && !item->piece->statement->inner_depth;
   const char *work = work_text(generator, items, scope);
   const char *length = range_length_text(generator, &range);
-  const char *test = format(generator, "LW_TEAM_PAYS(%s, %ld)", work, target_here()->team_price);
   const char *has_sizes = guard_text(generator, sized.known, scope.known);
-  test = has_sizes ? format(generator, "%s && %s", has_sizes, test) : test;
+  const char *test = has_sizes ? format(generator, "%s && ", has_sizes) : "";
   int indent = generator->writer.indent;
-  const char *may_start = team_test(generator, items);
+  const char *pays = team_test(generator, items, work, target_here()->team_price);
   if (chains->gap) {
     open_scope(generator, "");
     const char *gap = declare(generator, "gap");
     put_line(generator, "const long %s = %s;", gap, link_of(&walk, chains->gap, scope).value);
-    open_brace(generator, "if (%s && %s > 1 && LW_IS_WORTH((%s) * %s, %d.0 * %s) && %s)", test, gap,
-               work, gap, WORK_IN_GAP, length, may_start);
+    open_brace(generator, "if (%s%s > 1 && LW_IS_WORTH((%s) * %s, %d.0 * %s) && %s)", test, gap,
+               work, gap, WORK_IN_GAP, length, pays);
     emit_combs(&walk, gap);
   } else {
     if (!walk.is_light)
-      test = format(generator, "%s && LW_IS_WORTH(%s, %d.0 * %s)", test, work, WORK_IN_ITERATION,
+      test = format(generator, "%sLW_IS_WORTH(%s, %d.0 * %s) && ", test, work, WORK_IN_ITERATION,
                     length);
-    open_brace(generator, "if (%s && %s)", test, may_start);
+    open_brace(generator, "if (%s%s)", test, pays);
     emit_trees(&walk);
   }
   open_else(generator);

@@ -19,7 +19,6 @@ typedef struct {
 typedef struct {
   const char *state;
   const char *negative[2]; /* whether a root of a negative float, or double, was taken */
-  const char *is_shared;   /* of a thread: the variable in its team's `if` clause; or NULL */
 } Ledger;
 
 typedef struct {
@@ -37,11 +36,12 @@ typedef struct {
   const char *names[MAX_LEVELS]; /* of the counters; "-i" for one that is printed counting down */
   GHashTable *buffers;           /* Buffer -> Allocation */
   GPtrArray *slots;
-  const char *block, *scratch, *thread_share;
-  const char *lap; /* times this entry against the loops as written; NULL if their bits differ */
+  const char *scratch, *thread_share;
   const LoopLines *loop_lines;
-  Ledger ledger; /* in force here */
-  bool is_in_team, has_team;
+  Ledger ledger;         /* in force here */
+  guint longest_time;    /* of those by which failures are ordered */
+  const char *team_kind; /* in the names of the macros round the open team; or NULL */
+  bool has_team, has_team_of_one;
   bool regroups; /* a kernel has taken a product out of its expression */
 } Generator;
 
@@ -164,7 +164,8 @@ void mark_line(Generator *generator, const Node *node); /* for debuggers: what f
 #define open_brace(generator, ...) open_scope(generator, format(generator, __VA_ARGS__))
 void open_scope(Generator *generator, const char *head);
 void open_else(Generator *generator);
-void close_brace(Generator *generator);
+void close_with(Generator *generator, const char *tail);
+#define close_brace(generator) close_with(generator, "")
 void close_to(Generator *generator, int indent);
 const char *declare(Generator *generator, const char *base); /* until its brace closes */
 void undeclare(Generator *generator, const char *name);
@@ -206,11 +207,10 @@ void effects_enter(Generator *generator); /* once the loops are generated */
 void effects_exit(Generator *generator);  /* likewise */
 const char *square_root_text(Generator *generator, const Node *call, const char *argument);
 void note_errno(Generator *generator, const Item *item, bool is_ordered);
-const char *team_test(Generator *generator, const GPtrArray *items); /* whether threads may start */
-/* Returns the outer Ledger. `test` may be NULL. */
+/* Whether threads pay for so much work, and may start. */
+const char *team_test(Generator *generator, const GPtrArray *items, const char *work, long least);
+/* Returns the outer Ledger. If `test` fails, the team has one thread; it may be NULL. */
 Ledger team_open(Generator *generator, const char *test, const char *clauses);
-/* The same with an `if` clause, for a source that `has_cheap_teams`. */
-Ledger team_open_if(Generator *generator, const char *test, const char *clauses);
 void team_close(Generator *generator, Ledger outer);
 
 /* work.c */
@@ -222,7 +222,7 @@ const char *work_text(Generator *generator, const GPtrArray *items, Scope scope)
 void emit_chains(Generator *generator, const Ir *node);
 
 /* kernel.c */
-void emit_kernel(Generator *generator, const Item *item, Scope scope);
+void emit_kernel(Generator *generator, const Item *item, Scope scope, bool has_own_braces);
 
 /* guards.c */
 const char *counted_test(Generator *generator, Ending ending, const char *test);

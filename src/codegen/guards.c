@@ -68,7 +68,7 @@ static void test_tables(Generator *generator) {
   const char *list = declare(generator, "spans"), *count = declare(generator, "count");
   const char *clash = declare(generator, "clash");
   put_line(generator, "unsigned long(*const %s)[3] =", list);
-  put_line(generator, "    LW_ALLOCATE(sizeof *%s * (unsigned long)(%s + 1));", list,
+  put_line(generator, "    lw_allocate(sizeof *%s * (unsigned long)(%s + 1));", list,
            row_count_text(generator, spans));
   put_line(generator, "long %s = 0;", count);
   put_line(generator, "if (!%s) break;", counted_test(generator, ENDING_MEMORY, list));
@@ -85,7 +85,7 @@ static void test_tables(Generator *generator) {
   }
   put_line(generator, "int %s = 0;", clash);
   put_line(generator, "LW_FIND_CLASH(%s, %s, %s)", list, count, clash);
-  put_line(generator, "LW_FREE(%s);", list);
+  put_line(generator, "lw_free(%s);", list);
   put_line(generator, "if (!%s) break;",
            counted_test(generator, ENDING_OVERLAP, format(generator, "(%s == 0)", clash)));
   close_brace(generator);
@@ -98,7 +98,9 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope,
   require_all(generator, tests);
   put_line(generator, "const double %s = %s;", work, whole_work_text(generator, items));
   GPtrArray *tables = spans_tested(generator, true);
-  const char *least = format(generator, "%ld", plan_least_work(generator->plan));
+  long price = plan_least_work(generator->plan);
+  const char *least = format(
+      generator, "%ld", generator->has_team_of_one ? MAX(price, target_here()->lone_price) : price);
   if (tables->len)
     least = format(generator, "%s + %d.0 * (%s)", least, WORK_PER_ROW,
                    row_count_text(generator, tables));
@@ -110,9 +112,9 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope,
   if (generator->has_team || generator->thread_share)
     require(generator, tests, ENDING_TOO_SMALL,
             format(generator, "LW_LIBRARY_PAYS(%s, %ld)", work, scop_first_work(generator->scop)));
-  if (generator->lap)
-    require(generator, tests, ENDING_SLOWER,
-            format(generator, "LW_NEW_LOOPS_LEAD(%s, %s)", generator->lap, work));
+  if (!generator->plan->reassociates && /* or the race would decide the bits */
+      generator->scop->source->dialect.contraction != CONTRACTION_WELCOME)
+    require(generator, tests, ENDING_SLOWER, format(generator, "LW_LEADS(lw_timing, %s, 0)", work));
 }
 
 /* How many lines of the prologue define the parameters, and keep them from overflowing. */

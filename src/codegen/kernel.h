@@ -1,4 +1,4 @@
-/* A register kernel while it is emitted. Its tile is KERNEL_ROWS rows by LW_VECTORS vectors. */
+/* A register kernel while it is emitted. Its tile is KERNEL_ROWS rows by lw_vectors vectors. */
 #pragma once
 
 #include "codegen/generator.h"
@@ -8,7 +8,6 @@ typedef struct {
   const Node *node;
   bool is_column;
   const char *packed; /* the array of its values */
-  const char *lanes;  /* its value in the innermost loop */
 } Operand;
 
 typedef struct {
@@ -16,12 +15,11 @@ typedef struct {
   const Item *item;
   Matmul matmul;
   const Type *type;
-  const char *element; /* the lanes' type: unsigned for integers, which may then wrap */
-  const char *vector, *mask;
   GPtrArray *operands;
+  GPtrArray *update; /* the statements of kernel_update_text, so far */
 } Kernel;
 
 /* lanes.c */
 void kernel_declare_types(Kernel *kernel);
 void kernel_find_operands(Kernel *kernel);
-void kernel_emit_update(Kernel *kernel, const char *accumulator);
+const char *kernel_update_text(Kernel *kernel); /* of `lw_sum`, for LW_RUN_TILE */

@@ -2,16 +2,12 @@
 #include "codegen/kernel.h"
 #include "model/rounding.h"
 
+/* Integers are unsigned in lanes, and may then wrap. */
 void kernel_declare_types(Kernel *kernel) {
-  Generator *generator = kernel->generator;
   const Type *type = kernel->type;
-  kernel->element = type->kind == TYPE_INTEGER ? unsigned_spelling(type) : type->spelling;
-  kernel->vector = declare(generator, "vector");
-  kernel->mask = declare(generator, "mask");
-  put_line(generator, "typedef %s %s LW_VECTOR_OF(%ld);", kernel->element, kernel->vector,
-           type->bytes);
-  put_line(generator, "typedef %s %s LW_VECTOR_OF(%ld) LW_UNUSED;",
-           type->bytes == 8 ? "long" : "int", kernel->mask, type->bytes);
+  put_line(kernel->generator, "LW_KERNEL_TYPES(%s, %s, %s);", type->spelling,
+           type->kind == TYPE_INTEGER ? unsigned_spelling(type) : type->spelling,
+           type->bytes == 8 ? "long" : "int");
 }
 
 static Operand *operand_of(const Kernel *kernel, const Node *node) {
@@ -44,62 +40,57 @@ void kernel_find_operands(Kernel *kernel) {
   collect(kernel, kernel->matmul.statement->node->children[1]);
 }
 
-static const char *named(Kernel *kernel, const char *type, const char *base, const char *text) {
+static const char *named(Kernel *kernel, const char *base, const char *text) {
   const char *name = declare(kernel->generator, base);
-  put_line(kernel->generator, "const %s %s = %s;", type, name, text);
+  g_ptr_array_add(kernel->update,
+                  (char *)format(kernel->generator, "const lw_vector %s = %s", name, text));
   return name;
 }
 
-static const char *comparable(Kernel *kernel, const char *lanes) {
-  bool is_signed = kernel->type->kind == TYPE_INTEGER && kernel->type->is_signed;
-  return is_signed ? format(kernel->generator, "(%s)%s", kernel->mask, lanes) : lanes;
-}
-
-static const char *lanes_text(Kernel *kernel, const Node *node, const char *accumulator);
+static const char *lanes_text(Kernel *kernel, const Node *node);
 
 /* Both arms repeat an operand of the test. */
-static const char *choice_text(Kernel *kernel, const Node *node, const char *accumulator) {
-  Generator *generator = kernel->generator;
+static const char *choice_text(Kernel *kernel, const Node *node) {
   const Node *test = node->children[0];
   const char *sides[2], *arms[2];
+  const char *cast =
+      kernel->type->kind == TYPE_INTEGER && kernel->type->is_signed ? "(lw_choice)" : "";
   for (int i = 0; i < 2; i++)
-    sides[i] =
-        named(kernel, kernel->vector, "side", lanes_text(kernel, test->children[i], accumulator));
+    sides[i] = named(kernel, "side", lanes_text(kernel, test->children[i]));
   for (int i = 0; i < 2; i++)
     arms[i] = sides[!node_equal(node->children[i + 1], test->children[0])];
-  return format(generator, "LW_CHOOSE(%s, %s, %s %s %s, %s, %s)", kernel->vector, kernel->mask,
-                comparable(kernel, sides[0]), operator_spelling(test->op),
-                comparable(kernel, sides[1]), arms[0], arms[1]);
+  return format(kernel->generator, "LW_CHOOSE(%s%s %s %s%s, %s, %s)", cast, sides[0],
+                operator_spelling(test->op), cast, sides[1], arms[0], arms[1]);
 }
 
 static const char *magnitude_text(Kernel *kernel, const char *lanes) {
   Generator *generator = kernel->generator;
   if (kernel->type->kind == TYPE_FLOATING)
-    return format(generator, "(%s)((%s)%s & __%s_MAX__)", kernel->vector, kernel->mask, lanes,
+    return format(generator, "(lw_vector)((lw_choice)%s & __%s_MAX__)", lanes,
                   kernel->type->bytes == 8 ? "LONG" : "INT");
-  lanes = named(kernel, kernel->vector, "value", lanes);
+  lanes = named(kernel, "value", lanes);
   const char *sign =
-      named(kernel, kernel->vector, "sign",
-            format(generator, "(%s)((%s)%s < 0)", kernel->vector, kernel->mask, lanes));
+      named(kernel, "sign", format(generator, "(lw_vector)((lw_choice)%s < 0)", lanes));
   return format(generator, "((%s ^ %s) - %s)", lanes, sign, sign);
 }
 
-static const char *lanes_text(Kernel *kernel, const Node *node, const char *accumulator) {
+static const char *lanes_text(Kernel *kernel, const Node *node) {
   Generator *generator = kernel->generator;
   const Matmul *matmul = &kernel->matmul;
-  if (matmul_is_operand(matmul, node))
-    return operand_of(kernel, node)->lanes;
+  const Operand *operand = matmul_is_operand(matmul, node) ? operand_of(kernel, node) : NULL;
+  if (operand)
+    return format(generator, "LW_%s(%s)", operand->is_column ? "COLUMN" : "ROW", operand->packed);
   if (matmul_resolve(matmul, node) != node)
-    return lanes_text(kernel, matmul_resolve(matmul, node), accumulator);
+    return lanes_text(kernel, matmul_resolve(matmul, node));
   if (statement_binding(matmul->statement, node))
-    return accumulator;
+    return "lw_sum";
   if (node->kind == NODE_CONDITIONAL)
-    return choice_text(kernel, node, accumulator);
-  const char *first = lanes_text(kernel, node->children[0], accumulator);
+    return choice_text(kernel, node);
+  const char *first = lanes_text(kernel, node->children[0]);
   switch (node->kind) {
   case NODE_BINARY:
     return format(generator, "(%s %s %s)", first, operator_spelling(node->op),
-                  lanes_text(kernel, node->children[1], accumulator));
+                  lanes_text(kernel, node->children[1]));
   case NODE_UNARY:
     return format(generator, "(%s%s)", operator_spelling(node->op), first);
   case NODE_CALL:
@@ -109,11 +100,11 @@ static const char *lanes_text(Kernel *kernel, const Node *node, const char *accu
   }
 }
 
-void kernel_emit_update(Kernel *kernel, const char *accumulator) {
+const char *kernel_update_text(Kernel *kernel) {
   const Node *node = kernel->matmul.statement->node;
-  const Node *value = matmul_resolve(&kernel->matmul, node->children[1]);
-  const char *text = lanes_text(kernel, value, accumulator);
-  int brackets = value->kind == NODE_BINARY;
-  put_line(kernel->generator, "%s %s= %.*s;", accumulator, operator_spelling(node->op),
-           (int)strlen(text) - 2 * brackets, text + brackets);
+  kernel->update = arena_list(kernel->generator->arena);
+  const char *value = lanes_text(kernel, node->children[1]);
+  g_ptr_array_add(kernel->update, (char *)format(kernel->generator, "lw_sum %s= %s",
+                                                 operator_spelling(node->op), value));
+  return joined(kernel->generator, kernel->update, "; ");
 }

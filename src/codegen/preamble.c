@@ -8,6 +8,9 @@
 static const char *const KEYWORDS[] = {"char",     "short", "int",    "long", "float", "double",
                                        "unsigned", "const", "static", "for",  "if",    NULL};
 
+#define TAG "struct "
+enum { TAG_LENGTH = sizeof TAG - 1 };
+
 typedef struct {
   char *text;       /* as in its file */
   GPtrArray *names; /* all of ours that it holds */
@@ -15,7 +18,7 @@ typedef struct {
 
 typedef struct {
   GArray *paragraphs;
-  GHashTable *homes; /* a macro or function -> 1 + the paragraph that defines it */
+  GHashTable *homes; /* a macro, function or TAG and name -> 1 + the paragraph that defines it */
   GHashTable *names; /* all, with those of members and variables */
 } Runtime;
 
@@ -23,34 +26,37 @@ static bool is_ours(const char *word) {
   return strncmp(word, "LW_", 3) == 0 || strncmp(word, "lw_", 3) == 0;
 }
 
-/* One definition to a line, without comments: the user's own code should not be far to scroll to.
- */
-static char *compacted(const char *text) {
-  static const char *const rules[][2] = {{"(?s) */\\*.*?\\*/", ""},
-                                         {"\\s*\\\\\\n\\s*", " "},
-                                         {"\\n\\n+", "\n"},
-                                         {"(?m)^([^#\\n].*)\\n(?: +|(?=}))", "\\1 "}};
-  char *compact = g_strdup(text);
-  for (gsize i = 0; i < G_N_ELEMENTS(rules); i++) {
-    g_autoptr(GRegex) rule = g_regex_new(rules[i][0], G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
-    while (g_regex_match(rule, compact, 0, NULL)) {
-      g_autofree char *before = compact;
-      compact = g_regex_replace(rule, before, -1, 0, rules[i][1], 0, NULL);
-    }
+/* Applies the rule for as long as it matches. */
+static void rewrite(GString *text, const char *pattern, const char *replacement) {
+  g_autoptr(GRegex) rule = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
+  while (g_regex_match(rule, text->str, 0, NULL)) {
+    g_autofree char *changed = g_regex_replace(rule, text->str, -1, 0, replacement, 0, NULL);
+    g_string_assign(text, changed);
   }
-  return g_strstrip(compact);
 }
 
-/* Whether the word at `at` is being defined as a macro or a struct, or declared as a function in a
-   line that is not indented. */
+/* One definition to a line, without comments: the user's own code should not be far to scroll to.
+ */
+static void compact(GString *text) {
+  rewrite(text, "(?s) */\\*.*?\\*/", "");
+  rewrite(text, "\\s*\\\\\\n\\s*", " ");
+  rewrite(text, "(^|\\n)\\n+", "\\1");
+  rewrite(text, "(?m)^([^#\\n].*)\\n(?: +|(?=}))", "\\1 ");
+}
+
+/* Several to a line. Past 4,096 columns, gcc would remark on it. */
+static void pack(GString *text) {
+  rewrite(text, "(?m)^([^#\\n].{0,1500})\\n(?=[^#\\n].{0,1500}$)", "\\1 ");
+}
+
+/* Whether the word at `at` is being defined as a macro, or declared as a function
+   in a line that is not indented. */
 static bool is_defined_at(const char *text, const char *at, const char *end) {
   const char *line = at;
   while (line > text && line[-1] != '\n')
     line--;
-  gsize before = at - line, tag = strlen("struct ");
-  return (before == strlen("#define ") && g_str_has_prefix(line, "#define ")) ||
-         (*at == 'l' && *end == '(' && *line != ' ' && *line != '#') ||
-         (before >= tag && strncmp(at - tag, "struct ", tag) == 0 && strncmp(end, " {", 2) == 0);
+  return (at == line + strlen("#define ") && g_str_has_prefix(line, "#define ")) ||
+         (*at == 'l' && *end == '(' && *line != ' ' && *line != '#');
 }
 
 static void add_paragraph(Runtime *runtime, const char *text) {
@@ -60,12 +66,12 @@ static void add_paragraph(Runtime *runtime, const char *text) {
       end++;
     if (end - at < 3 || !is_ours(at))
       continue;
-    g_autofree char *found = g_strndup(at, end - at);
-    char *word = g_hash_table_lookup(runtime->names, found);
-    if (!word)
-      g_hash_table_add(runtime->names, word = g_steal_pointer(&found));
+    g_hash_table_add(runtime->names, g_strndup(at, end - at));
+    gsize tag = at - text >= TAG_LENGTH && g_str_has_prefix(at - TAG_LENGTH, TAG) ? TAG_LENGTH : 0;
+    char *word = g_strndup(at - tag, end - at + tag);
     g_ptr_array_add(paragraph.names, word);
-    if (!g_hash_table_contains(runtime->homes, word) && is_defined_at(text, at, end))
+    if (!g_hash_table_contains(runtime->homes, word) &&
+        (tag ? g_str_has_prefix(end, " {") : is_defined_at(text, at, end)))
       g_hash_table_insert(runtime->homes, word, GUINT_TO_POINTER(runtime->paragraphs->len + 1));
   }
   g_array_append_val(runtime->paragraphs, paragraph);
@@ -83,7 +89,8 @@ static const Runtime *the_runtime(void) {
   add_paragraph(&runtime, embedded_text("runtime/region_opening.inc"));
   /* What follows lanes_target.h is compiled only where there are lanes. */
   const char *const files[] = {
-      "runtime/region_macros.h",    "runtime/region_state.h",       "runtime/region_race.h",
+      "runtime/region_macros.h",    "runtime/region_state.h",       "runtime/region_arithmetic.h",
+      "runtime/region_threads.h",   "runtime/region_race.h",        "runtime/region_kernel.h",
       "runtime/region_tally.h",     "runtime/region_transposing.h", "runtime/loop_ranges.h",
       "runtime/loop_team.h",        "runtime/loop_pace.h",          "runtime/loop_buffers.h",
       "runtime/loop_order.h",       "runtime/loop_scans.h",         "runtime/loop_random.h",
@@ -162,7 +169,11 @@ static GString *paragraphs_for(const char *code, const char *digits) {
   g_autoptr(GPtrArray) words = text_identifiers(code), names = words_new();
   for_each (const char, word, words)
     if (g_ascii_strncasecmp(word, "lw", 2) == 0 && g_str_has_prefix(word + 2, digits))
-      g_ptr_array_add(names, g_strdup_printf("%.2s%s", word, word + 2 + strlen(digits)));
+      g_ptr_array_add(
+          names, g_strdup_printf(
+                     "%s%.2s%s",
+                     word_index && g_str_equal(words->pdata[word_index - 1], "struct") ? TAG : "",
+                     word, word + 2 + strlen(digits)));
   g_autofree bool *needed = g_new0(bool, paragraphs->len);
   mark_needed(names, needed);
   GString *text = g_string_new(NULL);
@@ -173,8 +184,8 @@ static GString *paragraphs_for(const char *code, const char *digits) {
                              i == lanes ? "#if LW_LANES_BYTES\n" : "");
   if (needed[lanes]) /* older compilers could not read what follows it */
     g_string_append(text, "#endif\n");
-  g_autofree char *compact = compacted(text->str);
-  return g_string_append(g_string_assign(text, compact), *compact ? "\n" : "");
+  compact(text);
+  return text;
 }
 
 /* `words` are those that `code` comes to. */
@@ -223,10 +234,14 @@ void preamble_insert(const Source *source, const char *code, const char *declara
     if (!source_macro_shadows(source, *keyword))
       g_string_append_printf(keywords, " && !defined %s", *keyword);
   g_string_replace(keywords, "1 && ", "", 1);
-  g_autofree char *opening = compacted(g_array_index(the_runtime()->paragraphs, Paragraph, 0).text);
+  g_autoptr(GString) opening =
+      g_string_new(g_array_index(the_runtime()->paragraphs, Paragraph, 0).text);
+  compact(opening);
+  if (!source->is_preprocessed)
+    pack(needed);
   g_autofree char *ours =
-      g_strdup_printf("#if %s\n%s\nLW_QUIET\n%s%s#pragma GCC diagnostic pop\n#endif\n#endif\n",
-                      keywords->str, opening, needed->str, declarations);
+      g_strdup_printf("#if %s && %sLW_QUIET\n%s%s#pragma GCC diagnostic pop\n#endif\n",
+                      keywords->str, opening->str + strlen("#if "), needed->str, declarations);
   g_autofree char *shielded = shield(source, ours, ours);
   g_autofree char *renamed = preamble_renamed(source, shielded);
   g_autoptr(GString) whole = g_string_new(NULL);

@@ -25,52 +25,90 @@ static void mark_loop(Generator *generator, const Item *item, int level) {
     put_line(generator, "#line %u \"%s\"", lines->first, lines->other_file);
 }
 
-static void load_register(Generator *generator, Register *held) {
+/* "x_ = x[i]", or only the name. `type` is what goes before that in a declaration. */
+static const char *register_text(Generator *generator, Register *held, const char **type) {
   held->symbol.name = declare(generator, held->access->array->name);
-  g_autofree char *declarator = declarator_text(held->access->place->type, held->symbol.name);
-  if (held->needs_load)
-    put_line(generator, "%s%s = %s;", held->is_written || held->feed ? "" : "const ", declarator,
-             access_text(generator, held->item, held->access));
-  else
-    put_line(generator, "%s;", declarator);
+  const Type *cell = held->access->place->type;
+  bool is_constant = held->needs_load && !held->is_written && !held->feed;
+  bool is_plain = type_is_arithmetic(cell);
+  *type = format(generator, "%s%s", is_constant ? "const " : "",
+                 is_plain ? keep_text(generator, declarator_text(cell, "")) : "");
+  const char *name =
+      is_plain ? held->symbol.name : keep_text(generator, declarator_text(cell, held->symbol.name));
+  return held->needs_load
+             ? format(generator, "%s = %s", name, access_text(generator, held->item, held->access))
+             : name;
 }
 
-static void store_register(Generator *generator, const Register *held) {
-  put_line(generator, "%s = %s;", access_text(generator, held->item, held->access),
-           held->symbol.name);
+/* Neighbours of one type share a declaration. A register that is fed starts with the cell of the
+   loop's `first` iteration. */
+static void load_registers(Generator *generator, const GPtrArray *registers, int level,
+                           const char *first) {
+  GPtrArray *list = arena_list(generator->arena);
+  const char *open = NULL, *counter = generator->names[level];
+  for_each (Register, held, registers) {
+    const char *type;
+    generator->names[level] = held->feed && first ? first : counter;
+    const char *text = register_text(generator, held, &type);
+    generator->names[level] = counter;
+    if (open && (!g_str_equal(open, type) || !type_is_arithmetic(held->access->place->type))) {
+      put_list(generator, open, list, ",", ";");
+      g_ptr_array_set_size(list, 0);
+    }
+    g_ptr_array_add(list, (char *)text);
+    open = type;
+  }
+  put_list(generator, open, list, ",", ";");
+}
+
+static void store_registers(Generator *generator, const GPtrArray *registers) {
+  GPtrArray *list = arena_list(generator->arena);
+  for_each (Register, held, registers)
+    if (held->is_written)
+      g_ptr_array_add(list, (char *)format(generator, "%s = %s",
+                                           access_text(generator, held->item, held->access),
+                                           held->symbol.name));
+  put_list(generator, "", list, ",", ";");
 }
 
 static const char *test_text(Generator *generator, isl_set *condition) {
   return keep_text(generator, condition_text(condition, generator->names));
 }
 
-static void switch_guard(Generator *generator, isl_set **open, isl_set *guard) {
-  if (*open && guard && proven(isl_set_plain_is_equal(*open, guard)))
-    return;
-  if (*open)
-    close_brace(generator);
-  if (guard)
-    open_brace(generator, "if (%s)", test_text(generator, guard));
-  *open = guard;
+static bool share_guard(const Item *a, const Item *b) {
+  return a->guard && b->guard && proven(isl_set_plain_is_equal(a->guard, b->guard));
+}
+
+/* Those that are loaded before the item at `index`, or else stored after it. */
+static GPtrArray *registers_at(Generator *generator, const Ir *run, guint index, bool is_load) {
+  GPtrArray *found = arena_list(generator->arena);
+  for_each (Register, held, run->registers)
+    if (is_load ? held->first == index : held->last == index && held->is_written)
+      g_ptr_array_add(found, held);
+  return found;
 }
 
 static void emit_run(Generator *generator, const Ir *run) {
-  isl_set *guard = NULL;
+  bool is_open = false; /* the brace of a guard that goes on from the last item */
   for_each (Item, item, run->items) {
-    for_each (Register, held, run->registers)
-      if (held->first == item_index) {
-        switch_guard(generator, &guard, NULL);
-        load_register(generator, held);
-      }
-    switch_guard(generator, &guard, item->guard);
+    guint next = item_index + 1;
+    GPtrArray *stored = registers_at(generator, run, item_index, false);
+    load_registers(generator, registers_at(generator, run, item_index, true), 0, NULL);
+    bool goes_on = next < run->items->len && share_guard(item, item_at(run->items, next)) &&
+                   !stored->len && !registers_at(generator, run, next, true)->len;
+    bool is_bare = item->guard && !is_open && !goes_on && is_one_line(item->piece->statement);
+    if (is_bare)
+      put_line(generator, "if (%s)", test_text(generator, item->guard));
+    else if (item->guard && !is_open)
+      open_brace(generator, "if (%s)", test_text(generator, item->guard));
+    generator->writer.indent += is_bare;
     emit_statement(generator, item);
-    for_each (Register, held, run->registers)
-      if (held->last == item_index && held->is_written) {
-        switch_guard(generator, &guard, NULL);
-        store_register(generator, held);
-      }
+    generator->writer.indent -= is_bare;
+    if (item->guard && !is_bare && !goes_on)
+      close_brace(generator);
+    is_open = goes_on;
+    store_registers(generator, stored);
   }
-  switch_guard(generator, &guard, NULL);
 }
 
 static void emit_if(Generator *generator, const Ir *node) {
@@ -84,15 +122,14 @@ static void emit_if(Generator *generator, const Ir *node) {
 }
 
 /* clang would pack jammed chains into one vector, and gather its operands at great cost. */
-static void keep_chains_scalar(Generator *generator, const GPtrArray *registers) {
+static const char *scalar_marks(Generator *generator, const GPtrArray *registers) {
   enum { FEWEST_CHAINS = 4 };
   GPtrArray *names = arena_list(generator->arena);
   for_each (Register, held, registers)
     if (held->is_written && held->access->place->type->kind == TYPE_FLOATING &&
         held->access->place->type->bytes <= 8)
       g_ptr_array_add(names, (char *)format(generator, "LW_SCALAR(%s)", held->symbol.name));
-  if (names->len >= FEWEST_CHAINS)
-    put_line(generator, "%s", joined(generator, names, " "));
+  return names->len >= FEWEST_CHAINS ? joined(generator, names, " ") : NULL;
 }
 
 /* gcc drops its annotation from a loop whose condition has branches. */
@@ -102,7 +139,10 @@ static bool needs_last(Generator *generator, const Ir *loop) {
 
 static bool needs_braces(Generator *generator, const Ir *loop) {
   const Ir *only = loop->body->len == 1 ? loop->body->pdata[0] : NULL;
-  if (!only || loop->registers->len || only->registers->len)
+  for_each (Register, held, loop->registers)
+    if (held->feed)
+      return true;
+  if (!only || only->registers->len || scalar_marks(generator, loop->registers))
     return true;
   if (only->kind == IR_RUN)
     return only->items->len > 1 || item_at(only->items, 0)->guard ||
@@ -125,7 +165,8 @@ static void emit_iterations(Generator *generator, const Ir *loop, const char *he
     if (held->feed)
       put_line(generator, "%s = %s;", held->symbol.name,
                access_text(generator, held->feeder, held->feed));
-  keep_chains_scalar(generator, loop->registers);
+  if (scalar_marks(generator, loop->registers))
+    put_line(generator, "%s", scalar_marks(generator, loop->registers));
   close_brace(generator);
 }
 
@@ -134,14 +175,10 @@ static void emit_loop(Generator *generator, const Ir *loop) {
   const char *group = generator->names[level], *last = NULL;
   const char *name = name_counter(generator, item_at(loop->items, 0), level);
   const char *counter = generator->names[level];
-  for_each (Register, held, loop->registers) {
-    if (held->feed)
-      generator->names[level] =
-          format(generator, "%s%s", counter == name ? "" : "-",
-                 keep_text(generator,
-                           as_operand(g_strdup(bound_text(generator, &loop->range, false, 0)))));
-    load_register(generator, held);
-    generator->names[level] = counter;
+  if (loop->registers->len) {
+    g_autofree char *first = as_operand(g_strdup(bound_text(generator, &loop->range, false, 0)));
+    load_registers(generator, loop->registers, level,
+                   format(generator, "%s%s", counter == name ? "" : "-", first));
   }
   int outside = generator->writer.indent;
   if (loop->is_chunked)
@@ -158,14 +195,12 @@ static void emit_loop(Generator *generator, const Ir *loop) {
                   loop->vector ? format(generator, "%s %s", vector_pragma(generator, loop), header)
                                : header);
   close_to(generator, outside);
-  for_each (Register, held, loop->registers)
-    if (held->is_written)
-      store_register(generator, held);
+  store_registers(generator, loop->registers);
   undeclare(generator, name);
   generator->names[level] = group;
 }
 
-static void emit_node(Generator *generator, const Ir *node) {
+static void emit_node(Generator *generator, const Ir *node, bool is_alone) {
   switch (node->kind) {
   case IR_BUFFERS:
     declare_buffers(generator, node->items, node->scope);
@@ -189,7 +224,7 @@ static void emit_node(Generator *generator, const Ir *node) {
     emit_chains(generator, node);
     break;
   case IR_KERNEL:
-    emit_kernel(generator, item_at(node->items, 0), node->scope);
+    emit_kernel(generator, item_at(node->items, 0), node->scope, is_alone);
   }
 }
 
@@ -206,7 +241,7 @@ void emit_block(Generator *generator, const GPtrArray *block) {
                                                             : loop->origin->node);
       mark_loop(generator, first, node->scope.level);
     }
-    emit_node(generator, node);
+    emit_node(generator, node, block->len == 1);
     if (is_loop)
       mark_loop(generator, first, node->scope.level - 1);
   }

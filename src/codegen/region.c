@@ -71,8 +71,8 @@ static const char *last_tests(Generator *generator, const Arithmetic *arithmetic
   g_ptr_array_add(tests, (char *)counted_test(generator, ENDING_OFF, "LW_IS_ON"));
   if (arithmetic->test)
     g_ptr_array_add(tests, (char *)counted_test(generator, ENDING_ROUNDING, arithmetic->test));
-  if (generator->has_team || generator->thread_share)
-    g_ptr_array_add(tests, (char *)counted_test(generator, ENDING_NO_THREADS, "LW_HAS_OPENMP"));
+  if (generator->has_team_of_one)
+    g_ptr_array_add(tests, (char *)counted_test(generator, ENDING_NO_THREADS, "lw_has_library()"));
   return joined(generator, tests, " && ");
 }
 
@@ -92,8 +92,8 @@ static GString *loops_text(Generator *generator, const GPtrArray *items, const c
   return text;
 }
 
-/* The contents of `do { ... } while (0)`. The loops come first, as they decide what is needed. */
-static const char *attempt_text(Generator *generator, const char *done, Arithmetic *arithmetic) {
+/* The contents of LW_TRY. The loops come first, as they decide what is needed. */
+static const char *attempt_text(Generator *generator, Arithmetic *arithmetic) {
   const Scop *scop = generator->scop;
   GPtrArray *items = items_of_plan(generator);
   if (generator->has_failed)
@@ -105,15 +105,13 @@ static const char *attempt_text(Generator *generator, const char *done, Arithmet
   GString *setup = new_text(generator);
   if (generator->slots->len)
     emit_allocation(generator);
-  put_line(generator, "#ifdef LOOPWRIGHT_ON_ENTRY");
-  put_line(generator, "LOOPWRIGHT_ON_ENTRY(%u);",
-           source_position(scop->source, scop->first->start).line);
-  put_line(generator, "#endif");
+  put_line(generator, "LW_ON_ENTRY(%u);", source_position(scop->source, scop->first->start).line);
   effects_enter(generator);
   g_string_append(setup, loops->str);
   if (generator->slots->len)
-    put_line(generator, "LW_FREE(%s);", generator->block);
-  put_line(generator, "%s = 1;%s", done, tally_closing(scop->source));
+    put_line(generator, "lw_free(%s);", generator->scratch);
+  if (scop->source->is_preprocessed)
+    put_line(generator, TALLY_CLOSING);
   GString *guards = new_text(generator);
   *arithmetic = arithmetic_of(generator);
   emit_guards(generator, items, outermost_scope(generator), last_tests(generator, arithmetic));
@@ -130,26 +128,21 @@ static const char *availability_test(Generator *generator, const Arithmetic *ari
 /* The user's macros are tested first, and then put aside where they would change our words. */
 static const char *opening_text(Generator *generator, Arithmetic *arithmetic) {
   const Scop *scop = generator->scop;
-  const char *done = declare(generator, "done");
   const char *same = scop->pins.spelling->len ? declare(generator, "same_macros") : NULL;
-  if (!generator->plan->reassociates && scop->source->dialect.contraction != CONTRACTION_WELCOME)
-    generator->lap = declare(generator, "lap");
   generator->writer.indent = 2;
-  const char *attempt = attempt_text(generator, done, arithmetic);
   const char *code =
-      format(generator,
-             "%s%s  _Bool %s = 0;\n  %sdo {\n%s  } while (0);\n"
-             "#pragma GCC diagnostic pop\n  if (!%s)\n",
+      format(generator, "%s  LW_TRY(%s) {\n%s  } LW_OTHERWISE\n",
              keep_text(generator, tally_opening(scop->source, scop->first, scop->last)),
-             generator->lap ? format(generator, "  LW_RACE(%s);\n", generator->lap) : "", done,
-             same ? format(generator, "if (%s) ", same) : "", attempt, done);
+             same ? same : "1", attempt_text(generator, arithmetic));
   GString *text = new_text(generator);
   generator->writer.indent = 1;
   g_string_append_printf(text, "#if %s\n", availability_test(generator, arithmetic));
   mark_line(generator, scop->first);
-  put_line(generator, "LW_QUIET");
   if (same)
-    put_list(generator, format(generator, "_Bool %s = ", same), scop->pins.spelling, " &&", ";");
+    put_list(generator, format(generator, "LW_QUIET _Bool %s = ", same), scop->pins.spelling, " &&",
+             ";");
+  else
+    put_line(generator, "LW_QUIET");
   g_autofree char *shielded = preamble_shield(scop->source, code);
   g_string_append_printf(text, "%s#endif\n  {\n", shielded);
   return keep_text(generator, preamble_renamed(scop->source, text->str));
@@ -218,7 +211,7 @@ Patch *region_patch_with_lines(const Plan *plan, const char *description, const 
                          source_position(source, patch->start).presumed_line, ending,
                          margin_before(arena, source, patch->start, true));
   g_string_append_len(patch->text, source->text + patch->start, patch->end - patch->start);
-  g_string_append_printf(patch->text, "%s%s  }%s#line %u%s%s} " GENERATED_END, ending, margin,
-                         ending, source_position(source, patch->end).presumed_line, ending, margin);
+  g_string_append_printf(patch->text, "%s#line %u%s%s}} " GENERATED_END, ending,
+                         source_position(source, patch->end).presumed_line, ending, margin);
   return patch;
 }

@@ -29,9 +29,9 @@ void open_else(Generator *generator) {
   open_scope(generator, "} else");
 }
 
-void close_brace(Generator *generator) {
+void close_with(Generator *generator, const char *tail) {
   forget_names(generator);
-  writer_close(&generator->writer, "");
+  writer_close(&generator->writer, tail);
 }
 
 void close_to(Generator *generator, int indent) {
@@ -59,7 +59,7 @@ const char *joined(Generator *generator, const GPtrArray *texts, const char *sep
 
 void put_list(Generator *generator, const char *head, const GPtrArray *parts, const char *joint,
               const char *tail) {
-  enum { LINE = 90 };
+  enum { LINE = 110 };
   const char *line = head;
   for_each (const char, part, parts) {
     if (part_index && strlen(line) + strlen(part) > LINE) {

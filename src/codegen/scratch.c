@@ -3,7 +3,7 @@
 #include "codegen/generator.h"
 
 /* Beyond this, scratch memory could push the program's own data out of memory. */
-#define LARGEST_SCRATCH "1e9"
+#define LARGEST_SCRATCH "1000000000"
 
 /* A name that stays taken for the whole region. */
 static const char *lasting_name(Generator *generator, const char *base) {
@@ -24,45 +24,41 @@ const Slot *slot_new(Generator *generator, const char *bytes, bool is_per_thread
 /* Outside a team of the region's own, the thread's number would be that in its caller's team. */
 const char *slot_address(Generator *generator, const Slot *slot) {
   return format(generator, "(void *)(%s + %s%s)", generator->scratch, slot->offset,
-                slot->is_per_thread && generator->is_in_team
-                    ? format(generator, " + LW_THREAD * %s", generator->thread_share)
+                slot->is_per_thread && generator->team_kind
+                    ? format(generator, " + lw_thread() * %s", generator->thread_share)
                     : "");
 }
 
-/* Defines the offsets of the slots of this kind, and returns the offset just past them. */
+/* Defines the offsets of the slots of this kind from `next` on, which is NULL for the block's
+   start. Returns the offset just past them. */
 static const char *add_offsets(Generator *generator, bool is_per_thread, const char *next,
                                GPtrArray *definitions) {
   for_each (Slot, slot, generator->slots)
     if (slot->is_per_thread == is_per_thread) {
-      g_ptr_array_add(definitions, (char *)format(generator, "%s = %s", slot->offset, next));
-      next = format(generator, "%s + LW_WHOLE_LINES(%s)", slot->offset, slot->bytes);
+      const char *size = format(generator, "LW_WHOLE_LINES(%s)", slot->bytes);
+      g_ptr_array_add(definitions,
+                      (char *)format(generator, "%s = %s", slot->offset, next ? next : "0"));
+      next = next ? format(generator, "%s + %s", slot->offset, size) : size;
     }
   return next;
 }
 
 void emit_allocation(Generator *generator) {
-  GPtrArray *sizes = arena_list(generator->arena);
-  for_each (Slot, slot, generator->slots)
-    g_ptr_array_add(sizes, (char *)format(generator, "%s%s",
-                                          slot->is_per_thread ? "LW_THREADS * " : "", slot->bytes));
-  put_line(generator, "if (!%s) break;",
-           counted_test(
-               generator, ENDING_MEMORY,
-               format(generator, "(%s <= " LARGEST_SCRATCH ")", joined(generator, sizes, " + "))));
-  const char *shared = lasting_name(generator, "shared"), *block = lasting_name(generator, "block");
   GPtrArray *definitions = arena_list(generator->arena);
-  const char *end = add_offsets(generator, false, "0", definitions), *total = shared;
-  g_ptr_array_add(definitions, (char *)format(generator, "%s = %s", shared, end));
+  const char *shared = add_offsets(generator, false, NULL, definitions), *total = shared;
   if (generator->thread_share) {
-    end = add_offsets(generator, true, shared, definitions);
-    g_ptr_array_add(definitions, (char *)format(generator, "%s = %s - %s", generator->thread_share,
-                                                end, shared));
-    total = format(generator, "%s + LW_THREADS * %s", shared, generator->thread_share);
+    const char *end = add_offsets(generator, true, shared, definitions);
+    g_ptr_array_add(definitions,
+                    (char *)format(generator, "%s = %s", generator->thread_share,
+                                   shared ? format(generator, "%s - (%s)", end, shared) : end));
+    total = format(generator, "%s%slw_threads() * %s", shared ? shared : "", shared ? " + " : "",
+                   generator->thread_share);
   }
+  const char *bytes = lasting_name(generator, "bytes");
+  g_ptr_array_add(definitions, (char *)format(generator, "%s = %s", bytes, total));
   put_list(generator, "const long ", definitions, ",", ";");
-  put_line(generator, "char *const %s = LW_ALLOCATE((unsigned long)(%s + 64));", block, total);
-  put_line(generator, "if (!%s) break;", counted_test(generator, ENDING_MEMORY, block));
-  put_line(generator, "char *const %s = %s + (-(unsigned long)%s & 63);", generator->scratch, block,
-           block);
-  generator->block = block;
+  put_line(generator, "char *const %s = %s <= " LARGEST_SCRATCH " ? lw_allocate(%s) : 0;",
+           generator->scratch, bytes, bytes);
+  put_line(generator, "if (!%s) break;",
+           counted_test(generator, ENDING_MEMORY, generator->scratch));
 }

@@ -128,10 +128,6 @@ char *tally_opening(const Source *source, const Node *first, const Node *last) {
                          tally_key(source, first), counter.count, loops->len ? loops->str : ", 0");
 }
 
-const char *tally_closing(const Source *source) {
-  return source->is_preprocessed ? " LW_COUNT(0);" : "";
-}
-
 const char *tally_test(Arena *arena, const Source *source, Ending ending, const char *test) {
   return source->is_preprocessed ? arena_printf(arena, "LW_PASSES(%d, %s)", ending, test) : test;
 }

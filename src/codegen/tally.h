@@ -35,8 +35,8 @@ guint64 tally_key(const Source *source, const Node *first);
 /* The line that opens the frame of a region; empty unless the source is preprocessed. */
 char *tally_opening(const Source *source, const Node *first, const Node *last);
 
-/* What follows the new loops; empty likewise. */
-const char *tally_closing(const Source *source);
+/* What follows the new loops, in preprocessed text. */
+#define TALLY_CLOSING "LW_COUNT(0);"
 
 /* A condition that holds when `test` does, and notes `ending` when it does not. */
 const char *tally_test(Arena *arena, const Source *source, Ending ending, const char *test);

@@ -64,15 +64,17 @@ static Dealing dealing_for(Generator *generator, const GPtrArray *items, Scope s
   return DEAL_SMALL_BLOCKS;
 }
 
-/* Whether its function can be called for small jobs too, as a call is little beside them. */
-static bool is_cheap_alone(const Generator *generator, const Ir *team) {
+/* A team of one costs a call, and unless teams are cheap, a microsecond in OpenMP. Source to keep
+   pays that once for each nest, rather than have the nest twice. */
+static bool may_run_alone(const Generator *generator, const Ir *team) {
+  const Source *source = generator->scop->source;
   bool is_nest = false;
   for_each (Item, item, team->items)
     is_nest |= item->depth + item->piece->statement->inner_depth > team->scope.level + 1;
-  return generator->scop->source->has_cheap_teams && (is_nest || !team->scope.level);
+  return source->has_cheap_teams ? is_nest || !team->scope.level
+                                 : !source->is_preprocessed && !team->scope.level;
 }
 
-/* A team of one still costs a call into OpenMP, too much for a short loop that is entered often. */
 void deal_iterations(Generator *generator, Ir *node) {
   enum { LARGEST_REPEATED = 16 };
   if (node->kind != IR_TEAM)
@@ -80,7 +82,7 @@ void deal_iterations(Generator *generator, Ir *node) {
   node->dealing = dealing_for(generator, node->items, node->scope);
   node->has_serial_version = node->items->len <= LARGEST_REPEATED &&
                              !has_heavy_iterations(node->items, node->scope.level) &&
-                             !is_cheap_alone(generator, node);
+                             !may_run_alone(generator, node);
 }
 
 static void add_name(GPtrArray *names, const char *name) {
@@ -113,10 +115,7 @@ static void emit_shared(Generator *generator, const Ir *team, const char *test) 
                                           [DEAL_SMALL_BLOCKS] = "static, 8",
                                           [DEAL_DYNAMIC] = "dynamic",
                                           [DEAL_GUIDED] = "guided"};
-  const char *copies = copies_clause(generator, team->items);
-  Ledger outer = test && generator->scop->source->has_cheap_teams
-                     ? team_open_if(generator, test, copies)
-                     : team_open(generator, test, copies);
+  Ledger outer = team_open(generator, test, copies_clause(generator, team->items));
   put_line(generator, "LW_OMP(omp for%s schedule(%s)%s nowait)",
            team->collapsed > 1 ? format(generator, " collapse(%d)", team->collapsed) : "",
            schedules[team->dealing], reduction_clauses(generator, team));
@@ -129,18 +128,17 @@ static void emit_shared(Generator *generator, const Ir *team, const char *test) 
 static const char *worth_text(Generator *generator, const GPtrArray *items, Scope scope) {
   enum { DIAGONALS = 10 };
   int level = scope.level;
+  long price = target_here()->team_price;
   if (level == 0 || !item_at(items, 0)->piece->loops[level - 1]->is_wavefront)
-    return format(generator, "LW_TEAM_PAYS(%s, %ld)", work_text(generator, items, scope),
-                  target_here()->team_price);
+    return team_test(generator, items, work_text(generator, items, scope), price);
   generator->names[level] = NULL;
   Range range = range_of(generator, items_points(generator, items), scope.known, level);
-  return format(generator, "%s > 1 && LW_TEAM_PAYS(%s, %ld)", range_length_text(generator, &range),
-                whole_work_text(generator, items), DIAGONALS * target_here()->team_price);
+  return format(generator, "%s > 1 && %s", range_length_text(generator, &range),
+                team_test(generator, items, whole_work_text(generator, items), DIAGONALS * price));
 }
 
 void emit_team(Generator *generator, const Ir *team) {
-  const char *test = format(generator, "%s && %s", worth_text(generator, team->items, team->scope),
-                            team_test(generator, team->items));
+  const char *test = worth_text(generator, team->items, team->scope);
   if (!team->has_serial_version) {
     emit_shared(generator, team, test);
     return;

@@ -119,9 +119,10 @@ void emit_chunks(Generator *generator, const Ir *loop) {
                  .lanes = format(generator, "LW_LANES(%ld)", target->place->type->bytes)};
   chunk.first = declare(generator, "first");
   chunk.end = declare(generator, "end");
-  put_line(generator, "const long %s = %s;", chunk.first, bound_text(generator, range, false, 0));
-  put_line(generator, "const long %s = %s;", chunk.end, bound_text(generator, range, true, 1));
-  open_brace(generator, "if (LW_CHUNKS && %s - %s >= %s)", chunk.end, chunk.first, chunk.lanes);
+  put_line(generator, "const long %s = %s, %s = %s;", chunk.first,
+           bound_text(generator, range, false, 0), chunk.end,
+           bound_text(generator, range, true, 1));
+  open_brace(generator, "if (lw_has_chunks && %s - %s >= %s)", chunk.end, chunk.first, chunk.lanes);
   const char *aligned = chunk.start = declare(generator, "chunk");
   open_brace(generator, "for (long %s = %s - LW_LANE_OF(%s); %s < %s; %s += %s)", aligned,
              chunk.first, chunk_cell_text(generator, item, target, &chunk, chunk.first), aligned,

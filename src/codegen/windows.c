@@ -111,9 +111,8 @@ static void open_window(Generator *generator, const Item *item, Window *window,
   window->here = window_name(generator, window, "here");
   put_line(generator, "typedef %s %s LW_VECTOR_OF(%ld);", type->spelling, window->vector,
            type->bytes);
-  put_line(generator, "%s %s LW_UNUSED = %s;", window->vector, window->behind,
-           load_text(generator, item, window, chunk, -1));
-  put_line(generator, "%s %s = %s;", window->vector, window->here,
+  put_line(generator, "%s %s LW_UNUSED = %s, %s = %s;", window->vector, window->behind,
+           load_text(generator, item, window, chunk, -1), window->here,
            load_text(generator, item, window, chunk, 0));
 }
 
@@ -122,8 +121,10 @@ static void fill_window(Generator *generator, Item *item, Window *window, const 
                         const char *lane) {
   const char *shifted[2 * REACH + 1] = {0};
   window->ahead = window_name(generator, window, "ahead");
-  put_line(generator, "const %s %s = %s;", window->vector, window->ahead,
-           load_text(generator, item, window, chunk, 1));
+  shifted[REACH] = window->here;
+  GPtrArray *vectors = arena_list(generator->arena);
+  g_ptr_array_add(vectors, (char *)format(generator, "%s = %s", window->ahead,
+                                          load_text(generator, item, window, chunk, 1)));
   for_each (Read, read, window->reads) {
     const char **name = &shifted[REACH + read->offset];
     long bytes = read->access->place->type->bytes;
@@ -134,15 +135,15 @@ static void fill_window(Generator *generator, Item *item, Window *window, const 
       const char *value = read->offset < 0
                               ? format(generator, "LW_SLIDE_%ld(%s, %s, %s - %ld)", bytes,
                                        window->behind, window->here, chunk->lanes, -read->offset)
-                          : read->offset ? format(generator, "LW_SLIDE_%ld(%s, %s, %ld)", bytes,
-                                                  window->here, window->ahead, read->offset)
-                                         : window->here;
-      put_line(generator, "const %s %s = %s;", window->vector, *name, value);
+                              : format(generator, "LW_SLIDE_%ld(%s, %s, %ld)", bytes, window->here,
+                                       window->ahead, read->offset);
+      g_ptr_array_add(vectors, (char *)format(generator, "%s = %s", *name, value));
     }
     Symbol *cell = arena_make(generator->arena, Symbol);
     cell->name = format(generator, "%s[%s]", *name, lane);
     item_add_alias(generator, item, read->access->node, cell);
   }
+  put_list(generator, format(generator, "const %s ", window->vector), vectors, ",", ";");
 }
 
 void emit_windows(Generator *generator, const Ir *loop, const Chunk *chunk) {

@@ -45,7 +45,7 @@ static const char *instances_text(Generator *generator, const Item *item, Scope 
   GPtrArray *lengths = arena_list(generator->arena);
   for (int level = scope.level; level < item->depth; level++) {
     const PlanLoop *loop = item->piece->loops[level];
-    *constant /= loop->is_kernel ? KERNEL_GAIN : loop->is_vector ? VECTOR_GAIN : 1;
+    *constant /= loop_gain(loop);
     if (loop->tile || loop->is_wavefront || loop->role)
       continue;
     /* One step of a free schedule holds only a sliver of the loops inside. */

@@ -12,19 +12,17 @@ struct Thrift {
   CallTable *calls;
   GHashTable *frequencies; /* Function -> Frequency */
   bool has_main, has_nests;
-  bool is_vectorized; /* the compiler tests for overlaps and vectorizes by itself */
+  bool is_vectorized;
 };
 
 Thrift *thrift_new(Arena *arena, const Source *source, Sharer *sharer, CallTable *calls) {
   Thrift *thrift = arena_make(arena, Thrift);
-  *thrift = (Thrift){sharer, calls, .frequencies = arena_table(arena)};
+  *thrift = (Thrift){sharer, calls, .frequencies = arena_table(arena),
+                     .is_vectorized = source->dialect.vectorizes};
   for_each (Function, function, source->functions) {
     thrift->has_main |= g_str_equal(function->name, "main");
     thrift->has_nests |= sharer_nest_depth(function->body) > 1;
   }
-  for (char **flag = source->compiler_flags; flag && *flag; flag++)
-    if (g_str_has_prefix(*flag, "-O"))
-      thrift->is_vectorized = g_str_equal(*flag, "-O3") || g_str_equal(*flag, "-Ofast");
   return thrift;
 }
 

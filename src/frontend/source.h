@@ -22,6 +22,7 @@ typedef struct {
   bool tends_own_threads;   /* it relies on the state of OpenMP's threads, which ours would be */
   const char *foreign_flag; /* one under which libclang reads the file otherwise; or NULL */
   bool links_inline;        /* -flto: its functions may be inlined with those of any file */
+  bool vectorizes;          /* -O3: it tests for overlaps and makes vectors by itself */
   bool reverses_arguments;  /* it evaluates the last first; taken for gcc's unless preprocessed */
   /* These are known only of preprocessed text. Elsewhere, generated code tests them. */
   Fusing fusing;

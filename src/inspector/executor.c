@@ -12,7 +12,7 @@ typedef struct {
   Writer writer;
   const char *margin;
   const char *available; /* the condition of its #if lines */
-  const char *levels, *first, *inner_first, *columns, *index, *region;
+  const char *levels, *first, *inner_first, *columns, *index;
 } Coder;
 
 #define put(coder, ...) writer_line(&(coder)->writer, __VA_ARGS__)
@@ -147,13 +147,9 @@ static void put_executor(Coder *coder, GString *text) {
   const Node *body = sweep->body;
   const char *levels = coder->levels, *level = new_name(sweep, "level");
   const char *share = new_name(sweep, "share"), *threads = new_name(sweep, "threads");
-  const char *thread = new_name(sweep, "thread");
-  put(coder, "#ifdef LOOPWRIGHT_ON_ENTRY");
-  put(coder, "LOOPWRIGHT_ON_ENTRY(%u);\n#endif", source_locate(sweep->source, sweep->loop).line);
+  put(coder, "LW_ON_ENTRY(%u);", source_locate(sweep->source, sweep->loop).line);
   put(coder, "const int %s = lw_levels_threads(&%s);", threads, levels);
-  put(coder, "LW_BEFORE_TEAM(%s, %s > 1);", coder->region, threads);
-  open_block(coder, "LW_OMP(omp parallel)");
-  put(coder, "LW_JOIN(%s, %s);", thread, coder->region);
+  open_block(coder, "LW_TEAM(%s > 1, omp parallel)", threads);
   open_block(coder, "for (long %s = 0; %s < lw_levels_count(&%s); %s++)", level, level, levels,
              level);
   put(coder, "LW_OMP(omp for)");
@@ -167,12 +163,10 @@ static void put_executor(Coder *coder, GString *text) {
   interrupt(coder, text, sweep->loop);
   writer_close(&coder->writer, "while (0);");
   if (node_find(body, may_fail, NULL))
-    put(coder, "LW_NOTE_ERRNO(%s, 1, %s);", thread, coder->index);
+    put(coder, "LW_NOTE_ERRNO(lw_worker, 1, %s);", coder->index);
   for (int loop = 0; loop < 3; loop++)
     close_block(coder);
-  put(coder, "LW_LEAVE(%s, %s);", thread, coder->region);
-  close_block(coder);
-  put(coder, "LW_AFTER_TEAM(%s);", coder->region);
+  writer_close(&coder->writer, "LW_END_TEAM");
   put(coder, "#ifdef LOOPWRIGHT_ON_LEVELS");
   put(coder, "if (lw_levels_are_done(&%s))", levels);
   put(coder, "  LOOPWRIGHT_ON_LEVELS(%s.level_count, %s.has_levels);\n#endif", levels, levels);
@@ -202,7 +196,7 @@ static const char *entry_tests(const Coder *coder, const char *rows, const char 
                  counted(sweep, ENDING_ROUNDING, sweep->arithmetic.test));
   return TEXT(sweep, "%s &&\n        %s", tests,
               counted(sweep, ENDING_NO_THREADS,
-                      TEXT(sweep, "LW_HAS_OPENMP && LW_MAY_START && LW_STACKS_HOLD(%ld)", frame)));
+                      TEXT(sweep, "lw_may_start(0, 0) && LW_STACKS_HOLD(%ld)", frame)));
 }
 
 static void put_attempt(Coder *coder, GString *text, const char *as_built) {
@@ -223,20 +217,19 @@ static void put_attempt(Coder *coder, GString *text, const char *as_built) {
         count_text(sweep, inner, coder->inner_first));
   }
   open_block(coder, "if (%s)", entry_tests(coder, rows, columns));
-  put(coder, "LW_ENTER(%s);", coder->region);
+  put(coder, "LW_ENTER(1);");
   put(coder, "lw_levels_begin(&%s, %s, %s);", levels, rows, columns);
   open_block(coder, "for (; lw_levels_are_pending(&%s); lw_levels_advance(&%s))", levels, levels);
   put_inspector(coder);
   put_executor(coder, text);
   close_block(coder);
-  put(coder, "LW_EXIT(%s);", coder->region);
+  put(coder, "lw_exit(lw_region);");
   put(coder, "%s = %s;", counter,
       counter_value(sweep, outer, coder->first, TEXT(sweep, "lw_levels_rows_done(&%s)", levels)));
   if (sweep->source->is_preprocessed)
-    put(coder, "if (%s)%s",
+    put(coder, "if (%s) " TALLY_CLOSING,
         counted(sweep, ENDING_SLOWER,
-                TEXT(sweep, "(unsigned long)lw_levels_rows_done(&%s) == %s", levels, rows)),
-        tally_closing(sweep->source));
+                TEXT(sweep, "(unsigned long)lw_levels_rows_done(&%s) == %s", levels, rows)));
   close_block(coder);
 }
 
@@ -348,7 +341,6 @@ Patch *inspection_patch(const Inspection *inspection, int stake) {
                  .available =
                      join(sweep, AVAILABLE " && defined _OPENMP", pins->preprocessor, " && ")};
   coder.levels = new_name(sweep, "levels");
-  coder.region = new_name(sweep, "region");
   coder.inner_first = new_name(sweep, "first_column");
   coder.first = new_name(sweep, "first");
   coder.columns = new_name(sweep, "columns");

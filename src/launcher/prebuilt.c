@@ -106,9 +106,5 @@ void prebuilt_add(GString *text) {
   g_autoptr(GString) code = grouped_assembly(arena, tag);
   g_autofree char *quoted = g_strescape(code->str, "\t");
   g_string_prepend(
-      text, arena_printf(arena,
-                         "__asm__(\".pushsection .text\\n%s.popsection\");\n"
-                         "extern int loopwright_has_openmp(void) __asm__(\"lw_has_openmp.%s\");\n"
-                         "#define LOOPWRIGHT_HAS_OPENMP loopwright_has_openmp()\n",
-                         quoted, tag));
+      text, arena_printf(arena, "__asm__(\".pushsection .text\\n%s.popsection\");\n", quoted));
 }

@@ -150,8 +150,8 @@ static const char *tests_text(Site *site, bool races) {
     tests = and_test(
         site, tests, ENDING_SLOWER,
         has_rounds(writer)
-            ? formatted(writer, "(%s_round || LW_NEW_LOOPS_LEAD(lw_timing, lw_work))", writer->name)
-            : "LW_NEW_LOOPS_LEAD(lw_timing, lw_work)");
+            ? formatted(writer, "(%s_round || LW_LEADS(lw_timing, lw_work, 0))", writer->name)
+            : "LW_LEADS(lw_timing, lw_work, 0)");
   if (writer->body->relies_on_types && !site->source->is_preprocessed)
     tests = and_test(site, tests, ENDING_BUILD, "LW_TYPES_ARE_APART");
   return site->arithmetic.test ? and_test(site, tests, ENDING_ROUNDING, site->arithmetic.test)

@@ -137,9 +137,9 @@ static void write_job(LoopWriter *writer) {
         "const _Bool lw_is_large = lw_task.lw_count > 1 && LW_IS_WORTH(lw_task.lw_cost, %ld);",
         target_here()->team_price);
   put(writer, "lw_task.lw_threads = %s;",
-      writer->may_thread
-          ? formatted(writer, "LW_TEAM_SIZE(lw_is_large, %ld)", frame_bytes(writer->body))
-          : "1");
+      writer->may_thread ? formatted(writer, "LW_TEAM_SIZE(lw_is_large, %ld, %ld)",
+                                     target_here()->team_price, frame_bytes(writer->body))
+                         : "1");
   if (may_outgrow_stack(writer->body))
     put(writer, "if (lw_task.lw_threads < 2) return %d;", ENDING_MEMORY);
   if (!sharing->gains_alone)
@@ -172,9 +172,7 @@ static void write_run(LoopWriter *writer) {
     put(writer, "if (lw_task.lw_is_slower) return %d;", ENDING_SLOWER);
   put(writer, "if (!lw_done) return %d;",
       sharing->mode == MODE_SPECULATIVE ? ENDING_CHECK : ENDING_MEMORY);
-  put(writer, "#ifdef LOOPWRIGHT_ON_ENTRY");
-  put(writer, "LOOPWRIGHT_ON_ENTRY(%u);", source_position(body->source, body->origin->start).line);
-  put(writer, "#endif");
+  put(writer, "LW_ON_ENTRY(%u);", source_position(body->source, body->origin->start).line);
   for_each (Local, local, body->locals) {
     const char *name = local_is_kept(sharing, local) ? local_name(writer, local) : NULL;
     if (role_of(sharing, local)->use == USE_COUNTER)

@@ -1,6 +1,7 @@
 /* What a Plan must earn, and what it costs to make an axis the innermost loop, in rough cycles for
    each instance. */
 #include "model/verdict.h"
+#include "tactics/pipeline.h"
 #include "tactics/scheduler.h"
 #include "transform/parts.h"
 
@@ -18,12 +19,55 @@ bool access_is_transposable(const Access *access, int along, int across) {
          access_stride(access, across) == STRIDE_LONG;
 }
 
+static bool is_out_of_line(const Node *node, const void *spared) {
+  return node->kind == NODE_CALL && node != spared && node->function->is_library &&
+         !node_is_square_root(node) && !node_means(node, MEANS_ABSOLUTE);
+}
+
+static bool has_vector_code(const Statement *statement) {
+  return !statement->inner_depth &&
+         !node_find(statement->node, is_out_of_line, statement_norm_call(statement));
+}
+
+static bool has_vectors_as_written(const Scop *scop, const Statement *statement) {
+  for_each (Access, access, statement->accesses)
+    if (access_stride(access, statement->depth - 1) > STRIDE_UNIT)
+      return false;
+  for_each (Dependence, dependence, scop->dependences)
+    if (dependence->kind == DEPENDENCE_FLOW &&
+        loop_carries(scop, statement->loops[statement->depth - 1], dependence))
+      return false;
+  return has_vector_code(statement);
+}
+
+/* Whether the compiler's own vectors leave nothing but threads to gain. It gives up on branches
+   and on many arrays that may overlap, and ours are better for a stencil. */
+static bool adds_only_threads(const Plan *plan) {
+  enum { MOST_STREAMS = 4 };
+  const Scop *scop = plan->scop;
+  int streams = 0;
+  for_each (Statement, statement, scop->statements) {
+    if (statement->depth &&
+        (statement->is_box || statement->has_calls || !has_vectors_as_written(scop, statement)))
+      return false;
+    for_each (Access, access, statement->accesses)
+      streams += access->place->step_count > 0;
+  }
+  return scop->source->dialect.vectorizes && streams <= MOST_STREAMS &&
+         !plan_improves_locality(plan);
+}
+
 long plan_least_work(const Plan *plan) {
+  const Target *target = target_here();
   for_each (Piece, piece, plan->pieces)
     for (int level = 0; level < piece->depth; level++)
       if (piece->loops[level]->is_kernel || piece->loops[level]->is_wavefront)
-        return target_here()->packing_price;
-  return target_here()->guard_price;
+        return target->packing_price;
+  return adds_only_threads(plan) ? VECTOR_GAIN * target->team_price : target->guard_price;
+}
+
+int loop_gain(const PlanLoop *loop) {
+  return loop->is_kernel ? KERNEL_GAIN : loop->is_vector ? VECTOR_GAIN : 1;
 }
 
 /* Takes `widths`. */
@@ -43,7 +87,10 @@ static double most_work(const Plan *plan, Nest nest) {
     isl_map *together = isl_map_from_multi_aff(piece_counters(piece, 0, nest.level));
     together = isl_map_intersect_domain(together, isl_set_copy(piece->domain));
     together = isl_map_apply_range(together, isl_map_reverse(isl_map_copy(together)));
-    work += most_work_of(piece->statement, isl_map_deltas(together));
+    double own = most_work_of(piece->statement, isl_map_deltas(together));
+    for (int level = nest.level; level < piece->depth; level++)
+      own /= loop_gain(piece->loops[level]);
+    work += own;
   }
   return work;
 }
@@ -66,7 +113,8 @@ bool plan_is_ever_worthwhile(const Plan *plan) {
   double work = 0;
   for_each (Statement, statement, plan->scop->statements)
     work += most_work_of(statement, set_widths(statement->domain));
-  return work >= (double)target_here()->guard_price;
+  return work >=
+         (double)(adds_only_threads(plan) ? plan_least_work(plan) : target_here()->guard_price);
 }
 
 /* The one iterator that changes when the axis does and the others stand still; else -1. */
@@ -110,27 +158,6 @@ bool has_temporary_arrays(const Group *group) {
       if (access->array->is_temporary && access->array->dimensions->len)
         return true;
   return false;
-}
-
-static bool is_out_of_line(const Node *node, const void *spared) {
-  return node->kind == NODE_CALL && node != spared && node->function->is_library &&
-         !node_is_square_root(node) && !node_means(node, MEANS_ABSOLUTE);
-}
-
-static bool has_vector_code(const Statement *statement) {
-  return !statement->inner_depth &&
-         !node_find(statement->node, is_out_of_line, statement_norm_call(statement));
-}
-
-static bool has_vectors_as_written(const Scop *scop, const Statement *statement) {
-  for_each (Access, access, statement->accesses)
-    if (access_stride(access, statement->depth - 1) > STRIDE_UNIT)
-      return false;
-  for_each (Dependence, dependence, scop->dependences)
-    if (dependence->kind == DEPENDENCE_FLOW &&
-        loop_carries(scop, statement->loops[statement->depth - 1], dependence))
-      return false;
-  return has_vector_code(statement);
 }
 
 /* A small job of three loops fits the cache, where the compiler's own vectors make short work of

@@ -6,6 +6,7 @@
 
 /* How many times as fast an operation is in vectors, and in a register kernel. */
 enum { VECTOR_GAIN = 4, KERNEL_GAIN = 8 };
+int loop_gain(const PlanLoop *loop);
 
 /* Rough cycles for each access that moves so in the innermost loop. */
 double stride_cycles(Stride stride);

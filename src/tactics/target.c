@@ -42,6 +42,7 @@ static void *describe(void *unused G_GNUC_UNUSED) {
                           .vector_bytes = 32,
                           .summed_bytes = 1,
                           .guard_price = 2000,
+                          .lone_price = 15000,
                           .packing_price = 30000,
                           .library_price = 12000000,
                           .team_price = 200000};

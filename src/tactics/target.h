@@ -25,6 +25,7 @@ typedef struct {
   Tiles tiles;
   /* The operations that a job must have before it pays to: */
   long guard_price;   /* test the assumptions */
+  long lone_price;    /* call OpenMP for a team of one */
   long packing_price; /* pack operands, or walk the bounds of skewed tiles */
   long library_price; /* be a program's first: load OpenMP, and touch new code and memory */
   long team_price;    /* start threads, and wait for them at the barrier */

@@ -143,7 +143,7 @@ static void compare_effects(const Function *function) {
     if (mode < 3)
       fesetround(directions[mode]);
     if (mode % 4 != 1)
-      lw_load_environment(lw_environment() | LW_INEXACT);
+      lw_load_environment(lw_environment() | lw_inexact);
 #ifdef __x86_64__
     if (mode == 3)
       lw_load_environment(lw_environment() | 0x8040); /* subnormals are zero */

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#define LW_MILLISECOND (1UL << 21)
+#define lw_millisecond() (1UL << 21)
 static unsigned long ticks;
 static unsigned long lw_clock(void) { return ticks; }
 
@@ -31,19 +31,19 @@ static int new_laps(int entries, unsigned long work, unsigned long new_ticks,
 
 static void slow_long_laps_soon_give_way(void **state) {
   (void)state;
-  const unsigned long lap = 10 * LW_MILLISECOND;
+  const unsigned long lap = 10 * lw_millisecond();
   assert_in_range(new_laps(16, lap, lap, lap / 2), 3, 5);
 }
 
 static void long_laps_that_gain_lose_one_entry(void **state) {
   (void)state;
-  const unsigned long lap = 10 * LW_MILLISECOND;
+  const unsigned long lap = 10 * lw_millisecond();
   assert_int_equal(new_laps(100, lap, lap, 2 * lap), 99);
 }
 
 static void fast_kernels_are_not_interrupted(void **state) {
   (void)state;
-  const unsigned long lap = 10 * LW_MILLISECOND;
+  const unsigned long lap = 10 * lw_millisecond();
   assert_int_equal(new_laps(1000, 100 * lap, lap, 50 * lap), 1000);
 }
 
