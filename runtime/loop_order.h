@@ -214,7 +214,7 @@ struct lw_estate {
   long lw_is_taken, lw_bytes;
   char *lw_start;
 };
-extern struct lw_estate lw_the_estate LW_COMMON;
+extern struct lw_estate lw_the_estate LW_ONE_FOR_ALL;
 struct lw_estate lw_the_estate;
 extern void *lw_map(void *, unsigned long, int, int, int, long) __asm__("mmap");
 extern int lw_unmap(void *, unsigned long) __asm__("munmap");

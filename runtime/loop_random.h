@@ -87,7 +87,7 @@ struct lw_cursor {
   unsigned long lw_first;
   unsigned lw_words[lw_long_lag + lw_draws];
 };
-extern struct lw_lender lw_lender LW_COMMON;
+extern struct lw_lender lw_lender LW_ONE_FOR_ALL;
 struct lw_lender lw_lender;
 static __thread struct lw_cursor lw_cursor;
 extern void *lw_new_table(unsigned, void *, unsigned long) __asm__("initstate");

@@ -88,7 +88,7 @@ LW_INLINE void lw_ignore(int lw_line LW_UNUSED) {}
 #define LW_SET(variable, value) __atomic_store_n(&variable, value, __ATOMIC_RELAXED)
 
 /* The files of one program share such a variable. */
-#define LW_COMMON __attribute__((__weak__, __visibility__("hidden")))
+#define LW_ONE_FOR_ALL __attribute__((__weak__, __visibility__("hidden")))
 
 /* A handler may jump out of the user's loop, and so must wait while we are in a library. */
 #ifndef LW_UNDISTURBED
@@ -112,8 +112,8 @@ struct lw_pocket {
   long lw_is_taken;
   char lw_bytes[1 << 16] __attribute__((__aligned__(64)));
 };
-extern struct lw_pocket lw_pocket LW_COMMON;
-struct lw_pocket lw_pocket;
+/* The linker puts it after the program's own variables, which so keep their pages. */
+struct lw_pocket lw_pocket __attribute__((__common__, __visibility__("hidden")));
 /* The block starts a cache line. Its true start is kept just before it. */
 __attribute__((__malloc__)) LW_OUTLINE void *lw_allocate(unsigned long lw_size) {
   char *lw_block = lw_pocket.lw_bytes, *lw_start;
@@ -196,7 +196,7 @@ LW_OUTLINE unsigned long lw_find_handlers(void) {
 /* LOOPWRIGHT_OFF=1 in the environment runs the loops as written. */
 #define LW_IS_ON (!lw_is_off)
 extern char *lw_variable(const char *) __asm__("getenv");
-extern _Bool lw_is_off LW_COMMON;
+extern _Bool lw_is_off LW_ONE_FOR_ALL;
 _Bool lw_is_off;
 __attribute__((__constructor__)) LW_OUTLINE void lw_read_switch(void) {
   const char *lw_value = lw_variable("LOOPWRIGHT_OFF");

@@ -11,7 +11,7 @@
 #define LW_PASSES(ending, ...) ((__VA_ARGS__) || (LW_COUNT(ending), 0))
 enum { lw_tally_head = 16 };
 extern char *lw_setting(const char *) __asm__("getenv");
-extern _Bool lw_is_profiled LW_COMMON;
+extern _Bool lw_is_profiled LW_ONE_FOR_ALL;
 _Bool lw_is_profiled;
 __attribute__((__constructor__)) LW_OUTLINE void lw_notice_profiler(void) {
   lw_is_profiled = lw_setting("LOOPWRIGHT_PROFILE");

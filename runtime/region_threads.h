@@ -72,7 +72,7 @@ struct lw_machine {
   unsigned long lw_calm_at, lw_looked_at;
   long lw_usage[3], lw_is_crowded; /* as of that look */
 };
-extern struct lw_machine lw_machine LW_COMMON;
+extern struct lw_machine lw_machine LW_ONE_FOR_ALL;
 struct lw_machine lw_machine;
 /* Whether the process has lately had to share even one core. It compares the microseconds that have
    passed with those that it has run, and counts how often it was made to stop. */
