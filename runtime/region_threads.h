@@ -197,7 +197,7 @@ LW_INLINE _Bool lw_repays(long *lw_repaid, double lw_work, long lw_price) {
   LW_SET(*lw_repaid, LW_GET(*lw_repaid) + (long)LW_MIN(lw_work, lw_price) * lw_whole / lw_price);
   return LW_GET(*lw_repaid) >= lw_whole;
 }
-LW_OUTLINE _Bool lw_library_pays(double lw_work, long lw_price) {
+LW_INLINE _Bool lw_library_pays(double lw_work, long lw_price) {
   return lw_repays(lw_machine.lw_forgone + 1, lw_work, lw_price);
 }
 /* A job so long that it may outlast the machine's load gets threads anyway. ThreadSanitizer cannot

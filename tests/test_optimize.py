@@ -190,7 +190,7 @@ void try{number}(int n, int skew) {{
 """
         calls = ", ".join(f"try{number}(k / 16, k % 16)" for number in range(len(stencils)))
         self.optimize(text + f"int main(void) {{ for (int k = 16; k < 1600; k++) {calls}; }}\n")
-        self.assertEqual((self.folder / "output.c").read_text().count("#if LW_WINDOWS"), 10)
+        self.assertEqual((self.folder / "output.c").read_text().count("#if LW_WINDOWS"), 5)
         flags = ["-fsanitize=address", "-DLOOPWRIGHT_MIN_WORK=0", "-Wall", "-Wextra", "-Werror"]
         before, after = (self.run_built(name, flags=flags) for name in ["input.c", "output.c"])
         self.assertTrue(before.stdout == after.stdout)
@@ -308,7 +308,7 @@ class Race(Optimize):
         # Defined in the file, the hook is unknown to the preamble, which then holds the race.
         text = """#include <stdio.h>
 #include <unistd.h>
-static int entries, a[64][64];
+static int entries, a[128][128];
 #define LOOPWRIGHT_ON_ENTRY(line) entries++, usleep(20000)
 __attribute__((noinline)) static void add(int n) {
   for (int j = 0; j < n; j++)
@@ -317,7 +317,7 @@ __attribute__((noinline)) static void add(int n) {
 }
 int main(void) {
   for (volatile int call = 0; call < 1000; call++)
-    add(64);
+    add(128);
   printf("%d %d", a[3][5], entries);
 }
 """
@@ -351,9 +351,42 @@ int main(void) {
         self.assertEqual(value, 1000)
         self.assertIn(teams, range(1, 100))
 
+    def test_a_crowded_machine_gets_no_teams(self):
+        # The program is told that it runs for a share of the time, and is often made to stop.
+        text = """#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+static int teams, a[1500][1500];
+int __wrap_getrusage(int who, struct rusage *usage) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  long run = (now.tv_sec * 1000000 + now.tv_nsec / 1000) / atoi(getenv("RIVALS"));
+  *usage = (struct rusage){.ru_utime = {run / 1000000, run % 1000000}, .ru_nivcsw = run / 1000};
+  return 0;
+}
+void __real_omp_set_num_threads(int);
+void __wrap_omp_set_num_threads(int count) { teams -= count == 1, __real_omp_set_num_threads(count); }
+int main(void) {
+  usleep(100000), teams++;
+  for (int i = 0; i < 1500; i++)
+    for (int j = 0; j < 1500; j++)
+      a[i][j] += j * 3 / (i + 1);
+  printf("%d %d", a[2][5], teams);
+}
+"""
+        self.optimize(text)
+        wraps = "-Wl,--wrap=getrusage,--wrap=omp_set_num_threads"
+        self.run_program("gcc", *FLAGS, wraps, "output.c", "-o", "crowded")
+        for rivals, expected in (("1", "5 1"), ("2", "5 0")):
+            done = self.run_program("./crowded", env={"OMP_NUM_THREADS": "2", "RIVALS": rivals})
+            self.assertEqual(done.stdout, expected)
+
     def test_threads_that_could_never_start_are_left_out(self):
         text = "void f(int *a) { for (int i = 0; i < COUNT; i++) a[i] += i; }\n"
         self.assertNotIn("threads", self.optimize(text.replace("COUNT", "9000")))
+        self.assertNotIn("threads", self.optimize(text.replace("COUNT", "150000")))
         self.assertIn("threads", self.optimize(text.replace("COUNT", "900000")))
 
 

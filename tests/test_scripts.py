@@ -239,7 +239,7 @@ class Replay(ScriptTest):
 
     def test_each_pass_can_be_shown(self):
         self.write("f.c", "void f(int n, double a[n][n], double *b) {\n"
-                   "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) a[i][j] += b[i]; }\n")
+                   "for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) a[i][j] += b[i]; }\n")
 
         def after(name):
             done = self.loopwright("opt", "f.c", "-o", "out.c", "--dump-after", name)
@@ -248,7 +248,8 @@ class Replay(ScriptTest):
         self.assertIn("+= b[i_];", after("lowering"))
         self.assertIn("const double b_ = b[i_];", after("scalar-replacement"))
         self.assertEqual(after("vectorization").count("LW_SIMD for"), 1)
-        self.assertEqual(after("work-sharing").count("LW_SIMD for"), 2)
+        self.assertNotIn("schedule(static, 8)", after("vectorization"))
+        self.assertIn("schedule(static, 8)", after("work-sharing"))
 
     def test_dump_after(self):
         words = ["opt", ROOT / EXAMPLE, "--function", "staged", "--dump-after"]

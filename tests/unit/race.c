@@ -5,13 +5,12 @@
 
 #include <cmocka.h>
 
-#define lw_millisecond() (1UL << 21)
 static unsigned long ticks;
-static unsigned long lw_clock(void) { return ticks; }
 
 /* clang-format off */
 #include "../../runtime/region_macros.h"
 #include "../../runtime/region_state.h"
+#define lw_clock() ticks
 #include "../../runtime/region_race.h"
 /* clang-format on */
 
