@@ -388,7 +388,6 @@ LW_OUTLINE long lw_run_on_estate(struct lw_job *lw_task, unsigned long lw_handle
     lw_task->lw_pause = lw_self->lw_stop == lw_bailed ? lw_task->lw_pause * (lw_own->lw_penalty + 1)
                                                       : (long)lw_own->lw_sample;
   }
-  lw_exit(lw_region);
   __atomic_store_n(&lw_the_estate.lw_is_taken, 0, __ATOMIC_RELEASE);
   return lw_self->lw_done;
 }

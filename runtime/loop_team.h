@@ -257,7 +257,6 @@ LW_OUTLINE void lw_share_pieces(const struct lw_job *lw_self, long lw_pieces, ch
     }
   }
   LW_END_TEAM
-  lw_exit(lw_region);
 }
 /* Runs a job whose iterations are known not to meet. Returns how many it has run: all or none. */
 LW_OUTLINE long lw_share(struct lw_job *lw_self) {

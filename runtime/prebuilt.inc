@@ -3,9 +3,10 @@
    the width of vectors, or on a macro of the user's, must be inline or in another header. */
 #include "openmp_loader.inc"
 
+#include "region_macros.h"
+#undef LW_OUTLINE
 #define LW_OUTLINE __attribute__((__noinline__))
 
-#include "region_macros.h"
 #include "region_state.h"
 #include "region_arithmetic.h"
 #include "region_threads.h"

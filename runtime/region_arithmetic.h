@@ -1,15 +1,6 @@
 /* Tests of how the build rounds, and mathematics that leaves errno to the region. Paragraphs are
    chosen as those of region_macros.h are. */
 
-/* Traps would show the order of operations. A compiler folds constants to the nearest. */
-#define LW_MODE_IS_QUIET (!lw_traps(lw_environment()))
-
-#define LW_MODE_IS_DEFAULT                                                                         \
-  __extension__({                                                                                  \
-    const unsigned long lw_now = lw_environment();                                                 \
-    !lw_traps(lw_now) && !lw_direction(lw_now);                                                    \
-  })
-
 /* No macro tells how the compiler rounds in this very function, so we try it. */
 #define LW_PROBE(test)                                                                             \
   __extension__({                                                                                  \

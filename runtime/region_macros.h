@@ -8,6 +8,10 @@
 
 #define LW_UNUSED __attribute__((__unused__))
 
+#define LW_INLINE static inline __attribute__((__no_instrument_function__))
+
+#define LW_OUTLINE static __attribute__((__noinline__, __unused__, __no_instrument_function__))
+
 #define LW_QUOTE(...) #__VA_ARGS__
 
 #define LW_TEXT(...) LW_QUOTE(__VA_ARGS__)
@@ -94,13 +98,6 @@
 #define LW_IS_WORTH(work, least) ((work) >= (least))
 #endif
 
-/* Only a small job notices how the code is laid out, so its way should be the straight one. */
-#if __GNUC__ >= 9
-#define LW_IS_LARGE(work, least) __builtin_expect_with_probability(LW_IS_WORTH(work, least), 1, 0.3)
-#else
-#define LW_IS_LARGE(work, least) LW_IS_WORTH(work, least)
-#endif
-
 #define LW_PRAGMA(...) _Pragma(LW_QUOTE(__VA_ARGS__))
 
 #if defined __clang__ && defined __x86_64__
@@ -150,6 +147,15 @@
 #else
 #define LW_WINDOWS 0
 #endif
+
+#define LW_IN_CHUNK(counter, start, lanes, ...)                                                    \
+  {                                                                                                \
+    const long lw_chunk_start = start;                                                             \
+    LW_SIMD for (long lw_lane = 0; lw_lane < lanes; lw_lane++) {                                   \
+      const long counter = lw_chunk_start + lw_lane;                                               \
+      __VA_ARGS__;                                                                                 \
+    }                                                                                              \
+  }
 
 #define LW_SLIDE_8(a, b, by)                                                                       \
   __builtin_shuffle(a, b,                                                                          \

@@ -1,12 +1,6 @@
 /* What keeps new loops from showing in errno, the floating-point environment and signals.
    Paragraphs are chosen as those of region_macros.h are. */
 
-#define LW_INLINE static inline __attribute__((__no_instrument_function__))
-
-#ifndef LW_OUTLINE
-#define LW_OUTLINE static __attribute__((__noinline__, __unused__, __no_instrument_function__))
-#endif
-
 #ifndef LW_ERRNO
 #ifdef __x86_64__
 /* The floating-point environment as one number: SSE's modes and flags, and above them x87's modes.
@@ -64,6 +58,12 @@ LW_INLINE unsigned long lw_millisecond(void) {
 #endif
 #define LW_ERRNO (*(volatile int *)lw_errno())
 extern int *lw_errno(void) __asm__("__errno_location") __attribute__((__const__));
+/* Traps would show the order of operations. A compiler folds constants to the nearest. */
+LW_INLINE _Bool lw_mode_is_quiet(void) { return !lw_traps(lw_environment()); }
+LW_INLINE _Bool lw_mode_is_default(void) {
+  const unsigned long lw_now = lw_environment();
+  return !lw_traps(lw_now) && !lw_direction(lw_now);
+}
 /* Once these cells have been computed. */
 LW_INLINE unsigned long lw_environment_after(const void *lw_cells) {
   __asm__ volatile("" : : "r"(lw_cells) : "memory");
@@ -135,12 +135,10 @@ LW_OUTLINE void lw_free(void *lw_block) {
   else if (lw_block)
     LW_UNDISTURBED(__builtin_free(((char **)lw_block)[-1]));
 }
-#endif
-
-/* Declares `lw_region`. A failure's time has at most `length` numbers. */
-#ifndef LW_ENTER
+/* Declares `lw_region`, until the end of the block. A failure's time has at most `length` numbers.
+ */
 #define LW_ENTER(length)                                                                           \
-  struct lw_state lw_region[1];                                                                    \
+  struct lw_state lw_region[1] __attribute__((__cleanup__(lw_exit)));                              \
   long lw_region_time[length];                                                                     \
   lw_enter(lw_region, lw_region_time)
 enum { lw_domain_error = 33, lw_range_error = 34 };
@@ -160,7 +158,8 @@ LW_OUTLINE void lw_enter(struct lw_state *lw_self, long *lw_time) {
   lw_self->lw_error = lw_self->lw_length = lw_self->lw_lock = LW_ERRNO = 0;
   lw_self->lw_time = lw_time;
 }
-LW_OUTLINE void lw_exit(const struct lw_state *lw_self) {
+LW_OUTLINE void lw_exit(struct lw_state (*lw_declared)[1]) {
+  const struct lw_state *const lw_self = *lw_declared;
   LW_ERRNO = lw_self->lw_error ? lw_self->lw_error : lw_self->lw_old_errno;
   if (lw_self->lw_raised & lw_all_flags)
     lw_load_environment(lw_environment() | lw_self->lw_raised);

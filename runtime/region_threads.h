@@ -1,31 +1,22 @@
 /* When new loops get threads, and what keeps those from showing in the program's state, its signals
    and its child processes. Paragraphs are chosen as those of region_macros.h are. */
 
-#if !defined LW_TEAM && !defined _OPENMP
-#define LW_TEAM(is_worth, ...)                                                                     \
-  {                                                                                                \
-    struct lw_state *const lw_worker LW_UNUSED = lw_region;
-#define LW_END_TEAM }
+#if !defined LW_OMP && !defined _OPENMP
 #define LW_OMP(...)
 LW_INLINE int lw_thread(void) { return 0; }
 LW_INLINE int lw_threads(void) { return 1; }
 LW_INLINE _Bool lw_has_library(void) { return 1; }
 LW_INLINE _Bool lw_library_pays(double lw_work, long lw_price) { return 1; }
 LW_INLINE _Bool lw_may_start(double lw_work, long lw_least) { return 1; }
-#elif !defined LW_TEAM
-/* The block up to LW_END_TEAM runs under this directive, with `lw_worker` for each thread. */
-#define LW_TEAM(is_worth, ...)                                                                     \
-  {                                                                                                \
-    lw_before_team(lw_region, is_worth);                                                           \
-    LW_PRAGMA(__VA_ARGS__) {                                                                       \
-      struct lw_state lw_worker[1];                                                                \
-      long lw_worker_time[sizeof lw_region_time / sizeof(long)];                                   \
-      lw_join(lw_worker, lw_worker_time, lw_region);
-#define LW_END_TEAM                                                                                \
-  lw_leave(lw_worker, lw_region);                                                                  \
-  }                                                                                                \
-  lw_after_team(lw_region);                                                                        \
-  }
+LW_INLINE void lw_before_team(struct lw_state *lw_region, _Bool lw_is_worth) {}
+LW_INLINE void lw_after_team(struct lw_state *lw_region) {}
+LW_INLINE void lw_join(struct lw_state *lw_self, long *lw_time, struct lw_state *lw_region) {
+  lw_enter(lw_self, lw_time);
+}
+LW_INLINE void lw_leave(const struct lw_state *lw_self, struct lw_state *lw_region) {
+  lw_fail(lw_region, lw_self->lw_error, lw_self->lw_time, lw_self->lw_length);
+}
+#elif !defined LW_OMP
 #define LW_OMP(...) LW_PRAGMA(__VA_ARGS__)
 /* The libraries' functions go by names of our own, which no header can contradict. */
 extern int lw_thread(void) __asm__("omp_get_thread_num");
@@ -198,7 +189,9 @@ LW_INLINE _Bool lw_repays(long *lw_repaid, double lw_work, long lw_price) {
   return LW_GET(*lw_repaid) >= lw_whole;
 }
 LW_INLINE _Bool lw_library_pays(double lw_work, long lw_price) {
-  return lw_repays(lw_machine.lw_forgone + 1, lw_work, lw_price);
+  return lw_is_eager || lw_is_watched ||
+         lw_repays(lw_machine.lw_forgone + 1, lw_work,
+                   (LW_IS_DEFINED(__clang__) ? 3 : 1) * lw_price);
 }
 /* A job so long that it may outlast the machine's load gets threads anyway. ThreadSanitizer cannot
  * see the library's barriers, and would report races.
@@ -251,26 +244,30 @@ LW_OUTLINE void lw_leave(const struct lw_state *lw_self, struct lw_state *lw_reg
 }
 #endif
 
-#define LW_LIBRARY_PAYS(work, price)                                                               \
-  (lw_is_eager || lw_is_watched ||                                                                 \
-   lw_library_pays(work, (LW_IS_DEFINED(__clang__) ? 3L : 1L) * (price)))
-
 #define LW_TEAM_PAYS(work, least) (LW_IS_WORTH(work, least) && lw_may_start(work, least))
 
-/* Where an `if` clause that fails costs no more than a call, which is so only with OpenMP. */
+#define LW_JOIN(...)                                                                               \
+  LW_OMP(__VA_ARGS__) {                                                                            \
+    struct lw_state lw_worker[1];                                                                  \
+    long lw_worker_time[sizeof lw_region_time / sizeof(long)];                                     \
+    lw_join(lw_worker, lw_worker_time, lw_region);
+
+/* The block up to LW_END_TEAM runs under this directive, with `lw_worker` for each thread. */
+#define LW_TEAM(is_worth, ...)                                                                     \
+  {                                                                                                \
+    const _Bool lw_is_announced = (lw_before_team(lw_region, is_worth), 1);                        \
+    LW_JOIN(__VA_ARGS__)
+
+/* The same, where an `if` clause that fails costs no more than a call. */
 #define LW_CHEAP_TEAM(is_worth, ...)                                                               \
   {                                                                                                \
-    const _Bool lw_is_large = is_worth;                                                            \
-    if (lw_is_large)                                                                               \
-      lw_before_team(lw_region, 1);                                                                \
-    LW_PRAGMA(__VA_ARGS__ if (lw_is_large)) {                                                      \
-      struct lw_state lw_worker[1];                                                                \
-      long lw_worker_time[sizeof lw_region_time / sizeof(long)];                                   \
-      lw_join(lw_worker, lw_worker_time, lw_region);
-#define LW_END_CHEAP_TEAM                                                                          \
+    const _Bool lw_is_announced = (is_worth) && (lw_before_team(lw_region, 1), 1);                 \
+    LW_JOIN(__VA_ARGS__ if (lw_is_announced))
+
+#define LW_END_TEAM                                                                                \
   lw_leave(lw_worker, lw_region);                                                                  \
   }                                                                                                \
-  if (lw_is_large)                                                                                 \
+  if (lw_is_announced)                                                                             \
     lw_after_team(lw_region);                                                                      \
   }
 
@@ -305,7 +302,6 @@ LW_OUTLINE _Bool lw_stacks_hold(unsigned long lw_frame) {
       lw_found = lw_thread() ? LW_MIN(lw_found, lw_stack_left()) : lw_found;
     }
     LW_END_TEAM
-    lw_exit(lw_region);
     lw_least = ~lw_found ? lw_found : 0;
   }
   return LW_MIN(lw_least, lw_stack_left()) > 2 * lw_frame + (1 << 17);

@@ -8,7 +8,7 @@ from harness import ROOT, CommandTest
 CASES = ROOT / "tests/cases"
 SLICES, SHAPES = CASES / "slices.c", CASES / "slice_shapes.c"
 FLAGS = ["-ffp-contract=off", "-Wall", "-Wextra", "-Werror", f"-I{CASES}"]
-THREADS = "LW_OMP(omp parallel"
+THREADS = "omp parallel"
 DELAYS = """#include <stdio.h>
 double a[400000];
 void __wrap_GOMP_parallel(void) { puts("threads"); }
@@ -108,7 +108,7 @@ class Strategies(CommandTest):
     def optimize(self, source, *words):
         """The new loops, and what is said of them."""
         done = self.loopwright("opt", source, *words)
-        return "".join(re.findall(r"ON_ENTRY\(.*?done\w* = 1", done.stdout, re.DOTALL)), done.stderr
+        return "".join(re.findall(r"ON_ENTRY\(\d.*?LW_OTHERWISE", done.stdout, re.DOTALL)), done.stderr
 
     def assert_same_results(self, source, *words):
         self.run_program("gcc", *FLAGS, source, "-o", "original")
@@ -139,7 +139,7 @@ class Strategies(CommandTest):
             (SHAPES, "delayed", "threads follow", "gap"),
             (SHAPES, "spreading", "threads follow", "places"),
             (SHAPES, "gathering", "threads follow", "places"),
-            (SHAPES, "tripled_rows", "threads follow", "LW_THREAD * thread_share"),
+            (SHAPES, "tripled_rows", "threads follow", "lw_thread() * thread_share"),
             (SHAPES, "rounds", "threads on blocks of slices", THREADS),
         ]:
             loops, summary = self.optimize(source, "--strategy=slices", "--function", function)

@@ -25,7 +25,7 @@ static Arithmetic own_needs(Arena *arena, const Source *source, Rounding roundin
   Arithmetic needs = {0};
   if (!rounding.computes)
     return needs;
-  needs.test = rewriting.may_fold ? "LW_MODE_IS_DEFAULT" : "LW_MODE_IS_QUIET";
+  needs.test = rewriting.may_fold ? "lw_mode_is_default()" : "lw_mode_is_quiet()";
   if (dialect->fast_math && rewriting.reassociates)
     needs.test = with(arena, needs.test, "LW_REASSOCIATES");
   if (dialect->fast_math ? rewriting.reassociates : rewriting.may_reassociate)

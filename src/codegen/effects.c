@@ -32,29 +32,22 @@ static void declare_roots(Generator *generator) {
   put_line(generator, "long %s LW_UNUSED = 0;", negative[1]);
 }
 
-static void note_roots(Generator *generator) {
+void note_roots(Generator *generator) {
   const Ledger *ledger = &generator->ledger;
   if (ledger->negative[0])
     put_line(generator, "LW_NOTE_ROOTS(%s, %s || %s);", ledger->state, ledger->negative[0],
              ledger->negative[1]);
 }
 
-static bool needs_ledger(const Generator *generator) {
-  return generator->has_team || generator->scop->errors;
-}
-
 void effects_begin(Generator *generator) { generator->ledger = ledger_new(generator, "lw_region"); }
 
 void effects_enter(Generator *generator) {
-  if (needs_ledger(generator))
-    put_line(generator, "LW_ENTER(%u);", MAX(generator->longest_time, 1));
+  const Scop *scop = generator->scop;
+  put_line(generator, "LW_ON_ENTRY(%u)%s", source_position(scop->source, scop->first->start).line,
+           generator->has_team || scop->errors
+               ? format(generator, " LW_ENTER(%u);", MAX(generator->longest_time, 1))
+               : "");
   declare_roots(generator);
-}
-
-void effects_exit(Generator *generator) {
-  note_roots(generator);
-  if (needs_ledger(generator))
-    put_line(generator, "lw_exit(%s);", generator->ledger.state);
 }
 
 const char *square_root_text(Generator *generator, const Node *call, const char *argument) {
@@ -115,11 +108,10 @@ const char *team_test(Generator *generator, const GPtrArray *items, const char *
 Ledger team_open(Generator *generator, const char *test, const char *clauses) {
   Ledger outer = generator->ledger;
   bool is_cheap = test && generator->scop->source->has_cheap_teams;
-  const char *kind = is_cheap ? "CHEAP_TEAM" : "TEAM";
-  open_brace(generator, "LW_%s(%s, omp parallel%s)", kind, test ? test : "1", clauses);
+  open_brace(generator, "LW_%sTEAM(%s, omp parallel%s)", is_cheap ? "CHEAP_" : "",
+             test ? test : "1", clauses);
   generator->ledger = ledger_new(generator, "lw_worker");
-  generator->team_kind = kind;
-  generator->has_team = true;
+  generator->is_in_team = generator->has_team = true;
   generator->has_team_of_one |= test && !is_cheap;
   declare_roots(generator);
   return outer;
@@ -127,7 +119,7 @@ Ledger team_open(Generator *generator, const char *test, const char *clauses) {
 
 void team_close(Generator *generator, Ledger outer) {
   note_roots(generator);
-  close_with(generator, format(generator, "LW_END_%s", generator->team_kind));
+  close_with(generator, "LW_END_TEAM");
   generator->ledger = outer;
-  generator->team_kind = NULL;
+  generator->is_in_team = false;
 }

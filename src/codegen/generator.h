@@ -37,11 +37,11 @@ typedef struct {
   GHashTable *buffers;           /* Buffer -> Allocation */
   GPtrArray *slots;
   const char *scratch, *thread_share;
+  const char *directive; /* for the next loop; or NULL */
   const LoopLines *loop_lines;
-  Ledger ledger;         /* in force here */
-  guint longest_time;    /* of those by which failures are ordered */
-  const char *team_kind; /* in the names of the macros round the open team; or NULL */
-  bool has_team, has_team_of_one;
+  Ledger ledger;      /* in force here */
+  guint longest_time; /* of those by which failures are ordered */
+  bool is_in_team, has_team, has_team_of_one;
   bool regroups; /* a kernel has taken a product out of its expression */
 } Generator;
 
@@ -135,7 +135,7 @@ void vectorize(Generator *generator, Ir *node);
 const char *vector_pragma(Generator *generator, const Ir *loop);
 const char *chunk_cell_text(Generator *generator, const Item *item, const Access *access,
                             const Chunk *chunk, const char *position);
-void emit_chunk(Generator *generator, const Item *item, const Chunk *chunk, const char *lane);
+void emit_chunk(Generator *generator, const Item *item, const Chunk *chunk);
 void emit_chunks(Generator *generator, const Ir *loop);
 
 /* windows.c */
@@ -204,7 +204,7 @@ void emit_allocation(Generator *generator);
 /* effects.c: errno, the floating-point environment, and the threads that must share them. */
 void effects_begin(Generator *generator); /* names the region's Ledger */
 void effects_enter(Generator *generator); /* once the loops are generated */
-void effects_exit(Generator *generator);  /* likewise */
+void note_roots(Generator *generator);    /* after the loops of a region or a thread */
 const char *square_root_text(Generator *generator, const Node *call, const char *argument);
 void note_errno(Generator *generator, const Item *item, bool is_ordered);
 /* Whether threads pay for so much work, and may start. */

@@ -105,13 +105,13 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope,
     least = format(generator, "%s + %d.0 * (%s)", least, WORK_PER_ROW,
                    row_count_text(generator, tables));
   require(generator, tests, ENDING_TOO_SMALL,
-          format(generator, "LW_IS_LARGE(%s, %s)", work, least));
+          format(generator, "LW_IS_WORTH(%s, %s)", work, least));
   const char *fills_tiles = kernel_size_test(generator, items, scope);
   if (fills_tiles)
     require(generator, tests, ENDING_TOO_SMALL, fills_tiles);
   if (generator->has_team || generator->thread_share)
     require(generator, tests, ENDING_TOO_SMALL,
-            format(generator, "LW_LIBRARY_PAYS(%s, %ld)", work, scop_first_work(generator->scop)));
+            format(generator, "lw_library_pays(%s, %ld)", work, scop_first_work(generator->scop)));
   if (!generator->plan->reassociates && /* or the race would decide the bits */
       generator->scop->source->dialect.contraction != CONTRACTION_WELCOME)
     require(generator, tests, ENDING_SLOWER, format(generator, "LW_LEADS(lw_timing, %s, 0)", work));

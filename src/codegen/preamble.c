@@ -46,7 +46,13 @@ static void compact(GString *text) {
 
 /* Several to a line. Past 4,096 columns, gcc would remark on it. */
 static void pack(GString *text) {
-  rewrite(text, "(?m)^([^#\\n].{0,1500})\\n(?=[^#\\n].{0,1500}$)", "\\1 ");
+  enum { LONGEST_LINE = 4000 };
+  char *start = text->str;
+  for (char *end = strchr(start, '\n'); end && end[1]; end = strchr(end + 1, '\n'))
+    if (*start != '#' && end[1] != '#' && strchr(end + 1, '\n') - start < LONGEST_LINE)
+      *end = ' ';
+    else
+      start = end + 1;
 }
 
 /* Whether the word at `at` is being defined as a macro, or declared as a function

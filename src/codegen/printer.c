@@ -191,9 +191,10 @@ static void emit_loop(Generator *generator, const Ir *loop) {
   }
   const char *start = loop->is_remainder ? group + (group[0] == '-') : NULL;
   const char *header = range_header(generator, &loop->range, start, last, loop->step);
+  const char *directive = loop->vector ? vector_pragma(generator, loop) : generator->directive;
+  generator->directive = NULL;
   emit_iterations(generator, loop,
-                  loop->vector ? format(generator, "%s %s", vector_pragma(generator, loop), header)
-                               : header);
+                  directive ? format(generator, "%s %s", directive, header) : header);
   close_to(generator, outside);
   store_registers(generator, loop->registers);
   undeclare(generator, name);

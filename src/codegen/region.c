@@ -100,12 +100,11 @@ static const char *attempt_text(Generator *generator, Arithmetic *arithmetic) {
     return "";
   GString *loops = loops_text(generator, items, NULL);
   mark_line(generator, scop->first);
-  effects_exit(generator);
+  note_roots(generator);
   emit_final_values(generator);
   GString *setup = new_text(generator);
   if (generator->slots->len)
     emit_allocation(generator);
-  put_line(generator, "LW_ON_ENTRY(%u);", source_position(scop->source, scop->first->start).line);
   effects_enter(generator);
   g_string_append(setup, loops->str);
   if (generator->slots->len)

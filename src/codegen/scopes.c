@@ -59,7 +59,7 @@ const char *joined(Generator *generator, const GPtrArray *texts, const char *sep
 
 void put_list(Generator *generator, const char *head, const GPtrArray *parts, const char *joint,
               const char *tail) {
-  enum { LINE = 110 };
+  enum { LINE = 140 };
   const char *line = head;
   for_each (const char, part, parts) {
     if (part_index && strlen(line) + strlen(part) > LINE) {

@@ -24,7 +24,7 @@ const Slot *slot_new(Generator *generator, const char *bytes, bool is_per_thread
 /* Outside a team of the region's own, the thread's number would be that in its caller's team. */
 const char *slot_address(Generator *generator, const Slot *slot) {
   return format(generator, "(void *)(%s + %s%s)", generator->scratch, slot->offset,
-                slot->is_per_thread && generator->team_kind
+                slot->is_per_thread && generator->is_in_team
                     ? format(generator, " + lw_thread() * %s", generator->thread_share)
                     : "");
 }

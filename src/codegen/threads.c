@@ -116,9 +116,10 @@ static void emit_shared(Generator *generator, const Ir *team, const char *test) 
                                           [DEAL_DYNAMIC] = "dynamic",
                                           [DEAL_GUIDED] = "guided"};
   Ledger outer = team_open(generator, test, copies_clause(generator, team->items));
-  put_line(generator, "LW_OMP(omp for%s schedule(%s)%s nowait)",
-           team->collapsed > 1 ? format(generator, " collapse(%d)", team->collapsed) : "",
-           schedules[team->dealing], reduction_clauses(generator, team));
+  generator->directive =
+      format(generator, "LW_OMP(omp for%s schedule(%s)%s nowait)",
+             team->collapsed > 1 ? format(generator, " collapse(%d)", team->collapsed) : "",
+             schedules[team->dealing], reduction_clauses(generator, team));
   emit_block(generator, team->body);
   team_close(generator, outer);
 }

@@ -20,9 +20,9 @@ static bool may_repeat(const Item *item, int iterator) {
   const Statement *statement = item->piece->statement;
   const Access *target = statement_target(statement);
   if (!target || !target->is_bound || !target->is_certain || iterator < 0 || item->guard ||
-      statement->has_calls || access_stride(target, iterator) != STRIDE_UNIT ||
-      target->array->is_temporary || !type_is_arithmetic(target->place->type) ||
-      target->place->type->bytes > 8)
+      statement->has_calls || !is_one_line(statement) ||
+      access_stride(target, iterator) != STRIDE_UNIT || target->array->is_temporary ||
+      !type_is_arithmetic(target->place->type) || target->place->type->bytes > 8)
     return false;
   int streams = 0;
   for_each (Access, access, statement->accesses) {
@@ -102,12 +102,9 @@ const char *chunk_cell_text(Generator *generator, const Item *item, const Access
   return cell;
 }
 
-void emit_chunk(Generator *generator, const Item *item, const Chunk *chunk, const char *lane) {
-  open_brace(generator, "LW_SIMD for (long %s = 0; %s < %s; %s++)", lane, lane, chunk->lanes, lane);
-  put_line(generator, "const long %s = %s + %s;", generator->names[chunk->level], chunk->start,
-           lane);
-  emit_statement(generator, item);
-  close_brace(generator);
+void emit_chunk(Generator *generator, const Item *item, const Chunk *chunk) {
+  put_line(generator, "LW_IN_CHUNK(%s, %s, %s, %s)", generator->names[chunk->level], chunk->start,
+           chunk->lanes, node_text(generator, item, item->piece->statement->node));
 }
 
 /* Opens an `if` for loops long enough, and leaves its `else` open for the plain loop. */
@@ -128,10 +125,9 @@ void emit_chunks(Generator *generator, const Ir *loop) {
              chunk.first, chunk_cell_text(generator, item, target, &chunk, chunk.first), aligned,
              chunk.end, aligned, chunk.lanes);
   emit_windows(generator, loop, &chunk);
-  chunk.start = declare(generator, "start");
-  put_line(generator, "const long %s = LW_MAX(%s, LW_MIN(%s, %s - %s));", chunk.start, chunk.first,
-           aligned, chunk.end, chunk.lanes);
-  emit_chunk(generator, item, &chunk, declare(generator, "lane"));
+  chunk.start = format(generator, "LW_MAX(%s, LW_MIN(%s, %s - %s))", chunk.first, aligned,
+                       chunk.end, chunk.lanes);
+  emit_chunk(generator, item, &chunk);
   close_brace(generator);
   open_else(generator);
 }

@@ -117,8 +117,7 @@ static void open_window(Generator *generator, const Item *item, Window *window,
 }
 
 /* Loads the vector ahead, and makes the item read lanes of the window. */
-static void fill_window(Generator *generator, Item *item, Window *window, const Chunk *chunk,
-                        const char *lane) {
+static void fill_window(Generator *generator, Item *item, Window *window, const Chunk *chunk) {
   const char *shifted[2 * REACH + 1] = {0};
   window->ahead = window_name(generator, window, "ahead");
   shifted[REACH] = window->here;
@@ -140,7 +139,7 @@ static void fill_window(Generator *generator, Item *item, Window *window, const 
       g_ptr_array_add(vectors, (char *)format(generator, "%s = %s", *name, value));
     }
     Symbol *cell = arena_make(generator->arena, Symbol);
-    cell->name = format(generator, "%s[%s]", *name, lane);
+    cell->name = format(generator, "%s[lw_lane]", *name);
     item_add_alias(generator, item, read->access->node, cell);
   }
   put_list(generator, format(generator, "const %s ", window->vector), vectors, ",", ";");
@@ -159,11 +158,10 @@ void emit_windows(Generator *generator, const Ir *loop, const Chunk *chunk) {
   for_each (Window, window, windows)
     open_window(generator, given, window, chunk);
   open_brace(generator, "for (; %s; %s += %s)", has_room, chunk->start, chunk->lanes);
-  const char *lane = declare(generator, "lane");
   Item *item = item_copy(generator, given);
   for_each (Window, window, windows)
-    fill_window(generator, item, window, chunk, lane);
-  emit_chunk(generator, item, chunk, lane);
+    fill_window(generator, item, window, chunk);
+  emit_chunk(generator, item, chunk);
   for_each (Window, window, windows)
     put_line(generator, "%s = %s, %s = %s;", window->behind, window->here, window->here,
              window->ahead);

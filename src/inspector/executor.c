@@ -223,7 +223,6 @@ static void put_attempt(Coder *coder, GString *text, const char *as_built) {
   put_inspector(coder);
   put_executor(coder, text);
   close_block(coder);
-  put(coder, "lw_exit(lw_region);");
   put(coder, "%s = %s;", counter,
       counter_value(sweep, outer, coder->first, TEXT(sweep, "lw_levels_rows_done(&%s)", levels)));
   if (sweep->source->is_preprocessed)
