@@ -56,14 +56,14 @@ struct lw_levels {
 #define LW_SWEEP_RUN_WORK 1000
 #endif
 
-LW_OUTLINE void lw_levels_free(void *list) {
+LW_OUTLINE void lw_release(void *list) {
   if (list)
     LW_UNDISTURBED(__builtin_free(list));
 }
 
 LW_OUTLINE void lw_levels_free_cells(struct lw_levels *s) {
   for (int a = 0; a < s->array_count; a++) {
-    lw_levels_free(s->arrays[a].cells);
+    lw_release(s->arrays[a].cells);
     s->arrays[a].cells = 0;
     s->arrays[a].cell_count = 0;
   }
@@ -71,9 +71,9 @@ LW_OUTLINE void lw_levels_free_cells(struct lw_levels *s) {
 
 LW_OUTLINE void lw_levels_free(struct lw_levels *s) {
   lw_levels_free_cells(s);
-  lw_levels_free(s->touches);
-  lw_levels_free(s->runs);
-  lw_levels_free(s->starts);
+  lw_release(s->touches);
+  lw_release(s->runs);
+  lw_release(s->starts);
   s->touches = 0;
   s->runs = 0;
   s->starts = 0;
@@ -179,7 +179,7 @@ LW_OUTLINE void lw_levels_make_room(struct lw_levels *s, struct lw_levels_array 
     return;
   if (a->cells)
     __builtin_memcpy(cells + (a->first_cell - first), a->cells, a->cell_count * sizeof *cells);
-  lw_levels_free(a->cells);
+  lw_release(a->cells);
   a->cells = cells;
   a->first_cell = first;
   a->cell_count = end - first;
@@ -301,14 +301,14 @@ LW_OUTLINE int lw_levels_share(struct lw_levels *s) {
   unsigned *const starts = s->starts;
   struct lw_levels_run *const sorted = s->runs;
   if (!starts || !sorted)
-    return lw_levels_free(runs), 0;
+    return lw_release(runs), 0;
   for (unsigned long r = 1; r < s->run_count; r++)
     starts[(runs[r].level - 1) * threads]++;
   for (long level = 1; level <= s->level_count; level++)
     starts[level * threads] += starts[(level - 1) * threads];
   for (unsigned long r = s->run_count - 1; r > 0; r--)
     sorted[--starts[(runs[r].level - 1) * threads]] = runs[r];
-  lw_levels_free(runs);
+  lw_release(runs);
   long total = 0, longest = 0;
   for (unsigned *start = starts; start < starts + s->level_count * threads; start += threads) {
     long work = 0, shared = 0, most = 0;
