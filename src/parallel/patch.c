@@ -80,6 +80,14 @@ static bool has_rounds(const LoopWriter *writer) {
   return sharing->resumes || sharing->may_trim || sharing->has_trial || writer->is_paced;
 }
 
+/* Whether the new loop runs all the iterations or none. The loop as written then starts where the
+   user had it start, which the compiler needs to know in order to make the same code of it. */
+static bool is_all_or_none(const LoopWriter *writer) {
+  const Sharing *sharing = writer->sharing;
+  return sharing->mode == MODE_DIRECT && sharing->facts->is_exact && !has_rounds(writer) &&
+         !node_has_side_effects(writer->body->origin->children[LOOP_CONDITION]);
+}
+
 /* Where gcc calls fmin, clang has one instruction, and its own vectors beat ours with their checks.
  */
 static bool is_better_left_to_clang(const Body *body) {
@@ -163,6 +171,8 @@ static const char *call_text(Site *site, bool races) {
   GString *outer = begin_contents(writer, PART_ENTRY);
   writer->lines.indent = 1;
   put(writer, "long lw_work;");
+  if (is_all_or_none(writer))
+    put(writer, "_Bool lw_has_run = 0;");
   put_open(writer, "if (%s)", tests_text(site, races));
   put(writer, "struct %s lw_given = %s;", writer->name,
       values_text(writer, writer->body->locals, ""));
@@ -172,20 +182,25 @@ static const char *call_text(Site *site, bool races) {
   if (site->source->is_preprocessed)
     put(writer, "%sLW_COUNT(lw_ending);",
         has_rounds(writer) && !writer->sharing->resumes ? "if (!lw_given.lw_pause) " : "");
+  if (is_all_or_none(writer))
+    put_open(writer, "if ((lw_has_run = lw_ending == %d))", ENDING_NEW_LOOPS);
   for_each (Local, local, writer->body->locals)
     if (local->outer && local->definitions->len && local_is_kept(writer->sharing, local))
       put(writer, "%s = lw_given.%s;", local->argument, local_name(writer, local));
     else if (local->returns_to && local_is_kept(writer->sharing, local))
       put(writer, "%s(lw_given.%s);", local->returns_to, local_name(writer, local));
+  if (is_all_or_none(writer))
+    put_close(writer);
   if (has_rounds(writer))
     put(writer, "if (lw_given.lw_pause) %s_pause = lw_given.lw_pause;", writer->name);
   put_close(writer);
   return end_contents(writer, outer);
 }
 
-/* Adds lines of ours, which hold under `test`. `unshielded` may use the user's macros. */
+/* Adds lines of ours, which hold under `test`. `unshielded` may use the user's macros, and `last`
+   may govern the user's next statement. */
 static void append_quietly(Site *site, GString *text, const char *margin, const char *test,
-                           const char *unshielded, const char *code) {
+                           const char *unshielded, const char *code, const char *last) {
   LoopWriter *writer = site->writer;
   g_autofree char *shielded = preamble_shield(site->source, code);
   GString *outer = begin_contents(writer, PART_ENTRY);
@@ -193,8 +208,8 @@ static void append_quietly(Site *site, GString *text, const char *margin, const 
   const char *mark = end_contents(writer, outer);
   g_autofree char *renamed = preamble_renamed(
       site->source,
-      formatted(writer, "#if %s\n%sLW_QUIET\n%s%s#pragma GCC diagnostic pop\n#endif\n", test, mark,
-                unshielded, shielded));
+      formatted(writer, "#if %s\n%sLW_QUIET\n%s%s#pragma GCC diagnostic pop\n%s#endif\n", test,
+                mark, unshielded, shielded, last));
   append_lines(text, renamed, margin, source_line_ending(site->source));
 }
 
@@ -233,7 +248,7 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
   g_string_append_printf(text, GENERATED_BEGIN ": %s */ {%s", title, ending);
   g_autofree char *tally = tally_opening(source, loop, loop);
   if (*tally)
-    append_quietly(site, text, margin, test, "", tally);
+    append_quietly(site, text, margin, test, "", tally, "");
   if (loop->children[LOOP_INIT]) {
     append_original(site, text, header->init_start, header->init_end);
     g_string_append(text, ending);
@@ -247,7 +262,10 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
   if (resumes)
     opening = formatted(writer, "%s%s", opening, opening_of_rounds(writer));
   append_quietly(site, text, margin, test, same,
-                 formatted(writer, "%s%s", opening, call_text(site, races)));
+                 formatted(writer, "%s%s", opening, call_text(site, races)),
+                 is_all_or_none(writer) ? "  if (!lw_has_run)\n" : "");
+  if (is_all_or_none(writer))
+    append_lines(text, "  {\n", margin, ending);
   if (resumes) /* where the new loops are compiled out, the function must be as it was */
     append_lines(text,
                  formatted(writer,
@@ -274,8 +292,9 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
                   "#ifdef %s_is_used\n  } while (%s_pause < 0 && ++%s_round >= 0); }\n#endif\n",
                   name, name, name),
         margin, ending);
-  g_string_append_printf(closing, "#line %u%s%s} " GENERATED_END,
-                         source_position(source, patch->closing_at).presumed_line, ending, margin);
+  g_string_append_printf(closing, "#line %u%s%s%s} " GENERATED_END,
+                         source_position(source, patch->closing_at).presumed_line, ending, margin,
+                         is_all_or_none(writer) ? "}" : "");
   patch->closing = g_string_free(closing, FALSE);
 }
 
@@ -296,9 +315,9 @@ static void write_functions(Site *site, Patch *patch, const char *title) {
   GString *text = g_string_new(NULL);
   g_string_printf(text, "%s" GENERATED_BEGIN ": line %u, %s */%s", ending,
                   source_locate(source, writer->body->origin).line, title, ending);
-  append_quietly(site, text, "", formatted(writer, "defined %s_is_used", name), "", code);
+  append_quietly(site, text, "", formatted(writer, "defined %s_is_used", name), "", code, "");
   append_quietly(site, text, "", formatted(writer, AVAILABLE " && !defined %s_is_used", name), "",
-                 formatted(writer, "LW_DO_WITHOUT(%s)\n", name));
+                 formatted(writer, "LW_DO_WITHOUT(%s)\n", name), "");
   g_string_append_printf(text, GENERATED_END "%s", ending);
   patch->definitions = g_string_free(text, FALSE);
 }
