@@ -4,12 +4,21 @@
 /* The hull knows the conditions on a subscript, but its ends may lie between two cells. */
 LW_OUTLINE struct lw_range lw_cells_within(struct lw_range lw_cells, long lw_stride,
                                            struct lw_range lw_hull) {
-  if (!LW_IS_BOUNDED(lw_cells))
+  if (lw_cells.lw_least <= -LW_HUGE)
     return lw_cells;
   const long lw_skipped = LW_MAX(lw_hull.lw_least - lw_cells.lw_least, 0) / lw_stride;
   return lw_between(lw_cells.lw_least + lw_skipped * lw_stride,
                     LW_MIN(lw_cells.lw_most, lw_hull.lw_most));
 }
+
+/* The range of a short array in each struct, from that of each of its cells. */
+#define LW_SCAN_EACH(count, bytes, ...)                                                            \
+  __extension__({                                                                                  \
+    struct lw_range lw_in_any = {LW_HUGE, -LW_HUGE};                                               \
+    for (long lw_offset = 0; lw_offset < (count) * (bytes); lw_offset += bytes)                    \
+      lw_in_any = lw_either(lw_in_any, __VA_ARGS__);                                               \
+    lw_in_any;                                                                                     \
+  })
 
 /* Stretches of a constant length are vectorized at -O2 too. */
 #define LW_SCAN_STRETCHES(type)                                                                    \

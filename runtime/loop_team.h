@@ -234,16 +234,17 @@ LW_INLINE struct lw_chunk lw_piece_of(const struct lw_job *lw_self, long lw_piec
   return lw_one;
 }
 /* Each thread starts on its own stretch, where its cache is warm, and then helps the others. */
-LW_OUTLINE void lw_share_pieces(const struct lw_job *lw_self, long lw_pieces, char *lw_results,
-                                char *lw_blocks) {
+LW_OUTLINE int lw_share_pieces(const struct lw_job *lw_self, long lw_pieces, char *lw_results,
+                               char *lw_blocks) {
   const long lw_team = lw_self->lw_threads;
+  int lw_outcome = lw_went_well;
   long lw_taken[lw_team][16];
   for (long lw_i = 0; lw_i < lw_team; lw_i++)
     lw_taken[lw_i][0] = lw_pieces * lw_i / lw_team;
   LW_ENTER(1);
   LW_TEAM(1, omp parallel) {
     const long lw_me = lw_thread();
-    for (long lw_turn = 0; lw_turn < lw_team && lw_me < lw_team;) {
+    for (long lw_turn = 0; lw_turn < lw_team && lw_me < lw_team && !LW_GET(lw_outcome);) {
       const long lw_owner = (lw_me + lw_turn) % lw_team;
       const long lw_piece = __atomic_fetch_add(lw_taken[lw_owner], 1, __ATOMIC_RELAXED);
       if (lw_piece >= lw_pieces * (lw_owner + 1) / lw_team) {
@@ -252,13 +253,16 @@ LW_OUTLINE void lw_share_pieces(const struct lw_job *lw_self, long lw_pieces, ch
       }
       struct lw_chunk lw_one = lw_piece_of(lw_self, lw_piece, lw_pieces, lw_results);
       lw_one.lw_blocks = (char *)((unsigned long)lw_blocks + lw_me * lw_self->lw_block_bytes);
-      lw_self->lw_work(lw_self->lw_shared, &lw_one);
+      if (lw_self->lw_work(lw_self->lw_shared, &lw_one))
+        LW_SET(lw_outcome, lw_bailed);
       LW_NOTE_ERRNO(lw_worker, 1, lw_piece);
     }
   }
   LW_END_TEAM
+  return lw_outcome;
 }
-/* Runs a job whose iterations are known not to meet. Returns how many it has run: all or none. */
+/* Runs a job whose iterations are known not to meet. Returns how many it has run: all or none. Its
+   work may bail out only if it can be done again. */
 LW_OUTLINE long lw_share(struct lw_job *lw_self) {
   enum { lw_piece_cost = 20000, lw_pieces_each = 32, lw_largest_team = 256 };
   const long lw_team = lw_self->lw_threads = LW_MIN(lw_self->lw_threads, lw_largest_team);
@@ -272,18 +276,19 @@ LW_OUTLINE long lw_share(struct lw_job *lw_self) {
   char *const lw_results = lw_bytes > 2048 ? lw_allocate(lw_bytes) : lw_room;
   if (!lw_results)
     return 0;
+  int lw_outcome;
   if (lw_pieces > 1) {
-    lw_share_pieces(lw_self, lw_pieces, lw_results, lw_results + lw_result_bytes);
+    lw_outcome = lw_share_pieces(lw_self, lw_pieces, lw_results, lw_results + lw_result_bytes);
   } else {
     struct lw_chunk lw_whole = lw_piece_of(lw_self, 0, 1, lw_results);
     lw_whole.lw_blocks = lw_results + lw_result_bytes;
-    lw_self->lw_work(lw_self->lw_shared, &lw_whole);
+    lw_outcome = lw_self->lw_work(lw_self->lw_shared, &lw_whole);
   }
-  for (long lw_piece = 0; lw_piece < lw_pieces && lw_self->lw_commit; lw_piece++) {
+  for (long lw_piece = 0; lw_piece < lw_pieces && lw_self->lw_commit && !lw_outcome; lw_piece++) {
     struct lw_chunk lw_one = lw_piece_of(lw_self, lw_piece, lw_pieces, lw_results);
     lw_self->lw_commit(lw_self->lw_shared, &lw_one);
   }
   if (lw_results != lw_room)
     lw_free(lw_results);
-  return lw_self->lw_count;
+  return lw_outcome ? 0 : lw_self->lw_count;
 }

@@ -42,6 +42,7 @@ typedef struct Local {
   bool is_live;            /* its last value is needed after the loop */
   bool is_exposed;         /* an iteration may read the value that it starts with */
   bool is_parameter;
+  bool is_number;    /* a parameter that keeps the integer constant that it was given */
   bool is_foreign;   /* a parameter whose value the bare compiler cannot know */
   bool is_transient; /* of a helper that returns before any recursive call */
   bool is_stack;     /* of a recursion: its first subscript is always in range */

@@ -134,6 +134,16 @@ static Node *next_part(Lowering *lowering, Node *target, const char *name, guint
              : NULL;
 }
 
+static bool has_effects(const Node *list) {
+  for (int i = 0; i < list->child_count; i++) {
+    const Node *item = list->children[i];
+    if (node_has_side_effects(
+            item->construct == CONSTRUCT_DESIGNATED ? item->children[item->child_count - 1] : item))
+      return true;
+  }
+  return false;
+}
+
 void initialize(Lowering *lowering, Node *target, const Node *initializer) {
   Body *body = lowering->body;
   if (initializer->kind != NODE_LIST) {
@@ -157,14 +167,19 @@ void initialize(Lowering *lowering, Node *target, const Node *initializer) {
     const Node *value = initializer->children[i];
     bool is_named = value->construct == CONSTRUCT_DESIGNATED;
     guint least = position;
-    Node *part = type_is_scalar(target->type)
+    gint64 index = position;
+    bool is_placed =
+        !is_named || value->spelling ||
+        (target->type->kind == TYPE_ARRAY && node_integer_value(value->children[0], &index));
+    position = (guint)index;
+    Node *part = type_is_scalar(target->type) || !is_placed
                      ? NULL
                      : next_part(lowering, target, is_named ? value->spelling : NULL, &position);
-    if (!part || (position < least && node_has_side_effects(value->children[0]))) {
+    if (!part || (position < least && has_effects(initializer))) {
       body_obstruct(body, value, "its initializer is not plain to follow");
       return;
     }
-    initialize(lowering, part, is_named ? value->children[0] : value);
+    initialize(lowering, part, is_named ? value->children[value->child_count - 1] : value);
     position++;
   }
 }

@@ -29,14 +29,18 @@ static Node *call_of(Lowering *lowering, const Node *node, Node **arguments) {
   return call;
 }
 
+static bool is_constant(const Node *node) {
+  gint64 value;
+  return node_integer(node, &value) || (node_local(node) && node_local(node)->is_number);
+}
+
 static Node *lower_allocation(Lowering *lowering, const Node *node, Node **arguments) {
   Body *body = lowering->body;
   const Type *bytes = integer_type(8, false);
   Node *size = make_cast(body, bytes, arguments[0]), *count = size;
-  gint64 each;
   if (node->child_count == 2) {
     size = make_binary(body, OP_MULTIPLY, bytes, count, make_cast(body, bytes, arguments[1]));
-    if (!node_integer(arguments[1], &each) && !node_integer(count, &each))
+    if (!is_constant(arguments[1]) && !is_constant(count))
       return refuse(lowering, node, "the size that it allocates may overflow");
   }
   Node *block = temporary(lowering, "block", node->type, NULL);
@@ -82,17 +86,6 @@ static void lower_bytes(Lowering *lowering, StmtKind kind, Node **arguments) {
   stmt->target = bytes_at(body, arguments[0]);
   stmt->value = kind == STMT_COPY ? bytes_at(body, arguments[1]) : arguments[1];
   stmt->size = arguments[2];
-}
-
-static Node *lower_length(Lowering *lowering, const Node *node, Node *string) {
-  Body *body = lowering->body;
-  Node *text = temporary(lowering, "text", string->type, string);
-  Node *length = temporary(lowering, "length", node->type, make_integer(body, node->type, 0));
-  Stmt *loop = emit(lowering, STMT_LOOP);
-  loop->value = make_index(body, text, length);
-  Node *next = make_binary(body, OP_ADD, node->type, length, make_integer(body, node->type, 1));
-  g_ptr_array_add(loop->other, stmt_assignment(body, length, next, node));
-  return length;
 }
 
 /* A number, a literal or a stream. */
@@ -141,6 +134,13 @@ static Node *lower_library_call(Lowering *lowering, const Node *node, bool is_us
     return lower_congruential_call(lowering, node, arguments[0]);
   if (role == LIBRARY_MEASURES && !lowering->is_in_condition)
     return lower_length(lowering, node, arguments[0]);
+  if ((role == LIBRARY_COMPARES_STRINGS || role == LIBRARY_COMPARES_BYTES) &&
+      only_sign_is_used(node))
+    return lower_comparison(lowering, node, arguments, role == LIBRARY_COMPARES_STRINGS);
+  if (role == LIBRARY_COPIES_STRING && !is_used) {
+    lower_string_copy(lowering, node, arguments);
+    return NULL;
+  }
   if (role == LIBRARY_FREES)
     emit(lowering, STMT_FREE)->value = arguments[0];
   else if ((role == LIBRARY_COPIES || role == LIBRARY_FILLS) && !is_used)
@@ -208,7 +208,10 @@ static Node *lower_inlined(Lowering *lowering, const Node *node, Node **argument
     if (is_short && !node_find(value, is_call_or_floating, NULL)) {
       value = make_cast(body, lowered_type(lowering, node, parameter->type), value);
     } else {
+      bool is_number =
+          is_constant(value) && !parameter->is_assigned && !parameter->is_address_taken;
       value = temporary(lowering, parameter->name, parameter->type, value);
+      node_local(value)->is_number = is_number;
       node_local(value)->is_parameter = true;
       node_local(value)->is_foreign =
           function->is_imported && !frame->caller->function->is_imported;

@@ -107,3 +107,9 @@ Node *lower_congruential_call(Lowering *lowering, const Node *node, Node *pointe
 
 /* lower_sorts.c */
 void lower_sort(Lowering *lowering, const Node *node);
+
+/* lower_strings.c. The library's comparisons fix only the sign of their result. */
+Node *lower_length(Lowering *lowering, const Node *call, Node *string);
+void lower_string_copy(Lowering *lowering, const Node *call, Node **arguments);
+bool only_sign_is_used(const Node *call);
+Node *lower_comparison(Lowering *lowering, const Node *call, Node **arguments, bool ends_at_zero);

@@ -93,11 +93,23 @@ static bool is_outside_calls(const Node *node) {
   return found;
 }
 
+static bool may_call(const Node *node, const void *data G_GNUC_UNUSED) {
+  return node->kind == NODE_OPAQUE || (node->kind == NODE_CALL && !node->function->pure);
+}
+
+static gboolean is_object(void *key, void *value G_GNUC_UNUSED, void *body) {
+  return g_ptr_array_find(((Body *)body)->objects, key, NULL);
+}
+
+/* Only a call is ordered against the other operands. Without one, as in `s->cells[s->count++]`, C
+   forbids them to touch a cell that one of them writes. */
 static void check(Body *body, const Operands *operands) {
   guint count = operands->values->len;
   g_autofree Touched *touched = g_new(Touched, count);
   for (guint i = 0; i < count; i++)
     touched[i] = touched_by(body, operands->effects->pdata[i], operands->values->pdata[i]);
+  for (guint i = 0; i < count && !node_find(operands->origin, may_call, NULL); i++)
+    g_hash_table_foreach_remove(touched[i].written, is_object, body);
   for (guint i = 0; i < count; i++)
     for (guint j = 0; j < count; j++) {
       bool effects_meet =

@@ -1,4 +1,5 @@
 #include "driver/rivalry.h"
+#include "model/verdict.h"
 #include "parallel/sharing.h"
 #include "tactics/pipeline.h"
 
@@ -127,6 +128,23 @@ static bool threads_round(const Plan *plan, const Loop *loop) {
   return false;
 }
 
+/* Whether the loop passes cells on to its next iterations, each of which has threads for its
+   heavy cells. Sharing the loop itself would leave most of that to its tail. */
+static bool threads_heavy_rows(const Plan *plan, const Loop *loop) {
+  for_each (Piece, piece, plan->pieces) {
+    const Statement *statement = piece->statement;
+    if (!statement->inner_depth || !node_is_within(statement->node, loop->node) ||
+        !piece_has_threads(piece))
+      continue;
+    for_each (Dependence, dependence, plan->scop->dependences)
+      if (dependence->kind == DEPENDENCE_FLOW && dependence->source->statement == statement &&
+          dependence->sink->statement == statement && dependence->source->update == UPDATE_NONE &&
+          dependence->source->place->step_count && loop_carries(plan->scop, loop, dependence))
+        return true;
+  }
+  return false;
+}
+
 static bool falls_short(Rivalry rivalry, const Plan *plan, const Loop *loop) {
   bool is_local = plan_improves_locality(plan);
   bool does_better = is_outdone_by_lanes(rivalry, plan, loop) ||
@@ -136,7 +154,7 @@ static bool falls_short(Rivalry rivalry, const Plan *plan, const Loop *loop) {
   if (!rivalry.may_thread)
     return false;
   return leaves_mathematics(plan, loop) ||
-         (!threads_loop(plan, loop) &&
+         (!threads_loop(plan, loop) && !threads_heavy_rows(plan, loop) &&
           !(is_local && (plan_has_threads(plan) || scop_nest_depth(plan->scop) >= DEEP)));
 }
 

@@ -294,11 +294,12 @@ static Node *convert_binary(Conversion *conversion, Node *node, CXCursor cursor,
 static Node *convert_cast(Conversion *conversion, Node *node, CXCursor cursor,
                           const GArray *children) {
   node->is_implicit = cursor.kind == CXCursor_UnexposedExpr;
-  if (node->is_implicit && children->len == 2 && child_at(children, 0).kind == CXCursor_MemberRef &&
-      clang_getCursorType(cursor).kind == CXType_Void)
+  if (node->is_implicit && children->len == 2 && clang_getCursorType(cursor).kind == CXType_Void)
     return construct(opaque(conversion, node, "a designated initializer", children),
                      CONSTRUCT_DESIGNATED,
-                     intern_taken(clang_getCursorSpelling(child_at(children, 0))));
+                     child_at(children, 0).kind == CXCursor_MemberRef
+                         ? intern_taken(clang_getCursorSpelling(child_at(children, 0)))
+                         : NULL);
   if (node->is_implicit &&
       (children->len != 1 || !clang_equalRanges(clang_getCursorExtent(cursor),
                                                 clang_getCursorExtent(child_at(children, 0)))))

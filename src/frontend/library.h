@@ -38,6 +38,9 @@ typedef enum {
   LIBRARY_COPIES,
   LIBRARY_FILLS,
   LIBRARY_MEASURES, /* a string */
+  LIBRARY_COPIES_STRING,
+  LIBRARY_COMPARES_STRINGS,
+  LIBRARY_COMPARES_BYTES,
   LIBRARY_SORTS,
   LIBRARY_DRAWS,    /* a random number, from the library's state or a seed that it is lent */
   LIBRARY_DRAWS_48, /* likewise, with a state of three words */

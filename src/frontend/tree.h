@@ -124,7 +124,7 @@ typedef enum {
   CONSTRUCT_OTHER,
   CONSTRUCT_STRING,           /* `spelling` is its literal */
   CONSTRUCT_COMPOUND_LITERAL, /* the last child is its list */
-  CONSTRUCT_DESIGNATED,       /* `.spelling = child`, in a list */
+  CONSTRUCT_DESIGNATED,       /* `.spelling = child` or `[first child] = last`, in a list */
   CONSTRUCT_STATEMENTS,       /* ({ child }) */
   CONSTRUCT_SIZE,             /* `value` */
   CONSTRUCT_DECLARATION,      /* of a type or function */

@@ -81,7 +81,8 @@ static bool find_pairs(Sharing *sharing) {
         continue;
       bool may_share =
           (a->group->object == b->group->object || !sharing->body->needs_objects_apart) &&
-          is_in_place(sharing, a, relied_on) && is_in_place(sharing, b, relied_on);
+          is_in_place(sharing, a, relied_on) && is_in_place(sharing, b, relied_on) &&
+          !(sharing->starts_over && a->group->treatment != b->group->treatment);
       bool is_testable = !sample_may_meet(sharing, a->footprint, b->footprint, may_share);
       if (sharing->is_asserted && (may_share || !is_testable) && !a->is_in_tail && !b->is_in_tail)
         continue;

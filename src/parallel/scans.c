@@ -13,6 +13,26 @@ static bool crosses_members(const Node *cell, long stride) {
   return false;
 }
 
+/* The trips of a short loop that takes the term from one cell to the next; else 0. */
+static long run_of(const LinearTerm *term, long bytes) {
+  enum { LONGEST_RUN = 32 };
+  const Quantity *part = term->part->plain;
+  const Quantity *trips = part->kind == QUANTITY_ITERATION && !part->number ? part->trips : NULL;
+  return quantity_is(term->factor, bytes) && trips && trips->kind == QUANTITY_CONSTANT &&
+                 trips->number > 1 && trips->number <= LONGEST_RUN
+             ? trips->number
+             : 0;
+}
+
+static long stride_without(const Linear *linear, const LinearTerm *left_out, long bytes) {
+  long stride = 0;
+  for_each (LinearTerm, term, linear->terms)
+    if (term != left_out)
+      stride = common_divisor(stride, term->factor->kind == QUANTITY_CONSTANT ? term->factor->number
+                                                                              : bytes);
+  return stride;
+}
+
 /* The cells are found from the sum, since a bound on the whole address may lie between two. */
 Scan load_scan(Sharing *sharing, const Quantity *load) {
   Algebra *algebra = sharing->evaluation->algebra;
@@ -22,13 +42,17 @@ Scan load_scan(Sharing *sharing, const Quantity *load) {
   Linear linear = quantity_linear(algebra, load->a, G_MAXUINT64, 8, false);
   int depth = sharing_long_depth(sharing, load->loops);
   Scan scan = {linear.start, .is_long = depth && depth == sharing_long_depth(sharing, G_MAXUINT64)};
-  for_each (LinearTerm, term, linear.terms) {
-    const Quantity *factor = term->factor;
-    scan.cells = quantity_of(algebra, QUANTITY_SUM, scan.cells,
-                             quantity_of(algebra, QUANTITY_PRODUCT, term->factor, term->part));
-    scan.stride = common_divisor(
-        scan.stride, factor->kind == QUANTITY_CONSTANT ? factor->number : load->type->bytes);
-  }
+  long bytes = load->type->bytes;
+  const LinearTerm *within = NULL; /* a struct, whose other members are no part of the table */
+  for_each (LinearTerm, term, linear.terms)
+    if (run_of(term, bytes) && run_of(term, bytes) * bytes < stride_without(&linear, term, bytes))
+      within = term;
+  for_each (LinearTerm, term, linear.terms)
+    if (term != within)
+      scan.cells = quantity_of(algebra, QUANTITY_SUM, scan.cells,
+                               quantity_of(algebra, QUANTITY_PRODUCT, term->factor, term->part));
+  scan.stride = stride_without(&linear, within, bytes);
+  scan.run = within ? run_of(within, bytes) : 0;
   if (crosses_members(load->node, scan.stride))
     return (Scan){0};
   scan.stride = MAX(scan.stride, 1);

@@ -64,6 +64,15 @@ static bool may_overshoot(const Sharing *sharing) {
   return false;
 }
 
+/* Whether the work only overwrites cells that it never reads. */
+static bool is_repeatable(const Sharing *sharing) {
+  for_each (Touch, touch, sharing->touches)
+    if (touch->group->treatment == TREAT_OWNED && !touch->footprint->reference.is_write)
+      return false;
+  return !sharing->events->len && !sharing->has_head && !sharing->row_tables->len &&
+         !sharing->is_asserted;
+}
+
 Sharing *sharing_new(Body *body) {
   Sharing *sharing = arena_make(body->arena, Sharing);
   *sharing = (Sharing){body->arena,
@@ -94,13 +103,16 @@ Sharing *sharing_new(Body *body) {
   bool has_hint = source_pragma_before(body->source, body->origin) == PRAGMA_HINT;
   if (sharing->resumes && has_hint)
     body_obstruct(body, body->origin, "the pragma before it needs its condition as it stands");
-  sharing->mode = sharing->has_bail || body->may_tie ? MODE_SPECULATIVE : MODE_DIRECT;
+  sharing->mode = sharing->has_bail ? MODE_SPECULATIVE : MODE_DIRECT;
+  sharing->starts_over = body->may_tie && !sharing->has_bail;
   sharing->row_tables = arena_list(body->arena);
   if (sharing->mode == MODE_DIRECT)
     sharing_lay_out_rows(sharing);
   plan(sharing);
-  if (!body->obstacle && sharing->mode == MODE_DIRECT && !sharing_find_tests(sharing)) {
+  if (!body->obstacle && sharing->mode == MODE_DIRECT &&
+      ((sharing->starts_over && !is_repeatable(sharing)) || !sharing_find_tests(sharing))) {
     sharing->mode = MODE_SPECULATIVE;
+    sharing->starts_over = false;
     sharing_forget_rows(sharing);
     plan(sharing);
   }

@@ -157,6 +157,7 @@ typedef struct {
   bool has_head, has_bail, resumes, undoes;
   bool
       may_trim; /* if a test fails, the first and last iterations are left to the loop as written */
+  bool starts_over;                   /* at a tie of zeros, the loop as written runs it all again */
   bool has_trial;                     /* a long job is timed against a few iterations as written */
   bool may_end;                       /* early, by a bail-out */
   double cost, serial_cost, overhead; /* of an iteration */
@@ -242,6 +243,7 @@ typedef struct {
   Quantity *cells;
   long stride;  /* 0 if the table cannot be scanned */
   bool is_long; /* it may have about as many cells as the loop has steps */
+  long run;     /* how many neighbours each of those cells starts, if more than itself; or 0 */
 } Scan;
 
 Scan load_scan(Sharing *sharing, const Quantity *load);

@@ -171,7 +171,7 @@ static void write_run(LoopWriter *writer) {
   if (sharing->has_trial)
     put(writer, "if (lw_task.lw_is_slower) return %d;", ENDING_SLOWER);
   put(writer, "if (!lw_done) return %d;",
-      sharing->mode == MODE_SPECULATIVE ? ENDING_CHECK : ENDING_MEMORY);
+      sharing->mode == MODE_SPECULATIVE || sharing->starts_over ? ENDING_CHECK : ENDING_MEMORY);
   put(writer, "LW_ON_ENTRY(%u);", source_position(body->source, body->origin->start).line);
   for_each (Local, local, body->locals) {
     const char *name = local_is_kept(sharing, local) ? local_name(writer, local) : NULL;

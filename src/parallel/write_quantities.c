@@ -105,11 +105,16 @@ static const char *loaded_range_text(LoopWriter *writer, const Quantity *load) {
   if (!scan.stride)
     return all;
   const char *cells = range_text(writer, scan.cells), *hull = range_text(writer, load->a);
+  if (scan.run)
+    cells = formatted(writer, "lw_plus(%s, LW_JUST(lw_offset))", cells);
   if (cells != hull)
     cells = formatted(writer, "lw_cells_within(%s, %ld, %s)", cells, scan.stride, hull);
-  return formatted(writer, "%s(&lw_task, %s, %ld, %ld, %s)",
-                   scan.is_long ? "LW_SCAN_TOGETHER" : "lw_scan", cells, scan.stride,
-                   load->type->bytes, all);
+  const char *found = formatted(writer, "%s(&lw_task, %s, %ld, %ld, %s)",
+                                scan.is_long ? "LW_SCAN_TOGETHER" : "lw_scan", cells, scan.stride,
+                                load->type->bytes, all);
+  return scan.run
+             ? formatted(writer, "LW_SCAN_EACH(%ld, %ld, %s)", scan.run, load->type->bytes, found)
+             : found;
 }
 
 static const char *new_range_text(LoopWriter *writer, Quantity *quantity) {

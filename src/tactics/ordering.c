@@ -1,5 +1,6 @@
 /* Chooses a cluster's next loop. The cheapest axis is kept for last; threads take the outermost
    parallel one; short constant loops go innermost, to be unrolled. */
+#include "model/verdict.h"
 #include "tactics/scheduler.h"
 
 enum { FEWEST_FOR_THREADS = 8, MAX_UNROLLED = 64 };
@@ -124,11 +125,22 @@ static void choose_innermost(const Situation *at, Choice *choice) {
     choose_points(choice, inner)->is_threaded = true;
 }
 
+/* Cells with loops of their own are work enough for threads to share each row, and evenly. */
+static bool has_heavy_parallel_rows(const Situation *at) {
+  const Statement *statement = at->lead->piece.statement;
+  const Scop *scop = at->scheduler->scop;
+  for_each (Dependence, dependence, scop->dependences)
+    if (loop_carries(scop, statement->loops[statement->depth - 1], dependence))
+      return false;
+  return statement->inner_depth;
+}
+
 static bool choose_skewed(const Situation *at, Choice *choice) {
   Axes *axes = arena_keep(at->scheduler->arena, g_memdup2(at->axes, sizeof *axes), g_free);
   while (axes->count && at->is_tiny[axes->count - 1])
     axes->count--;
-  if (at->long_count < 2 || at->long_count != axes->count || !uses(at, TACTIC_WAVEFRONT))
+  if (at->long_count < 2 || at->long_count != axes->count || !uses(at, TACTIC_WAVEFRONT) ||
+      has_heavy_parallel_rows(at))
     return false;
   return choose_time_tiles(at->scheduler, at->group, axes, choice) ||
          (at->inner == &at->axes->axes[1] &&
