@@ -71,11 +71,11 @@ class Optimize(CommandTest):
         environment = {"OMP_NUM_THREADS": str(threads), "OMP_WAIT_POLICY": "passive"}
         return self.run_program("./program", *arguments, env=environment)
 
-    def assert_path(self, is_new, *arguments, flags=()):
+    def assert_path(self, is_new, *arguments, flags=(), line=4):
         expected = self.run_built("input.c", *arguments).stdout
         done = self.run_built("output.c", *arguments, flags=[COUNT_ENTRIES, *flags])
         self.assertEqual(done.stdout, expected)
-        self.assertEqual("entered 4" in done.stderr, is_new)
+        self.assertEqual(f"entered {line}" in done.stderr, is_new)
 
 
 class Tactics(Optimize):
@@ -448,3 +448,68 @@ class Limits(Optimize):
 
 if __name__ == "__main__":
     unittest.main()
+
+
+class Scans(Optimize):
+    """The result lies next to what is gathered, so only the indices' true range parts them."""
+
+    TEXT = """#include <stdio.h>
+#include <stdlib.h>
+enum { N = 40000 };
+typedef struct { double weight; int corners[3]; } Cell;
+__attribute__((noinline)) static void gather(size_t n, const Cell *cells, const size_t *starts,
+                                             const int *columns, const double *x, double *y) {
+  for (size_t i = 0; i < n; i++) {
+    const Cell *cell = &cells[i];
+    double sum = 0;
+    LOOP
+    y[i] = sum;
+  }
+}
+int main(int count, char **words) {
+  Cell *cells = calloc(N, sizeof *cells);
+  size_t *starts = calloc(N + 1, sizeof *starts);
+  int *columns = calloc(3 * N, sizeof *columns);
+  double *work = calloc(2 * N, sizeof *work), total = 0;
+#pragma loopwright off
+  for (int i = 0; i < 3 * N; i++) {
+    columns[i] = cells[i / 3].corners[i % 3] = i * 7 % N + (i == 3 * N - 1) * atoi(words[1]);
+    starts[i / 3 + 1] = i + 1, cells[i / 3].weight = work[i / 3] = 1.0 / (i + 1);
+  }
+  gather(N, cells, starts, columns, work, work + N);
+#pragma loopwright off
+  for (int i = 0; i < N; i++)
+    total += work[N + i];
+  printf("%a", total);
+}
+"""
+
+    def assert_exact(self, loop):
+        self.optimize(self.TEXT.replace("LOOP", loop))
+        self.assert_path(True, "0", flags=["-DLOOPWRIGHT_MIN_WORK=0"], line=7)
+        self.assert_path(False, "100", flags=["-DLOOPWRIGHT_MIN_WORK=0"], line=7)
+
+    def test_rows_between_unsigned_bounds(self):
+        self.assert_exact("for (size_t k = starts[i]; k < starts[i + 1]; k++)"
+                          "  sum += cell->weight / (1 + x[columns[k]]);")
+
+    def test_a_short_array_in_each_struct(self):
+        self.assert_exact("for (int k = 0; k < 3; k++) { double near = x[cell->corners[k]];"
+                          "  for (int p = 0; p < 20; p++) sum += cell->weight / (p + 1 + near); }")
+
+
+class HeavyCells(Optimize):
+    def test_threads_share_each_diagonal_of_a_table(self):
+        summary = self.optimize("""static int best[400][400];
+static void fill(int i, int j) {
+  int least = best[i + 1][j] + best[i][j - 1];
+  for (int k = i + 1; k < j; k++)
+    if (best[i][k] + best[k + 1][j] < least) least = best[i][k] + best[k + 1][j];
+  best[i][j] = least;
+}
+void fold(int n) {
+  for (int d = 1; d < n; d++)
+    for (int i = 0; i < n - d; i++) fill(i, i + d);
+}
+""")
+        self.assertRegex(summary, r"input.c:9:3: threads on i\n")

@@ -16,6 +16,7 @@ typedef struct {
   int count;
   double values[MOST_VALUES]; /* rough, or NaN; of what a loop steps, the first */
   Stepping stepping;
+  bool is_partial; /* a helper returns them on some paths, and what is not known on others */
 } Known;
 
 typedef struct Frame {
@@ -41,7 +42,7 @@ typedef struct {
 static Known known_of(Inquiry inquiry, const Node *node);
 static bool is_short(Inquiry inquiry, const Node *loop);
 
-static Known just(double value) { return (Known){1, {value}, UNSTEPPED}; }
+static Known just(double value) { return (Known){1, {value}, UNSTEPPED, false}; }
 
 static void join(Known *all, Known more) {
   for (int i = 0; i < more.count; i++) {
@@ -52,6 +53,7 @@ static void join(Known *all, Known more) {
       all->values[all->count++] = more.values[i];
     all->stepping = MAX(all->stepping, more.stepping);
   }
+  all->is_partial |= more.is_partial;
 }
 
 static bool is_place(const Inquiry *inquiry, const Node *node) {
@@ -214,8 +216,11 @@ static Known of_list(Inquiry inquiry, const Node *list) {
 
 static bool note_result(const Node *node, const void *data) {
   Results *results = (Results *)data;
-  if (node->kind == NODE_RETURN && node->child_count && node->children[0])
-    join(&results->all, known_of(results->inquiry, node->children[0]));
+  if (node->kind != NODE_RETURN || !node->child_count || !node->children[0])
+    return false;
+  Known result = known_of(results->inquiry, node->children[0]);
+  result.is_partial |= !result.count;
+  join(&results->all, result);
   return false;
 }
 
@@ -239,6 +244,7 @@ static Known of_operation(Inquiry inquiry, const Node *node) {
                             ? right.values[b]
                             : rough_result(node, left.values[a], right.values[b])));
     all.stepping = MAX(left.stepping, right.stepping);
+    all.is_partial = left.is_partial || right.is_partial;
   }
   return all;
 }
@@ -326,7 +332,7 @@ static double stride_of(Inquiry inquiry, const Node *step) {
   inquiry.stepped = inquiry.variable;
   Known known = known_of(inquiry, amount);
   double most = 0;
-  for (int i = 0; i < known.count; i++)
+  for (int i = 0; i < known.count && !known.is_partial; i++)
     most = adds && !isnan(known.values[i]) ? fmax(most, fabs(known.values[i])) : INFINITY;
   return most;
 }
