@@ -60,33 +60,37 @@ struct lw_machine {
   long lw_startable;  /* 1 once threads are known to start, or -1 */
   long lw_forgone[2]; /* for lw_repays */
   long lw_credit, lw_doublings;
-  unsigned long lw_calm_at, lw_looked_at;
-  long lw_usage[3], lw_is_crowded; /* as of that look */
+  unsigned long lw_calm_at;
 };
 extern struct lw_machine lw_machine LW_ONE_FOR_ALL;
 struct lw_machine lw_machine;
-/* Whether the process has lately had to share even one core. It compares the microseconds that have
+/* Whether this thread has lately had to share its core. It compares the microseconds that have
    passed with those that it has run, and counts how often it was made to stop. */
 LW_OUTLINE _Bool lw_is_crowded(void) {
-  enum { lw_monotonic = 1, lw_preemptions = 17, lw_longest_turn = 8000 };
-  long lw_time[2] = {0}, lw_used[18] = {0};
-  if (lw_clock() - LW_GET(lw_machine.lw_looked_at) < 24 * lw_millisecond())
-    return LW_GET(lw_machine.lw_is_crowded);
+  enum { lw_monotonic = 1, lw_this_thread = 1, lw_preemptions = 17, lw_longest_turn = 8000 };
+  static __thread struct {
+    unsigned long lw_when;
+    long lw_passed, lw_run, lw_stops, lw_answer;
+  } lw_last;
+  if (lw_clock() - lw_last.lw_when < 20 * lw_millisecond())
+    return lw_last.lw_answer;
   const int lw_kept = LW_ERRNO;
+  long lw_time[2] = {0}, lw_used[18] = {0};
   lw_get_time(lw_monotonic, lw_time);
-  lw_get_usage(0, lw_used);
+  lw_get_usage(lw_this_thread, lw_used);
   LW_ERRNO = lw_kept;
-  long lw_since[] = {lw_time[0] * 1000000 + lw_time[1] / 1000,
-                     (lw_used[0] + lw_used[2]) * 1000000 + lw_used[1] + lw_used[3],
-                     lw_used[lw_preemptions]};
-  for (int lw_i = 0; lw_i < 3; lw_i++)
-    lw_since[lw_i] -=
-        __atomic_exchange_n(lw_machine.lw_usage + lw_i, lw_since[lw_i], __ATOMIC_RELAXED);
-  LW_SET(lw_machine.lw_is_crowded, LW_GET(lw_machine.lw_looked_at) &&
-                                       4 * lw_since[1] < 3 * lw_since[0] && lw_since[2] >= 3 &&
-                                       lw_since[2] * lw_longest_turn > lw_since[1]);
-  LW_SET(lw_machine.lw_looked_at, lw_clock());
-  return LW_GET(lw_machine.lw_is_crowded);
+  const long lw_passed = lw_time[0] * 1000000 + lw_time[1] / 1000 - lw_last.lw_passed;
+  const long lw_run =
+      (lw_used[0] + lw_used[2]) * 1000000 + lw_used[1] + lw_used[3] - lw_last.lw_run;
+  const long lw_stops = lw_used[lw_preemptions] - lw_last.lw_stops;
+  lw_last.lw_answer =
+      lw_last.lw_when && 4 * lw_run < 3 * lw_passed &&
+      (lw_last.lw_answer ? lw_stops > 0 : lw_stops > 1 && lw_stops * lw_longest_turn > lw_run);
+  lw_last.lw_when = lw_clock();
+  lw_last.lw_passed += lw_passed;
+  lw_last.lw_run += lw_run;
+  lw_last.lw_stops += lw_stops;
+  return lw_last.lw_answer;
 }
 static _Bool lw_had_threads;
 LW_OUTLINE void lw_before_fork(void) { lw_had_threads = !&lw_is_alone || !lw_is_alone; }
