@@ -100,11 +100,9 @@
 
 #define LW_PRAGMA(...) _Pragma(LW_QUOTE(__VA_ARGS__))
 
-#if defined __clang__ && defined __x86_64__
-#define LW_SCALAR(value) __asm__("" : "+x"(value));
-#else
-#define LW_SCALAR(value)
-#endif
+#define LW_SCALAR(value)                                                                           \
+  if (LW_IS_DEFINED(__clang__) && LW_IS_DEFINED(__x86_64__))                                       \
+    __asm__("" : "+x"(value));
 
 #if defined __clang__
 #define LW_GCC_SIMD(...)
