@@ -513,3 +513,33 @@ void fold(int n) {
 }
 """)
         self.assertRegex(summary, r"input.c:9:3: threads on i\n")
+
+
+class SmallNests(Optimize):
+    def test_one_too_small_for_threads_keeps_its_better_order(self):
+        summary = self.optimize("""float a[256][256], b[256][256];
+void add(void) {
+  for (int j = 0; j < 256; j++)
+    for (int i = j; i < 256; i++) a[i][j] += b[i][j];
+}
+""")
+        self.assertIn("moved innermost j", summary)
+        self.assertNotIn("threads", summary)
+
+
+class TwoFiles(Optimize):
+    def test_they_can_be_compiled_as_one(self):
+        text = """#include <math.h>
+double NAME(int n, const double *x, double y[n][n]) {
+  double sum = 0;
+  for (int i = 0; i < n; i++) sum += x[i] > 1 ? sin(x[i]) : exp(x[i]);
+#pragma loopwright off
+  for (int i = 0; i < n; i++) y[i][i] = sum;
+  for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) y[i][j] += x[j];
+  return sum;
+}
+"""
+        for name in ("one", "other"):
+            self.assertIn("shared among threads", self.optimize(text.replace("NAME", name)))
+            (self.folder / "output.c").rename(self.folder / f"{name}.c")
+        self.run_program("gcc", *FLAGS, "-fsyntax-only", "-include", "one.c", "other.c")

@@ -1,5 +1,6 @@
 /* Lowers structs, arrays and their initializers. Small ones are moved a scalar at a time. */
 #include "body/lowering.h"
+#include "model/rounding.h"
 
 enum { MAX_LEAVES = 32 };
 
@@ -134,11 +135,13 @@ static Node *next_part(Lowering *lowering, Node *target, const char *name, guint
              : NULL;
 }
 
+/* Compilers evaluate a list in the order of its parts, and drop a value that a later one replaces.
+ */
 static bool has_effects(const Node *list) {
   for (int i = 0; i < list->child_count; i++) {
     const Node *item = list->children[i];
-    if (node_has_side_effects(
-            item->construct == CONSTRUCT_DESIGNATED ? item->children[item->child_count - 1] : item))
+    item = item->construct == CONSTRUCT_DESIGNATED ? item->children[item->child_count - 1] : item;
+    if (node_has_side_effects(item) || node_errors(item))
       return true;
   }
   return false;
@@ -163,6 +166,7 @@ void initialize(Lowering *lowering, Node *target, const Node *initializer) {
   clear(lowering, target);
   if (initializer->child_count == 1 && is_zero(initializer->children[0]))
     return;
+  g_autoptr(GHashTable) set = g_hash_table_new(NULL, NULL);
   for (guint i = 0, position = 0; (int)i < initializer->child_count && !body->obstacle; i++) {
     const Node *value = initializer->children[i];
     bool is_named = value->construct == CONSTRUCT_DESIGNATED;
@@ -175,7 +179,8 @@ void initialize(Lowering *lowering, Node *target, const Node *initializer) {
     Node *part = type_is_scalar(target->type) || !is_placed
                      ? NULL
                      : next_part(lowering, target, is_named ? value->spelling : NULL, &position);
-    if (!part || (position < least && has_effects(initializer))) {
+    if (!part || !g_hash_table_add(set, GUINT_TO_POINTER(position)) ||
+        (position < least && has_effects(initializer))) {
       body_obstruct(body, value, "its initializer is not plain to follow");
       return;
     }

@@ -14,6 +14,7 @@ enum { TAG_LENGTH = sizeof TAG - 1 };
 typedef struct {
   char *text;       /* as in its file */
   GPtrArray *names; /* all of ours that it holds */
+  bool needs_guard; /* or it could not come twice, from two files that are compiled as one */
 } Paragraph;
 
 typedef struct {
@@ -66,7 +67,11 @@ static bool is_defined_at(const char *text, const char *at, const char *end) {
 }
 
 static void add_paragraph(Runtime *runtime, const char *text) {
-  Paragraph paragraph = {g_strdup(text), g_ptr_array_new()};
+  Paragraph paragraph = {
+      g_strdup(text), g_ptr_array_new(),
+      g_regex_match_simple("(?m)^\\w", text, G_REGEX_RAW, 0) &&
+          !g_regex_match_simple("(?s)^(/\\*.*?\\*/\\n)?+#if(ndef| !defined) LW_.*#endif\\s*$", text,
+                                G_REGEX_RAW, 0)};
   for (const char *at = text, *end; *at; at = end + (end == at)) {
     for (end = at; g_ascii_isalnum(*end) || *end == '_';)
       end++;
@@ -169,8 +174,9 @@ static void mark_needed(const GPtrArray *names, bool *needed) {
   }
 }
 
-/* The paragraphs after the opening that `code` needs. Its names have these `digits`. */
-static GString *paragraphs_for(const char *code, const char *digits) {
+/* The paragraphs after the opening that `code` needs. Its names have these `digits`. They are
+   guarded if the text `is_kept` as source. */
+static GString *paragraphs_for(const char *code, const char *digits, bool is_kept) {
   const GArray *paragraphs = the_runtime()->paragraphs;
   g_autoptr(GPtrArray) words = text_identifiers(code), names = words_new();
   for_each (const char, word, words)
@@ -184,10 +190,16 @@ static GString *paragraphs_for(const char *code, const char *digits) {
   mark_needed(names, needed);
   GString *text = g_string_new(NULL);
   guint lanes = GPOINTER_TO_UINT(g_hash_table_lookup(the_runtime()->homes, "LW_LANES_BYTES")) - 1;
-  for (guint i = 1; i < paragraphs->len; i++)
-    if (needed[i])
-      g_string_append_printf(text, "%s\n%s", g_array_index(paragraphs, Paragraph, i).text,
-                             i == lanes ? "#if LW_LANES_BYTES\n" : "");
+  for (guint i = 1; i < paragraphs->len; i++) {
+    const Paragraph *paragraph = &g_array_index(paragraphs, Paragraph, i);
+    if (needed[i] && paragraph->needs_guard && is_kept)
+      g_string_append_printf(text, "#ifndef LW%s_PART_%u\n#define LW%s_PART_%u\n%s\n#endif\n",
+                             digits, i, digits, i, paragraph->text);
+    else if (needed[i])
+      g_string_append_printf(text, "%s\n", paragraph->text);
+    if (needed[i] && i == lanes)
+      g_string_append(text, "#if LW_LANES_BYTES\n");
+  }
   if (needed[lanes]) /* older compilers could not read what follows it */
     g_string_append(text, "#endif\n");
   compact(text);
@@ -210,7 +222,7 @@ static char *shield(const Source *source, const char *code, const char *words) {
 char *preamble_shield(const Source *source, const char *code) {
   if (source->is_preprocessed) /* it has no macros */
     return g_strdup(code);
-  g_autoptr(GString) words = paragraphs_for(code, "");
+  g_autoptr(GString) words = paragraphs_for(code, "", false);
   return shield(source, code, g_string_append(words, code)->str);
 }
 
@@ -234,7 +246,7 @@ void preamble_insert(const Source *source, const char *code, const char *declara
   g_autofree char *mark = g_strconcat("LW", digits, "_QUIET", NULL);
   if (!strstr(code, mark))
     return;
-  g_autoptr(GString) needed = paragraphs_for(code, digits);
+  g_autoptr(GString) needed = paragraphs_for(code, digits, !source->is_preprocessed);
   g_autoptr(GString) keywords = g_string_new("1");
   for (const char *const *keyword = KEYWORDS; *keyword; keyword++)
     if (!source_macro_shadows(source, *keyword))

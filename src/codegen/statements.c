@@ -246,7 +246,8 @@ static char *substitute(const Node *node, void *data) {
 const char *node_text(Generator *generator, const Item *item, const Node *node) {
   Context context = {
       .generator = generator, .item = item, .renamed = arena_table(generator->arena)};
-  return keep_text(generator, expression_text(node, substitute, &context));
+  const char *text = keep_text(generator, expression_text(node, substitute, &context));
+  return node_without_implicit_casts(node)->op == OP_COMMA ? format(generator, "(%s)", text) : text;
 }
 
 static bool continues_outer_loop(const Node *node, const void *box) {

@@ -1,6 +1,7 @@
 #include "driver/rivalry.h"
 #include "model/verdict.h"
 #include "parallel/sharing.h"
+#include "tactics/costs.h"
 #include "tactics/pipeline.h"
 
 static bool piece_has_threads(const Piece *piece) {
@@ -155,7 +156,8 @@ static bool falls_short(Rivalry rivalry, const Plan *plan, const Loop *loop) {
     return false;
   return leaves_mathematics(plan, loop) ||
          (!threads_loop(plan, loop) && !threads_heavy_rows(plan, loop) &&
-          !(is_local && (plan_has_threads(plan) || scop_nest_depth(plan->scop) >= DEEP)));
+          !(is_local && (plan_has_threads(plan) || scop_nest_depth(plan->scop) >= DEEP ||
+                         plan_is_too_small_for_threads(plan))));
 }
 
 bool is_better_shared(Rivalry rivalry, const Scop *scop, const Plan *plan) {

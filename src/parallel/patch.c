@@ -74,20 +74,6 @@ typedef struct {
   GPtrArray *estimated; /* Local */
 } Site;
 
-/* Whether the loop as written may hand back to the new one. */
-static bool has_rounds(const LoopWriter *writer) {
-  const Sharing *sharing = writer->sharing;
-  return sharing->resumes || sharing->may_trim || sharing->has_trial || writer->is_paced;
-}
-
-/* Whether the new loop runs all the iterations or none. The loop as written then starts where the
-   user had it start, which the compiler needs to know in order to make the same code of it. */
-static bool is_all_or_none(const LoopWriter *writer) {
-  const Sharing *sharing = writer->sharing;
-  return sharing->mode == MODE_DIRECT && sharing->facts->is_exact && !has_rounds(writer) &&
-         !node_has_side_effects(writer->body->origin->children[LOOP_CONDITION]);
-}
-
 /* Where gcc calls fmin, clang has one instruction, and its own vectors beat ours with their checks.
  */
 static bool is_better_left_to_clang(const Body *body) {
@@ -157,7 +143,7 @@ static const char *tests_text(Site *site, bool races) {
   if (races)
     tests = and_test(
         site, tests, ENDING_SLOWER,
-        has_rounds(writer)
+        loop_has_rounds(writer)
             ? formatted(writer, "(%s_round || LW_LEADS(lw_timing, lw_work, 0))", writer->name)
             : "LW_LEADS(lw_timing, lw_work, 0)");
   if (writer->body->relies_on_types && !site->source->is_preprocessed)
@@ -171,7 +157,7 @@ static const char *call_text(Site *site, bool races) {
   GString *outer = begin_contents(writer, PART_ENTRY);
   writer->lines.indent = 1;
   put(writer, "long lw_work;");
-  if (is_all_or_none(writer))
+  if (loop_is_all_or_none(writer))
     put(writer, "_Bool lw_has_run = 0;");
   put_open(writer, "if (%s)", tests_text(site, races));
   put(writer, "struct %s lw_given = %s;", writer->name,
@@ -181,17 +167,17 @@ static const char *call_text(Site *site, bool races) {
   put(writer, "const int lw_ending = %s_run(&lw_given);", writer->name);
   if (site->source->is_preprocessed)
     put(writer, "%sLW_COUNT(lw_ending);",
-        has_rounds(writer) && !writer->sharing->resumes ? "if (!lw_given.lw_pause) " : "");
-  if (is_all_or_none(writer))
+        loop_has_rounds(writer) && !writer->sharing->resumes ? "if (!lw_given.lw_pause) " : "");
+  if (loop_is_all_or_none(writer))
     put_open(writer, "if ((lw_has_run = lw_ending == %d))", ENDING_NEW_LOOPS);
   for_each (Local, local, writer->body->locals)
     if (local->outer && local->definitions->len && local_is_kept(writer->sharing, local))
       put(writer, "%s = lw_given.%s;", local->argument, local_name(writer, local));
     else if (local->returns_to && local_is_kept(writer->sharing, local))
       put(writer, "%s(lw_given.%s);", local->returns_to, local_name(writer, local));
-  if (is_all_or_none(writer))
+  if (loop_is_all_or_none(writer))
     put_close(writer);
-  if (has_rounds(writer))
+  if (loop_has_rounds(writer))
     put(writer, "if (lw_given.lw_pause) %s_pause = lw_given.lw_pause;", writer->name);
   put_close(writer);
   return end_contents(writer, outer);
@@ -243,7 +229,8 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
   const char *ending = source_line_ending(source), *name = writer->name;
   const char *margin = margin_before(writer->arena, source, loop->start, false);
   const char *test = availability_test(site);
-  bool races = source->dialect.contraction != CONTRACTION_WELCOME, resumes = has_rounds(writer);
+  bool races = source->dialect.contraction != CONTRACTION_WELCOME,
+       resumes = loop_has_rounds(writer);
   GString *text = patch->text;
   g_string_append_printf(text, GENERATED_BEGIN ": %s */ {%s", title, ending);
   g_autofree char *tally = tally_opening(source, loop, loop);
@@ -263,8 +250,8 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
     opening = formatted(writer, "%s%s", opening, opening_of_rounds(writer));
   append_quietly(site, text, margin, test, same,
                  formatted(writer, "%s%s", opening, call_text(site, races)),
-                 is_all_or_none(writer) ? "  if (!lw_has_run)\n" : "");
-  if (is_all_or_none(writer))
+                 loop_is_all_or_none(writer) ? "  if (!lw_has_run)\n" : "");
+  if (loop_is_all_or_none(writer))
     append_lines(text, "  {\n", margin, ending);
   if (resumes) /* where the new loops are compiled out, the function must be as it was */
     append_lines(text,
@@ -294,7 +281,7 @@ static void write_site(Site *site, Patch *patch, const LoopHeader *header, const
         margin, ending);
   g_string_append_printf(closing, "#line %u%s%s%s} " GENERATED_END,
                          source_position(source, patch->closing_at).presumed_line, ending, margin,
-                         is_all_or_none(writer) ? "}" : "");
+                         loop_is_all_or_none(writer) ? "}" : "");
   patch->closing = g_string_free(closing, FALSE);
 }
 

@@ -121,6 +121,36 @@ static bool may_outgrow_stack(const Body *body) {
   return false;
 }
 
+bool loop_has_rounds(const LoopWriter *writer) {
+  const Sharing *sharing = writer->sharing;
+  return sharing->resumes || sharing->may_trim || sharing->has_trial || writer->is_paced;
+}
+
+static bool is_uncounted(const Node *node, const void *sharing) {
+  Use use = node_scalar(node) ? role_of(sharing, node_local(node))->use : USE_STEADY;
+  return node_is_memory(node) || node->kind == NODE_CALL ||
+         (use != USE_STEADY && use != USE_COUNTER);
+}
+
+bool loop_is_all_or_none(const LoopWriter *writer) {
+  const Body *body = writer->body;
+  return writer->sharing->mode == MODE_DIRECT && !loop_has_rounds(writer) &&
+         !node_has_side_effects(body->origin->children[LOOP_CONDITION]) &&
+         !node_find(body->loop->value, is_uncounted, writer->sharing);
+}
+
+/* The count falls short where a counter wraps, or steps over its end. */
+static void write_last_test(LoopWriter *writer) {
+  const Node *test = writer->body->loop->value;
+  put_open(writer, "%s", "");
+  for_each (Local, local, writer->body->locals)
+    if (role_of(writer->sharing, local)->use == USE_COUNTER && node_has_local(test, local))
+      put(writer, "%s = %s;", declarator(writer, local->variable.type, local_name(writer, local)),
+          counter_text(writer, local, "lw_task.lw_count"));
+  put(writer, "if (%s) return %d;", rvalue_text(writer, test), ENDING_RANGE);
+  put_close(writer);
+}
+
 static void write_job(LoopWriter *writer) {
   const Sharing *sharing = writer->sharing;
   const char *name = writer->name;
@@ -132,6 +162,8 @@ static void write_job(LoopWriter *writer) {
   if (sharing->may_trim)
     put(writer, "lw_task.lw_count -= lw_values->lw_round;");
   put(writer, "if (lw_task.lw_count - 1UL >= LW_MANY - 1) return %d;", ENDING_RANGE);
+  if (loop_is_all_or_none(writer))
+    write_last_test(writer);
   if (writer->may_thread)
     put(writer,
         "const _Bool lw_is_large = lw_task.lw_count > 1 && LW_IS_WORTH(lw_task.lw_cost, %ld);",

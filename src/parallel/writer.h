@@ -94,3 +94,10 @@ void write_layout_test(LoopWriter *writer);
 /* write_entry.c */
 GPtrArray *write_estimate(LoopWriter *writer); /* returns the Locals that it must be given */
 void write_entry(LoopWriter *writer);
+
+/* Whether the loop as written may hand back to the new one. */
+bool loop_has_rounds(const LoopWriter *writer);
+
+/* Whether the new loop runs all the iterations or none. The loop as written then starts where the
+   user had it start, which the compiler needs to know in order to make the same code of it. */
+bool loop_is_all_or_none(const LoopWriter *writer);

@@ -109,6 +109,14 @@ void plan_drop_idle_threads(Plan *plan) {
     }
 }
 
+bool plan_is_too_small_for_threads(const Plan *plan) {
+  for_each (Piece, piece, plan->pieces)
+    if (piece->depth && plan_nest(plan, piece_index, 0).first == piece_index &&
+        most_work(plan, plan_nest(plan, piece_index, 0)) >= (double)target_here()->team_price)
+      return false;
+  return true;
+}
+
 bool plan_is_ever_worthwhile(const Plan *plan) {
   double work = 0;
   for_each (Statement, statement, plan->scop->statements)

@@ -26,3 +26,4 @@ bool plan_is_ever_worthwhile(const Plan *plan);
 
 /* Takes the threads from loops whose constant bounds never give them enough to do. */
 void plan_drop_idle_threads(Plan *plan);
+bool plan_is_too_small_for_threads(const Plan *plan); /* in all its nests */
