@@ -183,7 +183,6 @@ LW_OUTLINE void lw_commit_chunks(struct lw_ring *lw_self) {
     LW_STORE(lw_self->lw_committed, lw_self->lw_committed + 1);
   }
 }
-extern int lw_yield(void) __asm__("sched_yield");
 LW_OUTLINE void lw_serve(struct lw_ring *lw_self, long lw_me) {
   enum { lw_spins = 200, lw_fault_bits = 0x4d8 };
   const long lw_count = lw_self->lw_job->lw_count;
@@ -199,7 +198,7 @@ LW_OUTLINE void lw_serve(struct lw_ring *lw_self, long lw_me) {
     if (lw_one)
       lw_run_chunk(lw_self, lw_one), lw_idle = 0;
     else if (lw_idle > lw_spins)
-      lw_yield();
+      lw_system(lw_yield, 0, 0, 0);
 #ifdef __x86_64__
     else
       __builtin_ia32_pause();

@@ -33,19 +33,10 @@
 #endif
 
 /* Linux reads the new signal mask before it rejects the request. */
-extern long lw_system_call(long, ...) __asm__("syscall");
-LW_UNCHECKED _Bool lw_is_readable(unsigned long lw_address) {
-#ifdef __x86_64__
-  enum { lw_set_mask = 14, lw_bad_address = 14 };
-#else
-  enum { lw_set_mask = 135, lw_bad_address = 14 };
-#endif
-  const int lw_kept = LW_ERRNO;
-  const _Bool lw_found = lw_address >= 4096 &&
-                         lw_system_call(lw_set_mask, -1L, lw_address & ~7UL, 0L, 8L) &&
-                         LW_ERRNO != lw_bad_address;
-  LW_ERRNO = lw_kept;
-  return lw_found;
+LW_OUTLINE _Bool lw_is_readable(unsigned long lw_address) {
+  enum { lw_bad_address = -14 };
+  return lw_address >= 4096 &&
+         lw_system(lw_sigprocmask, -1, (void *)(lw_address & ~7UL), 0) != lw_bad_address;
 }
 
 /* The value of a cell that the loop as written may never load; 0 if it could not. */

@@ -9,8 +9,8 @@
 
 #include "region_state.h"
 #include "region_arithmetic.h"
-#include "region_threads.h"
 #include "region_race.h"
+#include "region_threads.h"
 #include "region_tally.h"
 #include "loop_ranges.h"
 #include "loop_team.h"

@@ -74,6 +74,32 @@ LW_INLINE void lw_leave_lap(const struct lw_lap *lw_lap) {
   if (__builtin_expect(!!lw_lap->lw_race, 0))
     lw_end_lap(*lw_lap);
 }
+/* Whether this thread has lately had to share its core. It compares the microseconds that have
+   passed with those that it has run, and counts how often it was made to stop. */
+LW_OUTLINE _Bool lw_is_crowded(void) {
+  enum { lw_monotonic = 1, lw_this_thread = 1, lw_preemptions = 17, lw_longest_turn = 8000 };
+  static __thread struct {
+    unsigned long lw_when;
+    long lw_passed, lw_run, lw_stops, lw_answer;
+  } lw_last;
+  if (lw_clock() - lw_last.lw_when < 20 * lw_millisecond())
+    return lw_last.lw_answer;
+  long lw_time[2] = {0}, lw_used[18] = {0};
+  lw_system(lw_gettime, lw_monotonic, lw_time, 0);
+  lw_system(lw_getrusage, lw_this_thread, lw_used, 0);
+  const long lw_passed = lw_time[0] * 1000000 + lw_time[1] / 1000 - lw_last.lw_passed;
+  const long lw_run =
+      (lw_used[0] + lw_used[2]) * 1000000 + lw_used[1] + lw_used[3] - lw_last.lw_run;
+  const long lw_stops = lw_used[lw_preemptions] - lw_last.lw_stops;
+  lw_last.lw_answer =
+      lw_last.lw_when && 4 * lw_run < 3 * lw_passed &&
+      (lw_last.lw_answer ? lw_stops > 0 : lw_stops > 1 && lw_stops * lw_longest_turn > lw_run);
+  lw_last.lw_when = lw_clock();
+  lw_last.lw_passed += lw_passed;
+  lw_last.lw_run += lw_run;
+  lw_last.lw_stops += lw_stops;
+  return lw_last.lw_answer;
+}
 #endif
 
 /* A region is `LW_TRY(test) { new loops } LW_OTHERWISE { the loops as written }`. A `break` leaves

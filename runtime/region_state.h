@@ -29,6 +29,16 @@ LW_INLINE unsigned long lw_take_other_flags(void) {
 }
 LW_INLINE unsigned long lw_clock(void) { return __builtin_ia32_rdtsc(); }
 LW_INLINE unsigned long lw_millisecond(void) { return 1UL << 21; }
+/* Linux itself is asked, as the program may have functions of its own by the library's names. */
+enum { lw_sigaction = 13, lw_sigprocmask, lw_yield = 24, lw_getrusage = 98, lw_gettime = 228 };
+LW_INLINE long lw_system(long lw_call, long lw_a, const void *lw_b, void *lw_c) {
+  register long lw_mask_bytes __asm__("r10") = 8;
+  __asm__ volatile("syscall"
+                   : "+a"(lw_call)
+                   : "D"(lw_a), "S"(lw_b), "d"(lw_c), "r"(lw_mask_bytes)
+                   : "rcx", "r11", "memory");
+  return lw_call;
+}
 #else
 enum { lw_all_flags = 0x9f, lw_inexact = 0x10 };
 LW_INLINE unsigned long lw_environment(void) {
@@ -54,6 +64,17 @@ LW_INLINE unsigned long lw_millisecond(void) {
   unsigned long lw_frequency;
   __asm__("mrs %0, cntfrq_el0" : "=r"(lw_frequency));
   return lw_frequency >> 10;
+}
+enum { lw_sigaction = 134, lw_sigprocmask, lw_yield = 124, lw_getrusage = 165, lw_gettime = 113 };
+LW_INLINE long lw_system(long lw_call, long lw_a, const void *lw_b, void *lw_c) {
+  register long lw_x0 __asm__("x0") = lw_a, lw_x1 __asm__("x1") = (long)lw_b;
+  register long lw_x2 __asm__("x2") = (long)lw_c, lw_x3 __asm__("x3") = 8;
+  register long lw_x8 __asm__("x8") = lw_call;
+  __asm__ volatile("svc 0"
+                   : "+r"(lw_x0)
+                   : "r"(lw_x1), "r"(lw_x2), "r"(lw_x3), "r"(lw_x8)
+                   : "memory");
+  return lw_x0;
 }
 #endif
 #define LW_ERRNO (*(volatile int *)lw_errno())
@@ -101,11 +122,12 @@ LW_INLINE void lw_ignore(int lw_line LW_UNUSED) {}
     lw_mask_signals(lw_set_signals, lw_waiting);                                                   \
   })
 enum { lw_block_signals, lw_unblock_signals, lw_set_signals, lw_fault_signals = 0x400004f8 };
-extern int lw_change_mask(int, const void *, void *) __asm__("sigprocmask");
+/* The C library needs two signals of its own to get through. */
 LW_OUTLINE unsigned long lw_mask_signals(int lw_how, unsigned long lw_signals) {
-  unsigned long lw_new[16] = {lw_signals}, lw_old[16];
-  lw_change_mask(lw_how, lw_new, lw_old);
-  return lw_old[0];
+  const unsigned long lw_of_library = lw_how == lw_block_signals ? 3UL << 31 : 0;
+  unsigned long lw_new = lw_signals & ~lw_of_library, lw_old = 0;
+  lw_system(lw_sigprocmask, lw_how, &lw_new, &lw_old);
+  return lw_old;
 }
 /* That takes system calls, so one small job at a time has room of its own. */
 struct lw_pocket {
@@ -180,13 +202,12 @@ LW_OUTLINE void lw_fail(struct lw_state *lw_self, int lw_error, const long *lw_t
   lw_self->lw_error = lw_error;
   lw_self->lw_length = lw_length;
 }
-extern int lw_find_action(int, const void *, void *) __asm__("sigaction");
 /* The signals that have handlers, of those that programs use to jump out of a computation. */
 LW_OUTLINE unsigned long lw_find_handlers(void) {
   static const unsigned char lw_numbers[] = {2, 10, 12, 14, 15, 26};
-  unsigned long lw_found = 0, lw_handler[32];
+  unsigned long lw_found = 0, lw_handler[4] = {0};
   for (unsigned lw_i = 0; lw_i < sizeof lw_numbers; lw_i++)
-    if (!lw_find_action(lw_numbers[lw_i], 0, lw_handler) && lw_handler[0] > 1)
+    if (!lw_system(lw_sigaction, lw_numbers[lw_i], 0, lw_handler) && lw_handler[0] > 1)
       lw_found |= 1UL << (lw_numbers[lw_i] - 1);
   return lw_found;
 }

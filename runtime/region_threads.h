@@ -28,8 +28,6 @@ extern int lw_set_cancelling(int, int *) __asm__("pthread_setcancelstate");
 extern int lw_create(unsigned long *, void *, void *(*)(void *), void *) __asm__("pthread_create");
 extern int lw_wait(unsigned long, void **) __asm__("pthread_join");
 extern int lw_at_fork(void (*)(void), void (*)(void), void (*)(void)) __asm__("pthread_atfork");
-extern int lw_get_usage(int, long *) __asm__("getrusage");
-extern int lw_get_time(int, long *) __asm__("clock_gettime");
 extern void *lw_open(const char *, const char *) __asm__("fopen");
 extern unsigned long lw_read(void *, unsigned long, unsigned long, void *) __asm__("fread");
 extern int lw_close(void *) __asm__("fclose");
@@ -64,34 +62,6 @@ struct lw_machine {
 };
 extern struct lw_machine lw_machine LW_ONE_FOR_ALL;
 struct lw_machine lw_machine;
-/* Whether this thread has lately had to share its core. It compares the microseconds that have
-   passed with those that it has run, and counts how often it was made to stop. */
-LW_OUTLINE _Bool lw_is_crowded(void) {
-  enum { lw_monotonic = 1, lw_this_thread = 1, lw_preemptions = 17, lw_longest_turn = 8000 };
-  static __thread struct {
-    unsigned long lw_when;
-    long lw_passed, lw_run, lw_stops, lw_answer;
-  } lw_last;
-  if (lw_clock() - lw_last.lw_when < 20 * lw_millisecond())
-    return lw_last.lw_answer;
-  const int lw_kept = LW_ERRNO;
-  long lw_time[2] = {0}, lw_used[18] = {0};
-  lw_get_time(lw_monotonic, lw_time);
-  lw_get_usage(lw_this_thread, lw_used);
-  LW_ERRNO = lw_kept;
-  const long lw_passed = lw_time[0] * 1000000 + lw_time[1] / 1000 - lw_last.lw_passed;
-  const long lw_run =
-      (lw_used[0] + lw_used[2]) * 1000000 + lw_used[1] + lw_used[3] - lw_last.lw_run;
-  const long lw_stops = lw_used[lw_preemptions] - lw_last.lw_stops;
-  lw_last.lw_answer =
-      lw_last.lw_when && 4 * lw_run < 3 * lw_passed &&
-      (lw_last.lw_answer ? lw_stops > 0 : lw_stops > 1 && lw_stops * lw_longest_turn > lw_run);
-  lw_last.lw_when = lw_clock();
-  lw_last.lw_passed += lw_passed;
-  lw_last.lw_run += lw_run;
-  lw_last.lw_stops += lw_stops;
-  return lw_last.lw_answer;
-}
 static _Bool lw_had_threads;
 LW_OUTLINE void lw_before_fork(void) { lw_had_threads = !&lw_is_alone || !lw_is_alone; }
 /* libgomp would wait for its parent's threads. */

@@ -351,37 +351,17 @@ int main(void) {
         self.assertEqual(value, 1000)
         self.assertIn(teams, range(1, 100))
 
-    def test_a_crowded_machine_gets_no_teams(self):
-        # The program is told that it runs for a share of the time, and is often made to stop.
-        text = """#include <stdio.h>
-#include <stdlib.h>
-#include <sys/resource.h>
-#include <time.h>
-#include <unistd.h>
-static int teams, a[1500][1500];
-int __wrap_getrusage(int who, struct rusage *usage) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  long run = (now.tv_sec * 1000000 + now.tv_nsec / 1000) / atoi(getenv("RIVALS"));
-  *usage = (struct rusage){.ru_utime = {run / 1000000, run % 1000000}, .ru_nivcsw = run / 1000};
-  return 0;
-}
-void __real_omp_set_num_threads(int);
-void __wrap_omp_set_num_threads(int count) { teams -= count == 1, __real_omp_set_num_threads(count); }
+    def test_the_programs_own_functions_are_not_taken_for_the_librarys(self):
+        self.optimize("""#include <stdio.h>
+static int calls, a[1500][1500];
 int main(void) {
-  usleep(100000), teams++;
-  for (int i = 0; i < 1500; i++)
-    for (int j = 0; j < 1500; j++)
-      a[i][j] += j * 3 / (i + 1);
-  printf("%d %d", a[2][5], teams);
+  for (int i = 0; i < 1500; i++) for (int j = 0; j < 1500; j++) a[i][j] += j * 3 / (i + 1);
+  printf("%d %d", a[2][5], calls);
 }
-"""
-        self.optimize(text)
-        wraps = "-Wl,--wrap=getrusage,--wrap=omp_set_num_threads"
-        self.run_program("gcc", *FLAGS, wraps, "output.c", "-o", "crowded")
-        for rivals, expected in (("1", "5 1"), ("2", "5 0")):
-            done = self.run_program("./crowded", env={"OMP_NUM_THREADS": "2", "RIVALS": rivals})
-            self.assertEqual(done.stdout, expected)
+#define OWN(name) int name(void) { return ++calls; }
+OWN(sigprocmask) OWN(sigaction) OWN(clock_gettime) OWN(getrusage)
+""")
+        self.assert_path(True)
 
     def test_threads_that_could_never_start_are_left_out(self):
         text = "void f(int *a) { for (int i = 0; i < COUNT; i++) a[i] += i; }\n"

@@ -101,7 +101,7 @@ static const Runtime *the_runtime(void) {
   /* What follows lanes_target.h is compiled only where there are lanes. */
   const char *const files[] = {
       "runtime/region_macros.h",    "runtime/region_state.h",       "runtime/region_arithmetic.h",
-      "runtime/region_threads.h",   "runtime/region_race.h",        "runtime/region_kernel.h",
+      "runtime/region_race.h",      "runtime/region_threads.h",     "runtime/region_kernel.h",
       "runtime/region_tally.h",     "runtime/region_transposing.h", "runtime/loop_ranges.h",
       "runtime/loop_team.h",        "runtime/loop_pace.h",          "runtime/loop_buffers.h",
       "runtime/loop_order.h",       "runtime/loop_scans.h",         "runtime/loop_random.h",

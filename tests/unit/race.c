@@ -1,4 +1,4 @@
-/* The race between a region's two forms, on a clock of our own. */
+/* The race between a region's two forms, and the look at the load, on clocks of our own. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -11,8 +11,36 @@ static unsigned long ticks;
 #include "../../runtime/region_macros.h"
 #include "../../runtime/region_state.h"
 #define lw_clock() ticks
+#define lw_system(call, who, answer, none) answer_for(call, answer)
+static void answer_for(long call, long *words);
 #include "../../runtime/region_race.h"
 /* clang-format on */
+
+static long passed, run, stops; /* the first two in microseconds */
+
+static void answer_for(long call, long *words) {
+  if (call == lw_gettime)
+    words[1] = passed * 1000;
+  else
+    words[1] = run, words[17] = stops;
+}
+
+static _Bool is_crowded_after(long milliseconds, long of_own, long preemptions) {
+  ticks += milliseconds * lw_millisecond();
+  passed += 1000 * milliseconds, run += 1000 * of_own, stops += preemptions;
+  return lw_is_crowded();
+}
+
+static void only_a_shared_core_is_crowded(void **state) {
+  (void)state;
+  assert_false(is_crowded_after(100, 10, 9)); /* the first look has nothing to compare with */
+  assert_false(is_crowded_after(30, 29, 5));
+  assert_false(is_crowded_after(500, 40, 2)); /* it slept */
+  assert_true(is_crowded_after(32, 16, 4));
+  assert_true(is_crowded_after(2, 2, 0)); /* too soon for another look */
+  assert_true(is_crowded_after(24, 4, 1));
+  assert_false(is_crowded_after(24, 24, 1));
+}
 
 /* How many of the entries run the new loops. */
 static int new_laps(int entries, unsigned long work, unsigned long new_ticks,
@@ -54,7 +82,8 @@ static void short_laps_race_after_a_warm_up(void **state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(slow_long_laps_soon_give_way),
+  const struct CMUnitTest tests[] = {cmocka_unit_test(only_a_shared_core_is_crowded),
+                                     cmocka_unit_test(slow_long_laps_soon_give_way),
                                      cmocka_unit_test(long_laps_that_gain_lose_one_entry),
                                      cmocka_unit_test(fast_kernels_are_not_interrupted),
                                      cmocka_unit_test(short_laps_race_after_a_warm_up)};
