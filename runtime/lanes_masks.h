@@ -40,28 +40,28 @@
 #define LW_FIRST_LANES(count) LW_WHERE(lw_lanes < (int)(count))
 #endif
 
-/* Compares vectors that fill at most a register. Their inactive lanes go through LW_COMPARED, and
-   raise no exception. `kind` is the instruction's, such as cmppd512, and `type` its operands'. */
+/* Compares vectors that fill at most a register. `kind` is the instruction's, such as cmpq512, and
+   `type` its operands'. Inactive lanes of reals go through LW_COMPARED, and raise no exception:
+   that takes an asm, as compilers regroup the mask of a builtin with the masks around it. */
 #if LW_HAS_BIT_MASKS
 #define LW_COMPARED(mask, value) value
+#define LW_PREDICATE(op, greater)                                                                  \
+  ((0 op 1) ? ((1 op 0) ? 4 : 1 + (0 op 0)) : (1 op 0) ? greater - (0 op 0) : 0)
 #define LW_COMPARE(kind, type, mask, a, op, b)                                                     \
-  __builtin_ia32_##kind##_mask((LW_VECTOR(type))(a), (LW_VECTOR(type))(b),                         \
-                               (0 op 1)   ? ((1 op 0) ? 4 : 1 + (0 op 0))                          \
-                               : (1 op 0) ? ((type)1 / 2 ? 14 : 6) - (0 op 0)                      \
-                                          : 0,                                                     \
-                               mask LW_ROUNDING_OF_##kind)
-#define LW_ROUNDING_OF_cmppd512 , 4
-#define LW_ROUNDING_OF_cmpps512 , 4
-#define LW_ROUNDING_OF_cmpps256
-#define LW_ROUNDING_OF_cmpq512
-#define LW_ROUNDING_OF_ucmpq512
-#define LW_ROUNDING_OF_cmpd512
-#define LW_ROUNDING_OF_ucmpd512
-#define LW_ROUNDING_OF_cmpd256
-#define LW_ROUNDING_OF_ucmpd256
+  __builtin_ia32_##kind##_mask((LW_VECTOR(type))(a), (LW_VECTOR(type))(b), LW_PREDICATE(op, 6),    \
+                               mask)
+#define LW_COMPARE_REALS(kind, mask, a, op, b)                                                     \
+  __extension__({                                                                                  \
+    lw_mask lw_holds;                                                                              \
+    __asm__(#kind " {%4, %2, %1, %0%{%3%}|%0%{%3%}, %1, %2, %4}"                                   \
+            : "=k"(lw_holds)                                                                       \
+            : "v"(a), "v"(b), "Yk"((lw_mask)(mask)), "n"(LW_PREDICATE(op, 14)));                   \
+    lw_holds;                                                                                      \
+  })
 #else
 #define LW_COMPARED(mask, value) LW_CLEAR(mask, value)
 #define LW_COMPARE(kind, type, mask, a, op, b) LW_WHERE(a op b)
+#define LW_COMPARE_REALS(kind, mask, a, op, b) LW_WHERE(a op b)
 #endif
 
 #if LW_HAS_BIT_MASKS

@@ -71,12 +71,16 @@
       __VA_ARGS__;                                                                                 \
   }
 
+/* gcc 12 at -O1 may store whole vectors to a local array that it has not aligned for them. */
+#define LW_ALIGNED __attribute__((__aligned__(64)))
+
 /* Takes a tile of `cell` through the block's steps, each of which updates `lw_sum`. One that is cut
    short, or not contiguous, goes through a copy. If its spare lanes then raise flags, those are
    taken back and each real cell is computed alone. */
 #define LW_RUN_TILE(row, column, cell, is_filled, has_sum, ...)                                    \
   {                                                                                                \
-    lw_cell lw_edge[lw_height][lw_width], *lw_cells[lw_height];                                    \
+    LW_ALIGNED lw_cell lw_edge[lw_height][lw_width];                                               \
+    lw_cell *lw_cells[lw_height];                                                                  \
     lw_vector lw_sums[lw_height][lw_vectors];                                                      \
     const long lw_real_rows = LW_MIN(lw_height, lw_last_row - lw_first_row + 1);                   \
     const long lw_real_lanes = LW_MIN(lw_width, lw_last_column - lw_panel + 1);                    \

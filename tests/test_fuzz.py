@@ -66,6 +66,19 @@ class Fuzz(CommandTest):
         words = ["--seed=1000000", "--count=20", "--batch=10", "--shrink=0"]
         self.assertIn("20 passed, 0 failed", self.fuzz("--loopwright", LOOPWRIGHT, *words))
 
+    def assert_seed_passes(self, seed, *words):
+        words = [f"--seed={seed}", "--count=1", "--batch=50", "--shrink=0", *words]
+        self.assertIn("1 passed, 0 failed", self.fuzz("--loopwright", LOOPWRIGHT, *words))
+
+    def test_a_borrowed_generator_goes_back_when_the_new_loops_decline(self):
+        self.assert_seed_passes(1800362, "--route=cc")
+
+    def test_a_comparison_under_two_masks_raises_nothing_in_idle_lanes(self):
+        self.assert_seed_passes(1800044, "--route=cc")
+
+    def test_a_kernels_local_arrays_are_aligned_for_its_vectors(self):
+        self.assert_seed_passes(7939)
+
     def assert_same_in_lanes(self, *words):
         command = [sys.executable, FUZZ / "lanes.py", "--loopwright", LOOPWRIGHT, *words]
         self.assertIn("0 files failed", self.run_program(*command, timeout=500).stdout)

@@ -103,7 +103,7 @@ static void pack_rows(Emitter *emitter) {
   for_each (Operand, operand, kernel->operands)
     if (!operand->is_column) {
       operand->packed = declare(generator, "rows");
-      put_line(generator, "lw_cell %s[lw_height][lw_depth + 8];", operand->packed);
+      put_line(generator, "LW_ALIGNED lw_cell %s[lw_height][lw_depth + 8];", operand->packed);
     }
   put_line(generator, "LW_PACK_BAND(%s, %s)", emitter->names[emitter->row],
            packing_text(emitter, false));

@@ -159,11 +159,12 @@ static const char *comparison_text(LaneWriter *writer, const Node *left, Operato
       right ? compared_text(writer, right, macro) : formatted(writer, "(%s){0}", vector);
   if (bits > 512)
     return formatted(writer, "LW_WHERE(%s %s %s)", a, operator_spelling(op), b);
-  static const char *const kinds[][2] = {{"cmpd", "cmpq"}, {"ucmpd", "ucmpq"}, {"cmpps", "cmppd"}};
-  static const char *const types[][2] = {{"int", "long long"}, {"float", "double"}};
-  return formatted(writer, "LW_COMPARE(%s%d, %s, %s, %s, %s, %s)",
-                   kinds[is_floating ? 2 : !has_signed_lanes(left->type)][is_wide], bits,
-                   types[is_floating][is_wide], active_mask(writer), a, operator_spelling(op), b);
+  if (is_floating)
+    return formatted(writer, "LW_COMPARE_REALS(vcmpp%c, %s, %s, %s, %s)", is_wide ? 'd' : 's',
+                     active_mask(writer), a, operator_spelling(op), b);
+  return formatted(writer, "LW_COMPARE(%scmp%c%d, %s, %s, %s, %s, %s)",
+                   has_signed_lanes(left->type) ? "" : "u", is_wide ? 'q' : 'd', bits,
+                   is_wide ? "long long" : "int", active_mask(writer), a, operator_spelling(op), b);
 }
 
 const char *mask_text(LaneWriter *writer, const Node *node) {

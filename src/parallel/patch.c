@@ -173,10 +173,11 @@ static const char *call_text(Site *site, bool races) {
   for_each (Local, local, writer->body->locals)
     if (local->outer && local->definitions->len && local_is_kept(writer->sharing, local))
       put(writer, "%s = lw_given.%s;", local->argument, local_name(writer, local));
-    else if (local->returns_to && local_is_kept(writer->sharing, local))
-      put(writer, "%s(lw_given.%s);", local->returns_to, local_name(writer, local));
   if (loop_is_all_or_none(writer))
     put_close(writer);
+  for_each (Local, local, writer->body->locals) /* borrowed state goes back however it ended */
+    if (local->returns_to && local_is_kept(writer->sharing, local))
+      put(writer, "%s(lw_given.%s);", local->returns_to, local_name(writer, local));
   if (loop_has_rounds(writer))
     put(writer, "if (lw_given.lw_pause) %s_pause = lw_given.lw_pause;", writer->name);
   put_close(writer);
