@@ -167,15 +167,14 @@ LW_INLINE _Bool lw_library_pays(double lw_work, long lw_price) {
          lw_repays(lw_machine.lw_forgone + 1, lw_work,
                    (LW_IS_DEFINED(__clang__) ? 3 : 1) * lw_price);
 }
-/* A job so long that it may outlast the machine's load gets threads anyway. ThreadSanitizer cannot
- * see the library's barriers, and would report races.
- */
+/* The first team starts under any load, as does a job so long that it may outlast it.
+   ThreadSanitizer cannot see the library's barriers, and would report races. */
 LW_OUTLINE _Bool lw_may_start(double lw_work, long lw_least) {
   const _Bool lw_is_long = lw_work > 2e9;
   if (!lw_is_eager &&
       (lw_sanitizer || !lw_repays(lw_machine.lw_forgone, lw_work, 10 * lw_least) ||
        (!lw_is_long && (LW_GET(lw_machine.lw_calm_at) - lw_clock() < 8192 * lw_millisecond() ||
-                        lw_is_crowded())) ||
+                        (LW_GET(lw_machine.lw_startable) && lw_is_crowded()))) ||
        lw_threads() < 2))
     return 0;
   if (!LW_GET(lw_machine.lw_startable) && lw_threads() > 1)

@@ -39,7 +39,7 @@ char *sharing_description(const Sharing *sharing, bool may_thread) {
   describe(text, sharing, "with copies of", no_use, TREAT_SCRATCH);
   describe(text, sharing, "with private totals of", USE_SUM, TREAT_BINS);
   describe(text, sharing, "with ordered updates of", USE_TAIL, TREAT_ORDERED);
-  if (sharing->mode == MODE_SPECULATIVE)
+  if (sharing->mode == MODE_SPECULATIVE || sharing->starts_over)
     g_string_append(text, ", checked as it runs");
   return g_string_free(text, FALSE);
 }

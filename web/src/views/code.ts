@@ -157,12 +157,10 @@ export function generatedView(): View {
     const wanted = `${store.region} ${text}`;
     if (wanted === shown && editor.dom.isConnected) return;
     const start = store.session.document?.regions[store.region]?.line ?? 1;
-    const loops = text
-      .split("\n")
-      .findIndex((line) => line.includes(`LOOPWRIGHT_ON_ENTRY(${start})`));
+    const loops = text.split("\n").findIndex((line) => line.includes(`LW_ON_ENTRY(${start})`));
     view.show(editor.dom);
     editor.updateText(text);
-    editor.pick(loops < 0 ? start : loops + 3, "start");
+    editor.pick(loops < 0 ? start : loops + 2, "start");
     shown = wanted;
   });
   return view;
