@@ -108,7 +108,8 @@ class Strategies(CommandTest):
     def optimize(self, source, *words):
         """The new loops, and what is said of them."""
         done = self.loopwright("opt", source, *words)
-        return "".join(re.findall(r"ON_ENTRY\(\d.*?LW_OTHERWISE", done.stdout, re.DOTALL)), done.stderr
+        loops = re.findall(r"ON_ENTRY\(\d.*?LW_OTHERWISE", done.stdout, re.DOTALL)
+        return "".join(loops), done.stderr
 
     def assert_same_results(self, source, *words):
         self.run_program("gcc", *FLAGS, source, "-o", "original")

@@ -5,6 +5,7 @@
 #include "../../runtime/region_macros.h"
 
 #include "../../runtime/region_state.h"
+
 #include "../../runtime/region_arithmetic.h"
 
 #include "../../runtime/lanes_math.h"
