@@ -52,7 +52,7 @@ class Builds(CommandTest):
             if setting(script, "compilers") in (None, compiler)
             and setting(script, "through") in (None, route)
         ]
-        for compiler, route in sample(suited, build.name):
+        for compiler, route in sample(suited, build.name, one_in=2):
             counts_entries = setting(script, "expect") in ("new loops", f"new loops by {route}")
             with self.subTest(compiler=compiler, route=route):
                 if compiler not in expected:
