@@ -426,10 +426,6 @@ class Limits(Optimize):
         self.assertIn("shared among threads", self.optimize(text))
 
 
-if __name__ == "__main__":
-    unittest.main()
-
-
 class Scans(Optimize):
     """The result lies next to what is gathered, so only the indices' true range parts them."""
 
@@ -523,3 +519,7 @@ double NAME(int n, const double *x, double y[n][n]) {
             self.assertIn("shared among threads", self.optimize(text.replace("NAME", name)))
             (self.folder / "output.c").rename(self.folder / f"{name}.c")
         self.run_program("gcc", *FLAGS, "-fsyntax-only", "-include", "one.c", "other.c")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,6 +1,5 @@
 /* Lowers structs, arrays and their initializers. Small ones are moved a scalar at a time. */
 #include "body/lowering.h"
-#include "model/rounding.h"
 
 enum { MAX_LEAVES = 32 };
 

@@ -108,8 +108,9 @@ static void check(Body *body, const Operands *operands) {
   g_autofree Touched *touched = g_new(Touched, count);
   for (guint i = 0; i < count; i++)
     touched[i] = touched_by(body, operands->effects->pdata[i], operands->values->pdata[i]);
-  for (guint i = 0; i < count && !node_find(operands->origin, may_call, NULL); i++)
-    g_hash_table_foreach_remove(touched[i].written, is_object, body);
+  if (!node_find(operands->origin, may_call, NULL))
+    for (guint i = 0; i < count; i++)
+      g_hash_table_foreach_remove(touched[i].written, is_object, body);
   for (guint i = 0; i < count; i++)
     for (guint j = 0; j < count; j++) {
       bool effects_meet =

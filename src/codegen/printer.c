@@ -165,8 +165,9 @@ static void emit_iterations(Generator *generator, const Ir *loop, const char *he
     if (held->feed)
       put_line(generator, "%s = %s;", held->symbol.name,
                access_text(generator, held->feeder, held->feed));
-  if (scalar_marks(generator, loop->registers))
-    put_line(generator, "%s", scalar_marks(generator, loop->registers));
+  const char *marks = scalar_marks(generator, loop->registers);
+  if (marks)
+    put_line(generator, "%s", marks);
   close_brace(generator);
 }
 

@@ -242,6 +242,7 @@ bool node_guards(const Node *node, const void *unused);        /* `?:`, `&&` or 
 bool node_declares(const Node *node, const void *variable);
 bool node_defines(const Node *node, const void *variable); /* see node_defined_variable */
 bool node_is_union(const Node *node, const void *unused);
+bool node_is_exit(const Node *node, const void *unused);    /* a break, return or goto */
 bool node_sets_errno(const Node *node, const void *unused); /* it calls mathematics that may */
 unsigned node_errors(const Node *node);     /* the ErrnoValues of all that it calls, helpers too */
 bool call_may_be_rounded(const Node *node); /* by a compiler, otherwise than by the library */

@@ -171,11 +171,11 @@ Apartness touches_apart(const Lanes *lanes, const Touch *a, const Touch *b, bool
              : APART_UNKNOWN;
 }
 
-/* A whole vector would wait for the stores between its cells. */
 bool cell_suits_vectors(const Lanes *lanes, const Node *cell) {
   return cell->type->bytes >= 4 && cell->type->bytes <= lanes->lane_bytes;
 }
 
+/* A whole vector would wait for the stores between its cells. */
 int cell_short_stride(const Lanes *lanes, const Stmt *stmt, const Node *cell) {
   enum { LONGEST = 4 };
   Shape shape = cell_shape(lanes, cell);

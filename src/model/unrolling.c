@@ -365,14 +365,10 @@ static void count_by_test(Count *count, const Node *test) {
   }
 }
 
-static bool is_exit(const Node *node, const void *data G_GNUC_UNUSED) {
-  return node->kind == NODE_BREAK || node->kind == NODE_RETURN || node->kind == NODE_GOTO;
-}
-
 /* gcc also takes a bound from the length of an array that the counter walks. */
 static bool note_limit(const Node *node, const void *data) {
   Count *count = (Count *)data;
-  if (node->kind == NODE_IF && node_find(node, is_exit, NULL))
+  if (node->kind == NODE_IF && node_find(node, node_is_exit, NULL))
     count_by_test(count, node->children[0]);
   const Type *array = node->kind == NODE_INDEX ? node_without_casts(node->children[0])->type : NULL;
   Inquiry inquiry = count->inquiry;

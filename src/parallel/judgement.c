@@ -91,14 +91,11 @@ static bool at_most_adds(const Sharing *sharing, const Stmt *stmt) {
          !(total && node_has_local(sum->children[is_first], total));
 }
 
-static bool is_jump(const Node *node, const void *data G_GNUC_UNUSED) {
-  return node->kind == NODE_BREAK || node->kind == NODE_RETURN || node->kind == NODE_GOTO;
-}
-
 /* A branch that ends the whole program does not count against the loop. */
 static bool keeps_order(const Sharing *sharing, const Stmt *stmt) {
   return stmt->kind == STMT_OUTPUT || !at_most_adds(sharing, stmt) ||
-         (stmt->kind == STMT_BAIL && (stmt->resumes || node_find(stmt->origin, is_jump, NULL)));
+         (stmt->kind == STMT_BAIL &&
+          (stmt->resumes || node_find(stmt->origin, node_is_exit, NULL)));
 }
 
 static bool is_borne_out(Sharing *sharing, const Touch *touch) {
