@@ -1,5 +1,5 @@
 /* The functions that are the same for all new loops, compiled once when Loopwright is built.
-   launcher/prebuilt.c puts their assembly into objects. They are for any x86-64, so what depends on
+   codegen/prebuilt.c puts their assembly into objects. They are for any x86-64, so what depends on
    the width of vectors, or on a macro of the user's, must be inline or in another header. */
 #include "openmp_loader.inc"
 

@@ -1,6 +1,3 @@
-#if defined __GNUC__ && defined __STDC_VERSION__ && __STDC_VERSION__ >= 199901L &&                 \
-    __STDC_HOSTED__ && defined __linux__ &&                                                        \
-    (defined __x86_64__ || defined __aarch64__) && __SIZEOF_LONG__ == 8 && !defined __ANDROID__
 /* Generated code is not written to anybody's rules of style, and its tiles may outgrow an array. */
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"

@@ -215,7 +215,7 @@ isl_aff *sole_limit(Generator *generator, const Range *range, bool is_upper) {
 
 const char *guard_text(Generator *generator, isl_set *points, isl_set *known) {
   isl_set *guard = guard_of(generator, points, known);
-  return guard ? keep_text(generator, condition_text(guard, generator->names)) : NULL;
+  return guard ? keep_text(generator, condition_text(guard, AS_CODE(generator->names))) : NULL;
 }
 
 static bool counts_down(const Generator *generator, int level) {
@@ -232,7 +232,7 @@ static const char *signed_bound_text(Generator *generator, const Range *range, b
     for_each (isl_aff, limit, limits) {
       g_autoptr(isl_aff) moved =
           affine_times(isl_aff_add_constant_si(isl_aff_copy(limit), (int)offset), sign);
-      g_ptr_array_add(texts, affine_text(moved, generator->names));
+      g_ptr_array_add(texts, affine_text(moved, AS_CODE(generator->names)));
     }
     g_ptr_array_add(alternatives, extreme_of_texts(is_least ? "LW_MIN" : "LW_MAX", texts));
   }
@@ -251,7 +251,7 @@ const char *range_length_text(Generator *generator, const Range *range) {
   if (first && last) {
     g_autoptr(isl_aff) length =
         isl_aff_add_constant_si(isl_aff_sub(isl_aff_copy(last), isl_aff_copy(first)), 1);
-    return keep_text(generator, as_operand(affine_text(length, generator->names)));
+    return keep_text(generator, as_operand(affine_text(length, AS_CODE(generator->names))));
   }
   const char *end = signed_bound_text(generator, range, true, 1, 1);
   if (first && proven(isl_aff_plain_is_zero(first)))

@@ -78,7 +78,8 @@ static GPtrArray *time_of(Generator *generator, const Item *item) {
       break;
     g_autoptr(isl_pw_aff) iterator = isl_pw_aff_from_aff(isl_aff_pullback_multi_aff(
         statement_iterator(statement, d), isl_multi_aff_copy(item->instance)));
-    g_ptr_array_add(time, (char *)keep_text(generator, function_text(iterator, generator->names)));
+    g_ptr_array_add(
+        time, (char *)keep_text(generator, function_text(iterator, AS_CODE(generator->names))));
   }
   return time;
 }

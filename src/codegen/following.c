@@ -55,7 +55,7 @@ static Link link_of(const Walk *walk, isl_pw_aff *function, Scope scope) {
   if (isl_pw_aff_n_piece(value) > 1)
     value = isl_pw_aff_gist(value, isl_set_copy(tested(walk, scope)));
   return (Link){membership_text(walk, domain, scope),
-                keep_text(generator, function_text(value, generator->names))};
+                keep_text(generator, function_text(value, AS_CODE(generator->names)))};
 }
 
 static void descend(const Walk *walk, const char *counter) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "codegen/ir.h"
+#include "codegen/patch.h"
 #include "codegen/region.h"
 #include "codegen/tally.h"
 #include "frontend/print_statement.h"

@@ -160,7 +160,8 @@ static const char *tile_test(Emitter *emitter, bool at_worst) {
         (column < 0) == at_worst ? "(lw_panel + lw_width - 1)" : "lw_panel";
     g_autoptr(isl_set) half =
         isl_set_from_basic_set(isl_basic_set_from_constraint(isl_constraint_copy(constraint)));
-    g_ptr_array_add(tests, (char *)keep_text(generator, condition_text(half, generator->names)));
+    g_ptr_array_add(tests,
+                    (char *)keep_text(generator, condition_text(half, AS_CODE(generator->names))));
   }
   return joined(generator, tests, " && ");
 }

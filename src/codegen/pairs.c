@@ -3,7 +3,6 @@
 #include "codegen/pairs.h"
 
 #include "body/body.h"
-#include "codegen/preamble.h"
 #include "compiler/fused_trials.h"
 #include "model/rounding.h"
 
@@ -99,24 +98,22 @@ bool function_is_near_pairs(const Source *source, const Function *function) {
 }
 
 /* Joined loops, inlined helpers and logs put results side by side that were not so before. */
-void source_secure_pairs(const Source *source, GString *optimized) {
+const char *condition_for_pairs(const Source *source, const GString *optimized) {
   const Dialect *dialect = &source->dialect;
-  if (!dialect->guesses_pairs || dialect->contraction == CONTRACTION_WELCOME ||
-      !preamble_is_in(source, optimized))
-    return;
+  if (!dialect->guesses_pairs || dialect->contraction == CONTRACTION_WELCOME)
+    return NULL;
   bool may_gain = false, was_tried = false, is_spared = true;
   for_each (Function, function, source->functions) {
     may_gain |= function->may_gain_pairs;
     was_tried |= function->holds_pairs;
     is_spared &= function->is_spared;
   }
-  if (dialect->links_inline || (may_gain && !is_spared &&
-                                !((was_tried || is_cleared_by_compiler(source)) &&
-                                  compiler_spares_pairs(source->compiler, source->compiler_flags,
-                                                        source->path, optimized, true))))
-    preamble_restrict(source,
-                      dialect->has_other_targets || dialect->links_inline ? NOT_GCC_12
-                                                                          : NOT_GCC_12
-                          " || !(" HAS_FMA ")",
-                      optimized);
+  if (dialect->links_inline)
+    return NOT_GCC_12;
+  if (!may_gain || is_spared ||
+      ((was_tried || is_cleared_by_compiler(source)) &&
+       compiler_spares_pairs(source->compiler, source->compiler_flags, source->path, optimized,
+                             true)))
+    return NULL;
+  return dialect->has_other_targets ? NOT_GCC_12 : NOT_GCC_12 " || !(" HAS_FMA ")";
 }

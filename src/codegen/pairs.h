@@ -17,6 +17,6 @@ void function_spare(Function *function, CalleeTest *passes, const void *data);
    seems to have pairs, unless trials with gcc 12 fuse none. */
 bool function_is_near_pairs(const Source *source, const Function *function);
 
-/* For the text that `opt` is about to give. Unless trials with gcc 12 fuse no pair in it or in the
-   source, its new loops are compiled out under that compiler. */
-void source_secure_pairs(const Source *source, GString *optimized);
+/* For the text that `opt` is about to give: the condition for #if that keeps its new loops from
+   gcc 12. NULL if trials with that compiler fuse no pair in it or in the source. */
+const char *condition_for_pairs(const Source *source, const GString *optimized);

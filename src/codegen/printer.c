@@ -19,10 +19,10 @@ static void mark_loop(Generator *generator, const Item *item, int level) {
   for (guint i = 0; i < nests->len; i++) {
     Nest nest = g_array_index(nests, Nest, i);
     if (nest.level == level && nest.first <= item->index && item->index < nest.end)
-      put_line(generator, "#line %u \"%s\"", lines->first + i, lines->file);
+      generator->writer.origin = format(generator, "%u \"%s\"", lines->first + i, lines->file);
   }
   if (level < 0)
-    put_line(generator, "#line %u \"%s\"", lines->first, lines->other_file);
+    generator->writer.origin = format(generator, "%u \"%s\"", lines->first, lines->other_file);
 }
 
 /* "x_ = x[i]", or only the name. `type` is what goes before that in a declaration. */
@@ -72,7 +72,7 @@ static void store_registers(Generator *generator, const GPtrArray *registers) {
 }
 
 static const char *test_text(Generator *generator, isl_set *condition) {
-  return keep_text(generator, condition_text(condition, generator->names));
+  return keep_text(generator, condition_text(condition, AS_CODE(generator->names)));
 }
 
 static bool share_guard(const Item *a, const Item *b) {

@@ -2,23 +2,15 @@
 #include "codegen/region.h"
 #include "codegen/arithmetic.h"
 #include "codegen/generator.h"
-#include "codegen/preamble.h"
 
 enum { GENERATION_BUDGET = 6000000 };
-
-static void text_free(GString *text) { g_string_free(text, TRUE); }
-
-static GString *new_text(Generator *generator) {
-  GString *text = g_string_new(NULL);
-  arena_keep(generator->arena, text, (GDestroyNotify)text_free);
-  return generator->writer.text = text;
-}
 
 static Generator generator_new(Arena *arena, const Plan *plan) {
   const Scop *scop = plan->scop;
   Generator generator = {.arena = arena,
                          .plan = plan,
                          .scop = scop,
+                         .writer = writer_at(arena, scop->source, scop->first),
                          .taken = arena_table(arena),
                          .declared = arena_list(arena),
                          .buffers = arena_table(arena),
@@ -83,77 +75,102 @@ static Scope outermost_scope(Generator *generator) {
   return (Scope){.known = own(generator, isl_set, known)};
 }
 
-static GString *loops_text(Generator *generator, const GPtrArray *items, const char *last_pass) {
+/* Starts lines that will stand in LW_TRY. */
+static void begin_aside(Generator *generator) {
+  generator->writer = writer_aside(generator->arena, &generator->writer, 0);
+  mark_line(generator, generator->scop->first);
+}
+
+static void emit_loops(Generator *generator, const GPtrArray *items, const char *last_pass) {
   GPtrArray *block = ir_of_items(generator, items, outermost_scope(generator), last_pass);
   allocate_buffers(generator);
   effects_begin(generator);
-  GString *text = new_text(generator);
+  begin_aside(generator);
   emit_block(generator, block);
-  return text;
 }
 
-/* The contents of LW_TRY. The loops come first, as they decide what is needed. */
-static const char *attempt_text(Generator *generator, Arithmetic *arithmetic) {
+/* What LW_TRY holds. */
+typedef struct {
+  Writer entry; /* the tests, and what the loops need */
+  Writer loops;
+} Attempt;
+
+/* The loops come first, as they decide what is needed. */
+static Attempt attempt_new(Generator *generator, const GPtrArray *items, Arithmetic *arithmetic) {
   const Scop *scop = generator->scop;
-  GPtrArray *items = items_of_plan(generator);
-  if (generator->has_failed)
-    return "";
-  GString *loops = loops_text(generator, items, NULL);
+  generator->writer.indent = 2;
+  emit_loops(generator, items, NULL);
   mark_line(generator, scop->first);
   note_roots(generator);
   emit_final_values(generator);
-  GString *setup = new_text(generator);
+  Writer loops = generator->writer;
+  begin_aside(generator);
   if (generator->slots->len)
     emit_allocation(generator);
   effects_enter(generator);
-  g_string_append(setup, loops->str);
+  Writer setup = generator->writer;
   if (generator->slots->len)
-    put_line(generator, "lw_free(%s);", generator->scratch);
+    writer_line(&loops, "lw_free(%s);", generator->scratch);
   if (scop->source->is_preprocessed)
-    put_line(generator, TALLY_CLOSING);
-  GString *guards = new_text(generator);
+    writer_line(&loops, TALLY_CLOSING);
+  begin_aside(generator);
   *arithmetic = arithmetic_of(generator);
   emit_guards(generator, items, outermost_scope(generator), last_tests(generator, arithmetic));
-  return g_string_append(guards, setup->str)->str;
+  writer_insert(&generator->writer, &setup);
+  return (Attempt){generator->writer, loops};
 }
 
 static const char *availability_test(Generator *generator, const Arithmetic *arithmetic) {
-  const char *test = AVAILABLE;
-  for_each (const char, pin, generator->scop->pins.preprocessor)
-    test = format(generator, "%s \\\n    && (%s)", test, pin);
-  return arithmetic->pin ? format(generator, "%s \\\n    && %s", test, arithmetic->pin) : test;
+  const Writer *lines = &generator->writer;
+  const char *test =
+      pinned_condition(generator->arena, lines, AVAILABLE, generator->scop->pins.preprocessor);
+  return arithmetic->pin ? format(generator, "%s \\%s%s    && %s", test, lines->ending,
+                                  lines->margin, arithmetic->pin)
+                         : test;
 }
 
 /* The user's macros are tested first, and then put aside where they would change our words. */
-static const char *opening_text(Generator *generator, Arithmetic *arithmetic) {
+static void write_opening(Generator *generator, Arithmetic *arithmetic, Patch *patch) {
   const Scop *scop = generator->scop;
+  const Source *source = scop->source;
+  Writer *lines = &generator->writer, head = *lines;
   const char *same = scop->pins.spelling->len ? declare(generator, "same_macros") : NULL;
-  generator->writer.indent = 2;
-  const char *code =
-      format(generator, "%s  LW_TRY(%s) {\n%s  } LW_OTHERWISE\n",
-             keep_text(generator, tally_opening(scop->source, scop->first, scop->last)),
-             same ? same : "1", attempt_text(generator, arithmetic));
-  GString *text = new_text(generator);
-  generator->writer.indent = 1;
-  g_string_append_printf(text, "#if %s\n", availability_test(generator, arithmetic));
-  mark_line(generator, scop->first);
+  GPtrArray *items = items_of_plan(generator);
+  if (generator->has_failed)
+    return;
+  Attempt attempt = attempt_new(generator, items, arithmetic);
+  head.indent = 1;
+  writer_set_origin(generator->arena, &head, source, scop->first);
+  Writer entry = writer_aside(generator->arena, &head, 0);
+  write_tally_opening(&entry, source, scop->first, scop->last);
+  writer_open(&entry, format(generator, "LW_TRY(%s)", same ? same : "1"));
+  writer_insert(&entry, &attempt.entry);
+  attempt.loops.indent = 2;
+  writer_close(&attempt.loops, "LW_OTHERWISE");
+  g_autoptr(GPtrArray) macros = macros_in_the_way(
+      source, format(generator, "%s%s", entry.text->str, attempt.loops.text->str));
+
+  *lines = head;
+  writer_directive(lines, "#if %s", availability_test(generator, arithmetic));
   if (same)
     put_list(generator, format(generator, "LW_QUIET _Bool %s = ", same), scop->pins.spelling, " &&",
              ";");
   else
     put_line(generator, "LW_QUIET");
-  g_autofree char *shielded = preamble_shield(scop->source, code);
-  g_string_append_printf(text, "%s#endif\n  {\n", shielded);
-  return keep_text(generator, preamble_renamed(scop->source, text->str));
-}
-
-static bool uses_reserved_name(const Node *node, const void *data G_GNUC_UNUSED) {
-  return preamble_has_name_of(node);
+  write_pushes(lines, macros);
+  writer_insert(lines, &entry);
+  link_lines(source, lines, patch->text, patch->symbols);
+  patch->loops_at = (guint)patch->text->len;
+  writer_insert(lines, &attempt.loops);
+  write_pops(lines, macros);
+  writer_directive(lines, "#endif");
+  put_line(generator, "{");
+  link_lines(source, lines, patch->text, patch->symbols);
 }
 
 static bool has_reserved_name(const Scop *scop) {
   for (const Node *node = scop->first;; node = node->parent->children[node->position + 1]) {
-    if (node_find(node, uses_reserved_name, NULL))
+    if (node_find(node, node_has_runtime_name, NULL))
       return true;
     if (node == scop->last)
       return false;
@@ -165,8 +182,11 @@ char *region_listing(const Plan *plan, const char *pass) {
   budget_start(plan->scop->ctx, GENERATION_BUDGET);
   g_autoptr(Plan) stored = plan_with_storage(plan);
   Generator generator = generator_new(arena, stored ? stored : plan);
-  const GString *text = stored ? loops_text(&generator, items_of_plan(&generator), pass) : NULL;
-  return g_strdup(budget_end(plan->scop->ctx) && text ? text->str : "");
+  generator.writer.margin = "";
+  generator.writer.ending = "\n";
+  if (stored)
+    emit_loops(&generator, items_of_plan(&generator), pass);
+  return g_strdup(budget_end(plan->scop->ctx) ? generator.writer.text->str : "");
 }
 
 Patch *region_patch(const Plan *plan, const char *description, const char **reason) {
@@ -188,7 +208,14 @@ Patch *region_patch_with_lines(const Plan *plan, const char *description, const 
   generator->has_failed = !stored;
   generator->loop_lines = lines;
   Arithmetic arithmetic = arithmetic_of(generator);
-  const char *opening = arithmetic.refusal ? NULL : opening_text(generator, &arithmetic);
+  g_autoptr(Patch) patch = patch_new(source_statement_start(source, scop->first),
+                                     source_statement_end(source, scop->last));
+  const char *ending = generator->writer.ending, *margin = generator->writer.margin;
+  g_autoptr(GString) comment = g_string_new(description);
+  g_string_replace(comment, "*", "", 0);
+  g_string_printf(patch->text, GENERATED_BEGIN ": %s */ {%s", comment->str, ending);
+  if (!arithmetic.refusal)
+    write_opening(generator, &arithmetic, patch);
   if (!budget_end(scop->ctx) || generator->has_failed) {
     *reason = "its new loops are too complex to generate within the budget";
     return NULL;
@@ -197,20 +224,12 @@ Patch *region_patch_with_lines(const Plan *plan, const char *description, const 
     *reason = arithmetic.refusal;
     return NULL;
   }
-  Patch *patch = patch_new(source_statement_start(source, scop->first),
-                           source_statement_end(source, scop->last));
   patch->fears_fusing = arithmetic.fears_fusing;
-  const char *ending = source_line_ending(source);
-  const char *margin = margin_before(arena, source, scop->first->start, false);
-  g_autoptr(GString) comment = g_string_new(description);
-  g_string_replace(comment, "*", "", 0);
-  g_string_append_printf(patch->text, GENERATED_BEGIN ": %s */ {%s", comment->str, ending);
-  append_lines(patch->text, opening, margin, ending);
   g_string_append_printf(patch->text, "#line %u%s%s",
                          source_position(source, patch->start).presumed_line, ending,
                          margin_before(arena, source, patch->start, true));
   g_string_append_len(patch->text, source->text + patch->start, patch->end - patch->start);
   g_string_append_printf(patch->text, "%s#line %u%s%s}} " GENERATED_END, ending,
                          source_position(source, patch->end).presumed_line, ending, margin);
-  return patch;
+  return g_steal_pointer(&patch);
 }

@@ -5,11 +5,8 @@ const char *keep_text(Generator *generator, char *text) {
   return arena_keep(generator->arena, text, g_free);
 }
 
-/* Source to keep has lines of its own. */
 void mark_line(Generator *generator, const Node *node) {
-  const Source *source = generator->scop->source;
-  if (source->is_preprocessed)
-    put_line(generator, "#line %u", source_position(source, node->start).line);
+  writer_set_origin(generator->arena, &generator->writer, generator->scop->source, node);
 }
 
 static void forget_names(Generator *generator) {

@@ -37,7 +37,7 @@ static const char *number_text(Generator *generator, const Item *item, const Pol
   for (int t = 0; t < number->count; t++) {
     const struct Term *term = &number->terms[t];
     isl_pw_aff *coefficient = function_here(generator, item, term->coefficient);
-    const char *text = keep_text(generator, function_text(coefficient, generator->names));
+    const char *text = keep_text(generator, function_text(coefficient, AS_CODE(generator->names)));
     const char *factors = keep_text(generator, monomial_text(generator->scop, &term->monomial));
     long value = -1;
     if (is_literal(coefficient, &value) && !value)
@@ -184,7 +184,8 @@ static char *inlined_text(const Node *call, const Callee *callee, Context *calle
   const Function *function = call->function;
   Context context = {generator, caller->item, arena_table(generator->arena), callee, NULL, NULL};
   Writer outer = generator->writer;
-  generator->writer = (Writer){g_string_new("__extension__({\n"), outer.indent + 1};
+  generator->writer = writer_aside(generator->arena, &outer, 1);
+  g_string_printf(generator->writer.text, "__extension__({%s", outer.ending);
   if (node_find(function->body, returns_early, function->body))
     put_line(generator, "__label__ %s;", context.end = declare(generator, "end"));
   for_each (Variable, parameter, function->parameters) {
@@ -200,7 +201,7 @@ static char *inlined_text(const Node *call, const Callee *callee, Context *calle
   emit_contents(&context, function->body);
   put_line(generator, "%s%s%s; })", context.end ? context.end : "", context.end ? ": " : "",
            context.result ? context.result : "(void)0");
-  char *text = g_strchomp(g_string_free(generator->writer.text, FALSE));
+  char *text = g_strchomp(g_strdup(generator->writer.text->str));
   generator->writer = outer;
   return text;
 }

@@ -124,7 +124,7 @@ const char *buffer_text(Generator *generator, const Item *item, const Access *ac
   const char *index = NULL;
   for (int s = 0; s < buffer->side_count; s++) {
     g_autoptr(isl_pw_aff) offset = offset_along(generator, buffer, s, item, access);
-    g_autofree char *text = function_text(offset, generator->names);
+    g_autofree char *text = function_text(offset, AS_CODE(generator->names));
     g_autofree char *outer = index ? as_operand(g_strdup(index)) : NULL;
     index = outer ? format(generator, "%s * %s + %s", outer,
                            length_text(generator, &buffer->sides[s]), text)

@@ -116,16 +116,17 @@ static void count_loops(Counter *counter, const Node *node, int outer) {
     g_hash_table_remove(counter->middles, head.counter);
 }
 
-char *tally_opening(const Source *source, const Node *first, const Node *last) {
+void write_tally_opening(Writer *writer, const Source *source, const Node *first,
+                         const Node *last) {
   if (!source->is_preprocessed)
-    return g_strdup("");
+    return;
   g_autoptr(Arena) arena = arena_new();
   g_autoptr(GString) loops = g_string_new(NULL);
   Counter counter = {arena, first, last, arena_table(arena), loops, 0};
   for (int i = first->position; i <= last->position; i++)
     count_loops(&counter, first->parent->children[i], 0);
-  return g_strdup_printf("  LW_TALLY(%#" G_GINT64_MODIFIER "xUL, %d%s);\n",
-                         tally_key(source, first), counter.count, loops->len ? loops->str : ", 0");
+  writer_line(writer, "LW_TALLY(%#" G_GINT64_MODIFIER "xUL, %d%s);", tally_key(source, first),
+              counter.count, loops->len ? loops->str : ", 0");
 }
 
 const char *tally_test(Arena *arena, const Source *source, Ending ending, const char *test) {

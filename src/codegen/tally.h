@@ -3,6 +3,7 @@
 #pragma once
 
 #include "frontend/source.h"
+#include "support/writer.h"
 
 #define TALLY_SECTION "loopwright_tallies"
 #define PROFILING "LOOPWRIGHT_PROFILE=1" /* in the environment */
@@ -32,8 +33,8 @@ G_STATIC_ASSERT(TALLY_ENDINGS + ENDING_COUNT <= TALLY_HEAD);
 /* Tells the region that starts here from others in its program. It is never 0. */
 guint64 tally_key(const Source *source, const Node *first);
 
-/* The line that opens the frame of a region; empty unless the source is preprocessed. */
-char *tally_opening(const Source *source, const Node *first, const Node *last);
+/* Opens the frame of a region, if the source is preprocessed. */
+void write_tally_opening(Writer *writer, const Source *source, const Node *first, const Node *last);
 
 /* What follows the new loops, in preprocessed text. */
 #define TALLY_CLOSING "LW_COUNT(0);"

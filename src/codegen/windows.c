@@ -152,7 +152,7 @@ void emit_windows(Generator *generator, const Ir *loop, const Chunk *chunk) {
     return;
   const char *has_room =
       format(generator, "%s + 2 * %s <= %s", chunk->start, chunk->lanes, chunk->end);
-  put_line(generator, "#if LW_WINDOWS");
+  writer_directive(&generator->writer, "#if LW_WINDOWS");
   open_brace(generator, "if (%s - %s >= %s && %s)", chunk->start, chunk->lanes, chunk->first,
              has_room);
   for_each (Window, window, windows)
@@ -167,5 +167,5 @@ void emit_windows(Generator *generator, const Ir *loop, const Chunk *chunk) {
              window->ahead);
   close_brace(generator);
   close_brace(generator);
-  put_line(generator, "#endif");
+  writer_directive(&generator->writer, "#endif");
 }

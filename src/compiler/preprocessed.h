@@ -16,8 +16,9 @@
 typedef struct {
   const char *name; /* NULL if only a pointer leads to it */
   const char *copy;
-  const char *guard;   /* C for whether the program's function is the one that was copied */
-  const char *address; /* if a pointer may lead to it: C for it as a `void *` */
+  const char *guard;      /* C for whether the program's function is the one that was copied */
+  const char *guard_name; /* of the function that it calls */
+  const char *address;    /* if a pointer may lead to it: C for it as a `void *` */
 } Import;
 
 /* From `offset` up to the next Passage, the text comes from one file. */

@@ -15,13 +15,19 @@ Optimized *optimize_file(const char *path, const OptimizeOptions *options, GErro
   g_autoptr(Source) source = optimize_read(path, options, error);
   Optimized *optimized = source ? optimize_source(source, options, error) : NULL;
   if (optimized)
-    optimize_secure(source, options, optimized->text);
+    optimize_secure(source, options, optimized->patches, &optimized->text, NULL);
   return optimized;
 }
 
-void optimize_secure(const Source *source, const OptimizeOptions *options, GString *text) {
-  if (!options->reassociate)
-    source_secure_pairs(source, text);
+void optimize_secure(const Source *source, const OptimizeOptions *options, const GPtrArray *patches,
+                     GString **text, guint *loop_lines) {
+  const Preamble form = {.condition = options->reassociate || !patches->len
+                                          ? NULL
+                                          : condition_for_pairs(source, *text)};
+  if (!form.condition)
+    return;
+  g_string_free(*text, TRUE);
+  *text = source_patched(source, patches, form, loop_lines);
 }
 
 Tactics optimize_tactics(const Source *source, const OptimizeOptions *options) {
@@ -44,8 +50,8 @@ Optimized *optimize_source(const Source *source, const OptimizeOptions *options,
       regions_optimize(ctx, source, options->functions, tactics, steering);
   if (!steering_succeeded(steering, error))
     return NULL;
-  g_autoptr(GPtrArray) patches = g_ptr_array_new();
   Optimized *optimized = g_new0(Optimized, 1);
+  GPtrArray *patches = optimized->patches = g_ptr_array_new();
   optimized->summary = g_string_new(NULL);
   optimized->script = g_string_new(steering_script(steering));
   optimized->listing = g_string_new(steering_listing(steering));
@@ -75,7 +81,8 @@ Optimized *optimize_source(const Source *source, const OptimizeOptions *options,
   optimized->inputs = source_inputs(source);
   optimized->regions = g_ptr_array_ref(regions);
   optimized->regions_changed = (int)patches->len;
-  optimized->text = source_patched(source, patches);
+  const Preamble form = {.is_prebuilt = source->has_cheap_teams && optimized->regions_threaded};
+  optimized->text = source_patched(source, patches, form, NULL);
   return optimized;
 }
 
@@ -87,6 +94,7 @@ void optimized_free(Optimized *optimized) {
   g_string_free(optimized->script, TRUE);
   g_string_free(optimized->listing, TRUE);
   g_clear_pointer(&optimized->regions, g_ptr_array_unref);
+  g_clear_pointer(&optimized->patches, g_ptr_array_unref);
   if (optimized->skipped)
     g_string_free(optimized->skipped, TRUE);
   g_strfreev(optimized->inputs);

@@ -27,6 +27,7 @@ typedef struct {
   GString *script;    /* with records_script: the steps that give the same text again */
   GString *listing;   /* with dump_after or only_lists */
   GPtrArray *regions; /* Region, whose nodes last as long as the Source; may be NULL */
+  GPtrArray *patches; /* those of `regions` */
   char **inputs;      /* the files that were read; may be NULL */
   char *fusing_at;    /* "file:line:column" of the first region that wants -ffp-contract=off */
   GString *skipped;   /* a line for each included file with loops; may be NULL */
@@ -39,7 +40,9 @@ Tactics optimize_tactics(const Source *source, const OptimizeOptions *options);
 Source *optimize_read(const char *path, const OptimizeOptions *options, GError **error);
 Optimized *optimize_file(const char *path, const OptimizeOptions *options, GError **error);
 Optimized *optimize_source(const Source *source, const OptimizeOptions *options, GError **error);
-/* The last step for a text that leaves us, which `optimize_file` takes. It may run the compiler. */
-void optimize_secure(const Source *source, const OptimizeOptions *options, GString *text);
+/* The last step for a `text` that leaves us, which `optimize_file` takes. It may run the compiler,
+   and make the text and its `loop_lines` again from the `patches`. */
+void optimize_secure(const Source *source, const OptimizeOptions *options, const GPtrArray *patches,
+                     GString **text, guint *loop_lines);
 void optimized_free(Optimized *optimized);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Optimized, optimized_free)

@@ -1,6 +1,5 @@
 /* Puts an inspector and an executor before a sweep. The loop as written follows them, less its
    start, and runs whatever iterations they have left. */
-#include "codegen/preamble.h"
 #include "codegen/tally.h"
 #include "frontend/print_statement.h"
 #include "inspector/inspector.h"
@@ -10,12 +9,13 @@
 typedef struct {
   const Sweep *sweep;
   Writer writer;
-  const char *margin;
+  Patch *patch;          /* in hand */
   const char *available; /* the condition of its #if lines */
   const char *levels, *first, *inner_first, *columns, *index;
 } Coder;
 
 #define put(coder, ...) writer_line(&(coder)->writer, __VA_ARGS__)
+#define put_directive(coder, ...) writer_directive(&(coder)->writer, __VA_ARGS__)
 #define open_block(coder, ...) writer_open(&(coder)->writer, TEXT((coder)->sweep, __VA_ARGS__))
 #define close_block(coder) writer_close(&(coder)->writer, "")
 
@@ -26,20 +26,31 @@ static const char *source_slice(const Sweep *sweep, guint start, guint end) {
 /* Moves the lines to `text`. What follows there continues the source's line at `offset`. */
 static void resume(Coder *coder, GString *text, guint offset) {
   const Source *source = coder->sweep->source;
-  const char *ending = source_line_ending(source);
-  g_autofree char *lines = preamble_renamed(source, coder->writer.text->str);
-  append_lines(text, lines, coder->margin, ending);
-  g_string_truncate(coder->writer.text, 0);
-  g_string_append_printf(text, "#line %u%s%s%*s", source_position(source, offset).presumed_line,
-                         ending, coder->margin, 2 * coder->writer.indent, "");
+  put_directive(coder, "#line %u", source_position(source, offset).presumed_line);
+  link_lines(source, &coder->writer, text, coder->patch->symbols);
+  g_string_append_printf(text, "%s%*s", coder->writer.margin, 2 * coder->writer.indent, "");
 }
 
 /* Ends the line that `text` is on, and starts lines of ours that belong to `node`. */
 static void interrupt(Coder *coder, GString *text, const Node *node) {
-  const Source *source = coder->sweep->source;
-  g_string_append(text, source_line_ending(source));
-  if (source->is_preprocessed)
-    put(coder, "#line %u", source_position(source, node->start).presumed_line);
+  g_string_append(text, coder->writer.ending);
+  writer_set_origin(coder->sweep->arena, &coder->writer, coder->sweep->source, node);
+}
+
+/* What stands between two tests that have a line each. */
+static const char *and_break(const Coder *coder, const char *before, const char *after) {
+  return TEXT(coder->sweep, "%s%s%s", before, writer_break(coder->sweep->arena, &coder->writer),
+              after);
+}
+
+static void open_quietly(Coder *coder) {
+  put_directive(coder, "#if %s", coder->available);
+  put(coder, "LW_QUIET");
+}
+
+static void close_quietly(Coder *coder) {
+  put_directive(coder, "#pragma GCC diagnostic pop");
+  put_directive(coder, "#endif");
 }
 
 static const char *new_name(const Sweep *sweep, const char *base) {
@@ -167,9 +178,10 @@ static void put_executor(Coder *coder, GString *text) {
   for (int loop = 0; loop < 3; loop++)
     close_block(coder);
   writer_close(&coder->writer, "LW_END_TEAM");
-  put(coder, "#ifdef LOOPWRIGHT_ON_LEVELS");
+  put_directive(coder, "#ifdef LOOPWRIGHT_ON_LEVELS");
   put(coder, "if (lw_levels_are_done(&%s))", levels);
-  put(coder, "  LOOPWRIGHT_ON_LEVELS(%s.level_count, %s.has_levels);\n#endif", levels, levels);
+  put(coder, "  LOOPWRIGHT_ON_LEVELS(%s.level_count, %s.has_levels);", levels, levels);
+  put_directive(coder, "#endif");
 }
 
 static const char *counted(const Sweep *sweep, Ending ending, const char *test) {
@@ -181,6 +193,7 @@ static const char *entry_tests(const Coder *coder, const char *rows, const char 
   const Sweep *sweep = coder->sweep;
   long frame = 0;
   node_find(sweep->body, add_frame, &frame);
+  const char *joint = and_break(coder, " &&", "        ");
   const char *tests =
       counted(sweep, ENDING_TOO_SMALL, TEXT(sweep, "LW_SWEEP_IS_LONG(%s, %s)", rows, columns));
   if (sweep->source->is_preprocessed)
@@ -192,9 +205,9 @@ static const char *entry_tests(const Coder *coder, const char *rows, const char 
            counted(sweep, ENDING_SLOWER,
                    TEXT(sweep, "lw_levels_may_pay(&%s, %s * %s)", coder->levels, rows, columns)));
   if (sweep->arithmetic.test)
-    tests = TEXT(sweep, "%s &&\n        %s", tests,
+    tests = TEXT(sweep, "%s%s%s", tests, joint,
                  counted(sweep, ENDING_ROUNDING, sweep->arithmetic.test));
-  return TEXT(sweep, "%s &&\n        %s", tests,
+  return TEXT(sweep, "%s%s%s", tests, joint,
               counted(sweep, ENDING_NO_THREADS,
                       TEXT(sweep, "lw_may_start(0, 0) && LW_STACKS_HOLD(%ld)", frame)));
 }
@@ -204,8 +217,7 @@ static void put_attempt(Coder *coder, GString *text, const char *as_built) {
   const Header *outer = &sweep->headers[0], *inner = &sweep->headers[1];
   const char *levels = coder->levels, *counter = outer->counter->name, *columns = "1";
   const char *rows = new_name(sweep, "rows"), *count = count_text(sweep, outer, coder->first);
-  g_autofree char *tally = tally_opening(sweep->source, sweep->loop, sweep->loop);
-  g_string_append(coder->writer.text, tally);
+  write_tally_opening(&coder->writer, sweep->source, sweep->loop, sweep->loop);
   put(coder, "const %s %s = %s;", outer->counter->type->spelling, coder->first, counter);
   put(coder, "const unsigned long %s = %s;", rows,
       as_built ? TEXT(sweep, "%s ? %s : 0", as_built, count) : count);
@@ -264,19 +276,20 @@ static const char *repeats_text(const Sweep *sweep, const Node *scope, const cha
 }
 
 static Patch *start_patch(Coder *coder, const Node *node, guint end) {
-  coder->margin = margin_before(coder->sweep->arena, coder->sweep->source, node->start, false);
-  return patch_new(node->start, end);
+  coder->writer = writer_at(coder->sweep->arena, coder->sweep->source, node);
+  return coder->patch = patch_new(node->start, end);
 }
 
 /* Declares the levels round `scope`, and under the name `as_built`, unless that is NULL, the test
    that -D has changed nothing. */
 static Patch *wrap_scope(Coder *coder, const Node *scope, const char *as_built, int stake) {
   const Sweep *sweep = coder->sweep;
-  const char *clashes = new_name(sweep, "clashes"), *joint = "\n    && ";
+  const char *clashes = new_name(sweep, "clashes");
   Patch *patch = start_patch(coder, scope, scope->start);
   g_string_append(patch->text, GENERATED_BEGIN ": levels found at run time */ {");
   interrupt(coder, patch->text, scope);
-  put(coder, "#if %s\nLW_QUIET", coder->available);
+  const char *joint = and_break(coder, "", "    && ");
+  open_quietly(coder);
   if (as_built)
     put(coder, "const _Bool %s = %s;", as_built,
         join(sweep, join(sweep, "", sweep->pins.spelling, joint), sweep->pins.constant, joint));
@@ -284,9 +297,10 @@ static Patch *wrap_scope(Coder *coder, const Node *scope, const char *as_built, 
   for_each (SweptArray, array, sweep->arrays)
     put(coder, "    0x%x, /* %u: %s */", array_clashes(sweep, array_index), array_index,
         array->name);
-  put(coder, "};\nLW_SWEEP_LEVELS(%s, %s, %s, %d);", coder->levels, clashes,
+  put(coder, "};");
+  put(coder, "LW_SWEEP_LEVELS(%s, %s, %s, %d);", coder->levels, clashes,
       repeats_text(sweep, scope, as_built), stake);
-  put(coder, "#pragma GCC diagnostic pop\n#endif");
+  close_quietly(coder);
   resume(coder, patch->text, scope->start);
   patch->closing_at = source_statement_end(sweep->source, scope);
   patch->closing = g_strdup(" } " GENERATED_END);
@@ -300,9 +314,11 @@ static Patch *test_overwrite(Coder *coder, const Node *call) {
     indexes |= (guint32)array->is_index << array_index;
   Patch *patch = start_patch(coder, call, call->start);
   interrupt(coder, patch->text, call);
-  put(coder, "#if %s\nlw_levels_overwrite(&%s, 0x%x, %s, %s);\n#endif", coder->available,
-      coder->levels, indexes, source_slice(sweep, call->children[0]->start, call->children[0]->end),
+  put_directive(coder, "#if %s", coder->available);
+  put(coder, "lw_levels_overwrite(&%s, 0x%x, %s, %s);", coder->levels, indexes,
+      source_slice(sweep, call->children[0]->start, call->children[0]->end),
       source_slice(sweep, call->children[2]->start, call->children[2]->end));
+  put_directive(coder, "#endif");
   resume(coder, patch->text, call->start);
   return patch;
 }
@@ -316,15 +332,17 @@ static Patch *wrap_loop(Coder *coder, const char *as_built) {
   g_string_append_printf(patch->text, "{ %s;", source_slice(sweep, init->start, init_end));
   coder->writer.indent = 1;
   interrupt(coder, patch->text, loop);
-  put(coder, "#if %s\n  LW_QUIET", coder->available);
+  open_quietly(coder);
   put_attempt(coder, patch->text, as_built);
-  put(coder, "#pragma GCC diagnostic pop\n#endif");
+  close_quietly(coder);
   resume(coder, patch->text, init_end);
   g_string_append(patch->text, "for (");
   GString *closing = g_string_new(NULL);
   patch->closing_at = source_statement_end(sweep->source, loop);
   interrupt(coder, closing, loop);
-  put(coder, "#if %s\n  lw_levels_end(&%s);\n#endif", coder->available, coder->levels);
+  put_directive(coder, "#if %s", coder->available);
+  put(coder, "lw_levels_end(&%s);", coder->levels);
+  put_directive(coder, "#endif");
   coder->writer.indent = 0;
   resume(coder, closing, patch->closing_at);
   patch->closing = g_string_free(g_string_append_c(closing, '}'), FALSE);
@@ -334,9 +352,7 @@ static Patch *wrap_loop(Coder *coder, const char *as_built) {
 Patch *inspection_patch(const Inspection *inspection, int stake) {
   const Sweep *sweep = inspection->sweep;
   const Pins *pins = &sweep->pins;
-  g_autoptr(GString) lines = g_string_new(NULL);
   Coder coder = {.sweep = sweep,
-                 .writer = {lines, 0},
                  .available =
                      join(sweep, AVAILABLE " && defined _OPENMP", pins->preprocessor, " && ")};
   coder.levels = new_name(sweep, "levels");

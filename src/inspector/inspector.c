@@ -1,14 +1,10 @@
 /* Decides whether a loop can be inspected, and what its new code must test. */
 #include "inspector/inspector.h"
-#include "codegen/preamble.h"
+#include "codegen/linking.h"
 #include "inspector/sweep.h"
 
-static bool has_reserved_name(const Node *node, const void *data G_GNUC_UNUSED) {
-  return preamble_has_name_of(node);
-}
-
 static const char *find_needs(Sweep *sweep, const Node *scope) {
-  if (node_find(scope, has_reserved_name, NULL))
+  if (node_find(scope, node_has_runtime_name, NULL))
     return REFUSAL_FOR_NAMES;
   sweep->arithmetic = arithmetic_needs(sweep->arena, sweep->source, scope,
                                        node_rounding(sweep->body), (Rewriting){0});

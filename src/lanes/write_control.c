@@ -134,10 +134,13 @@ static void write_lanes_claims(LaneWriter *writer, const Stmt *loop) {
     write_claim(writer->loop, loop, touch_index);
     writer->loop->bounds = NULL;
     const char *line = end_scalar(writer, &aside);
-    if (writer->has_varied)
+    if (writer->has_varied) {
       write_for_each_lane(writer, line);
-    else if (*line)
-      g_string_append(writer->loop->lines.text, line + strlen("  "));
+    } else if (*line) {
+      writer_open(&writer->loop->lines, "");
+      g_string_append(writer->loop->lines.text, line);
+      emit_close(writer);
+    }
   }
 }
 

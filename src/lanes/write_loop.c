@@ -2,12 +2,6 @@
 #include "codegen/tally.h"
 #include "lanes/writer.h"
 
-static void text_free(GString *text) { g_string_free(text, TRUE); }
-
-static Writer lines_at(Arena *arena, int indent) {
-  return (Writer){arena_keep(arena, g_string_new(NULL), (GDestroyNotify)text_free), indent};
-}
-
 static LaneWriter *lane_writer_new(LoopWriter *loop, const Lanes *lanes) {
   Arena *arena = loop->arena;
   guint statements = lanes->body->statements->len;
@@ -143,9 +137,9 @@ static void write_vector(LaneWriter *writer) {
   LoopWriter *loop = writer->loop;
   const Stmt *stmt = writer->lanes->loop;
   Writer outer = loop->lines;
-  writer->declarations = lines_at(writer->arena, outer.indent);
-  writer->ordered = lines_at(writer->arena, outer.indent + 1);
-  loop->lines = lines_at(writer->arena, outer.indent);
+  writer->declarations = writer_aside(writer->arena, &outer, 0);
+  writer->ordered = writer_aside(writer->arena, &outer, 1);
+  loop->lines = writer_aside(writer->arena, &outer, 0);
   loop->stand_in = lane_stand_in;
   loop->lane_writer = writer;
   loop->labels = "lw_late_end";
@@ -155,22 +149,22 @@ static void write_vector(LaneWriter *writer) {
   loop->stand_in = NULL;
   loop->labels = "lw_end";
   loop->watched = NULL;
-  g_string_append(g_string_append(outer.text, writer->declarations.text->str),
-                  loop->lines.text->str);
+  writer_insert(&outer, &writer->declarations);
+  writer_insert(&outer, &loop->lines);
   loop->lines = outer;
   mark_origin(loop, stmt->origin);
   if (!writer->ran)
     return;
   emit_open(writer, "LW_EACH_LANE(%s)", writer->ran);
-  g_string_append(outer.text, writer->ordered.text->str);
+  writer_insert(&outer, &writer->ordered);
   emit_close(writer);
 }
 
 static void write_loop_of_vectors(LaneWriter *writer) {
   const Lanes *lanes = writer->lanes;
   bool is_wide = lanes->lane_bytes == 8;
-  emit(writer, "#if LW_LANES_BYTES >= %d", lanes->least_bytes);
-  emit(writer, "#define LW_FOR_LANES LW_FOR_%s_LANES", is_wide ? "WIDE" : "NARROW");
+  put_directive(writer->loop, "#if LW_LANES_BYTES >= %d", lanes->least_bytes);
+  put_directive(writer->loop, "#define LW_FOR_LANES LW_FOR_%s_LANES", is_wide ? "WIDE" : "NARROW");
   mark_origin(writer->loop, lanes->loop->origin);
   emit_open(writer, "if (lw_values->lw_may_use_lanes)");
   emit(writer, "LW_LANES_OF(%s);", is_wide ? "long" : "int");
@@ -187,8 +181,8 @@ static void write_loop_of_vectors(LaneWriter *writer) {
   write_footer(writer);
   join_totals(writer);
   emit_close(writer);
-  emit(writer, "#undef LW_FOR_LANES");
-  emit(writer, "#endif");
+  put_directive(writer->loop, "#undef LW_FOR_LANES");
+  put_directive(writer->loop, "#endif");
 }
 
 void write_lanes(LoopWriter *loop_writer, const Stmt *loop) {
@@ -241,7 +235,7 @@ void write_lanes_entry(LoopWriter *loop_writer) {
   GPtrArray *tests = arena_list(loop_writer->arena);
   for_each (Lanes, lanes, all->loops)
     list_tests(loop_writer, lanes, tests);
-  put(loop_writer, "#if LW_LANES_BYTES >= %d", all->least_bytes);
+  put_directive(loop_writer, "#if LW_LANES_BYTES >= %d", all->least_bytes);
   put(loop_writer, "lw_values->lw_may_use_lanes = 1%s", tests->len ? "" : ";");
   for_each (const char, test, tests)
     put(loop_writer, "    && %s%s", test, test_index + 1 == tests->len ? ";" : "");
@@ -251,7 +245,7 @@ void write_lanes_entry(LoopWriter *loop_writer) {
   const Lanes *first = all->loops->pdata[0];
   if (!first->loop->parent)
     put(loop_writer, "lw_task.lw_grain = LW_GRAIN(lw_task.lw_count, %d);", first->lane_bytes);
-  put(loop_writer, "#endif");
+  put_directive(loop_writer, "#endif");
   if (all->are_the_gain)
     put(loop_writer, "if (!lw_values->lw_may_use_lanes && !LW_HAS_TEAM(lw_task)) return %d;",
         ENDING_NO_THREADS);

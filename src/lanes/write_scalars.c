@@ -15,18 +15,18 @@ void begin_scalar(LaneWriter *writer, Aside *aside, View view) {
   writer->copies = arena_list(writer->arena);
   writer->places = NULL;
   writer->whole = NULL;
-  *lines = (Writer){g_string_new(NULL), lines->indent + 1};
+  *lines = writer_aside(writer->arena, lines, 1);
 }
 
 const char *end_scalar(LaneWriter *writer, Aside *aside) {
-  char *text = g_string_free(writer->loop->lines.text, FALSE);
+  const char *text = writer->loop->lines.text->str;
   writer->loop->lines = aside->lines;
   writer->view = aside->view;
   writer->vectors = aside->vectors;
   writer->copies = aside->copies;
   writer->places = aside->places;
   writer->whole = aside->whole;
-  return arena_keep(writer->arena, text, g_free);
+  return text;
 }
 
 void write_for_each_lane(LaneWriter *writer, const char *lines) {

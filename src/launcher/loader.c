@@ -2,13 +2,25 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for strverscmp */
 #include "launcher/loader.h"
 
-#include "launcher/prebuilt.h"
+#include "codegen/prebuilt.h"
 #include "support/embedded.h"
 #include "support/files.h"
+#include "support/intern.h"
 
 #include <gnu/libc-version.h>
 
 #define LOADER "runtime/openmp_loader.inc"
+
+/* Any other may change how functions are called or structs laid out, or ask for instrumentation. */
+#define HARMLESS_FLAGS                                                                             \
+  "m(arch=|tune=|64$|cmodel=(small|medium)|prefer-vector|fpmath=|"                                 \
+  "(no-)?(avx|s?sse[34]|fma|bmi|f16c|popcnt|aes|pclmul|omit-leaf))|msse2?$|"                       \
+  "f(asynchronous-unwind-tables|exceptions|diagnostics-|message-length|max-errors|visibility|"     \
+  "fp-contract|excess-precision|[a-z]+-prefix-map|cf-protection|stack-(clash|protector(-strong)?$" \
+  ")|"                                                                                             \
+  "(no-)?(pic|PIC|pie|PIE|plt|common|builtin|inline|tree-|unroll|[a-z-]*math|strict-|wrapv|"       \
+  "omit-frame|(function|data)-sections|semantic-|(un)?signed-char|openmp-simd)|no-stack-"          \
+  "protector)"
 
 /* The loader's jumps are in assembly, which link-time optimization would part from their callers.
    Before glibc 2.34, threads and dlopen need flags of their own. */
@@ -27,12 +39,25 @@ bool loader_suits(const CompilerLine *line, const Preprocessed *preprocessed) {
                            ")\\b|GOMP_|__kmpc_|loopwright_)");
 }
 
+bool prebuilt_suits(const CompilerLine *line, const Outline *outline) {
+  if (!prebuilt_exists() || !outline || outline->preprocessed->traits.is_clang ||
+      compiler_line_find(line, "^-(?!" HARMLESS_FLAGS ")([fm]|pg?$)") ||
+      strstr(outline->preprocessed->settings->str, "LOOPWRIGHT_MIN_WORK") ||
+      preprocessed_matches(outline->preprocessed, "\\b(lw|LW)_"))
+    return false;
+  g_autoptr(GPtrArray) called = prebuilt_calls();
+  for_each (const char, name, called) {
+    const Entity *own = g_hash_table_lookup(outline->names, intern(name));
+    if (own && own->is_static) /* the assembler would take it for the library's */
+      return false;
+  }
+  return true;
+}
+
 void loader_add(Preprocessed *preprocessed, GString *text, bool is_prebuilt) {
   g_string_append(preprocessed->settings, "#define _OPENMP 201511\n");
-  if (is_prebuilt)
-    prebuilt_add(text);
-  else
-    g_string_prepend(text, embedded_text(LOADER));
+  g_autofree char *prebuilt = is_prebuilt ? prebuilt_definitions() : NULL;
+  g_string_prepend(text, prebuilt ? prebuilt : embedded_text(LOADER));
   g_string_prepend(text, "#line 1 \"<loopwright>\"\n");
 }
 

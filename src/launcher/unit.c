@@ -1,9 +1,9 @@
 /* Takes one source from the compiler's preprocessor to its optimized text. */
+#include "codegen/patch.h"
 #include "compiler/standard.h"
 #include "launcher/guide.h"
 #include "launcher/launch.h"
 #include "launcher/loader.h"
-#include "launcher/prebuilt.h"
 #include "launcher/runtime.h"
 
 #include <glib/gstdio.h>
@@ -202,7 +202,9 @@ static bool optimize(const Launch *launch, Unit *unit, bool may_import, GError *
   outcome->is_changed = true;
   unit->optimized = g_string_new_len(optimized->text->str, (gssize)optimized->text->len);
   for_each (Import, import, unit_text(unit)->imports)
-    unit->uses_imports |= import->guard && strstr(unit->optimized->str, import->guard);
+    for_each (Patch, patch, optimized->patches)
+      unit->uses_imports |=
+          import->guard && g_hash_table_contains(patch->symbols, import->guard_name);
   if (optimized->regions_threaded)
     arrange_threads(launch, unit, source->has_cheap_teams);
   return true;

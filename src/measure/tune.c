@@ -91,7 +91,7 @@ static GString *text_with(const Tuner *tuner, const Site *changed, const Candida
     if (patch)
       g_ptr_array_add(patches, patch);
   }
-  return source_patched(tuner->source, patches);
+  return source_patched(tuner->source, patches, (Preamble){0}, NULL);
 }
 
 static bool measure_default(Tuner *tuner, GError **error) {
@@ -232,7 +232,8 @@ static Optimized *conclude(const Tuner *tuner, Optimized *result, const Version 
                            tuner->standard_version.seconds / version->seconds);
   else
     g_string_append_printf(result->summary, "\nthe default is kept: %s\n", verdict);
-  optimize_secure(tuner->source, &tuner->optimizing, result->text);
+  optimize_secure(tuner->source, &tuner->optimizing, result->patches, &result->text, NULL);
+  g_clear_pointer(&result->patches, g_ptr_array_unref);
   g_clear_pointer(&result->regions, g_ptr_array_unref); /* they would outlive the Source */
   return result;
 }

@@ -127,7 +127,7 @@ static json_t *axes_json(const TiledGroup *tiled, const Tiling *tiling) {
       names[c] = loop->name;
       height = isl_aff_set_coefficient_si(height, isl_dim_in, c, (int)normal[c]);
     }
-    g_autofree char *text = affine_text(height, names);
+    g_autofree char *text = affine_text(height, AS_FORMULA(names));
     json_t *object =
         json_pack("{ss so so sI sI}", "cut", text, "normal", numbers(normal, group->depth),
                   "shifts", numbers(cut->shifts, group->end - group->first), "size",

@@ -216,7 +216,6 @@ GString *job_program(const JobPlan *job, const RunOptions *options, char **finge
     g_string_append(kernels, "#include <complex.h>\n");
   g_string_append(kernels, loop_helpers);
   coder_put_kernels(&coder, job);
-  g_string_replace(kernels, "LW_FLOOR_DIV(", "floord(", 0);
   if (coder.unprintable) {
     problem_refuse(problem, coder.unprintable, error,
                    "this needs a type that the generated program lacks; only numbers, and pointers "

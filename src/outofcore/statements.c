@@ -41,7 +41,7 @@ static const char *polynomial_text(Coder *coder, const Polynomial *number) {
     term = isl_pw_aff_scale_val(term, isl_val_int_from_si(coder->problem->ctx, times));
     sum = sum ? isl_pw_aff_add(sum, term) : term;
   }
-  return sum ? kept(coder, function_text(sum, coder->iterators)) : "0";
+  return sum ? kept(coder, function_text(sum, AS_FORMULA(coder->iterators))) : "0";
 }
 
 /* An array that a pointer may reach is in memory whole, and has the user's own type. */
@@ -110,7 +110,7 @@ static const char *cell_text(Coder *coder, const Reference *reference) {
                          text_of(coder, subscript_node(reference->access->node, rank - 1 - e)));
     }
     text = format(coder, "%s[%s%s]", text, spelled,
-                  kept(coder, function_text(known, coder->iterators)));
+                  kept(coder, function_text(known, AS_FORMULA(coder->iterators))));
   }
   return text;
 }
@@ -185,7 +185,8 @@ static const char *declare(const Variable *variable, const Node *where, void *co
 /* A box is a block of its own, which its `continue` leaves. */
 void coder_put_statement(Coder *coder, const Node *node, int indent) {
   const Statement *statement = coder->fixed ? coder->fixed->statement : NULL;
-  Writer writer = {coder->text, indent / 2};
+  Writer writer = writer_new(coder->text, "", "\n");
+  writer.indent = indent / 2;
   const StatementPrinter printer = {&writer, substitute, declare, NULL, coder};
   if (!statement || !statement->is_box) {
     print_statement(&printer, node);

@@ -1,7 +1,7 @@
 /* Rewrites a loop's header, and gathers what goes at the start and the end of the file. */
 #include "parallel/patch.h"
 #include "codegen/arithmetic.h"
-#include "codegen/preamble.h"
+#include "codegen/paragraphs.h"
 #include "codegen/tally.h"
 #include "parallel/writer.h"
 #include "support/intern.h"
@@ -48,7 +48,7 @@ static bool has_our_name(const Node *node, const void *data G_GNUC_UNUSED) {
   const char *name = node->variable   ? node->variable->name
                      : node->function ? node->function->name
                                       : node->text;
-  return name && (preamble_has_name(name) || g_str_has_prefix(name, "lw_"));
+  return name && (runtime_has_name(name) || g_str_has_prefix(name, "lw_"));
 }
 
 static const char *refusal_of(const Body *body, LoopHeader *header) {
@@ -57,7 +57,7 @@ static const char *refusal_of(const Body *body, LoopHeader *header) {
   for_each (Function, callee, body->callees)
     clashes |= node_find(callee->body, has_our_name, NULL) != NULL;
   if (clashes)
-    return "it uses a name that starts with LW_ or lw_, and that generated code needs";
+    return REFUSAL_FOR_NAMES;
   if (dialect->has_other_targets || dialect->has_own_options)
     return "a pragma or attribute gives functions of this file options of their own";
   if (!source_is_separable(body->source, body->origin, body->origin) ||
@@ -72,6 +72,10 @@ typedef struct {
   Pins pins;
   Arithmetic arithmetic;
   GPtrArray *estimated; /* Local */
+  Patch *patch;
+  const char *test;    /* for #if: whether the new loop is compiled */
+  bool races, resumes; /* with the loop as written, and after rounds of it */
+  bool is_all_or_none;
 } Site;
 
 /* Where gcc calls fmin, clang has one instruction, and its own vectors beat ours with their checks.
@@ -92,9 +96,7 @@ static const char *availability_test(Site *site) {
     g_ptr_array_add(site->pins.preprocessor, "!defined __clang__");
   if (site->arithmetic.pin)
     g_ptr_array_add(site->pins.preprocessor, (char *)site->arithmetic.pin);
-  for_each (const char, pin, site->pins.preprocessor)
-    test = formatted(writer, "%s \\\n    && (%s)", test, pin);
-  return test;
+  return pinned_condition(writer->arena, &writer->lines, test, site->pins.preprocessor);
 }
 
 static const char *values_text(LoopWriter *writer, const GPtrArray *locals, const char *first) {
@@ -107,9 +109,15 @@ static const char *values_text(LoopWriter *writer, const GPtrArray *locals, cons
   return formatted(writer, "{%s}", text->len ? text->str : "0");
 }
 
+static const char *and_on_next_line(LoopWriter *writer, const char *tests, const char *test) {
+  return tests ? formatted(writer, "%s &&%s      %s", tests,
+                           writer_break(writer->arena, &writer->lines), test)
+               : test;
+}
+
 static const char *and_test(Site *site, const char *tests, Ending ending, const char *test) {
-  test = tally_test(site->writer->arena, site->source, ending, test);
-  return tests ? formatted(site->writer, "%s &&\n      %s", tests, test) : test;
+  return and_on_next_line(site->writer, tests,
+                          tally_test(site->writer->arena, site->source, ending, test));
 }
 
 static const char *and_size_test(Site *site, const char *tests) {
@@ -118,10 +126,9 @@ static const char *and_size_test(Site *site, const char *tests) {
   const char *stint = writer->is_paced ? formatted(writer, ".lw_stint = &%s_stint", name) : "";
   const char *estimate = formatted(writer, "lw_work = %s_estimate(&(struct %s)%s)", name, name,
                                    values_text(writer, site->estimated, stint));
-  if (writer->is_paced) {
-    tests = formatted(writer, "%s%s(%s, !LW_TAKES_STINT(%s))", tests ? tests : "",
-                      tests ? " &&\n      " : "", estimate, name);
-  }
+  if (writer->is_paced)
+    tests = and_on_next_line(writer, tests,
+                             formatted(writer, "(%s, !LW_TAKES_STINT(%s))", estimate, name));
   const char *is_worth =
       formatted(writer, "LW_IS_WORTH(lw_work, %ld)", sharing_least_work(writer->sharing));
   return and_test(site, tests, ENDING_TOO_SMALL,
@@ -129,7 +136,7 @@ static const char *and_size_test(Site *site, const char *tests) {
 }
 
 /* The estimate already relies on the build, and on the functions of other files. */
-static const char *tests_text(Site *site, bool races) {
+static const char *tests_text(Site *site) {
   LoopWriter *writer = site->writer;
   const char *tests = site->pins.spelling->len ? "lw_same_macros" : NULL;
   if (site->source->is_preprocessed)
@@ -140,26 +147,24 @@ static const char *tests_text(Site *site, bool races) {
   for_each (const char, pin, site->pins.constant)
     tests = and_test(site, tests, ENDING_BUILD, formatted(writer, "(%s)", pin));
   tests = and_size_test(site, tests);
-  if (races)
-    tests = and_test(
-        site, tests, ENDING_SLOWER,
-        loop_has_rounds(writer)
-            ? formatted(writer, "(%s_round || LW_LEADS(lw_timing, lw_work, 0))", writer->name)
-            : "LW_LEADS(lw_timing, lw_work, 0)");
+  if (site->races)
+    tests =
+        and_test(site, tests, ENDING_SLOWER,
+                 site->resumes ? formatted(writer, "(%s_round || LW_LEADS(lw_timing, lw_work, 0))",
+                                           writer->name)
+                               : "LW_LEADS(lw_timing, lw_work, 0)");
   if (writer->body->relies_on_types && !site->source->is_preprocessed)
     tests = and_test(site, tests, ENDING_BUILD, "LW_TYPES_ARE_APART");
   return site->arithmetic.test ? and_test(site, tests, ENDING_ROUNDING, site->arithmetic.test)
                                : tests;
 }
 
-static const char *call_text(Site *site, bool races) {
+static void write_call(Site *site) {
   LoopWriter *writer = site->writer;
-  GString *outer = begin_contents(writer, PART_ENTRY);
-  writer->lines.indent = 1;
   put(writer, "long lw_work;");
-  if (loop_is_all_or_none(writer))
+  if (site->is_all_or_none)
     put(writer, "_Bool lw_has_run = 0;");
-  put_open(writer, "if (%s)", tests_text(site, races));
+  put_open(writer, "if (%s)", tests_text(site));
   put(writer, "struct %s lw_given = %s;", writer->name,
       values_text(writer, writer->body->locals, ""));
   if (writer->sharing->may_trim)
@@ -167,37 +172,43 @@ static const char *call_text(Site *site, bool races) {
   put(writer, "const int lw_ending = %s_run(&lw_given);", writer->name);
   if (site->source->is_preprocessed)
     put(writer, "%sLW_COUNT(lw_ending);",
-        loop_has_rounds(writer) && !writer->sharing->resumes ? "if (!lw_given.lw_pause) " : "");
-  if (loop_is_all_or_none(writer))
+        site->resumes && !writer->sharing->resumes ? "if (!lw_given.lw_pause) " : "");
+  if (site->is_all_or_none)
     put_open(writer, "if ((lw_has_run = lw_ending == %d))", ENDING_NEW_LOOPS);
   for_each (Local, local, writer->body->locals)
     if (local->outer && local->definitions->len && local_is_kept(writer->sharing, local))
       put(writer, "%s = lw_given.%s;", local->argument, local_name(writer, local));
-  if (loop_is_all_or_none(writer))
+  if (site->is_all_or_none)
     put_close(writer);
   for_each (Local, local, writer->body->locals) /* borrowed state goes back however it ended */
     if (local->returns_to && local_is_kept(writer->sharing, local))
       put(writer, "%s(lw_given.%s);", local->returns_to, local_name(writer, local));
-  if (loop_has_rounds(writer))
+  if (site->resumes)
     put(writer, "if (lw_given.lw_pause) %s_pause = lw_given.lw_pause;", writer->name);
   put_close(writer);
-  return end_contents(writer, outer);
 }
 
-/* Adds lines of ours, which hold under `test`. `unshielded` may use the user's macros, and `last`
-   may govern the user's next statement. */
-static void append_quietly(Site *site, GString *text, const char *margin, const char *test,
-                           const char *unshielded, const char *code, const char *last) {
+static void link_to(Site *site, GString *text) {
+  link_lines(site->source, &site->writer->lines, text, site->patch->symbols);
+}
+
+/* Starts lines of ours, which hold under `test`. */
+static void open_quietly(Site *site, const char *test) {
   LoopWriter *writer = site->writer;
-  g_autofree char *shielded = preamble_shield(site->source, code);
-  GString *outer = begin_contents(writer, PART_ENTRY);
+  put_directive(writer, "#if %s", test);
   mark_origin(writer, writer->body->origin);
-  const char *mark = end_contents(writer, outer);
-  g_autofree char *renamed = preamble_renamed(
-      site->source,
-      formatted(writer, "#if %s\n%sLW_QUIET\n%s%s#pragma GCC diagnostic pop\n%s#endif\n", test,
-                mark, unshielded, shielded, last));
-  append_lines(text, renamed, margin, source_line_ending(site->source));
+  writer->lines.indent = 0;
+  put(writer, "LW_QUIET");
+}
+
+/* Ends them with `code`, for which the user's macros are put aside. */
+static void close_quietly(Site *site, const Writer *code) {
+  LoopWriter *writer = site->writer;
+  g_autoptr(GPtrArray) macros = macros_in_the_way(site->source, code->text->str);
+  write_pushes(&writer->lines, macros);
+  writer_insert(&writer->lines, code);
+  write_pops(&writer->lines, macros);
+  put_directive(writer, "#pragma GCC diagnostic pop");
 }
 
 /* Adds the user's own text, where it stood. */
@@ -209,105 +220,149 @@ static void append_original(Site *site, GString *text, guint start, guint end) {
   g_string_append_len(text, source->text + start, end - start);
 }
 
+static void write_tally(Site *site) {
+  LoopWriter *writer = site->writer;
+  const Node *loop = writer->body->origin;
+  open_quietly(site, site->test);
+  Writer tally = writer_aside(writer->arena, &writer->lines, 1);
+  write_tally_opening(&tally, site->source, loop, loop);
+  close_quietly(site, &tally);
+  put_directive(writer, "#endif");
+}
+
 /* The user may have left these unset. If the first read is in a round, gcc warns where no pragma
    of ours holds. */
-static const char *opening_of_rounds(LoopWriter *writer) {
-  const char *text = "", *name = writer->name;
+static void open_rounds(LoopWriter *writer) {
+  const char *name = writer->name;
   for_each (Local, local, writer->body->locals)
     if (local->outer && local->definitions->len && !local->is_exposed &&
         local_is_kept(writer->sharing, local))
-      text = formatted(writer, "%s  %s = " HIDE "(%s);\n", text, local->argument, local->argument);
+      put(writer, "%s = " HIDE "(%s);", local->argument, local->argument);
   if (writer->is_paced)
-    text = formatted(writer, "%s  struct lw_stint %s_stint = {0, 0, 0};\n", text, name);
-  return formatted(writer, "%s  { long %s_pause, %s_round = 0; do { %s_pause = -1UL / 2;\n", text,
-                   name, name, name);
+    put(writer, "struct lw_stint %s_stint = {0, 0, 0};", name);
+  put(writer, "{ long %s_pause, %s_round = 0; do { %s_pause = -1UL / 2;", name, name, name);
 }
 
-static void write_site(Site *site, Patch *patch, const LoopHeader *header, const char *title) {
+/* All that comes before the loop as written. */
+static void write_attempt(Site *site) {
+  LoopWriter *writer = site->writer;
+  const char *name = writer->name, *same = NULL;
+  open_quietly(site, site->test);
+  put_directive(writer, "#define %s_is_used", name);
+  writer->lines.indent = 1;
+  for_each (const char, pin, site->pins.spelling)
+    same = and_on_next_line(writer, same, pin);
+  if (same)
+    put(writer, "const _Bool lw_same_macros = %s;", same);
+  Writer outer = begin_contents(writer, PART_ENTRY);
+  if (site->races)
+    put(writer, "LW_RACE(lw_timing);");
+  if (site->resumes)
+    open_rounds(writer);
+  write_call(site);
+  const Writer call = end_contents(writer, outer);
+  close_quietly(site, &call);
+  if (site->is_all_or_none)
+    put(writer, "if (!lw_has_run)");
+  put_directive(writer, "#endif");
+  if (site->is_all_or_none)
+    put(writer, "{");
+  if (!site->resumes)
+    return;
+  /* Where the new loops are compiled out, the function must be as it was. */
+  put_directive(writer, "#ifdef %s_is_used", name);
+  put_directive(writer, "#define %s_unless_paused && --%s_pause >= 0", name, name);
+  put_directive(writer, "#else");
+  put_directive(writer, "#define %s_unless_paused && 1", name);
+  put_directive(writer, "#endif");
+}
+
+static void write_closing(Site *site) {
+  LoopWriter *writer = site->writer;
+  const char *name = writer->name, *ending = writer->lines.ending;
+  Patch *patch = site->patch;
+  patch->closing_at = source_statement_end(site->source, writer->body->origin);
+  GString *closing = g_string_new(ending);
+  writer->lines.origin = NULL;
+  if (site->resumes) {
+    put_directive(writer, "#ifdef %s_is_used", name);
+    put(writer, "} while (%s_pause < 0 && ++%s_round >= 0); }", name, name);
+    put_directive(writer, "#endif");
+  }
+  put_directive(writer, "#line %u", source_position(site->source, patch->closing_at).presumed_line);
+  link_to(site, closing);
+  g_string_append_printf(closing, "%s%s} " GENERATED_END, writer->lines.margin,
+                         site->is_all_or_none ? "}" : "");
+  patch->closing = g_string_free(closing, FALSE);
+}
+
+static void write_site(Site *site, const LoopHeader *header, const char *title) {
   LoopWriter *writer = site->writer;
   const Source *source = site->source;
   const Node *loop = writer->body->origin;
-  const char *ending = source_line_ending(source), *name = writer->name;
-  const char *margin = margin_before(writer->arena, source, loop->start, false);
-  const char *test = availability_test(site);
-  bool races = source->dialect.contraction != CONTRACTION_WELCOME,
-       resumes = loop_has_rounds(writer);
+  Patch *patch = site->patch;
   GString *text = patch->text;
-  g_string_append_printf(text, GENERATED_BEGIN ": %s */ {%s", title, ending);
-  g_autofree char *tally = tally_opening(source, loop, loop);
-  if (*tally)
-    append_quietly(site, text, margin, test, "", tally, "");
+  writer->lines = writer_at(writer->arena, source, loop);
+  site->test = availability_test(site);
+  site->races = source->dialect.contraction != CONTRACTION_WELCOME;
+  site->resumes = loop_has_rounds(writer);
+  site->is_all_or_none = loop_is_all_or_none(writer);
+  g_string_append_printf(text, GENERATED_BEGIN ": %s */ {%s", title, writer->lines.ending);
+  if (source->is_preprocessed)
+    write_tally(site);
+  link_to(site, text);
   if (loop->children[LOOP_INIT]) {
     append_original(site, text, header->init_start, header->init_end);
-    g_string_append(text, ending);
+    g_string_append(text, writer->lines.ending);
   }
-  const char *same = formatted(writer, "#define %s_is_used\n", name);
-  for_each (const char, pin, site->pins.spelling)
-    same = formatted(writer, "%s%s%s%s", same,
-                     pin_index ? " &&\n      " : "  const _Bool lw_same_macros = ", pin,
-                     pin_index + 1 == site->pins.spelling->len ? ";\n" : "");
-  const char *opening = races ? "  LW_RACE(lw_timing);\n" : "";
-  if (resumes)
-    opening = formatted(writer, "%s%s", opening, opening_of_rounds(writer));
-  append_quietly(site, text, margin, test, same,
-                 formatted(writer, "%s%s", opening, call_text(site, races)),
-                 loop_is_all_or_none(writer) ? "  if (!lw_has_run)\n" : "");
-  if (loop_is_all_or_none(writer))
-    append_lines(text, "  {\n", margin, ending);
-  if (resumes) /* where the new loops are compiled out, the function must be as it was */
-    append_lines(text,
-                 formatted(writer,
-                           "#ifdef %s_is_used\n#define %s_unless_paused && --%s_pause >= 0\n"
-                           "#else\n#define %s_unless_paused && 1\n#endif\n",
-                           name, name, name, name),
-                 margin, ending);
+  write_attempt(site);
+  link_to(site, text);
   append_original(site, text, patch->start, header->init_start);
   for (guint i = header->init_start; i < header->init_end; i++) {
     char kept = source->text[i];
     g_string_append_c(text, g_ascii_isspace(kept) || i + 1 == header->init_end ? kept : ' ');
   }
-  if (resumes) {
+  if (site->resumes) {
     patch->end = header->condition_end;
     g_string_append_printf(text, "(%.*s) %s_unless_paused", (int)(patch->end - header->init_end),
-                           source->text + header->init_end, name);
+                           source->text + header->init_end, writer->name);
   }
-  patch->closing_at = source_statement_end(source, loop);
-  GString *closing = g_string_new(ending);
-  if (resumes)
-    append_lines(
-        closing,
-        formatted(writer,
-                  "#ifdef %s_is_used\n  } while (%s_pause < 0 && ++%s_round >= 0); }\n#endif\n",
-                  name, name, name),
-        margin, ending);
-  g_string_append_printf(closing, "#line %u%s%s%s} " GENERATED_END,
-                         source_position(source, patch->closing_at).presumed_line, ending, margin,
-                         loop_is_all_or_none(writer) ? "}" : "");
-  patch->closing = g_string_free(closing, FALSE);
+  write_closing(site);
 }
 
-static void write_functions(Site *site, Patch *patch, const char *title) {
+static void write_prototypes(Site *site) {
   LoopWriter *writer = site->writer;
-  const Source *source = site->source;
-  const char *ending = source_line_ending(source), *name = writer->name;
-  GString *outer = begin_contents(writer, PART_ENTRY);
+  const char *name = writer->name;
   write_values_struct(writer);
   put(writer, "LW_INLINE long %s_estimate(const struct %s *);", name, name);
   put(writer, "LW_UNCHECKED int %s_run(struct %s *);", name, name);
-  patch->declarations = g_strdup(end_contents(writer, outer));
-  begin_contents(writer, PART_ENTRY);
+  site->patch->declarations = g_strdup(writer->lines.text->str);
+  g_string_truncate(writer->lines.text, 0);
+}
+
+static void write_functions(Site *site, const char *title) {
+  LoopWriter *writer = site->writer;
+  const char *ending = writer->lines.ending, *name = writer->name;
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, "%s" GENERATED_BEGIN ": line %u, %s */%s", ending,
+                  source_locate(site->source, writer->body->origin).line, title, ending);
+  site->patch->loops_at = (guint)strlen(ending);
+  Writer outer = begin_contents(writer, PART_ENTRY);
   write_parts(writer);
   site->estimated = write_estimate(writer);
   write_entry(writer);
-  const char *code = end_contents(writer, outer);
-  GString *text = g_string_new(NULL);
-  g_string_printf(text, "%s" GENERATED_BEGIN ": line %u, %s */%s", ending,
-                  source_locate(source, writer->body->origin).line, title, ending);
-  append_quietly(site, text, "", formatted(writer, "defined %s_is_used", name), "", code, "");
-  append_quietly(site, text, "", formatted(writer, AVAILABLE " && !defined %s_is_used", name), "",
-                 formatted(writer, "LW_DO_WITHOUT(%s)\n", name), "");
+  const Writer functions = end_contents(writer, outer);
+  open_quietly(site, formatted(writer, "defined %s_is_used", name));
+  close_quietly(site, &functions);
+  put_directive(writer, "#endif");
+  open_quietly(site, formatted(writer, AVAILABLE " && !defined %s_is_used", name));
+  Writer stubs = writer_aside(writer->arena, &writer->lines, 0);
+  writer_line(&stubs, "LW_DO_WITHOUT(%s)", name);
+  close_quietly(site, &stubs);
+  put_directive(writer, "#endif");
+  link_to(site, text);
   g_string_append_printf(text, GENERATED_END "%s", ending);
-  patch->definitions = g_string_free(text, FALSE);
+  site->patch->definitions = g_string_free(text, FALSE);
 }
 
 static const char *free_name(const Body *body, GHashTable *taken) {
@@ -333,10 +388,11 @@ Patch *sharing_patch(Sharing *sharing, GHashTable *names, bool may_thread, const
   if (*reason)
     return NULL;
   site.writer = loop_writer_new(sharing, free_name(body, names), may_thread);
-  Patch *patch = patch_new(source_statement_start(source, body->origin), header.init_end);
-  patch->fears_fusing = site.arithmetic.fears_fusing;
+  site.patch = patch_new(source_statement_start(source, body->origin), header.init_end);
+  site.patch->fears_fusing = site.arithmetic.fears_fusing;
   g_autofree char *title = g_strdelimit(sharing_description(sharing, may_thread), "*", ' ');
-  write_functions(&site, patch, title);
-  write_site(&site, patch, &header, title);
-  return patch;
+  write_prototypes(&site);
+  write_functions(&site, title);
+  write_site(&site, &header, title);
+  return site.patch;
 }

@@ -86,7 +86,7 @@ static void write_first_test(LoopWriter *writer, int result) {
 }
 
 GPtrArray *write_estimate(LoopWriter *writer) {
-  GString *outer = begin_contents(writer, PART_ENTRY);
+  Writer outer = begin_contents(writer, PART_ENTRY);
   mark_origin(writer, writer->body->origin);
   if (writer->is_paced)
     put(writer, "static struct lw_pace %s_pace;", writer->name);
@@ -97,7 +97,8 @@ GPtrArray *write_estimate(LoopWriter *writer) {
   write_inputs(writer);
   put(writer, "return %s;", work);
   put_close(writer);
-  g_string_append(outer, end_contents(writer, outer));
+  const Writer function = end_contents(writer, outer);
+  writer_insert(&writer->lines, &function);
   GPtrArray *given = arena_list(writer->arena);
   for_each (Local, local, writer->body->locals)
     if (local->argument && writer->is_used[local->index])
@@ -218,7 +219,7 @@ static void write_run(LoopWriter *writer) {
 
 void write_entry(LoopWriter *writer) {
   const Sharing *sharing = writer->sharing;
-  GString *outer = begin_contents(writer, PART_ENTRY);
+  Writer outer = begin_contents(writer, PART_ENTRY);
   mark_origin(writer, writer->body->origin);
   put_open(writer, "LW_UNCHECKED int %s_run(struct %s *lw_values)", writer->name, writer->name);
   write_layout_test(writer);
@@ -249,16 +250,17 @@ void write_entry(LoopWriter *writer) {
   write_inputs(writer);
   write_job(writer);
   if (sharing->mode != MODE_SPECULATIVE) {
-    GString *before = g_steal_pointer(&writer->lines.text);
-    g_autoptr(GString) tests = writer->lines.text = g_string_new(NULL);
+    const Writer before = writer->lines, tests = writer_aside(writer->arena, &before, 0);
+    writer->lines = tests;
     write_tests(writer);
-    writer->lines.text = before;
+    writer->lines = before;
     write_inputs(writer);
-    g_string_append(before, tests->str);
+    writer_insert(&writer->lines, &tests);
   }
   if (sharing->lanes)
     sharing->lanes->before_run(writer);
   write_run(writer);
   put_close(writer);
-  g_string_append(outer, end_contents(writer, outer));
+  const Writer function = end_contents(writer, outer);
+  writer_insert(&writer->lines, &function);
 }

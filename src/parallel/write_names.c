@@ -1,4 +1,5 @@
 /* Names the variables of a loop's functions. */
+#include "codegen/patch.h"
 #include "frontend/print.h"
 #include "parallel/writer.h"
 #include "support/intern.h"
@@ -24,6 +25,7 @@ LoopWriter *loop_writer_new(Sharing *sharing, const char *name, bool may_thread)
                          .name = name,
                          .may_thread = may_thread,
                          .is_paced = may_thread && sharing_may_be_underrated(sharing),
+                         .lines = writer_new(NULL, "", source_line_ending(body->source)),
                          .labels = "lw_end",
                          .names = arena_table(arena),
                          .taken = arena_table(arena),
@@ -79,17 +81,13 @@ const char *declarator(LoopWriter *writer, const Type *type, const char *name) {
 }
 
 void mark_origin(LoopWriter *writer, const Node *origin) {
-  const Source *source = writer->body->source;
-  if (source->is_preprocessed)
-    put(writer, "#line %u", source_position(source, origin->start).line);
+  writer_set_origin(writer->arena, &writer->lines, writer->body->source, origin);
 }
 
-static void text_free(GString *text) { g_string_free(text, TRUE); }
-
-GString *begin_contents(LoopWriter *writer, Part part) {
-  GString *outer = writer->lines.text;
+Writer begin_contents(LoopWriter *writer, Part part) {
+  Writer outer = writer->lines;
   guint count = writer->body->locals->len + 1;
-  writer->lines.text = arena_keep(writer->arena, g_string_new(NULL), (GDestroyNotify)text_free);
+  writer->lines = writer_aside(writer->arena, &outer, 0);
   writer->part = part;
   writer->stmt = NULL;
   writer->is_used = arena_keep(writer->arena, g_new0(bool, count), g_free);
@@ -98,9 +96,9 @@ GString *begin_contents(LoopWriter *writer, Part part) {
   return outer;
 }
 
-const char *end_contents(LoopWriter *writer, GString *outer) {
-  const char *contents = writer->lines.text->str;
-  writer->lines.text = outer;
+Writer end_contents(LoopWriter *writer, Writer outer) {
+  Writer contents = writer->lines;
+  writer->lines = outer;
   writer->stmt = NULL;
   return contents;
 }

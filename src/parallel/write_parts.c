@@ -313,11 +313,11 @@ static void write_part(LoopWriter *writer, Part part, const char *title,
     put(writer, "unsigned long lw_shifts[%u];", sharing->noted->len);
   if (sharing->has_head && part != PART_COMMIT)
     put(writer, "LW_BEGIN_QUEUE;");
-  GString *outer = begin_contents(writer, part);
+  Writer outer = begin_contents(writer, part);
   write(writer);
-  const char *contents = end_contents(writer, outer);
+  Writer contents = end_contents(writer, outer);
   declare_locals(writer);
-  g_string_append(outer, contents);
+  writer_insert(&writer->lines, &contents);
   put(writer, "return lw_went_well;");
   put_close(writer);
 }

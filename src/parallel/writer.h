@@ -33,6 +33,7 @@ struct LoopWriter {
 
 #define put(writer, ...) writer_line(&(writer)->lines, __VA_ARGS__)
 #define put_open(writer, ...) writer_open(&(writer)->lines, formatted(writer, __VA_ARGS__))
+#define put_directive(writer, ...) writer_directive(&(writer)->lines, __VA_ARGS__)
 #define put_close(writer) writer_close(&(writer)->lines, "")
 #define formatted(writer, ...) arena_printf((writer)->arena, __VA_ARGS__)
 
@@ -45,8 +46,8 @@ const char *declarator(LoopWriter *writer, const Type *type, const char *name);
 void mark_origin(LoopWriter *writer, const Node *origin);
 
 /* Sets the lines so far aside, so that what they need can be declared before them. */
-GString *begin_contents(LoopWriter *writer, Part part);
-const char *end_contents(LoopWriter *writer, GString *outer);
+Writer begin_contents(LoopWriter *writer, Part part);
+Writer end_contents(LoopWriter *writer, Writer outer);
 
 /* write_cells.c: expressions of the statement in hand, whose cells may be noted or stood in for. */
 const char *rvalue_text(LoopWriter *writer, const Node *node);

@@ -2,7 +2,7 @@
    that of scopes misses OpenMP's nested functions, so both are indexed here. */
 #include "profile/symbols.h"
 
-#include "launcher/prebuilt.h"
+#include "codegen/prebuilt.h"
 #include "launcher/record.h"
 #include "profile/sections.h"
 #include "support/intern.h"

@@ -333,6 +333,7 @@ static void put_guard(const Copier *copier, Import *import, const GPtrArray *kno
   const char *guard = importer_name(importer, copier->outline, "is_unchanged");
   g_string_append_printf(importer->text, "static __inline__ int %s(void) { return %s; }\n", guard,
                          test->str);
+  import->guard_name = intern(guard);
   import->guard = intern(arena_printf(importer->arena, "%s()", guard));
   import->address =
       intern(arena_printf(importer->arena, "(%s ? (void *)%s : 0)", import->guard, address));

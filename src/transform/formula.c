@@ -38,14 +38,6 @@ static GPtrArray *term_names(const Scop *scop, const Statement *statement) {
   return names;
 }
 
-/* Takes `text`. */
-static char *respelled(char *text) {
-  GString *result = g_string_new(text);
-  g_free(text);
-  g_string_replace(result, "LW_FLOOR_DIV", "floord", 0);
-  return g_string_free(result, FALSE);
-}
-
 static bool is_sum_of_next_two(const Piece *piece, int level) {
   if (!piece->loops[level]->is_wavefront || level + 2 >= piece->depth)
     return false;
@@ -64,7 +56,7 @@ static char *formula_text(const Scop *scop, const Piece *piece, int level) {
   int count = isl_aff_dim(value, isl_dim_param);
   for (int p = 0; p < count; p++)
     value = isl_aff_set_dim_name(value, isl_dim_param, p, names->pdata[p]);
-  return respelled(affine_text(value, (Names)names->pdata + count));
+  return affine_text(value, AS_FORMULA((Names)names->pdata + count));
 }
 
 char *formula_of_loop(const Plan *plan, Nest nest) {
@@ -100,7 +92,7 @@ char *formula_of_domain(const Scop *scop, const Piece *piece) {
     part = isl_set_set_dim_name(part, isl_dim_param, p, names->pdata[p]);
   return proven(isl_set_plain_is_universe(part))
              ? NULL
-             : respelled(condition_text(part, (Names)names->pdata + count));
+             : condition_text(part, AS_FORMULA((Names)names->pdata + count));
 }
 
 typedef struct {

@@ -52,5 +52,5 @@ GString *attributed_code(const History *history, const Station *station) {
     if (patch)
       g_ptr_array_add(patches, patch);
   }
-  return source_patched(history->document->source, patches);
+  return source_patched(history->document->source, patches, (Preamble){0}, NULL);
 }

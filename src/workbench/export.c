@@ -48,7 +48,8 @@ static bool add_shared_patches(const History *history, const Station *station, G
   return true;
 }
 
-GString *station_code(const History *history, const Station *station, GError **error) {
+GString *station_code(const History *history, const Station *station, json_t *places,
+                      GError **error) {
   const Source *source = history->document->source;
   g_autoptr(GPtrArray) patches = g_ptr_array_new_with_free_func((GDestroyNotify)patch_free);
   for_each (Plan, written, history->document->written) {
@@ -67,7 +68,11 @@ GString *station_code(const History *history, const Station *station, GError **e
   }
   if (!add_shared_patches(history, station, patches, error))
     return NULL;
-  GString *code = source_patched(source, patches);
-  optimize_secure(source, &history->document->job->options, code);
+  g_autofree guint *lines = g_new(guint, patches->len);
+  GString *code = source_patched(source, patches, (Preamble){0}, lines);
+  optimize_secure(source, &history->document->job->options, patches, &code, lines);
+  for_each (Patch, patch, patches)
+    json_array_append_new(
+        places, json_pack("[ii]", source_position(source, patch->start).line, lines[patch_index]));
   return code;
 }

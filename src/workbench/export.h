@@ -6,5 +6,7 @@
 /* The script that leads to it, with tactics written as the steps that they took. */
 GString *station_script(const History *history, const Station *station);
 
-/* What `opt` makes of that script. */
-GString *station_code(const History *history, const Station *station, GError **error);
+/* What `opt` makes of that script. `places`, unless it is NULL, takes [line in the source, line of
+   the new loops] for each region that has any. */
+GString *station_code(const History *history, const Station *station, json_t *places,
+                      GError **error);

@@ -154,7 +154,10 @@ static json_t *file_json(GString *taken) {
 }
 
 json_t *call_code(const Request *request, GError **error) {
-  return file_json(station_code(request->history, request->station, error));
+  g_autoptr(json_t) places = json_array();
+  json_t *file = file_json(station_code(request->history, request->station, places, error));
+  json_object_set(file, "places", places);
+  return file;
 }
 
 json_t *call_script(const Request *request, GError **error G_GNUC_UNUSED) {

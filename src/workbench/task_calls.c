@@ -77,7 +77,7 @@ json_t *call_run(const Request *request, GError **error) {
   const History *history = request->history;
   g_autoptr(Task) task = next_task(request, error);
   if (!task || !leave_file(task, TRIAL_SCRIPT, station_script(history, request->station), error) ||
-      !leave_file(task, TRIAL_CODE, station_code(history, request->station, error), error) ||
+      !leave_file(task, TRIAL_CODE, station_code(history, request->station, NULL, error), error) ||
       !leave_file(task, TRIAL_ATTRIBUTED_CODE, attributed_code(history, request->station), error))
     return NULL;
   g_autoptr(GPtrArray) options = run_options(request, task);

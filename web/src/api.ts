@@ -86,11 +86,8 @@ export const glance = <Name extends keyof Calls>(name: Name, request: object) =>
 /** A message of the core, without the prefix that a terminal needs. */
 export const plain = (message: string): string => message.replace(/^loopwright: /, "");
 
-export async function fetchFile(
-  name: "code" | "script",
-  request = {},
-): Promise<Uint8Array<ArrayBuffer>> {
-  const bytes = atob((await call(name, request)).base64);
+export function bytesOf(file: { base64: string }): Uint8Array<ArrayBuffer> {
+  const bytes = atob(file.base64);
   return new Uint8Array(bytes.length).map((_, index) => bytes.charCodeAt(index));
 }
 

@@ -1,5 +1,5 @@
 // The bar at the top: the file's name, lasting problems, exports, the theme, and Quit.
-import { call, fetchFile } from "./api";
+import { bytesOf, call } from "./api";
 import { button, el, fill } from "./dom";
 import { download } from "./export";
 import { savedText, warnings } from "./news";
@@ -39,7 +39,7 @@ export function fillBar(bar: HTMLElement): void {
   const name = path?.split("/").at(-1) ?? "";
   const stem = name.replace(/\.c$/, "");
   const save = (what: "code" | "script", file: string) => () =>
-    store.inTurn(async () => download(file, new Blob([await fetchFile(what)])));
+    store.inTurn(async () => download(file, new Blob([bytesOf(await call(what))])));
   const { has_profile } = store.session;
   const go = (place: Record<string, string>) => location.assign(`?${new URLSearchParams(place)}`);
   if (path) document.title = `${name} – Loopwright`;

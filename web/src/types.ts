@@ -273,7 +273,8 @@ export interface Calls {
   restore: object;
   settle: object;
   legal: { legal: boolean[] };
-  code: { base64: string };
+  /** Each place is a line of the source, and the line at which its new loops start. */
+  code: { base64: string; places: [number, number][] };
   script: { base64: string };
   chords: Chords;
   tiles: Footprints | { refusal: Refusal };

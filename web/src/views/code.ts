@@ -1,5 +1,5 @@
 // The code in three forms: a listing of the loops, the source with verdicts, and the generated C.
-import { fetchFile } from "../api";
+import { bytesOf, call } from "../api";
 import { el, fill, prose } from "../dom";
 import { on } from "../events";
 import { type Run, textPicture } from "../export";
@@ -7,7 +7,7 @@ import { chip, KINDS, key, lookKeys } from "../palette";
 import { NO_REGION, View } from "../panel";
 import { isStatement, loopTitle, type Part, partsOf } from "../parts";
 import { store } from "../store";
-import type { Verdict } from "../types";
+import type { Calls, Verdict } from "../types";
 import { Editor } from "./editor";
 import { sharedTexts } from "./sharing";
 
@@ -144,23 +144,23 @@ export function generatedView(): View {
   fill(view.legend, key("Run-time tests, the new loops, and the original as a fallback."));
   view.snapshot = () => editor.snapshot();
   // The server makes the code while the page draws the other views.
-  let early: { station?: number; code: Promise<Uint8Array | undefined> } | undefined;
+  let early: { station?: number; code: Promise<Calls["code"] | undefined> } | undefined;
   on("heading", () => {
     const station = store.heading;
     if (view.isShown)
-      early = { station, code: fetchFile("code", { station }).catch(() => undefined) };
+      early = { station, code: call("code", { station }).catch(() => undefined) };
   });
   view.drawWith(async () => {
     const ready = early?.station === store.station.id ? early.code : undefined;
     early = undefined;
-    const text = new TextDecoder().decode((await ready) ?? (await fetchFile("code")));
+    const code = (await ready) ?? (await call("code"));
+    const text = new TextDecoder().decode(bytesOf(code));
     const wanted = `${store.region} ${text}`;
     if (wanted === shown && editor.dom.isConnected) return;
     const start = store.session.document?.regions[store.region]?.line ?? 1;
-    const loops = text.split("\n").findIndex((line) => line.includes(`LW_ON_ENTRY(${start})`));
     view.show(editor.dom);
     editor.updateText(text);
-    editor.pick(loops < 0 ? start : loops + 2, "start");
+    editor.pick(new Map(code.places).get(start) ?? start, "start");
     shown = wanted;
   });
   return view;

@@ -1,20 +1,10 @@
 /* The assembly of runtime/prebuilt.inc goes into a COMDAT group, of which a link keeps one. Its
    names end in a hash, so objects of different versions of Loopwright each keep their own. */
-#include "launcher/prebuilt.h"
+#include "codegen/prebuilt.h"
 
+#include "support/arena.h"
 #include "support/embedded.h"
-#include "support/intern.h"
 
-/* Any other may change how functions are called or structs laid out, or ask for instrumentation. */
-#define HARMLESS_FLAGS                                                                             \
-  "m(arch=|tune=|64$|cmodel=(small|medium)|prefer-vector|fpmath=|"                                 \
-  "(no-)?(avx|s?sse[34]|fma|bmi|f16c|popcnt|aes|pclmul|omit-leaf))|msse2?$|"                       \
-  "f(asynchronous-unwind-tables|exceptions|diagnostics-|message-length|max-errors|visibility|"     \
-  "fp-contract|excess-precision|[a-z]+-prefix-map|cf-protection|stack-(clash|protector(-strong)?$" \
-  ")|"                                                                                             \
-  "(no-)?(pic|PIC|pie|PIE|plt|common|builtin|inline|tree-|unroll|[a-z-]*math|strict-|wrapv|"       \
-  "omit-frame|(function|data)-sections|semantic-|(un)?signed-char|openmp-simd)|no-stack-"          \
-  "protector)"
 #define OUR_NAME "(?:lw|loopwright|GOMP|omp)_[\\w.]+"
 
 static const char *const SECTIONS[][2] = {
@@ -44,20 +34,9 @@ static char *any_matching(const char *pattern) {
   return g_strjoinv("|", words_view(names));
 }
 
-bool prebuilt_suits(const CompilerLine *line, const Outline *outline) {
-  if (!*assembly() || !outline || outline->preprocessed->traits.is_clang ||
-      compiler_line_find(line, "^-(?!" HARMLESS_FLAGS ")([fm]|pg?$)") ||
-      strstr(outline->preprocessed->settings->str, "LOOPWRIGHT_MIN_WORK") ||
-      preprocessed_matches(outline->preprocessed, "\\b(lw|LW)_"))
-    return false;
-  g_autoptr(GPtrArray) called = names_matching("\t(\\w+)@PLT");
-  for_each (const char, name, called) {
-    const Entity *own = g_hash_table_lookup(outline->names, intern(name));
-    if (own && own->is_static) /* the assembler would take it for the library's */
-      return false;
-  }
-  return true;
-}
+bool prebuilt_exists(void) { return *assembly(); }
+
+GPtrArray *prebuilt_calls(void) { return names_matching("\t(\\w+)@PLT"); }
 
 static void replace(GString *text, const char *pattern, const char *replacement) {
   g_autoptr(GRegex) regex = regex_new(pattern);
@@ -90,21 +69,29 @@ static GString *grouped_assembly(Arena *arena, const char *tag) {
   return code;
 }
 
-void prebuilt_add(GString *text) {
-  g_autoptr(Arena) arena = arena_new();
+static const char *version_tag(Arena *arena) {
   g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_MD5, assembly(), -1);
-  const char *tag = arena_printf(arena, PREBUILT_MARK "%.8s", hash);
+  return arena_printf(arena, PREBUILT_MARK "%.8s", hash);
+}
+
+void prebuilt_declare(GString *paragraphs) {
+  g_autoptr(Arena) arena = arena_new();
+  const char *tag = version_tag(arena);
   g_autofree char *functions = any_matching("^\t\\.type\t(lw_\\w+), @function");
   g_autofree char *variables = any_matching("^\t\\.type\t(lw_\\w+), @object");
-  replace(text,
+  replace(paragraphs,
           arena_printf(arena,
                        "^(?:__attribute__\\(\\(\\w+\\)\\) )?LW_(?:OUTLINE|UNCHECKED) "
                        "([^(\n]*\\b(%s)\\([^{;]*)(\\{(?:[^{}]++|(?3))*\\})",
                        functions),
           arena_printf(arena, "extern \\1__asm__(\"\\2.%s\");", tag));
-  replace(text, arena_printf(arena, "^(?!extern)\\w[\\w *]*[ *](%s)(\\[.*\\])?;", variables), "");
-  g_autoptr(GString) code = grouped_assembly(arena, tag);
+  replace(paragraphs, arena_printf(arena, "^(?!extern)\\w[\\w *]*[ *](%s)(\\[.*\\])?;", variables),
+          "");
+}
+
+char *prebuilt_definitions(void) {
+  g_autoptr(Arena) arena = arena_new();
+  g_autoptr(GString) code = grouped_assembly(arena, version_tag(arena));
   g_autofree char *quoted = g_strescape(code->str, "\t");
-  g_string_prepend(
-      text, arena_printf(arena, "__asm__(\".pushsection .text\\n%s.popsection\");\n", quoted));
+  return g_strdup_printf("__asm__(\".pushsection .text\\n%s.popsection\");\n", quoted);
 }
