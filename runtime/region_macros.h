@@ -167,6 +167,16 @@
 
 #define LW_FETCH(address) __builtin_prefetch((void *)(address))
 
+/* While so many rows are read, `step` bytes at a time, fetches from each of the next in turn. The
+   processor follows long rows by itself. */
+#define LW_FETCH_ROWS(rows, step, first, second)                                                   \
+  do {                                                                                             \
+    const unsigned long lw_here = (unsigned long)(first),                                          \
+                        lw_pitch = (unsigned long)(second) - lw_here;                              \
+    __builtin_prefetch(                                                                            \
+        (void *)(lw_here + (lw_pitch < 4096 ? lw_pitch : 0) * (rows + lw_here / step % rows)));    \
+  } while (0)
+
 #define LW_LANES(bytes) (lw_vector_bytes / (bytes))
 
 #define LW_LANE_OF(cell) (long)((unsigned long)&(cell) % lw_vector_bytes / sizeof(cell))

@@ -1,10 +1,10 @@
+#define LW_QUOTE(...) #__VA_ARGS__
 /* Generated code is not written to anybody's rules of style, and its tiles may outgrow an array. */
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define LW_QUIET _Pragma("GCC diagnostic push") _Pragma("clang diagnostic ignored \"-Weverything\"")
 #else
-#define LW_QUOTED(text) #text
-#define LW_IGNORE(warning) _Pragma(LW_QUOTED(GCC diagnostic ignored warning))
+#define LW_IGNORE(warning) _Pragma(LW_QUOTE(GCC diagnostic ignored warning))
 #define LW_QUIET                                                                                   \
   _Pragma("GCC diagnostic push") LW_IGNORE("-Wpragmas") LW_IGNORE("-Wpedantic")                    \
   LW_IGNORE("-Wabsolute-value") LW_IGNORE("-Waddress") LW_IGNORE("-Waggressive-loop-optimizations") \

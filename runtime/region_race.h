@@ -1,6 +1,6 @@
-/* No model knows the machine's load, or what the compiler makes of the loops as written. So a
-   region that is entered often times both forms now and then, and keeps the faster. Both give the
-   same bits. */
+/* No model knows the machine's load, or what the compiler makes of the loops as written. So both
+   are measured: a region that is entered often times its two forms now and then, and keeps the
+   faster. They give the same bits. */
 
 #ifndef LW_RACE
 #define LW_RACE(lap) struct lw_lap lap __attribute__((__cleanup__(lw_leave_lap))) = {0, 0, 0}
@@ -11,11 +11,15 @@
      lw_begin_lap(&lap, lw_races, (unsigned long)(work));                                          \
    }))
 enum { lw_size_classes = 8, lw_laps = 4, lw_warm_up = 16, lw_longest_pause = 1 << 24 };
+/* A form's ticks for 1,024 units of work. */
+struct lw_score {
+  unsigned long lw_count, lw_sum, lw_best, lw_typical;
+};
 /* The leader runs lw_pause times untimed, warms up, and then both forms run a few laps. Threads
    that share a race can only confuse its timing. */
 struct lw_race {
-  long lw_position, lw_pause; /* the position counts up to 0, and then through the rest */
-  unsigned long lw_cost[2];   /* of the leader and of the other, for each unit of work */
+  long lw_position, lw_pause;   /* the position counts up to 0, and then through the rest */
+  struct lw_score lw_scores[2]; /* of the leader and of the other */
   long lw_written_leads;
 };
 struct lw_lap {
@@ -35,40 +39,65 @@ LW_OUTLINE _Bool lw_begin_lap(struct lw_lap *lw_lap, struct lw_race *lw_races,
   }
   return LW_GET(lw_race->lw_written_leads) == (lw_position >= lw_warm_up + lw_laps);
 }
-/* The other form's first lap warms it up, and ends the race if it is far behind. A long lap
-   is measured better, and need not be as far. */
-LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
-  struct lw_race *const lw_race = lw_lap.lw_race;
-  const unsigned long lw_cost = (lw_clock() - lw_lap.lw_start) * 1024 / lw_lap.lw_work;
-  const _Bool lw_is_long = lw_cost * lw_lap.lw_work / 1024 > lw_millisecond() / 2;
-  const long lw_done = LW_GET(lw_race->lw_position) - lw_warm_up;
-  /* A long lap stands for all of the leader's. The less it does in a tick, the less the other's lap
-     can cost, and the sooner that comes. */
-  if (lw_done <= 0) {
-    if (lw_is_long && lw_done + lw_warm_up >= (long)(3 + 2048 / (lw_cost + 1))) {
-      LW_SET(lw_race->lw_cost[0], lw_laps * lw_cost);
-      LW_SET(lw_race->lw_position, lw_warm_up + lw_laps);
-    }
-    return;
-  }
-  const unsigned long lw_lead = LW_GET(lw_race->lw_cost[0]) + (lw_done <= lw_laps ? lw_cost : 0);
-  const unsigned long lw_other =
-      LW_GET(lw_race->lw_cost[1]) + (lw_done > lw_laps + 1 ? lw_cost : 0);
-  /* Few loops as written do 24 operations in a tick, so their lap waits until it costs little. */
-  const _Bool lw_is_fast = lw_lead < lw_laps * 1024 / 24 && LW_GET(lw_race->lw_pause) < 1024;
-  const unsigned long lw_quarters = lw_is_long ? 5 : 12;
-  const _Bool lw_is_clear = lw_done == lw_laps + 1 ? 4 * lw_cost * lw_laps > lw_quarters * lw_lead
-                                                   : lw_done == lw_laps && lw_is_fast;
-  const _Bool lw_is_over = lw_is_clear || lw_done > 2L * lw_laps;
-  LW_SET(lw_race->lw_cost[0], lw_is_over ? 0 : lw_lead);
-  LW_SET(lw_race->lw_cost[1], lw_is_over ? 0 : lw_other);
-  if (!lw_is_over)
-    return;
-  const _Bool lw_is_overtaken = !lw_is_clear && lw_other < lw_lead;
-  const long lw_pause = (LW_GET(lw_race->lw_pause) + lw_warm_up) * (lw_is_overtaken ? 2 : 8);
-  LW_SET(lw_race->lw_written_leads, LW_GET(lw_race->lw_written_leads) != lw_is_overtaken);
+/* Returns the mean of the laps, but little more than the best: a stall is no form's fault. */
+LW_INLINE unsigned long lw_add_lap(struct lw_score *lw_own, unsigned long lw_cost, _Bool lw_anew) {
+  const unsigned long lw_count = lw_anew ? 1 : LW_GET(lw_own->lw_count) + 1;
+  const unsigned long lw_sum = (lw_count > 1 ? LW_GET(lw_own->lw_sum) : 0) + lw_cost;
+  const unsigned long lw_best = lw_count > 1 ? LW_MIN(LW_GET(lw_own->lw_best), lw_cost) : lw_cost;
+  const unsigned long lw_typical = LW_MIN(lw_sum / lw_count, lw_best + lw_best / 4) + 1;
+  LW_SET(lw_own->lw_count, lw_count);
+  LW_SET(lw_own->lw_sum, lw_sum);
+  LW_SET(lw_own->lw_best, lw_best);
+  LW_SET(lw_own->lw_typical, lw_typical);
+  return lw_typical;
+}
+/* A lead of the loops as written may come from a busy moment. So it is soon tested again, and then
+   as often as costs a hundredth, but not so often that idle threads never sleep. */
+LW_INLINE void lw_end_race(struct lw_race *lw_race, _Bool lw_is_overtaken, unsigned long lw_ticks,
+                           long lw_laps_lost) {
+  const _Bool lw_written_leads = LW_GET(lw_race->lw_written_leads) != lw_is_overtaken;
+  const long lw_last = (lw_is_overtaken ? 0 : LW_GET(lw_race->lw_pause)) + lw_warm_up;
+  const long lw_cheap = LW_MAX(100 * lw_laps_lost, (long)(100 * lw_millisecond() / lw_ticks));
+  const long lw_pause =
+      lw_written_leads ? LW_MIN(4 * lw_last - 2L * lw_warm_up, lw_cheap) : 8 * lw_last;
+  LW_SET(lw_race->lw_written_leads, lw_written_leads);
   LW_SET(lw_race->lw_pause, LW_MIN(lw_pause, lw_longest_pause));
   LW_SET(lw_race->lw_position, -LW_GET(lw_race->lw_pause));
+}
+LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
+  struct lw_race *const lw_race = lw_lap.lw_race;
+  struct lw_score *const lw_leader = lw_race->lw_scores, *const lw_other = lw_leader + 1;
+  const unsigned long lw_ticks = lw_clock() - lw_lap.lw_start + 1;
+  const unsigned long lw_cost = lw_ticks * 1024 / lw_lap.lw_work;
+  const _Bool lw_is_long = lw_ticks > lw_millisecond() / 2;
+  const long lw_timed = LW_GET(lw_race->lw_position), lw_done = lw_timed - lw_warm_up;
+  if (lw_done <= lw_laps) {
+    const unsigned long lw_lead = lw_add_lap(lw_leader, lw_cost, lw_timed == 1 || lw_done == 1);
+    /* Long laps need no more warming up. The less they do in a tick, the less the other's lap can
+       cost, and the sooner that comes. */
+    if (lw_done != lw_laps &&
+        !(lw_done <= 0 && lw_is_long && lw_timed >= (long)(3 + 2048 / lw_lead)))
+      return;
+    LW_SET(lw_race->lw_position, lw_warm_up + lw_laps);
+    /* Few loops as written do 24 operations in a tick, so their lap waits until it costs little. */
+    if (lw_lead < 1024 / 24 && LW_GET(lw_race->lw_pause) < 1024 &&
+        !LW_GET(lw_race->lw_written_leads))
+      lw_end_race(lw_race, 0, lw_ticks, 0);
+    return;
+  }
+  /* The other form's first lap warms it up, and ends the race if it is far behind. A long lap is
+     measured better, and need not be as far. In a short one, threads may just be waking. */
+  const _Bool lw_is_new = LW_GET(lw_race->lw_written_leads);
+  const long lw_tried = lw_done - lw_laps;
+  const unsigned long lw_lead = LW_MAX(LW_GET(lw_leader->lw_typical), 1);
+  const unsigned long lw_own = lw_add_lap(lw_other, lw_cost, lw_tried <= 2);
+  const _Bool lw_is_behind =
+      4 * lw_own > (lw_is_long ? 5 : 12) * lw_lead &&
+      (lw_tried > 1 || !lw_is_new || lw_lead * lw_lap.lw_work / 1024 > lw_millisecond());
+  if (lw_is_behind || lw_tried > lw_laps)
+    lw_end_race(lw_race, lw_is_new ? 32 * lw_own < 33 * lw_lead : 33 * lw_own < 32 * lw_lead,
+                lw_lead * lw_lap.lw_work / 1024 + 1,
+                lw_tried * (long)LW_MIN(lw_own / lw_lead, 1024));
 }
 LW_INLINE void lw_leave_lap(const struct lw_lap *lw_lap) {
   if (__builtin_expect(!!lw_lap->lw_race, 0))

@@ -38,7 +38,6 @@ typedef struct {
   GHashTable *buffers;           /* Buffer -> Allocation */
   GPtrArray *slots;
   const char *scratch, *thread_share;
-  const char *directive; /* for the next loop; or NULL */
   const LoopLines *loop_lines;
   Ledger ledger;      /* in force here */
   guint longest_time; /* of those by which failures are ordered */
@@ -150,8 +149,13 @@ void emit_transposed(Generator *generator, const Ir *loop);
 /* Opens an `if` for steps that have all their lanes, and leaves its `else` open for the others. */
 void emit_whole_lanes(Generator *generator, const Ir *loop);
 
+/* prefetching.c */
+void add_fetches(Generator *generator, Ir *node);
+void emit_fetches(Generator *generator, const Ir *loop);
+
 /* threads.c */
 void deal_iterations(Generator *generator, Ir *node);
+const char *sharing_pragma(Generator *generator, const Ir *team);
 void emit_team(Generator *generator, const Ir *team);
 
 /* printer.c */

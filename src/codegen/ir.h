@@ -77,10 +77,11 @@ typedef enum {
 } VectorKind;
 
 typedef struct Transposition Transposition; /* see transposition.c */
+typedef struct Fetch Fetch;                 /* see prefetching.c */
 
 typedef enum { DEAL_STATIC, DEAL_SMALL_BLOCKS, DEAL_DYNAMIC, DEAL_GUIDED } Dealing;
 
-typedef struct {
+typedef struct Ir {
   IrKind kind;
   Scope scope;      /* just before it */
   GPtrArray *items; /* all that it runs */
@@ -92,10 +93,12 @@ typedef struct {
   Range range;
   int step;
   bool is_innermost;
-  bool is_remainder; /* it starts at the counter of the jammed loop round it */
+  bool is_remainder;     /* it starts at the counter of the jammed loop round it */
+  const struct Ir *team; /* that shares out its iterations; or NULL */
   VectorKind vector;
-  bool is_chunked;              /* see vectors.c */
-  GPtrArray *windows;           /* see windows.c */
+  bool is_chunked;    /* see vectors.c */
+  GPtrArray *windows; /* see windows.c */
+  GPtrArray *fetches;
   Transposition *transposition; /* of a loop of steps, and of the vector loops in it */
 
   int collapsed; /* how many nested loops a team shares out together */

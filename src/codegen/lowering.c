@@ -13,6 +13,7 @@ Ir *ir_add(Generator *generator, GPtrArray *block, IrKind kind, const GPtrArray 
                .otherwise = arena_list(arena),
                .registers = arena_list(arena),
                .reductions = arena_list(arena),
+               .fetches = arena_list(arena),
                .step = 1};
   g_ptr_array_extend(node->items, (GPtrArray *)items, NULL, NULL);
   g_ptr_array_add(block, node);
@@ -164,6 +165,7 @@ static void lower_team(Generator *generator, GPtrArray *block, const GPtrArray *
   inside.is_threaded = true;
   for (int level = scope.level;; level++) {
     Ir *loop = ir_add(generator, outer->body, IR_LOOP, items, inside);
+    loop->team = outer == team ? team : NULL;
     isl_set *box =
         set_without_levels(generator, items_points(generator, items), scope.level, level);
     loop->range = range_of(generator, box, scope.known, level);

@@ -3,9 +3,11 @@
 
 typedef void Pass(Generator *generator, Ir *node);
 
-const char *const loop_passes[] = {"lowering",      "transposition", "scalar-replacement",
-                                   "vectorization", "work-sharing",  NULL};
-static Pass *const PASSES[] = {NULL, transpose_rows, replace_scalars, vectorize, deal_iterations};
+const char *const loop_passes[] = {
+    "lowering",      "transposition", "prefetching", "scalar-replacement",
+    "vectorization", "work-sharing",  NULL};
+static Pass *const PASSES[] = {NULL,      transpose_rows, add_fetches, replace_scalars,
+                               vectorize, deal_iterations};
 
 /* From the outside in. A pass may change its node, and what that holds. */
 static void visit(Generator *generator, const GPtrArray *block, Pass *pass) {

@@ -160,6 +160,7 @@ static void emit_iterations(Generator *generator, const Ir *loop, const char *he
     return;
   }
   open_scope(generator, header);
+  emit_fetches(generator, loop);
   emit_block(generator, loop->body);
   for_each (Register, held, loop->registers)
     if (held->feed)
@@ -192,8 +193,10 @@ static void emit_loop(Generator *generator, const Ir *loop) {
   }
   const char *start = loop->is_remainder ? group + (group[0] == '-') : NULL;
   const char *header = range_header(generator, &loop->range, start, last, loop->step);
-  const char *directive = loop->vector ? vector_pragma(generator, loop) : generator->directive;
-  generator->directive = NULL;
+  const char *directive = loop->team && generator->is_in_team
+                              ? sharing_pragma(generator, loop->team)
+                          : loop->vector ? vector_pragma(generator, loop)
+                                         : NULL;
   emit_iterations(generator, loop,
                   directive ? format(generator, "%s %s", directive, header) : header);
   close_to(generator, outside);

@@ -45,10 +45,31 @@ static int copy_number(const Buffer *buffer, const Item *item) {
   return number;
 }
 
-static const char *declare_copy(Generator *generator, const Buffer *buffer, int number) {
+/* Numbers of one type, which share a declaration. */
+typedef struct {
+  const Type *type;
+  GPtrArray *declarators;
+} Numbers;
+
+static void declare_numbers(Generator *generator, Numbers *numbers) {
+  if (numbers->type)
+    put_list(generator, keep_text(generator, declarator_text(numbers->type, "")),
+             numbers->declarators, ",", ";");
+  g_ptr_array_set_size(numbers->declarators, 0);
+}
+
+static const char *declare_copy(Generator *generator, const Buffer *buffer, int number,
+                                Numbers *numbers) {
   const Allocation *allocation = allocation_of(generator, buffer);
   const char *name = declare(generator, buffer->array->name);
   const Type *type = buffer->array->shape->type;
+  if (!allocation->cells && !allocation->slot && type_is_arithmetic(type)) {
+    if (numbers->type && !g_str_equal(numbers->type->spelling, type->spelling))
+      declare_numbers(generator, numbers);
+    numbers->type = type;
+    g_ptr_array_add(numbers->declarators, (char *)format(generator, "%s LW_UNUSED = 0", name));
+    return name;
+  }
   g_autofree char *declarator = declarator_text(type, name);
   if (allocation->slot)
     put_line(generator, "%s *const %s = (%s *)%s%s;", type->spelling, name, type->spelling,
@@ -78,6 +99,7 @@ bool has_buffer_at(Generator *generator, const GPtrArray *items, int level) {
 
 void declare_buffers(Generator *generator, const GPtrArray *items, Scope scope) {
   g_autoptr(GHashTable) begun = g_hash_table_new(NULL, NULL);
+  Numbers numbers = {NULL, arena_list(generator->arena)};
   for_each (Item, item, items)
     for_each (Access, access, item->piece->statement->accesses) {
       const Buffer *buffer = buffer_due(generator, item, access, scope.level);
@@ -90,8 +112,9 @@ void declare_buffers(Generator *generator, const GPtrArray *items, Scope scope) 
       }
       int number = copy_number(buffer, item);
       if (!names->pdata[number])
-        names->pdata[number] = (char *)declare_copy(generator, buffer, number);
+        names->pdata[number] = (char *)declare_copy(generator, buffer, number, &numbers);
     }
+  declare_numbers(generator, &numbers);
 }
 
 static isl_pw_aff *offset_along(Generator *generator, const Buffer *buffer, int side,

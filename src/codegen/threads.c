@@ -110,16 +110,18 @@ static const char *copies_clause(Generator *generator, const GPtrArray *items) {
   return names->len ? format(generator, " firstprivate(%s)", joined(generator, names, ", ")) : "";
 }
 
-static void emit_shared(Generator *generator, const Ir *team, const char *test) {
+const char *sharing_pragma(Generator *generator, const Ir *team) {
   static const char *const schedules[] = {[DEAL_STATIC] = "static",
                                           [DEAL_SMALL_BLOCKS] = "static, 8",
                                           [DEAL_DYNAMIC] = "dynamic",
                                           [DEAL_GUIDED] = "guided"};
+  return format(generator, "LW_OMP(omp for%s schedule(%s)%s nowait)",
+                team->collapsed > 1 ? format(generator, " collapse(%d)", team->collapsed) : "",
+                schedules[team->dealing], reduction_clauses(generator, team));
+}
+
+static void emit_shared(Generator *generator, const Ir *team, const char *test) {
   Ledger outer = team_open(generator, test, copies_clause(generator, team->items));
-  generator->directive =
-      format(generator, "LW_OMP(omp for%s schedule(%s)%s nowait)",
-             team->collapsed > 1 ? format(generator, " collapse(%d)", team->collapsed) : "",
-             schedules[team->dealing], reduction_clauses(generator, team));
   emit_block(generator, team->body);
   team_close(generator, outer);
 }

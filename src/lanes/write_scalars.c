@@ -51,6 +51,14 @@ const char *first_text(LaneWriter *writer, const Node *node) {
   return text_in_view(writer, node, VIEW_FIRST);
 }
 
+const char *cell_in_lane(LaneWriter *writer, const Node *cell, View view) {
+  View outer = writer->view;
+  writer->view = view;
+  const char *text = bare_text(writer->loop, cell);
+  writer->view = outer;
+  return text;
+}
+
 const char *lane_step_text(LaneWriter *writer, const Node *node) {
   Shape shape = node_shape(writer->lanes, node);
   if (shape.has_step)

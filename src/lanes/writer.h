@@ -75,6 +75,7 @@ const char *call_vector(LaneWriter *writer, const Node *call);
 /* write_scalars.c: text of the work's own printer, for one lane. */
 const char *lane_stand_in(void *lane_writer, const Node *node);
 const char *first_text(LaneWriter *writer, const Node *node);
+const char *cell_in_lane(LaneWriter *writer, const Node *cell, View view);
 const char *lane_step_text(LaneWriter *writer, const Node *node); /* of a uniform or linear value */
 
 /* Between these, lines are set aside, and the vector code that they need is written. */

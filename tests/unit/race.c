@@ -43,9 +43,8 @@ static void only_a_shared_core_is_crowded(void **state) {
 }
 
 /* How many of the entries run the new loops. */
-static int new_laps(int entries, unsigned long work, unsigned long new_ticks,
-                    unsigned long written_ticks) {
-  struct lw_race races[lw_size_classes] = {0};
+static int go_on(struct lw_race *races, int entries, unsigned long work, unsigned long new_ticks,
+                 unsigned long written_ticks) {
   int count = 0;
   for (int entry = 0; entry < entries; entry++) {
     LW_RACE(lap);
@@ -54,6 +53,11 @@ static int new_laps(int entries, unsigned long work, unsigned long new_ticks,
     count += is_new;
   }
   return count;
+}
+
+static int new_laps(int entries, unsigned long work, unsigned long new_ticks,
+                    unsigned long written_ticks) {
+  return go_on((struct lw_race[lw_size_classes]){0}, entries, work, new_ticks, written_ticks);
 }
 
 static void slow_long_laps_soon_give_way(void **state) {
@@ -81,11 +85,30 @@ static void short_laps_race_after_a_warm_up(void **state) {
   assert_in_range(new_laps(100000, 5000, 4000, 5000), 100000 - 60, 100000);
 }
 
+static void one_stall_decides_nothing(void **state) {
+  (void)state;
+  struct lw_race races[lw_size_classes] = {0};
+  go_on(races, lw_warm_up + 1, 5000, 2500, 5000);
+  go_on(races, 1, 5000, 500000, 5000);
+  assert_int_equal(go_on(races, 100, 5000, 2500, 5000), 100 - (lw_laps + 1));
+}
+
+static void new_loops_come_back_after_a_busy_spell(void **state) {
+  (void)state;
+  const unsigned long lap = lw_millisecond() / 10;
+  struct lw_race races[lw_size_classes] = {0};
+  go_on(races, 100000, lap, lap / 2, lap);
+  assert_in_range(go_on(races, 1000000, lap, 2 * lap, lap), 0, 900000);
+  assert_in_range(go_on(races, 10000, lap, lap / 2, lap), 8500, 10000);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {cmocka_unit_test(only_a_shared_core_is_crowded),
                                      cmocka_unit_test(slow_long_laps_soon_give_way),
                                      cmocka_unit_test(long_laps_that_gain_lose_one_entry),
                                      cmocka_unit_test(fast_kernels_are_not_interrupted),
-                                     cmocka_unit_test(short_laps_race_after_a_warm_up)};
+                                     cmocka_unit_test(short_laps_race_after_a_warm_up),
+                                     cmocka_unit_test(one_stall_decides_nothing),
+                                     cmocka_unit_test(new_loops_come_back_after_a_busy_spell)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
