@@ -55,7 +55,7 @@ endforeach()
 # A sanitizer's status must not pass for the 1 of bad input. GLib's slices would hide leaks.
 get_property(tests DIRECTORY PROPERTY TESTS)
 set(environment
-    LOOPWRIGHT=$<TARGET_FILE:loopwright> ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
+    LOOPWRIGHT=$<TARGET_FILE:loopwright> ASAN_OPTIONS=exitcode=99:intercept_tls_get_addr=0 UBSAN_OPTIONS=exitcode=99
     G_SLICE=always-malloc G_DEBUG=fatal-criticals OMP_WAIT_POLICY=passive)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600
                      FAIL_REGULAR_EXPRESSION "isl_ctx not freed;Ran 0 tests")
