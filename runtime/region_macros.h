@@ -14,9 +14,7 @@
 
 #define LW_QUOTE(...) #__VA_ARGS__
 
-#define LW_TEXT(...) LW_QUOTE(__VA_ARGS__)
-
-#define LW_SPELLS(text, ...) (__builtin_strcmp(text, LW_TEXT(__VA_ARGS__)) == 0)
+#define LW_SPELLS(text, ...) (__builtin_strcmp(text, LW_QUOTE(__VA_ARGS__)) == 0)
 
 /* For expressions; #if cannot use it. */
 #define LW_IS_DEFINED(macro) (!LW_SPELLS(#macro, macro))

@@ -151,7 +151,7 @@ void emit_whole_lanes(Generator *generator, const Ir *loop);
 
 /* prefetching.c */
 void add_fetches(Generator *generator, Ir *node);
-void emit_fetches(Generator *generator, const Ir *loop);
+const char *fetch_text(Generator *generator, const Fetch *fetch);
 
 /* threads.c */
 void deal_iterations(Generator *generator, Ir *node);
@@ -221,6 +221,7 @@ void team_close(Generator *generator, Ledger outer);
 /* work.c */
 const char *whole_work_text(Generator *generator, const GPtrArray *items);
 const char *kernel_size_test(Generator *generator, const GPtrArray *items, Scope scope);
+const char *stencil_size_test(Generator *generator);
 const char *work_text(Generator *generator, const GPtrArray *items, Scope scope);
 
 /* following.c */

@@ -112,6 +112,9 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope,
   if (generator->has_team || generator->thread_share)
     require(generator, tests, ENDING_TOO_SMALL,
             format(generator, "lw_library_pays(%s, %ld)", work, scop_first_work(generator->scop)));
+  const char *outgrows_cache = stencil_size_test(generator);
+  if (outgrows_cache)
+    require(generator, tests, ENDING_TOO_SMALL, outgrows_cache);
   if (!generator->plan->reassociates && /* or the race would decide the bits */
       generator->scop->source->dialect.contraction != CONTRACTION_WELCOME)
     require(generator, tests, ENDING_SLOWER, format(generator, "LW_LEADS(lw_timing, %s, 0)", work));

@@ -7,6 +7,7 @@ enum { SHORTEST_ROW = 32, MOST_FETCHES = 3 };
 struct Fetch {
   const Access *access;
   const Item *first, *second; /* of the jammed copies */
+  int rows;
 };
 
 static const Item *second_copy(const GPtrArray *items, const Item *first, int level) {
@@ -49,16 +50,16 @@ void add_fetches(Generator *generator, Ir *node) {
       if (node->fetches->len < MOST_FETCHES && walks_own_row(generator, item, access, level) &&
           is_new_stream(node, access->array)) {
         Fetch *fetch = arena_make(generator->arena, Fetch);
-        *fetch = (Fetch){access, item_copy(generator, item), item_copy(generator, second)};
+        *fetch = (Fetch){access, item_copy(generator, item), item_copy(generator, second),
+                         item->piece->loops[level - 1]->jam};
         g_ptr_array_add(node->fetches, fetch);
       }
   }
 }
 
-void emit_fetches(Generator *generator, const Ir *loop) {
-  for_each (Fetch, fetch, loop->fetches)
-    put_line(generator, "LW_FETCH_ROWS(%d, %ld, &%s, &%s);",
-             fetch->first->piece->loops[loop->range.level - 1]->jam,
-             fetch->access->place->type->bytes, access_text(generator, fetch->first, fetch->access),
-             access_text(generator, fetch->second, fetch->access));
+const char *fetch_text(Generator *generator, const Fetch *fetch) {
+  return format(generator, "LW_FETCH_ROWS(%d, %ld, &%s, &%s);", fetch->rows,
+                fetch->access->place->type->bytes,
+                access_text(generator, fetch->first, fetch->access),
+                access_text(generator, fetch->second, fetch->access));
 }

@@ -121,15 +121,20 @@ static void emit_if(Generator *generator, const Ir *node) {
   close_brace(generator);
 }
 
-/* clang would pack jammed chains into one vector, and gather its operands at great cost. */
-static const char *scalar_marks(Generator *generator, const GPtrArray *registers) {
+/* What ends each iteration. clang would pack jammed chains into one vector, and gather its operands
+   at great cost. */
+static GPtrArray *hints_for(Generator *generator, const Ir *loop) {
   enum { FEWEST_CHAINS = 4 };
-  GPtrArray *names = arena_list(generator->arena);
-  for_each (Register, held, registers)
+  GPtrArray *hints = arena_list(generator->arena);
+  for_each (Register, held, loop->registers)
     if (held->is_written && held->access->place->type->kind == TYPE_FLOATING &&
         held->access->place->type->bytes <= 8)
-      g_ptr_array_add(names, (char *)format(generator, "LW_SCALAR(%s)", held->symbol.name));
-  return names->len >= FEWEST_CHAINS ? joined(generator, names, " ") : NULL;
+      g_ptr_array_add(hints, (char *)format(generator, "LW_SCALAR(%s)", held->symbol.name));
+  if (hints->len < FEWEST_CHAINS)
+    g_ptr_array_set_size(hints, 0);
+  for_each (Fetch, fetch, loop->fetches)
+    g_ptr_array_add(hints, (char *)fetch_text(generator, fetch));
+  return hints;
 }
 
 /* gcc drops its annotation from a loop whose condition has branches. */
@@ -142,7 +147,7 @@ static bool needs_braces(Generator *generator, const Ir *loop) {
   for_each (Register, held, loop->registers)
     if (held->feed)
       return true;
-  if (!only || only->registers->len || scalar_marks(generator, loop->registers))
+  if (!only || only->registers->len || hints_for(generator, loop)->len)
     return true;
   if (only->kind == IR_RUN)
     return only->items->len > 1 || item_at(only->items, 0)->guard ||
@@ -160,15 +165,14 @@ static void emit_iterations(Generator *generator, const Ir *loop, const char *he
     return;
   }
   open_scope(generator, header);
-  emit_fetches(generator, loop);
   emit_block(generator, loop->body);
   for_each (Register, held, loop->registers)
     if (held->feed)
       put_line(generator, "%s = %s;", held->symbol.name,
                access_text(generator, held->feeder, held->feed));
-  const char *marks = scalar_marks(generator, loop->registers);
-  if (marks)
-    put_line(generator, "%s", marks);
+  const GPtrArray *hints = hints_for(generator, loop);
+  if (hints->len)
+    put_line(generator, "%s", joined(generator, hints, " "));
   close_brace(generator);
 }
 

@@ -156,3 +156,28 @@ const char *kernel_size_test(Generator *generator, const GPtrArray *items, Scope
   const char *any = joined(generator, tests, " || ");
   return tests->len > 1 ? format(generator, "(%s)", any) : tests->len ? any : NULL;
 }
+
+/* While a grid fits the caches, tiles in time gain only by threads, or by whole vectors along a
+   long row. NULL if there are no such tiles. */
+const char *stencil_size_test(Generator *generator) {
+  enum { ROW_FOR_THREADS = 48, ROW_FOR_VECTORS = 96, LAST_CACHE = 8 /* times the second */ };
+  const Statement *statement = plan_tiled_stencil(generator->plan);
+  if (!statement)
+    return NULL;
+  const char *row = NULL,
+             *bytes = format(generator, "%ld.0", statement_target(statement)->place->type->bytes);
+  for (int d = 1; d < statement->depth; d++) {
+    g_autoptr(isl_pw_aff) length = extent_of(generator, statement->domain, d);
+    if (!length)
+      return NULL;
+    row = keep_text(generator, parameter_function_text(length, generator->scop->context, true));
+    bytes = format(generator, "%s * %s", bytes, row);
+  }
+  long cache = target_here()->l2_bytes;
+  const char *test = format(generator, "LW_IS_WORTH(%s, %ld) || (lw_has_chunks && %s >= %d)", bytes,
+                            LAST_CACHE * cache, row, ROW_FOR_VECTORS);
+  return generator->has_team
+             ? format(generator, "(%s || ((%s >= %d || %s >= %ld) && lw_threads() > 1))", test, row,
+                      ROW_FOR_THREADS, bytes, cache)
+             : format(generator, "(%s)", test);
+}

@@ -57,6 +57,23 @@ static bool adds_only_threads(const Plan *plan) {
          !plan_improves_locality(plan);
 }
 
+const Statement *plan_tiled_stencil(const Plan *plan) {
+  const Statement *deepest = NULL;
+  for_each (Piece, piece, plan->pieces) {
+    const Statement *statement = piece->statement;
+    if (!statement->depth)
+      continue;
+    if (!piece->depth || !piece->loops[0]->is_wavefront || statement->is_box ||
+        statement->has_calls || !has_vectors_as_written(plan->scop, statement))
+      return NULL;
+    deepest = deepest && deepest->depth >= statement->depth ? deepest : statement;
+  }
+  return deepest && deepest->depth >= 3 && statement_target(deepest) &&
+                 plan->scop->source->dialect.vectorizes
+             ? deepest
+             : NULL;
+}
+
 long plan_least_work(const Plan *plan) {
   const Target *target = target_here();
   for_each (Piece, piece, plan->pieces)
