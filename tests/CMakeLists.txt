@@ -53,11 +53,16 @@ foreach(script ${browser_tests})
 endforeach()
 
 # A sanitizer's status must not pass for the 1 of bad input. GLib's slices would hide leaks.
+# gcc 12's LeakSanitizer may crash on the thread-local storage of a library that was loaded late.
 get_property(tests DIRECTORY PROPERTY TESTS)
 set(environment
-    LOOPWRIGHT=$<TARGET_FILE:loopwright> ASAN_OPTIONS=exitcode=99:intercept_tls_get_addr=0 UBSAN_OPTIONS=exitcode=99
-    G_SLICE=always-malloc G_DEBUG=fatal-criticals OMP_WAIT_POLICY=passive)
-set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600
+    LOOPWRIGHT=$<TARGET_FILE:loopwright> ASAN_OPTIONS=exitcode=99:intercept_tls_get_addr=0
+    UBSAN_OPTIONS=exitcode=99 G_SLICE=always-malloc G_DEBUG=fatal-criticals OMP_WAIT_POLICY=passive)
+set(timeout 600)
+if(LOOPWRIGHT_SANITIZE)
+  set(timeout 1800)
+endif()
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT ${timeout}
                      FAIL_REGULAR_EXPRESSION "isl_ctx not freed;Ran 0 tests")
 set_property(TEST unit_closure_random APPEND PROPERTY ENVIRONMENT LOOPWRIGHT_DEBUG_ISL=1
              LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/closure_leaks.supp)

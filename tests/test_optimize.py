@@ -40,6 +40,36 @@ void roots(int n, double *a) {
     a[i] = sqrt(a[i]);
 }
 """
+DIFFUSION = """\
+#include <stdio.h>
+#include <stdlib.h>
+static double a[200][200], b[200][200];
+void diffuse(int steps, int n) {
+  for (int t = 0; t < steps; t++) {
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < n - 1; j++)
+        b[i][j] = (a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1]) / 4;
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < n - 1; j++)
+        a[i][j] = (b[i - 1][j] + b[i + 1][j] + b[i][j - 1] + b[i][j + 1]) / 4;
+  }
+}
+int main(int count, char **words) {
+  a[0][9] = count;
+  diffuse(300, atoi(words[1]));
+  printf("%a\\n", a[9][9]);
+}
+"""
+ROW_SUMS = """\
+void sums(int n, double a[n][n], double *y) {
+  for (int i = 0; i < n; i++) {
+    double s = 0;
+    for (int j = 0; j < n; j++)
+      %s;
+    y[i] = s;
+  }
+}
+"""
 # A benchmark, and what the summary must say of its first region.
 TACTICS = {
     "classic/gemm": "register kernel on i, j",
@@ -131,6 +161,18 @@ class Fallback(Optimize):
         self.assert_path(True, "131")
         self.assert_path(False, "5")
         self.assert_path(False, "131", "overlap")
+
+    def test_a_stencil_with_short_rows_is_not_tiled_in_time(self):
+        self.write("input.c", DIFFUSION)
+        done = self.loopwright("opt", "input.c", "-o", "output.c", "--", "-O3")
+        self.assertIn(":5:3: tiled t, i, j; wavefront", done.stderr)
+        self.assert_path(False, "30", line=5)
+        self.assert_path(True, "200", line=5)
+
+    def test_the_next_rows_are_fetched_only_if_they_are_only_read(self):
+        for statement, fetches in [("s += a[i][j]", True), ("a[i][j] = s += a[i][j]", False)]:
+            self.assertIn("jammed i", self.optimize(ROW_SUMS % statement))
+            self.assertEqual("LW_FETCH_ROWS" in (self.folder / "output.c").read_text(), fetches)
 
     def test_no_scratch_memory(self):
         self.optimize(PRODUCT)

@@ -273,8 +273,7 @@ export interface Calls {
   restore: object;
   settle: object;
   legal: { legal: boolean[] };
-  /** Each place is a line of the source, and the line at which its new loops start. */
-  code: { base64: string; places: [number, number][] };
+  code: { base64: string; places: { line: number; end_line: number; loops_line: number }[] };
   script: { base64: string };
   chords: Chords;
   tiles: Footprints | { refusal: Refusal };

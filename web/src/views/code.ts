@@ -158,9 +158,10 @@ export function generatedView(): View {
     const wanted = `${store.region} ${text}`;
     if (wanted === shown && editor.dom.isConnected) return;
     const start = store.session.document?.regions[store.region]?.line ?? 1;
+    const place = code.places.findLast(({ line, end_line }) => line <= start && start <= end_line);
     view.show(editor.dom);
     editor.updateText(text);
-    editor.pick(new Map(code.places).get(start) ?? start, "start");
+    editor.pick(place?.loops_line ?? start, "start");
     shown = wanted;
   });
   return view;
