@@ -73,6 +73,9 @@ GString *station_code(const History *history, const Station *station, json_t *pl
   optimize_secure(source, &history->document->job->options, patches, &code, lines);
   for_each (Patch, patch, patches)
     json_array_append_new(
-        places, json_pack("[ii]", source_position(source, patch->start).line, lines[patch_index]));
+        places,
+        json_pack("{sisisi}", "line", source_position(source, patch->start).line, "end_line",
+                  source_position(source, MAX(patch->end, patch->closing_at)).line, "loops_line",
+                  lines[patch_index]));
   return code;
 }
