@@ -190,8 +190,9 @@ class Sharing(ServerTest):
         done = self.loopwright("opt", source, "--script", script)
         self.assertRegex(done.stderr, r":3:3: shared among.*\n.*:5:5: .*line 3 runs as written")
         self.assertEqual(done.stdout, server.file("code"))
-        [place] = server.call("code")["places"]
+        place, inner = server.call("code")["places"]
         self.assertEqual((place["line"], place["end_line"]), (3, 7))
+        self.assertRegex(done.stdout.split("\n")[inner["loops_line"] - 1], r"for \(long k_")
         self.assertIn("line 3, shared among", done.stdout.split("\n")[place["loops_line"] - 1])
         self.write("a.c", "\n" + GATHER + PRODUCT)
         self.assertEqual(server.commands(), ["share @4; reverse @6"])
