@@ -137,10 +137,14 @@ static GArray *list_accesses(const Lanes *lanes) {
         touch->is_in_tail || placement_of(lanes->sharing, stmt)->is_queued ||
         (stmt->parent && !placement_of(lanes->sharing, stmt)->is_in_work))
       continue;
-    Access access = {touch, stmt != lanes->loop && lane_stmt(lanes, stmt)->is_ordered &&
-                                (reference->is_write || reference->is_guarded ||
-                                 !is_in_term(lanes, stmt, reference->cell))};
-    g_array_append_val(accesses, access);
+    bool is_ordered = stmt != lanes->loop && lane_stmt(lanes, stmt)->is_ordered;
+    bool is_early =
+        !is_ordered || (!reference->is_write && is_in_term(lanes, stmt, reference->cell));
+    if (is_early)
+      g_array_append_val(accesses, ((Access){touch, false}));
+    /* A guarded cell may stand both in a term and under a guard that waits. */
+    if (!is_early || (is_ordered && reference->is_guarded))
+      g_array_append_val(accesses, ((Access){touch, true}));
   }
   return accesses;
 }

@@ -76,6 +76,17 @@ APART void chosen_cells(int n, int m, const int *k, const double *x, double *y) 
       y[i] = exp(x[k[i]]) + x[m < 0 ? 0 : m] + x[m ^ 1] + *(m > 0 ? x + 2 : x);
 }
 
+// The term of an ordered sum reads, under a guard, what the iteration before has stored.
+APART void fed_back(int n, const int *k, const double *w, double x[3][N]) {
+  for (int r = 0; r < 3; r++) {
+    double t = 0;
+    for (int i = 0; i < n; i++) {
+      t += (k[i] > 9 ? x[r][k[i] & 127] : 1.0) * exp(-9 - w[i]);
+      x[r][i] = t;
+    }
+  }
+}
+
 static void compare(const char *name, const double *ours, const double *written) {
   printf("%s %s\n", name, memcmp(ours, written, sizeof(double[N])) ? "differs" : "agrees");
 }
@@ -90,6 +101,9 @@ int main(void) {
   digest("no ties", ours, sizeof(double[N]));
   chosen_cells(N, k[0] + 5, k, x, ours);
   digest("chosen", ours, sizeof(double[N]));
+  double(*rows)[N] = doubles(3L * N, 7);
+  fed_back(N, k, x, rows);
+  digest("fed back", rows, sizeof(double[3][N]));
   clamped(N, k, x, ours);
   clamped_as_written(N, k, x, written);
   compare("clamped", ours, written);
