@@ -86,6 +86,30 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes,
   return lw_bytes <= 1 << 16;
 }
 
+/* Each lane logs by itself, and at the end of a vector the logs are joined in order. The two rooms
+   tell where they start, and how far apart. Odd gaps keep them from sharing the sets of a cache. */
+#define LW_LOG_OF(room)                                                                            \
+  ((char *)LW_BLOCK(lw_values->lw_rooms[room]) + lw_lane * lw_values->lw_rooms[room + 1])
+#define LW_BEGIN_LOGS(room)                                                                        \
+  char *lw_logs[lw_width];                                                                         \
+  LW_EVERY_LANE lw_logs[lw_lane] = LW_LOG_OF(room)
+#define LW_LAST_LOGGED(type, event) type *const event = (type *)lw_log - 1
+#define LW_JOIN_LOGS(room)                                                                         \
+  LW_EVERY_LANE {                                                                                  \
+    const unsigned long lw_bytes = lw_logs[lw_lane] - LW_LOG_OF(room);                             \
+    __builtin_memcpy(lw_log, LW_LOG_OF(room), lw_bytes);                                           \
+    lw_log += lw_bytes;                                                                            \
+  }
+LW_INLINE _Bool lw_add_logs(struct lw_job *lw_self, unsigned long lw_bytes,
+                            unsigned long *lw_rooms) {
+  if (lw_bytes > LW_ROOM / 16)
+    return 0;
+  lw_rooms[0] = lw_self->lw_block_bytes;
+  lw_rooms[1] = LW_WHOLE_LINES(lw_bytes) | 64;
+  lw_self->lw_block_bytes += 16 * (long)lw_rooms[1];
+  return 1;
+}
+
 #define LW_INTEGER(bits, a, operation, b) (lw_i##bits)((lw_u##bits)a operation(lw_u##bits) b)
 
 /* Scalar code reads the lanes of a vector fastest from memory. */

@@ -341,8 +341,8 @@ LW_INLINE _Bool lw_suits_trial(const struct lw_job *lw_task, long lw_margin) {
   return lw_task->lw_may_pause && lw_task->lw_cost >= 100000000 * lw_margin &&
          lw_task->lw_count >= 32 * lw_margin * lw_task->lw_threads * lw_task->lw_grain;
 }
-/* The winner of a trial gets all the rest, unless it is the loop as written and there is room for
-   another trial halfway. */
+/* The winner of a trial gets all the rest, unless the loop as written has won narrowly, and there
+   is room for another trial halfway. */
 LW_OUTLINE void lw_judge_trial(struct lw_job *lw_task) {
   struct lw_habits *const lw_own = lw_task->lw_habits;
   if (!lw_own->lw_sample)
@@ -350,7 +350,9 @@ LW_OUTLINE void lw_judge_trial(struct lw_job *lw_task) {
   const unsigned long lw_pace = (lw_clock() - lw_own->lw_sampled_at) * 256 / lw_own->lw_sample;
   lw_task->lw_is_slower = lw_pace + lw_pace / 8 < lw_own->lw_pace;
   lw_task->lw_pause =
-      lw_task->lw_is_slower && lw_suits_trial(lw_task, 4) ? lw_task->lw_count / 2 : 0;
+      lw_task->lw_is_slower && lw_own->lw_pace < 2 * lw_pace && lw_suits_trial(lw_task, 4)
+          ? lw_task->lw_count / 2
+          : 0;
   lw_own->lw_has_won = !lw_task->lw_is_slower;
   lw_own->lw_sample = 0;
 }

@@ -50,7 +50,7 @@ LW_OUTLINE _Bool lw_rows_clash(const struct lw_job *lw_task, const struct lw_row
   }
   struct lw_row_list lw_list = {0};
   if (lw_rows > lw_task->lw_cost ||
-      !(lw_list.lw_spans = lw_allocate((lw_rows + 1) * sizeof *lw_list.lw_spans)))
+      !(lw_list.lw_spans = lw_allocate((2 * lw_rows + 1) * sizeof *lw_list.lw_spans)))
     return 1;
   for (int lw_i = 0; lw_i < lw_table_count; lw_i++)
     lw_list_rows(&lw_list, lw_tables + lw_i, 0, 0);
@@ -60,7 +60,7 @@ LW_OUTLINE _Bool lw_rows_clash(const struct lw_job *lw_task, const struct lw_row
       lw_clash |= (*lw_kinds == 'w' || lw_list.lw_spans[lw_i][2]) &&
                   lw_all->lw_hull.lw_least < (long)lw_list.lw_spans[lw_i][1] &&
                   lw_all->lw_hull.lw_most >= (long)lw_list.lw_spans[lw_i][0];
-  LW_FIND_CLASH(lw_list.lw_spans, lw_list.lw_count, lw_clash)
+  lw_clash |= lw_spans_clash(lw_list.lw_spans, lw_list.lw_count);
   lw_free(lw_list.lw_spans);
   return lw_clash;
 }

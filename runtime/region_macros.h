@@ -71,25 +71,6 @@
     spans[count - 1][1] = lw_to;                                                                   \
   }
 
-/* Sorts {start, end, is_written} by start, then looks for a written span that meets another. */
-#define LW_FIND_CLASH(spans, count, clash)                                                         \
-  for (long lw_gap = count; lw_gap > 1;) {                                                         \
-    lw_gap = lw_gap < 5 ? 1 : lw_gap * 5 / 11;                                                     \
-    for (long lw_i = lw_gap; lw_i < count; lw_i++)                                                 \
-      for (long lw_j = lw_i - lw_gap; lw_j >= 0 && spans[lw_j][0] > spans[lw_j + lw_gap][0];       \
-           lw_j -= lw_gap)                                                                         \
-        for (int lw_k = 0; lw_k < 3; lw_k++) {                                                     \
-          const unsigned long lw_kept = spans[lw_j][lw_k];                                         \
-          spans[lw_j][lw_k] = spans[lw_j + lw_gap][lw_k];                                          \
-          spans[lw_j + lw_gap][lw_k] = lw_kept;                                                    \
-        }                                                                                          \
-  }                                                                                                \
-  for (unsigned long lw_i = 0, lw_any = 0, lw_written = 0; (long)lw_i < count; lw_i++) {           \
-    clash |= spans[lw_i][0] < (spans[lw_i][2] ? lw_any : lw_written);                              \
-    lw_any = LW_MAX(lw_any, spans[lw_i][1]);                                                       \
-    lw_written = LW_MAX(lw_written, spans[lw_i][2] ? spans[lw_i][1] : 0);                          \
-  }
-
 #ifdef LOOPWRIGHT_MIN_WORK
 #define LW_IS_WORTH(work, least) ((work) >= LOOPWRIGHT_MIN_WORK || (work) >= (least))
 #else

@@ -213,6 +213,39 @@ LW_OUTLINE unsigned long lw_find_handlers(void) {
 }
 #endif
 
+/* Sorts {start, end, is_written} by start, then looks for a written span that meets another. The
+   list has room for as many again. */
+LW_OUTLINE _Bool lw_spans_clash(unsigned long (*lw_spans)[3], long lw_count) {
+  unsigned long(*lw_spare)[3] = lw_spans + lw_count, lw_differing = 0, lw_any = 0, lw_written = 0;
+  _Bool lw_is_sorted = 1, lw_clash = 0;
+  for (long lw_i = 1; lw_i < lw_count; lw_i++) {
+    lw_differing |= lw_spans[lw_i][0] ^ lw_spans[0][0];
+    lw_is_sorted &= lw_spans[lw_i - 1][0] <= lw_spans[lw_i][0];
+  }
+  while (lw_differing && !lw_is_sorted) {
+    enum { lw_digits = 128 };
+    const int lw_shift = __builtin_ctzl(lw_differing);
+    long lw_places[lw_digits + 1] = {0};
+    for (long lw_i = 0; lw_i < lw_count; lw_i++)
+      lw_places[(lw_spans[lw_i][0] >> lw_shift) % lw_digits + 1]++;
+    for (int lw_i = 1; lw_i < lw_digits; lw_i++)
+      lw_places[lw_i] += lw_places[lw_i - 1];
+    for (long lw_i = 0; lw_i < lw_count; lw_i++)
+      __builtin_memcpy(lw_spare[lw_places[(lw_spans[lw_i][0] >> lw_shift) % lw_digits]++],
+                       lw_spans[lw_i], sizeof *lw_spans);
+    unsigned long(*const lw_sorted)[3] = lw_spare;
+    lw_spare = lw_spans;
+    lw_spans = lw_sorted;
+    lw_differing &= ~((lw_digits - 1UL) << lw_shift);
+  }
+  for (long lw_i = 0; lw_i < lw_count; lw_i++) {
+    lw_clash |= lw_spans[lw_i][0] < (lw_spans[lw_i][2] ? lw_any : lw_written);
+    lw_any = LW_MAX(lw_any, lw_spans[lw_i][1]);
+    lw_written = LW_MAX(lw_written, lw_spans[lw_i][2] ? lw_spans[lw_i][1] : 0);
+  }
+  return lw_clash;
+}
+
 /* LOOPWRIGHT_OFF=1 in the environment runs the loops as written. */
 #define LW_IS_ON (!lw_is_off)
 extern char *lw_variable(const char *) __asm__("getenv");

@@ -68,7 +68,7 @@ static void test_tables(Generator *generator) {
   const char *list = declare(generator, "spans"), *count = declare(generator, "count");
   const char *clash = declare(generator, "clash");
   put_line(generator, "unsigned long(*const %s)[3] =", list);
-  put_line(generator, "    lw_allocate(sizeof *%s * (unsigned long)(%s + 1));", list,
+  put_line(generator, "    lw_allocate(sizeof *%s * 2 * (unsigned long)(%s + 1));", list,
            row_count_text(generator, spans));
   put_line(generator, "long %s = 0;", count);
   put_line(generator, "if (!%s) break;", counted_test(generator, ENDING_MEMORY, list));
@@ -83,8 +83,7 @@ static void test_tables(Generator *generator) {
              span->is_written);
     close_to(generator, indent);
   }
-  put_line(generator, "int %s = 0;", clash);
-  put_line(generator, "LW_FIND_CLASH(%s, %s, %s)", list, count, clash);
+  put_line(generator, "const _Bool %s = lw_spans_clash(%s, %s);", clash, list, count);
   put_line(generator, "lw_free(%s);", list);
   put_line(generator, "if (!%s) break;",
            counted_test(generator, ENDING_OVERLAP, format(generator, "(%s == 0)", clash)));

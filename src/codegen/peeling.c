@@ -75,6 +75,37 @@ static bool have_one_range(const GPtrArray *items) {
   return isl_set_n_basic_set(item_at(items, 0)->points) == 1;
 }
 
+/* Unswitching: jammed copies under a test such as `i != k` mostly all run, and then need no tests.
+   False, having added nothing, if there are no such. */
+static bool lower_without_tests(Generator *generator, GPtrArray *block, const GPtrArray *items,
+                                Scope scope, GPtrArray *reductions) {
+  GPtrArray *untested = items_within(generator, items, scope.known);
+  isl_set *all_run = scope.known;
+  for_each (Item, item, untested) {
+    isl_set *outside =
+        own(generator, isl_set,
+            isl_set_drop_constraints_involving_dims(isl_set_copy(item->points), isl_dim_set,
+                                                    scope.level, generator->depth - scope.level));
+    isl_set *hull = own(generator, isl_set,
+                        isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(item->points))));
+    if (proven(isl_set_involves_locals(item->points)) || isl_set_n_basic_set(outside) < 2 ||
+        !proven(isl_set_is_subset(both_sets(generator, hull, outside), item->points)))
+      return false;
+    all_run = own(generator, isl_set,
+                  isl_set_coalesce(isl_set_copy(both_sets(generator, all_run, outside))));
+    item->points = hull;
+  }
+  isl_set *guard = guard_of(generator, all_run, scope.known);
+  if (untested->len < 2 || !guard || isl_set_is_empty(all_run) != isl_bool_false ||
+      !has_full_dimension(all_run, scope.known))
+    return false;
+  Ir *choice = ir_add(generator, block, IR_IF, items, scope);
+  choice->condition = guard;
+  lower_stretch(generator, choice->body, untested, scope, reductions);
+  lower_stretch(generator, choice->otherwise, items, scope, NULL);
+  return true;
+}
+
 void lower_innermost_loop(Generator *generator, GPtrArray *block, const GPtrArray *items,
                           Scope scope) {
   GPtrArray *reductions =
@@ -83,7 +114,8 @@ void lower_innermost_loop(Generator *generator, GPtrArray *block, const GPtrArra
     block = lower_reductions(generator, block, &items, scope, reductions);
   isl_set *core = have_one_range(items) ? NULL : find_core(generator, items, scope);
   if (!core) {
-    lower_stretch(generator, block, items, scope, reductions);
+    if (!lower_without_tests(generator, block, items, scope, reductions))
+      lower_stretch(generator, block, items, scope, reductions);
     return;
   }
   g_autoptr(isl_basic_set) shape = isl_basic_set_remove_divs(

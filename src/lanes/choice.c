@@ -72,7 +72,17 @@ static bool can_dequeue(const Lanes *lanes) {
   return true;
 }
 
-static Lanes *lanes_new(const Chooser *chooser, const Stmt *loop) {
+/* Whether it has inner loops that log for the tail, which a speculating chunk has no bound for. */
+static bool may_have_own_logs(const Sharing *sharing, const Stmt *loop) {
+  for_each (Event, event, sharing->events)
+    for (const Stmt *around = ((Stmt *)event->statements->pdata[0])->parent;
+         around != loop && stmt_holds(loop, around); around = around->parent)
+      if (around->kind == STMT_LOOP)
+        return sharing->mode == MODE_ORDERED;
+  return false;
+}
+
+static Lanes *lanes_new(const Chooser *chooser, const Stmt *loop, bool has_own_logs) {
   Body *body = chooser->sharing->body;
   Arena *arena = body->arena;
   Lanes *lanes = arena_make(arena, Lanes);
@@ -89,6 +99,7 @@ static Lanes *lanes_new(const Chooser *chooser, const Stmt *loop) {
                    .memos = arena_list(arena),
                    .tested = arena_keep(arena, g_array_new(FALSE, FALSE, sizeof(LanePair)),
                                         (GDestroyNotify)g_array_unref),
+                   .has_own_logs = has_own_logs,
                    .lane_bytes = 8};
   lanes_find_owned(lanes);
   if (!lanes->is_refused)
@@ -131,6 +142,19 @@ static double fit(Lanes *lanes, bool is_forced) {
   return least;
 }
 
+static Lanes *cheapest_lanes(const Chooser *chooser, const Stmt *loop, double *cost) {
+  Lanes *best = NULL;
+  for (int has_logs = may_have_own_logs(chooser->sharing, loop); has_logs >= 0; has_logs--) {
+    Lanes *lanes = lanes_new(chooser, loop, has_logs);
+    double own = lanes ? fit(lanes, chooser->forced) : 0;
+    if (lanes && (!best || (own < *cost && !chooser->forced))) {
+      best = lanes;
+      *cost = own;
+    }
+  }
+  return best;
+}
+
 /* Adds the best loops at or in the statement to `chosen`, and returns what they save. */
 static double choose_in(const Chooser *chooser, const Stmt *stmt, GPtrArray *chosen) {
   const Sharing *sharing = chooser->sharing;
@@ -141,10 +165,11 @@ static double choose_in(const Chooser *chooser, const Stmt *stmt, GPtrArray *cho
     inside += placement_of(sharing, inner)->is_in_tail ? 0 : choose_in(chooser, inner, chosen);
     i = inner->end;
   }
-  Lanes *lanes = may_have_lanes(sharing, stmt) ? lanes_new(chooser, stmt) : NULL;
+  double cost;
+  Lanes *lanes = may_have_lanes(sharing, stmt) ? cheapest_lanes(chooser, stmt, &cost) : NULL;
   if (!lanes)
     return inside;
-  double cost = fit(lanes, chooser->forced), scalar = scalar_cost(sharing, stmt);
+  double scalar = scalar_cost(sharing, stmt);
   /* The outermost loop of a deep nest has few iterations, and threads need them too. */
   double margin = !stmt->parent && sharing_long_depth(sharing, G_MAXUINT64) > 3 ? 0.9 : 1;
   if (chooser->forced ? chosen->len > before && g_str_equal(chooser->forced, "inner")
@@ -160,6 +185,8 @@ static void give_rooms(InLanes *all) {
     all->least_bytes = MIN(all->least_bytes, lanes->least_bytes);
     lanes->first_room = all->rooms;
     all->rooms += (int)lanes->owned->len;
+    lanes->log_room = all->rooms;
+    all->rooms += lanes->has_own_logs ? 2 : 0;
     for_each (Memo, memo, lanes->memos)
       memo->room = memo->slots > 1 ? all->rooms++ : 0;
   }

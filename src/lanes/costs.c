@@ -118,6 +118,8 @@ static double ordered_cost(const Pricer *pricer) {
     cost += vector_cost(pricer, terms->pdata[i]) + 1;
     left -= node_cost(terms->pdata[i]);
   }
+  if (stmt_is_logged(pricer->lanes, stmt))
+    return terms ? cost + pricer->width * (LANE_OF_SCATTER + terms->len) : 0;
   /* The tail costs the same either way. */
   return cost +
          pricer->width *
@@ -187,7 +189,9 @@ double lanes_cost(const Lanes *lanes, int register_bytes) {
     pricer.is_masked = stmt_is_masked(lanes, stmt);
     if (placement->is_in_work)
       cost += placement->weight * statement_cost(&pricer) *
-              (lane_stmt(lanes, stmt)->is_ordered ? 1 : divergence(lanes, stmt));
+              (lane_stmt(lanes, stmt)->is_ordered && !stmt_is_logged(lanes, stmt)
+                   ? 1
+                   : divergence(lanes, stmt));
   }
   double waste = waste_of(lanes, pricer.width);
   cost = MAX(cost / pricer.width, waiting_cost(lanes));

@@ -69,9 +69,11 @@ typedef struct {
   const Node *moving, *bound; /* the sides of an inner loop's condition */
   long step;                  /* of `moving` */
   int first_room;             /* one for each that is owned */
-  bool is_ragged;             /* a vector need not be full */
-  int lane_bytes;             /* of the numbers that fill a register: 4 or 8 */
-  int least_bytes;            /* of a register with which it pays */
+  bool has_own_logs;          /* each lane logs for the tail as it goes, also in inner loops */
+  int log_room;
+  bool is_ragged;  /* a vector need not be full */
+  int lane_bytes;  /* of the numbers that fill a register: 4 or 8 */
+  int least_bytes; /* of a register with which it pays */
   bool is_refused;
 } Lanes;
 
@@ -94,6 +96,7 @@ bool is_live_at(const Liveness *liveness, const Stmt *stmt, Point point, const L
 /* ordering.c */
 void lanes_find_order(Lanes *lanes);
 bool stmt_starts_order(const Lanes *lanes, const Stmt *stmt); /* it is in no other ordered one */
+bool stmt_is_logged(const Lanes *lanes, const Stmt *stmt);    /* in each lane's own log */
 bool stmt_runs_in_lanes(const Lanes *lanes, const Stmt *stmt);
 bool node_is_ordered(const Lanes *lanes, const Stmt *stmt, const Node *node);
 GPtrArray *stmt_terms(const Lanes *lanes, const Stmt *stmt); /* Node: what lanes compute for it */

@@ -11,6 +11,10 @@ bool stmt_runs_in_lanes(const Lanes *lanes, const Stmt *stmt) {
   return placement_of(lanes->sharing, stmt)->is_in_work && !lane_stmt(lanes, stmt)->is_ordered;
 }
 
+bool stmt_is_logged(const Lanes *lanes, const Stmt *stmt) {
+  return lanes->has_own_logs && placement_of(lanes->sharing, stmt)->is_in_tail;
+}
+
 typedef struct {
   const Lanes *lanes;
   const Stmt *stmt;
@@ -106,7 +110,8 @@ static bool draw_in(const Lanes *lanes, const Stmt *stmt) {
     has_changed = lane_local(lanes, defined)->is_ordered = true;
     lane_local(lanes, defined)->is_total = false;
   }
-  for (const Stmt *around = stmt->parent; around != lanes->loop; around = around->parent)
+  for (const Stmt *around = stmt->parent; around != lanes->loop && !stmt_is_logged(lanes, stmt);
+       around = around->parent)
     has_changed |= around->kind == STMT_LOOP && order(lanes, around);
   return has_changed;
 }
@@ -233,13 +238,25 @@ static bool cannot_wait(const Lanes *lanes, const Stmt *stmt) {
          node_find(stmt->target, sets_errno_late, &(Site){lanes, stmt});
 }
 
+/* Whether the lanes can compute all that the tail is given, where its statement stands. */
+static bool can_log(const Lanes *lanes, const Stmt *stmt) {
+  GHashTableIter captured;
+  g_hash_table_iter_init(&captured, placement_of(lanes->sharing, stmt)->captured);
+  for (void *value; g_hash_table_iter_next(&captured, &value, NULL);)
+    if (!type_has_lanes(((Node *)value)->type) || node_is_ordered(lanes, stmt, value))
+      return false;
+  return stmt_starts_order(lanes, stmt);
+}
+
 static void check_order(Lanes *lanes) {
   const Stmt *loop = lanes->loop;
   lanes->is_refused |= node_is_ordered(lanes, loop, loop->value);
   for_each_within (stmt, lanes->body, loop) {
     const Placement *placement = placement_of(lanes->sharing, stmt);
     const Local *defined = stmt_defined(stmt);
-    if (lane_stmt(lanes, stmt)->is_ordered && !placement->is_in_tail)
+    if (stmt_is_logged(lanes, stmt) && stmt_starts_tail(lanes->sharing, stmt))
+      lanes->is_refused |= !can_log(lanes, stmt);
+    else if (lane_stmt(lanes, stmt)->is_ordered && !placement->is_in_tail)
       lanes->is_refused |= cannot_wait(lanes, stmt);
     else if (defined && stmt_runs_in_lanes(lanes, stmt) &&
              !lane_local(lanes, defined)->is_counter && !lane_local(lanes, defined)->is_total)

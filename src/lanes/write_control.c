@@ -269,6 +269,26 @@ static void write_ordered(LaneWriter *writer, const Stmt *stmt) {
   g_string_append(writer->ordered.text, end_scalar(writer, &aside));
 }
 
+/* A later statement of an event adds to the lane's last record. */
+static void write_logged(LaneWriter *writer, const Stmt *stmt) {
+  const Event *event = placement_of(writer->lanes->sharing, stmt)->event;
+  bool is_first = event->statements->pdata[0] == stmt, has_fields = false;
+  for_each (Field, field, event->fields)
+    has_fields |= field->at == stmt;
+  if (!is_first && !has_fields)
+    return;
+  Aside aside;
+  begin_scalar(writer, &aside, VIEW_LANE);
+  emit(writer, "char *lw_log = lw_logs[lw_lane];");
+  if (!is_first)
+    emit(writer, "LW_LAST_LOGGED(struct %s_event%d, lw_event%d);", writer->loop->name,
+         event->number, event->number);
+  write_statement(writer->loop, stmt);
+  if (is_first)
+    emit(writer, "lw_logs[lw_lane] = lw_log;");
+  write_for_each_lane(writer, end_scalar(writer, &aside));
+}
+
 void write_lanes_list(LaneWriter *writer, const GPtrArray *list) {
   const Lanes *lanes = writer->lanes;
   int indent = writer->ordered.indent;
@@ -280,6 +300,10 @@ void write_lanes_list(LaneWriter *writer, const GPtrArray *list) {
     writer->loop->stmt = stmt;
     take_mask(writer, stmt->parent, stmt->index);
     mark_origin(writer->loop, stmt->origin);
+    if (stmt_is_logged(lanes, stmt)) {
+      write_logged(writer, stmt);
+      continue;
+    }
     if (lane_stmt(lanes, stmt)->is_ordered) {
       if (!is_open)
         open_order(writer);

@@ -102,6 +102,8 @@ static void write_header(LaneWriter *writer) {
     emit(writer, "int lw_failed[1] = {0};");
   if (lanes->sharing->has_head && !lanes->loop->parent)
     emit(writer, "char *const lw_entries = lw_queue;");
+  if (lanes->has_own_logs)
+    emit(writer, "LW_BEGIN_LOGS(%d);", lanes->log_room);
   for_each (Group, group, lanes->watched)
     emit(writer, "LW_BEGIN_WATCH(lw_watch%d);", group->number);
 }
@@ -120,6 +122,8 @@ static void write_footer(LaneWriter *writer) {
   for_each (Local, local, lanes->body->locals)
     if (lane_local(lanes, local)->is_result)
       write_result(writer, local);
+  if (lanes->has_own_logs)
+    emit(writer, "LW_JOIN_LOGS(%d);", lanes->log_room);
   for_each (Group, group, lanes->watched)
     emit(writer, "if (lw_spans_meet(lw_watch%d, lw_width)) return lw_conflicted;", group->number);
   for_each (Local, local, lanes->body->locals)
@@ -224,6 +228,10 @@ static void list_tests(LoopWriter *loop_writer, const Lanes *lanes, GPtrArray *t
       add_test(loop_writer, tests,
                formatted(writer, "LW_ADD_ROOM(%d, %s)", lanes->first_room + (int)owner_index,
                          most_bytes(writer, owner)));
+  if (lanes->has_own_logs)
+    add_test(loop_writer, tests,
+             formatted(writer, "lw_add_logs(&lw_task, %s, lw_values->lw_rooms + %d)",
+                       log_bytes_text(loop_writer, lanes->loop), lanes->log_room));
   for_each (Memo, memo, lanes->memos)
     if (memo->slots > 1)
       add_test(loop_writer, tests,

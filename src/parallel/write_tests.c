@@ -49,20 +49,22 @@ static void write_scratch(LoopWriter *writer, const Group *group) {
       allocation_number(writer->body, NULL) + group->number, ENDING_MEMORY);
 }
 
-static void write_log_bound(LoopWriter *writer) {
+const char *log_bytes_text(LoopWriter *writer, const Stmt *loop) {
   Sharing *sharing = writer->sharing;
   const char *all = NULL;
   for_each (Event, event, sharing->events) {
+    const Stmt *first = event->statements->pdata[0];
+    if (!stmt_holds(loop, first))
+      continue;
     const char *bytes = formatted(writer, "sizeof(struct %s_event%d)", writer->name, event->number);
-    for (const Stmt *stmt = ((Stmt *)event->statements->pdata[0])->parent; stmt->parent;
-         stmt = stmt->parent)
+    for (const Stmt *stmt = first->parent; stmt != loop; stmt = stmt->parent)
       if (stmt->kind == STMT_LOOP)
         bytes = formatted(writer, "lw_repeated(%s.lw_most + 1, %s)",
                           range_text(writer, evaluation_loop(sharing->evaluation, stmt)->iteration),
                           bytes);
     all = all ? formatted(writer, "%s + %s", all, bytes) : bytes;
   }
-  put(writer, "if (!(lw_task.lw_longest = LW_ROOM / (%s))) return %d;", all, ENDING_MEMORY);
+  return all;
 }
 
 static bool is_tested(const Sharing *sharing, const RowTable *table) {
@@ -130,7 +132,8 @@ void write_tests(LoopWriter *writer) {
           range_text(writer, g_hash_table_lookup(sharing->evaluation->sizes, stmt)),
           allocation_number(writer->body, stmt), ENDING_MEMORY);
   if (sharing->events->len)
-    write_log_bound(writer);
+    put(writer, "if (!(lw_task.lw_longest = LW_ROOM / (%s))) return %d;",
+        log_bytes_text(writer, writer->body->loop), ENDING_MEMORY);
 }
 
 void write_tables(LoopWriter *writer) {

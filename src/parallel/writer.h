@@ -87,6 +87,7 @@ void write_parts(LoopWriter *writer);
 /* write_tests.c: each may leave the entry, with an Ending. */
 void write_tests(LoopWriter *writer);
 void write_tables(LoopWriter *writer);
+const char *log_bytes_text(LoopWriter *writer, const Stmt *loop); /* for an iteration, at most */
 
 /* write_layouts.c */
 void write_redeclarations(LoopWriter *writer);

@@ -52,6 +52,7 @@ class Kernel:
         self.arrays = []
         self.names = self.loops = 0
         self.extras = self.chance.sample(["rows", "random", "ordered", "own", "maths", "maths"], 2)
+        self.extras += self.pick([], [], ["feedback"], ["feedback", "ordered"])
 
     def pick(self, *choices):
         return self.chance.choice(choices)
@@ -89,6 +90,11 @@ class Kernel:
     def own_cell(self):
         place = self.pick("0", "2", "c[i] % 4", *[f"{column} % 4" for column in self.columns])
         return f"{self.pick(*self.arrays)}[{place}]"
+
+    def earlier_result(self):
+        own = f"g_out[i * ROW + {self.column()}]"
+        cell = self.pick(own, own, own, f"f_out[{self.index()}]", "(i ? f_out[i - 1] : 0)")
+        return self.pick(cell, f"(c[{self.index()}] & 1 ? {cell} : 1)")
 
     def integer(self, depth=2):
         def part():
@@ -149,6 +155,7 @@ class Kernel:
                 lambda: f"(i + 3 < n ? {array}[(i + 3) * ROW] + items[i + 3].x + k[i + 3] : 2)",
                 lambda: f"(i >= 2 ? {array}[i - 2] : 1)",
                 "rows" in self.extras and (lambda: f"rows[i][{self.column()}]"),
+                *["feedback" in self.extras and self.earlier_result] * 2,
             )
         divisor = f"{array}[{self.index()}]"
         return self.one_of(
@@ -247,7 +254,7 @@ class Kernel:
             self.store,
             lambda: f"if ({self.test()}) {jump};",
             "ordered" in self.extras and self.ordered,
-            self.extras == ["maths", "maths"] and self.angles,
+            self.extras.count("maths") == 2 and self.angles,
             depth and (lambda: f"if ({self.test()}) {self.block(depth - 1)}"),
             depth and (lambda: f"if ({self.test()}) {self.block(0)} else {self.block(depth - 1)}"),
             *[depth and self.loops < 2 and (lambda: self.loop(depth))] * 2,
