@@ -12,6 +12,7 @@
 
 #define LW_OUTLINE static __attribute__((__noinline__, __unused__, __no_instrument_function__))
 
+/* As in region_opening.inc, for those who include this file without it. */
 #define LW_QUOTE(...) #__VA_ARGS__
 
 #define LW_SPELLS(text, ...) (__builtin_strcmp(text, LW_QUOTE(__VA_ARGS__)) == 0)
@@ -152,8 +153,8 @@
   do {                                                                                             \
     const unsigned long lw_here = (unsigned long)(first),                                          \
                         lw_pitch = (unsigned long)(second) - lw_here;                              \
-    __builtin_prefetch(                                                                            \
-        (void *)(lw_here + (lw_pitch < 4096 ? lw_pitch : 0) * (rows + lw_here / step % rows)));    \
+    __builtin_prefetch((void *)(lw_here + (lw_pitch < 4096 ? lw_pitch : 0) *                       \
+                                              ((rows) + lw_here / (step) % (rows))));              \
   } while (0)
 
 #define LW_LANES(bytes) (lw_vector_bytes / (bytes))

@@ -67,7 +67,7 @@ LW_INLINE void lw_end_race(struct lw_race *lw_race, _Bool lw_is_overtaken, unsig
 LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
   struct lw_race *const lw_race = lw_lap.lw_race;
   struct lw_score *const lw_leader = lw_race->lw_scores, *const lw_other = lw_leader + 1;
-  const unsigned long lw_ticks = lw_clock() - lw_lap.lw_start + 1;
+  const unsigned long lw_ticks = (lw_clock() - lw_lap.lw_start) | 1;
   const unsigned long lw_cost = lw_ticks * 1024 / lw_lap.lw_work;
   const _Bool lw_is_long = lw_ticks > lw_millisecond() / 2;
   const long lw_timed = LW_GET(lw_race->lw_position), lw_done = lw_timed - lw_warm_up;
@@ -96,7 +96,7 @@ LW_OUTLINE void lw_end_lap(struct lw_lap lw_lap) {
       (lw_tried > 1 || !lw_is_new || lw_lead * lw_lap.lw_work / 1024 > lw_millisecond());
   if (lw_is_behind || lw_tried > lw_laps)
     lw_end_race(lw_race, lw_is_new ? 32 * lw_own < 33 * lw_lead : 33 * lw_own < 32 * lw_lead,
-                lw_lead * lw_lap.lw_work / 1024 + 1,
+                lw_lead * lw_lap.lw_work / 1024 | 1,
                 lw_tried * (long)LW_MIN(lw_own / lw_lead, 1024));
 }
 LW_INLINE void lw_leave_lap(const struct lw_lap *lw_lap) {

@@ -232,5 +232,7 @@ void emit_kernel(Generator *generator, const Item *item, Scope scope, bool has_o
 
 /* guards.c */
 const char *counted_test(Generator *generator, Ending ending, const char *test);
+/* Unless they do, neither a race nor the number of threads may choose between new and written. */
+bool forms_round_alike(const Generator *generator);
 void emit_guards(Generator *generator, const GPtrArray *items, Scope scope, const char *last);
 void emit_final_values(Generator *generator);

@@ -90,6 +90,11 @@ static void test_tables(Generator *generator) {
   close_brace(generator);
 }
 
+bool forms_round_alike(const Generator *generator) {
+  return !generator->plan->reassociates &&
+         generator->scop->source->dialect.contraction != CONTRACTION_WELCOME;
+}
+
 /* The overlap tests, or the new loops, may cost more than a small job gains. */
 static void test_size(Generator *generator, const GPtrArray *items, Scope scope, GPtrArray *tests) {
   enum { WORK_PER_ROW = 30 };
@@ -111,11 +116,10 @@ static void test_size(Generator *generator, const GPtrArray *items, Scope scope,
   if (generator->has_team || generator->thread_share)
     require(generator, tests, ENDING_TOO_SMALL,
             format(generator, "lw_library_pays(%s, %ld)", work, scop_first_work(generator->scop)));
-  const char *outgrows_cache = stencil_size_test(generator);
-  if (outgrows_cache)
-    require(generator, tests, ENDING_TOO_SMALL, outgrows_cache);
-  if (!generator->plan->reassociates && /* or the race would decide the bits */
-      generator->scop->source->dialect.contraction != CONTRACTION_WELCOME)
+  const char *tiles_pay = stencil_size_test(generator);
+  if (tiles_pay)
+    require(generator, tests, ENDING_TOO_SMALL, tiles_pay);
+  if (forms_round_alike(generator))
     require(generator, tests, ENDING_SLOWER, format(generator, "LW_LEADS(lw_timing, %s, 0)", work));
 }
 

@@ -4,11 +4,12 @@
 #include "codegen/paragraphs.h"
 #include "support/identifiers.h"
 
+const char *node_name(const Node *node) {
+  return node->variable ? node->variable->name : node->function ? node->function->name : node->text;
+}
+
 bool node_has_runtime_name(const Node *node, const void *unused G_GNUC_UNUSED) {
-  const char *name = node->variable   ? node->variable->name
-                     : node->function ? node->function->name
-                                      : node->text;
-  return name && runtime_has_name(name);
+  return node_name(node) && runtime_has_name(node_name(node));
 }
 
 static bool is_free(const Source *source, const GList *names, const char *digits) {

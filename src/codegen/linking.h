@@ -5,6 +5,8 @@
 #include "frontend/source.h"
 #include "support/writer.h"
 
+const char *node_name(const Node *node); /* NULL if it has none */
+
 /* Whether the node itself uses a name of the run-time, so that it cannot be printed among ours. */
 bool node_has_runtime_name(const Node *node, const void *unused);
 #define REFUSAL_FOR_NAMES                                                                          \

@@ -32,8 +32,7 @@ static void rewrite(GString *text, const char *pattern, const char *replacement)
   }
 }
 
-/* One definition to a line, without comments: the user's own code should not be far to scroll to.
- */
+/* One definition to a line, and no comments: the user's own code should not be far down. */
 static void compact(GString *text) {
   rewrite(text, "(?s) */\\*.*?\\*/", "");
   rewrite(text, "\\s*\\\\\\n\\s*", " ");

@@ -2,7 +2,7 @@
    foresee that. So the rows that come next are fetched meanwhile. */
 #include "codegen/generator.h"
 
-enum { SHORTEST_ROW = 32, MOST_FETCHES = 3 };
+enum { FEWEST_ITERATIONS = 32, MOST_FETCHES = 3 };
 
 struct Fetch {
   const Access *access;
@@ -44,7 +44,7 @@ void add_fetches(Generator *generator, Ir *node) {
   for_each (Item, item, run->items) {
     const Item *second = second_copy(run->items, item, level - 1);
     if (!second || item->copies[level - 1] || item->guard || item->piece->loops[level]->is_vector ||
-        level_width(item->points, level, level) < SHORTEST_ROW)
+        level_width(item->points, level, level) < FEWEST_ITERATIONS)
       continue;
     for_each (Access, access, item->piece->statement->accesses)
       if (node->fetches->len < MOST_FETCHES && walks_own_row(generator, item, access, level) &&

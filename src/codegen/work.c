@@ -176,8 +176,8 @@ const char *stencil_size_test(Generator *generator) {
   long cache = target_here()->l2_bytes;
   const char *test = format(generator, "LW_IS_WORTH(%s, %ld) || (lw_has_chunks && %s >= %d)", bytes,
                             LAST_CACHE * cache, row, ROW_FOR_VECTORS);
-  return generator->has_team
-             ? format(generator, "(%s || ((%s >= %d || %s >= %ld) && lw_threads() > 1))", test, row,
-                      ROW_FOR_THREADS, bytes, cache)
-             : format(generator, "(%s)", test);
+  if (!generator->has_team)
+    return format(generator, "(%s)", test);
+  return format(generator, "(%s || ((%s >= %d || %s >= %ld)%s))", test, row, ROW_FOR_THREADS, bytes,
+                cache, forms_round_alike(generator) ? " && (LW_IS_LOOSE || lw_threads() > 1)" : "");
 }

@@ -40,8 +40,8 @@ Tactics optimize_tactics(const Source *source, const OptimizeOptions *options);
 Source *optimize_read(const char *path, const OptimizeOptions *options, GError **error);
 Optimized *optimize_file(const char *path, const OptimizeOptions *options, GError **error);
 Optimized *optimize_source(const Source *source, const OptimizeOptions *options, GError **error);
-/* The last step for a `text` that leaves us, which `optimize_file` takes. It may run the compiler,
-   and make the text and its `loop_lines` again from the `patches`. */
+/* The last step for a `text` that is kept as source, which `optimize_file` takes. It may run the
+   compiler, and make the text and its `loop_lines` again from the `patches`. */
 void optimize_secure(const Source *source, const OptimizeOptions *options, const GPtrArray *patches,
                      GString **text, guint *loop_lines);
 void optimized_free(Optimized *optimized);

@@ -215,15 +215,14 @@ static const char *near_load(LaneWriter *writer, const Node *cell) {
 
 /* If each lane walks along a row of its own, the bytes by which it moves on; else 0. */
 static long walking_step(const LaneWriter *writer, const Node *cell, const Touch *touch) {
-  enum { LONGEST_STEP = 16, SHORTEST_ROW = 128, LONGEST_ROW = 4096 };
+  enum { LONGEST_STEP = 16, FEWEST_ROW_BYTES = 128 };
   const Lanes *lanes = writer->lanes;
   const Stmt *loop = writer->loop->stmt->parent;
   while (loop->kind != STMT_LOOP)
     loop = loop->parent;
   Shape shape = cell_shape(lanes, cell);
   if (writer->mask || loop == lanes->loop || shape.form != FORM_LINEAR ||
-      (shape.has_step && (shape.step < SHORTEST_ROW || shape.step >= LONGEST_ROW)) ||
-      (touch->is_noted && !touch->claim))
+      (shape.has_step && shape.step < FEWEST_ROW_BYTES) || (touch->is_noted && !touch->claim))
     return 0;
   Algebra *algebra = lanes->sharing->evaluation->algebra;
   Linear linear = quantity_linear(algebra, touch->footprint->address, G_MAXUINT64, 8, true);

@@ -1,7 +1,6 @@
 /* Rewrites a loop's header, and gathers what goes at the start and the end of the file. */
 #include "parallel/patch.h"
 #include "codegen/arithmetic.h"
-#include "codegen/paragraphs.h"
 #include "codegen/tally.h"
 #include "parallel/writer.h"
 #include "support/intern.h"
@@ -44,11 +43,10 @@ char *sharing_description(const Sharing *sharing, bool may_thread) {
   return g_string_free(text, FALSE);
 }
 
-static bool has_our_name(const Node *node, const void *data G_GNUC_UNUSED) {
-  const char *name = node->variable   ? node->variable->name
-                     : node->function ? node->function->name
-                                      : node->text;
-  return name && (runtime_has_name(name) || g_str_has_prefix(name, "lw_"));
+/* The variables of a loop's functions start with lw_ too. */
+static bool has_our_name(const Node *node, const void *data) {
+  const char *name = node_name(node);
+  return node_has_runtime_name(node, data) || (name && g_str_has_prefix(name, "lw_"));
 }
 
 static const char *refusal_of(const Body *body, LoopHeader *header) {

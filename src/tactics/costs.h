@@ -18,8 +18,7 @@ bool access_is_transposable(const Access *access, int along, int across);
 /* The smallest job for which the Plan is taken to beat the loops as written. */
 long plan_least_work(const Plan *plan);
 
-/* Its deepest statement, if it only tiles in time a stencil that has vectors as written; or NULL.
- */
+/* If it only tiles in time a stencil that has vectors as written, the deepest statement. */
 const Statement *plan_tiled_stencil(const Plan *plan);
 
 /* The same for all jobs together, until a program's first new loops with threads have run. */

@@ -36,6 +36,7 @@ ARRAYS = """  const float *f = d->f; const double *g = d->g; const int *k = d->k
   signed char *c_out = d->c_out; struct item *items_out = d->items_out;
   double sum = 0, best = 0; long total = 0; int last = -1; unsigned long state = 1;
 """
+FIRST_WITH_FEEDBACK = 1000000  # from here on, a loop also reads what it has stored
 REALS = ("float", "double")
 INTEGERS = ("int", "int", "int", "long", "short", "unsigned char")
 
@@ -52,7 +53,8 @@ class Kernel:
         self.arrays = []
         self.names = self.loops = 0
         self.extras = self.chance.sample(["rows", "random", "ordered", "own", "maths", "maths"], 2)
-        self.extras += self.pick([], [], ["feedback"], ["feedback", "ordered"])
+        if number >= FIRST_WITH_FEEDBACK:
+            self.extras += self.pick(["feedback"], ["feedback", "ordered"])
 
     def pick(self, *choices):
         return self.chance.choice(choices)
@@ -212,6 +214,12 @@ class Kernel:
             f"if (i) f_out[i] = f_out[i - 1] / 2 + {x};",
         )
 
+    def recurrence(self):
+        name, kind = self.pick(*self.variables)
+        term = f"{self.earlier_result()} * {self.real(0)}"
+        update = f"{name} += {term};" if kind in REALS else f"{name} = whole({name} + {term});"
+        return f"{update} g_out[i * ROW + {self.columns[-1]}] = {name};"
+
     def angles(self):
         name, end = self.name(), "f" * (self.main == "float")
         line = f"{self.main} {name} = {self.real(1)} + g[i], {name}s = sin{end}({name});"
@@ -254,6 +262,7 @@ class Kernel:
             self.store,
             lambda: f"if ({self.test()}) {jump};",
             "ordered" in self.extras and self.ordered,
+            *["feedback" in self.extras and self.columns and self.recurrence] * 3,
             self.extras.count("maths") == 2 and self.angles,
             depth and (lambda: f"if ({self.test()}) {self.block(depth - 1)}"),
             depth and (lambda: f"if ({self.test()}) {self.block(0)} else {self.block(depth - 1)}"),
