@@ -102,6 +102,20 @@ static bool is_undisturbed(const Register *held, const Use *lead, const GPtrArra
   return true;
 }
 
+/* Whether a guarded read is of cells that the region surely touches at some time. */
+static bool reads_sure_cells(const Access *access) {
+  const Statement *statement = access->statement;
+  if (access->is_write || access->array->is_temporary ||
+      isl_set_dim(access->domain, isl_dim_set) != statement->depth ||
+      !proven(isl_set_is_subset(statement->domain, access->domain)))
+    return false;
+  g_autoptr(isl_set) rest = isl_map_range(isl_map_copy(access->relation));
+  for_each (Access, other, access->array->accesses)
+    if (other->statement && other->is_certain && other->index)
+      rest = isl_set_subtract(rest, isl_map_range(isl_map_copy(other->relation)));
+  return proven(isl_set_is_empty(rest));
+}
+
 /* A load or store that the original does not make could fault, or race with another thread. */
 static Register *try_register(Generator *generator, const Use *lead, const GPtrArray *uses,
                               Scope scope, bool across_loop) {
@@ -120,6 +134,11 @@ static Register *try_register(Generator *generator, const Use *lead, const GPtrA
     is_surely_written |= use->is_certain && use->access->is_write;
     is_repeated |= use->position != held.first;
   }
+  /* gcc makes no vectors of a loop with a guarded load from one place. */
+  if (!is_reached && across_loop && !held.is_written &&
+      !item_buffer(generator, lead->item, lead->access))
+    is_reached = proven(isl_set_is_subset(scope.known, lead->item->points)) &&
+                 reads_sure_cells(lead->access);
   if (!is_reached || held.is_written != is_surely_written || !(across_loop || is_repeated) ||
       !is_undisturbed(&held, lead, uses, scope, across_loop))
     return NULL;
