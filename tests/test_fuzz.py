@@ -87,6 +87,9 @@ class Fuzz(CommandTest):
         words = ["--count=24", "--batch=12", "--compiler=gcc", "--compiler=clang-19"]
         self.assert_same_in_lanes(*words, "--level=1", "--level=0")
 
+    def test_loops_that_read_their_own_stores_keep_their_results_in_lanes(self):
+        self.assert_same_in_lanes("--seed=1000010", "--count=8", "--level=1", "--target=x86-64")
+
     def test_a_masked_store_of_half_a_register_stops_at_the_end_of_a_page(self):
         self.assert_same_in_lanes("--seed=601250", "--count=2", "--level=1")
 

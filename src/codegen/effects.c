@@ -84,9 +84,18 @@ static GPtrArray *time_of(Generator *generator, const Item *item) {
   return time;
 }
 
+const Item *item_noted_after(const Ir *loop) {
+  for_each (Item, item, loop->items)
+    if (item->piece->statement->errors && loop->is_innermost)
+      return item->piece->statement->fails_in_order ? NULL : item;
+  return NULL;
+}
+
 void note_errno(Generator *generator, const Item *item, bool is_ordered) {
   const Scop *scop = generator->scop;
   const Statement *statement = item->piece->statement;
+  if (generator->notes_errno_later)
+    return;
   if (!statement->errors && (!statement->plain_roots->len || roots_are_noted_last(scop)))
     return;
   GPtrArray *time = is_ordered && statement->fails_in_order ? time_of(generator, item) : NULL;

@@ -42,7 +42,8 @@ typedef struct {
   Ledger ledger;      /* in force here */
   guint longest_time; /* of those by which failures are ordered */
   bool is_in_team, has_team, has_team_of_one;
-  bool regroups; /* a kernel has taken a product out of its expression */
+  bool notes_errno_later; /* within a loop that has an item_noted_after */
+  bool regroups;          /* a kernel has taken a product out of its expression */
 } Generator;
 
 #define own(generator, type, object) arena_own((generator)->arena, type, object)
@@ -211,6 +212,9 @@ void effects_begin(Generator *generator); /* names the region's Ledger */
 void effects_enter(Generator *generator); /* once the loops are generated */
 void note_roots(Generator *generator);    /* after the loops of a region or a thread */
 const char *square_root_text(Generator *generator, const Node *call, const char *argument);
+/* Where calls can fail in one way only, errno is noted once, after an innermost loop and for this
+   item. NULL for any other loop. */
+const Item *item_noted_after(const Ir *loop);
 void note_errno(Generator *generator, const Item *item, bool is_ordered);
 /* Whether threads pay for so much work, and may start. */
 const char *team_test(Generator *generator, const GPtrArray *items, const char *work, long least);

@@ -153,7 +153,7 @@ static bool needs_braces(Generator *generator, const Ir *loop) {
     return only->items->len > 1 || item_at(only->items, 0)->guard ||
            !is_one_line(item_at(only->items, 0)->piece->statement);
   return only->kind != IR_LOOP || needs_last(generator, only) || only->is_chunked ||
-         only->transposition;
+         only->transposition || item_noted_after(only);
 }
 
 static void emit_iterations(Generator *generator, const Ir *loop, const char *header) {
@@ -201,8 +201,13 @@ static void emit_loop(Generator *generator, const Ir *loop) {
                               ? sharing_pragma(generator, loop->team)
                           : loop->vector ? vector_pragma(generator, loop)
                                          : NULL;
+  const Item *noted = item_noted_after(loop);
+  generator->notes_errno_later = noted;
   emit_iterations(generator, loop,
                   directive ? format(generator, "%s %s", directive, header) : header);
+  generator->notes_errno_later = false;
+  if (noted)
+    note_errno(generator, noted, false);
   close_to(generator, outside);
   store_registers(generator, loop->registers);
   undeclare(generator, name);

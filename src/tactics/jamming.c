@@ -71,15 +71,11 @@ static bool has_jam_within(const Plan *plan, Nest nest) {
   return false;
 }
 
-static bool jam_round(Plan *plan, Nest inner) {
-  const Piece *piece = plan_piece(plan, inner.first);
-  PlanLoop *loop = piece->loops[inner.level - 1];
-  Nest outer = plan_nest(plan, inner.first, inner.level - 1);
+static bool jam_at(Plan *plan, Nest inner, int level, int jam) {
+  PlanLoop *loop = plan_piece(plan, inner.first)->loops[level];
+  Nest outer = plan_nest(plan, inner.first, level);
   if (loop->tile || loop->is_wavefront || loop->is_vector || has_jam_within(plan, outer))
     return false;
-  int jam = piece->loops[inner.level]->is_vector ? (has_reuse(plan, inner) ? REUSE_JAM : 0)
-            : has_slow_chain(plan, inner)        ? CHAIN_JAM
-                                                 : 0;
   while (jam * nest_cost(plan, inner) > LARGEST_BODY || jam * nest_cost(plan, outer) > LARGEST_NEST)
     jam /= 2;
   if (jam < 2)
@@ -88,6 +84,22 @@ static bool jam_round(Plan *plan, Nest inner) {
   if (!plan_verify_nest(plan, outer, NULL))
     loop->jam = 0;
   return loop->jam;
+}
+
+/* Whether the Plan has moved it out, from within the loop that it now holds. Its iterations then
+   no longer overlap in the processor, as they did. */
+static bool is_moved_out(const Piece *piece, int level) {
+  return iterator_at(piece, level) > iterator_at(piece, level + 1);
+}
+
+static bool jam_round(Plan *plan, Nest inner) {
+  const Piece *piece = plan_piece(plan, inner.first);
+  int level = inner.level - 1;
+  if (piece->loops[inner.level]->is_vector)
+    return has_reuse(plan, inner) && jam_at(plan, inner, level, REUSE_JAM);
+  return has_slow_chain(plan, inner) &&
+         (jam_at(plan, inner, level, CHAIN_JAM) ||
+          (level && is_moved_out(piece, level - 1) && jam_at(plan, inner, level - 1, CHAIN_JAM)));
 }
 
 bool jam_loops(Plan *plan) {
