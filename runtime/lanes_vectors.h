@@ -102,11 +102,12 @@ LW_INLINE _Bool lw_add_room(struct lw_job *lw_self, unsigned long lw_bytes,
   }
 LW_INLINE _Bool lw_add_logs(struct lw_job *lw_self, unsigned long lw_bytes,
                             unsigned long *lw_rooms) {
-  if (lw_bytes > LW_ROOM / 16)
+  enum { lw_most_lanes = 16 };
+  if (lw_bytes > LW_ROOM / lw_most_lanes)
     return 0;
   lw_rooms[0] = lw_self->lw_block_bytes;
   lw_rooms[1] = LW_WHOLE_LINES(lw_bytes) | 64;
-  lw_self->lw_block_bytes += 16 * (long)lw_rooms[1];
+  lw_self->lw_block_bytes += lw_most_lanes * (long)lw_rooms[1];
   return 1;
 }
 

@@ -214,7 +214,7 @@ LW_OUTLINE unsigned long lw_find_handlers(void) {
 #endif
 
 /* Sorts {start, end, is_written} by start, then looks for a written span that meets another. The
-   list has room for as many again. */
+   list has room for as many again, and may end up in either half. */
 LW_OUTLINE _Bool lw_spans_clash(unsigned long (*lw_spans)[3], long lw_count) {
   unsigned long(*lw_spare)[3] = lw_spans + lw_count, lw_differing = 0, lw_any = 0, lw_written = 0;
   _Bool lw_is_sorted = 1, lw_clash = 0;

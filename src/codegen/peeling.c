@@ -80,6 +80,8 @@ static bool have_one_range(const GPtrArray *items) {
 static bool lower_without_tests(Generator *generator, GPtrArray *block, const GPtrArray *items,
                                 Scope scope, GPtrArray *reductions) {
   GPtrArray *untested = items_within(generator, items, scope.known);
+  if (untested->len < 2)
+    return false;
   isl_set *all_run = scope.known;
   for_each (Item, item, untested) {
     isl_set *outside =
@@ -96,7 +98,7 @@ static bool lower_without_tests(Generator *generator, GPtrArray *block, const GP
     item->points = hull;
   }
   isl_set *guard = guard_of(generator, all_run, scope.known);
-  if (untested->len < 2 || !guard || isl_set_is_empty(all_run) != isl_bool_false ||
+  if (!guard || isl_set_is_empty(all_run) != isl_bool_false ||
       !has_full_dimension(all_run, scope.known))
     return false;
   Ir *choice = ir_add(generator, block, IR_IF, items, scope);

@@ -124,8 +124,12 @@ Shape node_shape(const Lanes *lanes, const Node *node);
 Shape cell_shape(const Lanes *lanes, const Node *cell); /* of its address */
 bool stmt_is_masked(const Lanes *lanes, const Stmt *stmt);
 /* Whether lanes may be waiting within `outer` while `stmt` runs, and need `local` if it is given.
- */
+   Those that have left `outer`, or `stmt` itself, do not count. */
 bool lanes_wait(const Lanes *lanes, const Stmt *stmt, const Stmt *outer, const Local *local);
+/* Whether lanes may jump out of it; with `only_some`, while others go on. */
+bool stmt_is_escaped(const Lanes *lanes, const Stmt *stmt, bool only_some);
+/* Whether its expressions are always computed for just the lanes that have entered `loop`. */
+bool mask_stays_the_same(const Lanes *lanes, const Stmt *stmt, const Stmt *loop);
 bool node_is_uniform(const Lanes *lanes, const Node *node);
 bool cell_is_contiguous(const Lanes *lanes, const Node *cell);
 

@@ -68,7 +68,7 @@ static int slots_for(const Lanes *lanes, const Footprint *footprint, const Stmt 
   if (is_vague(footprint->address) || load->is_guarded ||
       fills_under_guard(load->stmt->value, load->cell) ||
       fills_under_guard(load->stmt->target, load->cell) ||
-      lanes_wait(lanes, footprint->reference.stmt, loop->parent, NULL))
+      !mask_stays_the_same(lanes, load->stmt, loop))
     return 0;
   Linear linear = quantity_linear(lanes->sharing->evaluation->algebra, footprint->address,
                                   G_MAXUINT64, 8, false);

@@ -235,6 +235,7 @@ static bool cannot_wait(const Lanes *lanes, const Stmt *stmt) {
   return placement_of(lanes->sharing, stmt)->is_queued || stmt->kind == STMT_ALLOCATE ||
          (defined && lane_local(lanes, defined)->is_counter) ||
          node_find(stmt->value, sets_errno_late, &(Site){lanes, stmt}) ||
+         node_find(stmt->size, sets_errno_late, &(Site){lanes, stmt}) ||
          node_find(stmt->target, sets_errno_late, &(Site){lanes, stmt});
 }
 

@@ -161,6 +161,19 @@ bool lanes_wait(const Lanes *lanes, const Stmt *stmt, const Stmt *outer, const L
   return false;
 }
 
+bool stmt_is_escaped(const Lanes *lanes, const Stmt *stmt, bool only_some) {
+  for_each_within (leave, lanes->body, stmt)
+    if (leave->destination && leave->destination->index < stmt->index &&
+        stmt_runs_in_lanes(lanes, leave) && (!only_some || lane_stmt(lanes, leave)->diverges))
+      return true;
+  return false;
+}
+
+bool mask_stays_the_same(const Lanes *lanes, const Stmt *stmt, const Stmt *loop) {
+  return !lanes_wait(lanes, stmt, loop->parent, NULL) && !stmt_is_escaped(lanes, loop, true) &&
+         !(stmt->kind == STMT_LOOP && lane_stmt(lanes, stmt)->first_wait);
+}
+
 bool stmt_is_masked(const Lanes *lanes, const Stmt *stmt) {
   return lanes->is_ragged || lanes_wait(lanes, stmt, lanes->loop, NULL);
 }

@@ -40,15 +40,6 @@ static void write_label(LaneWriter *writer, const Stmt *stmt, const GPtrArray *a
   writer->is_joined[stmt->index] = false;
 }
 
-/* Whether lanes may jump out of it; with `only_some`, while others go on. */
-static bool is_escaped(const Lanes *lanes, const Stmt *stmt, bool only_some) {
-  for_each_within (leave, lanes->body, stmt)
-    if (leave->destination && leave->destination->index < stmt->index &&
-        stmt_runs_in_lanes(lanes, leave) && (!only_some || lane_stmt(lanes, leave)->diverges))
-      return true;
-  return false;
-}
-
 static void write_leave(LaneWriter *writer, const Stmt *leave) {
   const Lanes *lanes = writer->lanes;
   if (!lane_stmt(lanes, leave)->diverges) {
@@ -314,9 +305,9 @@ void write_lanes_list(LaneWriter *writer, const GPtrArray *list) {
     write_in_lanes(writer, stmt);
     if (stmt->end > stmt->index + 1)
       writer->epoch = ++writer->epochs;
-    is_open &= !is_escaped(lanes, stmt, false);
+    is_open &= !stmt_is_escaped(lanes, stmt, false);
     const Stmt *masker = masker_at(lanes, stmt->parent, stmt->end - 1);
-    if (is_escaped(lanes, stmt, true) &&
+    if (stmt_is_escaped(lanes, stmt, true) &&
         (stmt->parent->kind == STMT_LOOP || stmt_index + 1 < list->len))
       emit(writer, "if (!LW_BITS(%s)) %s", writer->masks[masker->index],
            jump_text(writer, stmt, masker));

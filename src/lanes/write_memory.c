@@ -213,26 +213,6 @@ static const char *near_load(LaneWriter *writer, const Node *cell) {
   return name;
 }
 
-/* If each lane walks along a row of its own, the bytes by which it moves on; else 0. */
-static long walking_step(const LaneWriter *writer, const Node *cell, const Touch *touch) {
-  enum { LONGEST_STEP = 16, FEWEST_ROW_BYTES = 128 };
-  const Lanes *lanes = writer->lanes;
-  const Stmt *loop = writer->loop->stmt->parent;
-  while (loop->kind != STMT_LOOP)
-    loop = loop->parent;
-  Shape shape = cell_shape(lanes, cell);
-  if (writer->mask || loop == lanes->loop || shape.form != FORM_LINEAR ||
-      (shape.has_step && shape.step < FEWEST_ROW_BYTES) || (touch->is_noted && !touch->claim))
-    return 0;
-  Algebra *algebra = lanes->sharing->evaluation->algebra;
-  Linear linear = quantity_linear(algebra, touch->footprint->address, G_MAXUINT64, 8, true);
-  const Quantity *factor = linear_factor(algebra, &linear, loop);
-  for (long step = 4; step <= LONGEST_STEP; step *= 2)
-    if (quantity_is(factor, step))
-      return step;
-  return 0;
-}
-
 static const char *fresh_load(LaneWriter *writer, const Node *cell) {
   const Lanes *lanes = writer->lanes;
   const Touch *touch = touch_here(writer, cell, false);
@@ -244,10 +224,7 @@ static const char *fresh_load(LaneWriter *writer, const Node *cell) {
   if (cell_is_contiguous(lanes, cell) && !is_noted_apart(writer, cell, false))
     return widened(writer, cell->type,
                    row_load(writer, cell, span_text(writer->loop, cell, false, "lw_width")));
-  long step = walking_step(writer, cell, touch);
-  if (step)
-    emit(writer, "LW_FETCH_ROWS(lw_width, %ld, &%s, &%s);", step,
-         cell_in_lane(writer, cell, VIEW_FIRST), cell_in_lane(writer, cell, VIEW_SECOND));
+  write_row_fetch(writer, cell, touch);
   bool is_near = cell_shape(lanes, cell).form == FORM_NEAR && cell->kind == NODE_INDEX &&
                  !touch_is_marked(writer->loop, touch) && !(touch->is_noted && !touch->claim);
   return is_near ? near_load(writer, cell) : gather(writer, cell);

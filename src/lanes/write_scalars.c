@@ -149,6 +149,16 @@ static bool is_addressing(const Node *node) {
          (node->kind == NODE_BINARY && node->type->kind == TYPE_POINTER);
 }
 
+/* A gather may as well load each lane's pointer from its table as from a copy. */
+static bool is_row_at_hand(const LaneWriter *writer, const Node *node) {
+  const Lanes *lanes = writer->lanes;
+  if (writer->view != VIEW_FILLED || writer->mask || !node_is_memory(node) ||
+      node->type->kind != TYPE_POINTER || cell_shape(lanes, node).form != FORM_LINEAR)
+    return false;
+  const Touch *touch = touch_of(lanes->sharing, writer->loop->stmt, node, false);
+  return touch && touch->group->treatment == TREAT_READ && (!touch->is_noted || touch->claim);
+}
+
 static const char *late_text(LaneWriter *writer, const Node *node) {
   const Lanes *lanes = writer->lanes;
   const LaneLocal *own = node_scalar(node) ? lane_local(lanes, node_local(node)) : NULL;
@@ -184,5 +194,7 @@ const char *lane_stand_in(void *lane_writer, const Node *node) {
   writer->has_varied = true;
   if (form == FORM_LINEAR)
     return node_scalar(node) ? linear_text(writer, node_local(node)) : NULL;
-  return writer->view != VIEW_LANE && is_addressing(node) ? NULL : copy_of(writer, node);
+  return (writer->view != VIEW_LANE && is_addressing(node)) || is_row_at_hand(writer, node)
+             ? NULL
+             : copy_of(writer, node);
 }

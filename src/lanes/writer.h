@@ -90,6 +90,9 @@ void begin_scalar(LaneWriter *writer, Aside *aside, View view);
 const char *end_scalar(LaneWriter *writer, Aside *aside); /* the lines */
 void write_for_each_lane(LaneWriter *writer, const char *lines);
 
+/* write_fetches.c: before a gather. */
+void write_row_fetch(LaneWriter *writer, const Node *cell, const Touch *touch);
+
 /* write_memory.c */
 const char *load_vector(LaneWriter *writer, const Node *cell);
 const char *address_vector(LaneWriter *writer, const Node *cell, const char *type);

@@ -87,6 +87,33 @@ APART void fed_back(int n, const int *k, const double *w, double x[3][N]) {
   }
 }
 
+// An inner loop repeats these gathers, but under a mask that changes.
+APART void up_to_limits(int n, int m, const double *a, double *y) {
+  for (int i = 0; i < n; i++) {
+    double s = 0;
+    for (int r = 0; r < m; r++)
+      for (int k = 0; a[i * m + k] < 0.5 + r * 0.02; k++)
+        s += exp(r * 0.01 * k);
+    y[i] = s;
+  }
+}
+
+static double until_large(const double *a, int m) {
+  double s = 0;
+  for (int r = 0; r < m; r++)
+    for (int k = 0; k < m; k++) {
+      s += exp(a[k] * r * 0.1);
+      if (s > a[0] * 300)
+        return s;
+    }
+  return -s;
+}
+
+APART void windows(int n, int m, const double *a, double *y) {
+  for (int i = 0; i < n; i++)
+    y[i] = until_large(a + 2L * i, m);
+}
+
 static void compare(const char *name, const double *ours, const double *written) {
   printf("%s %s\n", name, memcmp(ours, written, sizeof(double[N])) ? "differs" : "agrees");
 }
@@ -104,6 +131,12 @@ int main(void) {
   double(*rows)[N] = doubles(3L * N, 7);
   fed_back(N, k, x, rows);
   digest("fed back", rows, sizeof(double[3][N]));
+  volatile int m = 20;
+  x[N] = 1;
+  up_to_limits(N / m, m, x, ours);
+  digest("up to limits", ours, sizeof(double[N]));
+  windows(N / 3, m, x, ours);
+  digest("windows", ours, sizeof(double[N]));
   clamped(N, k, x, ours);
   clamped_as_written(N, k, x, written);
   compare("clamped", ours, written);
