@@ -215,26 +215,23 @@ struct lw_estate {
 };
 extern struct lw_estate lw_the_estate LW_ONE_FOR_ALL;
 struct lw_estate lw_the_estate;
-extern void *lw_map(void *, unsigned long, int, int, int, long) __asm__("mmap");
-extern int lw_unmap(void *, unsigned long) __asm__("munmap");
-extern int lw_get_limit(int, unsigned long *) __asm__("getrlimit");
 /* Under a limit on address space, ours could make the program's own allocations fail. */
 LW_OUTLINE char *lw_reserve(long lw_bytes) {
   enum { lw_data = 2, lw_addresses = 9, lw_read_write = 3, lw_private_lazy = 0x4022 };
   unsigned long lw_limits[4] = {0};
   if (lw_bytes <= lw_the_estate.lw_bytes)
     return lw_the_estate.lw_start;
-  lw_get_limit(lw_data, lw_limits);
-  lw_get_limit(lw_addresses, lw_limits + 2);
-  char *const lw_new = ~(lw_limits[0] & lw_limits[2])
-                           ? (char *)-1
-                           : lw_map(0, lw_bytes, lw_read_write, lw_private_lazy, -1, 0);
-  if (lw_new == (char *)-1)
+  lw_system(lw_getrlimit, lw_data, lw_limits, 0);
+  lw_system(lw_getrlimit, lw_addresses, lw_limits + 2, 0);
+  const long lw_new = ~(lw_limits[0] & lw_limits[2])
+                          ? -1
+                          : lw_system_with(lw_mmap, 0, lw_bytes, lw_read_write, lw_private_lazy);
+  if (lw_new < 0)
     return 0;
   if (lw_the_estate.lw_start)
-    lw_unmap(lw_the_estate.lw_start, lw_the_estate.lw_bytes);
+    lw_system_with(lw_munmap, (long)lw_the_estate.lw_start, lw_the_estate.lw_bytes, 0, 0);
   lw_the_estate.lw_bytes = lw_bytes;
-  return lw_the_estate.lw_start = lw_new;
+  return lw_the_estate.lw_start = (char *)lw_new;
 }
 
 /* Returns 0 if there is no memory. Odd gaps keep the parts from sharing the sets of a cache. */

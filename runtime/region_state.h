@@ -31,11 +31,13 @@ LW_INLINE unsigned long lw_clock(void) { return __builtin_ia32_rdtsc(); }
 LW_INLINE unsigned long lw_millisecond(void) { return 1UL << 21; }
 /* Linux itself is asked, as the program may have functions of its own by the library's names. */
 enum { lw_sigaction = 13, lw_sigprocmask, lw_yield = 24, lw_getrusage = 98, lw_gettime = 228 };
-LW_INLINE long lw_system(long lw_call, long lw_a, const void *lw_b, void *lw_c) {
-  register long lw_mask_bytes __asm__("r10") = 8;
+enum { lw_mmap = 9, lw_munmap = 11, lw_getrlimit = 97 };
+/* The last two arguments are those with which mmap maps no file. */
+LW_INLINE long lw_system_with(long lw_call, long lw_a, long lw_b, long lw_c, long lw_d) {
+  register long lw_r10 __asm__("r10") = lw_d, lw_r8 __asm__("r8") = -1, lw_r9 __asm__("r9") = 0;
   __asm__ volatile("syscall"
                    : "+a"(lw_call)
-                   : "D"(lw_a), "S"(lw_b), "d"(lw_c), "r"(lw_mask_bytes)
+                   : "D"(lw_a), "S"(lw_b), "d"(lw_c), "r"(lw_r10), "r"(lw_r8), "r"(lw_r9)
                    : "rcx", "r11", "memory");
   return lw_call;
 }
@@ -66,19 +68,24 @@ LW_INLINE unsigned long lw_millisecond(void) {
   return lw_frequency >> 10;
 }
 enum { lw_sigaction = 134, lw_sigprocmask, lw_yield = 124, lw_getrusage = 165, lw_gettime = 113 };
-LW_INLINE long lw_system(long lw_call, long lw_a, const void *lw_b, void *lw_c) {
-  register long lw_x0 __asm__("x0") = lw_a, lw_x1 __asm__("x1") = (long)lw_b;
-  register long lw_x2 __asm__("x2") = (long)lw_c, lw_x3 __asm__("x3") = 8;
+enum { lw_mmap = 222, lw_munmap = 215, lw_getrlimit = 163 };
+LW_INLINE long lw_system_with(long lw_call, long lw_a, long lw_b, long lw_c, long lw_d) {
+  register long lw_x0 __asm__("x0") = lw_a, lw_x1 __asm__("x1") = lw_b, lw_x2 __asm__("x2") = lw_c;
+  register long lw_x3 __asm__("x3") = lw_d, lw_x4 __asm__("x4") = -1, lw_x5 __asm__("x5") = 0;
   register long lw_x8 __asm__("x8") = lw_call;
   __asm__ volatile("svc 0"
                    : "+r"(lw_x0)
-                   : "r"(lw_x1), "r"(lw_x2), "r"(lw_x3), "r"(lw_x8)
+                   : "r"(lw_x1), "r"(lw_x2), "r"(lw_x3), "r"(lw_x4), "r"(lw_x5), "r"(lw_x8)
                    : "memory");
   return lw_x0;
 }
 #endif
 #define LW_ERRNO (*(volatile int *)lw_errno())
 extern int *lw_errno(void) __asm__("__errno_location") __attribute__((__const__));
+/* The fourth is the size of a set of signals. */
+LW_INLINE long lw_system(long lw_call, long lw_a, const void *lw_b, void *lw_c) {
+  return lw_system_with(lw_call, lw_a, (long)lw_b, (long)lw_c, 8);
+}
 /* Traps would show the order of operations. A compiler folds constants to the nearest. */
 LW_INLINE _Bool lw_mode_is_quiet(void) { return !lw_traps(lw_environment()); }
 LW_INLINE _Bool lw_mode_is_default(void) {

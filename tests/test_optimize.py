@@ -405,6 +405,18 @@ OWN(sigprocmask) OWN(sigaction) OWN(clock_gettime) OWN(getrusage)
 """)
         self.assert_path(True)
 
+    def test_an_ordered_loop_runs_beside_variables_with_the_librarys_names(self):
+        self.optimize("""#include <math.h>
+#include <stdio.h>
+int mmap[5000], munmap, getrlimit;
+int main(void) {
+  double s = 0;
+  for (int i = 0; i < 3000000; i++) s += exp(mmap[i % 5000] + i * 1e-9) * sin(i);
+  printf("%a", s);
+}
+""")
+        self.assert_path(True, line=6)
+
     def test_threads_that_could_never_start_are_left_out(self):
         text = "void f(int *a) { for (int i = 0; i < COUNT; i++) a[i] += i; }\n"
         self.assertNotIn("threads", self.optimize(text.replace("COUNT", "9000")))
