@@ -426,15 +426,15 @@ LW_OUTLINE _Bool lw_spans_meet(const struct lw_span *lw_all, int lw_count) {
     extreme(lw_ready, LW_BITS(mask), lw_this, lw_that);                                            \
   })
 
-/* gcc calls sincos for both, and so does clang if it need not keep errno. */
+/* gcc calls sincos for both, and so does clang if it need not keep errno. Otherwise each half holds
+   the angle until its own call is due. */
 #if defined __clang__ && !defined __NO_MATH_ERRNO__
-#define LW_SINE_AND_COSINE(both, sine, cosine, bits, angle, sines, cosines)                        \
-  cosines = angle;                                                                                 \
-  sines = sine(lw_ready, bits, cosines);                                                           \
-  cosines = cosine(lw_ready, bits, cosines)
+#define LW_SINE_AND_COSINE(both, bits, angle, sines, cosines) sines = cosines = angle
+#define LW_HALF_OF_PAIR(function, bits, half) function(lw_ready, bits, half)
 #else
-#define LW_SINE_AND_COSINE(both, sine, cosine, bits, angle, sines, cosines)                        \
+#define LW_SINE_AND_COSINE(both, bits, angle, sines, cosines)                                      \
   sines = both(lw_ready, bits, angle, cosines)
+#define LW_HALF_OF_PAIR(function, bits, half) half
 #endif
 
 #define LW_LAST_LANE(bits) (31 - __builtin_clz(bits))

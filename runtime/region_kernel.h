@@ -8,7 +8,7 @@
 #define LW_KERNEL_TYPES(cell, element, integer)                                                    \
   typedef cell lw_cell;                                                                            \
   typedef element lw_element, lw_vector LW_VECTOR_OF(sizeof(cell));                                \
-  typedef integer lw_choice LW_VECTOR_OF(sizeof(cell)) LW_UNUSED;                                  \
+  typedef integer lw_integer, lw_choice LW_VECTOR_OF(sizeof(cell)) LW_UNUSED;                      \
   enum { lw_width = lw_vectors * lw_vector_bytes / sizeof(cell) };                                 \
   enum { lw_is_floating = __builtin_classify_type((cell)0) == __builtin_classify_type(0.0) }
 
@@ -49,7 +49,14 @@
                                         (unsigned long)&(below) - (unsigned long)&(cell),          \
                                         (unsigned long)&(beside) - (unsigned long)&(cell)}
 
-#define LW_SPREAD(value) ((lw_element)(value) - (lw_vector){0})
+/* By its bits, as arithmetic could flush it to zero. */
+#define LW_SPREAD(value)                                                                           \
+  ((lw_vector)((union {                                                                            \
+                 lw_element lw_value;                                                              \
+                 lw_integer lw_bits;                                                               \
+               }){(lw_element)(value)}                                                             \
+                   .lw_bits |                                                                      \
+               (lw_choice){0}))
 
 #define LW_ROW(rows) LW_SPREAD(rows[lw_row][lw_step])
 

@@ -145,6 +145,21 @@ static bool arrives(const Comparison *test, const Quantity *moving, const Quanti
   return test->type->bytes == 8 || (step->kind == QUANTITY_CONSTANT && step->number <= SMALL_STEP);
 }
 
+/* Huge if an unsigned counter could step over this bound, and so wrap round and go on; else 0. */
+static Quantity *overshoot(Algebra *algebra, const Comparison *test, Quantity *bound,
+                           Quantity *step) {
+  Quantity *zero = quantity_constant(algebra, 0);
+  Quantity *excess =
+      test->type->bytes == 8
+          ? quantity_difference(algebra, zero, bound)
+          : quantity_plus(algebra, bound, step->number - (test->op == OP_LESS) - G_MAXUINT32);
+  if (excess->kind == QUANTITY_CONSTANT && excess->number <= 0)
+    return zero;
+  return quantity_of(algebra, QUANTITY_PRODUCT,
+                     quantity_of(algebra, QUANTITY_GREATER, excess, zero),
+                     quantity_constant(algebra, 1L << 48));
+}
+
 /* For how many iterations a comparison can hold; NULL if it does not tell. */
 static Quantity *trips_of(Evaluator *evaluator, Visit *visit, const Comparison *test,
                           bool *is_exact) {
@@ -177,6 +192,9 @@ static Quantity *trips_of(Evaluator *evaluator, Visit *visit, const Comparison *
                                                         : NO_WIDTH);
   if (is_modular || test->op == OP_NOT_EQUAL)
     distance = quantity_wrapped(algebra, distance, integer_type(test->type->bytes, false));
+  if (is_modular && rises && facts->loop->parent && first->kind != QUANTITY_CONSTANT &&
+      test->op != OP_NOT_EQUAL && (test->op == OP_LESS_EQUAL || !quantity_is(step, 1)))
+    distance = quantity_of(algebra, QUANTITY_SUM, distance, overshoot(algebra, test, bound, step));
   *is_exact &= !is_modular || test->op == OP_NOT_EQUAL ||
                (quantity_is(rises ? linear.start : bound, 0) && step->kind == QUANTITY_CONSTANT);
   /* A distance of 2 to the 63 or more is miscounted. */

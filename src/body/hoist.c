@@ -64,7 +64,8 @@ static bool is_addressed(const Node *node, const void *cell) {
 }
 
 bool stmt_takes_address(const Stmt *stmt, const Node *cell) {
-  return node_find(stmt->value, is_addressed, cell) || node_find(stmt->target, is_addressed, cell);
+  return node_find(stmt->value, is_addressed, cell) ||
+         node_find(stmt->target, is_addressed, cell) || node_find(stmt->size, is_addressed, cell);
 }
 
 /* Whether the cell's address may be another by the time that the loop as written loads it. */

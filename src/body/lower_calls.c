@@ -166,7 +166,8 @@ static bool is_call_or_floating(const Node *node, const void *data G_GNUC_UNUSED
 static bool is_accessor(const Function *function) {
   const Node *result = sole_result(function);
   for_each (Variable, parameter, function->parameters)
-    if (parameter->is_assigned || !type_is_scalar(parameter->type) || parameter->lengths)
+    if (parameter->is_assigned || !type_is_scalar(parameter->type) || parameter->lengths ||
+        !node_find(result, node_is_variable, parameter))
       return false;
   return result && !node_has_side_effects(result) && !node_find(result, is_call_or_floating, NULL);
 }

@@ -57,6 +57,8 @@ static bool note_use(const Node *node, const void *data) {
     return false;
   bool is_exposed = local_has_first_value(local) && has(webs->reaching, start_of(webs, local));
   local->is_exposed |= is_exposed;
+  /* The loop as written may take over, and make this read even if we drop it. */
+  local->is_live |= is_exposed && local->outer;
   int definition = join_reaching(webs, local, is_exposed ? start_of(webs, local) : -1);
   if (definition >= 0)
     g_hash_table_insert(webs->uses, use_key(webs->stmt, local), GINT_TO_POINTER(definition + 1));

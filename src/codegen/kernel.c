@@ -170,7 +170,7 @@ static bool has_contiguous_rows(const Emitter *emitter) {
   const Kernel *kernel = &emitter->kernel;
   const Access *target = kernel->matmul.target;
   g_autoptr(isl_aff) column = isl_multi_aff_get_at(kernel->item->instance, kernel->matmul.column);
-  if (target->array->is_temporary)
+  if (item_buffer(kernel->generator, kernel->item, target))
     return buffer_is_contiguous(kernel->generator, kernel->item, target, emitter->column);
   return affine_coefficient(column, emitter->column) == 1 &&
          access_stride(target, kernel->matmul.column) == STRIDE_UNIT;

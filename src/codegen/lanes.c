@@ -12,7 +12,7 @@ void kernel_declare_types(Kernel *kernel) {
 
 static Operand *operand_of(const Kernel *kernel, const Node *node) {
   for_each (Operand, operand, kernel->operands)
-    if (node_equal(operand->node, node))
+    if (values_coincide(kernel->matmul.statement, operand->node, node))
       return operand;
   return NULL;
 }
@@ -58,7 +58,8 @@ static const char *choice_text(Kernel *kernel, const Node *node) {
   for (int i = 0; i < 2; i++)
     sides[i] = named(kernel, "side", lanes_text(kernel, test->children[i]));
   for (int i = 0; i < 2; i++)
-    arms[i] = sides[!node_equal(node->children[i + 1], test->children[0])];
+    arms[i] =
+        sides[!values_coincide(kernel->matmul.statement, node->children[i + 1], test->children[0])];
   return format(kernel->generator, "LW_CHOOSE(%s%s %s %s%s, %s, %s)", cast, sides[0],
                 operator_spelling(test->op), cast, sides[1], arms[0], arms[1]);
 }

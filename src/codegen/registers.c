@@ -223,7 +223,11 @@ void replace_scalars(Generator *generator, Ir *node) {
   g_ptr_array_add(node->body, guard);
 }
 
-static bool is_strided(const Use *use, int level) {
+static bool is_strided(Generator *generator, const Use *use, int level) {
+  const Buffer *buffer = item_buffer(generator, use->item, use->access);
+  if (buffer && buffer->side_count && buffer->level <= level &&
+      !buffer_is_contiguous(generator, use->item, use->access, level))
+    return true;
   return item_stride(use->item, use->access, level) > STRIDE_UNIT;
 }
 
@@ -259,7 +263,8 @@ bool has_strided_alias(Generator *generator, const GPtrArray *items, Scope insid
     for_each (Use, other, uses) {
       if (!write->access->is_write || other == write ||
           other->access->array != write->access->array ||
-          (!is_strided(write, inside.level - 1) && !is_strided(other, inside.level - 1)) ||
+          (!is_strided(generator, write, inside.level - 1) &&
+           !is_strided(generator, other, inside.level - 1)) ||
           are_a_fixed_step_apart(write, other) || have_same_subscripts(write, other))
         continue;
       g_autoptr(isl_map) here = touched(write, inside), there = touched(other, inside);

@@ -76,15 +76,29 @@ static bool is_partner(const Node *node, const void *data) {
   return is_opposite(node, call) && node_equal(node->children[0], call->children[0]);
 }
 
+/* Only for other members of its own struct is the compiler as sure as we are that it does not. */
+static bool may_overwrite(const Lanes *lanes, const Node *target, const Node *argument) {
+  GPtrArray *references = node_references(lanes->body, (Node *)argument);
+  for_each (Reference, reference, references) {
+    const Node *cell = reference->cell;
+    if (cell->kind != NODE_MEMBER || target->kind != NODE_MEMBER || cell->value == target->value ||
+        !node_equal(cell->children[0], target->children[0]) || node_find(cell, node_is_union, NULL))
+      return true;
+  }
+  return false;
+}
+
 bool argument_lasts(const Lanes *lanes, const Node *argument, const Stmt *first, const Stmt *last) {
   for (int i = first->index; i < last->index; i++) {
     const Stmt *stmt = lanes->body->statements->pdata[i];
     if (stmt->kind != STMT_ASSIGN ||
         (stmt_defined(stmt) ? node_has_local(argument, stmt_defined(stmt))
-                            : node_references(lanes->body, (Node *)argument)->len))
+                            : may_overwrite(lanes, stmt->target, argument)))
       return false;
   }
-  return !node_find(first->value, node_guards, NULL) && !node_find(last->value, node_guards, NULL);
+  bool is_repeated = first != last && last->kind == STMT_LOOP;
+  return !is_repeated && !node_find(first->value, node_guards, NULL) &&
+         !node_find(last->value, node_guards, NULL);
 }
 
 const Node *call_partner(const Lanes *lanes, const Stmt *stmt, const Node *call) {

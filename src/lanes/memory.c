@@ -59,8 +59,26 @@ static bool fills_all(const Stmt *fill, const Local *owner) {
          fill->list == allocation_of(owner)->list && fill->index == allocation_of(owner)->index + 1;
 }
 
+static bool loads_own_cell(const Lanes *lanes, const Quantity *quantity) {
+  return quantity && ((quantity->kind == QUANTITY_LOAD && cell_owner(lanes, quantity->node)) ||
+                      loads_own_cell(lanes, quantity->a) || loads_own_cell(lanes, quantity->b));
+}
+
+/* A claim's bounds would be read from the object, and not from the lanes' copies of it. */
+static bool claims_by_own_cell(const Lanes *lanes, const Touch *touch) {
+  if (!touch->claim || touch->claim == lanes->loop || !stmt_holds(lanes->loop, touch->claim))
+    return false;
+  for (guint i = 0; touch->terms && i < touch->terms->len; i++)
+    if (loads_own_cell(lanes, ((LinearTerm *)touch->terms->pdata[i])->factor))
+      return true;
+  return loads_own_cell(lanes, touch->low) || loads_own_cell(lanes, touch->high) ||
+         loads_own_cell(lanes, touch->runs);
+}
+
 /* A watched access needs a lane of its own, and all the copies are filled at once. */
 void lanes_check_memory(Lanes *lanes) {
+  for_each (Touch, touch, lanes->sharing->touches)
+    lanes->is_refused |= claims_by_own_cell(lanes, touch);
   for_each (Group, group, lanes->watched)
     for_each (Touch, touch, group->touches)
       lanes->is_refused |= cell_shape(lanes, touch->footprint->reference.cell).form == FORM_UNIFORM;

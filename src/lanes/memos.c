@@ -113,7 +113,7 @@ void lanes_find_memos(Lanes *lanes) {
       const Node *cell = reference->cell;
       if (stmt_runs_in_lanes(lanes, stmt) && !placement_of(lanes->sharing, stmt)->is_queued &&
           !reference->is_write && !cell_owner(lanes, cell) && !node_is_uniform(lanes, cell) &&
-          !cell_is_contiguous(lanes, cell) && !memo_of(lanes, stmt, cell))
+          !cell_is_contiguous(lanes, cell) && !node_errors(cell) && !memo_of(lanes, stmt, cell))
         find_memo(lanes, touch, stmt);
     }
 }

@@ -23,24 +23,29 @@ typedef struct {
   const char *value;
 } Companion;
 
-/* Both are computed where the first is needed. */
+static const char *half_of_pair(LaneWriter *writer, const Node *call, const char *half) {
+  return named_value(writer, vector_type(call->type), call_name(call),
+                     formatted(writer, "LW_HALF_OF_PAIR(%s, %s, %s)", macro_of(writer, call),
+                               active_bits(writer), half));
+}
+
+/* The pair is begun where the first is needed. */
 static const char *sine_or_cosine(LaneWriter *writer, const Node *call, const Node *partner) {
   const Stmt *stmt = writer->loop->stmt;
   const Companion *known = g_hash_table_lookup(writer->angles, call);
   if (known && known->stmt->list == stmt->list &&
       argument_lasts(writer->lanes, call->children[0], known->stmt, stmt))
-    return known->value;
+    return half_of_pair(writer, call, known->value);
   const char *angle = lanes_text(writer, call->children[0]);
   const char *sine = temporary_name(writer, "sine"), *cosine = temporary_name(writer, "cosine");
   const char *suffix = call->type->bytes == 4 ? "F" : "";
   emit(writer, "%s %s, %s;", vector_type(call->type), sine, cosine);
-  emit(writer,
-       "LW_SINE_AND_COSINE(LW_LANES_SINCOS%s, LW_LANES_SIN%s, LW_LANES_COS%s, %s, %s, %s, %s);",
-       suffix, suffix, suffix, active_bits(writer), angle, sine, cosine);
+  emit(writer, "LW_SINE_AND_COSINE(LW_LANES_SINCOS%s, %s, %s, %s, %s);", suffix,
+       active_bits(writer), angle, sine, cosine);
   Companion *companion = arena_make(writer->arena, Companion);
   *companion = (Companion){stmt, call_is_sine(call) ? cosine : sine};
   g_hash_table_insert(writer->angles, (void *)partner, companion);
-  return call_is_sine(call) ? sine : cosine;
+  return half_of_pair(writer, call, call_is_sine(call) ? sine : cosine);
 }
 
 static const char *kernel_text(LaneWriter *writer, const Node *call) {

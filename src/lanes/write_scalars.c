@@ -132,9 +132,11 @@ static const char *linear_text(LaneWriter *writer, const Local *local) {
     return first;
   const char *distance = lane_number(writer);
   if (!shape.has_step || shape.step != 1)
-    distance = formatted(writer, "%s * %s", distance,
-                         shape.has_step ? formatted(writer, "%ldL", shape.step)
-                                        : lane_step_name(writer, local));
+    distance = formatted(
+        writer, "%s%s * %s",
+        type->kind == TYPE_INTEGER && !type->is_signed && type->bytes == 8 ? "(unsigned long)" : "",
+        distance,
+        shape.has_step ? formatted(writer, "%ldL", shape.step) : lane_step_name(writer, local));
   return type->kind == TYPE_POINTER
              ? formatted(writer, "((%s)((unsigned long)%s + %s))", type->spelling, first, distance)
              : formatted(writer, "(%s + %s)", first, distance);

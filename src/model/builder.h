@@ -139,7 +139,6 @@ bool function_is_invariant(const Builder *builder, isl_pw_aff *function);
 isl_pw_aff *polynomial_affine(Builder *builder, const Polynomial *a); /* or NULL */
 bool polynomial_fixed_value(Builder *builder, const Polynomial *a, long *value);
 isl_pw_aff *monomial_affine(Builder *builder, const Monomial *monomial);
-bool monomial_equal(const Monomial *a, const Monomial *b);
 bool factor_fixed_value(Builder *builder, const Factor *factor, long *value);
 const char *invariant_text(Builder *builder, const Polynomial *a); /* NULL if it is not */
 isl_multi_id *iterator_tuple(const Builder *builder, int depth);

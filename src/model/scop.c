@@ -127,10 +127,13 @@ int place_row_step(const Place *place) {
 static isl_stat widen_slope(isl_set *domain, isl_aff *piece, void *data) {
   long *slope = data, coefficient = 0;
   int iterator = (int)slope[1];
-  if (proven(isl_aff_involves_dims(piece, isl_dim_in, iterator, 1)) &&
-      (!value_to_long(isl_aff_get_coefficient_val(piece, isl_dim_in, iterator), &coefficient) ||
-       coefficient != 1))
-    coefficient = MAX(2, ABS(coefficient));
+  if (proven(isl_aff_involves_dims(piece, isl_dim_in, iterator, 1))) {
+    value_to_long(isl_aff_get_coefficient_val(piece, isl_dim_in, iterator), &coefficient);
+    piece = isl_aff_set_coefficient_si(piece, isl_dim_in, iterator, 0);
+    bool is_in_quotient = proven(isl_aff_involves_dims(piece, isl_dim_in, iterator, 1));
+    if (coefficient != 1 || is_in_quotient)
+      coefficient = MAX(2, ABS(coefficient));
+  }
   slope[0] = MAX(slope[0], coefficient);
   isl_set_free(domain);
   isl_aff_free(piece);
@@ -170,6 +173,46 @@ Stride access_stride(const Access *access, int iterator) {
 bool accesses_coincide(const Access *a, const Access *b) {
   return a->array == b->array && a->index && b->index &&
          proven(isl_multi_pw_aff_plain_is_equal(a->index, b->index));
+}
+
+static bool polynomials_coincide(const Polynomial *a, const Polynomial *b) {
+  if (!a || !b || a->count != b->count)
+    return a == b;
+  for (int t = 0; t < a->count; t++)
+    if (!monomial_equal(&a->terms[t].monomial, &b->terms[t].monomial) ||
+        !proven(isl_pw_aff_plain_is_equal(a->terms[t].coefficient, b->terms[t].coefficient)))
+      return false;
+  return true;
+}
+
+static bool places_coincide(const Place *a, const Place *b) {
+  if (!a || !b || a->root != b->root || a->step_count != b->step_count)
+    return a == b;
+  for (int s = 0; s < a->step_count; s++)
+    if (g_strcmp0(a->steps[s].member, b->steps[s].member) ||
+        !polynomials_coincide(a->steps[s].index, b->steps[s].index))
+      return false;
+  return true;
+}
+
+static bool are_bound_alike(const Statement *statement, const Node *a, const Node *b) {
+  const Binding *ours = statement_binding(statement, a), *theirs = statement_binding(statement, b);
+  if (!ours != !theirs)
+    return false;
+  if (ours && (ours->replacement || theirs->replacement))
+    return ours->replacement && theirs->replacement &&
+           values_coincide(statement, ours->replacement, theirs->replacement);
+  if (ours && (!polynomials_coincide(ours->value.number, theirs->value.number) ||
+               !places_coincide(ours->value.place, theirs->value.place)))
+    return false;
+  for (int i = 0; i < a->child_count; i++)
+    if (!are_bound_alike(statement, a->children[i], b->children[i]))
+      return false;
+  return true;
+}
+
+bool values_coincide(const Statement *statement, const Node *a, const Node *b) {
+  return node_equal(a, b) && are_bound_alike(statement, a, b);
 }
 
 char *monomial_text(const Scop *scop, const Monomial *monomial) {

@@ -295,5 +295,11 @@ Stride access_stride(const Access *access, int iterator);
 /* Whether the two accesses name the same cell in every instance of one statement. */
 bool accesses_coincide(const Access *a, const Access *b);
 
+/* Whether two parts of a statement have one value. Their spelling does not tell: a forwarded part
+   may have been written where a pointer or a counter had another value. */
+bool values_coincide(const Statement *statement, const Node *a, const Node *b);
+
+bool monomial_equal(const Monomial *a, const Monomial *b);
+
 /* "n * m"; "1" for no factors. */
 char *monomial_text(const Scop *scop, const Monomial *monomial);

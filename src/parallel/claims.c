@@ -230,23 +230,37 @@ static void set_apart_late(Sharing *sharing) {
   }
 }
 
-/* A chunk that is not sound may compute any index, but not from the counters of inner loops. */
+static bool is_short(const Quantity *quantity) {
+  return quantity && quantity->kind == QUANTITY_CONSTANT && ABS(quantity->number) < 1L << 24;
+}
+
+/* A chunk that is not sound may compute any index and pass any test, but its inner loops keep to
+   their constant bounds. */
 static bool may_stray(const Sharing *sharing, const Touch *touch) {
   const Footprint *footprint = touch->footprint;
   const Node *level;
   long offset;
+  if (!footprint->reference.is_write)
+    return false;
   if (!cell_offset(footprint->reference.cell, &level, &offset) && node_local(level->children[0]) &&
       node_local(level->children[0])->is_stack && !footprint->reference.size)
     return false;
   Linear linear =
       quantity_linear(sharing->evaluation->algebra, footprint->address, G_MAXUINT64, 8, false);
-  bool is_tame = !footprint->size->loops && node_root(footprint->reference.cell);
+  const Node *root = node_root(footprint->reference.cell);
+  const Quantity *start = linear.start->plain, *size = footprint->size->plain;
+  bool is_shifted = start->kind == QUANTITY_SUM && start->b->kind == QUANTITY_CONSTANT;
+  if (!root || (is_shifted ? start->a : start)->kind != QUANTITY_INPUT || !is_short(size))
+    return true;
+  long low = is_shifted ? start->b->number : 0, high = low + size->number;
   for_each (LinearTerm, term, linear.terms) {
-    const Quantity *part = term->part->plain;
-    is_tame &= part->kind == QUANTITY_ITERATION && part->loop->parent && part->trips &&
-               part->trips->kind == QUANTITY_CONSTANT;
+    const Quantity *part = term->part->plain, *factor = term->factor->plain;
+    if (part->kind != QUANTITY_ITERATION || !part->loop || !part->loop->parent ||
+        !is_short(part->trips) || !is_short(factor))
+      return true;
+    *(factor->number < 0 ? &low : &high) += factor->number * (part->trips->number - 1);
   }
-  return footprint->reference.is_write && !is_tame;
+  return low < 0 || high > root->type->bytes;
 }
 
 /* Whether its statement surely reads the same cell elsewhere, which is noted for both. */

@@ -38,7 +38,7 @@ static void add_field(Recorder *recorder, Node *value) {
   Sharing *sharing = recorder->sharing;
   Field *field = NULL;
   for_each (Field, other, recorder->current)
-    field = node_equal(other->value, value) ? other : field;
+    field = node_equal(other->value, value) && !node_errors(value) ? other : field;
   if (!field) {
     field = arena_make(sharing->arena, Field);
     *field = (Field){value, recorder->outermost, NULL};

@@ -34,15 +34,18 @@ static void add_pair(Sharing *sharing, Touch *a, Touch *b, bool may_share) {
   g_array_append_val(sharing->pairs, pair);
 }
 
+static bool is_relied_on(const Touch *touch, GHashTable *relied_on) {
+  const Quantity *loaded = touch->footprint->loaded;
+  return loaded && loaded->kind == QUANTITY_LOAD && g_hash_table_contains(relied_on, loaded->plain);
+}
+
 /* Whether the access is made in the work, where the loop as written makes it, and no bound relies
    on what it loads. */
 static bool is_in_place(const Sharing *sharing, const Touch *touch, GHashTable *relied_on) {
   Treatment treatment = touch->group->treatment;
-  const Quantity *loaded = touch->footprint->loaded;
   return (treatment == TREAT_READ || treatment == TREAT_OWNED) && !touch->is_in_tail &&
          !placement_of(sharing, touch->footprint->reference.stmt)->is_in_head &&
-         !(loaded && loaded->kind == QUANTITY_LOAD &&
-           g_hash_table_contains(relied_on, loaded->plain));
+         !is_relied_on(touch, relied_on);
 }
 
 /* The tail and the end of the loop come after all that the work has done before. */
@@ -53,13 +56,41 @@ static bool may_replace_early(const Sharing *sharing, const Touch *store, const 
                            &other->footprint->reference);
 }
 
-static bool needs_test(const Sharing *sharing, const Touch *a, const Touch *b) {
+static bool needs_test(const Sharing *sharing, const Touch *a, const Touch *b,
+                       GHashTable *relied_on) {
   Treatment treatment = a->group->treatment;
-  if (treatment == TREAT_PRIVATE || b->group->treatment == TREAT_PRIVATE ||
-      (a->is_in_tail && b->is_in_tail) || (a->group == b->group && treatment != TREAT_OWNED))
+  bool keeps_order =
+      a->is_in_tail && b->is_in_tail && !is_relied_on(a, relied_on) && !is_relied_on(b, relied_on);
+  if (treatment == TREAT_PRIVATE || b->group->treatment == TREAT_PRIVATE || keeps_order ||
+      (a->group == b->group && treatment != TREAT_OWNED))
     return false;
   return touches_may_meet(sharing, a, b) || may_replace_early(sharing, a, b) ||
          may_replace_early(sharing, b, a);
+}
+
+/* Two loads of a cell are one Quantity, and may have cancelled in a step or a count. That is wrong
+   if a store between them changes the cell. */
+static bool is_loaded_again(const Sharing *sharing, const Touch *first) {
+  const Quantity *loaded = first->footprint->loaded;
+  int start = first->footprint->reference.stmt->index, end = start;
+  if (!loaded || loaded->kind != QUANTITY_LOAD)
+    return false;
+  for_each (Touch, again, sharing->touches) {
+    const Stmt *stmt = again->footprint->reference.stmt;
+    if (stmt->index <= start || !again->footprint->loaded ||
+        again->footprint->loaded->plain != loaded->plain)
+      continue;
+    end = MAX(end, stmt->index);
+    for (; stmt->parent; stmt = stmt->parent)
+      end = stmt->kind == STMT_LOOP && stmt->index > start ? MAX(end, stmt->end) : end;
+  }
+  for_each (Touch, store, sharing->touches) {
+    const Reference *reference = &store->footprint->reference;
+    if (reference->is_write && store->group->treatment != TREAT_PRIVATE &&
+        reference->stmt->index >= start && reference->stmt->index < end)
+      return true;
+  }
+  return false;
 }
 
 static bool find_pairs(Sharing *sharing) {
@@ -68,6 +99,8 @@ static bool find_pairs(Sharing *sharing) {
     collect_loads(touch->footprint->address, relied_on);
     collect_loads(touch->footprint->real_address, relied_on);
     collect_loads(touch->footprint->size, relied_on);
+    if (is_loaded_again(sharing, touch))
+      collect_loads(touch->footprint->loaded, relied_on);
   }
   for_each (Stmt, stmt, sharing->body->statements) {
     const LoopFacts *facts = evaluation_loop(sharing->evaluation, stmt);
@@ -77,7 +110,7 @@ static bool find_pairs(Sharing *sharing) {
   for_each (Touch, a, sharing->touches)
     for (guint i = a_index; i < sharing->touches->len; i++) {
       Touch *b = sharing->touches->pdata[i];
-      if (!needs_test(sharing, a, b))
+      if (!needs_test(sharing, a, b, relied_on))
         continue;
       bool may_share =
           (a->group->object == b->group->object || !sharing->body->needs_objects_apart) &&

@@ -7,7 +7,8 @@ static long common_divisor(long a, long b) { return b ? common_divisor(b, a % b)
 /* Whether a step of so many bytes would meet other members of a struct. */
 static bool crosses_members(const Node *cell, long stride) {
   for (; node_is_memory(cell) && cell->child_count; cell = cell->children[0])
-    if (cell->kind == NODE_MEMBER && cell->children[0]->kind == NODE_INDEX &&
+    if (cell->kind == NODE_MEMBER &&
+        (cell->children[0]->kind == NODE_INDEX || cell->children[0]->kind == NODE_DEREFERENCE) &&
         stride % MAX(cell->children[0]->type->bytes, 1))
       return true;
   return false;
@@ -41,7 +42,8 @@ Scan load_scan(Sharing *sharing, const Quantity *load) {
     return (Scan){0};
   Linear linear = quantity_linear(algebra, load->a, G_MAXUINT64, 8, false);
   int depth = sharing_long_depth(sharing, load->loops);
-  Scan scan = {linear.start, .is_long = depth && depth == sharing_long_depth(sharing, G_MAXUINT64)};
+  Scan scan = {linear.start, linear.start,
+               .is_long = depth && depth == sharing_long_depth(sharing, G_MAXUINT64)};
   long bytes = load->type->bytes;
   const LinearTerm *within = NULL; /* a struct, whose other members are no part of the table */
   for_each (LinearTerm, term, linear.terms)

@@ -241,9 +241,10 @@ void sharing_forget_rows(Sharing *sharing);
 /* scans.c */
 typedef struct {
   Quantity *cells;
-  long stride;  /* 0 if the table cannot be scanned */
-  bool is_long; /* it may have about as many cells as the loop has steps */
-  long run;     /* how many neighbours each of those cells starts, if more than itself; or 0 */
+  Quantity *start; /* of those; the scan holds only if its range is one number */
+  long stride;     /* 0 if the table cannot be scanned */
+  bool is_long;    /* it may have about as many cells as the loop has steps */
+  long run;        /* how many neighbours each of those cells starts, if more than itself; or 0 */
 } Scan;
 
 Scan load_scan(Sharing *sharing, const Quantity *load);

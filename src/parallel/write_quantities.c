@@ -112,9 +112,12 @@ static const char *loaded_range_text(LoopWriter *writer, const Quantity *load) {
   const char *found = formatted(writer, "%s(&lw_task, %s, %ld, %ld, %s)",
                                 scan.is_long ? "LW_SCAN_TOGETHER" : "lw_scan", cells, scan.stride,
                                 load->type->bytes, all);
-  return scan.run
-             ? formatted(writer, "LW_SCAN_EACH(%ld, %ld, %s)", scan.run, load->type->bytes, found)
-             : found;
+  if (scan.run)
+    found = formatted(writer, "LW_SCAN_EACH(%ld, %ld, %s)", scan.run, load->type->bytes, found);
+  if (is_polynomial(scan.start))
+    return found;
+  const char *start = range_text(writer, scan.start);
+  return formatted(writer, "%s.lw_least == %s.lw_most ? %s : %s", start, start, found, all);
 }
 
 static const char *new_range_text(LoopWriter *writer, Quantity *quantity) {

@@ -79,8 +79,8 @@ static bool is_vectorizable(const Matmul *matmul, const Node *node, int *operand
       return false;
     /* Packing evaluates both arms, so they may only repeat what the test has evaluated. */
     for (int arm = 1; arm <= 2; arm++)
-      if (!node_equal(node->children[arm], test->children[0]) &&
-          !node_equal(node->children[arm], test->children[1]))
+      if (!values_coincide(matmul->statement, node->children[arm], test->children[0]) &&
+          !values_coincide(matmul->statement, node->children[arm], test->children[1]))
         return false;
     return true;
   }
