@@ -1,5 +1,5 @@
 // What lanes compute early or keep for later: pairs of sines and cosines, gathers and claims.
-// expect: vector lanes
+// expect: 42: vector lanes
 #include "case.h"
 #include <errno.h>
 #include <math.h>
@@ -40,12 +40,10 @@ struct walker {
 
 APART void walk(int n, struct walker *w) {
   for (int i = 0; i < n; i++) {
-    w[i].x += cos(w[i].heading);
-    w[i].y += sin(w[i].heading);
-    w[i].heading += sin(w[i].x);
-    w[i].x += cos(w[i].heading);
-    w[i].heading += 0.5;
-    w[i].y += sin(w[i].heading);
+    double speed = exp(-w[i].x) * log(2 + w[i].y);
+    w[i].x += speed * cos(w[i].heading);
+    w[i].y += speed * sin(w[i].heading);
+    w[i].heading += w[i].x;
   }
 }
 

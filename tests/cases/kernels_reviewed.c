@@ -1,8 +1,9 @@
 // Cells that look like neighbours, or like one operand, and are not.
-// expect: 13: register kernel
-// expect: 28: register kernel
-// expect: 43: register kernel
-// expect: 53: register kernel
+// expect: 16: register kernel
+// expect: 31: register kernel
+// expect: 45: register kernel
+// expect: 56: register kernel
+// rebuild: -frounding-math
 #include "case.h"
 
 enum { BATCH = 4, N = 48, WIDE = 256 };
@@ -79,4 +80,11 @@ int main(void) {
   digest("turned", c, sizeof(double[WIDE][WIDE]));
   scratch_is_transposed(m, n, d, a, b);
   digest("scratch", d, sizeof(double[N][N]));
+#ifdef __SSE__
+  for (int i = 0; i < N * N; i++)
+    ((double *)a)[i] = 1e-310, ((double *)b)[i] = 1e300;
+  __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8000); /* flushes results, but no operand */
+  padded(n, a, b, c);
+  digest("subnormal", c, sizeof(double[N][2 * N]));
+#endif
 }

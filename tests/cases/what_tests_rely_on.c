@@ -125,7 +125,7 @@ APART void wraps(int n, int m, unsigned start, unsigned end, const double *x, do
   for (int i = 0; i < n; i++) {
     int c = 0;
     for (unsigned u = start; u < end && c < 8; u += 1000, c++)
-      y[m * i + c] = y[m * i + c] * 0.5 + heavy(x[i]);
+      y[m * i + c] = y[m * i + c] * 0.5 + exp(-x[i]);
   }
 }
 
@@ -133,7 +133,7 @@ APART void wraps_wide(int n, int m, size_t start, size_t end, const double *x, d
   for (int i = 0; i < n; i++) {
     int c = 0;
     for (size_t u = start; u < end && c < 8; u += 1000, c++)
-      y[m * i + c] = y[m * i + c] * 0.5 + heavy(x[i]);
+      y[m * i + c] = y[m * i + c] * 0.5 + exp(-x[i]);
   }
 }
 
