@@ -66,10 +66,12 @@
 #define LW_ADD_SPAN(spans, count, start, end, is_written)                                          \
   {                                                                                                \
     const unsigned long lw_from = start, lw_to = end;                                              \
-    if (!count || lw_from - spans[count - 1][1] >= LW_LEAST_GAP || lw_to < lw_from ||              \
-        spans[count - 1][2] != is_written)                                                         \
-      spans[count][0] = lw_from, spans[count++][2] = is_written;                                   \
-    spans[count - 1][1] = lw_to;                                                                   \
+    if (lw_from < lw_to) {                                                                         \
+      if (!count || lw_from - spans[count - 1][1] >= LW_LEAST_GAP ||                               \
+          spans[count - 1][2] != is_written)                                                       \
+        spans[count][0] = lw_from, spans[count++][2] = is_written;                                 \
+      spans[count - 1][1] = lw_to;                                                                 \
+    }                                                                                              \
   }
 
 #ifdef LOOPWRIGHT_MIN_WORK

@@ -207,6 +207,8 @@ static Node *lower_assignment(Lowering *lowering, const Node *node, bool is_used
   Node *target = operands[0], *value = operands[1];
   if (body->obstacle)
     return target;
+  if (node->kind == NODE_INCREMENT && target->type->kind == TYPE_COMPLEX)
+    return refuse(lowering, node, "it increments a complex number");
   if (node->kind == NODE_INCREMENT) {
     Node *one = make_integer(body, integer_type(4, true), 1);
     value = target->type->kind == TYPE_POINTER ? one : make_cast(body, promoted(target->type), one);
@@ -250,6 +252,19 @@ static Node *lower_statements(Lowering *lowering, const Node *block, bool is_use
   return temporary(lowering, "value", value->type, value);
 }
 
+/* One in a loop's condition or step is the same object each time round. */
+static bool may_read_itself(const Node *literal) {
+  const Node *whole = literal;
+  while (!node_is_statement(whole->parent))
+    whole = whole->parent;
+  bool is_repeated = whole->parent->kind == NODE_LOOP
+                         ? whole->position == LOOP_CONDITION || whole->position == LOOP_STEP
+                         : node_is_loop(whole->parent);
+  return is_repeated &&
+         (literal->type->kind == TYPE_ARRAY || literal->parent->kind == NODE_ADDRESS ||
+          literal->parent->kind == NODE_MEMBER);
+}
+
 static Node *lower_construct(Lowering *lowering, const Node *node) {
   switch (node->construct) {
   case CONSTRUCT_SIZE:
@@ -265,6 +280,8 @@ static Node *lower_construct(Lowering *lowering, const Node *node) {
     return string;
   }
   case CONSTRUCT_COMPOUND_LITERAL: {
+    if (may_read_itself(node))
+      return refuse(lowering, node, "a loop's header points to a literal that it fills again");
     Node *literal = temporary(lowering, "literal", lowered_type(lowering, node, node->type), NULL);
     initialize(lowering, literal, node->children[node->child_count - 1]);
     return literal;

@@ -175,6 +175,8 @@ Node *lower_variable(Lowering *lowering, const Node *use) {
     return binding->node;
   if (variable->storage == STORAGE_THREAD)
     return refuse(lowering, use, "each thread has its own `%s`", variable->name);
+  if (variable->may_be_absent)
+    return refuse(lowering, use, "`%s` is weak, and may not exist", variable->name);
   lowering->globals += !variable->owner;
   if (!variable->owner)
     return source_has_global(lowering->body->source, variable->name)

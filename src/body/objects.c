@@ -147,13 +147,17 @@ Object *pointer_object(Body *body, const Node *pointer) {
              : shared(object_for(body, NULL, body, pointer));
 }
 
+static bool may_be_pointers_bytes(const Body *body, const Node *cell) {
+  return cell->type->kind != TYPE_POINTER &&
+         (node_find(cell, node_is_union, NULL) ||
+          (!node_root(cell) && (cell->type->bytes == 1 || !body->source->dialect.strict_aliasing)));
+}
+
 /* Whether it may change a pointer without being a store of one. */
 static bool stores_bytes(const Body *body, const Stmt *stmt) {
-  const Node *cell = stmt->target;
-  if (stmt->kind != STMT_ASSIGN || node_scalar(cell) || cell->type->kind == TYPE_POINTER)
-    return stmt->kind == STMT_COPY;
-  return node_find(cell, node_is_union, NULL) ||
-         (!node_root(cell) && (cell->type->bytes == 1 || !body->source->dialect.strict_aliasing));
+  return stmt->kind == STMT_ASSIGN
+             ? !node_scalar(stmt->target) && may_be_pointers_bytes(body, stmt->target)
+             : stmt->kind == STMT_COPY;
 }
 
 static void follow(Body *body, const Stmt *stmt) {
@@ -247,6 +251,11 @@ static bool lets_escape(Body *body, const Stmt *stmt) {
   const Local *local = stmt_defined(stmt);
   if (stmt->kind == STMT_COPY)
     return holds_displaced_pointers(body, cell_object(body, stmt->value));
+  GPtrArray *references = stmt_references(body, (Stmt *)stmt);
+  for_each (Reference, read, references)
+    if (!read->is_write && may_be_pointers_bytes(body, read->cell) &&
+        holds_displaced_pointers(body, cell_object(body, read->cell)))
+      return true;
   return node_find(stmt->value, reveals_address, body) ||
          node_find(stmt->target, reveals_address, body) ||
          (stmt->kind == STMT_ASSIGN && is_displaced_pointer(body, stmt->value) &&

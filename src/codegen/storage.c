@@ -70,9 +70,9 @@ static const char *declare_copy(Generator *generator, const Buffer *buffer, int 
     g_ptr_array_add(numbers->declarators, (char *)format(generator, "%s LW_UNUSED = 0", name));
     return name;
   }
-  g_autofree char *declarator = declarator_text(type, name);
+  g_autofree char *declarator = declarator_text(type, name), *cell = declarator_text(type, "");
   if (allocation->slot)
-    put_line(generator, "%s *const %s = (%s *)%s%s;", type->spelling, name, type->spelling,
+    put_line(generator, "%s*const %s = (%s*)%s%s;", cell, name, cell,
              slot_address(generator, allocation->slot),
              number ? format(generator, " + %d * %s", number, allocation->cells) : "");
   else if (allocation->cells)

@@ -3,7 +3,7 @@
 #include "support/intern.h"
 
 /* libclang has no cursor for most attributes, but prints them. */
-static bool has_attribute(CXCursor declaration, const char *names) {
+bool has_attribute(CXCursor declaration, const char *names) {
   if (!clang_Cursor_hasAttrs(declaration))
     return false;
   CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);

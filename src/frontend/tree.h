@@ -53,6 +53,7 @@ typedef struct {
   bool is_assigned;
   bool has_hidden_use;  /* named in text that this configuration skips or drops */
   bool may_be_alias;    /* an attribute may give its storage a second name */
+  bool may_be_absent;   /* it is weak, and not defined here */
   bool is_configurable; /* its type may change with -D */
   double first_value;   /* of a number at file scope; else, or if it is not known, NaN */
   GPtrArray *lengths;   /* Node: of its arrays, outermost first, if one of them varies; or NULL */

@@ -62,6 +62,8 @@ static const Polynomial *hoist(Builder *builder, Operator op, const Polynomial *
   if (!g_hash_table_contains(builder->parameters, intern(text)) &&
       !may_evaluate_early(builder, node))
     return NULL;
+  if ((op == OP_DIVIDE || op == OP_REMAINDER) && builder->may_be_stale)
+    require(builder, arena_printf(builder->arena, "(%s)%s > 0", type->spelling, right));
   isl_pw_aff *value = parameter(builder, op == OP_DIVIDE ? "quotient" : "value", text,
                                 text_of(builder, node), type);
   return polynomial_of(builder, isl_pw_aff_copy(value));

@@ -84,6 +84,7 @@ typedef struct {
   GPtrArray *calls;           /* Node: it, and those within it that lead here */
   Callee *callee;             /* the innermost of them, if it is printed inline */
   int calls_entered;
+  bool may_be_stale; /* the prologue has loaded a cell that an earlier store may overlap */
   bool header_has_effects;
   bool statement_writes_in_calls;
 } Builder;
@@ -180,6 +181,8 @@ void branch_leave(Builder *builder, const Branch *branch);
 /* expressions.c. An integer's value is worked out only if it is `wanted`. */
 Value evaluate(Builder *builder, const Node *node, bool wanted);
 Truth evaluate_truth(Builder *builder, const Node *node);
+Truth evaluate_header(Builder *builder, const Node *node,
+                      bool *has_effects); /* of `if` or a loop */
 const Polynomial *as_offset(Builder *builder, const Polynomial *number, const Type *type);
 void bind_value(Builder *builder, const Node *node, Value value);
 
@@ -242,6 +245,8 @@ void rotations_finish(Builder *builder, const GPtrArray *rotations,
 bool subscript_range(Builder *builder, const GPtrArray *accesses, int step, const char **low,
                      const char **high);
 const char *element_text(Builder *builder, const Place *place, int steps); /* for sizeof */
+
+bool places_may_alias(const Builder *builder, const Place *a, const Place *b); /* overlaps.c */
 
 /* The passes that follow the walk, in order. */
 void find_shapes(Builder *builder);

@@ -144,6 +144,7 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
     result = evaluate(builder, sole_result(function), wanted);
   } else {
     Branch body = branch_enter(builder, builder->universe, true);
+    builder->is_uncertain |= builder->deferred != NULL; /* the loop's end is not known yet */
     walk(builder, function->body);
     branch_leave(builder, &body);
   }

@@ -250,3 +250,13 @@ Value evaluate(Builder *builder, const Node *node, bool wanted) {
     return (Value){0};
   }
 }
+
+/* It may be in a helper that another condition calls. */
+Truth evaluate_header(Builder *builder, const Node *node, bool *has_effects) {
+  bool had_effects = builder->header_has_effects;
+  builder->header_has_effects = false;
+  Truth truth = evaluate_truth(builder, node);
+  *has_effects = builder->header_has_effects;
+  builder->header_has_effects |= had_effects;
+  return truth;
+}

@@ -288,9 +288,9 @@ static void read_condition(Builder *builder, LoopRun *run) {
   Truth truth = {builder->universe, builder->nothing, true};
   builder->domain = reached;
   builder->deferred = checks;
-  builder->header_has_effects = false;
+  bool has_effects = false;
   if (condition)
-    truth = evaluate_truth(builder, condition);
+    truth = evaluate_header(builder, condition, &has_effects);
   Truth counted = truth.is_exact ? truth : count_iterations(builder, run);
   if (counted.is_exact)
     truth = counted;
@@ -303,7 +303,7 @@ static void read_condition(Builder *builder, LoopRun *run) {
     run->running = simple;
   isl_set *ending = keep_set(builder, isl_pw_aff_domain(isl_pw_aff_copy(run->exit_at)));
   isl_set *endless = without(builder, run->outer, ending);
-  run->is_exact = truth.is_exact && !builder->header_has_effects && assume_never(builder, endless);
+  run->is_exact = truth.is_exact && !has_effects && assume_never(builder, endless);
   if (!passes_range_checks(builder, run, checks)) {
     /* The accesses in the condition were recorded as if nothing wrapped. */
     if (is_summarising(builder))
@@ -503,6 +503,23 @@ static void walk_modelled(Builder *builder, LoopRun *run, const GPtrArray *unsur
   }
 }
 
+/* One that the region assigns, other than the counter of a `for` round this use. */
+static bool is_moved_variable(const Node *node, const void *assigned) {
+  if (node->kind != NODE_VARIABLE || !g_hash_table_contains((GHashTable *)assigned, node->variable))
+    return false;
+  for (const Node *loop = node->parent; loop; loop = loop->parent)
+    if (loop->kind == NODE_LOOP &&
+        node_find(loop->children[LOOP_INIT], node_defines, node->variable) &&
+        !node_find(loop->children[LOOP_BODY], node_defines, node->variable))
+      return false;
+  return true;
+}
+
+static bool header_uses_moved_variable(const Builder *builder, const Node *loop) {
+  return node_find(loop->children[LOOP_INIT], is_moved_variable, builder->assigned) ||
+         node_find(loop->children[LOOP_CONDITION], is_moved_variable, builder->assigned);
+}
+
 void walk_loop(Builder *builder, const Node *node) {
   bool is_summary = is_summarising(builder);
   if (!is_summary && jump_out_of(node->children[LOOP_BODY], NODE_BREAK)) {
@@ -525,10 +542,14 @@ void walk_loop(Builder *builder, const Node *node) {
                    .outer = builder->domain};
   GPtrArray *unsure = find_movers(builder, &state);
   choose_dimension(builder, &state);
+  /* In a dry run such a loop may only seem to be entered. */
+  bool is_doubtful = builder->is_dry_run && header_uses_moved_variable(builder, node);
+  builder->branches += is_doubtful;
   if (!state.count)
     obstruct(builder, node, "its start is too complex");
   else if (is_summary)
     walk_summarised(builder, &state);
   else
     walk_modelled(builder, &state, unsure);
+  builder->branches -= is_doubtful;
 }

@@ -161,6 +161,18 @@ static bool limited_range(Builder *builder, const Group *group, int step, const 
   return true;
 }
 
+/* Whether a member from this step on is an array that may reach beyond its struct. */
+static bool has_open_end(const Group *group, int first) {
+  for_each (Array, array, group->arrays)
+    for (int step = first + 1; step < array->shape->step_count; step++) {
+      const Step *own = &array->shape->steps[step];
+      if (own[-1].member && !own->member && own->container->kind == TYPE_ARRAY &&
+          own->container->length <= 1)
+        return true;
+    }
+  return false;
+}
+
 static Span *measure(Builder *builder, const Group *group) {
   const Place *shape = group->shape;
   Span *span = arena_make(builder->arena, Span);
@@ -184,7 +196,8 @@ static Span *measure(Builder *builder, const Group *group) {
   /* An array at the end of a struct may be longer than it is declared. */
   bool has_own_size =
       is_object && shape->root->type->length != 0 && !root_base(shape->root)->is_pointer;
-  if (step == first && !has_own_size && (!is_object || shape->step_count))
+  if ((step == first && !has_own_size && (!is_object || shape->step_count)) ||
+      has_open_end(group, step))
     return NULL;
   span->start = arena_printf(builder->arena, "%s", start->str);
   span->end =
@@ -235,6 +248,13 @@ static bool holds(const Root *whole, const Root *part) {
   return part;
 }
 
+static bool have_separate_roots(const Builder *builder, const Group *a, const Group *b) {
+  const Variable *one = named_object(a), *other = named_object(b);
+  return (one && other && !one->may_be_alias && !other->may_be_alias) ||
+         is_out_of_reach(builder, a) || is_out_of_reach(builder, b) ||
+         is_apart_from_parameter(a, b) || is_apart_from_parameter(b, a);
+}
+
 static bool are_surely_apart(Builder *builder, const Group *a, const Group *b) {
   const Root *first = a->shape->root, *second = b->shape->root;
   if (a->row_step < 0 && b->row_step < 0 && root_base(first) == root_base(second)) {
@@ -242,10 +262,7 @@ static bool are_surely_apart(Builder *builder, const Group *a, const Group *b) {
       refuse_whole_and_part(builder, first_use(a), first);
     return true;
   }
-  const Variable *one = named_object(a), *other = named_object(b);
-  return (one && other && !one->may_be_alias && !other->may_be_alias) ||
-         is_out_of_reach(builder, a) || is_out_of_reach(builder, b) ||
-         is_apart_from_parameter(a, b) || is_apart_from_parameter(b, a);
+  return have_separate_roots(builder, a, b);
 }
 
 static bool types_may_alias(const Type *a, const Type *b) {
@@ -254,6 +271,12 @@ static bool types_may_alias(const Type *a, const Type *b) {
       b->kind > TYPE_POINTER)
     return true;
   return a->kind == b->kind && a->bytes == b->bytes;
+}
+
+bool places_may_alias(const Builder *builder, const Place *a, const Place *b) {
+  Group one = {a, .row_step = place_row_step(a)}, other = {b, .row_step = place_row_step(b)};
+  return !have_separate_roots(builder, &one, &other) &&
+         (!builder->scop->source->dialect.strict_aliasing || types_may_alias(a->type, b->type));
 }
 
 /* `x += y` finds the cell's type there already, but `x = y` may give allocated memory a new one. */

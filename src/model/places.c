@@ -58,6 +58,8 @@ static const Place *variable_place(Builder *builder, const Node *node) {
   Variable *variable = node->variable;
   if (variable->storage == STORAGE_THREAD)
     obstruct(builder, node, "each thread has its own `%s`", variable->name);
+  else if (variable->may_be_absent)
+    obstruct(builder, node, "`%s` is weak, and may not exist", variable->name);
   else if (builder->call && variable->storage == STORAGE_STATIC &&
            source_unnameable(builder->scop->source, variable->name, node, builder->scop->first))
     obstruct(builder, node, "`%s` uses `%s`, which cannot be named where the loop is",
@@ -265,13 +267,33 @@ static bool is_always_readable(const Place *place) {
   return !place->step_count && !root_base(place->root)->is_pointer;
 }
 
+/* The overlap tests come after the prologue, which till then may hold a value that the region
+   would have replaced. No address is made from it. */
+static bool may_load_early(Builder *builder, const Node *node, const Place *place) {
+  bool is_computed = !root_base(place->root)->variable;
+  for (int s = 0; s < place->step_count; s++) {
+    long index;
+    is_computed |=
+        !place->steps[s].member && !polynomial_is_constant(place->steps[s].index, &index);
+  }
+  return is_always_readable(place) ||
+         (!(is_computed && builder->may_be_stale) && may_evaluate_early(builder, node));
+}
+
+static bool may_follow_store(const Builder *builder, const Place *place) {
+  for_each (Array, array, builder->scop->arrays)
+    if (array->is_written && places_may_alias(builder, array->shape, place))
+      return true;
+  return false;
+}
+
 static Value load_pointer(Builder *builder, const Node *node, const Place *place) {
   if (place->step_count)
     return pointer_to_first(builder, place, place->type);
   const Root *cell = place->root;
   const Root *root = cell->variable ? root_of(builder, cell->variable)
                                     : g_hash_table_lookup(builder->roots, &cell->type);
-  if (!root && (is_always_readable(place) || may_evaluate_early(builder, node))) {
+  if (!root && may_load_early(builder, node, place)) {
     const char *type = arena_printf(builder->arena, "__typeof__(%s) ", cell->text);
     const char *name = define(builder, name_for(node, place), type, cell->text, cell->label);
     root = intern_root(
@@ -283,8 +305,8 @@ static Value load_pointer(Builder *builder, const Node *node, const Place *place
 
 static Value load_integer(Builder *builder, const Node *node, const Place *place) {
   const char *text = place_row_step(place) < 0 ? fixed_text(builder, place) : NULL;
-  if (!text || !(g_hash_table_contains(builder->parameters, text) || is_always_readable(place) ||
-                 may_evaluate_early(builder, node)))
+  if (!text ||
+      !(g_hash_table_contains(builder->parameters, text) || may_load_early(builder, node, place)))
     return (Value){0};
   isl_pw_aff *value =
       parameter(builder, name_for(node, place), text, text_of(builder, node), place->type);
@@ -304,7 +326,9 @@ Value place_load(Builder *builder, const Node *node, const Place *place, bool wa
     value = load_pointer(builder, node, place);
   else if (wanted && place->type->is_portable)
     value = load_integer(builder, node, place);
-  if ((value.number || value.place) && !array->early_read)
+  if ((value.number || value.place) && !array->early_read) {
     array->early_read = text_of(builder, node);
+    builder->may_be_stale |= may_follow_store(builder, place);
+  }
   return value;
 }

@@ -356,8 +356,12 @@ bool subscript_range(Builder *builder, const GPtrArray *accesses, int step, cons
 static bool assume_in_row(Builder *builder, const Array *array, const Layout *layout) {
   const Dimension *only = &layout->dimensions[0];
   const Type *row = array->shape->steps[layout->step].container;
+  const Root *base = root_base(array->shape->root);
+  bool is_declared_later =
+      !base->is_pointer && g_hash_table_contains(builder->scopes, base->variable);
   const char *low, *high;
-  if (!range_text(builder, layout, &low, &high))
+  if (!row->length || (is_declared_later && row->length < 0) ||
+      !range_text(builder, layout, &low, &high))
     return false;
   if (layout->count == 1) {
     g_autoptr(isl_pw_aff) now =
@@ -370,7 +374,9 @@ static bool assume_in_row(Builder *builder, const Array *array, const Layout *la
   test_assumptions(builder);
   if (layout->count > 1)
     require(builder, arena_printf(builder->arena, "(long)(%s) >= 0", low));
-  if (!g_str_equal(high, "0"))
+  if (is_declared_later)
+    require(builder, arena_printf(builder->arena, "(long)(%s) < %ld", high, row->length));
+  else if (!g_str_equal(high, "0"))
     require(builder, arena_printf(builder->arena, "LW_FITS(%s, %s)", high,
                                   element_text(builder, array->shape, layout->step)));
   return true;

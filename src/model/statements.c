@@ -263,11 +263,11 @@ static void walk_if(Builder *builder, const Node *node) {
   }
   if (is_summarising(builder) && !builder->call)
     note_updates(node, builder->updates);
-  builder->header_has_effects = false;
-  Truth truth = evaluate_truth(builder, node->children[0]);
+  bool has_effects;
+  Truth truth = evaluate_header(builder, node->children[0], &has_effects);
   if (crowded && is_summarising(builder))
     truth = (Truth){builder->universe, builder->universe, false};
-  if (!is_summarising(builder) && (!truth.is_exact || builder->header_has_effects)) {
+  if (!is_summarising(builder) && (!truth.is_exact || has_effects)) {
     widen_to_box(builder, node, "its condition depends on data");
     return;
   }
