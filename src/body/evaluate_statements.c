@@ -149,12 +149,14 @@ static bool arrives(const Comparison *test, const Quantity *moving, const Quanti
 static Quantity *overshoot(Algebra *algebra, const Comparison *test, Quantity *bound,
                            Quantity *step) {
   Quantity *zero = quantity_constant(algebra, 0);
-  Quantity *excess =
-      test->type->bytes == 8
-          ? quantity_difference(algebra, zero, bound)
-          : quantity_plus(algebra, bound, step->number - (test->op == OP_LESS) - G_MAXUINT32);
-  if (excess->kind == QUANTITY_CONSTANT && excess->number <= 0)
+  bool is_wide = test->type->bytes == 8;
+  long safe = is_wide ? 1L << 60 : G_MAXUINT32 - step->number + (test->op == OP_LESS);
+  if (bound->kind == QUANTITY_CONSTANT && bound->number >= 0 && bound->number <= safe)
     return zero;
+  Quantity *excess = quantity_plus(algebra, bound, -safe);
+  if (is_wide) /* its upper half may be held as negative numbers */
+    excess =
+        quantity_of(algebra, QUANTITY_GREATER, excess, quantity_difference(algebra, zero, bound));
   return quantity_of(algebra, QUANTITY_PRODUCT,
                      quantity_of(algebra, QUANTITY_GREATER, excess, zero),
                      quantity_constant(algebra, 1L << 48));
@@ -192,8 +194,10 @@ static Quantity *trips_of(Evaluator *evaluator, Visit *visit, const Comparison *
                                                         : NO_WIDTH);
   if (is_modular || test->op == OP_NOT_EQUAL)
     distance = quantity_wrapped(algebra, distance, integer_type(test->type->bytes, false));
-  if (is_modular && rises && facts->loop->parent && first->kind != QUANTITY_CONSTANT &&
-      test->op != OP_NOT_EQUAL && (test->op == OP_LESS_EQUAL || !quantity_is(step, 1)))
+  bool starts_low =
+      first->kind == QUANTITY_CONSTANT && first->number >= 0 && first->number <= SMALL_STEP;
+  if (is_modular && rises && facts->loop->parent && !starts_low && test->op != OP_NOT_EQUAL &&
+      (test->op == OP_LESS_EQUAL || !quantity_is(step, 1)))
     distance = quantity_of(algebra, QUANTITY_SUM, distance, overshoot(algebra, test, bound, step));
   *is_exact &= !is_modular || test->op == OP_NOT_EQUAL ||
                (quantity_is(rises ? linear.start : bound, 0) && step->kind == QUANTITY_CONSTANT);

@@ -149,11 +149,24 @@ static bool is_named_outside(const Node *node, const void *data) {
          !node_is_within(node, naming->loop->children[LOOP_BODY]);
 }
 
+typedef struct {
+  Body *body;
+  const Object *object;
+} Pointee;
+
+static bool is_address_as_number(const Node *node, const void *data) {
+  const Pointee *pointee = data;
+  return node->kind == NODE_CAST && node->type->kind == TYPE_INTEGER &&
+         type_is_indexable(node->children[0]->type) &&
+         pointer_object(pointee->body, node->children[0]) == pointee->object;
+}
+
 static bool is_address_kept(Body *body, const Object *object) {
   for_each (Stmt, stmt, body->statements)
-    if (stmt->kind == STMT_ASSIGN && stmt->target->type->kind == TYPE_POINTER &&
-        pointer_object(body, stmt->value) == object &&
-        (!stmt_defined(stmt) || stmt_defined(stmt)->is_live))
+    if (node_find(stmt->value, is_address_as_number, &(Pointee){body, object}) ||
+        (stmt->kind == STMT_ASSIGN && stmt->target->type->kind == TYPE_POINTER &&
+         pointer_object(body, stmt->value) == object &&
+         (!stmt_defined(stmt) || stmt_defined(stmt)->is_live)))
       return true;
   return false;
 }

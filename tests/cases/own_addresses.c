@@ -43,6 +43,18 @@ APART void through_union(int n) {
   }
 }
 
+APART double kept_as_number(int n, const int *places) {
+  double scratch[16] = {0};
+  uintptr_t kept = 0;
+  for (int i = 0; i < n; i++) {
+    scratch[0] = work(i);
+    scratch[places[i] & 15] = i;
+    out[i] += scratch[0] + scratch[places[i] & 15];
+    kept = (uintptr_t)scratch;
+  }
+  return kept ? ((double *)kept)[3] : 0; // NOLINT(performance-no-int-to-ptr)
+}
+
 typedef struct {
   int x, y;
 } Pair;
@@ -65,6 +77,8 @@ int main(void) {
   volatile int n = N;
   as_bytes(n);
   through_union(n);
+  static const int places[N] = {0, 1, 2, 3};
+  printf("kept %a\n", kept_as_number(n, places));
   digest("pointers", out, sizeof out);
   literal_in_step(n / 10);
   complex_increment(n);

@@ -137,6 +137,14 @@ APART void wraps_wide(int n, int m, size_t start, size_t end, const double *x, d
   }
 }
 
+APART void starts_high(int n, int m, unsigned end, const double *x, double *y) {
+  for (int i = 0; i < n; i++) {
+    int c = 0;
+    for (unsigned u = UINT_MAX - 5; u < end && c < 8; u += 4, c++)
+      y[m * i + c] = y[m * i + c] * 0.5 + exp(-x[i]);
+  }
+}
+
 int main(void) {
   volatile int n = N, one = 1;
   double *x = doubles(2L * N, 1), *y = doubles(2L * N, 2);
@@ -156,6 +164,7 @@ int main(void) {
   digest("size", y, sizeof(double[N]));
   wraps(n / 2, 2 * one, UINT_MAX - 1499 * one, UINT_MAX - 99 * one, x, y);
   wraps_wide(n / 2, 2 * one, SIZE_MAX - 1499L * one, SIZE_MAX - 99L * one, x, y);
+  starts_high(n / 2, 2 * one, UINT_MAX * one, x, y);
   digest("wraps", y, sizeof(double[N]));
   for (int i = 0; i < N; i++)
     k[i] = i <= N / 2 ? 8 : 40;
