@@ -304,6 +304,10 @@ static Node *convert_cast(Conversion *conversion, Node *node, CXCursor cursor,
       (children->len != 1 || !clang_equalRanges(clang_getCursorExtent(cursor),
                                                 clang_getCursorExtent(child_at(children, 0)))))
     return opaque(conversion, node, "a built-in operation", children);
+  for (guint i = 0; i + 1 < children->len && !node->type->spelling; i++)
+    if (clang_isExpression(child_at(children, i).kind) &&
+        node_has_side_effects(convert(conversion, child_at(children, i))))
+      return opaque(conversion, node, "a cast whose lengths have effects", children);
   Node *operand = convert(conversion, child_at(children, children->len - 1));
   node->type = type_decayed(conversion->reader, node->type);
   bool same_target = type_is_indexable(node->type) && type_is_indexable(operand->type) &&

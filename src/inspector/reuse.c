@@ -97,6 +97,15 @@ static bool call_disturbs(const Reuse *reuse, const Node *call) {
           node_find(callee->body, disturbs, &inside));
 }
 
+/* The lengths of its arrays and a `cleanup` attribute are code too. */
+static bool declaration_disturbs(const Reuse *reuse, const Variable *variable) {
+  for (guint i = 0; variable->lengths && i < variable->lengths->len; i++)
+    if (node_find(variable->lengths->pdata[i], disturbs, reuse))
+      return true;
+  return variable->may_be_alias || (g_hash_table_contains(reuse->sweep->named, variable) &&
+                                    !sweep_owns(reuse->sweep, variable));
+}
+
 static bool disturbs(const Node *node, const void *data) {
   const Reuse *reuse = data;
   const Sweep *sweep = reuse->sweep;
@@ -107,8 +116,7 @@ static bool disturbs(const Node *node, const void *data) {
   case NODE_INCREMENT:
     return may_change_input(reuse, node->children[0]);
   case NODE_DECLARATION:
-    return g_hash_table_contains(sweep->named, node->variable) &&
-           !sweep_owns(sweep, node->variable);
+    return declaration_disturbs(reuse, node->variable);
   case NODE_CALL:
     return call_disturbs(reuse, node);
   case NODE_OPAQUE:

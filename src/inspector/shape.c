@@ -211,6 +211,17 @@ static bool is_break_of(const Node *node, const void *loop) {
   return node == loop;
 }
 
+static bool has_name(const Node *node, const void *name) {
+  return node->kind == NODE_VARIABLE && g_str_equal(node->variable->name, name);
+}
+
+/* The inspector declares both counters before it reads either's bounds. */
+static bool hides_name_in(const Variable *counter, const Header *header) {
+  return g_str_equal(counter->name, header->counter->name) ||
+         node_find(header->start, has_name, counter->name) ||
+         node_find(header->bound, has_name, counter->name);
+}
+
 /* The rows of a rectangle are scheduled one by one if each still holds a loop. */
 static void read_inner_header(Sweep *sweep) {
   const Node *inner = sweep->body;
@@ -219,7 +230,8 @@ static void read_inner_header(Sweep *sweep) {
   Header header;
   if (!header_read(inner, &header) || !header.compared->is_signed ||
       !header.counter->type->is_signed || !node_contains_loop(inner->children[LOOP_BODY]) ||
-      !sweep_owns(sweep, header.counter) || node_find(inner, is_break_of, inner) ||
+      !sweep_owns(sweep, header.counter) || hides_name_in(header.counter, &sweep->headers[0]) ||
+      node_find(inner, is_break_of, inner) ||
       node_find(header.start, varies_in_loop, sweep->loop) ||
       node_find(header.bound, varies_in_loop, sweep->loop))
     return;

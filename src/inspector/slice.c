@@ -81,6 +81,9 @@ static void touch_place(Slicer *slicer, const Node *place, Role role) {
   if (place->type->kind == TYPE_ARRAY || !is_shared_memory(sweep, place)) {
     if (role == EVALUATED && place->kind == NODE_VARIABLE && place->type->kind != TYPE_ARRAY)
       g_hash_table_add(sweep->needed, place->variable);
+    else if (role == EVALUATED && place_whole(place)->kind == NODE_VARIABLE &&
+             place_whole(place)->variable->is_register)
+      sweep_refuse(sweep, place, "`%s` is part of a register variable");
     touch_address(slicer, place, role == EVALUATED);
     return;
   }
