@@ -58,15 +58,17 @@
 
 #define LW_BYTES(count, element) ((unsigned long)(count) * sizeof(element))
 
-#define LW_OVERLAP(a, b) ((a)[0] < (b)[1] && (b)[0] < (a)[1])
+/* With cells that are never touched, a span may start below address 0. */
+#define LW_OVERLAP(a, b) ((long)(a)[0] < (long)(b)[1] && (long)(b)[0] < (long)(a)[1])
 
 /* malloc can put nothing in a gap of fewer bytes. Spans that close are joined, for short lists. */
 #define LW_LEAST_GAP 40
 
 #define LW_ADD_SPAN(spans, count, start, end, is_written)                                          \
   {                                                                                                \
-    const unsigned long lw_from = start, lw_to = end;                                              \
-    if (lw_from < lw_to) {                                                                         \
+    const unsigned long lw_lowest = start, lw_to = end,                                            \
+                        lw_from = lw_lowest < lw_to ? lw_lowest : 0;                               \
+    if ((long)lw_lowest < (long)lw_to) {                                                           \
       if (!count || lw_from - spans[count - 1][1] >= LW_LEAST_GAP ||                               \
           spans[count - 1][2] != is_written)                                                       \
         spans[count][0] = lw_from, spans[count++][2] = is_written;                                 \

@@ -86,6 +86,8 @@ bool node_integer_value(const Node *node, gint64 *value) {
   else if (node->op == OP_MINUS)
     *value = (gint64)(0 - (guint64)a);
   else if (node->kind != NODE_BINARY || !node_integer_value(node->children[1], &b) ||
+           (!node->type->is_signed && (a < 0 || b < 0) &&
+            (node->op == OP_DIVIDE || node->op == OP_REMAINDER)) ||
            !apply(node->op, a, b, value))
     return false;
   *value = wrap(*value, node->type);

@@ -291,6 +291,25 @@ static Node *convert_binary(Conversion *conversion, Node *node, CXCursor cursor,
   return with_children(conversion, node, assigns ? NODE_ASSIGN : NODE_BINARY, children);
 }
 
+static bool hide_use(const Node *node, const void *data G_GNUC_UNUSED) {
+  if (node->kind == NODE_VARIABLE)
+    node->variable->has_hidden_use = true;
+  return false;
+}
+
+/* The tree keeps only a cast's operand, its last child. False if that would lose an effect. */
+static bool drop_lengths(Conversion *conversion, const GArray *children) {
+  for (guint i = 0; i + 1 < children->len; i++) {
+    const Node *length = clang_isExpression(child_at(children, i).kind)
+                             ? convert(conversion, child_at(children, i))
+                             : NULL;
+    node_find(length, hide_use, NULL);
+    if (length && node_has_side_effects(length))
+      return false;
+  }
+  return true;
+}
+
 static Node *convert_cast(Conversion *conversion, Node *node, CXCursor cursor,
                           const GArray *children) {
   node->is_implicit = cursor.kind == CXCursor_UnexposedExpr;
@@ -304,10 +323,8 @@ static Node *convert_cast(Conversion *conversion, Node *node, CXCursor cursor,
       (children->len != 1 || !clang_equalRanges(clang_getCursorExtent(cursor),
                                                 clang_getCursorExtent(child_at(children, 0)))))
     return opaque(conversion, node, "a built-in operation", children);
-  for (guint i = 0; i + 1 < children->len && !node->type->spelling; i++)
-    if (clang_isExpression(child_at(children, i).kind) &&
-        node_has_side_effects(convert(conversion, child_at(children, i))))
-      return opaque(conversion, node, "a cast whose lengths have effects", children);
+  if (!node->type->spelling && !drop_lengths(conversion, children))
+    return opaque(conversion, node, "a cast whose lengths have effects", children);
   Node *operand = convert(conversion, child_at(children, children->len - 1));
   node->type = type_decayed(conversion->reader, node->type);
   bool same_target = type_is_indexable(node->type) && type_is_indexable(operand->type) &&
@@ -542,6 +559,9 @@ static void convert_lengths(Conversion *conversion, Variable *variable) {
   if (!type_is_indexable(variable->type) || variable->type->spelling)
     return;
   CXCursor declaration = *(CXCursor *)g_hash_table_lookup(conversion->reader->places, variable);
+  /* The operand of typeof would pass for a length. */
+  if (strstr(intern_taken(clang_getTypeSpelling(clang_getCursorType(declaration))), "typeof"))
+    return;
   g_autoptr(GArray) children = children_of(declaration);
   variable->lengths = arena_list(conversion->reader->arena);
   guint initializers = !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration));

@@ -306,8 +306,7 @@ Variable *variable_of(Reader *reader, CXCursor declaration, Function *current) {
     if (!clang_Cursor_hasVarDeclGlobalStorage(declaration) ||
         !cursor_is_imported(reader, canonical))
       clang_visitChildren(declaration, find_attribute, &variable->may_be_alias);
-    variable->may_be_absent = has_attribute(declaration, "weak|weakref") &&
-                              clang_Cursor_isNull(clang_getCursorDefinition(declaration));
+    variable->may_be_absent = variable_may_be_absent(reader, declaration);
     variable->is_address_taken = variable->may_be_alias && !variable->is_register;
   }
   if (clang_getCursorLinkage(declaration) == CXLinkage_NoLinkage) {

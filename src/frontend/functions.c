@@ -3,7 +3,7 @@
 #include "support/intern.h"
 
 /* libclang has no cursor for most attributes, but prints them. */
-bool has_attribute(CXCursor declaration, const char *names) {
+static bool has_attribute(CXCursor declaration, const char *names) {
   if (!clang_Cursor_hasAttrs(declaration))
     return false;
   CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
@@ -29,6 +29,14 @@ static bool is_named_by_pragma(const Reader *reader, CXCursor declaration) {
         return true;
   }
   return false;
+}
+
+bool variable_may_be_absent(const Reader *reader, CXCursor declaration) {
+  return clang_Cursor_hasAttrs(declaration) &&
+         clang_Cursor_isNull(clang_getCursorDefinition(declaration)) &&
+         (has_attribute(declaration, "weak|weakref") ||
+          has_attribute(clang_getCanonicalCursor(declaration), "weak|weakref") ||
+          is_named_by_pragma(reader, declaration));
 }
 
 /* clang drops an attribute that follows the definition, and gcc obeys it. */

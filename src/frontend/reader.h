@@ -141,7 +141,7 @@ typedef struct {
   bool is_external; /* some declaration lacks `inline`, or has `extern` */
 } Declared;
 
-bool has_attribute(CXCursor declaration, const char *names); /* as "one|other" */
+bool variable_may_be_absent(const Reader *reader, CXCursor declaration);
 void function_note_declaration(Reader *reader, CXCursor declaration);
 Function *function_of(Reader *reader, CXCursor declaration);
 void functions_convert(Reader *reader); /* gives a body to each, and to all that they call */

@@ -99,6 +99,8 @@ static bool call_disturbs(const Reuse *reuse, const Node *call) {
 
 /* The lengths of its arrays and a `cleanup` attribute are code too. */
 static bool declaration_disturbs(const Reuse *reuse, const Variable *variable) {
+  if (type_is_indexable(variable->type) && !variable->type->spelling && !variable->lengths)
+    return true;
   for (guint i = 0; variable->lengths && i < variable->lengths->len; i++)
     if (node_find(variable->lengths->pdata[i], disturbs, reuse))
       return true;

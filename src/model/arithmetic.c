@@ -62,7 +62,10 @@ static const Polynomial *hoist(Builder *builder, Operator op, const Polynomial *
   if (!g_hash_table_contains(builder->parameters, intern(text)) &&
       !may_evaluate_early(builder, node))
     return NULL;
-  if ((op == OP_DIVIDE || op == OP_REMAINDER) && builder->may_be_stale)
+  /* A divisor in memory may be one that the region would have replaced by then. */
+  long divisor;
+  if ((op == OP_DIVIDE || op == OP_REMAINDER) && builder->has_early_loads &&
+      !polynomial_is_constant(b, &divisor))
     require(builder, arena_printf(builder->arena, "(%s)%s > 0", type->spelling, right));
   isl_pw_aff *value = parameter(builder, op == OP_DIVIDE ? "quotient" : "value", text,
                                 text_of(builder, node), type);

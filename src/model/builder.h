@@ -84,7 +84,8 @@ typedef struct {
   GPtrArray *calls;           /* Node: it, and those within it that lead here */
   Callee *callee;             /* the innermost of them, if it is printed inline */
   int calls_entered;
-  bool may_be_stale; /* the prologue has loaded a cell that an earlier store may overlap */
+  bool has_early_loads; /* the prologue reads memory that a pointer may lead to */
+  bool may_be_stale;    /* and an earlier store may overlap it */
   bool header_has_effects;
   bool statement_writes_in_calls;
 } Builder;

@@ -209,6 +209,7 @@ Array *record_access(Builder *builder, const Node *node, const Place *place, boo
   Array *array = array_of(builder, place);
   builder->header_has_effects |= is_write && !statement;
   builder->statement_writes_in_calls |= is_write && builder->call;
+  array->is_stored |= is_write;
   if (builder->is_dry_run)
     return array;
   Access *access = arena_make(builder->arena, Access);
@@ -267,10 +268,16 @@ static bool is_always_readable(const Place *place) {
   return !place->step_count && !root_base(place->root)->is_pointer;
 }
 
+static bool is_exposed(const Variable *variable) {
+  return variable->storage >= STORAGE_STATIC || variable->is_address_taken ||
+         variable->type->kind > TYPE_POINTER;
+}
+
 /* The overlap tests come after the prologue, which till then may hold a value that the region
    would have replaced. No address is made from it. */
 static bool may_load_early(Builder *builder, const Node *node, const Place *place) {
-  bool is_computed = !root_base(place->root)->variable;
+  const Root *base = root_base(place->root);
+  bool is_computed = !base->variable || (base->is_pointer && is_exposed(base->variable));
   for (int s = 0; s < place->step_count; s++) {
     long index;
     is_computed |=
@@ -282,7 +289,7 @@ static bool may_load_early(Builder *builder, const Node *node, const Place *plac
 
 static bool may_follow_store(const Builder *builder, const Place *place) {
   for_each (Array, array, builder->scop->arrays)
-    if (array->is_written && places_may_alias(builder, array->shape, place))
+    if (array->is_stored && places_may_alias(builder, array->shape, place))
       return true;
   return false;
 }
@@ -326,9 +333,12 @@ Value place_load(Builder *builder, const Node *node, const Place *place, bool wa
     value = load_pointer(builder, node, place);
   else if (wanted && place->type->is_portable)
     value = load_integer(builder, node, place);
-  if ((value.number || value.place) && !array->early_read) {
+  if (!value.number && !value.place)
+    return value;
+  if (!array->early_read)
     array->early_read = text_of(builder, node);
-    builder->may_be_stale |= may_follow_store(builder, place);
-  }
+  builder->has_early_loads |=
+      !variable || root_base(place->root)->is_pointer || is_exposed(variable);
+  builder->may_be_stale |= may_follow_store(builder, place);
   return value;
 }

@@ -78,6 +78,7 @@ typedef struct {
   GPtrArray *dimensions;
   const char *early_read; /* a load that the prologue or a subscript takes to be unchanging */
   bool is_written;
+  bool is_stored;    /* so far, if only in a dry run */
   bool is_addressed; /* some access cannot be redirected to other storage */
   /* A temporary has a copy of its own for each iteration of its first `private_depth` loops, whose
      iterators lead its dimensions. Code generation gives it no more storage than its schedule

@@ -9,6 +9,11 @@ static double a[N][N], b[N][N];
 static int ticks;
 extern int absent __attribute__((weak));
 
+extern int absent;
+extern int missing;
+#pragma weak missing
+static int *current;
+
 static void tick(int i) {
   ticks++;
   if (i < 0)
@@ -35,6 +40,37 @@ APART void subscript_is_stored(int n, int *w, const int *k, const int *lengths) 
   for (int j = 0; j < lengths[*k]; j++)
     for (int i = 0; i < n; i++)
       a[i][j] += b[i][j] * 2;
+}
+
+APART void divisor_is_stored_later(int n, int *w, const int *d) {
+  for (int t = 0; t < 3; t++) {
+    for (int j = 0; j < t; j++)
+      for (int i = 0; i < n; i++)
+        a[i][j] += b[i][j + n / d[0]];
+    for (int i = 0; i < n; i++)
+      w[i] = n;
+  }
+}
+
+APART void pointer_is_stored(int n, int slot_count, int **slots, int *value) {
+  for (int i = 0; i < slot_count; i++)
+    slots[i] = value;
+  for (int j = 0; j < current[0]; j++)
+    for (int i = 0; i < n; i++)
+      a[i][j] += b[i][j] * 2;
+}
+
+// The read that is never made would be below address 0.
+APART void far_behind(int n, long back, double **rows) {
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      double v = rows[i][j] * 0.5 + b[i][j];
+      if (v < 0)
+        v += rows[i][j - back];
+      rows[i][j] = v;
+      if (v > 1e9)
+        break;
+    }
 }
 
 static int has_more(int i, int j, int n, int d) {
@@ -68,6 +104,9 @@ APART void weak_offset(int n, int is_there) {
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++)
       a[i][j] += is_there ? b[i][j + absent] : b[i][j];
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      a[i][j] += is_there ? b[i][j + missing] : b[i][j];
 }
 
 struct vector {
@@ -131,6 +170,9 @@ int main(void) {
   }
   effect_in_condition(n);
   divisor_is_stored(n, w, w);
+  w[0] = 0;
+  divisor_is_stored_later(n, w, w);
+  pointer_is_stored(n, 1 + zero, &current, lengths);
   w[0] = 1 << 30;
   subscript_is_stored(n, w, w, lengths);
   division_in_helper(n, zero);
@@ -144,6 +186,10 @@ int main(void) {
   out[7] = a[0];
   empty_span(n, zero, out, a + 1, a[0]);
   digest("after the empty span", out[9], sizeof(double[N]));
+  for (int i = 0; i < N; i++)
+    out[i] = a[0] + i % 2;
+  far_behind(n - 1, (long)((uintptr_t)a / sizeof(double)) + N, out);
+  digest("far behind", a, sizeof a);
   own_pointers(n, from, to);
   printf("%g %g\n", (*to[3][5])[1], (*to[70][150])[2]);
 }
