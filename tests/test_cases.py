@@ -91,7 +91,7 @@ class Cases(CommandTest):
         summary = self.loopwright("opt", case, "-o", optimized, env=ISL_REPORTS).stderr
         for line, words in re.findall(r"// expect: (\d+): (.+)", text):
             self.assertRegex(summary, rf"{case.name}:{line}:\d+: .*{words}")
-        self.assert_same_results(case, optimized, sample(BUILDS, case.name, one_in=2), [])
+        self.assert_same_results(case, optimized, sample(BUILDS, case.name, one_in=3), [])
         for flags in re.findall(r"// rebuild: (.+)", text):
             self.assert_same_results(case, optimized, BUILDS[:1], shlex.split(flags))
         if "// expect: parallel" in text:

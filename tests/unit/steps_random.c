@@ -216,6 +216,14 @@ static Plan *random_sequence(GRand *random, const Region *region, GString *scrip
   return plan;
 }
 
+/* By all the variants so far. */
+static GHashTable *symbols_used(void) {
+  static GHashTable *symbols;
+  if (!symbols)
+    symbols = g_hash_table_new(g_str_hash, g_str_equal);
+  return symbols;
+}
+
 static void append_variant(GString *functions, GString *calls, const Region *region,
                            const Plan *plan, const char *script, int number) {
   const char *reason = NULL, *name = region->function->name;
@@ -224,6 +232,10 @@ static void append_variant(GString *functions, GString *calls, const Region *reg
     fail_msg("%s: `%s`: %s", name, script, reason);
     return;
   }
+  GHashTableIter each;
+  g_hash_table_iter_init(&each, patch->symbols);
+  for (void *symbol; g_hash_table_iter_next(&each, &symbol, NULL);)
+    g_hash_table_add(symbols_used(), (char *)g_intern_string(symbol));
   g_string_append_printf(functions, "static void variant%d(int n) {\n%s\n}\n", number,
                          patch->text->str);
   g_string_append_printf(calls, "  compare(%s, variant%d, \"%s: %s\");\n", name, number, name,
@@ -234,10 +246,10 @@ static void assert_variants_agree(const Source *nests, const char *functions, co
   g_autoptr(Scratch) scratch = scratch_new(NULL);
   g_autofree char *source = scratch_path(scratch, "variants.c");
   g_autofree char *program = scratch_path(scratch, "variants");
-  g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, "#include \"compare.h\"\n%sint main(void) {\n%s}\n", functions, calls);
-  g_string_prepend_len(text, nests->text, preamble_offset(nests));
-  preamble_insert(nests, functions, "", text);
+  g_autoptr(GString) text = g_string_new_len(nests->text, preamble_offset(nests));
+  preamble_append(text, nests, (Preamble){0}, symbols_used(), "");
+  g_string_append_printf(text, "#include \"compare.h\"\n%sint main(void) {\n%s}\n", functions,
+                         calls);
   assert_true(g_file_set_contents(source, text->str, -1, NULL));
   char *build[] = {"gcc",
                    "-DLOOPWRIGHT_MIN_WORK=0",

@@ -147,8 +147,7 @@ export function generatedView(): View {
   let early: { station?: number; code: Promise<Calls["code"] | undefined> } | undefined;
   on("heading", () => {
     const station = store.heading;
-    if (view.isShown)
-      early = { station, code: call("code", { station }).catch(() => undefined) };
+    if (view.isShown) early = { station, code: call("code", { station }).catch(() => undefined) };
   });
   view.drawWith(async () => {
     const ready = early?.station === store.station.id ? early.code : undefined;
