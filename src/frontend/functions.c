@@ -31,8 +31,9 @@ static bool is_named_by_pragma(const Reader *reader, CXCursor declaration) {
   return false;
 }
 
+/* What a copy from another file names is weak too, but the copy's guard tests that it is there. */
 bool variable_may_be_absent(const Reader *reader, CXCursor declaration) {
-  return clang_Cursor_hasAttrs(declaration) &&
+  return clang_Cursor_hasAttrs(declaration) && !cursor_is_imported(reader, declaration) &&
          clang_Cursor_isNull(clang_getCursorDefinition(declaration)) &&
          (has_attribute(declaration, "weak|weakref") ||
           has_attribute(clang_getCanonicalCursor(declaration), "weak|weakref") ||
