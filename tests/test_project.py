@@ -19,6 +19,7 @@ void *allocate(size_t bytes);
 void seed(unsigned value);
 double uniform(void);
 double noise(int index);
+extern double unit;
 """,
     "src/vector.c": """#include "demo/all.h"
 #include <math.h>
@@ -26,7 +27,8 @@ double noise(int index);
 #define BIAS 0.25
 #endif
 double dot(const Vector *a, const Vector *b) { return a->x * b->x + a->y * b->y + a->z * b->z; }
-double length(const Vector *a) { return sqrt(dot(a, a)) + BIAS; }
+double length(const Vector *a) { return sqrt(dot(a, a)) * unit + BIAS; }
+double unit = 1;
 """,
     "src/memory.c": """#include "demo/all.h"
 #include <stdlib.h>
@@ -51,7 +53,7 @@ double noise(int index) { return mix(index ^ generator.key) / 4294967296.0; }
 static int generator;
 static void measure(int n, const Vector *points, double *lengths) {
   for (int i = 0; i < n; i++)
-    lengths[i] = length(&points[i]) + noise(i);
+    lengths[i] = length(&points[i]) + noise(i) * unit;
 }
 int main(void) {
   int n = 2000000;
