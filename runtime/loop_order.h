@@ -5,19 +5,18 @@
 /* A chunk that has read too early, or that follows an exit, may fault. It is then only unsound. */
 struct lw_action {
   void (*lw_handler)(int);
-  unsigned long lw_blocked[16];
-  int lw_options;
-  void (*lw_restorer)(void);
+  unsigned long lw_options;
+  const void *lw_restorer;
+  unsigned long lw_blocked;
 };
 extern int lw_set_jump(void *) __asm__("_setjmp") __attribute__((__returns_twice__));
 extern void lw_jump(void *, int) __asm__("_longjmp") __attribute__((__noreturn__));
-extern int lw_set_action(int, const void *, void *) __asm__("sigaction");
 static __thread void *volatile lw_landing;
 static const unsigned char lw_faults[] = {4, 5, 7, 8, 11};
 static struct lw_action lw_old_actions[sizeof lw_faults];
 LW_OUTLINE void lw_release_faults(void) {
   for (unsigned lw_i = 0; lw_i < sizeof lw_faults; lw_i++)
-    lw_set_action(lw_faults[lw_i], lw_old_actions + lw_i, 0);
+    lw_system(lw_sigaction, lw_faults[lw_i], lw_old_actions + lw_i, 0);
 }
 /* Any other fault comes again, to the program's own handler. */
 LW_OUTLINE void lw_on_fault(int lw_signal LW_UNUSED) {
@@ -28,12 +27,18 @@ LW_OUTLINE void lw_on_fault(int lw_signal LW_UNUSED) {
 /* Returns 0 if another library of the program is catching them just now. */
 LW_OUTLINE _Bool lw_catch_faults(void) {
   enum { lw_no_defer = 0x40000000 };
-  if (sizeof(struct lw_action) % 8) /* a flag has packed it */
-    return 0;
-  const struct lw_action lw_ours = {lw_on_fault, {1UL << 62}, lw_no_defer, 0};
+  struct lw_action lw_ours = {lw_on_fault, lw_no_defer, 0, 1UL << 62};
+#ifdef __x86_64__
+  /* Here a handler must bring its own way back: the bytes call rt_sigreturn. */
+  enum { lw_has_restorer = 0x4000000 };
+  lw_ours.lw_options |= lw_has_restorer;
+  __asm__(
+      "lea {2f(%%rip), %0|%0, [rip + 2f]}; jmp 3f; 2: .byte 72, 199, 192, 15, 0, 0, 0, 15, 5; 3:"
+      : "=r"(lw_ours.lw_restorer));
+#endif
   for (unsigned lw_i = 0; lw_i < sizeof lw_faults; lw_i++)
-    lw_set_action(lw_faults[lw_i], &lw_ours, lw_old_actions + lw_i);
-  if (lw_old_actions->lw_blocked[0] != lw_ours.lw_blocked[0])
+    lw_system(lw_sigaction, lw_faults[lw_i], &lw_ours, lw_old_actions + lw_i);
+  if (lw_old_actions->lw_blocked != lw_ours.lw_blocked)
     return 1;
   lw_release_faults();
   return 0;

@@ -188,6 +188,11 @@ class Calls(Project):
         self.assertTrue(self.is_threaded("kernel.o"))
         self.assertIn("`nice` has options", self.loopwright("cc", "nice", "-n1", *words).stderr)
 
+    def test_a_cxx_driver_under_another_name_compiles_cxx(self):
+        self.write("driver", '#!/bin/sh\nexec clang-19 --driver-mode=g++ -w "$@"\n').chmod(0o755)
+        self.loopwright("cc", "./driver", "-O2", "-c", "src/kernel.c")
+        self.assertIn("_Z8multiplyv", self.run_program("nm", "kernel.o").stdout)
+
     def test_a_loop_in_a_header_keeps_its_lines(self):
         self.write("src/loops.h", KERNEL)
         self.write("src/all.c", '#include "loops.h"\n')

@@ -380,9 +380,9 @@ class Cache(Demo):
         self.write("counting", '#!/bin/sh\necho "$*" >> calls\nexec gcc "$@"\n').chmod(0o755)
         self.limit = "100"
 
-    def compile(self, *words, source="app/main.c"):
+    def compile(self, *words, source="app/main.c", removed=("calls", "out.o", "out.d")):
         """What it says and makes, and whether it did more than preprocess."""
-        for name in ["calls", "out.o", "out.d"]:
+        for name in removed:
             (self.folder / name).unlink(missing_ok=True)
         settings = {"LOOPWRIGHT_CACHE_MB": self.limit, "LOOPWRIGHT_CACHE_DIR": "cache"}
         line = ["./counting", *FLAGS, "-Wall", "-g", "-MMD", "-c", source, "-o", "out.o"]
@@ -417,6 +417,14 @@ class Cache(Demo):
         for entry in self.entries():
             entry.write_bytes(entry.read_bytes()[:-9])
         self.assertEqual([is_compiled(), is_compiled()], [True, False])
+
+    def test_a_link_at_the_output_is_replaced_and_not_written_through(self):
+        self.compile()
+        kept = self.write("kept", "mine")
+        (self.folder / "out.o").unlink()
+        (self.folder / "out.o").symlink_to(kept)
+        self.compile(removed=["calls"])
+        self.assertEqual(kept.read_text(), "mine")
 
     def test_old_entries_make_room(self):
         self.limit = "1"

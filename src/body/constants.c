@@ -4,7 +4,7 @@
 #include "model/rounding.h"
 
 /* In the order in which they prevail. */
-typedef enum { KNOWN_TO_BOTH, DOUBTFUL, KNOWN_ONLY_TO_US, VARYING } Constancy;
+typedef enum { KNOWN_TO_BOTH, DOUBTFUL, KNOWN_IN_PART, KNOWN_ONLY_TO_US, VARYING } Constancy;
 
 enum { DEEPEST = 4 };
 
@@ -34,7 +34,7 @@ static Constancy of_local(Survey *survey, const Local *local) {
   Constancy least = local->table ? KNOWN_TO_BOTH : VARYING;
   if (outer && !local->definitions->len &&
       variable_may_be_constant(body->source, node_function(body->origin), outer))
-    least = DOUBTFUL;
+    least = outer->is_known_in_part ? KNOWN_IN_PART : DOUBTFUL;
   for_each (Stmt, stmt, body->statements)
     if (stmt->kind == STMT_ASSIGN && node_local(node_root(stmt->target)) == local) {
       if (depends_on_itself(stmt, local) || local->in_memory)
@@ -53,9 +53,11 @@ static Constancy constancy_of(Survey *survey, const Node *node) {
   if (is_random(node))
     return VARYING;
   if (node->kind == NODE_VARIABLE)
-    return node->variable->type->is_const ? KNOWN_TO_BOTH : VARYING;
+    return node->variable->is_known_in_part ? KNOWN_IN_PART
+           : node->variable->type->is_const ? KNOWN_TO_BOTH
+                                            : VARYING;
   if (node->kind == NODE_INDEX && !node_root(node) &&
-      constancy_of(survey, node->children[0]) != KNOWN_ONLY_TO_US)
+      constancy_of(survey, node->children[0]) < KNOWN_IN_PART)
     return VARYING;
   Constancy all = KNOWN_TO_BOTH;
   for (int i = 0; i < node->child_count && all != VARYING; i++) {
@@ -128,7 +130,8 @@ static Node *check_call(Survey *survey, Node *call) {
                         : constancy_of(survey, call->children[i]);
     bool is_power = node_means(call, MEANS_POWER), matters = whole != VARYING || is_power;
     /* Compilers also rewrite a power with just one operand known. */
-    if (is_power && own == DOUBTFUL && (i || !node_number(call->children[1], &(double){0})))
+    if (whole == KNOWN_IN_PART || (is_power && (own == DOUBTFUL || own == KNOWN_IN_PART) &&
+                                   (i || !node_number(call->children[1], &(double){0}))))
       obstruct_by_constant(body, call);
     arguments[i] = matters && own == KNOWN_ONLY_TO_US ? make_hidden(body, call->children[i])
                                                       : call->children[i];

@@ -162,6 +162,20 @@ static Quantity *overshoot(Algebra *algebra, const Comparison *test, Quantity *b
                      quantity_constant(algebra, 1L << 48));
 }
 
+/* Whether the rising unsigned counter of an inner loop could wrap round in a program that ends. */
+static bool may_wrap_and_end(const Body *body, const Stmt *loop, const Comparison *test,
+                             const Quantity *first, const Quantity *step) {
+  bool starts_low =
+      first->kind == QUANTITY_CONSTANT && first->number >= 0 && first->number <= SMALL_STEP;
+  if (!loop->parent || test->op == OP_NOT_EQUAL || (starts_low && test->type->bytes == 8))
+    return false;
+  bool has_other_end = !loop->value || !operator_compares(loop->value->op);
+  for_each_within (stmt, body, loop)
+    has_other_end |= stmt->kind == STMT_BAIL ||
+                     (stmt->kind == STMT_LEAVE && stmt->destination->index <= loop->index);
+  return !quantity_is(step, 1) || (test->op == OP_LESS_EQUAL && has_other_end);
+}
+
 /* For how many iterations a comparison can hold; NULL if it does not tell. */
 static Quantity *trips_of(Evaluator *evaluator, Visit *visit, const Comparison *test,
                           bool *is_exact) {
@@ -194,11 +208,11 @@ static Quantity *trips_of(Evaluator *evaluator, Visit *visit, const Comparison *
                                                         : NO_WIDTH);
   if (is_modular || test->op == OP_NOT_EQUAL)
     distance = quantity_wrapped(algebra, distance, integer_type(test->type->bytes, false));
-  bool starts_low =
-      first->kind == QUANTITY_CONSTANT && first->number >= 0 && first->number <= SMALL_STEP;
-  if (is_modular && rises && facts->loop->parent && !starts_low && test->op != OP_NOT_EQUAL &&
-      (test->op == OP_LESS_EQUAL || !quantity_is(step, 1)))
-    distance = quantity_of(algebra, QUANTITY_SUM, distance, overshoot(algebra, test, bound, step));
+  if (is_modular && rises && may_wrap_and_end(evaluator->body, facts->loop, test, first, step)) {
+    Quantity *beyond = overshoot(algebra, test, bound, step);
+    distance = quantity_of(algebra, QUANTITY_SUM, distance, beyond);
+    *is_exact &= quantity_is(beyond, 0);
+  }
   *is_exact &= !is_modular || test->op == OP_NOT_EQUAL ||
                (quantity_is(rises ? linear.start : bound, 0) && step->kind == QUANTITY_CONSTANT);
   /* A distance of 2 to the 63 or more is miscounted. */

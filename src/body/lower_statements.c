@@ -372,6 +372,8 @@ GPtrArray *body_lower(Body *body) {
     body_obstruct(body, node, node->kind == NODE_LOOP ? "it has a label" : "it is a `do` loop");
     return lowering.operands;
   }
+  if (body->source->dialect.foreign_flag)
+    body_obstruct(body, node, "%s changes the meaning of C", body->source->dialect.foreign_flag);
   lower_loop(&lowering, node, body->loop = stmt_new(body, STMT_LOOP, node));
   if (!body->loop->value)
     body_obstruct(body, node, "its condition does not count its iterations");

@@ -232,7 +232,7 @@ void lower_declaration(Lowering *lowering, const Node *node) {
   const Variable *variable = node->variable;
   if (variable->storage != STORAGE_LOCAL)
     return;
-  if (variable->may_be_alias || variable->type->is_volatile) {
+  if (local_needs_attributes(variable) || variable->type->is_volatile) {
     body_obstruct(lowering->body, node, "`%s` is volatile or has an attribute", variable->name);
     return;
   }

@@ -13,6 +13,7 @@ typedef struct {
   bool is_printed; /* by a node that may be given another name */
   bool is_certain; /* whenever the run, or an iteration of the loop, is reached */
   bool is_placed;
+  const Register *holder;
 } Use;
 
 static bool is_made_by_every_instance(const Access *access) {
@@ -92,11 +93,13 @@ static bool share_cell(const Use *a, const Use *b) {
 static bool is_undisturbed(const Register *held, const Use *lead, const GPtrArray *uses,
                            Scope scope, bool across_loop) {
   for_each (Use, other, uses) {
-    bool is_between =
-        across_loop || (other->position >= held->first && other->position <= held->last);
+    /* A use that has a register of its own touches memory where that is loaded and stored. */
+    const Register *rival = other->holder;
+    bool is_between = across_loop || ((rival ? rival->last : other->position) >= held->first &&
+                                      (rival ? rival->first : other->position) <= held->last);
+    bool is_write = rival ? rival->is_written : other->access->is_write;
     if (is_between && other->access->array == lead->access->array &&
-        (held->is_written || other->access->is_write) && !share_cell(lead, other) &&
-        may_meet(lead, other, scope))
+        (held->is_written || is_write) && !share_cell(lead, other) && may_meet(lead, other, scope))
       return false;
   }
   return true;
@@ -144,8 +147,10 @@ static Register *try_register(Generator *generator, const Use *lead, const GPtrA
     return NULL;
   held.item = item_copy(generator, lead->item);
   Register *kept = arena_keep(generator->arena, g_memdup2(&held, sizeof held), g_free);
-  for_each (Use, use, sharers)
+  for_each (Use, use, sharers) {
+    use->holder = kept;
     item_add_alias(generator, use->item, use->access->node, &kept->symbol);
+  }
   return kept;
 }
 

@@ -23,10 +23,9 @@ static void alias_free(Alias *alias) {
 
 Aliases *aliases_new(void) { return g_ptr_array_new_with_free_func((GDestroyNotify)alias_free); }
 
-void aliases_add(Aliases *aliases, char *symbol, char *target) {
+void aliases_add(Aliases *aliases, char *symbol, char *target, bool must_vary) {
   Alias *alias = g_new(Alias, 1);
-  alias->symbol = symbol;
-  alias->target = target;
+  *alias = (Alias){symbol, target, must_vary};
   g_ptr_array_add(aliases, alias);
 }
 
@@ -143,6 +142,14 @@ static void add_alias(Object *object, const char *name, guint target) {
   g_array_append_val(object->symbols, symbol);
 }
 
+static bool is_writable(const Object *object, const Elf64_Sym *symbol) {
+  Elf64_Ehdr header;
+  memcpy(&header, object->bytes->str, sizeof header);
+  gsize offset = header.e_shoff + symbol->st_shndx * sizeof(Elf64_Shdr);
+  Elf64_Shdr section = section_at(object->bytes, offset);
+  return section.sh_type != SHT_PROGBITS || section.sh_flags & SHF_WRITE;
+}
+
 void object_add_aliases(Object *object, const Aliases *aliases, bool distrusts_bytes) {
   g_autoptr(GHashTable) definitions = definitions_of(object);
   Alias **alias = (Alias **)aliases->pdata;
@@ -152,8 +159,9 @@ void object_add_aliases(Object *object, const Aliases *aliases, bool distrusts_b
     for (; end < aliases->len && g_str_has_prefix(alias[end]->symbol, alias[first]->symbol);
          end++) {
       targets[end] = GPOINTER_TO_UINT(g_hash_table_lookup(definitions, alias[end]->target));
-      is_whole &= targets[end] && !(distrusts_bytes && end > first &&
-                                    symbol_at(object, targets[end])->st_size == 1);
+      const Elf64_Sym *target = symbol_at(object, targets[end]);
+      is_whole &= targets[end] && !(distrusts_bytes && end > first && target->st_size == 1) &&
+                  (!alias[end]->must_vary || is_writable(object, target));
     }
     for (guint i = first; i < end && is_whole; i++)
       add_alias(object, alias[i]->symbol, targets[i]);
@@ -167,6 +175,14 @@ bool object_has_parts(const Object *object, const char *name) {
     if (g_str_has_prefix(other, prefix) && g_ascii_isdigit(other[strlen(prefix)]))
       return true;
   }
+  return false;
+}
+
+bool object_has_global(const Object *object, const char *name) {
+  for (guint i = 0; i < object->symbols->len; i++)
+    if (ELF64_ST_BIND(symbol_at(object, i)->st_info) != STB_LOCAL &&
+        g_str_equal(name_of(object, symbol_at(object, i)), name))
+      return true;
   return false;
 }
 

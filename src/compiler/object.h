@@ -5,13 +5,15 @@
 
 typedef struct {
   char *symbol;
-  char *target; /* one that ends in a dot stands for that name with any number after it */
+  char *target;   /* one that ends in a dot stands for that name with any number after it */
+  bool must_vary; /* it is left out if the compiler has found the target to be constant */
 } Alias;
 
 typedef GPtrArray Aliases;
 
 Aliases *aliases_new(void);
-void aliases_add(Aliases *aliases, char *symbol, char *target); /* takes the strings */
+/* Takes the strings. */
+void aliases_add(Aliases *aliases, char *symbol, char *target, bool must_vary);
 
 typedef struct Object Object;
 
@@ -28,6 +30,9 @@ void object_add_aliases(Object *object, const Aliases *aliases, bool distrusts_b
 
 /* Whether clang has made a variable of each part of this one. */
 bool object_has_parts(const Object *object, const char *name);
+
+/* Whether it defines this name for the linker, or refers to it. */
+bool object_has_global(const Object *object, const char *name);
 
 /* The names that it needs from the linker, and may not go without. The object owns the strings. */
 GPtrArray *object_needs(const Object *object);

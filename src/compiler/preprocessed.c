@@ -27,7 +27,9 @@ void preprocessed_free(Preprocessed *preprocessed) {
   g_string_free(preprocessed->settings, TRUE);
   g_array_unref(preprocessed->passages);
   g_hash_table_unref(preprocessed->macros);
+  g_ptr_array_unref(preprocessed->final_flags);
   g_ptr_array_unref(preprocessed->imports);
+  g_ptr_array_unref(preprocessed->imports_need);
   g_array_unref(preprocessed->imported);
   g_free(preprocessed);
 }
@@ -226,6 +228,8 @@ static void scan_text(Scan *scan, GString *text, GHashTable *macros) {
                            .passages = g_array_new(FALSE, TRUE, sizeof(Passage)),
                            .macros = g_hash_table_ref(macros),
                            .settings = g_string_new(NULL),
+                           .final_flags = words_new(),
+                           .imports_need = words_new(),
                            .imports = g_ptr_array_new_with_free_func(g_free),
                            .imported = g_array_new(FALSE, FALSE, sizeof(guint))};
   g_autoptr(GArray) including = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(bool)), 1);
@@ -247,6 +251,7 @@ Preprocessed *preprocessed_with_text(const Preprocessed *original, GString *text
   scan_text(&scan, text, original->macros);
   g_string_assign(scan.result->settings, original->settings->str);
   scan.result->traits = original->traits;
+  words_add_all(scan.result->final_flags, words_view(original->final_flags));
   return scan.result;
 }
 
@@ -260,6 +265,8 @@ static Preprocessed *read_output(GString *text, const CompilerLine *line, GError
     scan.problem = find_changed_macro(result, scan.retargets);
   if (!scan.problem && preprocessed_matches(result, "\\b(u8|[uUL])?R\"[^\\s()\"]*\\("))
     scan.problem = g_strdup("a raw string may hold lines that look like directives");
+  if (!scan.problem && g_hash_table_contains(result->macros, "__cplusplus"))
+    scan.problem = g_strdup("this compiler takes it for C++");
   g_autofree char *problem = scan.problem;
   if (problem || !g_str_has_prefix(text->str, "# ") ||
       !g_hash_table_contains(result->macros, "__GNUC__")) {
@@ -276,6 +283,22 @@ static GString *preprocess(char *const *compiler, const GPtrArray *arguments,
   return result ? g_string_new_len(result->out->str, (gssize)result->out->len) : NULL;
 }
 
+/* Under -v, a driver prints the commands that it runs. */
+static void read_final_flags(const char *messages, GPtrArray *flags) {
+  g_autoptr(GRegex) command =
+      g_regex_new("^ .*[-/]cc1\"? .*", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+  g_autoptr(GMatchInfo) match = NULL;
+  g_autofree char *text =
+      g_regex_match(command, messages, 0, &match) ? g_match_info_fetch(match, 0) : NULL;
+  g_auto(GStrv) words = g_strsplit(text ? text : "", " ", 0);
+  for (char **word = words; *word; word++)
+    if (g_str_equal(*word, "-relaxed-aliasing"))
+      words_add(flags, "-fno-strict-aliasing");
+    else if (((*word)[0] == '-' && (*word)[1] && strchr("fmO", (*word)[1])) ||
+             g_str_has_prefix(*word, "-std="))
+      words_add(flags, *word);
+}
+
 Preprocessed *preprocessed_new(char *const *compiler, const CompilerLine *line, const char *source,
                                const Scratch *scratch, GError **error) {
   const char *charset = compiler_line_value(line, "-finput-charset=");
@@ -287,9 +310,21 @@ Preprocessed *preprocessed_new(char *const *compiler, const CompilerLine *line, 
   compiler_line_select_flags(line, "^(?!" CHANGES_OUTPUT "|" WRITES_FILES ")", arguments);
   /* A dependency file of our own overrides the one that the environment may name. */
   g_autofree char *dependencies = scratch_path(scratch, "dependencies");
-  WORDS_ADD(arguments, "-w", "-MD", "-MF", dependencies, "-E", "-dD", "-x", "c", source);
-  GString *text = preprocess(compiler, arguments, line, scratch, error);
-  return text ? read_output(text, line, error) : NULL;
+  WORDS_ADD(arguments, "-w", "-MD", "-MF", dependencies, "-E", "-dD");
+  /* Left to itself, a C++ driver shows what it is. */
+  if (!g_str_has_suffix(source, ".c") || compiler_line_has_role(line, ROLE_LANGUAGE))
+    WORDS_ADD(arguments, "-x", "c");
+  WORDS_ADD(arguments, source, "-v");
+  g_autoptr(ProcessResult) verbose =
+      compiler_run(compiler, words_view(arguments), line->has_response_file, scratch, NULL);
+  g_ptr_array_remove_index(arguments, arguments->len - 1);
+  /* A failure is repeated, for a message that has nothing else in it. */
+  GString *text = verbose ? g_string_new_len(verbose->out->str, (gssize)verbose->out->len)
+                          : preprocess(compiler, arguments, line, scratch, error);
+  Preprocessed *result = text ? read_output(text, line, error) : NULL;
+  if (result && verbose)
+    read_final_flags(verbose->err->str, result->final_flags);
+  return result;
 }
 
 static GString *expand(const Preprocessed *preprocessed, const GString *text, const char *path,

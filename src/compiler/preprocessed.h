@@ -31,17 +31,23 @@ typedef struct {
 } Passage;
 
 typedef struct Preprocessed {
-  GString *output;    /* as the preprocessor gave it */
-  GString *text;      /* with its line markers */
-  GString *plain;     /* the same length, with blanks for what a parser need not read */
-  GArray *passages;   /* Passage */
-  GHashTable *macros; /* name -> value, of those that the compiler defines itself */
-  GString *settings;  /* the definitions of the LOOPWRIGHT_ macros */
-  GPtrArray *imports; /* Import */
-  GArray *imported;   /* guint: where each stretch of other files' text starts, and where it ends */
+  GString *output;         /* as the preprocessor gave it */
+  GString *text;           /* with its line markers */
+  GString *plain;          /* the same length, with blanks for what a parser need not read */
+  GArray *passages;        /* Passage */
+  GHashTable *macros;      /* name -> value, of those that the compiler defines itself */
+  GString *settings;       /* the definitions of the LOOPWRIGHT_ macros */
+  GPtrArray *final_flags;  /* of the compiler proper, with those that a wrapper has added */
+  GPtrArray *imports;      /* Import */
+  GPtrArray *imports_need; /* the names of the user's functions and variables that they refer to */
+  GArray *imported; /* guint: where each stretch of other files' text starts, and where it ends */
   CompilerTraits traits;
   bool has_openmp_pragmas; /* that the compiler obeys: those that it would ignore are blanked */
 } Preprocessed;
+
+/* Matches the flags that change what C means, and show in no macro. */
+#define SILENT_FLAGS                                                                               \
+  "^-f(wrapv|no-strict-(overflow|aliasing)|no-builtin|single-precision-constant)$"
 
 /* Fails, with the reason, if compiling the result might differ from compiling `source`. It may
    write the line's dependency files, so the user's own call must follow it. */

@@ -243,8 +243,10 @@ static bool restrict_is_configurable(Reader *reader, CXCursor declaration) {
 
 static enum CXChildVisitResult find_attribute(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
                                               CXClientData data) {
-  *(bool *)data |= clang_isAttribute(cursor.kind) && cursor.kind != CXCursor_AlignedAttr &&
-                   cursor.kind != CXCursor_VisibilityAttr;
+  Variable *variable = data;
+  variable->is_aligned |= cursor.kind == CXCursor_AlignedAttr;
+  variable->may_be_alias |= clang_isAttribute(cursor.kind) && cursor.kind != CXCursor_AlignedAttr &&
+                            cursor.kind != CXCursor_VisibilityAttr;
   return CXChildVisit_Continue;
 }
 
@@ -305,7 +307,9 @@ Variable *variable_of(Reader *reader, CXCursor declaration, Function *current) {
     /* `alias`, `cleanup` and their like reach the variable by other ways than its name. */
     if (!clang_Cursor_hasVarDeclGlobalStorage(declaration) ||
         !cursor_is_imported(reader, canonical))
-      clang_visitChildren(declaration, find_attribute, &variable->may_be_alias);
+      clang_visitChildren(declaration, find_attribute, variable);
+    variable->is_linked_constant = type_without_arrays(variable->type)->is_const &&
+                                   clang_getCursorLinkage(declaration) == CXLinkage_External;
     variable->may_be_absent = variable_may_be_absent(reader, declaration);
     variable->is_address_taken = variable->may_be_alias && !variable->is_register;
   }

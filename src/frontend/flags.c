@@ -64,6 +64,9 @@ static void add_flags_for_preprocessed(const Preprocessed *preprocessed, GPtrArr
   WORDS_ADD(kept, "-undef", "-ferror-limit=0", "-fno-spell-checking",
             "-D__malloc__(...)=", "-D_mm_prefetch=loopwright_prefetch",
             "-D" ATOMIC_QUALIFIER "=volatile", "-D" ATOMIC_TYPE "(type)=volatile __typeof__(type)");
+  for_each (const char, flag, preprocessed->final_flags)
+    if (matches(LANGUAGE_FLAGS, flag))
+      words_add(kept, flag);
   if (g_hash_table_contains(preprocessed->macros, "__aarch64__"))
     words_add(kept, "--target=aarch64-linux-gnu");
 }
@@ -119,6 +122,9 @@ static bool mentions(const Reader *reader, const char *next, const char *const *
 
 static void note_compiler(const Preprocessed *preprocessed, char **flags, Dialect *dialect) {
   GHashTable *macros = preprocessed->macros;
+  for_each (const char, flag, preprocessed->final_flags)
+    if (matches(SILENT_FLAGS, flag))
+      note_flag(flag, dialect);
   dialect->fusing = preprocessed->traits.fusing;
   dialect->fuses_pairs = preprocessed->traits.fuses_pairs;
   dialect->unrolls_nests = preprocessed->traits.is_clang;
@@ -155,5 +161,9 @@ Dialect dialect_of(const Reader *reader, char **compiler_flags) {
       MENTIONS(reader, "parallel", "omp") &&
       MENTIONS(reader, "(", "threadprivate", "raise", "pthread_kill", "fork", "fesetround",
                "fesetenv", "_mm_setcsr", "_MM_SET_FLUSH_ZERO_MODE", "_MM_SET_DENORMALS_ZERO_MODE");
+  /* clang's idle threads would keep alive a program that ends with its last thread. */
+  dialect.tends_own_threads |= (!reader->preprocessed || reader->preprocessed->traits.is_clang) &&
+                               MENTIONS(reader, "(", "main") &&
+                               MENTIONS(reader, "(", "pthread_exit", "thrd_exit");
   return dialect;
 }

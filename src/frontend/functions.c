@@ -14,12 +14,6 @@ static bool has_attribute(CXCursor declaration, const char *names) {
   return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
-static bool is_imported(const Reader *reader, const SourceFile *file, const Directive *directive) {
-  return reader->preprocessed &&
-         preprocessed_is_imported(reader->preprocessed,
-                                  file_token(file, directive->first_token)->range.start);
-}
-
 /* A `weak` that comes from _Pragma shows only as an attribute that libclang does not print. */
 static bool is_named_by_pragma(const Reader *reader, CXCursor declaration) {
   const char *name = intern_taken(clang_getCursorSpelling(declaration));
@@ -31,8 +25,7 @@ static bool is_named_by_pragma(const Reader *reader, CXCursor declaration) {
     for_each (Directive, directive, file->directives)
       if ((g_str_equal(directive->subject, "weak") ||
            g_str_equal(directive->subject, "redefine_extname")) &&
-          token_is(file, directive->first_token + 1, name) &&
-          (declaration.kind != CXCursor_VarDecl || !is_imported(reader, file, directive)))
+          token_is(file, directive->first_token + 1, name))
         return true;
   }
   return false;

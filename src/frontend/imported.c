@@ -64,6 +64,12 @@ static bool reinterprets(const Node *node, const void *seen) {
              : to->kind == TYPE_RECORD && to->spelling && strstr(to->spelling, "_lw");
 }
 
+static bool mark_constant(const Node *node, const void *data G_GNUC_UNUSED) {
+  if (node->kind == NODE_VARIABLE)
+    node->variable->is_known_in_part = node->variable->is_linked_constant;
+  return false;
+}
+
 void imports_finish(Source *source) {
   Reader *reader = source->reader;
   if (!reader->preprocessed)
@@ -75,6 +81,8 @@ void imports_finish(Source *source) {
     Function *function = g_hash_table_lookup(reader->declarations, &canonical);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     bool is_unsafe = function && node_find(function->body, reinterprets, seen);
+    if (function)
+      node_reaches(function->body, mark_constant, NULL);
     if (is_unsafe)
       g_ptr_array_add(unsafe, function);
     if (!function || !import->name)

@@ -96,6 +96,17 @@ bool node_reaches(const Node *node, NodeTest *test, const void *data) {
   return node_find(node, passes_or_leads_to, &(Reach){test, data, seen});
 }
 
+bool node_makes_address_a_number(const Node *node, const void *unused G_GNUC_UNUSED) {
+  return node->kind == NODE_CAST && node->type->kind == TYPE_INTEGER &&
+         type_is_indexable(node->children[0]->type);
+}
+
+bool local_needs_attributes(const Variable *variable) {
+  return variable->may_be_alias ||
+         (variable->is_aligned && variable->escapes &&
+          node_reaches(variable->owner->body, node_makes_address_a_number, NULL));
+}
+
 bool node_guards(const Node *node, const void *data G_GNUC_UNUSED) {
   return node->kind == NODE_CONDITIONAL || node->op == OP_AND || node->op == OP_OR;
 }

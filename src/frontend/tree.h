@@ -51,12 +51,16 @@ typedef struct {
   bool is_address_taken; /* of an array: its own, and not an element's */
   bool escapes;          /* a pointer to some part of it is made */
   bool is_assigned;
-  bool has_hidden_use;  /* named in text that this configuration skips or drops */
-  bool may_be_alias;    /* an attribute may give its storage a second name */
-  bool may_be_absent;   /* it is weak, and not defined here */
-  bool is_configurable; /* its type may change with -D */
-  double first_value;   /* of a number at file scope; else, or if it is not known, NaN */
-  GPtrArray *lengths;   /* Node: of its arrays, outermost first, if one of them varies; or NULL */
+  bool has_hidden_use;     /* named in text that this configuration skips or drops */
+  bool may_be_alias;       /* an attribute may give its storage a second name */
+  bool is_aligned;         /* by _Alignas or an attribute */
+  bool may_be_absent;      /* it is weak, and not defined here */
+  bool is_linked_constant; /* `const`, and other files may name it */
+  bool is_known_in_part;   /* such a one, in a copy: it and the real function may not both see its
+                              value */
+  bool is_configurable;    /* its type may change with -D */
+  double first_value;      /* of a number at file scope; else, or if it is not known, NaN */
+  GPtrArray *lengths; /* Node: of its arrays, outermost first, if one of them varies; or NULL */
 } Variable;
 
 typedef enum {
@@ -238,6 +242,8 @@ const Node *node_without_implicit_casts(const Node *node);
 typedef bool NodeTest(const Node *node, const void *data);
 const Node *node_find(const Node *node, NodeTest *matches, const void *data);
 bool node_reaches(const Node *node, NodeTest *test, const void *data); /* also through calls */
+bool node_makes_address_a_number(const Node *node, const void *unused);
+bool local_needs_attributes(const Variable *variable);         /* which its copies would lack */
 bool node_is_variable(const Node *node, const void *variable); /* that one; these are NodeTests */
 bool node_guards(const Node *node, const void *unused);        /* `?:`, `&&` or `||` */
 bool node_declares(const Node *node, const void *variable);

@@ -143,7 +143,7 @@ static const char *objection(const Sweep *sweep, const Node *node) {
   case NODE_CALL:
     return call_is_pure(sweep->source, node, true) ? NULL : "`%s` may touch memory";
   case NODE_DECLARATION:
-    return node->variable->storage >= STORAGE_STATIC || node->variable->may_be_alias ||
+    return node->variable->storage >= STORAGE_STATIC || local_needs_attributes(node->variable) ||
                    node->variable->type->bytes <= 0 ||
                    (node->variable->type->element && node->variable->type->element->length < 0)
                ? "it declares a static or variable-length object"

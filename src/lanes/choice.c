@@ -165,7 +165,7 @@ static double choose_in(const Chooser *chooser, const Stmt *stmt, GPtrArray *cho
     inside += placement_of(sharing, inner)->is_in_tail ? 0 : choose_in(chooser, inner, chosen);
     i = inner->end;
   }
-  double cost;
+  double cost = 0;
   Lanes *lanes = may_have_lanes(sharing, stmt) ? cheapest_lanes(chooser, stmt, &cost) : NULL;
   if (!lanes)
     return inside;

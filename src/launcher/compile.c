@@ -79,12 +79,19 @@ static guint count_preprocessing(const CompilerLine *line, guint index) {
              : 0;
 }
 
+/* The user's own call has written these, and they describe the original. */
+static bool writes_report(const CompilerArgument *argument) {
+  return g_regex_match_simple("^-(-?save-stats|-?serialize-diag|aux-info|f.*optimization-record)",
+                              argument->word, G_REGEX_RAW, 0);
+}
+
 static bool compile_text(const Launch *launch, const Unit *unit, const char *path, bool warns,
                          GString *messages) {
   const CompilerLine *line = launch->line;
   g_autoptr(GPtrArray) arguments = words_new();
   for (guint i = 0; i < line->arguments->len; i += MAX(count_preprocessing(line, i), 1))
-    if (compiler_line_at(line, i)->role == ROLE_FLAG && !count_preprocessing(line, i))
+    if (compiler_line_at(line, i)->role == ROLE_FLAG && !count_preprocessing(line, i) &&
+        !writes_report(compiler_line_at(line, i)))
       compiler_argument_append(compiler_line_at(line, i), arguments);
   add_output(launch, unit, arguments);
   WORDS_ADD(arguments, "-x", "cpp-output", path, warns ? "-Wno-error" : "-w");
@@ -99,9 +106,10 @@ static bool compile_text(const Launch *launch, const Unit *unit, const char *pat
 /* Sets `has_warned` if it was asked to warn, and did. */
 static bool compile_optimized(const Launch *launch, const Unit *unit, const Object *bare,
                               bool *has_warned, GError **error) {
-  g_autofree char *path =
-      preprocessed_write(unit_text(unit), unit->optimized, words_view(launch->compiler),
-                         launch->line, unit->source, launch->scratch, error);
+  g_autoptr(GString) text = unit_weak_pragmas(unit, bare);
+  g_string_append_len(text, unit->optimized->str, (gssize)unit->optimized->len);
+  g_autofree char *path = preprocessed_write(unit_text(unit), text, words_view(launch->compiler),
+                                             launch->line, unit->source, launch->scratch, error);
   if (!path)
     return false;
   g_autoptr(GString) messages = g_string_new(NULL);

@@ -79,7 +79,9 @@ void unit_export(const Launch *launch, const Unit *unit);
 /* C that keeps whole the static variables that other files need, and that clang has taken apart in
    the unit's output; or NULL. */
 char *unit_keeper(const Launch *launch, const Unit *unit);
-/* Keeps the imports from adding to what a link must supply. `bare` is the compiler's own object. */
+/* These keep the imports from adding to what a link must supply: the first by text that goes before
+   the unit's, the second in its output. `bare` is the compiler's own object. */
+GString *unit_weak_pragmas(const Unit *unit, const Object *bare);
 bool unit_weaken(const Unit *unit, const Object *bare, GError **error);
 
 /* reuse.c: compiles the unit, or takes all that results from the cache. */

@@ -23,9 +23,11 @@
   "protector)"
 
 /* The loader's jumps are in assembly, which link-time optimization would part from their callers.
-   Before glibc 2.34, threads and dlopen need flags of their own. */
+   The compiler's own threads would take them too. Before glibc 2.34, threads and dlopen need flags
+   of their own. */
 static bool suits_line(const CompilerLine *line) {
-  return !compiler_line_find(line, "^-(flto.*|static(-pie)?|masm=intel|mcmodel=large)$") &&
+  return !compiler_line_find(line, "^-(flto.*|static(-pie)?|masm=intel|mcmodel=large|"
+                                   "ftree-parallelize-loops=.*|mllvm)$") &&
          strverscmp(gnu_get_libc_version(), "2.34") >= 0;
 }
 
@@ -36,7 +38,7 @@ bool loader_suits(const CompilerLine *line, const Preprocessed *preprocessed) {
          g_hash_table_contains(macros, "__OPTIMIZE__") && !preprocessed->has_openmp_pragmas &&
          !preprocessed_matches(
              preprocessed, "\\b(omp_(get_(thread_num|num_threads|max_threads)|in_parallel|set_\\w+"
-                           ")\\b|GOMP_|__kmpc_|loopwright_)");
+                           ")\\b|GOMP_|__kmpc_|loopwright_|(__)?omp(__)?\\s*::)");
 }
 
 bool prebuilt_suits(const CompilerLine *line, const Outline *outline) {

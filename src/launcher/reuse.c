@@ -8,11 +8,12 @@
 
 /* These read or write files of their own, or print what differs from run to run. */
 #define SIDE_EFFECTS                                                                               \
-  "^-(-?save-temps|gsplit-dwarf|[vHQ]$|-verbose|B|-?specs|wrapper|aux-info|dump|d[a-zA-Z]$|time|"  \
+  "^-(-?save-(temps|stats)|gsplit-dwarf|[vHQ]$|-verbose|B|-?specs|wrapper|aux-info|dump|d[a-zA-Z]" \
+  "$|time|"                                                                                        \
   "-config|-serialize|-write-|MJ|Wa,|Wp,.*-M.*,.*,|X(assembler|clang|preprocessor)|mllvm|"         \
   "include-pch|f(lto|dump|opt-info|stack-usage|callgraph|(auto-|cs-|mem)?profile|branch-prob|"     \
   "plugin|pass-plugin|module|save-|time-|[a-z-]*report|diagnostics-format|[a-z-]*list=|"           \
-  "compare-debug|basic-block-sections))"
+  "compare-debug|basic-block-sections|optimization-record))"
 
 #define SETTINGS "^(LANG|LANGUAGE|LC_\\w+|PATH|PWD|(GCC|CCC|LOOPWRIGHT)_\\w+|COMPILER_PATH)="
 
@@ -37,7 +38,8 @@ bool launch_is_plain(const Launch *launch) {
       (launch->links && compiler_line_has_role(launch->line, ROLE_DEPENDENCY)) ||
       (named && (g_str_equal(named, "-") || g_str_has_prefix(named, "/dev/") ||
                  compiler_line_find(launch->line, "^-Wp,-M"))) ||
-      g_getenv("DEPENDENCIES_OUTPUT") || g_getenv("SUNPRO_DEPENDENCIES");
+      compiler_line_find(launch->line, "^-Wp,-M.*,(-$|/dev/)") || g_getenv("DEPENDENCIES_OUTPUT") ||
+      g_getenv("SUNPRO_DEPENDENCIES");
   return !has_odd_dependencies && !compiler_line_find(launch->line, SIDE_EFFECTS) &&
          (launch->links || !compiler_line_has_role(launch->line, ROLE_INPUT));
 }
@@ -96,6 +98,7 @@ static void add_call(GChecksum *key, const Launch *launch) {
   }
   g_autoptr(GPtrArray) words = words_new();
   compiler_line_select(launch->line, launch->links ? ROLE_FLAG | ROLE_SOURCE : ROLE_ANY, words);
+  words_add(words, compiler_line_find(launch->line, "^-static") ? "static" : "shared");
   g_ptr_array_add(words, g_get_current_dir());
   words_add(words, launch_colours_messages(launch) ? "coloured" : "plain");
   g_auto(GStrv) environment = g_get_environ();
@@ -121,6 +124,8 @@ static char *key_of(const Launch *launch, const Unit *unit) {
   add_call(key, launch);
   add_text(key, unit->source);
   add_sources(key, unit);
+  for_each (const char, flag, unit->preprocessed->final_flags)
+    add_text(key, flag);
   add_bytes(key, unit->preprocessed->output->str, unit->preprocessed->output->len);
   return g_strdup(g_checksum_get_string(key));
 }
@@ -183,10 +188,11 @@ static bool restore(const char *key, Unit *unit, const char *dependencies) {
 }
 
 bool unit_compile_or_reuse(const Launch *launch, Unit *unit) {
-  /* The assembler may read files too. */
+  /* The assembler may read files too, and replaces a link that we would write through. */
   bool may_keep = unit->preprocessed && cache_is_on() &&
-                  !strstr(unit->preprocessed->text->str, ".incbin") &&
-                  !strstr(unit->preprocessed->text->str, ".include ");
+                  !g_regex_match_simple("\\.inc(bin|lude)[\\s\\\\\"]",
+                                        unit->preprocessed->text->str, G_REGEX_RAW, 0) &&
+                  !g_file_test(unit->output, G_FILE_TEST_IS_SYMLINK);
   g_autofree char *key = may_keep ? key_of(launch, unit) : NULL;
   g_autofree char *dependencies = dependency_file(launch, unit);
   if (key && restore(key, unit, dependencies))

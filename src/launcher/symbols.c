@@ -38,6 +38,15 @@ void unit_export(const Launch *launch, const Unit *unit) {
   object_write(object, unit->output, NULL);
 }
 
+/* The file that was copied from may not be in the link, and then nor is what it refers to. */
+GString *unit_weak_pragmas(const Unit *unit, const Object *bare) {
+  GString *text = g_string_new(NULL);
+  for_each (const char, name, unit_text(unit)->imports_need)
+    if (bare && !object_has_global(bare, name))
+      g_string_append_printf(text, "#pragma weak %s\n", name);
+  return text;
+}
+
 static bool library_has(const char *library, const char *name) {
   void *handle = dlopen(library, RTLD_LAZY);
   bool has = handle && dlsym(handle, name);
@@ -66,8 +75,7 @@ bool unit_weaken(const Unit *unit, const Object *bare, GError **error) {
     if (g_ptr_array_find_with_equal_func(before, name, g_str_equal, NULL))
       continue;
     const Entity *own = g_hash_table_lookup(unit->outline->names, intern(name));
-    bool is_users = own && !((Declaration *)own->declarations->pdata[0])->is_standard &&
-                    !library_has(LIBM_SO, name);
+    bool is_users = own && !entity_is_standard(own) && !library_has(LIBM_SO, name);
     bool is_math = !has_math && needs_math_library(name);
     if (is_users || is_math)
       object_weaken(object, name);

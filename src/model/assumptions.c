@@ -215,6 +215,7 @@ const Polynomial *constant_value(Builder *builder, const Node *node) {
   bool is_new = !g_hash_table_contains(builder->parameters, intern(node->text));
   isl_pw_aff *value =
       parameter(builder, constant_base_name(node), node->text, node->text, node->type);
+  g_hash_table_add(builder->unloaded, (char *)intern(node->text));
   if (is_new)
     builder->scop->known_sizes = both(builder, builder->scop->known_sizes,
                                       between(builder, value, node->value, node->value));

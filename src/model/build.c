@@ -92,6 +92,9 @@ static Builder builder_new(Scop *scop, Widenings *widenings, Obstacle *obstacle)
                      .nothing =
                          arena_own(arena, isl_set, isl_set_empty(isl_set_get_space(universe))),
                      .parameters = arena_table(arena),
+                     .unloaded = arena_table(arena),
+                     .entered_structs = arena_table(arena),
+                     .delayed_loads = arena_list(arena),
                      .factors = arena_list(arena),
                      .divisors = arena_table(arena),
                      .roots = arena_table(arena),
@@ -136,13 +139,6 @@ static void note_final_value(Builder *builder, Variable *variable) {
     widen(builder, builder->widenings->in_memory, variable);
 }
 
-/* The prologue took these to be unchanging before it had seen all the writes. */
-static void check_early_reads(Builder *builder) {
-  for_each (Array, array, builder->scop->arrays)
-    if (array->is_written && array->early_read)
-      widen(builder, builder->widenings->changing, array->key);
-}
-
 static void note_failures(Builder *builder) {
   for_each (Statement, statement, builder->scop->statements)
     statement->fails_in_order =
@@ -171,7 +167,7 @@ static void run_passes(Builder *builder) {
   for_each (Variable, variable, assigned)
     if (!is_obstructed(builder))
       note_final_value(builder, variable);
-  void (*const passes[])(Builder *) = {check_early_reads,   find_shapes,      find_overlaps,
+  void (*const passes[])(Builder *) = {check_early_loads,   find_shapes,      find_overlaps,
                                        merge_call_accesses, find_temporaries, forward_temporaries,
                                        test_assumptions,    align_parameters, note_failures};
   for (size_t i = 0; i < G_N_ELEMENTS(passes) && !is_obstructed(builder); i++)

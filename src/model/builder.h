@@ -54,6 +54,7 @@ typedef struct {
   isl_set *type_ranges;    /* what the parameters' types guarantee */
   isl_set *usual_products; /* each is larger than its factors; only to judge assumptions by */
   GHashTable *parameters;  /* interned text -> isl_pw_aff */
+  GHashTable *unloaded;    /* those texts that are a plain variable or constant */
   GPtrArray *factors;
   GHashTable *divisors; /* the constants that counters are divided by */
   GHashTable *roots;    /* Variable or interned text -> Root */
@@ -66,12 +67,13 @@ typedef struct {
 
   isl_id *iterators[MAX_INNER_DEPTH];
   const Loop *loops[MAX_DEPTH];
-  int depth;           /* of all loops */
-  isl_set *domain;     /* the iterations that reach this point */
-  bool is_conditional; /* they are not all of the innermost loop's */
-  int branches;        /* enclosing conditions */
-  bool is_uncertain;   /* whether this point is reached depends on data */
-  bool is_dry_run;     /* only the variables' values are wanted */
+  isl_set *running[MAX_INNER_DEPTH]; /* each loop's iterations; NULL while its condition is read */
+  int depth;                         /* of all loops */
+  isl_set *domain;                   /* the iterations that reach this point */
+  bool is_conditional;               /* they are not all of the innermost loop's */
+  int branches;                      /* enclosing conditions */
+  bool is_uncertain;                 /* whether this point is reached depends on data */
+  bool is_dry_run;                   /* only the variables' values are wanted */
   OpenmpPlace openmp;
   GPtrArray *deferred; /* RangeCheck, while a loop's condition is read */
 
@@ -84,8 +86,10 @@ typedef struct {
   GPtrArray *calls;           /* Node: it, and those within it that lead here */
   Callee *callee;             /* the innermost of them, if it is printed inline */
   int calls_entered;
-  bool has_early_loads; /* the prologue reads memory that a pointer may lead to */
-  bool may_be_stale;    /* and an earlier store may overlap it */
+  bool has_early_loads;        /* the prologue reads memory that a pointer may lead to */
+  bool may_be_stale;           /* and an earlier store may overlap it */
+  GHashTable *entered_structs; /* Root: pointers to structs that it loads from */
+  GPtrArray *delayed_loads;    /* Array: its loads that any store of the region may precede */
   bool header_has_effects;
   bool statement_writes_in_calls;
 } Builder;
@@ -122,6 +126,11 @@ bool may_evaluate_early(Builder *builder, const Node *node);
 const Polynomial *constant_value(Builder *builder, const Node *node);
 const Polynomial *settle(Builder *builder, const Polynomial *number, const Type *type);
 bool check_range(Builder *builder, const RangeCheck *check);
+
+/* early_loads.c */
+bool may_load_early(Builder *builder, const Node *node, const Place *place, Array *array);
+void note_early_load(Builder *builder, const Node *node, const Place *place, Array *array);
+void check_early_loads(Builder *builder); /* once all the stores are known */
 
 /* polynomial.c. A NULL polynomial is an unknown one, and spreads. */
 const Polynomial *polynomial_of(Builder *builder, isl_pw_aff *function); /* takes it */

@@ -287,6 +287,7 @@ static void read_condition(Builder *builder, LoopRun *run) {
   GPtrArray *outer_checks = builder->deferred, *checks = arena_list(builder->arena);
   Truth truth = {builder->universe, builder->nothing, true};
   builder->domain = reached;
+  builder->running[builder->depth - 1] = NULL;
   builder->deferred = checks;
   bool has_effects = false;
   if (condition)
@@ -313,7 +314,7 @@ static void read_condition(Builder *builder, LoopRun *run) {
   }
   if (run->is_exact)
     run->running = both(builder, run->running, ending);
-  builder->domain = run->running;
+  builder->domain = builder->running[builder->depth - 1] = run->running;
 }
 
 /* A loop that does not run leaves nothing to gain, and assuming that it does simplifies the rest.

@@ -264,43 +264,13 @@ static const char *name_for(const Node *node, const Place *place) {
   return node->kind == NODE_MEMBER ? node->text : place->root->label;
 }
 
-static bool is_always_readable(const Place *place) {
-  return !place->step_count && !root_base(place->root)->is_pointer;
-}
-
-static bool is_exposed(const Variable *variable) {
-  return variable->storage >= STORAGE_STATIC || variable->is_address_taken ||
-         variable->type->kind > TYPE_POINTER;
-}
-
-/* The overlap tests come after the prologue, which till then may hold a value that the region
-   would have replaced. No address is made from it. */
-static bool may_load_early(Builder *builder, const Node *node, const Place *place) {
-  const Root *base = root_base(place->root);
-  bool is_computed = !base->variable || (base->is_pointer && is_exposed(base->variable));
-  for (int s = 0; s < place->step_count; s++) {
-    long index;
-    is_computed |=
-        !place->steps[s].member && !polynomial_is_constant(place->steps[s].index, &index);
-  }
-  return is_always_readable(place) ||
-         (!(is_computed && builder->may_be_stale) && may_evaluate_early(builder, node));
-}
-
-static bool may_follow_store(const Builder *builder, const Place *place) {
-  for_each (Array, array, builder->scop->arrays)
-    if (array->is_stored && places_may_alias(builder, array->shape, place))
-      return true;
-  return false;
-}
-
-static Value load_pointer(Builder *builder, const Node *node, const Place *place) {
+static Value load_pointer(Builder *builder, const Node *node, const Place *place, Array *array) {
   if (place->step_count)
     return pointer_to_first(builder, place, place->type);
   const Root *cell = place->root;
   const Root *root = cell->variable ? root_of(builder, cell->variable)
                                     : g_hash_table_lookup(builder->roots, &cell->type);
-  if (!root && may_load_early(builder, node, place)) {
+  if (!root && may_load_early(builder, node, place, array)) {
     const char *type = arena_printf(builder->arena, "__typeof__(%s) ", cell->text);
     const char *name = define(builder, name_for(node, place), type, cell->text, cell->label);
     root = intern_root(
@@ -310,10 +280,10 @@ static Value load_pointer(Builder *builder, const Node *node, const Place *place
   return root ? pointer_to_first(builder, whole_place(builder, root), root->type) : (Value){0};
 }
 
-static Value load_integer(Builder *builder, const Node *node, const Place *place) {
+static Value load_integer(Builder *builder, const Node *node, const Place *place, Array *array) {
   const char *text = place_row_step(place) < 0 ? fixed_text(builder, place) : NULL;
-  if (!text ||
-      !(g_hash_table_contains(builder->parameters, text) || may_load_early(builder, node, place)))
+  if (!text || !(g_hash_table_contains(builder->parameters, text) ||
+                 may_load_early(builder, node, place, array)))
     return (Value){0};
   isl_pw_aff *value =
       parameter(builder, name_for(node, place), text, text_of(builder, node), place->type);
@@ -330,15 +300,10 @@ Value place_load(Builder *builder, const Node *node, const Place *place, bool wa
     return (Value){0};
   Value value = {0};
   if (place->type->kind == TYPE_POINTER)
-    value = load_pointer(builder, node, place);
+    value = load_pointer(builder, node, place, array);
   else if (wanted && place->type->is_portable)
-    value = load_integer(builder, node, place);
-  if (!value.number && !value.place)
-    return value;
-  if (!array->early_read)
-    array->early_read = text_of(builder, node);
-  builder->has_early_loads |=
-      !variable || root_base(place->root)->is_pointer || is_exposed(variable);
-  builder->may_be_stale |= may_follow_store(builder, place);
+    value = load_integer(builder, node, place, array);
+  if (value.number || value.place)
+    note_early_load(builder, node, place, array);
   return value;
 }

@@ -186,7 +186,7 @@ static void walk_declaration(Builder *builder, const Node *node) {
   Variable *variable = node->variable;
   const Node *initializer = node->children[0];
   const Type *type = variable->type;
-  if (variable->storage >= STORAGE_STATIC || variable->may_be_alias) {
+  if (variable->storage >= STORAGE_STATIC || local_needs_attributes(variable)) {
     obstruct(builder, node, "it declares `%s`, which is static or has an attribute",
              variable->name);
   } else if ((has_variable_length(type) || (!type->spelling && !builder->call)) &&

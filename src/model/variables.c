@@ -1,5 +1,6 @@
 /* What the integer and pointer variables hold as the region runs. */
 #include "model/builder.h"
+#include "support/intern.h"
 
 bool is_summarising(const Builder *builder) {
   return builder->call || (builder->statement && builder->statement->is_box);
@@ -139,6 +140,7 @@ Value entry_value(Builder *builder, Variable *variable) {
   }
   const char *name = variable->name;
   isl_pw_aff *value = parameter(builder, name, name, name, variable->type);
+  g_hash_table_add(builder->unloaded, (char *)intern(name));
   return (Value){polynomial_of(builder, isl_pw_aff_copy(value)), NULL};
 }
 

@@ -35,7 +35,7 @@ static bool may_be_loaded_early(const Sharing *sharing, const Quantity *load, co
       continue;
     if (group->treatment == TREAT_PRIVATE
             ? !is_filled_before(sharing, touch, loop)
-            : group->treatment != TREAT_READ || (is_strict && group->number >= 0))
+            : group->treatment != TREAT_READ || group->is_late || (is_strict && group->number >= 0))
       return false;
   }
   return true;

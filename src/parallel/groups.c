@@ -156,8 +156,7 @@ typedef struct {
 
 static bool is_address_as_number(const Node *node, const void *data) {
   const Pointee *pointee = data;
-  return node->kind == NODE_CAST && node->type->kind == TYPE_INTEGER &&
-         type_is_indexable(node->children[0]->type) &&
+  return node_makes_address_a_number(node, NULL) &&
          pointer_object(pointee->body, node->children[0]) == pointee->object;
 }
 

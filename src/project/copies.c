@@ -104,6 +104,36 @@ static void find_clashes(Copier *copier) {
   }
 }
 
+void importer_note_records(Importer *importer, const Outline *outline, guint from, guint to) {
+  g_autoptr(GPtrArray) keys = outline_record_keys(outline, from, to);
+  for_each (const char, key, keys)
+    g_hash_table_insert(importer->records, (char *)intern(key), (void *)outline);
+}
+
+static bool is_written(const Copier *copier, const Declaration *declaration) {
+  return !g_hash_table_contains(copier->importer->settled, declaration) &&
+         !g_hash_table_contains(copier->shared, declaration);
+}
+
+/* Structs that are compatible between files would be different types in one, and taken to be apart.
+ */
+static bool would_confuse_types(const Copier *copier, const Declaration *declaration) {
+  const Importer *importer = copier->importer;
+  const Lexeme *lexemes = copier->outline->lexemes;
+  for (guint at = declaration->first; at < declaration->end; at++)
+    if (lexemes[at].kind == LEXEME_TAG &&
+        g_hash_table_contains(importer->home->late_tags, lexemes[at].word))
+      return true;
+  g_autoptr(GPtrArray) keys =
+      outline_record_keys(copier->outline, declaration->first, declaration->last);
+  for_each (const char, key, keys) {
+    const Outline *owner = g_hash_table_lookup(importer->records, intern(key));
+    if (owner && owner != copier->outline && is_written(copier, declaration))
+      return true;
+  }
+  return false;
+}
+
 /* Whether the name leads to the same function or variable here. */
 static bool may_declare(Copier *copier, const Entity *external) {
   Holder holder = holder_of(copier->importer, external);
@@ -133,7 +163,8 @@ static bool is_only_called(const Copier *copier, const Declaration *function,
                            const Entity *callee) {
   const Lexeme *lexemes = copier->outline->lexemes;
   for (guint at = function->start; at < function->last; at++)
-    if (lexemes[at].entity == callee && lexemes[at + 1].mark != '(')
+    if (lexemes[at].entity == callee &&
+        (lexemes[at + 1].mark != '(' || (at > function->name && at < function->end)))
       return false;
   return true;
 }
@@ -289,28 +320,39 @@ static void name_entities(const Copier *copier, const Declaration *declaration) 
   }
 }
 
-/* The guess may be wrong, and then the link need not have what the copy refers to. */
-static void put_weak_references(const Copier *copier) {
-  Importer *importer = copier->importer;
-  for_each (Entity, external, copier->slice->externals) {
-    const Entity *own = g_hash_table_lookup(importer->home->names, external->name);
-    bool may_be_defined = own && own->definition;
-    for (guint i = 0; own && own->kind == ENTITY_VARIABLE && i < own->declarations->len; i++) {
-      const Declaration *declaration = own->declarations->pdata[i];
-      may_be_defined |= !lexeme_is(&importer->home->lexemes[declaration->first], "extern") ||
-                        declaration->last > declaration->end;
-    }
-    if (!((Declaration *)external->declarations->pdata[0])->is_standard && !may_be_defined &&
-        g_hash_table_add(importer->live_words, (char *)external->name))
-      g_string_append_printf(importer->text, "#pragma weak %s\n", external->name);
-  }
-}
-
 static const char *put_symbol(const Copier *copier, const char *symbol) {
   const char *name = importer_name(copier->importer, copier->outline, "symbol");
   g_string_append_printf(copier->importer->text,
                          "extern char %s[] __asm__(\"%s\") " WEAK_AND_HIDDEN ";\n", name, symbol);
   return name;
+}
+
+/* Two files that were copied from may be versions of the one that is linked. */
+static void test_variable_is_new(const Copier *copier, Entity *variable, GString *test) {
+  GPtrArray *earlier = copier->importer->variables;
+  for_each (Entity, other, earlier)
+    if (other != variable && other->name == variable->name)
+      g_string_append_printf(test, " && !" SAME_ADDRESS "(&%s, &%s)", spelling_of(copier, other),
+                             spelling_of(copier, variable));
+  if (!g_ptr_array_find(earlier, variable, NULL))
+    g_ptr_array_add(earlier, variable);
+}
+
+/* `ld --wrap` turns only the references that leave their file, and a copy is in another. */
+static void test_nothing_is_wrapped(const Copier *copier, GString *test) {
+  Importer *importer = copier->importer;
+  for_each (Entity, external, copier->slice->externals) {
+    const Entity *own = g_hash_table_lookup(importer->home->names, external->name);
+    if (entity_is_standard(external) ||
+        (external->kind == ENTITY_FUNCTION && !(own && own->definition)))
+      continue;
+    const char *wrapper = intern(arena_printf(importer->arena, "__wrap_%s", external->name));
+    const char *name = importer_name(importer, copier->outline, "wrapper");
+    g_string_append_printf(importer->text,
+                           "static char %s%s __attribute__((__weakref__(\"%s\")));\n", name,
+                           external->kind == ENTITY_FUNCTION ? "(void)" : "", wrapper);
+    g_string_append_printf(test, " && !" SAME_ADDRESS "((void *)&%s, (void *)&%s)", name, name);
+  }
 }
 
 /* `known` are the shared variables that an earlier copy has declared, through its own symbols. */
@@ -329,7 +371,9 @@ static void put_guard(const Copier *copier, Import *import, const GPtrArray *kno
         test, " && " SAME_ADDRESS "(%s, %s)",
         g_ptr_array_find((GPtrArray *)known, variable, NULL) ? put_symbol(copier, own) : ours,
         ours);
+    test_variable_is_new(copier, variable, test);
   }
+  test_nothing_is_wrapped(copier, test);
   const char *guard = importer_name(importer, copier->outline, "is_unchanged");
   g_string_append_printf(importer->text, "static __inline__ int %s(void) { return %s; }\n", guard,
                          test->str);
@@ -346,6 +390,12 @@ void copy_slice(Importer *importer, const Sibling *sibling, const Slice *slice) 
   for_each (Entity, external, slice->externals)
     if (!may_declare(&copier, external))
       return;
+  for_each (Declaration, declaration, slice->declarations)
+    if (would_confuse_types(&copier, declaration))
+      return;
+  for_each (Declaration, declaration, slice->declarations)
+    if (is_written(&copier, declaration))
+      importer_note_records(importer, copier.outline, declaration->first, declaration->last);
   GPtrArray *known = arena_list(importer->arena);
   for_each (Entity, variable, slice->statics)
     if (g_hash_table_contains(importer->spellings, variable))
@@ -360,7 +410,9 @@ void copy_slice(Importer *importer, const Sibling *sibling, const Slice *slice) 
     if (g_hash_table_add(importer->settled, declaration) &&
         !g_hash_table_contains(copier.shared, declaration))
       put_any(&copier, declaration);
-  put_weak_references(&copier);
+  for_each (Entity, external, slice->externals)
+    if (!entity_is_standard(external))
+      g_ptr_array_add(importer->needs, (char *)external->name);
 
   const Entity *function = slice->function;
   Import *import = g_new0(Import, 1);

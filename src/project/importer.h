@@ -19,6 +19,9 @@ typedef struct {
   GHashTable *names, *tags; /* interned -> Holder: what copies have added under its own name */
   GHashTable *spellings;    /* Entity or base Declaration -> its new name */
   GHashTable *settled;      /* Declaration: written, or the same as one in scope */
+  GHashTable *records;      /* the interned key of each struct so far -> the Outline that has it */
+  GPtrArray *variables;     /* Entity: the static ones that copies share with their files */
+  GPtrArray *needs;         /* see `imports_need` */
   GHashTable *tried;        /* the names of external functions */
   GHashTable *copies;       /* such a name -> that of its copy */
   GHashTable *added;        /* the Entity of a function -> its Import */
@@ -32,6 +35,9 @@ typedef struct {
 
 /* Appends the slice and a copy of its function, unless a name in it means something else here. */
 void copy_slice(Importer *importer, const Sibling *sibling, const Slice *slice);
+
+/* Adds the structs that these tokens define to `records`. */
+void importer_note_records(Importer *importer, const Outline *outline, guint from, guint to);
 
 /* A name like `base` that neither file has. */
 const char *importer_name(Importer *importer, const Outline *other, const char *base);

@@ -182,6 +182,15 @@ static void import_reached(Importer *importer, Reach *reach, const Reach *wanted
   } while ((reach->arities | importer->copied_arities) != sought);
 }
 
+/* There, all that a copy declares would get that visibility, the C library too. */
+static bool is_under_visibility_pragma(const Preprocessed *preprocessed, guint offset) {
+  const char *text = preprocessed->text->str, *pragma = "#pragma GCC visibility p";
+  int depth = 0;
+  for (const char *at = text; (at = strstr(at, pragma)) && at < text + offset; at++)
+    depth += at[strlen(pragma)] == 'u' ? 1 : -1;
+  return depth > 0;
+}
+
 /* `done` is how much of the file's own text has been appended. */
 static void import_for(Importer *importer, const Declaration *function, const Reach *wanted,
                        guint *done, GArray *spans) {
@@ -190,6 +199,8 @@ static void import_for(Importer *importer, const Declaration *function, const Re
   reach_from(&reach, home, function->end, function->last);
   reach.arities &= wanted->arities;
   guint offset = home->lexemes[function->first].start;
+  if (is_under_visibility_pragma(home->preprocessed, offset))
+    return;
   g_string_append_len(importer->text, home->preprocessed->text->str + *done, offset - *done);
   *done = offset;
   guint start = importer->text->len;
@@ -245,10 +256,13 @@ Preprocessed *imports_add(const Outline *home, Siblings *siblings) {
   GHashTable **tables[] = {&importer.home_words, &importer.live_words, &importer.names,
                            &importer.tags,       &importer.spellings,  &importer.settled,
                            &importer.tried,      &importer.copies,     &importer.added,
-                           &importer.targets};
+                           &importer.targets,    &importer.records};
   for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
     *tables[i] = arena_table(arena);
+  importer.variables = arena_list(arena);
+  importer.needs = arena_list(arena);
   find_words(&importer);
+  importer_note_records(&importer, home, 0, home->count);
   Reach wanted = reach_new(arena);
   const GPtrArray *looping = find_loops(&importer, &wanted);
   g_autoptr(GArray) spans = g_array_new(FALSE, FALSE, sizeof(guint));
@@ -262,6 +276,8 @@ Preprocessed *imports_add(const Outline *home, Siblings *siblings) {
   g_string_append_printf(text, "%s%s\n", home->preprocessed->text->str + done, ending->str);
   Preprocessed *result = preprocessed_with_text(home->preprocessed, g_steal_pointer(&text));
   g_ptr_array_extend_and_steal(result->imports, g_steal_pointer(&imports));
+  for_each (const char, name, importer.needs)
+    words_add(result->imports_need, name);
   g_array_append_vals(result->imported, spans->data, spans->len);
   return result;
 }

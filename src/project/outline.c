@@ -28,12 +28,6 @@ const Passage *outline_passage(const Outline *outline, guint lexeme) {
   return preprocessed_passage(outline->preprocessed, outline->lexemes[lexeme].start);
 }
 
-/* After a keyword such as `struct`: the index of the body, or of what stands in its place. */
-static guint record_body(const Lexeme *lexemes, guint keyword) {
-  guint at = lexemes_skip_attributes(lexemes, keyword + 1);
-  return at + (lexemes[at].kind == LEXEME_NAME || lexemes[at].kind == LEXEME_TAG);
-}
-
 static Specifiers read_specifiers(const Outline *outline, guint at, bool must_have_type) {
   const Lexeme *lexemes = outline->lexemes;
   Specifiers read = {.first = at};
@@ -227,14 +221,23 @@ static Declaration *declare_object(Outline *outline, GHashTable *scope,
   return declaration;
 }
 
-static bool may_be_local(const Outline *outline, const Lexeme *lexeme) {
+/* `function` is the index of its name. Where a type must stand, no variable can have hidden it. */
+static bool may_be_local(const Outline *outline, guint function, guint at, bool is_type) {
+  const Lexeme *lexeme = &outline->lexemes[at];
+  if (lexeme->kind != LEXEME_NAME || lexeme->entity)
+    return false;
   const Entity *named = g_hash_table_lookup(outline->names, lexeme->word);
-  return lexeme->kind == LEXEME_NAME && !lexeme->entity &&
-         (named ? named->kind == ENTITY_VARIABLE : !g_str_has_prefix(lexeme->word, "__builtin_"));
+  if (!named)
+    return !g_str_has_prefix(lexeme->word, "__builtin_");
+  for (guint i = function + 1; i < at && !is_type; i++)
+    if (outline->lexemes[i].kind == LEXEME_NAME && outline->lexemes[i].word == lexeme->word &&
+        !lexeme_is_one_of(&outline->lexemes[i - 1], "[<=+-"))
+      return true;
+  return named->kind == ENTITY_VARIABLE;
 }
 
 /* Declares the variables from `first` on, whose names hold until `scope_end`. */
-static void declare_statics(Outline *outline, guint first, guint scope_end, const char *owner,
+static void declare_statics(Outline *outline, guint first, guint scope_end, guint owner,
                             GPtrArray *statics) {
   Lexeme *lexemes = outline->lexemes;
   Specifiers specifiers = read_specifiers(outline, first, true);
@@ -245,10 +248,11 @@ static void declare_statics(Outline *outline, guint first, guint scope_end, cons
       return;
     Declaration *declaration = declare_object(outline, NULL, &specifiers, &declarator, at);
     Entity *entity = declared_entity(declaration);
-    entity->owner = owner;
+    entity->owner = lexemes[owner].word;
     entity->is_odd |= specifiers.has_body;
     for (guint i = first; i < at; i++)
-      entity->is_odd |= may_be_local(outline, &lexemes[i]);
+      entity->is_odd |=
+          may_be_local(outline, owner, i, i < specifiers.end && lexemes[i - 1].mark != '(');
     for (guint i = declarator.name; i < scope_end; i++)
       if (lexemes[i].kind == LEXEME_NAME && lexemes[i].word == entity->name)
         lexemes[i].entity = entity;
@@ -262,7 +266,9 @@ static void define_function(Outline *outline, const Specifiers *specifiers,
                             const Declarator *declarator, guint body) {
   const Lexeme *lexemes = outline->lexemes;
   GPtrArray *statics = arena_list(outline->arena);
-  bool is_odd = body != declarator->end || specifiers->has_body, has_types = false;
+  bool is_odd =
+           outline_find_late_tags(outline, body) || body != declarator->end || specifiers->has_body,
+       has_types = false;
   for (guint at = body; at < lexemes[body].partner; at++) {
     has_types |=
         lexeme_is(&lexemes[at], "typedef") ||
@@ -274,8 +280,7 @@ static void define_function(Outline *outline, const Specifiers *specifiers,
       first--;
     /* Its declaration must be able to stand before the function. */
     is_odd |= has_types || !lexeme_is_one_of(&lexemes[first - 1], "{};");
-    declare_statics(outline, first, skip_to(lexemes, at, "}"), lexemes[declarator->name].word,
-                    statics);
+    declare_statics(outline, first, skip_to(lexemes, at, "}"), declarator->name, statics);
   }
   Declaration *declaration =
       declare_object(outline, outline->names, specifiers, declarator, lexeme_skip(lexemes, body));
@@ -337,6 +342,7 @@ Outline *outline_new(const Preprocessed *preprocessed) {
                        lexemes,
                        read->len,
                        arena_list(arena),
+                       arena_table(arena),
                        arena_table(arena),
                        arena_table(arena),
                        arena_table(arena)};

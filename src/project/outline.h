@@ -41,6 +41,7 @@ typedef struct {
   guint count;
   GPtrArray *declarations;  /* in the order of the text, a function's statics before it */
   GHashTable *names, *tags; /* interned -> Entity, at file scope */
+  GHashTable *late_tags;    /* interned: those that a function uses before it defines them */
   GHashTable *member_ranks; /* interned -> the highest rank of any member with that name */
 } Outline;
 
@@ -53,11 +54,21 @@ static inline Entity *declared_entity(const Declaration *declaration) {
   return declaration->entities->pdata[0];
 }
 
+static inline bool entity_is_standard(const Entity *entity) {
+  return ((const Declaration *)entity->declarations->pdata[0])->is_standard;
+}
+
 static inline bool declaration_has_body(const Outline *outline, const Declaration *declaration) {
   return !declaration->is_type && outline->lexemes[declaration->end].mark == '{';
 }
 
 const Passage *outline_passage(const Outline *outline, guint lexeme);
+
+/* records.c: a text for each struct or union that these tokens define. Two in different files are
+   compatible only if their texts are equal. */
+GPtrArray *outline_record_keys(const Outline *outline, guint from, guint to);
+/* Adds the function's to `late_tags`; false if it has none. */
+bool outline_find_late_tags(Outline *outline, guint body);
 
 /* identity.c: sets `has_identity` and `is_address_taken`. */
 void outline_find_identities(Outline *outline);

@@ -44,6 +44,9 @@ Slicer *slicer_new(const Outline *outline, const CompilerLine *line) {
     const char *value = g_hash_table_lookup(outline->preprocessed->macros, *name);
     g_string_append_printf(slicer->flags, "\n%s", value ? value : "");
   }
+  for_each (const char, flag, outline->preprocessed->final_flags)
+    if (g_regex_match_simple(SILENT_FLAGS, flag, G_REGEX_RAW, 0))
+      g_string_append_printf(slicer->flags, "\n%s", flag);
   g_autoptr(GRegex) idle = g_regex_new(IDLE_FLAGS, G_REGEX_RAW, 0, NULL);
   for (guint i = 0; i < line->arguments->len; i++) {
     const CompilerArgument *flag = compiler_line_at(line, i);
@@ -224,6 +227,19 @@ static char *assembler_name(const Outline *outline, const Entity *variable) {
              : g_strconcat(variable->name, ".", NULL);
 }
 
+/* If the compiler finds that nothing writes it, it may compute `cbrt` of it, and a copy would not.
+ */
+static bool may_fold_unseen(const Outline *outline, const Slice *slice, const Entity *variable) {
+  const Declaration *declaration = variable->declarations->pdata[0];
+  for (guint at = declaration->first; at < declaration->name; at++)
+    if (lexeme_is(&outline->lexemes[at], "const"))
+      return false;
+  for_each (Entity, external, slice->externals)
+    if (entity_is_standard(external))
+      return true;
+  return false;
+}
+
 Aliases *slicer_exports(Slicer *slicer) {
   const Outline *outline = slicer->outline;
   Aliases *aliases = aliases_new();
@@ -234,10 +250,10 @@ Aliases *slicer_exports(Slicer *slicer) {
     const Slice *slice = is_reachable ? slice_of(slicer, function) : NULL;
     if (!slice)
       continue;
-    aliases_add(aliases, g_strdup(slice->symbol), g_strdup(function->name));
+    aliases_add(aliases, g_strdup(slice->symbol), g_strdup(function->name), false);
     for_each (Entity, variable, slice->statics)
       aliases_add(aliases, slice_static_symbol(slice, variable_index),
-                  assembler_name(outline, variable));
+                  assembler_name(outline, variable), may_fold_unseen(outline, slice, variable));
   }
   return aliases;
 }

@@ -54,3 +54,9 @@ static inline guint lexeme_skip(const Lexeme *lexemes, guint at) {
 
 /* The index after any attributes and assembler names that start here. */
 guint lexemes_skip_attributes(const Lexeme *lexemes, guint at);
+
+/* After a keyword such as `struct`: the index of the body, or of what stands in its place. */
+static inline guint record_body(const Lexeme *lexemes, guint keyword) {
+  guint at = lexemes_skip_attributes(lexemes, keyword + 1);
+  return at + (lexemes[at].kind == LEXEME_NAME || lexemes[at].kind == LEXEME_TAG);
+}

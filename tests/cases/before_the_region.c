@@ -52,6 +52,34 @@ APART void divisor_is_stored_later(int n, int *w, const int *d) {
   }
 }
 
+APART void subscript_is_stored_later(int n, int *w, const int *k, const int *lengths) {
+  for (int t = 0; t < 3; t++) {
+    for (int j = 0; j < t; j++)
+      for (int l = 0; l < lengths[*k]; l++)
+        for (int i = 0; i < n; i++)
+          a[i][l] += b[i][l] * 2;
+    for (int i = 0; i < n; i++)
+      w[i] = i;
+  }
+}
+
+APART void condition_is_stored(int n, int *w, const int *is_there, const int *length) {
+  for (int i = 0; i < n; i++)
+    w[i] = 0;
+  for (int t = 0; t < *is_there; t++)
+    for (int l = 0; l < *length; l++)
+      for (int i = 0; i < n; i++)
+        a[i][l] += b[i][l] * 2;
+}
+
+APART void aligned_local(int n) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      _Alignas(256) double t[2] = {b[i][j], 1};
+      a[i][j] += t[i & 1] + (double)((uintptr_t)t % 256);
+    }
+}
+
 APART void pointer_is_stored(int n, int slot_count, int **slots, int *value) {
   for (int i = 0; i < slot_count; i++)
     slots[i] = value;
@@ -175,6 +203,11 @@ int main(void) {
   pointer_is_stored(n, 1 + zero, &current, lengths);
   w[0] = 1 << 30;
   subscript_is_stored(n, w, w, lengths);
+  w[0] = 1 << 30;
+  subscript_is_stored_later(n, w, w, lengths);
+  w[0] = 1;
+  condition_is_stored(n, w, w, NULL);
+  aligned_local(n);
   division_in_helper(n, zero);
   never_entered(n, zero, zero);
   weak_offset(n, &absent != NULL);

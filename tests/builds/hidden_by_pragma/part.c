@@ -1,0 +1,2 @@
+#include <math.h>
+double root(double x) { return cbrt(x); }
