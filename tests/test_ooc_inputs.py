@@ -141,6 +141,7 @@ class Refusals(OutOfCoreTest):
     def test_nests_that_cannot_be_tiled(self):
         start = ["ooc", KERNELS, "--memory", "1M", "n=1000000", "--function"]
         self.refuse([*start, "mirror", "a=zeros"], "kernels.c:", "cannot be tiled", "a[n - 1 - i]")
+        self.refuse([*start, "shared_scratch", "a=zeros"], "the first contents of `t`")
         self.refuse([*start, "gather", "where=zeros", "from=zeros"], "`from`", "depends on data")
         for body, expected in [
             ('{ a[i] = 1; puts("x"); }', "it calls `puts`"),

@@ -73,6 +73,21 @@ class OtherNests(OutOfCoreTest):
             self.run_program(program, f"a={name}.npy", "--out", name)
             self.assert_results(call, out=name)
 
+    def test_mathematics_on_arguments_is_left_to_the_library(self):
+        call = Call("known_factors", "64K", n=20011, x=0.7, power=2.0, a=random_array(20011))
+        self.check(call, flags=("--", "-O1"))
+
+    def test_statements_before_the_loops(self):
+        given = {"in": random_array(4000), "out": np.zeros(4000)}
+        self.check(Call("busy_preamble", "24K", ["out"], n=4000, **given))
+
+    def test_an_array_that_these_arguments_leave_alone(self):
+        call = Call("optional_sum", "24K", n=4000, adds=0, a=random_array(4000), b=np.ones(4000))
+        self.check(call)
+        np.save(self.folder / "out/b.npy", np.zeros(4000))
+        said = self.loopwright(*call.words(self.folder), "--out", "out", status=1).stderr
+        self.assertIn("out/b.npy is of another run", said)
+
     def test_four_statements_and_a_source_term(self):
         a = random_array(90, 110)
         self.check(Call("waves", "96K", steps=9, n=90, m=110, ex=a, ey=a * a, hz=1 - a,

@@ -105,6 +105,10 @@ static const JobPlan *plan_best(Problem **problem, const Request *expanding,
 
 static void print_notes(const JobPlan *job) {
   fputs(job->problem->notes->str, stderr);
+  for_each (DiskArray, array, job->problem->arrays)
+    if (array->is_left_as_given)
+      fprintf(stderr, "loopwright: with these arguments `%s` does not change, and gets no file\n",
+              array->variable->name);
   double read = job->total.traffic.bytes_read, needed = job_needed_bytes(job);
   if (job_reads_too_much(job))
     fprintf(stderr,
@@ -139,7 +143,7 @@ static bool prepare(const Options *options, const Arguments *arguments, GPtrArra
   if (only_plans(options))
     return true;
   const RunOptions how = {options->folder ? options->folder : "result", options->checkpoint_seconds,
-                          arguments->options.reassociate, options->restarts || options->measures};
+                          arguments->options.reassociate, options->restarts};
   g_autofree char *fingerprint = NULL;
   g_autoptr(GString) text = job_program(job, &how, &fingerprint, error);
   if (!text || options->emit)

@@ -60,10 +60,7 @@ static const char *row_count_text(Generator *generator, const GPtrArray *spans) 
 }
 
 /* Rows that come from tables are listed, sorted by address and swept once. */
-static void test_tables(Generator *generator) {
-  GPtrArray *spans = spans_tested(generator, true);
-  if (!spans->len)
-    return;
+static void sweep_spans(Generator *generator, const GPtrArray *spans) {
   open_scope(generator, "");
   const char *list = declare(generator, "spans"), *count = declare(generator, "count");
   const char *clash = declare(generator, "clash");
@@ -88,6 +85,21 @@ static void test_tables(Generator *generator) {
   put_line(generator, "if (!%s) break;",
            counted_test(generator, ENDING_OVERLAP, format(generator, "(%s == 0)", clash)));
   close_brace(generator);
+}
+
+/* A table that may hide the rows of others is tested before those are loaded. */
+static void test_tables(Generator *generator) {
+  GPtrArray *spans = spans_tested(generator, true);
+  for_each (Span, hiding, spans) {
+    GPtrArray *loadable = arena_list(generator->arena);
+    for_each (Span, span, spans)
+      if (span == hiding || !span->table_depth)
+        g_ptr_array_add(loadable, span);
+    if (hiding->may_hide_rows && loadable->len < spans->len)
+      sweep_spans(generator, loadable);
+  }
+  if (spans->len)
+    sweep_spans(generator, spans);
 }
 
 bool forms_round_alike(const Generator *generator) {

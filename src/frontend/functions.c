@@ -171,6 +171,8 @@ const char *function_doubt(const Source *source, const Function *function) {
     return function->is_unreadable ? "which libclang cannot read"
            : function->is_imported ? "which is defined elsewhere and reads memory as another type"
                                    : "which is defined elsewhere";
+  if (function->has_busy_parameters)
+    return "in which the length of a parameter has effects";
   if (function->linkage == LINKAGE_EXPORTED && dialect->interposes)
     return "which another library may replace unless it is `static` or hidden";
   return function->linkage == LINKAGE_REPLACEABLE ||

@@ -37,10 +37,24 @@ static bool would_change(const Node *node, const void *data) {
   }
 }
 
+/* Or `void`, which is the only type of its kind that an inlined function may return. */
+static bool is_assignable(const Source *source, const Type *type) {
+  if (type->kind != TYPE_RECORD)
+    return type->kind != TYPE_OTHER || type->bytes <= 1;
+  g_autoptr(GArray) members = source_members(source, type);
+  for (guint i = 0; i < members->len; i++) {
+    const Type *own = type_without_arrays(g_array_index(members, Member, i).type);
+    if (own->is_const || (own->kind == TYPE_RECORD && !is_assignable(source, own)))
+      return false;
+  }
+  return true;
+}
+
 bool source_may_inline(const Source *source, const Function *function, const Node *place) {
   const Site site = {source, place};
   if (!function->body || function->has_labels || function->is_called_as_is ||
       source->dialect.has_own_options || source->dialect.has_other_targets ||
+      !is_assignable(source, function->result) ||
       !is_nameable(&site, function->result->spelling, function->body))
     return false;
   for_each (Variable, variable, function->variables)

@@ -207,6 +207,7 @@ struct Function {
   Node *body;            /* NULL if there is no definition to rely on */
   guint start;
   bool has_labels;
+  bool has_busy_parameters; /* the length of one has effects, which are not in the body */
   bool holds_pairs, may_gain_pairs, is_spared, is_guessed; /* see codegen/pairs.h */
   /* Under `cc`, a function of another file has a body too (project/imports.h). Its types, callees
      and variables can be named in every function that has a loop and reaches it.

@@ -95,6 +95,7 @@ static Builder builder_new(Scop *scop, Widenings *widenings, Obstacle *obstacle)
                      .unloaded = arena_table(arena),
                      .entered_structs = arena_table(arena),
                      .delayed_loads = arena_list(arena),
+                     .touches = arena_list(arena),
                      .factors = arena_list(arena),
                      .divisors = arena_table(arena),
                      .roots = arena_table(arena),

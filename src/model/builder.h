@@ -86,6 +86,8 @@ typedef struct {
   GPtrArray *calls;           /* Node: it, and those within it that lead here */
   Callee *callee;             /* the innermost of them, if it is printed inline */
   int calls_entered;
+  GPtrArray *touches;          /* Touch */
+  guint first_touch;           /* of the innermost call */
   bool has_early_loads;        /* the prologue reads memory that a pointer may lead to */
   bool may_be_stale;           /* and an earlier store may overlap it */
   GHashTable *entered_structs; /* Root: pointers to structs that it loads from */
@@ -127,9 +129,22 @@ const Polynomial *constant_value(Builder *builder, const Node *node);
 const Polynomial *settle(Builder *builder, const Polynomial *number, const Type *type);
 bool check_range(Builder *builder, const RangeCheck *check);
 
+/* order.c */
+typedef struct {
+  const Node *node;      /* an access, or a call that makes it */
+  const void *storage;   /* an Array, or a Variable that lives in its statement */
+  const Function *owner; /* of such a Variable */
+  bool is_write;
+  const Node *whole; /* note_touch sets it to the full expression */
+} Touch;
+
+void note_touch(Builder *builder, Touch touch);
+void touches_return(Builder *builder, const Node *call, guint callers_first); /* makes them its */
+
 /* early_loads.c */
 bool may_load_early(Builder *builder, const Node *node, const Place *place, Array *array);
 void note_early_load(Builder *builder, const Node *node, const Place *place, Array *array);
+void note_loop_end(Builder *builder);
 void check_early_loads(Builder *builder); /* once all the stores are known */
 
 /* polynomial.c. A NULL polynomial is an unknown one, and spreads. */

@@ -130,6 +130,7 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
   builder->callee = callee_new(builder, node);
   builder->call = outer.call ? outer.call : node;
   g_ptr_array_add(builder->calls, (void *)node);
+  builder->first_touch = builder->touches->len;
   for_each (Variable, variable, function->variables)
     if (variable->storage < STORAGE_STATIC)
       keep_private(builder, variable);
@@ -151,6 +152,7 @@ Value evaluate_call(Builder *builder, const Node *node, bool wanted) {
   g_ptr_array_remove_index(builder->calls, builder->calls->len - 1);
   builder->call = outer.call;
   builder->callee = outer.callee;
+  touches_return(builder, node, outer.first_touch);
   /* A string is an obstacle, but what the function does with it makes the better reason. */
   for (int i = 0; i < node->child_count; i++)
     if (is_opaque(node->children[i]))

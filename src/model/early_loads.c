@@ -30,8 +30,19 @@ static bool domain_may_rest_on_loads(const Builder *builder) {
   return false;
 }
 
-static bool surely_exists(const Builder *builder, const Root *base) {
-  return !base->is_pointer || g_hash_table_contains(builder->entered_structs, base);
+static bool is_member_of_first(const Place *place) {
+  long index = 0;
+  for (int s = 0; s < place->step_count; s++)
+    if (!place->steps[s].member &&
+        (s || !polynomial_is_constant(place->steps[s].index, &index) || index))
+      return false;
+  return true;
+}
+
+static bool surely_exists(const Builder *builder, const Place *place) {
+  const Root *base = root_base(place->root);
+  return !base->is_pointer ||
+         (g_hash_table_contains(builder->entered_structs, base) && is_member_of_first(place));
 }
 
 /* Otherwise a store that stands later in those loops may run first. */
@@ -49,12 +60,12 @@ bool may_load_early(Builder *builder, const Node *node, const Place *place, Arra
     return true;
   bool needs_fresh_values = builder->has_early_loads &&
                             (has_computed_address(place) ||
-                             (!surely_exists(builder, base) && domain_may_rest_on_loads(builder)));
+                             (!surely_exists(builder, place) && domain_may_rest_on_loads(builder)));
   if ((needs_fresh_values && builder->may_be_stale) || !may_evaluate_early(builder, node))
     return false;
   if (needs_fresh_values && !is_reached_in_every_iteration(builder))
     g_ptr_array_add(builder->delayed_loads, array);
-  if (base->is_pointer && base->type->element->kind == TYPE_RECORD)
+  if (base->is_pointer && base->type->element->kind == TYPE_RECORD && is_member_of_first(place))
     g_hash_table_add(builder->entered_structs, (void *)base);
   return true;
 }
@@ -74,14 +85,23 @@ void note_early_load(Builder *builder, const Node *node, const Place *place, Arr
   builder->may_be_stale |= may_follow_store(builder, place);
 }
 
+static bool any_may_be_replaced(const Builder *builder) {
+  for_each (Array, array, builder->scop->arrays)
+    if (array->early_read && may_follow_store(builder, array->shape))
+      return true;
+  return false;
+}
+
+/* A variable may leave the loop with what its last iteration has loaded. */
+void note_loop_end(Builder *builder) {
+  builder->may_be_stale = builder->may_be_stale || any_may_be_replaced(builder);
+}
+
 void check_early_loads(Builder *builder) {
-  bool may_be_replaced = false;
-  for_each (Array, array, builder->scop->arrays) {
+  for_each (Array, array, builder->scop->arrays)
     if (array->is_written && array->early_read)
       widen(builder, builder->widenings->changing, array->key);
-    may_be_replaced |= array->early_read && may_follow_store(builder, array->shape);
-  }
-  if (may_be_replaced)
+  if (any_may_be_replaced(builder))
     for_each (Array, array, builder->delayed_loads)
       widen(builder, builder->widenings->changing, array->key);
 }

@@ -553,4 +553,5 @@ void walk_loop(Builder *builder, const Node *node) {
   else
     walk_modelled(builder, &state, unsure);
   builder->branches -= is_doubtful;
+  note_loop_end(builder);
 }

@@ -324,6 +324,18 @@ static void separate(Builder *builder, Group *a, Group *b) {
   }
 }
 
+/* Whether a store in the group may replace a row pointer, or what the prologue has loaded. */
+static bool may_replace_loads(const Builder *builder, const Group *group) {
+  for_each (Array, stored, group->arrays)
+    for_each (Array, loaded, builder->scop->arrays)
+      if (stored->is_written && !loaded->is_written &&
+          (loaded->early_read ? builder->may_be_stale
+                              : loaded->shape->type->kind == TYPE_POINTER) &&
+          places_may_alias(builder, stored->shape, loaded->shape))
+        return true;
+  return false;
+}
+
 void find_overlaps(Builder *builder) {
   GPtrArray *groups = arena_list(builder->arena);
   for_each (Array, array, builder->scop->arrays) {
@@ -339,6 +351,9 @@ void find_overlaps(Builder *builder) {
     for (guint i = group_index; i < groups->len && !is_obstructed(builder); i++)
       separate(builder, group, groups->pdata[i]);
   }
+  for_each (Group, group, groups)
+    if (group->span && group->span->table_depth)
+      group->span->may_hide_rows = may_replace_loads(builder, group);
   if (builder->scop->overlap_tests->len > MAX_OVERLAP_TESTS)
     obstruct(builder, builder->scop->first, "it would need more than %d overlap tests",
              MAX_OVERLAP_TESTS);

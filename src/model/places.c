@@ -203,10 +203,16 @@ Array *record_access(Builder *builder, const Node *node, const Place *place, boo
   if (node->type->is_volatile || place->type->is_volatile)
     obstruct(builder, node, "`%s` is volatile or atomic, so its accesses keep their order",
              text_of(builder, node));
-  if (place_is_private(builder, place) || is_obstructed(builder))
+  if (is_obstructed(builder))
     return NULL;
+  if (place_is_private(builder, place)) {
+    const Variable *variable = root_base(place->root)->variable;
+    note_touch(builder, (Touch){node, variable, variable->owner, is_write, NULL});
+    return NULL;
+  }
   Statement *statement = builder->statement;
   Array *array = array_of(builder, place);
+  note_touch(builder, (Touch){node, array, NULL, is_write, NULL});
   builder->header_has_effects |= is_write && !statement;
   builder->statement_writes_in_calls |= is_write && builder->call;
   array->is_stored |= is_write;

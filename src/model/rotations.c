@@ -47,6 +47,13 @@ static bool find_cycle(Builder *builder, GHashTable *origins, Variable *first, R
   return false;
 }
 
+static bool is_set_by_condition(const Rotation *rotation, const Node *loop) {
+  for (int i = 0; i < rotation->period; i++)
+    if (node_find(loop->children[LOOP_CONDITION], node_defines, rotation->variables[i]))
+      return true;
+  return false;
+}
+
 GPtrArray *rotations_guess(Builder *builder, const Node *loop) {
   GPtrArray *rotations = arena_list(builder->arena);
   GHashTable *origins = arena_table(builder->arena), *placed = arena_table(builder->arena);
@@ -57,7 +64,7 @@ GPtrArray *rotations_guess(Builder *builder, const Node *loop) {
     if (origin_of(origins, variable) == variable || !origin_of(origins, variable) ||
         g_hash_table_contains(placed, variable) ||
         g_hash_table_contains(builder->widenings->irregular, variable) ||
-        !find_cycle(builder, origins, variable, &found) ||
+        !find_cycle(builder, origins, variable, &found) || is_set_by_condition(&found, loop) ||
         (rotations->len && found.period != rotations_period(rotations)))
       continue;
     g_ptr_array_add(rotations, arena_keep(builder->arena, g_memdup2(&found, sizeof found), g_free));

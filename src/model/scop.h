@@ -201,6 +201,7 @@ typedef struct {
   const char *label;
   bool is_written;
   bool is_parameter;       /* that `restrict` would set apart */
+  bool may_hide_rows;      /* a table's: a store in it may replace what leads to another's rows */
   const char *start, *end; /* C expressions of type unsigned long */
   int table_depth;         /* how many counters select a row */
   struct {

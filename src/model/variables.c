@@ -17,9 +17,19 @@ void keep_private(Builder *builder, const Variable *variable) {
   }
 }
 
+/* A followed pointer is printed as `&p[0]`, which an opaque struct or a function does not allow. */
+static bool may_be_subscripted(const Builder *builder, const Variable *pointer) {
+  const Type *target = pointer->type->element;
+  bool is_opaque = target->kind == TYPE_RECORD ? target->bytes < 0
+                                               : target->kind == TYPE_OTHER && target->bytes <= 1 &&
+                                                     g_strcmp0(target->spelling, "void") != 0;
+  return !is_opaque || lives_in_statement(builder, pointer);
+}
+
 bool is_followed(const Builder *builder, const Variable *variable) {
   const Type *type = variable->type;
-  bool has_value = type->kind == TYPE_POINTER || (type->kind == TYPE_INTEGER && type->is_portable);
+  bool has_value = (type->kind == TYPE_POINTER && may_be_subscripted(builder, variable)) ||
+                   (type->kind == TYPE_INTEGER && type->is_portable);
   if (!has_value || type->is_volatile || variable->storage >= STORAGE_STATIC ||
       variable->is_address_taken)
     return false;

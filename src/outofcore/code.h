@@ -8,7 +8,7 @@ typedef struct {
   const char *folder;
   double checkpoint_seconds;
   bool reassociates;
-  bool ignores_checkpoint; /* it restarts, or only measures */
+  bool restarts;
 } RunOptions;
 
 /* program.c. The fingerprint tells which checkpoints the program can resume. */
@@ -40,6 +40,7 @@ typedef struct {
 
 /* statements.c */
 const char *coder_name(Coder *coder, const void *subject, const char *base);
+const char *coder_hidden_zero(Coder *coder);
 const char *coder_declarator(Coder *coder, const Type *type, const char *name, const Node *where);
 void coder_put_statement(Coder *coder, const Node *node, int indent);
 

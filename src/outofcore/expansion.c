@@ -30,16 +30,9 @@ static isl_set *cells_if_long_lived(const Problem *problem, const Array *local) 
              : NULL;
 }
 
-static const char *file_name_for(const Problem *problem, const Array *local) {
-  for_each (DiskArray, array, problem->arrays)
-    if (g_str_equal(array->name, local->shape->root->variable->name))
-      return arena_printf(problem->arena, "%s-%u", array->name, problem->arrays->len);
-  return local->shape->root->variable->name;
-}
-
 static void expand(Problem *problem, const Array *local, isl_set *cells) {
   DiskArray *array = arena_make(problem->arena, DiskArray);
-  *array = (DiskArray){.name = file_name_for(problem, local),
+  *array = (DiskArray){.name = problem_file_name(problem, local->shape->root->variable),
                        .variable = local->shape->root->variable,
                        .model = local,
                        .index = (int)problem->arrays->len,

@@ -40,11 +40,6 @@ static bool starts_the_work(const Node *node, const void *data G_GNUC_UNUSED) {
           element_of(node->type)->kind != TYPE_RECORD);
 }
 
-static bool is_call_to(const Node *node, const void *name) {
-  return node->kind == NODE_CALL && node->function->is_library &&
-         g_str_has_suffix(node->function->name, name);
-}
-
 static bool is_tidying_up(const Node *node) {
   return is_call_to(node, "free") || node->kind == NODE_EMPTY ||
          (node->kind == NODE_RETURN &&
@@ -68,30 +63,6 @@ static bool build_scop(Problem *problem, GError **error) {
                              body->children[last], &obstacle);
   return problem->scop || problem_refuse(problem, obstacle.node, error, "`%s` cannot be tiled: %s",
                                          problem->function->name, obstacle.reason);
-}
-
-static bool sets(const Node *node, const void *variable) {
-  if (node->kind == NODE_DECLARATION)
-    return node->variable == variable && node->children[0];
-  if (node->kind != NODE_ASSIGN && node->kind != NODE_INCREMENT && node->kind != NODE_ADDRESS)
-    return false;
-  do
-    node = node_without_implicit_casts(node->children[0]);
-  while (node->kind == NODE_INDEX || node->kind == NODE_DEREFERENCE);
-  return node->kind == NODE_VARIABLE && node->variable == variable;
-}
-
-static const Node *setting_before_loops(const Problem *problem, const Variable *variable) {
-  const Node *found = NULL;
-  for (int i = 0; i < problem->scop->first->position; i++) {
-    const Node *setting = node_find(problem->function->body->children[i], sets, variable);
-    found = setting ? setting : found;
-  }
-  return found;
-}
-
-bool is_set_before_loops(const Problem *problem, const Variable *variable) {
-  return variable->storage != STORAGE_LOCAL || setting_before_loops(problem, variable);
 }
 
 static bool is_returned(const Problem *problem, const Variable *variable) {
@@ -135,29 +106,18 @@ static void add_constant(Problem *problem, const Variable *variable) {
   g_ptr_array_add(problem->constants, constant);
 }
 
-/* Scratch memory of the function's own starts as zeros, so nothing may have filled it. */
-static bool check_scratch(const Problem *problem, const Variable *variable, const Node *use,
-                          GError **error) {
-  const Node *setting = setting_before_loops(problem, variable);
-  if (variable->type->kind == TYPE_POINTER ? setting && node_find(setting, is_call_to, "alloc")
-                                           : !setting && variable->storage == STORAGE_LOCAL)
-    return true;
-  return problem_refuse(problem, setting ? setting : use, error,
-                        "the first contents of `%s` cannot be put on disk; make it a parameter",
-                        variable->name);
-}
-
 static bool add_array(Problem *problem, const Array *model, const Node *use, GError **error) {
   const Variable *variable = model->shape->root->variable;
   bool is_scalar = !model->dimensions->len;
   if (model->dimensions->len > MAX_RANK)
     return problem_refuse(problem, use, error, "`%s` has more than %d dimensions", model->name,
                           MAX_RANK);
-  if (!is_scalar && !is_callers_array(variable) && !check_scratch(problem, variable, use, error))
+  if (!is_scalar && !is_callers_array(variable) &&
+      !preamble_check_scratch(problem, variable, use, error))
     return false;
   DiskArray *array = arena_make(problem->arena, DiskArray);
   bool is_written = is_written_anywhere(problem, variable);
-  *array = (DiskArray){.name = variable->name,
+  *array = (DiskArray){.name = problem_file_name(problem, variable),
                        .variable = variable,
                        .model = model,
                        .index = (int)problem->arrays->len,
@@ -232,8 +192,25 @@ static bool check_prologue(const Problem *problem, GError **error) {
   return true;
 }
 
+static bool is_rounded(const Node *node, const void *data G_GNUC_UNUSED) {
+  return call_may_be_rounded(node);
+}
+
+static void note_return(const Problem *problem) {
+  const Node *body = problem->function->body, *last = body->children[body->child_count - 1];
+  const Node *value = last->kind == NODE_RETURN ? last->children[0] : NULL;
+  value = value ? node_without_implicit_casts(value) : NULL;
+  if (value && value->kind != NODE_LITERAL && value->kind != NODE_CONSTANT &&
+      (value->kind != NODE_VARIABLE || !problem_array(problem, value->variable)))
+    g_string_append_printf(problem->notes,
+                           "loopwright: no file holds the value that `%s` returns; each is of one "
+                           "variable, as the loops leave it\n",
+                           problem->function->name);
+}
+
 bool function_model(Problem *problem, GError **error) {
-  if (!choose_function(problem, error) || !build_scop(problem, error))
+  if (!choose_function(problem, error) || !build_scop(problem, error) ||
+      !preamble_check(problem, error))
     return false;
   bool has_result = false;
   for_each (Array, array, problem->scop->arrays)
@@ -245,5 +222,7 @@ bool function_model(Problem *problem, GError **error) {
     return problem_refuse(problem, problem->scop->first, error,
                           "`%s` writes no array and returns no variable that its loops set",
                           problem->function->name);
+  note_return(problem);
+  problem->may_fold_calls = node_reaches(problem->function->body, is_rounded, NULL);
   return find_callees(problem, error) && check_prologue(problem, error);
 }

@@ -45,12 +45,24 @@ static bool check_inputs_survive(const Problem *problem, const char *folder, con
                                  GError **error) {
   for_each (DiskArray, input, problem->arrays)
     for_each (DiskArray, array, problem->arrays) {
-      g_autofree char *result = g_strdup_printf("%s/%s.npy", folder, array->variable->name);
+      g_autofree char *result = g_strdup_printf("%s/%s.npy", folder, array->name);
       if (input->path &&
           (file_same(input->path, program) || (array->is_result && file_same(input->path, result))))
         return fail(error, ERROR_INPUT,
                     "%s is an input, and would be replaced; choose another --out", input->path);
     }
+  return true;
+}
+
+/* It would pass for a result of this run. */
+static bool check_no_old_result(const Problem *problem, const char *folder, GError **error) {
+  for_each (DiskArray, array, problem->arrays) {
+    g_autofree char *result = g_strdup_printf("%s/%s.npy", folder, array->name);
+    if (array->is_left_as_given && g_file_test(result, G_FILE_TEST_EXISTS) &&
+        !(array->path && file_same(array->path, result)))
+      return fail(error, ERROR_INPUT, "%s is of another run; remove it, or choose another --out",
+                  result);
+  }
   return true;
 }
 
@@ -65,8 +77,7 @@ static bool check_unfinished_run(const char *folder, const char *fingerprint, GE
          !g_file_test(program, G_FILE_TEST_EXISTS) ||
          fail(error, ERROR_INPUT,
               "%s holds an unfinished run, and the plan has changed since (the code, an argument, "
-              "an "
-              "option or Loopwright's version).\nRun %s to finish it as it began; --restart "
+              "an option or Loopwright's version).\nRun %s to finish it as it began; --restart "
               "discards it",
               folder, program);
 }
@@ -82,7 +93,8 @@ GPtrArray *program_install(const JobPlan *job, const GString *text, const char *
       g_build_filename(g_path_is_absolute(folder) ? "/" : current, folder, WORK_FOLDER, NULL);
   g_autofree char *path = g_build_filename(work, PROGRAM_NAME, NULL);
   if (!check_inputs_survive(job->problem, folder, path, error) ||
-      (!options->ignores_checkpoint && !check_unfinished_run(folder, fingerprint, error)))
+      !check_no_old_result(job->problem, folder, error) ||
+      (!options->restarts && !check_unfinished_run(folder, fingerprint, error)))
     return NULL;
   g_autoptr(GString) executable = build(job, text, error);
   if (!executable)

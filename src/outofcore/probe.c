@@ -94,13 +94,13 @@ static void ask_extents(Probe *probe, const DiskArray *array) {
   const Variable *variable = array->variable;
   long *extents = arena_keep(problem->arena, g_new0(long, MAX_STEPS), g_free);
   g_hash_table_insert(problem->extents, (void *)array, extents);
-  g_autoptr(GString) row = g_string_new(NULL);
-  g_string_printf(row, becomes_pointer(problem, variable) ? "(*%s)" : "%s", variable->name);
+  g_autoptr(GString) row = g_string_new(variable->name);
   g_auto(GStrv) declared =
       declared_lengths(problem, variable); /* the type does not keep the first */
   int step = 0;
   for (const Type *type = variable->type; type_is_indexable(type); type = type->element, step++) {
-    g_autofree char *length = !step && *declared && **declared ? g_strdup(*declared) : NULL;
+    g_autofree char *length =
+        !step && *declared && **declared ? g_strdup_printf("lw_length_%d", array->index) : NULL;
     if (!length && type->kind == TYPE_ARRAY && type->length < 0)
       length =
           g_strdup_printf("sizeof %s ? sizeof %s / sizeof %s[0] : 0", row->str, row->str, row->str);
@@ -148,12 +148,13 @@ static const char *ask_all(Probe *probe) {
   return failed;
 }
 
+/* Each array has its own file, and so an address far from the others. */
 static const char *argument_literal(const Problem *problem, const Variable *variable,
-                                    GError **error) {
+                                    guint *pointers, GError **error) {
   const char *text = g_hash_table_lookup(problem->given, variable->name);
   const Type *type = variable->type;
   if (type->kind == TYPE_POINTER)
-    return "(void *)4096";
+    return arena_printf(problem->arena, "(void *)(%uul << 48)", ++*pointers);
   if (type->kind == TYPE_FLOATING) {
     char *end;
     long double value = type->bytes > 8 ? strtold(text, &end) : strtod(text, &end);
@@ -180,20 +181,24 @@ static const char *argument_literal(const Problem *problem, const Variable *vari
 }
 
 static bool append_main(const Problem *problem, GString *text, GError **error) {
+  guint pointers = 0;
   g_string_append(text, "\n#undef main\nint main(void) {\n");
   for_each (Array, array, problem->scop->arrays) {
     const Variable *variable = array->shape->root->variable;
-    if (!variable || variable->owner || !type_is_arithmetic(variable->type) ||
-        variable->type->is_const)
+    if (!variable || variable->owner || variable->type->is_const ||
+        !(type_is_arithmetic(variable->type) ||
+          (variable->type->kind == TYPE_POINTER && problem_array(problem, variable))))
       continue;
-    const char *value = argument_literal(problem, variable, error);
+    const char *value = argument_literal(problem, variable, &pointers, error);
     if (!value)
       return false;
     g_string_append_printf(text, "%s = %s;\n", variable->name, value);
   }
-  g_string_append_printf(text, "(%s)(", problem->function->name);
+  /* The compiler may compute what the source spells out, but must not know the arguments. */
+  g_string_append_printf(text, "__typeof__(%s) *volatile lw_function = %s;\nlw_function(",
+                         problem->function->name, problem->function->name);
   for_each (Variable, parameter, problem->function->parameters) {
-    const char *value = argument_literal(problem, parameter, error);
+    const char *value = argument_literal(problem, parameter, &pointers, error);
     if (!value)
       return false;
     g_string_append_printf(text, "%s%s", parameter_index ? ", " : "", value);
@@ -202,11 +207,21 @@ static bool append_main(const Problem *problem, GString *text, GError **error) {
   return true;
 }
 
+static GString *opening_text(const Problem *problem) {
+  GString *text = g_string_new("\n");
+  for_each (DiskArray, array, problem->arrays) {
+    g_auto(GStrv) declared = declared_lengths(problem, array->variable);
+    if (*declared && **declared) /* its variables may change before the loops */
+      g_string_append_printf(text, "const long lw_length_%d = (%s);\n", array->index, *declared);
+  }
+  return g_string_append(text,
+                         "#define malloc(size) malloc(1)\n#define calloc(count, size) malloc(1)\n");
+}
+
 /* The function ends with the questions. Edits go from the back, so that offsets stay true. */
 static GString *probe_text(Problem *problem) {
-  const Node *body = problem->function->body;
-  Probe probe = {problem, g_string_new_len(problem->source->text, problem->scop->first->start),
-                 NULL};
+  guint start = source_statement_start(problem->source, problem->scop->first);
+  Probe probe = {problem, g_string_new_len(problem->source->text, start), NULL};
   GString *text = probe.code;
   /* Whether subscripts fit their rows is for shapes.c to say, which can point at them. */
   g_string_append_printf(text, "\n%s\n#undef LW_FITS\n#define LW_FITS(index, row) 1\n",
@@ -214,24 +229,27 @@ static GString *probe_text(Problem *problem) {
   g_string_append(text, "{\n__builtin_printf(\"\\nloopwright values\\n\");\n");
   ask_all(&probe);
   g_string_append(text, "__builtin_exit(0);\n}\n#undef malloc\n#undef calloc\n");
-  g_string_append(text, problem->source->text + problem->scop->first->start);
+  const Node *body = problem->function->body;
+  g_string_append_len(text, problem->source->text + start, body->end - 1 - start);
   const GPtrArray *variables = problem->function->variables;
   for (guint i = variables->len; i-- > 0;) {
     const Variable *variable = variables->pdata[i];
-    if (problem_array(problem, variable) && becomes_pointer(problem, variable) &&
-        variable->offset < problem->scop->first->start) {
-      g_string_insert(text, (gssize)(variable->offset + strlen(variable->name)), ")");
-      g_string_insert(text, variable->offset, "(*");
-    }
+    if (!problem_array(problem, variable) || !becomes_pointer(problem, variable) ||
+        variable->offset >= start)
+      continue;
+    g_string_append_printf(text, "\n#undef %s\n", variable->name);
+    g_string_insert(
+        text, variable->offset,
+        arena_printf(problem->arena, "\n#define %s (*%s)\n", variable->name, variable->name));
   }
-  g_string_insert(text, body->start + 1,
-                  "\n#define malloc(size) malloc(1)\n#define calloc(count, size) malloc(1)\n");
-  return text;
+  g_string_append(text, problem->source->text + body->end - 1);
+  g_autoptr(GString) opening = opening_text(problem);
+  return g_string_insert(text, body->start + 1, opening->str);
 }
 
 static bool check_probe_is_possible(const Problem *problem, GError **error) {
   const Node *body = problem->function->body, *first = problem->scop->first;
-  if (problem->source->text[body->start] != '{' ||
+  if (problem->source->text[body->start] != '{' || problem->source->text[body->end - 1] != '}' ||
       !source_is_separable(problem->source, first, first))
     return problem_refuse(problem, first, error, "a macro hides where the loops of `%s` start",
                           problem->function->name);
@@ -262,7 +280,7 @@ static char *test_as_spelled(const Problem *problem, const char *test) {
 static ProcessResult *build_and_run(const Request *request, const GString *text, GError **error) {
   g_autoptr(GPtrArray) words = words_new();
   words_add_all(words, request->compiler_words);
-  WORDS_ADD(words, "-O0", "-w", "-Dmain=loopwright_unused_main", "-ffunction-sections",
+  WORDS_ADD(words, "-O1", "-w", "-Dmain=loopwright_unused_main", "-ffunction-sections",
             "-fdata-sections", "-Wl,--gc-sections");
   g_autoptr(Program) program =
       program_new(request->path, request->compiler, words_view(words), error);

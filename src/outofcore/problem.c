@@ -69,6 +69,13 @@ DiskArray *problem_array(const Problem *problem, const Variable *variable) {
   return NULL;
 }
 
+const char *problem_file_name(const Problem *problem, const Variable *variable) {
+  for_each (DiskArray, array, problem->arrays)
+    if (g_str_equal(array->name, variable->name))
+      return arena_printf(problem->arena, "%s-%u", array->name, problem->arrays->len);
+  return variable->name;
+}
+
 static bool moves_with_outer_loop(const Access *access) {
   for (guint d = 0; access->index && d < access->array->dimensions->len; d++) {
     g_autoptr(isl_pw_aff) subscript =

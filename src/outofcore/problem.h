@@ -27,7 +27,8 @@ typedef struct {
   const char *path;    /* of its input, or NULL */
   const char *initial; /* C for a scalar's first value, or NULL */
   bool has_input, is_written, is_result;
-  bool is_expanded; /* a temporary, with a dimension for each loop that has its own copies */
+  bool is_left_as_given; /* only other arguments would make it a result */
+  bool is_expanded;      /* a temporary, with a dimension for each loop that has its own copies */
   long first_copy[MAX_RANK]; /* those loops' least values */
   const Node *addressed_at;  /* where a pointer to it is used, so that it must be in memory whole */
   GPtrArray *references;
@@ -87,7 +88,8 @@ typedef struct {
   Scop *as_stored;       /* the Scop at these values, with the dependences of this storage */
   const Plan *optimized; /* what `opt` would do in memory */
   bool can_expand;       /* so that Request.expands would make a difference */
-  GString *notes;        /* lines for the user */
+  bool may_fold_calls; /* a compiler that knew the arguments might compute its mathematics itself */
+  GString *notes;      /* lines for the user */
 } Problem;
 
 Problem *problem_new(const Request *request, GError **error);
@@ -124,6 +126,7 @@ isl_aff *fixed_iterator(const FixedStatement *fixed,
                         int loop); /* negated if the loop counts down */
 DiskArray *problem_array(const Problem *problem,
                          const Variable *variable); /* not an expanded one */
+const char *problem_file_name(const Problem *problem, const Variable *variable); /* a new one */
 bool problem_is_local(const Problem *problem, const Array *array);
 
 /* Whether a loop only repeats the work inside it: no array is written along it. */
@@ -140,8 +143,16 @@ bool reads_old_values(const Problem *problem, const DiskArray *array, int first,
 bool function_model(Problem *problem, GError **error);
 const Type *element_of(const Type *type);
 bool is_callers_array(const Variable *variable); /* and not a table of constants */
+bool has_own_subscripts(const Access *access);   /* it reads `a[..][..]`, one for each dimension */
+
+/* preamble.c */
+bool is_call_to(const Node *node, const void *suffix); /* of the library */
 bool is_set_before_loops(const Problem *problem, const Variable *variable);
-bool has_own_subscripts(const Access *access); /* it reads `a[..][..]`, one for each dimension */
+bool is_known_from_source(const Variable *variable); /* to a compiler, whatever the arguments */
+bool preamble_check(const Problem *problem, GError **error);
+/* Scratch memory of the function's own starts as zeros, and apart from all other. */
+bool preamble_check_scratch(const Problem *problem, const Variable *variable, const Node *use,
+                            GError **error);
 
 /* arguments.c: reads the bindings, and takes the sizes that they leave out from the files. */
 bool problem_read_arguments(Problem *problem, GError **error);

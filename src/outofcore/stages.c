@@ -222,11 +222,14 @@ static GPtrArray *choose_layouts(Planner *planner, GPtrArray *stages) {
 
 static bool check_results(const JobPlan *job, GError **error) {
   const Problem *problem = job->problem;
-  for_each (DiskArray, array, problem->arrays)
-    if (array->is_result && count_versions(job->stages, array))
-      return true;
-  return problem_refuse(problem, problem->scop->first, error,
-                        "with these arguments the loops write nothing");
+  bool has_result = false;
+  for_each (DiskArray, array, problem->arrays) {
+    array->is_left_as_given |= array->is_result && !count_versions(job->stages, array);
+    array->is_result &= !array->is_left_as_given;
+    has_result |= array->is_result;
+  }
+  return has_result || problem_refuse(problem, problem->scop->first, error,
+                                      "with these arguments the loops write nothing");
 }
 
 static bool check_order(JobPlan *job, GError **error) {

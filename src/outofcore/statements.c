@@ -20,6 +20,8 @@ const char *coder_name(Coder *coder, const void *subject, const char *base) {
   return g_hash_table_lookup(coder->names, subject);
 }
 
+const char *coder_hidden_zero(Coder *coder) { return coder_name(coder, coder, "zero"); }
+
 static bool is_plain(const Type *type) {
   return type->spelling && !strstr(type->spelling, "enum ") &&
          (type_is_indexable(type) ? is_plain(type->element) : type_is_arithmetic(type));
@@ -123,10 +125,26 @@ static const char *reference_text(Coder *coder, const Node *node) {
   return NULL;
 }
 
+/* With the arguments put in it may be a constant, where the function as written has none. */
+static bool may_come_to_fold(const Coder *coder, const Node *node) {
+  if (!coder->problem->may_fold_calls || node->kind != NODE_VARIABLE ||
+      is_known_from_source(node->variable))
+    return false;
+  while (node->parent->kind != NODE_INDEX && !node_is_statement(node->parent)) {
+    node = node->parent;
+    if (node->type->kind == TYPE_FLOATING)
+      return true;
+  }
+  return false;
+}
+
 static const char *binding_text(Coder *coder, const Node *node, const Binding *binding) {
   const Place *place = binding->value.place;
   if (binding->replacement)
     return format(coder, "((%s)(%s))", node->type->spelling, text_of(coder, binding->replacement));
+  if (!place && node->parent && may_come_to_fold(coder, node))
+    return format(coder, "((%s)(%s + %s))", node->type->spelling, coder_hidden_zero(coder),
+                  kept(coder, as_operand(g_strdup(polynomial_text(coder, binding->value.number)))));
   if (!place)
     return format(coder, "((%s)%s)", node->type->spelling,
                   kept(coder, as_operand(g_strdup(polynomial_text(coder, binding->value.number)))));

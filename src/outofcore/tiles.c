@@ -2,6 +2,9 @@
    heights. It is plain C, so the ordinary optimizer then works on it. */
 #include "outofcore/code.h"
 
+/* The compiler must take such a variable to change, so it does not know the value. */
+#define HIDDEN "__attribute__((used)) static"
+
 static const Cut *cut_on(const TiledGroup *tiled, int axis) {
   return &tiled->group->cuts[tiled->tiling.coordinates[axis]];
 }
@@ -328,10 +331,14 @@ void coder_put_kernels(Coder *coder, const JobPlan *job) {
     const Variable *variable = constant->variable;
     const char *declarator = coder_declarator(
         coder, variable->type, coder_name(coder, variable, variable->name), problem->scop->first);
-    g_string_append_printf(coder->text, "__attribute__((unused)) static %s%s = %s;\n",
-                           g_str_has_prefix(declarator, "const ") ? "" : "const ", declarator,
-                           constant->initializer);
+    bool is_hidden = problem->may_fold_calls && !is_known_from_source(variable);
+    g_string_append_printf(
+        coder->text, "%s %s = %s;\n", is_hidden ? HIDDEN : "__attribute__((unused)) static const",
+        declarator + (g_str_has_prefix(declarator, "const ") ? strlen("const ") : 0),
+        constant->initializer);
   }
+  if (problem->may_fold_calls)
+    g_string_append_printf(coder->text, HIDDEN " int %s;\n", coder_hidden_zero(coder));
   for_each (Function, callee, problem->callees)
     put_callee(coder, callee);
   for_each (TiledGroup, tiled, job->stages)

@@ -72,6 +72,32 @@ APART void condition_is_stored(int n, int *w, const int *is_there, const int *le
         a[i][l] += b[i][l] * 2;
 }
 
+struct matrix {
+  int n;
+  double **rows;
+};
+
+APART void loaded_in_last_iteration(int n, int *w, const int *k, const int *lengths) {
+  int at = 0;
+  for (int i = 0; i < n; i++) {
+    at = *k;
+    w[i] = 0;
+  }
+  for (int l = 0; l < lengths[at]; l++)
+    for (int j = 0; j < n; j++)
+      for (int i = 0; i < n; i++)
+        a[l][j] += b[l][i] * b[i][j];
+}
+
+APART void rows_are_stored(int n, int count, struct matrix **list, struct matrix *m, double **rows) {
+  for (int i = 0; i < count; i++)
+    list[i]->rows = rows;
+  for (int l = 0; l < n; l++)
+    for (int j = 0; j < n; j++)
+      for (int i = 0; i < n; i++)
+        a[l][j] += m->rows[l][i] * b[i][j];
+}
+
 APART void aligned_local(int n) {
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++) {
@@ -207,6 +233,10 @@ int main(void) {
   subscript_is_stored_later(n, w, w, lengths);
   w[0] = 1;
   condition_is_stored(n, w, w, NULL);
+  w[0] = 1 << 30;
+  loaded_in_last_iteration(n, w, w, lengths);
+  static struct matrix empty, *list[1] = {&empty};
+  rows_are_stored(n, 1 + zero, list, &empty, out);
   aligned_local(n);
   division_in_helper(n, zero);
   never_entered(n, zero, zero);

@@ -214,3 +214,38 @@ void warm(int steps, int n, int m, float a[n][m]) {
       for (int j = 1; j < m - 1; j++)
         a[i][j] = (a[i - 1][j] + a[i + 1][j] + a[i][j - 1] + a[i][j + 1]) / 4 + (i - j);
 }
+
+/* A compiler that knew the arguments would compute these itself, and it does so for `fixed`. */
+void known_factors(int n, double x, double power, double a[n]) {
+  double seven_tenths = 0.7, fixed = tanh(seven_tenths);
+  for (int i = 0; i < n; i++)
+    a[i] = pow(a[i], power) * tanh(x) * fixed / (cbrt(n) * log10(n));
+}
+
+void optional_sum(int n, int adds, double a[n], double b[n]) {
+  for (int i = 0; i < n; i++)
+    a[i] *= 2;
+  if (adds)
+    for (int i = 0; i < n; i++)
+      b[i] += a[i];
+}
+
+void busy_preamble(int n, double in[n], double out[n]) {
+  double held[5000];
+  double share = 1.0 / sizeof held;
+  n -= in == out ? 100 : 1;
+  for (int i = 0; i < n; i++)
+    held[i] = in[i] * share;
+  for (int i = 0; i < n; i++)
+    out[i] = held[n - 1 - i];
+}
+
+void shared_scratch(int n, double a[n]) {
+  double *t, *u;
+  u = t = malloc(n * sizeof *t);
+  for (int i = 0; i < n; i++)
+    t[i] = a[i];
+  for (int i = 0; i < n; i++)
+    a[i] = u[n - 1 - i];
+  free(t);
+}
