@@ -79,6 +79,9 @@ class Fuzz(CommandTest):
     def test_a_kernels_local_arrays_are_aligned_for_its_vectors(self):
         self.assert_seed_passes(7939)
 
+    def test_opt_keeps_the_inlining_of_a_fused_helper(self):
+        self.assert_seed_passes(1770161)
+
     def assert_same_in_lanes(self, *words):
         command = [sys.executable, FUZZ / "lanes.py", "--loopwright", LOOPWRIGHT, *words]
         self.assertIn("0 files failed", self.run_program(*command, timeout=500).stdout)

@@ -69,7 +69,7 @@ Arithmetic arithmetic_needs(Arena *arena, const Source *source, const Node *plac
     keep_pairs(&needs, source, place, rounding);
   bool may_fuse = !source->is_preprocessed || dialect->fusing == FUSES_ANYWHERE;
   if (!may_fuse || dialect->contraction != CONTRACTION_UNASKED || rewriting.may_reassociate ||
-      !((dialect->fusing == FUSES_ANYWHERE && source_has_fusing_helper(source)) ||
+      !(((source->is_preprocessed || dialect->names_target) && source_has_fusing_helper(source)) ||
         function_sways_fusing(source, node_function(place))))
     return needs;
   needs.refusal = source->is_preprocessed ? REFUSAL_FOR_FUSING : NULL;

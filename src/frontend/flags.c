@@ -94,6 +94,8 @@ static void note_flag(const char *flag, Dialect *dialect) {
     dialect->has_own_library = true;
   else if (g_str_has_prefix(flag, "-O"))
     dialect->vectorizes = matches("^-O(3|fast)$", flag);
+  else if (matches("^-m(arch=|cpu=|fma|avx512)", flag))
+    dialect->names_target = true;
   else if (matches("^-f(no-)?lto(=.*)?$", flag))
     dialect->links_inline = !g_str_equal(flag, "-fno-lto");
   else if (matches("^-ffp-(contract|model)=", flag))

@@ -18,6 +18,7 @@ typedef struct {
   bool strict_aliasing;
   bool has_own_library;     /* `sin` and its like may be anybody's */
   bool has_other_targets;   /* a pragma or attribute may turn on more instructions */
+  bool names_target;        /* a flag chooses the processor, which may be one that fuses */
   bool has_own_options;     /* a pragma or attribute may make some functions round otherwise */
   bool tends_own_threads;   /* it relies on the state of OpenMP's threads, which ours would be */
   const char *foreign_flag; /* one under which libclang reads the file otherwise; or NULL */
