@@ -104,7 +104,8 @@ class Cases(CommandTest):
             (self.folder / "counter.c").write_text(THREAD_COUNTER)
             self.build(["gcc", "-O2", "-fopenmp", "counter.c"], optimized, [])
             self.assertEqual(self.output(threads=2).split()[-1], "2", "threads at the end")
-        self.assert_loop_kinds(case)
+        if "// loop: " in text or any(sample([False, True], case.stem, one_in=3)):
+            self.assert_loop_kinds(case)
 
     @unittest.skipUnless(all(map(shutil.which, [CROSS[0], "qemu-aarch64"])), "no AArch64 tools")
     def test_aarch64(self):

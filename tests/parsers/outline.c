@@ -13,8 +13,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
   g_autoptr(GHashTable) macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr(GString) settings = g_string_new(NULL);
+  g_autoptr(GPtrArray) flags = words_new();
   g_autoptr(Preprocessed) preprocessed = preprocessed_with_text(
-      &(Preprocessed){.macros = macros, .settings = settings}, g_string_new(text));
+      &(Preprocessed){.macros = macros, .settings = settings, .final_flags = flags},
+      g_string_new(text));
   g_autoptr(Outline) outline = outline_new(preprocessed);
   g_autoptr(CompilerLine) line = compiler_line_parse(NULL, NULL);
   g_autoptr(Slicer) slicer = outline ? slicer_new(outline, line) : NULL;

@@ -10,8 +10,9 @@
 static void read_outline(const char *text) {
   g_autoptr(GHashTable) macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr(GString) settings = g_string_new(NULL);
+  g_autoptr(GPtrArray) flags = words_new();
   g_autoptr(Preprocessed) preprocessed = preprocessed_with_text(
-      &(Preprocessed){.macros = macros, .settings = settings},
+      &(Preprocessed){.macros = macros, .settings = settings, .final_flags = flags},
       g_string_append(g_string_append(g_string_new("# 1 \"input.c\"\n"), text), "\n"));
   g_autoptr(Outline) outline = outline_new(preprocessed);
   if (!outline)

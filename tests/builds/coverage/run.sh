@@ -1,7 +1,7 @@
 # Coverage counts the lines that were written.
 # compilers: gcc
 # through: cc
-$CC -O0 --coverage -fopenmp -c main.c
+$CC -O1 --coverage -fopenmp -c main.c
 $CC --coverage -fopenmp main.o -o program
 ./program
 gcov main.c | grep Lines
