@@ -152,7 +152,9 @@ class Contest(Timing):
         settings = self.settings
         output = self.optimized(contender)
         command = [settings.loopwright, "opt", str(self.source), "-o", str(output)]
-        command += [*self.options[contender], "--", f"-march={settings.march}", *settings.flags]
+        # As in the build that is compared. The timed one allows fusing by a macro.
+        command += [*self.options[contender], "--", f"-march={settings.march}", "-ffp-contract=off"]
+        command += settings.flags
         try:
             finished = run("opt", command, settings.timeout)
         except Failure as failure:

@@ -53,6 +53,10 @@ class OwnPrograms(unittest.TestCase):
         done, rows = bench("--loopwright", tool, *options, self.folder / "a<b.c", *flags)
         return done, rows["a<b"]
 
+    def test_opt_is_told_how_the_compared_build_rounds(self):
+        _, row = self.through('case "$*" in *" -ffp-contract=off "*) cp "$2" "$4";; esac')
+        self.assertEqual(row["results"], "identical")
+
     def test_takes_flags_and_the_programs_own_clock(self):
         chart = self.folder / "chart.svg"
         done, row = self.through('sed s/0.000001/0.0000005/ "$2" > "$4"', "--svg", chart)

@@ -182,7 +182,11 @@ static bool append_optimized(GString *text, const GString *kernels, char **flags
   g_autofree char *path = scratch ? scratch_path(scratch, "tiles.c") : NULL;
   if (!path || !file_write(path, kernels, error))
     return false;
-  const OptimizeOptions how = {.reassociate = options->reassociates, .compiler_flags = flags};
+  g_autoptr(GPtrArray) told = words_new();
+  words_add(told, "-ffp-contract=off"); /* as the program is built, unless a later flag differs */
+  words_add_all(told, flags);
+  const OptimizeOptions how = {.reassociate = options->reassociates,
+                               .compiler_flags = words_view(told)};
   g_autoptr(Optimized) optimized = optimize_file(path, &how, error);
   if (optimized)
     g_string_append(text, optimized->text->str);
