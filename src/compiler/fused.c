@@ -82,10 +82,6 @@ static Compiled *compiled_new(const char *text, const GRegex *fused) {
   return compiled;
 }
 
-static int compare_texts(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Each line of the source counts once, since gcc copies statements freely. */
 static GPtrArray *uses_in(char **statements, GHashTable *symbols) {
   GPtrArray *uses = g_ptr_array_new_with_free_func(g_free);
@@ -105,7 +101,7 @@ static GPtrArray *uses_in(char **statements, GHashTable *symbols) {
         g_ptr_array_add(uses, g_steal_pointer(&use));
     }
   }
-  g_ptr_array_sort(uses, compare_texts);
+  words_sort(uses);
   return uses;
 }
 

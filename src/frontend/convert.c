@@ -570,16 +570,6 @@ static void convert_lengths(Conversion *conversion, Variable *variable) {
       g_ptr_array_insert(variable->lengths, 0, convert(conversion, child_at(children, i)));
 }
 
-static enum CXChildVisitResult find_effect(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
-                                           CXClientData found) {
-  enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
-  *(bool *)found |= cursor.kind == CXCursor_CallExpr || cursor.kind == CXCursor_StmtExpr ||
-                    cursor.kind == CXCursor_CompoundAssignOperator ||
-                    (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec) ||
-                    clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign;
-  return CXChildVisit_Recurse;
-}
-
 void convert_definition(Reader *reader, Function *function, CXCursor definition) {
   g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) references = g_hash_table_new(NULL, NULL);
@@ -587,11 +577,9 @@ void convert_definition(Reader *reader, Function *function, CXCursor definition)
   Conversion conversion = {reader, function,   cursor_file(reader, definition),
                            names,  references, .depth = 0};
   function->start = declaration_range(conversion.file, definition).start;
-  for (int i = 0; i < clang_Cursor_getNumArguments(definition); i++) {
-    CXCursor parameter = clang_Cursor_getArgument(definition, i);
-    g_ptr_array_add(function->parameters, variable_of(reader, parameter, function));
-    clang_visitChildren(parameter, find_effect, &function->has_busy_parameters);
-  }
+  for (int i = 0; i < clang_Cursor_getNumArguments(definition); i++)
+    g_ptr_array_add(function->parameters,
+                    variable_of(reader, clang_Cursor_getArgument(definition, i), function));
   for (guint i = 0; i < children->len; i++)
     if (child_at(children, i).kind == CXCursor_CompoundStmt)
       function->body = convert(&conversion, child_at(children, i));

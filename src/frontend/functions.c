@@ -113,6 +113,16 @@ static bool is_readable(const Reader *reader, const SourceFile *file, CXCursor d
   return true;
 }
 
+static enum CXChildVisitResult find_effect(CXCursor cursor, CXCursor parent G_GNUC_UNUSED,
+                                           CXClientData found) {
+  enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(cursor);
+  *(bool *)found |= cursor.kind == CXCursor_CallExpr || cursor.kind == CXCursor_StmtExpr ||
+                    cursor.kind == CXCursor_CompoundAssignOperator ||
+                    (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec) ||
+                    clang_getCursorBinaryOperatorKind(cursor) == CXBinaryOperator_Assign;
+  return CXChildVisit_Recurse;
+}
+
 Function *function_of(Reader *reader, CXCursor declaration) {
   declaration = imports_resolve(reader, declaration);
   CXCursor canonical = clang_getCanonicalCursor(declaration);
@@ -142,6 +152,9 @@ Function *function_of(Reader *reader, CXCursor declaration) {
   function->is_imported = cursor_is_imported(reader, definition);
   function->linkage = linkage_of(reader, definition);
   function->order = GPOINTER_TO_UINT(g_hash_table_lookup(reader->definitions, function->name));
+  for (int i = 0; i < clang_Cursor_getNumArguments(definition); i++)
+    clang_visitChildren(clang_Cursor_getArgument(definition, i), find_effect,
+                        &function->has_busy_parameters);
   function->is_unreadable = !is_readable(reader, file, definition);
   if (!function->is_unreadable)
     g_ptr_array_add(reader->pending, reader_cursor_key(reader, definition));

@@ -153,10 +153,6 @@ static bool asks_to_unroll(const SourceFile *file, const Directive *directive) {
   return false;
 }
 
-static bool is_rounded_call(const Node *node, const void *data G_GNUC_UNUSED) {
-  return call_may_be_rounded(node);
-}
-
 PragmaKind source_pragma_before(const Source *source, const Node *statement) {
   const SourceFile *file = statement->file;
   if (!statement->parent)
@@ -168,7 +164,7 @@ PragmaKind source_pragma_before(const Source *source, const Node *statement) {
   for (guint i = file_directive_at(file, start); i < end; i++) {
     PragmaKind kind = pragma_kind(file, file->directives->pdata[i]);
     if (kind == PRAGMA_HINT && asks_to_unroll(file, file->directives->pdata[i]) &&
-        node_reaches(statement, is_rounded_call, NULL))
+        node_reaches(statement, node_is_rounded_call, NULL))
       kind = PRAGMA_FOLDING;
     weightiest = MAX(weightiest, kind);
   }

@@ -115,6 +115,10 @@ bool call_may_be_rounded(const Node *node) {
   return node_sets_errno(node, NULL) && !node->function->pure->is_exact;
 }
 
+bool node_is_rounded_call(const Node *node, const void *unused G_GNUC_UNUSED) {
+  return call_may_be_rounded(node);
+}
+
 bool node_is_exit(const Node *node, const void *unused G_GNUC_UNUSED) {
   return node->kind == NODE_BREAK || node->kind == NODE_RETURN || node->kind == NODE_GOTO;
 }

@@ -243,10 +243,10 @@ const Node *node_without_implicit_casts(const Node *node);
 typedef bool NodeTest(const Node *node, const void *data);
 const Node *node_find(const Node *node, NodeTest *matches, const void *data);
 bool node_reaches(const Node *node, NodeTest *test, const void *data); /* also through calls */
-bool node_makes_address_a_number(const Node *node, const void *unused);
-bool local_needs_attributes(const Variable *variable);         /* which its copies would lack */
 bool node_is_variable(const Node *node, const void *variable); /* that one; these are NodeTests */
 bool node_guards(const Node *node, const void *unused);        /* `?:`, `&&` or `||` */
+bool node_makes_address_a_number(const Node *node, const void *unused);
+bool node_is_rounded_call(const Node *node, const void *unused);
 bool node_declares(const Node *node, const void *variable);
 bool node_defines(const Node *node, const void *variable); /* see node_defined_variable */
 bool node_is_union(const Node *node, const void *unused);
@@ -257,6 +257,8 @@ bool call_may_be_rounded(const Node *node); /* by a compiler, otherwise than by 
 bool node_contains_loop(const Node *node);
 bool node_has_side_effects(const Node *node);
 bool node_is_within(const Node *node, const Node *ancestor);
+
+bool local_needs_attributes(const Variable *variable); /* which its copies would lack */
 
 /* The variable that `node` itself assigns, increments or declares; or NULL. */
 Variable *node_defined_variable(const Node *node);

@@ -8,8 +8,8 @@
 
 /* These read or write files of their own, or print what differs from run to run. */
 #define SIDE_EFFECTS                                                                               \
-  "^-(-?save-(temps|stats)|gsplit-dwarf|[vHQ]$|-verbose|B|-?specs|wrapper|aux-info|dump|d[a-zA-Z]" \
-  "$|time|"                                                                                        \
+  "^-(-?save-(temps|stats)|gsplit-dwarf|[vHQ]$|-verbose|B|-?specs|wrapper|aux-info|dump|"          \
+  "d[a-zA-Z]$|time|"                                                                               \
   "-config|-serialize|-write-|MJ|Wa,|Wp,.*-M.*,.*,|X(assembler|clang|preprocessor)|mllvm|"         \
   "include-pch|f(lto|dump|opt-info|stack-usage|callgraph|(auto-|cs-|mem)?profile|branch-prob|"     \
   "plugin|pass-plugin|module|save-|time-|[a-z-]*report|diagnostics-format|[a-z-]*list=|"           \

@@ -65,9 +65,16 @@ static bool build_scop(Problem *problem, GError **error) {
                                          problem->function->name, obstacle.reason);
 }
 
-static bool is_returned(const Problem *problem, const Variable *variable) {
+/* Or NULL. */
+static const Node *returned_value(const Problem *problem) {
   const Node *body = problem->function->body, *last = body->children[body->child_count - 1];
-  return last->kind == NODE_RETURN && node_find(last, node_is_variable, variable);
+  return last->kind == NODE_RETURN && last->children[0]
+             ? node_without_implicit_casts(last->children[0])
+             : NULL;
+}
+
+static bool is_returned(const Problem *problem, const Variable *variable) {
+  return node_find(returned_value(problem), node_is_variable, variable);
 }
 
 bool has_own_subscripts(const Access *access) {
@@ -192,14 +199,8 @@ static bool check_prologue(const Problem *problem, GError **error) {
   return true;
 }
 
-static bool is_rounded(const Node *node, const void *data G_GNUC_UNUSED) {
-  return call_may_be_rounded(node);
-}
-
 static void note_return(const Problem *problem) {
-  const Node *body = problem->function->body, *last = body->children[body->child_count - 1];
-  const Node *value = last->kind == NODE_RETURN ? last->children[0] : NULL;
-  value = value ? node_without_implicit_casts(value) : NULL;
+  const Node *value = returned_value(problem);
   if (value && value->kind != NODE_LITERAL && value->kind != NODE_CONSTANT &&
       (value->kind != NODE_VARIABLE || !problem_array(problem, value->variable)))
     g_string_append_printf(problem->notes,
@@ -223,6 +224,6 @@ bool function_model(Problem *problem, GError **error) {
                           "`%s` writes no array and returns no variable that its loops set",
                           problem->function->name);
   note_return(problem);
-  problem->may_fold_calls = node_reaches(problem->function->body, is_rounded, NULL);
+  problem->may_fold_calls = node_reaches(problem->function->body, node_is_rounded_call, NULL);
   return find_callees(problem, error) && check_prologue(problem, error);
 }

@@ -41,11 +41,15 @@ static GString *build(const JobPlan *job, const GString *text, GError **error) {
   return file_read(path, error);
 }
 
+static char *result_path(const char *folder, const DiskArray *array) {
+  return g_strdup_printf("%s/%s.npy", folder, array->name);
+}
+
 static bool check_inputs_survive(const Problem *problem, const char *folder, const char *program,
                                  GError **error) {
   for_each (DiskArray, input, problem->arrays)
     for_each (DiskArray, array, problem->arrays) {
-      g_autofree char *result = g_strdup_printf("%s/%s.npy", folder, array->name);
+      g_autofree char *result = result_path(folder, array);
       if (input->path &&
           (file_same(input->path, program) || (array->is_result && file_same(input->path, result))))
         return fail(error, ERROR_INPUT,
@@ -57,7 +61,7 @@ static bool check_inputs_survive(const Problem *problem, const char *folder, con
 /* It would pass for a result of this run. */
 static bool check_no_old_result(const Problem *problem, const char *folder, GError **error) {
   for_each (DiskArray, array, problem->arrays) {
-    g_autofree char *result = g_strdup_printf("%s/%s.npy", folder, array->name);
+    g_autofree char *result = result_path(folder, array);
     if (array->is_left_as_given && g_file_test(result, G_FILE_TEST_EXISTS) &&
         !(array->path && file_same(array->path, result)))
       return fail(error, ERROR_INPUT, "%s is of another run; remove it, or choose another --out",

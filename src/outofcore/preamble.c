@@ -47,8 +47,7 @@ static bool is_only_tested(const Node *node) {
 }
 
 static bool is_new_block_or_null(const Node *value) {
-  while (value->kind == NODE_CAST)
-    value = value->children[0];
+  value = node_without_casts(value);
   if (value->kind == NODE_CONDITIONAL)
     return is_new_block_or_null(value->children[1]) && is_new_block_or_null(value->children[2]);
   return is_call_to(value, "alloc") || value->kind == NODE_LITERAL || value->kind == NODE_CONSTANT;

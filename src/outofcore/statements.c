@@ -127,7 +127,7 @@ static const char *reference_text(Coder *coder, const Node *node) {
 
 /* With the arguments put in it may be a constant, where the function as written has none. */
 static bool may_come_to_fold(const Coder *coder, const Node *node) {
-  if (!coder->problem->may_fold_calls || node->kind != NODE_VARIABLE ||
+  if (!coder->problem->may_fold_calls || !node->parent || node->kind != NODE_VARIABLE ||
       is_known_from_source(node->variable))
     return false;
   while (node->parent->kind != NODE_INDEX && !node_is_statement(node->parent)) {
@@ -142,12 +142,13 @@ static const char *binding_text(Coder *coder, const Node *node, const Binding *b
   const Place *place = binding->value.place;
   if (binding->replacement)
     return format(coder, "((%s)(%s))", node->type->spelling, text_of(coder, binding->replacement));
-  if (!place && node->parent && may_come_to_fold(coder, node))
-    return format(coder, "((%s)(%s + %s))", node->type->spelling, coder_hidden_zero(coder),
-                  kept(coder, as_operand(g_strdup(polynomial_text(coder, binding->value.number)))));
-  if (!place)
-    return format(coder, "((%s)%s)", node->type->spelling,
-                  kept(coder, as_operand(g_strdup(polynomial_text(coder, binding->value.number)))));
+  if (!place) {
+    const char *number =
+        kept(coder, as_operand(g_strdup(polynomial_text(coder, binding->value.number))));
+    if (may_come_to_fold(coder, node))
+      number = format(coder, "(%s + %s)", coder_hidden_zero(coder), number);
+    return format(coder, "((%s)%s)", node->type->spelling, number);
+  }
   const char *local =
       binding->access ? g_hash_table_lookup(coder->names, binding->access->array) : NULL;
   const char *text =

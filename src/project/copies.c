@@ -115,8 +115,7 @@ static bool is_written(const Copier *copier, const Declaration *declaration) {
          !g_hash_table_contains(copier->shared, declaration);
 }
 
-/* Structs that are compatible between files would be different types in one, and taken to be apart.
- */
+/* Structs that are compatible between files would be different types in one, and so be apart. */
 static bool would_confuse_types(const Copier *copier, const Declaration *declaration) {
   const Importer *importer = copier->importer;
   const Lexeme *lexemes = copier->outline->lexemes;
@@ -124,11 +123,13 @@ static bool would_confuse_types(const Copier *copier, const Declaration *declara
     if (lexemes[at].kind == LEXEME_TAG &&
         g_hash_table_contains(importer->home->late_tags, lexemes[at].word))
       return true;
+  if (!is_written(copier, declaration))
+    return false;
   g_autoptr(GPtrArray) keys =
       outline_record_keys(copier->outline, declaration->first, declaration->last);
   for_each (const char, key, keys) {
     const Outline *owner = g_hash_table_lookup(importer->records, intern(key));
-    if (owner && owner != copier->outline && is_written(copier, declaration))
+    if (owner && owner != copier->outline)
       return true;
   }
   return false;
@@ -346,7 +347,7 @@ static void test_nothing_is_wrapped(const Copier *copier, GString *test) {
     if (entity_is_standard(external) ||
         (external->kind == ENTITY_FUNCTION && !(own && own->definition)))
       continue;
-    const char *wrapper = intern(arena_printf(importer->arena, "__wrap_%s", external->name));
+    const char *wrapper = arena_printf(importer->arena, "__wrap_%s", external->name);
     const char *name = importer_name(importer, copier->outline, "wrapper");
     g_string_append_printf(importer->text,
                            "static char %s%s __attribute__((__weakref__(\"%s\")));\n", name,

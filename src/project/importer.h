@@ -15,7 +15,9 @@ typedef struct {
   GHashTable *home_words;   /* all its identifiers */
   GHashTable *live_words;   /* those in code that may be compiled */
   guint position;           /* the token before which text is being inserted */
-  GString *text;            /* up to there */
+  const char *next_pragma;  /* of visibility, after that token; or NULL */
+  int open_pragmas;         /* those before it that push, less those that pop */
+  GString *text;            /* up to that token */
   GHashTable *names, *tags; /* interned -> Holder: what copies have added under its own name */
   GHashTable *spellings;    /* Entity or base Declaration -> its new name */
   GHashTable *settled;      /* Declaration: written, or the same as one in scope */

@@ -182,25 +182,28 @@ static void import_reached(Importer *importer, Reach *reach, const Reach *wanted
   } while ((reach->arities | importer->copied_arities) != sought);
 }
 
-/* There, all that a copy declares would get that visibility, the C library too. */
-static bool is_under_visibility_pragma(const Preprocessed *preprocessed, guint offset) {
-  const char *text = preprocessed->text->str, *pragma = "#pragma GCC visibility p";
-  int depth = 0;
-  for (const char *at = text; (at = strstr(at, pragma)) && at < text + offset; at++)
-    depth += at[strlen(pragma)] == 'u' ? 1 : -1;
-  return depth > 0;
+#define VISIBILITY_PRAGMA "#pragma GCC visibility p" /* `ush` or `op` */
+
+/* There, all that a copy declares would get that visibility, the C library too. Offsets must rise.
+ */
+static bool is_under_visibility_pragma(Importer *importer, guint offset) {
+  const char *end = importer->home->preprocessed->text->str + offset;
+  for (const char **at = &importer->next_pragma; *at && *at < end;
+       *at = strstr(*at + 1, VISIBILITY_PRAGMA))
+    importer->open_pragmas += (*at)[strlen(VISIBILITY_PRAGMA)] == 'u' ? 1 : -1;
+  return importer->open_pragmas > 0;
 }
 
 /* `done` is how much of the file's own text has been appended. */
 static void import_for(Importer *importer, const Declaration *function, const Reach *wanted,
                        guint *done, GArray *spans) {
   const Outline *home = importer->home;
+  guint offset = home->lexemes[function->first].start;
+  if (is_under_visibility_pragma(importer, offset))
+    return;
   Reach reach = reach_new(importer->arena);
   reach_from(&reach, home, function->end, function->last);
   reach.arities &= wanted->arities;
-  guint offset = home->lexemes[function->first].start;
-  if (is_under_visibility_pragma(home->preprocessed, offset))
-    return;
   g_string_append_len(importer->text, home->preprocessed->text->str + *done, offset - *done);
   *done = offset;
   guint start = importer->text->len;
@@ -261,6 +264,7 @@ Preprocessed *imports_add(const Outline *home, Siblings *siblings) {
     *tables[i] = arena_table(arena);
   importer.variables = arena_list(arena);
   importer.needs = arena_list(arena);
+  importer.next_pragma = strstr(home->preprocessed->text->str, VISIBILITY_PRAGMA);
   find_words(&importer);
   importer_note_records(&importer, home, 0, home->count);
   Reach wanted = reach_new(arena);

@@ -266,9 +266,8 @@ static void define_function(Outline *outline, const Specifiers *specifiers,
                             const Declarator *declarator, guint body) {
   const Lexeme *lexemes = outline->lexemes;
   GPtrArray *statics = arena_list(outline->arena);
-  bool is_odd =
-           outline_find_late_tags(outline, body) || body != declarator->end || specifiers->has_body,
-       has_types = false;
+  bool is_odd = body != declarator->end || specifiers->has_body, has_types = false;
+  is_odd |= outline_find_late_tags(outline, body);
   for (guint at = body; at < lexemes[body].partner; at++) {
     has_types |=
         lexeme_is(&lexemes[at], "typedef") ||

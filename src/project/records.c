@@ -1,10 +1,6 @@
 /* What a struct of one file could be mistaken for, or wrongly told from, in another. */
 #include "project/outline.h"
 
-static int compare_words(const void *a, const void *b) {
-  return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static char *record_key(const Lexeme *lexemes, guint body) {
   g_autoptr(GPtrArray) words = words_new();
   words_add(words, lexemes[body - 1].kind == LEXEME_TAG ? lexemes[body - 1].word : "");
@@ -15,7 +11,7 @@ static char *record_key(const Lexeme *lexemes, guint body) {
       at = MAX(lexemes[at + 1].partner, at);
     else if (lexemes[at].kind == LEXEME_MEMBER)
       words_add(words, lexemes[at].word);
-  g_ptr_array_sort(words, compare_words); /* a union's members may come in any order */
+  words_sort(words); /* a union's members may come in any order */
   return g_strjoinv(" ", words_view(words));
 }
 

@@ -170,10 +170,6 @@ static bool visit_file(Siblings *siblings, const char *path, Visit *visit, void 
          visit(siblings, candidate, data);
 }
 
-static int compare_paths(const void *a, const void *b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static const GPtrArray *entries_of(Siblings *siblings, const char *folder) {
   GPtrArray *paths = g_hash_table_lookup(siblings->folders, absolute(folder));
   if (paths)
@@ -189,7 +185,7 @@ static const GPtrArray *entries_of(Siblings *siblings, const char *folder) {
     char *path = g_build_filename(g_str_equal(folder, ".") ? "" : folder, name, NULL);
     g_ptr_array_add(paths, arena_keep(siblings->arena, path, g_free));
   }
-  g_ptr_array_sort(paths, compare_paths);
+  words_sort(paths);
   return paths;
 }
 

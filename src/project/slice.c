@@ -227,8 +227,7 @@ static char *assembler_name(const Outline *outline, const Entity *variable) {
              : g_strconcat(variable->name, ".", NULL);
 }
 
-/* If the compiler finds that nothing writes it, it may compute `cbrt` of it, and a copy would not.
- */
+/* A compiler that finds it never written may compute `cbrt` of it, and a copy would not. */
 static bool may_fold_unseen(const Outline *outline, const Slice *slice, const Entity *variable) {
   const Declaration *declaration = variable->declarations->pdata[0];
   for (guint at = declaration->first; at < declaration->name; at++)

@@ -21,5 +21,11 @@ static inline void words_add_all(GPtrArray *words, char *const *more) {
 #define WORDS_ADD(words, ...)                                                                      \
   words_add_all(words, (char *const *)(const char *[]){__VA_ARGS__, NULL})
 
+static inline int words_compare(const void *a, const void *b) {
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static inline void words_sort(GPtrArray *words) { g_ptr_array_sort(words, words_compare); }
+
 /* Valid until the array changes. */
 static inline char **words_view(const GPtrArray *words) { return (char **)words->pdata; }
